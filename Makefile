@@ -1,0 +1,42 @@
+UV := $(shell command -v uv || echo .uv/bin/uv)
+BIN := .venv/bin
+PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy
+
+.PHONY: setup run test lint format proto bench
+
+# uv rebuilds the Rust core whenever its source has changed.
+setup: $(UV)
+	$(UV) sync --locked --inexact $(GROUPS_FLAG)
+
+.uv/bin/uv:
+	python3 -m venv .uv
+	.uv/bin/pip install --quiet uv
+
+run: setup
+	$(BIN)/wugd serve
+
+test: setup
+	cargo test --locked --package wugd-engine
+	$(BIN)/pytest
+
+lint format proto: GROUPS_FLAG := --all-groups
+
+lint: setup
+	cargo fmt --check
+	PYO3_PYTHON=$(CURDIR)/$(BIN)/python cargo clippy --locked --all-targets -- -D warnings
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+
+format: setup
+	cargo fmt
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+
+proto: setup
+	$(PROTOC) --python_out=service --mypy_out=quiet:service --grpc_python_out=service proto/wugd/v1/*.proto
+
+bench: setup
+	$(BIN)/python -m benchmarks

@@ -1,0 +1,69 @@
+//! Crossing into the engine: the GIL, Ctrl-C, cancellation, progress and errors.
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use pyo3::prelude::*;
+use wugd_engine::control::{DEFAULT_BUDGET, Progress};
+use wugd_engine::{self as engine, Error};
+
+pyo3::import_exception!(wugd.errors, InvalidInput);
+pyo3::import_exception!(wugd.errors, TooLarge);
+pyo3::import_exception!(wugd.errors, Cancelled);
+
+/// The Python exception for an engine error.
+pub fn raise(error: Error) -> PyErr {
+    match error {
+        Error::Invalid(message) => InvalidInput::new_err(message),
+        Error::TooLarge(message) => TooLarge::new_err(message),
+        Error::Cancelled => Cancelled::new_err("the work was cancelled"),
+    }
+}
+
+/// A budget of candidates, a progress callback and a way to cancel from another thread.
+#[pyclass(frozen, module = "wugd._core")]
+pub struct Control {
+    budget: usize,
+    progress: Option<Py<PyAny>>,
+    cancelled: AtomicBool,
+}
+
+#[pymethods]
+impl Control {
+    #[new]
+    #[pyo3(signature = (*, budget = DEFAULT_BUDGET, progress = None))]
+    fn new(budget: usize, progress: Option<Py<PyAny>>) -> Self {
+        Self { budget, progress, cancelled: AtomicBool::new(false) }
+    }
+
+    fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+}
+
+/// Runs `work` without the GIL. Ctrl-C, a cancellation or an exception in the callback stops it.
+pub fn run<T: Send>(
+    py: Python<'_>,
+    control: Option<&Control>,
+    work: impl FnOnce(&engine::Control) -> engine::Result<T> + Send,
+) -> PyResult<T> {
+    let is_cancelled = || control.is_some_and(|control| control.cancelled.load(Relaxed));
+    if is_cancelled() {
+        return Err(raise(Error::Cancelled));
+    }
+    let interruption = OnceLock::new();
+    let watcher = |Progress { stage, done, total }| {
+        let heard = Python::attach(|py| {
+            py.check_signals()?;
+            let callback = control.and_then(|control| control.progress.as_ref());
+            callback.map(|callback| callback.call1(py, (stage, done, total)).map(drop)).transpose()
+        });
+        heard.map_err(|error| interruption.set(error)).is_ok() && !is_cancelled()
+    };
+    let budget = control.map_or(DEFAULT_BUDGET, |control| control.budget);
+    let result = py.detach(|| work(&engine::Control::new(budget, &watcher)));
+    match interruption.into_inner() {
+        Some(error) => Err(error),
+        None => result.map_err(raise),
+    }
+}

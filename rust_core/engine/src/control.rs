@@ -1,0 +1,73 @@
+//! What a caller keeps in hand during a long call: a size budget, cancellation and progress.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
+use std::thread::{self, ThreadId};
+use std::time::{Duration, Instant};
+
+use crate::{Error, Result};
+
+/// The most candidates that one call generates, unless its caller says otherwise.
+pub const DEFAULT_BUDGET: usize = 20_000_000;
+const REPORT_EVERY: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, Debug)]
+pub struct Progress {
+    pub stage: &'static str,
+    pub done: usize,
+    pub total: Option<usize>,
+}
+
+/// Hears of progress, on the thread that made the [`Control`], and returns false to cancel.
+pub type Watcher<'a> = &'a (dyn Fn(Progress) -> bool + Sync);
+
+pub struct Control<'a> {
+    /// The most candidates that the call may generate.
+    pub budget: usize,
+    cancelled: AtomicBool,
+    watcher: Option<(Watcher<'a>, ThreadId)>,
+    last_report: Mutex<Instant>,
+}
+
+impl Default for Control<'_> {
+    fn default() -> Self {
+        Self {
+            budget: DEFAULT_BUDGET,
+            cancelled: AtomicBool::new(false),
+            watcher: None,
+            last_report: Mutex::new(Instant::now()),
+        }
+    }
+}
+
+impl<'a> Control<'a> {
+    pub fn new(budget: usize, watcher: Watcher<'a>) -> Self {
+        Self { budget, watcher: Some((watcher, thread::current().id())), ..Self::default() }
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Relaxed);
+    }
+
+    /// Reports progress and fails once the call is cancelled. Any thread may call it, as often as
+    /// every few microseconds.
+    pub fn check(&self, stage: &'static str, done: usize, total: Option<usize>) -> Result<()> {
+        if let Some((watcher, owner)) = self.watcher
+            && owner == thread::current().id()
+            && self.report_is_due()
+            && !watcher(Progress { stage, done, total })
+        {
+            self.cancel();
+        }
+        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+
+    fn report_is_due(&self) -> bool {
+        let mut last = self.last_report.lock().unwrap_or_else(PoisonError::into_inner);
+        let due = last.elapsed() >= REPORT_EVERY;
+        if due {
+            *last = Instant::now();
+        }
+        due
+    }
+}

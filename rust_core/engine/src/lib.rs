@@ -1,0 +1,16 @@
+//! The engine of wugd. Each module uses only those listed before it.
+//!
+//! Harmony is −Σ weight × marks throughout, and logarithms are natural.
+
+pub mod error;
+
+pub mod control;
+pub mod parallel;
+pub mod simd;
+
+pub mod tableau;
+
+pub mod frameworks;
+
+pub use control::Control;
+pub use error::{Error, Result};

@@ -1,0 +1,182 @@
+//! Arithmetic on eight numbers at once, compiled for each instruction set and chosen at run time.
+//!
+//! Kernels are plain loops over arrays, marked `#[inline(always)]` so that they are compiled
+//! inside [`dispatch`] with its instructions enabled.
+
+use std::array::from_fn;
+use std::f64::consts::{LOG2_E, SQRT_2};
+use std::ops::{Add, Div, Mul, Sub};
+use std::sync::LazyLock;
+
+use pulp::{Arch, Simd, WithSimd};
+
+pub const LANES: usize = 8;
+
+/// A loop to vectorise. `FMA` says whether fused multiply-add is an instruction here.
+pub trait Kernel {
+    type Output;
+    fn run<const FMA: bool>(self) -> Self::Output;
+}
+
+/// Runs a kernel with the widest instructions that this processor has, or with those that
+/// `WUGD_SIMD` (`avx2`, `portable`) allows.
+pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
+    struct Enabled<K>(K);
+    impl<K: Kernel> WithSimd for Enabled<K> {
+        type Output = K::Output;
+        #[inline(always)]
+        fn with_simd<S: Simd>(self, _: S) -> K::Output {
+            if S::IS_SCALAR { self.0.run::<false>() } else { self.0.run::<true>() }
+        }
+    }
+    static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("WUGD_SIMD").as_deref() {
+        Ok("portable") => Arch::Scalar,
+        #[cfg(target_arch = "x86_64")]
+        Ok("avx2") => pulp::x86::V3::try_new().map_or(Arch::Scalar, Arch::V3),
+        _ => Arch::new(),
+    });
+    ARCH.dispatch(Enabled(kernel))
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(align(64))]
+pub struct Lanes(pub [f64; LANES]);
+
+/// ln 2 in two parts. The first has trailing zeros, so its product with an exponent is exact.
+const LN_2: (f64, f64) = (0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10);
+/// Adding this leaves a number's nearest integer in the low bits.
+const ROUNDER: f64 = 6_755_399_441_055_744.0;
+
+impl Lanes {
+    pub const ZERO: Self = Self([0.0; LANES]);
+
+    #[inline(always)]
+    pub fn splat(value: f64) -> Self {
+        Self([value; LANES])
+    }
+
+    #[inline(always)]
+    pub fn widen<T: Copy + Into<f64>>(values: &[T; LANES]) -> Self {
+        Self(from_fn(|lane| values[lane].into()))
+    }
+
+    #[inline(always)]
+    pub fn zip(mut self, other: Self, combine: impl Fn(f64, f64) -> f64) -> Self {
+        for lane in 0..LANES {
+            self.0[lane] = combine(self.0[lane], other.0[lane]);
+        }
+        self
+    }
+
+    #[inline(always)]
+    pub fn map(self, change: impl Fn(f64) -> f64) -> Self {
+        self.zip(self, |value, _| change(value))
+    }
+
+    #[inline(always)]
+    pub fn max(self, other: Self) -> Self {
+        self.zip(other, |a, b| if a > b { a } else { b })
+    }
+
+    #[inline(always)]
+    pub fn sum(self) -> f64 {
+        self.0.iter().sum()
+    }
+
+    /// `self * factor + term`.
+    #[inline(always)]
+    pub fn mul_add<const FMA: bool>(mut self, factor: Self, term: Self) -> Self {
+        for lane in 0..LANES {
+            let (a, b, c) = (self.0[lane], factor.0[lane], term.0[lane]);
+            self.0[lane] = if FMA { a.mul_add(b, c) } else { a * b + c };
+        }
+        self
+    }
+
+    #[inline(always)]
+    fn polynomial<const FMA: bool, const N: usize>(self, coefficients: [f64; N]) -> Self {
+        let mut value = Self::splat(coefficients[N - 1]);
+        for power in (0..N - 1).rev() {
+            value = value.mul_add::<FMA>(self, Self::splat(coefficients[power]));
+        }
+        value
+    }
+
+    /// e^x for x ≤ 0, to two units in the last place; 0 below −700.
+    #[inline(always)]
+    pub fn exp<const FMA: bool>(self) -> Self {
+        const TAYLOR: [f64; 14] = {
+            let (mut terms, mut power) = ([1.0; 14], 1);
+            while power < 14 {
+                terms[power] = terms[power - 1] / power as f64;
+                power += 1;
+            }
+            terms
+        };
+        let x = self.max(Self::splat(-700.0));
+        let rounded = x.mul_add::<FMA>(Self::splat(LOG2_E), Self::splat(ROUNDER));
+        let exponent = rounded - Self::splat(ROUNDER);
+        let rest = exponent.mul_add::<FMA>(Self::splat(-LN_2.0), x);
+        let rest = exponent.mul_add::<FMA>(Self::splat(-LN_2.1), rest);
+        let scaled = rest.polynomial::<FMA, 14>(TAYLOR).zip(rounded, |mantissa, rounded| {
+            f64::from_bits(mantissa.to_bits().wrapping_add(rounded.to_bits() << 52))
+        });
+        scaled.zip(self, |value, x| if x > -700.0 { value } else { 0.0 })
+    }
+
+    /// ln x for finite x of at least 1e-300.
+    #[inline(always)]
+    pub fn ln<const FMA: bool>(self) -> Self {
+        // ln m = 2 atanh((m − 1) / (m + 1)), for the mantissa m in [√½, √2).
+        const ATANH: [f64; 10] = {
+            let (mut terms, mut power) = ([0.0; 10], 0);
+            while power < 10 {
+                terms[power] = 2.0 / (2 * power + 1) as f64;
+                power += 1;
+            }
+            terms
+        };
+        let biased = |x: f64| x.to_bits().wrapping_add(2f64.to_bits() - SQRT_2.to_bits()) >> 52;
+        let exponent =
+            self.map(|x| f64::from_bits(ROUNDER.to_bits() | biased(x)) - (ROUNDER + 1023.0));
+        let mantissa = self
+            .map(|x| f64::from_bits(x.to_bits().wrapping_sub(biased(x).wrapping_sub(1023) << 52)));
+        let ratio = (mantissa - Self::splat(1.0)) / (mantissa + Self::splat(1.0));
+        let series = (ratio * ratio).polynomial::<FMA, 10>(ATANH);
+        let low = ratio.mul_add::<FMA>(series, exponent * Self::splat(LN_2.1));
+        exponent.mul_add::<FMA>(Self::splat(LN_2.0), low)
+    }
+}
+
+macro_rules! lanewise {
+    ($($operator:ident $method:ident),*) => {$(
+        impl $operator for Lanes {
+            type Output = Self;
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                self.zip(other, f64::$method)
+            }
+        }
+    )*};
+}
+lanewise!(Add add, Sub sub, Mul mul, Div div);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn exp_and_ln_match_the_standard_library() {
+        for step in 0..20_000 {
+            let x = -0.0349 * f64::from(step);
+            for exp in [Lanes::exp::<true>, Lanes::exp::<false>] {
+                assert!((exp(Lanes::splat(x)).0[0] / x.exp() - 1.0).abs() < 5e-16, "exp {x}");
+            }
+            let y = 1.0 + f64::from(step).powi(3) * 1e-7;
+            for ln in [Lanes::ln::<true>, Lanes::ln::<false>] {
+                assert!((ln(Lanes::splat(y)).0[0] - y.ln()).abs() <= 5e-16 * y.ln(), "ln {y}");
+            }
+        }
+        assert_eq!(Lanes::splat(f64::NEG_INFINITY).exp::<true>(), Lanes::ZERO);
+    }
+}

@@ -1,0 +1,171 @@
+//! The one way to make [`Tableaux`], which checks what every learner then relies on.
+
+use foldhash::HashSet;
+
+use super::{ConstraintName, Tableaux};
+use crate::error::excerpt;
+use crate::{Result, invalid, too_large};
+
+pub const MAX_CONSTRAINTS: usize = 100_000;
+/// With these two limits, no sum of frequency × marks² leaves the range of `f64`.
+pub const MAX_FREQUENCY: f64 = 1e200;
+pub const MAX_MARKS: f64 = 1e30;
+
+/// Takes an input, then each of its outputs, each followed by its parses.
+#[derive(Clone, Debug, Default)]
+pub struct Builder(Tableaux);
+
+impl Builder {
+    #[inline]
+    pub fn input(&mut self, label: &str) {
+        self.0.inputs.push(label);
+        self.0.outputs_of_tableau.push(self.0.output_count());
+    }
+
+    #[inline]
+    pub fn output(&mut self, label: &str, frequency: f64) {
+        self.0.outputs_of_tableau.grow();
+        self.0.outputs.push(label);
+        self.0.frequencies.push(frequency);
+        self.0.parses_of_output.push(self.0.parse_count());
+    }
+
+    /// `marks` are (constraint, count) pairs in rising order of constraint.
+    #[inline]
+    pub fn parse(
+        &mut self,
+        label: &str,
+        multiplicity: f64,
+        marks: impl IntoIterator<Item = (usize, f64)>,
+    ) {
+        self.0.parses_of_output.grow();
+        self.0.parses.push(label);
+        self.0.multiplicities.push(multiplicity);
+        self.0.marks.push(marks);
+    }
+
+    /// An output without hidden structure.
+    #[inline]
+    pub fn candidate(
+        &mut self,
+        output: &str,
+        frequency: f64,
+        marks: impl IntoIterator<Item = (usize, f64)>,
+    ) {
+        self.output(output, frequency);
+        self.parse("", 1.0, marks);
+    }
+
+    /// Copies a tableau that has the same constraints.
+    pub fn copy(&mut self, source: &Tableaux, tableau: usize) {
+        self.input(source.input(tableau));
+        for output in source.outputs(tableau) {
+            self.output(source.output(output), source.frequencies[output]);
+            for parse in source.parses(output) {
+                let marks = source.marks(parse).iter();
+                self.parse(source.parse(parse), source.multiplicities[parse], marks);
+            }
+        }
+    }
+
+    /// What has been added so far, not yet checked.
+    pub fn so_far(&self) -> &Tableaux {
+        &self.0
+    }
+
+    /// Adds tokens to an output that is already there.
+    pub fn observe(&mut self, output: usize, frequency: f64) {
+        self.0.frequencies[output] += frequency;
+    }
+
+    /// Joins the work of several threads, in order.
+    pub fn concat(pieces: impl IntoIterator<Item = Self>) -> Self {
+        let mut pieces = pieces.into_iter();
+        let Self(mut all) = pieces.next().unwrap_or_default();
+        for Self(piece) in pieces {
+            all.inputs.append(&piece.inputs);
+            all.outputs_of_tableau.append(&piece.outputs_of_tableau);
+            all.outputs.append(&piece.outputs);
+            all.frequencies.extend_from_slice(&piece.frequencies);
+            all.parses_of_output.append(&piece.parses_of_output);
+            all.parses.append(&piece.parses);
+            all.multiplicities.extend_from_slice(&piece.multiplicities);
+            all.marks.append(&piece.marks);
+        }
+        Self(all)
+    }
+
+    pub fn finish(self, constraints: Vec<ConstraintName>) -> Result<Tableaux> {
+        check_names(&constraints)?;
+        let tableaux = Tableaux { constraints, ..self.0 };
+        for tableau in 0..tableaux.len() {
+            let place = || format!("input '{}'", excerpt(tableaux.input(tableau)));
+            if tableaux.outputs(tableau).is_empty() {
+                return Err(invalid!("it has no candidates").at(place()));
+            }
+            for output in tableaux.outputs(tableau) {
+                check_output(&tableaux, output).map_err(|error| {
+                    let candidate = excerpt(tableaux.output(output));
+                    error.at(format!("{}, candidate '{candidate}'", place()))
+                })?;
+            }
+        }
+        Ok(tableaux)
+    }
+}
+
+fn check_names(constraints: &[ConstraintName]) -> Result<()> {
+    if constraints.len() > MAX_CONSTRAINTS {
+        return Err(too_large!(
+            "{} constraints; the limit is {MAX_CONSTRAINTS}",
+            constraints.len()
+        ));
+    }
+    let mut seen = HashSet::default();
+    for (position, name) in constraints.iter().enumerate() {
+        if name.full.is_empty() {
+            return Err(invalid!("constraint {} has no name", position + 1));
+        }
+        if !seen.insert(&name.full) {
+            return Err(invalid!(
+                "two constraints are named '{}'; weights go by name, so rename one",
+                excerpt(&name.full)
+            ));
+        }
+    }
+    Ok(())
+}
+
+#[inline]
+fn check_output(tableaux: &Tableaux, output: usize) -> Result<()> {
+    let frequency = tableaux.frequencies[output];
+    if frequency < 0.0 {
+        return Err(invalid!("the frequency {frequency} is negative"));
+    }
+    if !(0.0..=MAX_FREQUENCY).contains(&frequency) {
+        return Err(invalid!(
+            "the frequency {frequency:e} is not a number up to {MAX_FREQUENCY:e}"
+        ));
+    }
+    if tableaux.parses(output).is_empty() {
+        return Err(invalid!("it has no parse"));
+    }
+    for parse in tableaux.parses(output) {
+        let multiplicity = tableaux.multiplicities[parse];
+        if !(1.0..=MAX_FREQUENCY).contains(&multiplicity) {
+            return Err(invalid!("the multiplicity {multiplicity} is not a number of at least 1"));
+        }
+        let mut unused = 0..tableaux.constraints.len();
+        for (constraint, count) in tableaux.marks(parse).iter() {
+            if !unused.contains(&constraint) {
+                return Err(invalid!("its marks do not follow the list of constraints"));
+            }
+            if !(-MAX_MARKS..=MAX_MARKS).contains(&count) {
+                let name = &tableaux.constraints[constraint].full;
+                return Err(invalid!("{count:e} marks of '{name}' is not within ±{MAX_MARKS:e}"));
+            }
+            unused.start = constraint + 1;
+        }
+    }
+    Ok(())
+}

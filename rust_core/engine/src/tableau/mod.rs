@@ -1,0 +1,161 @@
+//! Tableaux: inputs, the outputs that compete for each, and the parses that carry the marks.
+//!
+//! An *output* is what can be heard, and has an observed frequency. A *parse* is one way to
+//! produce it, with its hidden structure, its marks and a multiplicity (how many candidates it
+//! stands for). Without hidden structure, each output has one parse with an empty label. Outputs
+//! and parses are numbered through all the tableaux.
+
+mod builder;
+mod columns;
+
+use std::ops::Range;
+
+use sha2::{Digest, Sha256};
+
+pub use builder::{Builder, MAX_CONSTRAINTS, MAX_FREQUENCY, MAX_MARKS};
+pub use columns::{Labels, MarkRows, Marks, Spans};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConstraintName {
+    pub full: String,
+    pub short: String,
+}
+
+impl ConstraintName {
+    pub fn new(name: impl Into<String>) -> Self {
+        let full = name.into();
+        Self { short: full.clone(), full }
+    }
+}
+
+/// Validated and immutable: every tableau has an output, and every output a parse.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tableaux {
+    constraints: Vec<ConstraintName>,
+    inputs: Labels,
+    outputs_of_tableau: Spans,
+    outputs: Labels,
+    frequencies: Vec<f64>,
+    parses_of_output: Spans,
+    parses: Labels,
+    multiplicities: Vec<f64>,
+    marks: MarkRows,
+}
+
+impl Tableaux {
+    pub fn constraints(&self) -> &[ConstraintName] {
+        &self.constraints
+    }
+
+    pub fn len(&self) -> usize {
+        self.outputs_of_tableau.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn output_count(&self) -> usize {
+        self.frequencies.len()
+    }
+
+    pub fn parse_count(&self) -> usize {
+        self.multiplicities.len()
+    }
+
+    pub fn mark_count(&self) -> usize {
+        self.marks.mark_count()
+    }
+
+    #[inline]
+    pub fn input(&self, tableau: usize) -> &str {
+        self.inputs.get(tableau)
+    }
+
+    #[inline]
+    pub fn outputs(&self, tableau: usize) -> Range<usize> {
+        self.outputs_of_tableau.get(tableau)
+    }
+
+    #[inline]
+    pub fn output(&self, output: usize) -> &str {
+        self.outputs.get(output)
+    }
+
+    /// By output.
+    pub fn frequencies(&self) -> &[f64] {
+        &self.frequencies
+    }
+
+    /// The sum of a tableau's frequencies.
+    #[inline]
+    pub fn tokens(&self, tableau: usize) -> f64 {
+        self.frequencies[self.outputs(tableau)].iter().sum()
+    }
+
+    #[inline]
+    pub fn parses(&self, output: usize) -> Range<usize> {
+        self.parses_of_output.get(output)
+    }
+
+    /// The parses of all of a tableau's outputs.
+    #[inline]
+    pub fn rows(&self, tableau: usize) -> Range<usize> {
+        self.parses_of_output.cover(self.outputs(tableau))
+    }
+
+    #[inline]
+    pub fn parse(&self, parse: usize) -> &str {
+        self.parses.get(parse)
+    }
+
+    /// By parse.
+    pub fn multiplicities(&self) -> &[f64] {
+        &self.multiplicities
+    }
+
+    #[inline]
+    pub fn marks(&self, parse: usize) -> Marks<'_> {
+        self.marks.get(parse)
+    }
+
+    /// The frequencies, scaled so that each observed tableau counts once.
+    pub fn frequencies_per_input(&self) -> Vec<f64> {
+        let mut shares = self.frequencies.clone();
+        for tableau in 0..self.len() {
+            let tokens = self.tokens(tableau);
+            if tokens > 0.0 {
+                shares[self.outputs(tableau)].iter_mut().for_each(|share| *share /= tokens);
+            }
+        }
+        shares
+    }
+
+    /// A SHA-256 digest of the content, whichever file or request it came from.
+    pub fn fingerprint(&self) -> String {
+        let mut digest = Sha256::new();
+        let mut add = |label: &str, numbers: &mut dyn Iterator<Item = f64>| {
+            digest.update(label);
+            digest.update([0xFF]);
+            numbers.for_each(|number| digest.update(number.to_le_bytes()));
+        };
+        for name in &self.constraints {
+            add(&name.full, &mut std::iter::empty());
+        }
+        for tableau in 0..self.len() {
+            add(self.input(tableau), &mut [self.outputs(tableau).len() as f64].into_iter());
+            for output in self.outputs(tableau) {
+                let parses = self.parses(output);
+                let head = [self.frequencies[output], parses.len() as f64];
+                add(self.output(output), &mut head.into_iter());
+                for parse in parses {
+                    let marks = self.marks(parse);
+                    let head = [self.multiplicities[parse], marks.counts.len() as f64];
+                    let body = marks.iter().flat_map(|(k, count)| [k as f64, count]);
+                    add(self.parse(parse), &mut head.into_iter().chain(body));
+                }
+            }
+        }
+        digest.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+}

@@ -1,0 +1,27 @@
+"""Tableaux as plain lists: the form in which they cross into Rust and into model files."""
+
+from typing_extensions import TypedDict
+
+
+class Columns(TypedDict):
+    """Each group of lists has one item per constraint, input, output, parse or nonzero mark.
+
+    Without hidden structure, every output has one parse, with an empty label and multiplicity 1.
+    """
+
+    constraints: list[str]
+    short_names: list[str]
+
+    inputs: list[str]
+    outputs_per_input: list[int]
+
+    outputs: list[str]
+    frequencies: list[float]
+    parses_per_output: list[int]
+
+    parses: list[str]
+    multiplicities: list[float]
+    marks_per_parse: list[int]
+
+    mark_constraints: list[int]
+    mark_counts: list[float]

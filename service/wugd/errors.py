@@ -1,0 +1,50 @@
+"""One set of errors. Each door maps `code` to its own statuses, in one place."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import ClassVar
+
+
+class WugdError(Exception):
+    """Its message is written for the user, and names the place and the cause."""
+
+    code: ClassVar[str] = "internal"
+
+
+class InvalidInput(WugdError, ValueError):
+    code = "invalid_input"
+
+
+class TooLarge(InvalidInput):
+    code = "too_large"
+
+
+class NotFound(WugdError, LookupError):
+    code = "not_found"
+
+
+class Unauthenticated(WugdError):
+    code = "unauthenticated"
+
+
+class RateLimited(WugdError):
+    code = "rate_limited"
+
+
+class Unavailable(WugdError):
+    """The service is full or its database is out of reach. Trying again may work."""
+
+    code = "unavailable"
+
+
+class Cancelled(WugdError):
+    code = "cancelled"
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Put a place, such as a file's name, before the message of any bad input found inside."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise type(error)(f"{place}: {error}") from None
