@@ -6,6 +6,7 @@ pub mod error;
 
 pub mod control;
 pub mod parallel;
+pub mod random;
 pub mod simd;
 
 pub mod tableau;
