@@ -9,7 +9,16 @@ pub mod parallel;
 pub mod random;
 pub mod simd;
 
+pub mod notation;
+pub mod segments;
+
+pub mod constraints;
+
+pub mod generate;
+
 pub mod tableau;
+
+pub mod grammar;
 
 pub mod frameworks;
 

@@ -1,0 +1,181 @@
+//! Rules, `*FOCUS / LEFT _ RIGHT`, and the terms that they are made of.
+
+use super::{Fault, Parsed, Typed};
+
+/// Characters that no segment's or class's name may hold.
+pub const RESERVED: &[char] = &['[', ']', '{', '}', '(', ')', '#', '+', '!', '*', '/'];
+const MAX_NESTING: usize = 32;
+
+#[derive(Debug)]
+pub struct Rule<'a> {
+    pub left: Vec<Item<'a>>,
+    pub focus: Vec<Item<'a>>,
+    pub right: Vec<Item<'a>>,
+}
+
+#[derive(Debug)]
+pub struct Item<'a> {
+    pub term: Term<'a>,
+    pub repeat: Repeat,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeat {
+    Once,
+    Optional,
+    Any,
+}
+
+#[derive(Debug)]
+pub struct Term<'a> {
+    pub kind: TermKind<'a>,
+    pub typed: Typed<'a>,
+}
+
+#[derive(Debug)]
+pub enum TermKind<'a> {
+    /// A segment or a class.
+    Name,
+    Feature { plus: bool, name: Typed<'a> },
+    /// `#`, `+`, `(` or `)`.
+    Edge(char),
+    AllOf(Vec<Term<'a>>),
+    AnyOf(Vec<Term<'a>>),
+    Not(Box<Term<'a>>),
+}
+
+pub fn parse_rule(typed: Typed<'_>) -> Parsed<Rule<'_>> {
+    let mut parser = Parser { typed, position: 0 };
+    if !parser.eat("*") {
+        return Err(parser.fault_here("a rule has the form *FOCUS / LEFT _ RIGHT"));
+    }
+    let mut rule = Rule { focus: parser.items()?, left: Vec::new(), right: Vec::new() };
+    if parser.eat("/") {
+        rule.left = parser.items()?;
+        if !parser.eat("_") {
+            return Err(parser.fault_here("the context needs a _ where the focus stands"));
+        }
+        rule.right = parser.items()?;
+    }
+    parser.end("a rule has one focus, then at most one / and one _")?;
+    Ok(rule)
+}
+
+pub fn parse_term(typed: Typed<'_>) -> Parsed<Term<'_>> {
+    let mut parser = Parser { typed, position: 0 };
+    let term = parser.term(0)?;
+    parser.end("expected one term; write {a b} for any of several, or [a b] for all")?;
+    Ok(term)
+}
+
+struct Parser<'a> {
+    typed: Typed<'a>,
+    position: usize,
+}
+
+impl<'a> Parser<'a> {
+    /// What is left, after any spaces.
+    fn ahead(&mut self) -> &'a str {
+        let rest = self.typed.text[self.position..].trim_start();
+        self.position = self.typed.text.len() - rest.len();
+        rest
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        self.ahead();
+        self.eat_adjacent(token)
+    }
+
+    fn eat_adjacent(&mut self, token: &str) -> bool {
+        let found = self.typed.text[self.position..].starts_with(token);
+        self.position += if found { token.len() } else { 0 };
+        found
+    }
+
+    fn since(&self, start: usize) -> Typed<'a> {
+        self.typed.slice(start..self.position)
+    }
+
+    fn fault_here(&mut self, cause: &str) -> Fault {
+        let width = self.ahead().chars().next().map_or(0, char::len_utf8);
+        self.typed.slice(self.position..self.position + width).fault(cause)
+    }
+
+    fn end(&mut self, cause: &str) -> Parsed<()> {
+        if self.ahead().is_empty() { Ok(()) } else { Err(self.fault_here(cause)) }
+    }
+
+    fn items(&mut self) -> Parsed<Vec<Item<'a>>> {
+        let mut items = Vec::new();
+        while !(self.ahead().is_empty() || self.ahead().starts_with(['/', '_'])) {
+            let start = self.position;
+            if self.eat("...") || self.eat("…") {
+                let term = Term { kind: TermKind::AllOf(Vec::new()), typed: self.since(start) };
+                items.push(Item { term, repeat: Repeat::Any });
+                continue;
+            }
+            let term = self.term(0)?;
+            let repeat = match () {
+                () if self.eat_adjacent("*") => Repeat::Any,
+                () if self.eat_adjacent("?") => Repeat::Optional,
+                () => Repeat::Once,
+            };
+            items.push(Item { term, repeat });
+        }
+        Ok(items)
+    }
+
+    fn term(&mut self, depth: usize) -> Parsed<Term<'a>> {
+        if depth > MAX_NESTING {
+            return Err(self.fault_here(&format!("terms nest more than {MAX_NESTING} deep")));
+        }
+        let first = self.ahead().chars().next();
+        let start = self.position;
+        let kind = match first {
+            _ if self.eat("!") => TermKind::Not(Box::new(self.term(depth + 1)?)),
+            _ if self.eat("[") => TermKind::AllOf(self.members(depth, "]")?),
+            _ if self.eat("{") => TermKind::AnyOf(self.members(depth, "}")?),
+            Some(edge @ ('#' | '+' | '(' | ')')) => {
+                self.position += 1;
+                TermKind::Edge(edge)
+            }
+            _ => self.name().map(|_| TermKind::Name)?,
+        };
+        Ok(Term { kind, typed: self.since(start) })
+    }
+
+    fn members(&mut self, depth: usize, close: &str) -> Parsed<Vec<Term<'a>>> {
+        let opening = self.since(self.position - 1);
+        let mut members = Vec::new();
+        while !self.eat(close) {
+            if self.ahead().is_empty() || self.ahead().starts_with(['/', '_']) {
+                return Err(opening.fault(format!("this {} has no {close}", opening.text)));
+            }
+            let start = self.position;
+            let in_matrix = close == "]";
+            let plus = in_matrix && self.eat("+");
+            members.push(if plus || in_matrix && (self.eat("-") || self.eat("−")) {
+                let kind = TermKind::Feature { plus, name: self.name()? };
+                Term { kind, typed: self.since(start) }
+            } else {
+                self.term(depth + 1)?
+            });
+            self.eat(",");
+        }
+        Ok(members)
+    }
+
+    /// A name may begin with `?`, the keyboard's glottal stop; anywhere else `?` means optional.
+    fn name(&mut self) -> Parsed<Typed<'a>> {
+        let rest = self.ahead();
+        let ends_name = |(at, c): &(usize, char)| {
+            c.is_whitespace() || RESERVED.contains(c) || *at > 0 && matches!(c, '?' | ',')
+        };
+        let length = rest.char_indices().find(ends_name).map_or(rest.len(), |(at, _)| at);
+        if length == 0 {
+            return Err(self.fault_here("expected a segment, a class, [features] or an edge"));
+        }
+        self.position += length;
+        Ok(self.since(self.position - length))
+    }
+}
