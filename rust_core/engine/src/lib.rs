@@ -22,5 +22,9 @@ pub mod grammar;
 
 pub mod frameworks;
 
+pub mod optimize;
+
+pub mod learn;
+
 pub use control::Control;
 pub use error::{Error, Result};

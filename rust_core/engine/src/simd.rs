@@ -80,7 +80,8 @@ impl Lanes {
 
     #[inline(always)]
     pub fn sum(self) -> f64 {
-        self.0.iter().sum()
+        let [a, b, c, d, e, f, g, h] = self.0;
+        ((a + e) + (c + g)) + ((b + f) + (d + h))
     }
 
     /// `self * factor + term`.

@@ -97,7 +97,8 @@ impl Builder {
 
     pub fn finish(self, constraints: Vec<ConstraintName>) -> Result<Tableaux> {
         check_names(&constraints)?;
-        let tableaux = Tableaux { constraints, ..self.0 };
+        let has_small_whole_marks = self.0.marks.are_small_and_whole();
+        let tableaux = Tableaux { constraints, has_small_whole_marks, ..self.0 };
         for tableau in 0..tableaux.len() {
             let place = || format!("input '{}'", excerpt(tableaux.input(tableau)));
             if tableaux.outputs(tableau).is_empty() {

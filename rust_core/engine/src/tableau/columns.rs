@@ -134,6 +134,13 @@ impl MarkRows {
         self.counts.len()
     }
 
+    pub(super) fn are_small_and_whole(&self) -> bool {
+        // Adding and subtracting 2^52 rounds to a whole number, in a form that vectorises.
+        const ROUNDER: f64 = (1u64 << 52) as f64;
+        let fits = |size: f64| (size < 64.0) & (size + ROUNDER - ROUNDER == size);
+        self.counts.iter().fold(true, |all, count| all & fits(count.abs()))
+    }
+
     /// Adds a row of (constraint, count) pairs in rising order. Zeros are left out.
     #[inline]
     pub fn push(&mut self, marks: impl IntoIterator<Item = (usize, f64)>) {

@@ -40,6 +40,7 @@ pub struct Tableaux {
     parses: Labels,
     multiplicities: Vec<f64>,
     marks: MarkRows,
+    has_small_whole_marks: bool,
 }
 
 impl Tableaux {
@@ -65,6 +66,11 @@ impl Tableaux {
 
     pub fn mark_count(&self) -> usize {
         self.marks.mark_count()
+    }
+
+    /// Whether every mark, and so every difference between two, fits a signed byte.
+    pub fn has_small_whole_marks(&self) -> bool {
+        self.has_small_whole_marks
     }
 
     #[inline]

@@ -1,0 +1,169 @@
+//! Batch MaxEnt: the weights that maximise likelihood, less a Gaussian prior's penalty.
+
+mod diagnose;
+mod kernels;
+mod loss;
+mod merge;
+mod packed;
+mod separation;
+mod strips;
+
+pub use diagnose::Finding;
+use loss::{Gaussian, Loss};
+pub use packed::Packed;
+
+use crate::optimize::{self, Method, Minimum, Problem, Stop};
+use crate::tableau::Tableaux;
+use crate::{Control, Result, invalid, too_large};
+
+/// Newton's method is the default up to this many constraints, and allowed up to the second.
+const NEWTON_CONSTRAINTS: (usize, usize) = (200, 2000);
+/// Settings stay within this factor of 1, so that no product of them overflows.
+const MAX_SETTING: f64 = 1e30;
+
+/// What is assumed of one constraint's weight.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Assumption {
+    pub mu: f64,
+    /// The prior's standard deviation, if there is a prior.
+    pub sigma: Option<f64>,
+    pub fixed: Option<f64>,
+    pub start: Option<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Settings {
+    pub assumptions: Vec<Assumption>,
+    pub allow_negative: bool,
+    pub temperature: f64,
+    /// `None` takes the one that suits the problem.
+    pub method: Option<Method>,
+    pub max_iterations: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Fit {
+    pub weights: Vec<f64>,
+    pub log_likelihood: f64,
+    /// −log likelihood plus the prior's penalty.
+    pub objective: f64,
+    pub method: Method,
+    pub iterations: usize,
+    pub stop: Stop,
+    pub findings: Vec<Finding>,
+}
+
+/// Fits `data`, which was packed from `tableaux`.
+pub fn fit(tableaux: &Tableaux, data: &Packed, settings: &Settings, control: &Control) -> Result<Fit> {
+    settings.check(tableaux)?;
+    let method = settings.method_for(data)?;
+    // The search runs on weight / temperature, which is all that the likelihood depends on.
+    let temperature = settings.temperature;
+    let gaussian = |assumption: &Assumption| Gaussian {
+        mean: assumption.mu / temperature,
+        precision: assumption.sigma.map_or(0.0, |sigma| (temperature / sigma).powi(2)),
+    };
+    let prior: Vec<_> = settings.assumptions.iter().map(gaussian).collect();
+    let (problem, mut start) = settings.problem(data);
+    if settings.assumptions.iter().all(|assumption| assumption.start.is_none()) {
+        start = warm_start(data, &prior, &problem, method, start, control)?;
+    }
+    let loss = Loss { data, share: &data.whole, prior: &prior, control };
+    let minimum = optimize::minimize(&loss, &problem, method, &start, control)?;
+    let findings = diagnose::diagnose(tableaux, &loss, &problem, &minimum)?;
+
+    let Minimum { point, iterations, stop } = minimum;
+    let penalty = loss::penalty(&prior, &point.x);
+    // Subtracting a penalty that dwarfs the likelihood would leave only rounding.
+    let unlikelihood = match penalty > point.value / 2.0 {
+        true => data.loss(&data.whole, &point.x, control)?.0,
+        false => point.value - penalty,
+    };
+    let weight = |(x, assumption): (&f64, &Assumption)| assumption.fixed.unwrap_or(x * temperature);
+    Ok(Fit {
+        weights: point.x.iter().zip(&settings.assumptions).map(weight).collect(),
+        log_likelihood: 0.0 - unlikelihood.max(0.0),
+        objective: unlikelihood.max(0.0) + penalty,
+        method,
+        iterations,
+        stop,
+        findings,
+    })
+}
+
+/// On large data, a rough fit to a sample takes the first, long steps cheaply.
+fn warm_start(
+    data: &Packed,
+    prior: &[Gaussian],
+    problem: &Problem,
+    method: Method,
+    start: Vec<f64>,
+    control: &Control,
+) -> Result<Vec<f64>> {
+    let Some(share) = &data.sample else { return Ok(start) };
+    // A weak prior of its own, since a sample may be separable where the whole is not.
+    let steady = |((prior, scale), start): ((&Gaussian, &f64), &f64)| {
+        let (own, weak) = (prior.precision / share.stride as f64, data.least_frequency * (scale / 3.0).powi(2));
+        if own > weak { Gaussian { precision: own, ..*prior } } else { Gaussian { mean: *start, precision: weak } }
+    };
+    let prior: Vec<_> = prior.iter().zip(&problem.scales).zip(&start).map(steady).collect();
+    let loss = Loss { data, share, prior: &prior, control };
+    let rough = Problem { small_step: 0.5, max_iterations: 20, ..problem.clone() };
+    Ok(optimize::minimize(&loss, &rough, method, &start, control)?.point.x)
+}
+
+impl Settings {
+    fn check(&self, tableaux: &Tableaux) -> Result<()> {
+        let names = tableaux.constraints();
+        if names.is_empty() {
+            return Err(invalid!("there are no constraints to weight"));
+        }
+        if self.assumptions.len() != names.len() {
+            return Err(invalid!("{} settings for {} constraints", self.assumptions.len(), names.len()));
+        }
+        let positive = MAX_SETTING.recip()..=MAX_SETTING;
+        if !positive.contains(&self.temperature) {
+            return Err(invalid!("the temperature must be from 1e-30 to 1e30, not {:?}", self.temperature));
+        }
+        for (name, assumption) in names.iter().map(|name| &name.full).zip(&self.assumptions) {
+            if let Some(sigma) = assumption.sigma.filter(|sigma| !positive.contains(sigma)) {
+                return Err(invalid!("sigma of '{name}' must be from 1e-30 to 1e30, not {sigma:?}"));
+            }
+            let weights = [Some(assumption.mu), assumption.fixed, assumption.start];
+            let is_usable = |weight: &f64| (weight / self.temperature).abs() <= MAX_SETTING;
+            if let Some(weight) = weights.iter().flatten().find(|weight| !is_usable(weight)) {
+                return Err(invalid!("the weight {weight:?} for '{name}' is not within ±1e30"));
+            }
+        }
+        Ok(())
+    }
+
+    fn method_for(&self, data: &Packed) -> Result<Method> {
+        let (width, (suits, allowed)) = (data.columns.len(), NEWTON_CONSTRAINTS);
+        match self.method {
+            Some(Method::Newton) if width > allowed => Err(too_large!(
+                "Newton's method takes at most {allowed} constraints, not {width}; use lbfgs"
+            )),
+            Some(method) => Ok(method),
+            None if width <= suits && !data.has_hidden_structure => Ok(Method::Newton),
+            None => Ok(Method::Lbfgs),
+        }
+    }
+
+    /// The bounds and tolerances, and where to start.
+    fn problem(&self, data: &Packed) -> (Problem, Vec<f64>) {
+        let floor = if self.allow_negative { f64::NEG_INFINITY } else { 0.0 };
+        let (mut bounds, mut scales, mut starts) = (Vec::new(), Vec::new(), Vec::new());
+        for (assumption, column) in self.assumptions.iter().zip(&data.columns) {
+            let is_idle = column.scale == 0.0;
+            let fixed = assumption.fixed.or(is_idle.then_some(assumption.mu.max(floor)));
+            let fixed = fixed.map(|weight| weight / self.temperature);
+            bounds.push(fixed.map_or((floor, f64::INFINITY), |weight| (weight, weight)));
+            scales.push(if is_idle { 1.0 } else { column.scale });
+            starts.push(assumption.start.unwrap_or(assumption.mu) / self.temperature);
+        }
+        let small_gain = 1e-10 * data.least_frequency;
+        let max_iterations = self.max_iterations;
+        (Problem { bounds, scales, small_step: 1e-5, small_gain, max_iterations }, starts)
+    }
+}

@@ -1,0 +1,243 @@
+//! Observed tableaux, merged and packed once, for any number of fits.
+
+use faer::Mat;
+
+use super::kernels::{Covariance, Expectations, Pass, SURVEYED, Survey};
+use super::merge;
+use super::strips::{Chunk, Contest, Mark};
+use crate::simd::{LANES, dispatch};
+use crate::tableau::Tableaux;
+use crate::{Control, Result, invalid, parallel};
+
+/// About 50 µs of work for a pass, which is what waking a thread can cost.
+const MARKS_PER_CHUNK: usize = 60_000;
+/// Each piece of a pass has sums of its own, which for a Hessian are large.
+const MAX_PIECES: usize = 64;
+const MAX_HESSIAN_PIECES: usize = 8;
+
+#[derive(Debug)]
+enum Chunks {
+    Bytes(Vec<Chunk<i8>>),
+    Floats(Vec<Chunk<f64>>),
+}
+
+/// What the data say of one constraint, relative to each tableau's reference candidate.
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    /// A typical difference in marks; 0 if there is none.
+    pub scale: f64,
+    /// Equal for constraints that make the same distinctions.
+    pub fingerprint: f64,
+}
+
+/// All blocks, or a regular sample of them, with the part of their loss that is linear.
+#[derive(Debug)]
+pub struct Share {
+    pub stride: usize,
+    observed: Vec<f64>,
+    offsets: f64,
+}
+
+#[derive(Debug)]
+pub struct Packed {
+    chunks: Chunks,
+    pub whole: Share,
+    /// For data so large that a sample tells much about the weights.
+    pub sample: Option<Share>,
+    pub columns: Vec<Column>,
+    pub tokens: f64,
+    /// The least frequency above 0, which sets the scale of what is negligible.
+    pub least_frequency: f64,
+    /// Whether some observed output has several parses, which makes the loss non-convex.
+    pub has_hidden_structure: bool,
+}
+
+impl Packed {
+    /// With `per_input`, each tableau's frequencies are first scaled to sum to 1.
+    pub fn new(tableaux: &Tableaux, per_input: bool, control: &Control) -> Result<Self> {
+        let mut by_output =
+            if per_input { tableaux.frequencies_per_input() } else { tableaux.frequencies().to_vec() };
+        let tokens: f64 = by_output.iter().sum();
+        if tokens <= 0.0 {
+            return Err(invalid!("there are no observations to fit: no candidate has a frequency above 0"));
+        }
+        let distinct = merge::distinct(tableaux, &mut by_output)?;
+        let (mut contests, frequencies) = contests(tableaux, &distinct, by_output);
+        // Contests of like size share a block, so that few lanes idle.
+        contests.sort_by_key(|contest| contest.parses.len());
+
+        let width = tableaux.constraints().len();
+        let stride = sample_stride(&contests, width);
+        let packer = Packer { tableaux, contests: &contests, frequencies: &frequencies, stride };
+        let (chunks, [whole, sample]) = if tableaux.has_small_whole_marks() {
+            packer.pack(control).map(|(chunks, sums)| (Chunks::Bytes(chunks), sums))?
+        } else {
+            packer.pack(control).map(|(chunks, sums)| (Chunks::Floats(chunks), sums))?
+        };
+        let column = |&[_, size, square, fingerprint]: &[f64; SURVEYED]| Column {
+            scale: if square > 0.0 { square / size } else { 0.0 },
+            fingerprint,
+        };
+        let observed = frequencies.iter().copied().filter(|&frequency| frequency > 0.0);
+        Ok(Self {
+            chunks,
+            columns: whole.as_chunks().0.iter().map(column).collect(),
+            whole: Share::new(1, &whole),
+            sample: (stride > 1).then(|| Share::new(stride, &sample)),
+            tokens,
+            least_frequency: observed.fold(tokens, f64::min),
+            has_hidden_structure: contests.iter().any(|contest| contest.tokens < 0.0),
+        })
+    }
+
+    /// −log likelihood and its gradient.
+    pub fn loss(&self, share: &Share, weights: &[f64], control: &Control) -> Result<(f64, Vec<f64>)> {
+        let mut sums = self.sum(Quantity::Expectations, share, weights, control)?;
+        let mut loss = sums.pop().unwrap_or(0.0) - share.offsets;
+        for ((slope, observed), weight) in sums.iter_mut().zip(&share.observed).zip(weights) {
+            loss += observed * weight;
+            *slope = observed - *slope;
+        }
+        Ok((loss, sums))
+    }
+
+    pub fn diagonal(&self, share: &Share, weights: &[f64], control: &Control) -> Result<Vec<f64>> {
+        let variances = self.sum(Quantity::Variances, share, weights, control)?;
+        Ok(variances.into_iter().map(|variance| variance.max(0.0)).collect())
+    }
+
+    pub fn hessian(&self, share: &Share, weights: &[f64], control: &Control) -> Result<Mat<f64>> {
+        let triangle = self.sum(Quantity::Covariances, share, weights, control)?;
+        let cell = |i: usize, j: usize| triangle[i.max(j) * (i.max(j) + 1) / 2 + i.min(j)];
+        Ok(Mat::from_fn(weights.len(), weights.len(), cell))
+    }
+
+    fn sum(&self, of: Quantity, share: &Share, weights: &[f64], control: &Control) -> Result<Vec<f64>> {
+        let stride = share.stride;
+        match &self.chunks {
+            Chunks::Bytes(chunks) => of.sum(Pass { chunks, stride, weights }, control),
+            Chunks::Floats(chunks) => of.sum(Pass { chunks, stride, weights }, control),
+        }
+    }
+}
+
+impl Share {
+    fn new(stride: usize, survey: &[f64]) -> Self {
+        let (columns, offsets) = survey.as_chunks::<SURVEYED>();
+        Self { stride, observed: columns.iter().map(|sums| sums[0]).collect(), offsets: offsets[0] }
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Quantity {
+    Expectations,
+    Variances,
+    Covariances,
+}
+
+impl Quantity {
+    fn sum<M: Mark>(self, pass: Pass<M>, control: &Control) -> Result<Vec<f64>> {
+        let count = pass.chunks.len();
+        let per_piece = match self {
+            Self::Covariances => count.div_ceil(MAX_HESSIAN_PIECES),
+            _ => count.div_ceil(MAX_PIECES).max(pass.stride.min(count.div_ceil(2))),
+        };
+        let pieces = parallel::map_ranges(count, per_piece, |piece| {
+            control.check("fitting", 0, None)?;
+            let pass = Pass { chunks: &pass.chunks[piece], ..pass };
+            Ok(match self {
+                Self::Expectations => dispatch(Expectations(pass)),
+                Self::Variances => dispatch(Covariance::<M, false>(pass)),
+                Self::Covariances => dispatch(Covariance::<M, true>(pass)),
+            })
+        })?;
+        Ok(add_up(pieces))
+    }
+}
+
+fn add_up(pieces: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
+    let add = |mut total: Vec<f64>, piece: Vec<f64>| {
+        total.iter_mut().zip(piece).for_each(|(total, part)| *total += part);
+        total
+    };
+    pieces.into_iter().reduce(add).unwrap_or_default()
+}
+
+/// The contests of some tableaux, and their frequencies by parse: an output's stands with its first.
+fn contests(tableaux: &Tableaux, chosen: &[usize], by_output: Vec<f64>) -> (Vec<Contest>, Vec<f64>) {
+    let mut contests = Vec::with_capacity(chosen.len());
+    let mut by_parse = vec![0.0; tableaux.parse_count()];
+    for &tableau in chosen {
+        let parses = tableaux.rows(tableau);
+        let mut contest = Contest { reference: parses.start, parses, tokens: 0.0 };
+        for output in tableaux.outputs(tableau).filter(|&output| by_output[output] > 0.0) {
+            let (parses, frequency) = (tableaux.parses(output), by_output[output]);
+            by_parse[parses.start] = frequency;
+            contest.tokens += frequency;
+            // Against the most frequent candidate, no large counts cancel in the gradient.
+            if frequency > by_parse[contest.reference] {
+                contest.reference = parses.start;
+            }
+            if parses.len() > 1 {
+                contests.push(Contest { reference: parses.start, parses, tokens: -frequency });
+            }
+        }
+        contests.push(contest);
+    }
+    (contests, by_parse)
+}
+
+/// A stride that leaves enough contests and rivals for each constraint, or 1 for no sample.
+fn sample_stride(contests: &[Contest], width: usize) -> usize {
+    let rivals: usize = contests.iter().map(|contest| contest.parses.len() - 1).sum();
+    let is_convex = contests.iter().all(|contest| contest.tokens > 0.0);
+    let stride = (contests.len() / (2 * width + 32)).min(rivals / (64 * width + 256));
+    if is_convex && stride >= 4 { stride.min(64) } else { 1 }
+}
+
+struct Packer<'a> {
+    tableaux: &'a Tableaux,
+    contests: &'a [Contest],
+    frequencies: &'a [f64],
+    stride: usize,
+}
+
+impl Packer<'_> {
+    /// The chunks, with surveys of all blocks and of the sample.
+    fn pack<M: Mark>(&self, control: &Control) -> Result<(Vec<Chunk<M>>, [Vec<f64>; 2])> {
+        let shares = self.shares();
+        let packed = parallel::map(shares.len(), |index| {
+            control.check("packing", index, Some(shares.len()))?;
+            let (contests, frequencies) = (shares[index], self.frequencies);
+            let chunk = Chunk::<M>::pack(self.tableaux, contests);
+            let width = self.tableaux.constraints().len();
+            let survey = |stride| {
+                let blocks = (0..chunk.tokens.len()).step_by(stride);
+                dispatch(Survey { chunk: &chunk, contests, frequencies, width, blocks })
+            };
+            let sample = if self.stride > 1 { survey(self.stride) } else { Vec::new() };
+            let surveys = (survey(1), sample);
+            Ok((chunk, surveys))
+        })?;
+        let (chunks, (whole, sample)): (_, (Vec<_>, Vec<_>)) = packed.into_iter().unzip();
+        Ok((chunks, [add_up(whole), add_up(sample)]))
+    }
+
+    /// The contests in runs of about equal work, each a whole number of strides.
+    fn shares(&self) -> Vec<&[Contest]> {
+        let tableaux = self.tableaux;
+        let per_parse = 2 + tableaux.mark_count() / tableaux.parse_count();
+        let enough = MARKS_PER_CHUNK.max(50 * tableaux.constraints().len());
+        let (mut shares, mut start, mut end, mut work) = (Vec::new(), 0, 0, 0);
+        for run in self.contests.chunks(LANES * self.stride) {
+            if work >= enough {
+                shares.push(&self.contests[start..end]);
+                (start, work) = (end, 0);
+            }
+            work += run.iter().map(|contest| (contest.parses.len() - 1) * per_parse).sum::<usize>();
+            end += run.len();
+        }
+        shares.push(&self.contests[start..]);
+        shares
+    }
+}

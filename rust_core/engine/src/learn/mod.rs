@@ -1,0 +1,3 @@
+//! Learners: from observed tableaux to weights or rankings.
+
+pub mod batch;

@@ -1,0 +1,139 @@
+//! L-BFGS and conjugate gradient, preconditioned by the Hessian's diagonal.
+
+use std::collections::VecDeque;
+
+use super::{Minimum, Point, Search, Stop, difference, dot};
+use crate::Result;
+
+/// A diagonal underrates the way left along a narrow valley, so its verdict is trusted less.
+const TRUST: f64 = 1e-4;
+
+/// How a method turns steepest descent into a better direction.
+pub(super) trait Steering: Default {
+    /// How far the line search must flatten the slope.
+    const FLATNESS: f64;
+
+    /// `inverse` is the preconditioner, and 0 for coordinates that a bound holds.
+    fn direction(&mut self, gradient: &[f64], inverse: &[f64]) -> Vec<f64>;
+
+    fn moved(&mut self, step: Vec<f64>, gradient_change: Vec<f64>);
+}
+
+pub(super) fn minimize<S: Steering>(
+    search: &Search,
+    mut point: Point,
+    mut steering: S,
+) -> Result<Minimum> {
+    let mut diagonal = search.objective.diagonal(&point.x)?;
+    // How far the point has moved since the diagonal was taken, and since the last restart.
+    let (mut drift, mut is_restarted) = (0.0, true);
+    let mut iterations = 0;
+    let stop = loop {
+        search.control.check("fitting", iterations, None)?;
+        let invert = |(k, free)| if free { 1.0 / (diagonal[k] + search.damping(&point, k)) } else { 0.0 };
+        let inverse: Vec<f64> = search.free(&point).into_iter().enumerate().map(invert).collect();
+        let steepest = descent(&point.gradient, &inverse);
+        let seems_done = search.is_negligible(&point, &steepest, TRUST);
+        if drift > if seems_done { 0.1 } else { 1.0 } {
+            (diagonal, drift) = (search.objective.diagonal(&point.x)?, 0.0);
+            continue;
+        }
+        if seems_done {
+            break Stop::Converged;
+        }
+        if iterations == search.problem.max_iterations {
+            break Stop::IterationLimit;
+        }
+        let direction = steering.direction(&point.gradient, &inverse);
+        match search.descend(&point, &direction, S::FLATNESS)? {
+            Some(next) => {
+                let step = difference(&next.x, &point.x);
+                drift += search.length(&step);
+                steering.moved(step, difference(&next.gradient, &point.gradient));
+                (point, is_restarted) = (next, false);
+                iterations += 1;
+            }
+            None if is_restarted => break search.stop_without_step(&point, &steepest),
+            None => (steering, is_restarted) = (S::default(), true),
+        }
+    };
+    Ok(Minimum { point, iterations, stop })
+}
+
+fn descent(gradient: &[f64], inverse: &[f64]) -> Vec<f64> {
+    gradient.iter().zip(inverse).map(|(slope, inverse)| -slope * inverse).collect()
+}
+
+fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+    target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
+}
+
+/// Nocedal's two-loop recursion, on the coordinates that are free.
+#[derive(Default)]
+pub(super) struct Lbfgs {
+    /// Steps and changes of gradient, newest first.
+    history: VecDeque<(Vec<f64>, Vec<f64>)>,
+}
+
+impl Steering for Lbfgs {
+    const FLATNESS: f64 = 0.9;
+
+    fn direction(&mut self, gradient: &[f64], inverse: &[f64]) -> Vec<f64> {
+        let is_free: Vec<f64> = inverse.iter().map(|&inverse| f64::from(inverse > 0.0)).collect();
+        let weighted = |weights: &[f64], a: &[f64], b: &[f64]| -> f64 {
+            weights.iter().zip(a).zip(b).map(|((weight, a), b)| weight * a * b).sum()
+        };
+        let mut rest = gradient.to_vec();
+        let mut used = Vec::new();
+        for (step, change) in &self.history {
+            let curvature = weighted(&is_free, step, change);
+            if curvature > 1e-8 * dot(step, change).abs() {
+                let share = weighted(&is_free, step, &rest) / curvature;
+                add_scaled(&mut rest, -share, change);
+                used.push((step, change, curvature, share));
+            }
+        }
+        let mut direction = descent(&rest, inverse);
+        if let Some((_, change, curvature, _)) = used.first() {
+            let scale = curvature / weighted(inverse, change, change);
+            direction.iter_mut().for_each(|d| *d *= scale);
+        }
+        for (step, change, curvature, share) in used.into_iter().rev() {
+            let correction = weighted(&is_free, change, &direction) / curvature;
+            add_scaled(&mut direction, -share - correction, step);
+        }
+        direction.iter().zip(is_free).map(|(d, is_free)| d * is_free).collect()
+    }
+
+    fn moved(&mut self, step: Vec<f64>, gradient_change: Vec<f64>) {
+        const MEMORY: usize = 20;
+        self.history.truncate(MEMORY - 1);
+        self.history.push_front((step, gradient_change));
+    }
+}
+
+/// Hestenes and Stiefel's rule, which needs only the last step, whatever its length.
+#[derive(Default)]
+pub(super) struct ConjugateGradient {
+    last: Option<(Vec<f64>, Vec<f64>)>,
+}
+
+impl Steering for ConjugateGradient {
+    const FLATNESS: f64 = 0.1;
+
+    fn direction(&mut self, gradient: &[f64], inverse: &[f64]) -> Vec<f64> {
+        let mut direction = descent(gradient, inverse);
+        if let Some((step, change)) = &self.last {
+            let has_hit_bound = step.iter().zip(inverse).any(|(&s, &i)| s != 0.0 && i == 0.0);
+            let beta = -dot(&direction, change) / dot(step, change);
+            if !has_hit_bound && beta > 0.0 && beta.is_finite() {
+                add_scaled(&mut direction, beta, step);
+            }
+        }
+        direction
+    }
+
+    fn moved(&mut self, step: Vec<f64>, gradient_change: Vec<f64>) {
+        self.last = Some((step, gradient_change));
+    }
+}

@@ -1,0 +1,147 @@
+//! Minimising a smooth function within bounds. This module knows no linguistics.
+
+mod first_order;
+mod line_search;
+mod newton;
+
+use faer::Mat;
+
+use crate::{Control, Result};
+
+/// No coordinate's first trial step goes much further than this many units.
+const REACH: f64 = 10.0;
+
+pub trait Objective {
+    /// The value and the gradient.
+    fn evaluate(&self, x: &[f64]) -> Result<(f64, Vec<f64>)>;
+
+    /// The Hessian's diagonal, or a non-negative stand-in for it.
+    fn diagonal(&self, x: &[f64]) -> Result<Vec<f64>>;
+
+    fn hessian(&self, x: &[f64]) -> Result<Mat<f64>>;
+
+    /// An estimate of the Hessian, where one is much cheaper.
+    fn rough_hessian(&self, _x: &[f64]) -> Result<Option<Mat<f64>>> {
+        Ok(None)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Method {
+    Lbfgs,
+    ConjugateGradient,
+    Newton,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Converged,
+    IterationLimit,
+    /// No step helps, although the gradient says that one should.
+    Stalled,
+}
+
+#[derive(Clone, Debug)]
+pub struct Problem {
+    /// Per coordinate; equal bounds fix it.
+    pub bounds: Vec<(f64, f64)>,
+    /// Per coordinate, a change in it times this is in units: over one unit, curvature changes
+    /// by a modest factor.
+    pub scales: Vec<f64>,
+    /// The search has converged when Newton's step would be shorter than this many units …
+    pub small_step: f64,
+    /// … or would gain less than this, as on a plateau.
+    pub small_gain: f64,
+    pub max_iterations: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct Point {
+    pub x: Vec<f64>,
+    pub value: f64,
+    pub gradient: Vec<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Minimum {
+    pub point: Point,
+    pub iterations: usize,
+    pub stop: Stop,
+}
+
+pub fn minimize(
+    objective: &dyn Objective,
+    problem: &Problem,
+    method: Method,
+    start: &[f64],
+    control: &Control,
+) -> Result<Minimum> {
+    let search = Search { objective, problem, control };
+    let point = search.point_at(start.iter().copied())?;
+    match method {
+        Method::Newton => newton::minimize(&search, point),
+        Method::Lbfgs => first_order::minimize(&search, point, first_order::Lbfgs::default()),
+        Method::ConjugateGradient => {
+            first_order::minimize(&search, point, first_order::ConjugateGradient::default())
+        }
+    }
+}
+
+/// What all the methods share.
+struct Search<'a> {
+    objective: &'a dyn Objective,
+    problem: &'a Problem,
+    control: &'a Control<'a>,
+}
+
+impl Search<'_> {
+    /// Evaluates the nearest point within the bounds.
+    fn point_at(&self, x: impl Iterator<Item = f64>) -> Result<Point> {
+        let bounds = &self.problem.bounds;
+        let x: Vec<_> = x.zip(bounds).map(|(x, &(low, high))| x.clamp(low, high)).collect();
+        let (value, gradient) = self.objective.evaluate(&x)?;
+        Ok(Point { x, value, gradient })
+    }
+
+    /// Per coordinate, whether it may move: a bound holds those that the gradient presses on it.
+    fn free(&self, point: &Point) -> Vec<bool> {
+        let is_free = |(k, &(low, high)): (usize, &(f64, f64))| {
+            let (x, slope) = (point.x[k], point.gradient[k]);
+            !(x <= low && slope >= 0.0 || x >= high && slope <= 0.0)
+        };
+        self.problem.bounds.iter().enumerate().map(is_free).collect()
+    }
+
+    /// Curvature to add to a coordinate so that, where the function is nearly linear, its step
+    /// stays within [`REACH`]. It vanishes at the minimum.
+    fn damping(&self, point: &Point, k: usize) -> f64 {
+        point.gradient[k].abs() * self.problem.scales[k] / REACH + f64::MIN_POSITIVE
+    }
+
+    /// The longest component of a step, in units.
+    fn length(&self, step: &[f64]) -> f64 {
+        step.iter().zip(&self.problem.scales).map(|(d, scale)| d.abs() * scale).fold(0.0, f64::max)
+    }
+
+    /// Whether an estimate of the way to the minimum is negligible. A cruder estimate passes a
+    /// smaller `trust`.
+    fn is_negligible(&self, point: &Point, step: &[f64], trust: f64) -> bool {
+        let small_gain = (self.problem.small_gain * trust).max(1e-20 * point.value.abs());
+        self.length(step) <= self.problem.small_step * trust
+            || dot(&point.gradient, step).abs() <= small_gain
+    }
+
+    /// Why a search ends when no step helps: it is done if the gain is lost in rounding.
+    fn stop_without_step(&self, point: &Point, step: &[f64]) -> Stop {
+        let is_rounding = dot(&point.gradient, step).abs() <= f64::EPSILON * point.value.abs();
+        if is_rounding { Stop::Converged } else { Stop::Stalled }
+    }
+}
+
+fn dot(a: &[f64], b: &[f64]) -> f64 {
+    a.iter().zip(b).map(|(a, b)| a * b).sum()
+}
+
+fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
+    a.iter().zip(b).map(|(a, b)| a - b).collect()
+}

@@ -1,0 +1,121 @@
+//! Newton's method within bounds. Between Hessians, BFGS updates keep the last one current.
+
+use faer::linalg::solvers::Solve;
+use faer::{Mat, Side};
+
+use super::{Minimum, Point, Search, Stop, difference, dot};
+use crate::Result;
+
+/// A rough Hessian that has not done the job in this many steps is hiding something.
+const ROUGH_ITERATIONS: usize = 20;
+/// How many units the point may move before an exact Hessian, or a rough one, is taken anew.
+const DRIFT: (f64, f64) = (0.1, 0.5);
+
+pub(super) fn minimize(search: &Search, mut point: Point) -> Result<Minimum> {
+    let mut hessian = Mat::new();
+    let (mut drift_left, mut is_exact) = (0.0, false);
+    let (mut iterations, mut rough_until) = (0, ROUGH_ITERATIONS);
+    let stop = loop {
+        search.control.check("fitting", iterations, None)?;
+        if drift_left <= 0.0 || iterations == rough_until {
+            let rough = (iterations < rough_until).then(|| search.objective.rough_hessian(&point.x));
+            (hessian, drift_left, is_exact) = match rough.transpose()?.flatten() {
+                Some(rough) => (rough, DRIFT.1, false),
+                None => (search.objective.hessian(&point.x)?, DRIFT.0, true),
+            };
+        }
+        let step = bounded_step(search, &point, &hessian);
+        if search.is_negligible(&point, &step, 1.0) {
+            // The last step is too short to need checking, and gives several more digits.
+            if search.length(&step) < DRIFT.0 {
+                point = search.point_at(point.x.iter().zip(&step).map(|(x, d)| x + d))?;
+            }
+            break Stop::Converged;
+        }
+        if iterations == search.problem.max_iterations {
+            break Stop::IterationLimit;
+        }
+        match search.descend(&point, &step, 0.9)? {
+            Some(next) => {
+                let taken = difference(&next.x, &point.x);
+                drift_left -= search.length(&taken);
+                update(&mut hessian, &taken, &difference(&next.gradient, &point.gradient));
+                (point, is_exact) = (next, false);
+                iterations += 1;
+            }
+            None if is_exact => break search.stop_without_step(&point, &step),
+            None => rough_until = iterations,
+        }
+    };
+    Ok(Minimum { point, iterations, stop })
+}
+
+fn times(matrix: &Mat<f64>, vector: &[f64]) -> Vec<f64> {
+    (0..vector.len()).map(|k| dot(matrix.col_as_slice(k), vector)).collect()
+}
+
+/// The BFGS update, unless the step contradicts the Hessian, as rounding can make it do.
+fn update(hessian: &mut Mat<f64>, step: &[f64], change: &[f64]) {
+    let expected = times(hessian, step);
+    let (seen, foreseen) = (dot(step, change), dot(step, &expected));
+    if foreseen > 0.0 && (0.01..100.0).contains(&(seen / foreseen)) {
+        for column in 0..step.len() {
+            let (gain, loss) = (change[column] / seen, expected[column] / foreseen);
+            let cells = hessian.col_as_slice_mut(column).iter_mut().zip(change).zip(&expected);
+            cells.for_each(|((cell, change), expected)| *cell += change * gain - expected * loss);
+        }
+    }
+}
+
+/// The step to the quadratic model's minimum within the bounds, by primal-dual active sets. If
+/// they cycle, the first step serves: bent at the bounds, it still descends.
+fn bounded_step(search: &Search, point: &Point, hessian: &Mat<f64>) -> Vec<f64> {
+    const MAX_ROUNDS: usize = 10;
+    // Per coordinate, the step to the bound that holds it.
+    let mut held: Vec<_> = search.free(point).into_iter().map(|free| (!free).then_some(0.0)).collect();
+    let mut first = None;
+    for _ in 0..MAX_ROUNDS {
+        let step = solve(search, point, hessian, &held);
+        let change = times(hessian, &step);
+        let revise = |(k, &(low, high)): (usize, &(f64, f64))| {
+            let (down, up) = (low - point.x[k], high - point.x[k]);
+            let slope = point.gradient[k] + change[k] + search.damping(point, k) * step[k];
+            match held[k] {
+                None => (step[k] < down || step[k] > up).then(|| step[k].clamp(down, up)),
+                Some(to) => (to == down && slope >= 0.0 || to == up && slope <= 0.0).then_some(to),
+            }
+        };
+        let revised: Vec<_> = search.problem.bounds.iter().enumerate().map(revise).collect();
+        if revised == held {
+            return step;
+        }
+        first.get_or_insert(step);
+        held = revised;
+    }
+    first.unwrap_or_default()
+}
+
+/// Newton's step for the coordinates that are not held. A ridge grows until the system is positive
+/// definite, so that flat directions and saddles get short steps.
+fn solve(search: &Search, point: &Point, hessian: &Mat<f64>, held: &[Option<f64>]) -> Vec<f64> {
+    let mut step: Vec<f64> = held.iter().map(|to| to.unwrap_or(0.0)).collect();
+    let free: Vec<usize> = (0..held.len()).filter(|&k| held[k].is_none()).collect();
+    let scale_of = |&k: &usize| (hessian[(k, k)].abs() + search.damping(point, k)).sqrt().recip();
+    let scales: Vec<f64> = free.iter().map(scale_of).collect();
+    let pull = Mat::from_fn(free.len(), 1, |i, _| {
+        -(point.gradient[free[i]] + dot(hessian.col_as_slice(free[i]), &step)) * scales[i]
+    });
+    let factor = (-6..=6).find_map(|power| {
+        let ridge = 100f64.powi(power);
+        let system = Mat::from_fn(free.len(), free.len(), |i, j| match i == j {
+            true => 1.0 + ridge,
+            false => hessian[(free[i], free[j])] * scales[i] * scales[j],
+        });
+        system.llt(Side::Lower).ok()
+    });
+    let solution = factor.map_or_else(|| pull.clone(), |factor| factor.solve(&pull));
+    for (i, &k) in free.iter().enumerate() {
+        step[k] = solution[(i, 0)] * scales[i];
+    }
+    step
+}
