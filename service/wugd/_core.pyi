@@ -1,5 +1,5 @@
-from collections.abc import Callable
-from typing import final
+from collections.abc import Callable, Sequence
+from typing import Literal, TypedDict, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 from wugd.columns import Columns
 
 VERSION: str
+BRIEF: int
+"""A call with a budget of at most this many candidates keeps the GIL."""
 
 @final
 class Control:
@@ -22,6 +24,8 @@ class Control:
         progress: Callable[[str, int, int | None], object] | None = None,
     ) -> Control: ...
     def cancel(self) -> None: ...
+    @property
+    def budget(self) -> int: ...
 
 @final
 class Tableaux:
@@ -30,6 +34,10 @@ class Tableaux:
     def __new__(cls, columns: Columns) -> Tableaux: ...
     def __len__(self) -> int: ...
     def columns(self) -> Columns: ...
+    def select(self, labels: Sequence[str], control: Control | None) -> Tableaux: ...
+    def followed_by(self, other: Tableaux) -> Tableaux: ...
+    def json(self) -> bytes: ...
+    def protobuf(self) -> bytes: ...
     def fingerprint(self) -> str:
         """A SHA-256 digest of the content."""
     @property
@@ -51,3 +59,66 @@ class Tableaux:
     @property
     def violations(self) -> NDArray[np.float64]:
         """Candidates × constraints."""
+
+class _Words(TypedDict):
+    unit: str
+    numbers: Sequence[int]
+    inputs: Sequence[str]
+    outputs: Sequence[str] | None
+    frequencies: Sequence[float]
+    counts: Sequence[tuple[str, Sequence[float]]]
+
+@final
+class Grammar:
+    def __new__(cls, text: str) -> Grammar: ...
+    @property
+    def constraints(self) -> list[str]: ...
+    @property
+    def weights(self) -> list[float | None]: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    @property
+    def allomorphs(self) -> list[list[str]]: ...
+    def tableaux(
+        self,
+        inputs: Sequence[str],
+        with_candidates: Sequence[tuple[str, Sequence[str]]],
+        control: Control | None,
+    ) -> Tableaux: ...
+    def observe(self, words: _Words, own_candidates: bool, control: Control | None) -> Tableaux: ...
+
+@final
+class MaxEnt:
+    def __new__(cls, weights: Sequence[float], temperature: float) -> MaxEnt: ...
+    def evaluate(self, tableaux: Tableaux, control: Control | None) -> Predictions: ...
+
+@final
+class Predictions:
+    @property
+    def probabilities(self) -> NDArray[np.float64]: ...
+    def log_likelihood(self, per_input: bool) -> float: ...
+    def json(self, with_frequencies: bool) -> bytes: ...
+    def protobuf(self, with_frequencies: bool) -> bytes: ...
+
+class _FitSettings(TypedDict):
+    mu: Sequence[float | None]
+    sigma: Sequence[float | None]
+    fixed: Sequence[float | None]
+    start: Sequence[float | None]
+    per_input: bool
+    allow_negative: bool
+    temperature: float
+    method: str | None
+    max_iterations: int
+
+class _Fit(TypedDict):
+    weights: list[float]
+    log_likelihood: float
+    objective: float
+    tokens: float
+    method: Literal["lbfgs", "cg", "newton"]
+    iterations: int
+    stopped: Literal["converged", "unbounded", "iteration_limit", "stalled"]
+    findings: list[tuple[str, list[int]]]
+
+def fit(tableaux: Tableaux, settings: _FitSettings, control: Control | None) -> _Fit: ...

@@ -4,12 +4,20 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use wugd_engine::control::{DEFAULT_BUDGET, Progress};
 use wugd_engine::{self as engine, Error};
 
 pyo3::import_exception!(wugd.errors, InvalidInput);
 pyo3::import_exception!(wugd.errors, TooLarge);
 pyo3::import_exception!(wugd.errors, Cancelled);
+
+/// Work on this many candidates is over sooner than a busy thread would hand the GIL back.
+pub const BRIEF: usize = 5000;
+
+pub fn borrow(strings: &[PyBackedStr]) -> Vec<&str> {
+    strings.iter().map(|string| &**string).collect()
+}
 
 /// The Python exception for an engine error.
 pub fn raise(error: Error) -> PyErr {
@@ -36,6 +44,11 @@ impl Control {
         Self { budget, progress, cancelled: AtomicBool::new(false) }
     }
 
+    #[getter]
+    fn budget(&self) -> usize {
+        self.budget
+    }
+
     fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
@@ -51,6 +64,10 @@ pub fn run<T: Send>(
     if is_cancelled() {
         return Err(raise(Error::Cancelled));
     }
+    let budget = control.map_or(DEFAULT_BUDGET, |control| control.budget);
+    if budget <= BRIEF {
+        return work(&engine::Control::with_budget(budget)).map_err(raise);
+    }
     let interruption = OnceLock::new();
     let watcher = |Progress { stage, done, total }| {
         let heard = Python::attach(|py| {
@@ -60,7 +77,6 @@ pub fn run<T: Send>(
         });
         heard.map_err(|error| interruption.set(error)).is_ok() && !is_cancelled()
     };
-    let budget = control.map_or(DEFAULT_BUDGET, |control| control.budget);
     let result = py.detach(|| work(&engine::Control::new(budget, &watcher)));
     match interruption.into_inner() {
         Some(error) => Err(error),

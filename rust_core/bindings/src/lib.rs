@@ -1,6 +1,10 @@
 //! `wugd._core`: the engine's types and calls, as Python sees them. Its stubs are `_core.pyi`.
 
 mod call;
+mod encode;
+mod fit;
+mod grammar;
+mod predictions;
 mod tableaux;
 
 #[pyo3::pymodule]
@@ -8,8 +12,16 @@ mod _core {
     #[pymodule_export]
     use super::call::Control;
     #[pymodule_export]
+    use super::fit::fit;
+    #[pymodule_export]
+    use super::grammar::Grammar;
+    #[pymodule_export]
+    use super::predictions::{MaxEnt, Predictions};
+    #[pymodule_export]
     use super::tableaux::Tableaux;
 
+    #[pymodule_export]
+    const BRIEF: usize = super::call::BRIEF;
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 }

@@ -1,22 +1,40 @@
 //! Tableaux, which stay in Rust and come out as arrays or columns on request.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
-use wugd_engine::invalid;
-use wugd_engine::tableau::{self, Builder, ConstraintName};
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::PyBytes;
+use wugd_engine::learn::batch::Packed;
+use wugd_engine::tableau::{self, Builder, ConstraintName, Index};
+use wugd_engine::{self as engine, invalid};
 
-use crate::call::{raise, run};
+use crate::call::{Control, borrow, raise, run};
+use crate::encode;
 
 #[pyclass(frozen, eq, module = "wugd._core")]
 pub struct Tableaux {
     pub inner: Arc<tableau::Tableaux>,
+    /// By tokens and per input. Researchers fit the same data many times over.
+    packed: [OnceLock<Packed>; 2],
+    index: OnceLock<Index>,
+}
+
+impl Tableaux {
+    pub fn packed(&self, per_input: bool, control: &engine::Control) -> engine::Result<&Packed> {
+        let cell = &self.packed[usize::from(per_input)];
+        if let Some(packed) = cell.get() {
+            return Ok(packed);
+        }
+        let packed = Packed::new(&self.inner, per_input, control)?;
+        Ok(cell.get_or_init(|| packed))
+    }
 }
 
 impl From<tableau::Tableaux> for Tableaux {
     fn from(tableaux: tableau::Tableaux) -> Self {
-        Self { inner: Arc::new(tableaux) }
+        Self { inner: Arc::new(tableaux), packed: Default::default(), index: OnceLock::new() }
     }
 }
 
@@ -85,7 +103,7 @@ impl Columns {
             && (alike(&marks) && marks[0] == total(&self.marks_per_parse))
     }
 
-    fn build(self) -> wugd_engine::Result<tableau::Tableaux> {
+    fn build(self) -> engine::Result<tableau::Tableaux> {
         if !self.agree() {
             return Err(invalid!("the columns of the tableaux do not agree in length"));
         }
@@ -180,6 +198,33 @@ impl Tableaux {
             }
         }
         Ok(table)
+    }
+
+    fn select(
+        &self,
+        py: Python<'_>,
+        labels: Vec<PyBackedStr>,
+        control: Option<&Control>,
+    ) -> PyResult<Self> {
+        let index = || self.index.get_or_init(|| Index::new(&self.inner));
+        run(py, control, |control| index().select(&self.inner, &borrow(&labels), control))
+            .map(Self::from)
+    }
+
+    fn followed_by(&self, other: &Self) -> PyResult<Self> {
+        let mut builder = Builder::default();
+        for source in [&self.inner, &other.inner] {
+            (0..source.len()).for_each(|tableau| builder.copy(source, tableau));
+        }
+        builder.finish(self.inner.constraints().to_vec()).map(Self::from).map_err(raise)
+    }
+
+    fn json<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        encode::bytes(py, &self.inner, |out| encode::json::tableaux(&self.inner, out))
+    }
+
+    fn protobuf<'py>(&self, py: Python<'py>) -> Bound<'py, PyBytes> {
+        encode::bytes(py, &self.inner, |out| encode::protobuf::tableaux(&self.inner, out))
     }
 
     fn fingerprint(&self, py: Python<'_>) -> PyResult<String> {

@@ -45,6 +45,10 @@ impl<'a> Control<'a> {
         Self { budget, watcher: Some((watcher, thread::current().id())), ..Self::default() }
     }
 
+    pub fn with_budget(budget: usize) -> Self {
+        Self { budget, ..Self::default() }
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }

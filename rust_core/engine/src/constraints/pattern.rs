@@ -54,7 +54,9 @@ impl Step {
         let (matcher, typed) = (classes.resolve(&item.term)?, item.term.typed);
         let is_needed = item.repeat == Repeat::Once && !matcher.tests_edges();
         if is_needed && matcher.segments.is_disjoint(tier) {
-            return Err(typed.fault(format!("the tier hides '{}', so it never matches", typed.text)));
+            return Err(
+                typed.fault(format!("the tier hides '{}', so it never matches", typed.text))
+            );
         }
         Ok(Self { matcher, repeat: item.repeat })
     }

@@ -10,7 +10,8 @@ pub fn align(faithful: &[Symbol], output: &[Symbol]) -> (u32, Vec<Symbol>) {
     let width = target.len() + 1;
     // An edge costs nothing to pass, and matches no segment.
     let deleting = |i: usize| u32::from(!source[i].is_edge());
-    let pairing = |i: usize, j: usize| (!source[i].is_edge()).then(|| u32::from(source[i] != target[j]));
+    let pairing =
+        |i: usize, j: usize| (!source[i].is_edge()).then(|| u32::from(source[i] != target[j]));
 
     let mut cost: Vec<u32> = (0..width as u32).collect();
     for i in 0..source.len() {
@@ -27,7 +28,10 @@ pub fn align(faithful: &[Symbol], output: &[Symbol]) -> (u32, Vec<Symbol>) {
     while i + j > 0 {
         let here = cost[i * width + j];
         let before = |j: usize| cost[(i - 1) * width + j];
-        if i > 0 && j > 0 && pairing(i - 1, j - 1).is_some_and(|price| before(j - 1) + price == here) {
+        if i > 0
+            && j > 0
+            && pairing(i - 1, j - 1).is_some_and(|price| before(j - 1) + price == here)
+        {
             (i, j) = (i - 1, j - 1);
             form.push(target[j]);
         } else if i > 0 && before(j) + deleting(i - 1) == here {

@@ -61,7 +61,8 @@ impl Input {
     pub fn is_spaced(&self) -> bool {
         self.text.as_bytes().contains(&b' ')
             && self.segments.len() > 1
-            && self.text.split_whitespace().filter(|word| *word != "+").count() >= self.segments.len()
+            && self.text.split_whitespace().filter(|word| *word != "+").count()
+                >= self.segments.len()
     }
 }
 
@@ -104,7 +105,9 @@ impl Morphology {
             allomorphs.push(Allomorph { name: typed.text.to_owned(), segments });
         }
         if allomorphs.is_empty() {
-            return Err(list.fault(format!("a morpheme needs an allomorph; {NULL} is the null one")));
+            return Err(
+                list.fault(format!("a morpheme needs an allomorph; {NULL} is the null one"))
+            );
         }
         self.morphemes.push(allomorphs);
         Ok(self.morphemes.len() - 1)
@@ -153,7 +156,11 @@ impl Morphology {
                 continue;
             }
             if written.is_empty() {
-                let cause = if text.contains('+') { "+ needs a morpheme on each side" } else { "it is empty" };
+                let cause = if text.contains('+') {
+                    "+ needs a morpheme on each side"
+                } else {
+                    "it is empty"
+                };
                 return Err(invalid!("{cause}"));
             }
             normalize(written, self.fold_case, &mut input.normal);

@@ -66,7 +66,9 @@ impl Generator {
                 return Ok(());
             }
             if !self.morphology.has_allomorphs() {
-                return Err(invalid!("gen.list has no candidates for it; list them, or send them with it"));
+                return Err(invalid!(
+                    "gen.list has no candidates for it; list them, or send them with it"
+                ));
             }
         }
         self.combine_allomorphs(input, candidates)
@@ -93,7 +95,12 @@ impl Generator {
     }
 
     #[inline]
-    fn realize<'a>(&'a self, input: &'a Input, at: usize, choice: usize) -> (&'a str, &'a [Symbol]) {
+    fn realize<'a>(
+        &'a self,
+        input: &'a Input,
+        at: usize,
+        choice: usize,
+    ) -> (&'a str, &'a [Symbol]) {
         match &input.morphemes[at] {
             Morpheme::Written { text, segments } => {
                 (&input.text[text.clone()], &input.segments[segments.clone()])
@@ -121,7 +128,11 @@ impl Generator {
                     candidate.text.push(' ');
                 }
                 candidate.text.push_str(text);
-                candidate.form.push(if at == 0 { Symbol::WORD_EDGE } else { Symbol::MORPHEME_EDGE });
+                candidate.form.push(if at == 0 {
+                    Symbol::WORD_EDGE
+                } else {
+                    Symbol::MORPHEME_EDGE
+                });
                 candidate.form.extend_from_slice(segments);
                 candidate.choices.push(choice);
             }
@@ -139,7 +150,12 @@ impl Generator {
     }
 
     /// Takes an input's own candidates in place of generated ones.
-    pub fn supply(&self, input: &Input, outputs: &[&str], candidates: &mut Candidates) -> Result<()> {
+    pub fn supply(
+        &self,
+        input: &Input,
+        outputs: &[&str],
+        candidates: &mut Candidates,
+    ) -> Result<()> {
         if outputs.is_empty() {
             return Err(invalid!("it has no candidates"));
         }
@@ -152,7 +168,8 @@ impl Generator {
                 return Err(invalid!("another candidate has the same segments").at(place()));
             }
             let parses = self.parses_of(text, form, candidates.as_slice());
-            supplied.extend(parses.into_iter().map(|parse| Candidate { text: text.into(), ..parse }));
+            supplied
+                .extend(parses.into_iter().map(|parse| Candidate { text: text.into(), ..parse }));
         }
         candidates.replace(supplied);
         Ok(())
@@ -187,7 +204,11 @@ impl Generator {
             let outputs = candidates.iter().filter(|candidate| !candidate.shares_output);
             let shown: Vec<_> = outputs.take(6).map(|c| excerpt(&c.text)).collect();
             let more = if candidates.len() > 6 { ", …" } else { "" };
-            invalid!("the output '{}' is not among the candidates ({}{more})", excerpt(observed), shown.join(", "))
+            invalid!(
+                "the output '{}' is not among the candidates ({}{more})",
+                excerpt(observed),
+                shown.join(", ")
+            )
         })
     }
 }

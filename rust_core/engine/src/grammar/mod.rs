@@ -29,7 +29,8 @@ impl Grammar {
         if source.len() > MAX_GRAMMAR_BYTES {
             return Err(too_large!("a grammar file has at most {} MiB", MAX_GRAMMAR_BYTES >> 20));
         }
-        let source = source.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
+        let source =
+            source.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
         Self::compile(&source).map_err(|fault| fault.locate(&source))
     }
 

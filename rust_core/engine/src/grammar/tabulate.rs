@@ -102,7 +102,8 @@ impl<'a> Tabulator<'a> {
             }
             let marks = self.grammar.constraints.count(&candidate.form, &mut self.tally);
             let is_listed = candidate.choices.is_empty();
-            let size = (marks.len() + candidate.text.len().saturating_sub(self.input.text.len())) / ORDINARY_SIZE;
+            let size = (marks.len() + candidate.text.len().saturating_sub(self.input.text.len()))
+                / ORDINARY_SIZE;
             self.meter.spend(size + usize::from(is_listed))?;
             self.builder.parse(&candidate.parse, 1.0, marks.iter().copied());
         }
@@ -130,7 +131,9 @@ impl Meter<'_> {
     fn report(&mut self) -> Result<()> {
         let (amount, budget) = (std::mem::take(&mut self.unreported), self.control.budget);
         if self.spent.fetch_add(amount, Relaxed) + amount > budget {
-            return Err(too_large!("these inputs need over {budget} candidates; send fewer at once"));
+            return Err(too_large!(
+                "these inputs need over {budget} candidates; send fewer at once"
+            ));
         }
         self.control.check("generating", self.done, Some(self.count))
     }

@@ -117,8 +117,12 @@ impl Grammar {
         let mut with_it = (0..candidates.len()).filter(|&at| has_it(&candidates[at]));
         match (with_it.next(), with_it.next()) {
             (Some(found), None) => add(tabulator, found, count),
-            (None, _) => Err(invalid!("no candidate has the allomorph '{name}'; does the grammar need gen.frame?")),
-            _ => Err(invalid!("several candidates have the allomorph '{name}'; list whole outputs instead")),
+            (None, _) => Err(invalid!(
+                "no candidate has the allomorph '{name}'; does the grammar need gen.frame?"
+            )),
+            _ => Err(invalid!(
+                "several candidates have the allomorph '{name}'; list whole outputs instead"
+            )),
         }
     }
 }

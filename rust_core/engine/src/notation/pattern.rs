@@ -36,7 +36,10 @@ pub struct Term<'a> {
 pub enum TermKind<'a> {
     /// A segment or a class.
     Name,
-    Feature { plus: bool, name: Typed<'a> },
+    Feature {
+        plus: bool,
+        name: Typed<'a>,
+    },
     /// `#`, `+`, `(` or `)`.
     Edge(char),
     AllOf(Vec<Term<'a>>),

@@ -30,7 +30,8 @@ pub(super) fn minimize<S: Steering>(
     let mut iterations = 0;
     let stop = loop {
         search.control.check("fitting", iterations, None)?;
-        let invert = |(k, free)| if free { 1.0 / (diagonal[k] + search.damping(&point, k)) } else { 0.0 };
+        let invert =
+            |(k, free)| if free { 1.0 / (diagonal[k] + search.damping(&point, k)) } else { 0.0 };
         let inverse: Vec<f64> = search.free(&point).into_iter().enumerate().map(invert).collect();
         let steepest = descent(&point.gradient, &inverse);
         let seems_done = search.is_negligible(&point, &steepest, TRUST);

@@ -18,7 +18,8 @@ pub(super) fn minimize(search: &Search, mut point: Point) -> Result<Minimum> {
     let stop = loop {
         search.control.check("fitting", iterations, None)?;
         if drift_left <= 0.0 || iterations == rough_until {
-            let rough = (iterations < rough_until).then(|| search.objective.rough_hessian(&point.x));
+            let rough =
+                (iterations < rough_until).then(|| search.objective.rough_hessian(&point.x));
             (hessian, drift_left, is_exact) = match rough.transpose()?.flatten() {
                 Some(rough) => (rough, DRIFT.1, false),
                 None => (search.objective.hessian(&point.x)?, DRIFT.0, true),
@@ -72,7 +73,8 @@ fn update(hessian: &mut Mat<f64>, step: &[f64], change: &[f64]) {
 fn bounded_step(search: &Search, point: &Point, hessian: &Mat<f64>) -> Vec<f64> {
     const MAX_ROUNDS: usize = 10;
     // Per coordinate, the step to the bound that holds it.
-    let mut held: Vec<_> = search.free(point).into_iter().map(|free| (!free).then_some(0.0)).collect();
+    let mut held: Vec<_> =
+        search.free(point).into_iter().map(|free| (!free).then_some(0.0)).collect();
     let mut first = None;
     for _ in 0..MAX_ROUNDS {
         let step = solve(search, point, hessian, &held);

@@ -42,7 +42,8 @@ impl Spelling {
                 columns += 1;
             }
         }
-        let mut trie = Self { column_of, columns, children: vec![0; columns], readings: vec![None] };
+        let mut trie =
+            Self { column_of, columns, children: vec![0; columns], readings: vec![None] };
         for (written, reading) in entries {
             let mut node = 0;
             for byte in written.bytes() {

@@ -7,6 +7,7 @@
 
 mod builder;
 mod columns;
+mod index;
 
 use std::ops::Range;
 
@@ -14,6 +15,7 @@ use sha2::{Digest, Sha256};
 
 pub use builder::{Builder, MAX_CONSTRAINTS, MAX_FREQUENCY, MAX_MARKS};
 pub use columns::{Labels, MarkRows, Marks, Spans};
+pub use index::Index;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ConstraintName {

@@ -61,7 +61,8 @@ pub fn diagnose(
     if unbounded.iter().any(|&k| minimum.point.x[k] != 0.0) {
         unbounded.retain(|&k| minimum.point.x[k] != 0.0);
     }
-    let undetermined: Vec<_> = flat.into_iter().flatten().filter(|w| w.1 > 1e-3).map(|w| w.0).collect();
+    let undetermined: Vec<_> =
+        flat.into_iter().flatten().filter(|w| w.1 > 1e-3).map(|w| w.0).collect();
     if !unbounded.is_empty() {
         findings.push(Finding::Unbounded(with_duplicates(unbounded)));
     } else if !undetermined.is_empty() {
@@ -78,11 +79,17 @@ fn idle(tableaux: &Tableaux, constraints: impl Iterator<Item = usize>) -> Vec<Fi
     // All of a tableau's candidates have the same marks for these, so the first one tells.
     let mut is_violated = vec![false; tableaux.constraints().len()];
     for tableau in (0..tableaux.len()).filter(|&tableau| tableaux.tokens(tableau) > 0.0) {
-        tableaux.marks(tableaux.rows(tableau).start).iter().for_each(|(k, _)| is_violated[k] = true);
+        tableaux
+            .marks(tableaux.rows(tableau).start)
+            .iter()
+            .for_each(|(k, _)| is_violated[k] = true);
     }
     let (shared, never): (Vec<_>, Vec<_>) = constraints.partition(|&k| is_violated[k]);
     let never = (!never.is_empty()).then_some(Finding::NeverViolated(never));
-    never.into_iter().chain((!shared.is_empty()).then_some(Finding::NeverDecisive(shared))).collect()
+    never
+        .into_iter()
+        .chain((!shared.is_empty()).then_some(Finding::NeverDecisive(shared)))
+        .collect()
 }
 
 /// The weights along which the loss is flat at the minimum, each with its share, from 0 to 1, in
@@ -97,7 +104,10 @@ fn flat_weights(
     if minimum.stop != Stop::Converged || point.x.len() > NEWTON_CONSTRAINTS.1 {
         return Ok(None);
     }
-    let is_held = |k: usize| point.gradient[k] > 1e-4 * data.least_frequency * problem.scales[k] && point.x[k] == problem.bounds[k].0;
+    let is_held = |k: usize| {
+        point.gradient[k] > 1e-4 * data.least_frequency * problem.scales[k]
+            && point.x[k] == problem.bounds[k].0
+    };
     let free: Vec<_> = unsettled.iter().copied().filter(|&k| !is_held(k)).collect();
     let mut flat = Vec::new();
     // Where a sample of the data has curvature, the whole has too.
@@ -105,7 +115,9 @@ fn flat_weights(
         let hessian = data.hessian(share, &point.x, loss.control)?;
         // Measured against a curvature that would be negligible, a flat weight has variance 1.
         let negligible = |&k: &usize| {
-            (1e-7 * data.least_frequency * problem.scales[k].powi(2) + 1e-11 * hessian[(k, k)].abs()).sqrt()
+            (1e-7 * data.least_frequency * problem.scales[k].powi(2)
+                + 1e-11 * hessian[(k, k)].abs())
+            .sqrt()
         };
         let units: Vec<f64> = free.iter().map(negligible).collect();
         let scaled = Mat::from_fn(free.len(), free.len(), |i, j| {

@@ -59,7 +59,8 @@ impl<M: Mark> Pass<'_, M> {
 fn harmony<const FMA: bool, M: Mark>(row: Row<M>, weights: &[f64]) -> Lanes {
     // Two sums, so that each multiply-add need not wait for the one before.
     let mut sums = [Lanes::ZERO; 2];
-    let ((pairs, last), (marks, last_marks)) = (row.constraints.as_chunks::<2>(), row.marks.as_chunks::<2>());
+    let ((pairs, last), (marks, last_marks)) =
+        (row.constraints.as_chunks::<2>(), row.marks.as_chunks::<2>());
     for (pair, marks) in pairs.iter().zip(marks) {
         for half in 0..2 {
             let weight = Lanes::splat(weights[pair[half] as usize]);
@@ -96,7 +97,8 @@ impl<M: Mark> Kernel for Expectations<'_, M> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) -> Vec<f64> {
-        let mut sums = Expected { marks: vec![Lanes::ZERO; self.0.weights.len()], log_z: Lanes::ZERO };
+        let mut sums =
+            Expected { marks: vec![Lanes::ZERO; self.0.weights.len()], log_z: Lanes::ZERO };
         self.0.sweep::<FMA>(&mut sums);
         sums.marks.push(sums.log_z);
         totals(sums.marks)
@@ -203,7 +205,8 @@ impl<const FULL: bool> Moments<FULL> {
     fn add_products<const FMA: bool>(&mut self, factor: Lanes) {
         for (count, (&k, &marks)) in (1..).zip(self.constraints.iter().zip(&self.marks)) {
             let (k, scaled) = (k as usize, marks * factor);
-            let (first, earlier) = (k * (k + 1) / 2, self.constraints[..count].iter().zip(&self.marks));
+            let (first, earlier) =
+                (k * (k + 1) / 2, self.constraints[..count].iter().zip(&self.marks));
             if !FULL {
                 self.in_lanes[k] = scaled.mul_add::<FMA>(marks, self.in_lanes[k]);
             } else if self.summed.is_empty() {
@@ -247,15 +250,18 @@ impl<M: Mark> Kernel for Survey<'_, M> {
             let contests = self.contests.chunks(LANES).nth(block).unwrap_or_default();
             let rows = self.chunk.rows_of_block.get(block);
             for (row, parses) in rows.zip(Chunk::<M>::rivals(contests)) {
-                let (row, mut frequency, mut probe) = (self.chunk.row(row), Lanes::ZERO, Lanes::ZERO);
+                let (row, mut frequency, mut probe) =
+                    (self.chunk.row(row), Lanes::ZERO, Lanes::ZERO);
                 for (lane, parse) in parses.into_iter().enumerate() {
                     if let Some(parse) = parse {
                         let is_numerator = contests[lane].tokens < 0.0;
-                        frequency.0[lane] = if is_numerator { 0.0 } else { self.frequencies[parse] };
+                        frequency.0[lane] =
+                            if is_numerator { 0.0 } else { self.frequencies[parse] };
                         probe.0[lane] = scramble(parse);
                     }
                 }
-                offsets = offsets + frequency.zip(*row.offset, |f, x| if f > 0.0 { f * x } else { 0.0 });
+                offsets =
+                    offsets + frequency.zip(*row.offset, |f, x| if f > 0.0 { f * x } else { 0.0 });
                 for (k, marks) in row.strips() {
                     let [observed, size, square, print] = &mut sums[k];
                     *observed = marks.mul_add::<FMA>(frequency, *observed);

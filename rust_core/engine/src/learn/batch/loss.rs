@@ -59,7 +59,8 @@ impl Objective for Loss<'_> {
         };
         let sampled = self.data.hessian(sample, weights, self.control)?;
         let variances = self.data.diagonal(self.share, weights, self.control)?;
-        let rescale = |k| if sampled[(k, k)] > 0.0 { (variances[k] / sampled[(k, k)]).sqrt() } else { 0.0 };
+        let rescale =
+            |k| if sampled[(k, k)] > 0.0 { (variances[k] / sampled[(k, k)]).sqrt() } else { 0.0 };
         let scales: Vec<f64> = (0..weights.len()).map(rescale).collect();
         Ok(Some(Mat::from_fn(weights.len(), weights.len(), |i, j| match i == j {
             true => variances[i] + self.prior[i].precision,

@@ -45,7 +45,9 @@ fn signature(tableaux: &Tableaux, tableau: usize, probes: &[f64]) -> u64 {
     let mut penalties = tableaux.rows(tableau).map(|parse| tableaux.marks(parse).penalty(probes));
     let first = penalties.next().unwrap_or(0.0);
     penalties.fold(1, |hash: u64, penalty| {
-        (hash ^ (penalty - first + 0.0).to_bits()).wrapping_mul(0x9E37_79B9_7F4A_7C15).rotate_left(26)
+        (hash ^ (penalty - first + 0.0).to_bits())
+            .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+            .rotate_left(26)
     })
 }
 

@@ -54,7 +54,12 @@ pub struct Fit {
 }
 
 /// Fits `data`, which was packed from `tableaux`.
-pub fn fit(tableaux: &Tableaux, data: &Packed, settings: &Settings, control: &Control) -> Result<Fit> {
+pub fn fit(
+    tableaux: &Tableaux,
+    data: &Packed,
+    settings: &Settings,
+    control: &Control,
+) -> Result<Fit> {
     settings.check(tableaux)?;
     let method = settings.method_for(data)?;
     // The search runs on weight / temperature, which is all that the likelihood depends on.
@@ -103,8 +108,13 @@ fn warm_start(
     let Some(share) = &data.sample else { return Ok(start) };
     // A weak prior of its own, since a sample may be separable where the whole is not.
     let steady = |((prior, scale), start): ((&Gaussian, &f64), &f64)| {
-        let (own, weak) = (prior.precision / share.stride as f64, data.least_frequency * (scale / 3.0).powi(2));
-        if own > weak { Gaussian { precision: own, ..*prior } } else { Gaussian { mean: *start, precision: weak } }
+        let (own, weak) =
+            (prior.precision / share.stride as f64, data.least_frequency * (scale / 3.0).powi(2));
+        if own > weak {
+            Gaussian { precision: own, ..*prior }
+        } else {
+            Gaussian { mean: *start, precision: weak }
+        }
     };
     let prior: Vec<_> = prior.iter().zip(&problem.scales).zip(&start).map(steady).collect();
     let loss = Loss { data, share, prior: &prior, control };
@@ -119,15 +129,24 @@ impl Settings {
             return Err(invalid!("there are no constraints to weight"));
         }
         if self.assumptions.len() != names.len() {
-            return Err(invalid!("{} settings for {} constraints", self.assumptions.len(), names.len()));
+            return Err(invalid!(
+                "{} settings for {} constraints",
+                self.assumptions.len(),
+                names.len()
+            ));
         }
         let positive = MAX_SETTING.recip()..=MAX_SETTING;
         if !positive.contains(&self.temperature) {
-            return Err(invalid!("the temperature must be from 1e-30 to 1e30, not {:?}", self.temperature));
+            return Err(invalid!(
+                "the temperature must be from 1e-30 to 1e30, not {:?}",
+                self.temperature
+            ));
         }
         for (name, assumption) in names.iter().map(|name| &name.full).zip(&self.assumptions) {
             if let Some(sigma) = assumption.sigma.filter(|sigma| !positive.contains(sigma)) {
-                return Err(invalid!("sigma of '{name}' must be from 1e-30 to 1e30, not {sigma:?}"));
+                return Err(invalid!(
+                    "sigma of '{name}' must be from 1e-30 to 1e30, not {sigma:?}"
+                ));
             }
             let weights = [Some(assumption.mu), assumption.fixed, assumption.start];
             let is_usable = |weight: &f64| (weight / self.temperature).abs() <= MAX_SETTING;

@@ -55,11 +55,16 @@ pub struct Packed {
 impl Packed {
     /// With `per_input`, each tableau's frequencies are first scaled to sum to 1.
     pub fn new(tableaux: &Tableaux, per_input: bool, control: &Control) -> Result<Self> {
-        let mut by_output =
-            if per_input { tableaux.frequencies_per_input() } else { tableaux.frequencies().to_vec() };
+        let mut by_output = if per_input {
+            tableaux.frequencies_per_input()
+        } else {
+            tableaux.frequencies().to_vec()
+        };
         let tokens: f64 = by_output.iter().sum();
         if tokens <= 0.0 {
-            return Err(invalid!("there are no observations to fit: no candidate has a frequency above 0"));
+            return Err(invalid!(
+                "there are no observations to fit: no candidate has a frequency above 0"
+            ));
         }
         let distinct = merge::distinct(tableaux, &mut by_output)?;
         let (mut contests, frequencies) = contests(tableaux, &distinct, by_output);
@@ -91,7 +96,12 @@ impl Packed {
     }
 
     /// −log likelihood and its gradient.
-    pub fn loss(&self, share: &Share, weights: &[f64], control: &Control) -> Result<(f64, Vec<f64>)> {
+    pub fn loss(
+        &self,
+        share: &Share,
+        weights: &[f64],
+        control: &Control,
+    ) -> Result<(f64, Vec<f64>)> {
         let mut sums = self.sum(Quantity::Expectations, share, weights, control)?;
         let mut loss = sums.pop().unwrap_or(0.0) - share.offsets;
         for ((slope, observed), weight) in sums.iter_mut().zip(&share.observed).zip(weights) {
@@ -112,7 +122,13 @@ impl Packed {
         Ok(Mat::from_fn(weights.len(), weights.len(), cell))
     }
 
-    fn sum(&self, of: Quantity, share: &Share, weights: &[f64], control: &Control) -> Result<Vec<f64>> {
+    fn sum(
+        &self,
+        of: Quantity,
+        share: &Share,
+        weights: &[f64],
+        control: &Control,
+    ) -> Result<Vec<f64>> {
         let stride = share.stride;
         match &self.chunks {
             Chunks::Bytes(chunks) => of.sum(Pass { chunks, stride, weights }, control),
@@ -164,7 +180,11 @@ fn add_up(pieces: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
 }
 
 /// The contests of some tableaux, and their frequencies by parse: an output's stands with its first.
-fn contests(tableaux: &Tableaux, chosen: &[usize], by_output: Vec<f64>) -> (Vec<Contest>, Vec<f64>) {
+fn contests(
+    tableaux: &Tableaux,
+    chosen: &[usize],
+    by_output: Vec<f64>,
+) -> (Vec<Contest>, Vec<f64>) {
     let mut contests = Vec::with_capacity(chosen.len());
     let mut by_parse = vec![0.0; tableaux.parse_count()];
     for &tableau in chosen {

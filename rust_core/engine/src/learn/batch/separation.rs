@@ -110,8 +110,10 @@ fn gang(pairs: &[Pair], may_fall: &[bool], control: &Control) -> Result<Option<V
         control.check("checking the fit", 0, None)?;
         let solution = program.solve().ok().and_then(|outcome| outcome.into_solution().ok());
         let Some(solution) = solution else { return Ok(None) };
-        let direction: Vec<f64> = growths.iter().map(|&growth| solution.var_value(growth)).collect();
-        let mut margins: Vec<_> = unused.iter().map(|&pair| (margin(pair, &direction), pair)).collect();
+        let direction: Vec<f64> =
+            growths.iter().map(|&growth| solution.var_value(growth)).collect();
+        let mut margins: Vec<_> =
+            unused.iter().map(|&pair| (margin(pair, &direction), pair)).collect();
         margins.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
         let broken = margins.partition_point(|(margin, _)| *margin < -1e-9);
         if broken == 0 {
@@ -119,7 +121,8 @@ fn gang(pairs: &[Pair], may_fall: &[bool], control: &Control) -> Result<Option<V
         }
         let (worst, rest) = margins.split_at(broken.min(50 + growths.len()));
         for (_, pair) in worst {
-            let terms: Vec<_> = pair.iter().map(|&(k, difference)| (growths[k], difference)).collect();
+            let terms: Vec<_> =
+                pair.iter().map(|&(k, difference)| (growths[k], difference)).collect();
             program.add_constraint(&terms, ComparisonOp::Ge, 0.0);
         }
         unused = rest.iter().map(|&(_, pair)| pair).collect();

@@ -107,7 +107,8 @@ impl<M: Mark> Chunk<M> {
                     // An idle lane repeats its reference, so that its marks cancel.
                     rivals.put(tableaux, parses[lane].unwrap_or(contest.reference), lane);
                     if let Some(parse) = parses[lane] {
-                        let (ours, theirs) = (multiplicities[parse], multiplicities[contest.reference]);
+                        let (ours, theirs) =
+                            (multiplicities[parse], multiplicities[contest.reference]);
                         offset.0[lane] = if ours == theirs { 0.0 } else { (ours / theirs).ln() };
                     }
                 }

@@ -1,0 +1,26 @@
+//! The long lists of replies, written as bytes without a Python object per candidate.
+//!
+//! The conformance tests hold these writers to the pydantic models and to the `.proto` files.
+
+pub mod json;
+pub mod protobuf;
+
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use wugd_engine::tableau::Tableaux;
+
+use crate::call::BRIEF;
+
+pub fn bytes<'py>(
+    py: Python<'py>,
+    tableaux: &Tableaux,
+    write: impl FnOnce(&mut Vec<u8>) + Send,
+) -> Bound<'py, PyBytes> {
+    let mut out = Vec::with_capacity(96 * tableaux.output_count());
+    if tableaux.parse_count() <= BRIEF {
+        write(&mut out)
+    } else {
+        py.detach(|| write(&mut out))
+    }
+    PyBytes::new(py, &out)
+}

@@ -1,0 +1,104 @@
+//! Batch MaxEnt.
+
+use pyo3::prelude::*;
+use wugd_engine::invalid;
+use wugd_engine::learn::batch::{self, Assumption, Finding};
+use wugd_engine::optimize::{Method, Stop};
+
+use crate::call::{Control, raise, run};
+use crate::tableaux::Tableaux;
+
+const METHODS: [(&str, Method); 3] =
+    [("lbfgs", Method::Lbfgs), ("cg", Method::ConjugateGradient), ("newton", Method::Newton)];
+
+/// One value, or none, per constraint.
+type PerConstraint = Vec<Option<f64>>;
+
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Settings {
+    mu: PerConstraint,
+    sigma: PerConstraint,
+    fixed: PerConstraint,
+    start: PerConstraint,
+    per_input: bool,
+    allow_negative: bool,
+    temperature: f64,
+    method: Option<String>,
+    max_iterations: usize,
+}
+
+#[derive(IntoPyObject)]
+pub struct Fit {
+    weights: Vec<f64>,
+    log_likelihood: f64,
+    objective: f64,
+    tokens: f64,
+    method: &'static str,
+    iterations: usize,
+    stopped: &'static str,
+    findings: Vec<(&'static str, Vec<usize>)>,
+}
+
+#[pyfunction]
+pub fn fit(
+    py: Python<'_>,
+    tableaux: &Tableaux,
+    settings: Settings,
+    control: Option<&Control>,
+) -> PyResult<Fit> {
+    let (per_input, settings) = (settings.per_input, settings.for_engine().map_err(raise)?);
+    run(py, control, |control| {
+        let packed = tableaux.packed(per_input, control)?;
+        let fit = batch::fit(&tableaux.inner, packed, &settings, control)?;
+        let is_unbounded = fit.findings.iter().any(|f| matches!(f, Finding::Unbounded(_)));
+        Ok(Fit {
+            weights: fit.weights,
+            log_likelihood: fit.log_likelihood,
+            objective: fit.objective,
+            tokens: packed.tokens,
+            method: METHODS.iter().find(|(_, method)| *method == fit.method).map_or("", |m| m.0),
+            iterations: fit.iterations,
+            stopped: match fit.stop {
+                Stop::IterationLimit => "iteration_limit",
+                _ if is_unbounded => "unbounded",
+                Stop::Stalled => "stalled",
+                Stop::Converged => "converged",
+            },
+            findings: fit.findings.into_iter().map(describe).collect(),
+        })
+    })
+}
+
+fn describe(finding: Finding) -> (&'static str, Vec<usize>) {
+    match finding {
+        Finding::NeverViolated(constraints) => ("never_violated", constraints),
+        Finding::NeverDecisive(constraints) => ("never_decisive", constraints),
+        Finding::Duplicates(constraints) => ("duplicates", constraints),
+        Finding::Unbounded(constraints) => ("unbounded", constraints),
+        Finding::Undetermined(constraints) => ("undetermined", constraints),
+    }
+}
+
+impl Settings {
+    fn for_engine(self) -> wugd_engine::Result<batch::Settings> {
+        let method = self.method.map(|name| {
+            let known = METHODS.iter().find(|(known, _)| *known == name);
+            known.map(|method| method.1).ok_or_else(|| invalid!("there is no method '{name}'"))
+        });
+        let columns = self.mu.into_iter().zip(self.sigma).zip(self.fixed).zip(self.start);
+        let assume = |(((mu, sigma), fixed), start): (((Option<f64>, _), _), _)| Assumption {
+            mu: mu.unwrap_or(0.0),
+            sigma,
+            fixed,
+            start,
+        };
+        Ok(batch::Settings {
+            assumptions: columns.map(assume).collect(),
+            allow_negative: self.allow_negative,
+            temperature: self.temperature,
+            method: method.transpose()?,
+            max_iterations: self.max_iterations,
+        })
+    }
+}
