@@ -122,3 +122,25 @@ class _Fit(TypedDict):
     findings: list[tuple[str, list[int]]]
 
 def fit(tableaux: Tableaux, settings: _FitSettings, control: Control | None) -> _Fit: ...
+
+@final
+class Sheet:
+    """UTF-8 text as rows of cells. Lines count from 1 and columns from 0."""
+
+    def __new__(
+        cls, text: bytes, separator: str, decimal: str | None = None, names_cells: bool = False
+    ) -> Sheet: ...
+    def rows(self, limit: int = ...) -> list[tuple[int, int, list[str]]]:
+        """Each row that is not blank: its line, the offset of its end, and its cells."""
+    def place(self, line: int, column: int) -> str: ...
+    def columns(
+        self, start: int, roles: Sequence[str], headings: Sequence[str]
+    ) -> tuple[list[int], list[list[str]], list[list[float | None]]]:
+        """From an offset on: the rows' lines, the columns of labels and those of numbers."""
+    def tableaux(
+        self, layout: object, control: Control | None = None
+    ) -> tuple[Tableaux, float, bool]:
+        """The tableaux, their frequency as written, and whether all marks were negative."""
+
+def is_number(text: str) -> bool: ...
+def column_letters(column: int) -> str: ...

@@ -5,6 +5,7 @@ mod encode;
 mod fit;
 mod grammar;
 mod predictions;
+mod sheet;
 mod tableaux;
 
 #[pyo3::pymodule]
@@ -17,6 +18,8 @@ mod _core {
     use super::grammar::Grammar;
     #[pymodule_export]
     use super::predictions::{MaxEnt, Predictions};
+    #[pymodule_export]
+    use super::sheet::{Sheet, column_letters, is_number};
     #[pymodule_export]
     use super::tableaux::Tableaux;
 

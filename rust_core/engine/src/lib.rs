@@ -19,6 +19,7 @@ pub mod generate;
 pub mod tableau;
 
 pub mod grammar;
+pub mod sheet;
 
 pub mod frameworks;
 

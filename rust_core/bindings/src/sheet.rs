@@ -1,0 +1,119 @@
+//! Delimited text, which stays in its `bytes` object while Rust reads it.
+
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use wugd_engine::sheet::{self, Dialect, Layout, Role};
+use wugd_engine::tableau::ConstraintName;
+use wugd_engine::{Result, invalid};
+
+use crate::call::{Control, raise, run};
+use crate::tableaux::Tableaux;
+
+#[pyclass(frozen, module = "wugd._core")]
+pub struct Sheet {
+    text: PyBackedBytes,
+    dialect: Dialect,
+}
+
+type Columns = (Vec<usize>, Vec<Vec<String>>, Vec<Vec<Option<f64>>>);
+
+impl Sheet {
+    fn view(&self) -> sheet::Sheet<'_> {
+        sheet::Sheet { text: &self.text, dialect: self.dialect }
+    }
+}
+
+#[pymethods]
+impl Sheet {
+    #[new]
+    #[pyo3(signature = (text, separator, decimal = None, names_cells = false))]
+    fn new(
+        text: PyBackedBytes,
+        separator: char,
+        decimal: Option<char>,
+        names_cells: bool,
+    ) -> PyResult<Self> {
+        let decimal = decimal.map(|mark| mark as u8);
+        let sheet =
+            Self { text, dialect: Dialect { separator: separator as u8, decimal, names_cells } };
+        sheet.view().check_size().map_err(raise)?;
+        Ok(sheet)
+    }
+
+    #[pyo3(signature = (limit = usize::MAX))]
+    fn rows(&self, py: Python<'_>, limit: usize) -> PyResult<Vec<(usize, usize, Vec<String>)>> {
+        let rows = run(py, None, |_| self.view().rows(limit))?;
+        Ok(rows.into_iter().map(|row| (row.line, row.end, row.cells)).collect())
+    }
+
+    fn place(&self, line: usize, column: usize) -> String {
+        self.view().place(line, column)
+    }
+
+    fn columns(
+        &self,
+        py: Python<'_>,
+        start: usize,
+        roles: Vec<String>,
+        headings: Vec<String>,
+    ) -> PyResult<Columns> {
+        let read = run(py, None, |control| {
+            self.view().columns(start, &parse_roles(&roles)?, &headings, control)
+        })?;
+        Ok((read.lines, read.labels, read.numbers))
+    }
+
+    #[pyo3(signature = (layout, control = None))]
+    fn tableaux(
+        &self,
+        py: Python<'_>,
+        layout: PyLayout,
+        control: Option<&Control>,
+    ) -> PyResult<(Tableaux, f64, bool)> {
+        let PyLayout { start, roles, headings, constraints, may_negate } = layout;
+        let constraints =
+            constraints.into_iter().map(|(full, short)| ConstraintName { full, short }).collect();
+        let roles = parse_roles(&roles).map_err(raise)?;
+        let layout = Layout { start, roles, headings, constraints, may_negate };
+        let read = run(py, control, |control| self.view().tableaux(&layout, control))?;
+        Ok((read.tableaux.into(), read.written_frequency, read.only_negative))
+    }
+}
+
+#[derive(FromPyObject)]
+struct PyLayout {
+    start: usize,
+    roles: Vec<String>,
+    headings: Vec<String>,
+    constraints: Vec<(String, String)>,
+    may_negate: bool,
+}
+
+fn parse_roles(names: &[String]) -> Result<Vec<Role>> {
+    let role = |name: &String| {
+        Ok(match name.as_str() {
+            "ignored" => Role::Ignored,
+            "empty" => Role::Empty,
+            "input" => Role::Input,
+            "output" => Role::Output,
+            "hidden" => Role::Hidden,
+            "frequency" => Role::Frequency,
+            "tableau frequency" => Role::TableauFrequency,
+            "multiplicity" => Role::Multiplicity,
+            "marks" => Role::Marks,
+            "number" => Role::Number,
+            _ => return Err(invalid!("'{name}' is not the role of a column")),
+        })
+    };
+    names.iter().map(role).collect()
+}
+
+#[pyfunction]
+pub fn is_number(text: &str) -> bool {
+    sheet::is_number(text)
+}
+
+#[pyfunction]
+pub fn column_letters(column: usize) -> String {
+    sheet::column_letters(column)
+}

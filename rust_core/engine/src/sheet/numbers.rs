@@ -1,0 +1,144 @@
+//! Numbers as people and spreadsheets write them: 0.5, 0,5, 1 234,5, −2, 1e-8.
+
+use std::sync::OnceLock;
+
+use super::Sheet;
+use super::cells::Cursor;
+use crate::error::excerpt;
+use crate::tableau::MAX_FREQUENCY;
+use crate::{Result, invalid};
+
+/// What may stand between thousands, besides the point or comma that is not the decimal mark.
+const SPACERS: [char; 5] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\''];
+
+/// Whether a cell is a number under either decimal mark.
+pub fn is_number(text: &str) -> bool {
+    readings(text) != [None, None]
+}
+
+/// Reads the numbers of one table. Most show their own decimal mark; for those that do not, such
+/// as 1,234, the table's other numbers decide.
+pub struct Numbers<'a> {
+    sheet: Sheet<'a>,
+    start: usize,
+    holds_numbers: Vec<bool>,
+    decimal: OnceLock<Option<u8>>,
+}
+
+impl<'a> Numbers<'a> {
+    /// For the rows from `start` on. `holds_numbers` goes by column.
+    pub fn new(sheet: Sheet<'a>, start: usize, holds_numbers: Vec<bool>) -> Self {
+        Self { sheet, start, holds_numbers, decimal: OnceLock::new() }
+    }
+
+    #[inline(always)]
+    pub fn number(&self, cell: &[u8]) -> Result<f64> {
+        match *cell {
+            [digit @ b'0'..=b'9'] => Ok(f64::from(digit - b'0')),
+            _ => self.longer_number(&String::from_utf8_lossy(cell)),
+        }
+    }
+
+    pub fn frequency(&self, cell: &[u8]) -> Result<f64> {
+        match self.number(cell)? {
+            frequency if frequency < 0.0 => Err(invalid!("the frequency {frequency} is negative")),
+            frequency if frequency > MAX_FREQUENCY => {
+                Err(invalid!("the frequency {frequency:e} is above {MAX_FREQUENCY:e}"))
+            }
+            frequency => Ok(frequency.abs()),
+        }
+    }
+
+    /// A number or a row of asterisks. `!` marks a fatal violation and counts for nothing.
+    #[inline(always)]
+    pub fn marks(&self, cell: &[u8]) -> Result<f64> {
+        if cell.iter().all(|byte| b"*! ".contains(byte)) {
+            return Ok(cell.iter().filter(|&&byte| byte == b'*').count() as f64);
+        }
+        self.number(cell.strip_suffix(b"!").unwrap_or(cell))
+    }
+
+    fn longer_number(&self, text: &str) -> Result<f64> {
+        // With a point, only three decimals can be mistaken for thousands.
+        if text.bytes().rev().nth(3) != Some(b'.')
+            && let Ok(number) = text.parse::<f64>()
+            && number.is_finite()
+        {
+            return Ok(number);
+        }
+        match readings(text) {
+            [None, None] => Err(invalid!("'{}' is not a number", excerpt(text))),
+            [Some(number), None] | [None, Some(number)] => Ok(number),
+            [Some(point), Some(comma)] if point == comma => Ok(point),
+            [Some(point), Some(comma)] => match self.decimal.get_or_init(|| self.find_decimal()) {
+                Some(b',') => Ok(comma),
+                Some(_) => Ok(point),
+                // Semicolons come from countries where 1.234 is over a thousand.
+                None if text.contains('.') && self.sheet.dialect.separator != b';' => Ok(point),
+                None => Err(invalid!(
+                    "'{text}' could be {point} or {comma}; say which mark stands before decimals, \
+                     with --decimal point or --decimal comma"
+                )),
+            },
+        }
+    }
+
+    fn find_decimal(&self) -> Option<u8> {
+        let mut cursor = Cursor::new(&self.sheet, self.start);
+        while self.sheet.dialect.decimal.is_none() && cursor.at < self.sheet.text.len() {
+            if let Some(cell) = cursor.next_cell()
+                && self.holds_numbers.get(cell.column) == Some(&true)
+                && cell.bytes.iter().any(|byte| b".,".contains(byte))
+            {
+                match readings(&cell.text()) {
+                    [Some(_), None] => return Some(b'.'),
+                    [None, Some(_)] => return Some(b','),
+                    _ => {}
+                }
+            }
+        }
+        self.sheet.dialect.decimal
+    }
+}
+
+/// The value with a decimal point, and with a decimal comma.
+fn readings(text: &str) -> [Option<f64>; 2] {
+    [reading(text, '.', ','), reading(text, ',', '.')]
+}
+
+fn reading(text: &str, decimal: char, thousands: char) -> Option<f64> {
+    let (sign, size) = text.strip_prefix(['-', '−', '–']).map_or(("", text), |size| ("-", size));
+    let (whole, fraction) = size.split_once(decimal).unwrap_or((size, ""));
+    let is_spacer = |c: char| c == thousands || SPACERS.contains(&c);
+    let mut groups = whole.split(is_spacer);
+    let first = groups.next()?;
+    if first.len() < whole.len() {
+        let digits = |group: &str| group.bytes().all(|byte| byte.is_ascii_digit());
+        let leads = matches!(first.as_bytes(), [b'1'..=b'9', rest @ ..] if rest.len() < 3);
+        if !(leads && groups.all(|group| group.len() == 3 && digits(group))) {
+            return None;
+        }
+    }
+    let point = if whole.len() < size.len() { "." } else { "" };
+    let plain = format!("{sign}{}{point}{fraction}", whole.replace(is_spacer, ""));
+    plain.parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_number_shows_its_decimal_mark_unless_three_digits_follow() {
+        assert_eq!(readings("0.125"), [Some(0.125), None]);
+        assert_eq!(readings("−0,5"), [None, Some(-0.5)]);
+        assert_eq!(readings("1,234.5"), [Some(1234.5), None]);
+        assert_eq!(readings("1\u{A0}234,5"), [None, Some(1234.5)]);
+        assert_eq!(readings("1.234.567"), [None, Some(1_234_567.0)]);
+        assert_eq!(readings("1,09E-8"), [None, Some(1.09e-8)]);
+        assert_eq!(readings("1,234"), [Some(1234.0), Some(1.234)]);
+        for text in ["", "-", "--1", "nan", "inf", "1e999", "1,2,3", "1 2", "n/a", "."] {
+            assert!(!is_number(text), "{text}");
+        }
+    }
+}

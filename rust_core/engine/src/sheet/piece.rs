@@ -1,0 +1,295 @@
+//! Gathering rows into tableaux.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::cells::{Cell, Cursor};
+use super::numbers::Numbers;
+use super::{Layout, Role, Sheet};
+use crate::error::excerpt;
+use crate::tableau::Builder;
+use crate::{Control, Error, Result, invalid};
+
+/// The tableaux in one stretch of rows.
+#[derive(Default)]
+pub struct Piece {
+    pub builder: Builder,
+    pub written_frequency: f64,
+    pub has_positive: bool,
+    pub has_negative: bool,
+}
+
+#[derive(Default)]
+struct Row<'a> {
+    start: usize,
+    input: Cow<'a, str>,
+    output: Cow<'a, str>,
+    hidden: Cow<'a, str>,
+    frequency: Option<f64>,
+    tableau_frequency: Option<f64>,
+    multiplicity: Option<f64>,
+    marks: Range<usize>,
+}
+
+struct Reader<'a> {
+    sheet: &'a Sheet<'a>,
+    layout: &'a Layout,
+    numbers: &'a Numbers<'a>,
+    sign: f64,
+    /// By column: its constraint, if it holds marks.
+    constraints: Vec<usize>,
+    /// From this column on, a 0 says nothing.
+    zeros_from: usize,
+    has_hidden: bool,
+    piece: Piece,
+
+    /// The rows of the open tableau, and their marks.
+    rows: Vec<Row<'a>>,
+    marks: Vec<(usize, f64)>,
+    /// Its candidates, as long as every row has named the input.
+    named: HashSet<(Cow<'a, str>, Cow<'a, str>)>,
+}
+
+impl Piece {
+    pub fn read(
+        sheet: &Sheet,
+        layout: &Layout,
+        numbers: &Numbers,
+        sign: f64,
+        rows: Range<usize>,
+        control: &Control,
+    ) -> Result<Self> {
+        let roles = &layout.roles;
+        let count_marks = |count: &mut usize, role: &Role| {
+            Some(std::mem::replace(count, *count + usize::from(*role == Role::Marks)))
+        };
+        let keeps_zeros = |role: &Role| !matches!(role, Role::Marks | Role::Ignored | Role::Empty);
+        let mut reader = Reader {
+            sheet,
+            layout,
+            numbers,
+            sign,
+            constraints: roles.iter().scan(0, count_marks).collect(),
+            zeros_from: roles.iter().rposition(keeps_zeros).unwrap_or(0),
+            has_hidden: roles.contains(&Role::Hidden),
+            piece: Self::default(),
+            rows: Vec::new(),
+            marks: Vec::new(),
+            named: HashSet::default(),
+        };
+        let (mut cursor, mut checked) = (Cursor::new(sheet, rows.start), 0);
+        while cursor.at < rows.end {
+            if cursor.at >= checked {
+                control.check("reading", cursor.at, Some(sheet.text.len()))?;
+                checked = cursor.at + (1 << 20);
+            }
+            let row = reader.read_row(&mut cursor)?;
+            reader.add(row)?;
+        }
+        reader.close()?;
+        Ok(reader.piece)
+    }
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    fn read_row(&mut self, cursor: &mut Cursor<'a>) -> Result<Row<'a>> {
+        let mut row = Row { start: cursor.at, ..Row::default() };
+        row.marks.start = self.marks.len();
+        while let Some(cell) = cursor.next_cell() {
+            if let Err(error) = self.read_cell(&mut row, cell) {
+                return Err(self.blame_cell(error, row.start, cell));
+            }
+            if cell.column >= self.zeros_from {
+                cursor.skip_zeros();
+            }
+        }
+        row.marks.end = self.marks.len();
+        Ok(row)
+    }
+
+    #[inline(always)]
+    fn read_cell(&mut self, row: &mut Row<'a>, cell: Cell<'a>) -> Result<()> {
+        let role = Role::of(&self.layout.roles, cell.column);
+        if role == Role::Marks {
+            let count = self.numbers.marks(cell.bytes)? * self.sign;
+            self.piece.has_positive |= count > 0.0;
+            self.piece.has_negative |= count < 0.0;
+            if count != 0.0 {
+                let last = self.constraints.len() - 1;
+                self.marks.push((self.constraints[cell.column.min(last)], count));
+            }
+            return Ok(());
+        }
+        let number = || role.number(self.numbers, cell).map(Some);
+        match role {
+            Role::Input => row.input = cell.label()?,
+            Role::Output => row.output = cell.label()?,
+            Role::Hidden => row.hidden = cell.label()?,
+            Role::Frequency => row.frequency = number()?,
+            Role::TableauFrequency => row.tableau_frequency = number()?,
+            Role::Multiplicity => row.multiplicity = number()?,
+            _ if cell.bytes == b"0" => {}
+            _ => drop(role.skips(cell)?),
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn add(&mut self, mut row: Row<'a>) -> Result<()> {
+        if row.output.is_empty() && row.hidden.is_empty() {
+            let is_total = ["total", "sum"].iter().any(|word| row.input.eq_ignore_ascii_case(word));
+            let has_numbers = !row.marks.is_empty() || row.frequency.is_some_and(|f| f > 0.0);
+            if has_numbers && !is_total {
+                let error =
+                    invalid!("this row has numbers but no candidate; write ∅ for a null one");
+                return Err(self.blame(error, &row, Role::Output));
+            }
+            if has_numbers || row.input.is_empty() {
+                self.marks.truncate(row.marks.start);
+                return Ok(());
+            }
+        }
+        if row.input.is_empty() && self.rows.is_empty() {
+            return Err(self.blame(invalid!("the first row has no input"), &row, Role::Input));
+        }
+        if !row.input.is_empty() && !self.continues(&row) {
+            self.close()?;
+            self.marks.drain(..row.marks.start);
+            row.marks = 0..row.marks.len();
+        }
+        self.rows.push(row);
+        Ok(())
+    }
+
+    /// Where every row names its input, a tableau goes on until a candidate comes again.
+    fn continues(&mut self, row: &Row<'a>) -> bool {
+        let key = |row: &Row<'a>| (row.output.clone(), row.hidden.clone());
+        let Some(last) = self.rows.last().filter(|last| last.input == row.input) else {
+            return false;
+        };
+        if self.named.is_empty() {
+            self.named.insert(key(last));
+        }
+        self.named.insert(key(row))
+    }
+
+    /// Hands the open tableau to the builder.
+    fn close(&mut self) -> Result<()> {
+        let mut rows = std::mem::take(&mut self.rows);
+        if let Some(first) = rows.first() {
+            self.piece.builder.input(&first.input);
+            let labelled = |row: &&Row| !row.output.is_empty() || !row.hidden.is_empty();
+            if !rows.iter().any(|row| labelled(&row)) {
+                let error = invalid!("the input '{}' has no candidates", excerpt(&first.input));
+                return Err(self.blame(error, first, Role::Input));
+            }
+            let outputs = if self.has_hidden {
+                self.group(rows.iter().filter(labelled))?
+            } else {
+                Vec::new()
+            };
+            let tokens: f64 = if self.has_hidden {
+                outputs.iter().map(|(frequency, _)| frequency).sum()
+            } else {
+                rows.iter().filter_map(|row| row.frequency).sum()
+            };
+            self.piece.written_frequency += tokens;
+            let scale = self.scale(&rows, tokens)?;
+            if self.has_hidden {
+                for (frequency, parses) in outputs {
+                    self.piece.builder.output(&parses[0].output, frequency * scale);
+                    // In a staircase, the output has a row to itself, above its parses.
+                    let heads = parses.len() > 1 && parses[0].hidden.is_empty();
+                    let heads = heads && parses[0].marks.is_empty() && parses[1].output.is_empty();
+                    parses[usize::from(heads)..].iter().for_each(|row| self.add_parse(row));
+                }
+            } else {
+                for row in rows.iter().filter(labelled) {
+                    self.piece.builder.output(&row.output, row.frequency.unwrap_or(0.0) * scale);
+                    self.add_parse(row);
+                }
+            }
+        }
+        rows.clear();
+        self.rows = rows;
+        // Clearing costs as much as the set's capacity, which one huge tableau would leave high.
+        self.named.clear();
+        self.named.shrink_to(256);
+        Ok(())
+    }
+
+    #[inline]
+    fn add_parse(&mut self, row: &Row) {
+        let marks = self.marks[row.marks.clone()].iter().copied();
+        self.piece.builder.parse(&row.hidden, row.multiplicity.unwrap_or(1.0), marks);
+    }
+
+    /// Each output's frequency, which its parses may repeat, and its rows.
+    fn group<'r>(
+        &self,
+        rows: impl Iterator<Item = &'r Row<'a>>,
+    ) -> Result<Vec<(f64, Vec<&'r Row<'a>>)>> {
+        let mut outputs: Vec<(Option<f64>, Vec<&Row>)> = Vec::new();
+        let (mut positions, mut current) = (HashMap::default(), None);
+        for row in rows {
+            if !row.output.is_empty() {
+                current = Some(*positions.entry(&row.output).or_insert(outputs.len()));
+            }
+            let Some(position) = current else {
+                return Err(self.blame(invalid!("this parse has no output"), row, Role::Output));
+            };
+            outputs.resize_with(outputs.len().max(position + 1), Default::default);
+            let (frequency, parses) = &mut outputs[position];
+            self.agree(frequency, row.frequency, row, Role::Frequency, "parses of an output")?;
+            parses.push(row);
+        }
+        Ok(outputs.into_iter().map(|(frequency, rows)| (frequency.unwrap_or(0.0), rows)).collect())
+    }
+
+    /// What to multiply frequencies by, so that they sum to the tableau's own if it has one.
+    fn scale(&self, rows: &[Row], tokens: f64) -> Result<f64> {
+        let mut total = None;
+        for row in rows {
+            let role = Role::TableauFrequency;
+            self.agree(&mut total, row.tableau_frequency, row, role, "rows of a tableau")?;
+        }
+        Ok(total.filter(|_| tokens > 0.0).map_or(1.0, |total| total / tokens))
+    }
+
+    /// Takes a value that several rows may repeat.
+    #[inline]
+    fn agree(
+        &self,
+        known: &mut Option<f64>,
+        value: Option<f64>,
+        row: &Row,
+        role: Role,
+        group: &str,
+    ) -> Result<()> {
+        if let Some(value) = value
+            && let above = *known.get_or_insert(value)
+            && above != value
+        {
+            let error = invalid!("the {group} share one frequency, but {value} follows {above}");
+            return Err(self.blame(error, row, role));
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn blame(&self, error: Error, row: &Row, role: Role) -> Error {
+        let column = self.layout.roles.iter().position(|&other| other == role).unwrap_or(0);
+        self.sheet.blame(error, row.start, column, &self.layout.headings)
+    }
+
+    #[cold]
+    fn blame_cell(&self, mut error: Error, row: usize, cell: Cell) -> Error {
+        if self.layout.headings.get(cell.column).is_some_and(|heading| *heading == cell.text()) {
+            error = invalid!("a second table starts here; choose one of them with --range");
+        }
+        self.sheet.blame(error, row, cell.column, &self.layout.headings)
+    }
+}

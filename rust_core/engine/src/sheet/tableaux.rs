@@ -1,0 +1,148 @@
+//! The body of a table of tableaux, read on threads in pieces that each start with a new input.
+
+use foldhash::HashMap;
+
+use super::cells::Cursor;
+use super::numbers::Numbers;
+use super::piece::Piece;
+use super::{Role, Sheet};
+use crate::error::excerpt;
+use crate::tableau::{Builder, ConstraintName, Tableaux};
+use crate::{Control, Result, invalid, parallel};
+
+const PIECE_BYTES: usize = 1 << 20;
+/// OT-Help's options follow this line.
+const END_OF_TABLEAUX: &[u8] = b"[end of tableaux]";
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    /// Where the first row under the header starts.
+    pub start: usize,
+    /// By column. The last goes for all further columns too.
+    pub roles: Vec<Role>,
+    /// By column, for messages.
+    pub headings: Vec<String>,
+    /// One for each column of marks, from left to right.
+    pub constraints: Vec<ConstraintName>,
+    /// Whether marks may be written as negative numbers, −1 being one violation.
+    pub may_negate: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub tableaux: Tableaux,
+    /// The sum of the outputs' frequencies as written, before tableau frequencies scale them.
+    pub written_frequency: f64,
+    /// Marks were written, and none of them was positive.
+    pub only_negative: bool,
+}
+
+impl Sheet<'_> {
+    pub fn tableaux(&self, layout: &Layout, control: &Control) -> Result<Reading> {
+        self.tableaux_in_pieces(layout, PIECE_BYTES, control)
+    }
+
+    pub(super) fn tableaux_in_pieces(
+        &self,
+        layout: &Layout,
+        piece_bytes: usize,
+        control: &Control,
+    ) -> Result<Reading> {
+        let sheet = self.before_options(layout.start);
+        let numbers =
+            Numbers::new(sheet, layout.start, layout.roles.iter().map(Role::is_number).collect());
+        let cuts = sheet.cuts(layout, piece_bytes);
+        let read = |sign: f64| {
+            parallel::map(cuts.len() - 1, |i| {
+                Piece::read(&sheet, layout, &numbers, sign, cuts[i]..cuts[i + 1], control)
+            })
+        };
+        let mut pieces = read(1.0)?;
+        let only_negative = pieces.iter().any(|piece| piece.has_negative)
+            && !pieces.iter().any(|piece| piece.has_positive);
+        if only_negative && layout.may_negate {
+            pieces.clear();
+            pieces = read(-1.0)?;
+        }
+        let written_frequency = pieces.iter().fold(0.0, |sum, piece| sum + piece.written_frequency);
+        let builder = Builder::concat(pieces.into_iter().map(|piece| piece.builder));
+        let tableaux = builder.finish(layout.constraints.clone())?;
+        check_together(&tableaux)?;
+        Ok(Reading { tableaux, written_frequency, only_negative })
+    }
+
+    fn before_options(&self, start: usize) -> Self {
+        let body = &self.text[start..];
+        let end = memchr::memmem::find_iter(body, END_OF_TABLEAUX).find_map(|at| {
+            let before = body[..at].strip_suffix(b"\"").unwrap_or(&body[..at]);
+            matches!(before.last(), Some(b'\n' | b'\r')).then_some(start + before.len())
+        });
+        Self { text: &self.text[..end.unwrap_or(self.text.len())], ..*self }
+    }
+
+    /// Where the pieces start, and where the last one ends.
+    fn cuts(&self, layout: &Layout, piece_bytes: usize) -> Vec<usize> {
+        let mut cuts = vec![layout.start];
+        let mut at = layout.start;
+        while at < self.text.len() {
+            at = self.next_input(layout, self.row_after(at, at.saturating_add(piece_bytes)));
+            cuts.push(at);
+        }
+        cuts
+    }
+
+    /// The start of a row at or after `goal`, given the start of an earlier one.
+    fn row_after(&self, row: usize, goal: usize) -> usize {
+        let Some(length) = self.text.get(goal..).and_then(|t| memchr::memchr2(b'\n', b'\r', t))
+        else {
+            return self.text.len();
+        };
+        let line_end = goal + length;
+        // A line break may lie inside a quoted cell, so rows with quotes are walked through.
+        let mut cursor = Cursor::new(self, row);
+        while cursor.at <= line_end {
+            let ahead = &self.text[cursor.at..=line_end];
+            let quote = memchr::memchr(b'"', ahead).unwrap_or(ahead.len());
+            cursor.at += memchr::memrchr2(b'\n', b'\r', &ahead[..quote]).map_or(0, |at| at + 1);
+            while cursor.next_cell().is_some() {}
+        }
+        cursor.at
+    }
+
+    /// The first row after `row` that is sure to open a tableau.
+    fn next_input(&self, layout: &Layout, row: usize) -> usize {
+        let (mut cursor, mut first) = (Cursor::new(self, row), None);
+        while cursor.at < self.text.len() {
+            let row = cursor.at;
+            while let Some(cell) = cursor.next_cell() {
+                if Role::of(&layout.roles, cell.column) == Role::Input
+                    && *first.get_or_insert_with(|| cell.text()) != cell.text()
+                {
+                    return row;
+                }
+            }
+        }
+        self.text.len()
+    }
+}
+
+/// A table sorted by candidate falls into tableaux of one candidate each, which teach nothing.
+fn check_together(tableaux: &Tableaux) -> Result<()> {
+    let mut alone = HashMap::default();
+    for tableau in (0..tableaux.len()).filter(|&tableau| tableaux.rows(tableau).len() == 1) {
+        alone.insert(tableaux.input(tableau), tableaux.output(tableaux.outputs(tableau).start));
+    }
+    for tableau in 0..tableaux.len() {
+        if let Some(&output) = alone.get(tableaux.input(tableau))
+            && tableaux.outputs(tableau).all(|other| tableaux.output(other) != output)
+        {
+            return Err(invalid!(
+                "the candidate '{}' stands apart from the others of input '{}'; sort the rows by \
+                 input",
+                excerpt(output),
+                excerpt(tableaux.input(tableau))
+            ));
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,81 @@
+"""A file's content, and how to read it."""
+
+import codecs
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from wugd.errors import InvalidInput, TooLarge, at
+
+MAX_BYTES = 500_000_000
+
+
+@dataclass(frozen=True)
+class Source:
+    content: bytes | str = field(repr=False)
+    name: str = "data"
+    encoding: str | None = None
+    """Needed only for encodings other than UTF-8, UTF-16 and Windows-1252."""
+    decimal: Literal["point", "comma"] | None = None
+    """Needed only where no number shows whether 1,234 is above a thousand."""
+
+    def __post_init__(self) -> None:
+        _check_size(self.name, len(self.content))
+
+    @classmethod
+    def open(cls, path: str | os.PathLike[str], **options: Any) -> Self:
+        name = os.fspath(path)
+        try:
+            with Path(path).open("rb") as file:
+                size = os.fstat(file.fileno()).st_size
+                _check_size(name, size)
+                # A pipe has no size, and may have no end.
+                content = file.read(-1 if size else MAX_BYTES + 1)
+        except OSError as error:
+            raise InvalidInput(f"{name}: cannot read the file: {error.strerror}") from None
+        return cls(content, name, **options)
+
+    def text(self) -> str:
+        with at(self.name):
+            return self.utf8().decode()
+
+    def utf8(self) -> bytes:
+        """The text as Rust reads it. A UTF-8 file is not copied."""
+        content = self.content
+        try:
+            if isinstance(content, bytes):
+                encoding = self.encoding or _detect(content)
+                if self.encoding or encoding != "utf_8":
+                    content = content.decode(encoding)
+            if isinstance(content, str):
+                content = content.encode()
+        except LookupError:
+            raise InvalidInput(f"'{self.encoding}' is not the name of an encoding") from None
+        except UnicodeError as error:
+            raise InvalidInput(f"the text cannot be decoded: {error}") from None
+        return content.removeprefix(codecs.BOM_UTF8)
+
+
+def _detect(content: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    # With no sample to judge, the first encoding that fits every byte wins. Judged as prose, IPA
+    # in UTF-8 can look worse than its garbled reading.
+    match = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=0,
+        preemptive_behaviour=False,
+    ).best()
+    if match is None:
+        raise InvalidInput(
+            "it is not text in UTF-8, UTF-16 or Windows-1252; name its encoding with --encoding"
+        )
+    return match.encoding
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MAX_BYTES:
+        raise TooLarge(f"{name}: it is larger than the limit of {MAX_BYTES // 10**6} MB")
