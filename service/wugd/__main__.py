@@ -1,0 +1,5 @@
+"""`python -m wugd`"""
+
+from wugd.cli import main
+
+main()

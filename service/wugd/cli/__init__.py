@@ -1,0 +1,38 @@
+"""The `wugd` command. Each command imports its operation only when it runs."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from wugd._core import VERSION
+from wugd.cli import maxent, models, serve
+from wugd.errors import InvalidInput, NotFound, WugdError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app.add_typer(maxent.app)
+app.add_typer(models.app, name="models")
+app.add_typer(serve.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"wugd {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _wugd(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    """Constraint-based phonology: tableaux, fits and live predictions."""
+
+
+def main() -> None:
+    try:
+        app()
+    except WugdError as error:
+        print(f"wugd: {error}", file=sys.stderr)
+        sys.exit(2 if isinstance(error, InvalidInput | NotFound) else 1)

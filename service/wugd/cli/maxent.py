@@ -1,0 +1,182 @@
+"""`wugd tableau`, `fit`, `evaluate` and `predict`."""
+
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from wugd.cli import options, tables
+from wugd.cli.options import constraint_values, per_constraint
+from wugd.cli.running import run_and_print
+from wugd.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from wugd.operations.evaluate import EvaluateResult
+    from wugd.operations.fit import FitResult
+    from wugd.operations.tableau import TableauResult
+
+app = typer.Typer()
+
+
+@app.command()
+def tableau(
+    grammar: Annotated[str, typer.Argument(help="A grammar file, a saved model or a bundled name.")],
+    inputs: options.Inputs = None,
+    words: options.InputFile = None,
+    candidates: options.Candidates = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Generate each input's candidates and count their violations."""
+    from wugd.operations.tableau import tableau
+
+    fields = options.input_fields(inputs, words, encoding, candidates)
+    run_and_print(tableau, _show_tableaux, as_json, grammar=grammar, **fields)
+
+
+def _show_tableaux(result: "TableauResult") -> str:
+    rows = (
+        [label, c.parse or c.output, *(f"{count:.10g}" if count else "·" for count in c.violations)]
+        for tableau in result.tableaux
+        for label, c in zip(tables.once(tableau.input), tableau.candidates, strict=False)
+    )
+    return tables.table(["Input", "Candidate", *result.constraints], rows, text_columns=2)
+
+
+@app.command()
+def fit(
+    data: options.DataPath,
+    grammar: options.GrammarName = None,
+    per_input: options.PerInput = False,
+    sigma: Annotated[
+        list[str] | None, per_constraint("The prior's standard deviation; by default, no prior.")
+    ] = None,
+    mu: Annotated[list[str] | None, per_constraint("The prior's mean; by default 0.")] = None,
+    fixed: Annotated[list[str] | None, per_constraint("Weights that are not fitted.")] = None,
+    start: Annotated[list[str] | None, per_constraint("Weights to start from.")] = None,
+    allow_negative: Annotated[bool, typer.Option("--allow-negative", help="Let weights be negative.")] = False,
+    temperature: options.Temperature = None,
+    method: Annotated[
+        Literal["lbfgs", "cg", "newton"] | None, typer.Option(help="By default, the one that suits the problem.")
+    ] = None,
+    max_iterations: Annotated[int | None, typer.Option(help="By default 10,000.")] = None,
+    own_candidates: options.OwnCandidates = False,
+    predictions: Annotated[bool, typer.Option("--predictions", help="Also give the fitted probabilities.")] = False,
+    save: options.Save = None,
+    public: options.Public = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
+    from wugd.formats import Source
+    from wugd.operations.fit import fit
+
+    run_and_print(
+        fit,
+        _show_fit,
+        as_json,
+        data=Source.open(data, encoding=encoding),
+        grammar=grammar,
+        per_input=per_input,
+        sigma=constraint_values("--sigma", sigma),
+        mu=constraint_values("--mu", mu),
+        fixed=constraint_values("--fixed", fixed),
+        start=constraint_values("--start", start),
+        allow_negative=allow_negative,
+        temperature=temperature,
+        method=method,
+        max_iterations=max_iterations,
+        own_candidates=own_candidates,
+        predictions=predictions,
+        save=save,
+        public=public,
+    )
+
+
+def _show_fit(result: "FitResult") -> str:
+    verdict = "yes" if result.converged else f"no: {result.stopped.replace('_', ' ')}"
+    summary = {
+        "Log likelihood": tables.number(result.log_likelihood),
+        "Objective": tables.number(result.objective),
+        "AIC": tables.number(result.aic),
+        "BIC": tables.number(result.bic),
+        "Converged": f"{verdict} ({result.method}, {result.iterations} iterations)",
+        "Saved as": result.saved,
+    }
+    predictions = [tables.predictions(result.predictions)] if result.predictions else []
+    return "\n\n".join([*predictions, tables.weights(result.weights), tables.facts(summary)])
+
+
+@app.command()
+def evaluate(
+    data: options.DataPath,
+    weights: Annotated[
+        list[str] | None,
+        typer.Option(metavar="W,W,…|NAME=W", help="One for each constraint; by default the grammar's."),
+    ] = None,
+    grammar: options.GrammarName = None,
+    framework: Annotated[str | None, typer.Option(help="maxent")] = None,
+    temperature: options.Temperature = None,
+    per_input: options.PerInput = False,
+    own_candidates: options.OwnCandidates = False,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Give the data's probabilities and log likelihood under given weights."""
+    from wugd.formats import Source
+    from wugd.operations.evaluate import evaluate
+
+    values = constraint_values("--weights", weights)
+    if values and "default" in values and not values["by_name"]:
+        # A lone number is a list of one, which is an error if there are more constraints.
+        values = {"in_order": [values["default"]]}
+    run_and_print(
+        evaluate,
+        _show_evaluation,
+        as_json,
+        data=Source.open(data, encoding=encoding),
+        weights=values,
+        grammar=grammar,
+        framework=framework,
+        temperature=temperature,
+        per_input=per_input,
+        own_candidates=own_candidates,
+    )
+
+
+def _show_evaluation(result: "EvaluateResult") -> str:
+    likelihood = tables.facts({"Log likelihood": tables.number(result.log_likelihood)})
+    return f"{tables.predictions(result.predictions)}\n\n{likelihood}"
+
+
+@app.command()
+def predict(
+    model: options.ModelName,
+    inputs: options.Inputs = None,
+    words: options.InputFile = None,
+    candidates: options.Candidates = None,
+    tableaux: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Predict these tableaux, from their own violations.")
+    ] = None,
+    temperature: options.Temperature = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Give each input's candidates and their probabilities."""
+    from wugd.library.calls import open_model
+    from wugd.library.maxent import read_tableaux
+    from wugd.operations.predict import predict
+
+    if tableaux is None:
+        fields = options.input_fields(inputs, words, encoding, candidates)
+    elif inputs or words or candidates:
+        raise InvalidInput("give --tableaux or inputs, not both")
+    else:
+        fields = {"tableaux": read_tableaux(tableaux, encoding=encoding)}
+    run_and_print(
+        predict,
+        lambda result: tables.predictions(result.predictions),
+        as_json,
+        model=open_model(model),
+        temperature=temperature,
+        **fields,
+    )

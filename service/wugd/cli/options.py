@@ -1,0 +1,102 @@
+"""Arguments and options that several commands share."""
+
+import re
+from typing import Annotated, Any
+
+import typer
+
+from wugd.errors import InvalidInput
+
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+DataPath = Annotated[
+    str, typer.Argument(metavar="DATA", help="Tableaux or, with --grammar, a word list.")
+]
+Encoding = Annotated[
+    str | None, typer.Option(help="The file's encoding, unless UTF-8, UTF-16 or Windows-1252.")
+]
+GrammarName = Annotated[
+    str | None, typer.Option("--grammar", help="A grammar file, a saved model or a bundled name.")
+]
+ModelName = Annotated[
+    str, typer.Argument(metavar="MODEL", help="A file, a saved name (L or L@2) or a bundled name.")
+]
+Inputs = Annotated[list[str] | None, typer.Argument(metavar="INPUT...", show_default=False)]
+InputFile = Annotated[
+    str | None, typer.Option("--words", metavar="FILE", help="A word list with more inputs.")
+]
+Candidates = Annotated[
+    list[str] | None,
+    typer.Option("--candidate", help="A candidate for the one INPUT, in place of generated ones."),
+]
+OwnCandidates = Annotated[
+    bool, typer.Option("--own-candidates", help="A word list's outputs are the only candidates.")
+]
+PerInput = Annotated[
+    bool, typer.Option("--per-input", help="Scale each tableau's frequencies to sum to 1.")
+]
+Temperature = Annotated[float | None, typer.Option(help="Divides every harmony.")]
+Save = Annotated[str | None, typer.Option(metavar="NAME", help="Save as this name's next version.")]
+Public = Annotated[
+    bool | None,
+    typer.Option(
+        "--public/--private",
+        help="Whether predictions need no key. By default, as its last version; at first, private.",
+        show_default=False,
+    ),
+]
+
+
+def per_constraint(help: str) -> Any:
+    """An option that `constraint_values` reads."""
+    return typer.Option(metavar="X|X,X,…|NAME=X", help=f"{help} Repeat it for more names.")
+
+
+def constraint_values(option: str, given: list[str] | None) -> dict[str, object] | None:
+    """One number for all constraints, a list with one each, or NAME=X, in any mixture."""
+    if not given:
+        return None
+    by_name: dict[str, float] = {}
+    values: dict[str, object] = {"by_name": by_name}
+    for text in given:
+        if "=" in text:
+            by_name |= _named(option, text)
+        elif len(values) > 1:
+            raise InvalidInput(f"{option} is given twice; write a list as X,X or names as NAME=X")
+        else:
+            numbers = [_number(option, item) for item in text.split(",")]
+            values |= {"default": numbers[0]} if len(numbers) == 1 else {"in_order": numbers}
+    return values
+
+
+def _named(option: str, text: str) -> dict[str, float]:
+    # Names may hold commas and equals signs, so a pair ends only at a comma after a number.
+    pairs = re.findall(r"(.+?=[-+.\deE ]+(?=,)|.+$),?", text)
+    splits = [pair.rpartition("=") for pair in pairs]
+    if not all(name for name, _, _ in splits):
+        raise InvalidInput(f"{option}: write '{text}' as NAME=X,NAME=X, with decimal points")
+    return {name.strip(): _number(option, value) for name, _, value in splits}
+
+
+def _number(option: str, text: str) -> float:
+    try:
+        return float(text.replace("−", "-"))
+    except ValueError:
+        raise InvalidInput(f"{option}: '{text}' is not a number") from None
+
+
+def input_fields(
+    inputs: list[str] | None, words: str | None, encoding: str | None, candidates: list[str] | None
+) -> dict[str, Any]:
+    """A request's `inputs`, or its `tableaux` if the input brings its own candidates."""
+    from wugd import formats
+
+    inputs = list(inputs or [])
+    if words is not None:
+        inputs += formats.read_words(formats.Source.open(words, encoding=encoding)).inputs
+    if not inputs:
+        raise InvalidInput("give at least one INPUT, or --words FILE")
+    if not candidates:
+        return {"inputs": inputs}
+    if len(inputs) > 1:
+        raise InvalidInput(f"--candidate goes with one INPUT, not {len(inputs)}")
+    return {"tableaux": [{"input": inputs[0], "candidates": candidates}]}

@@ -1,0 +1,66 @@
+"""Running an operation for a command: its progress bar, and its result as text or JSON."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from time import monotonic
+from typing import TYPE_CHECKING, Any
+
+from wugd._core import Control
+
+if TYPE_CHECKING:
+    from wugd.operations.base import Operation, Request, Result
+
+_QUIET_SECONDS = 0.5
+
+
+def run_and_print(
+    operation: "Operation[Request, Result]",
+    show: "Callable[[Result], str]",
+    as_json: bool,
+    **fields: Any,
+) -> None:
+    from wugd.library.calls import run
+    from wugd.messages import decoded
+
+    with progress_bar() as control:
+        result = run(operation, control, **fields)
+    if as_json:
+        sys.stdout.buffer.write(result.to_json() + b"\n")
+        return
+    result = decoded(result)
+    print(show(result), flush=True)
+    for warning in getattr(result, "warnings", []):
+        print(f"Warning: {warning}", file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Control]:
+    """A control that shows a bar on a terminal, once the work has proved to be long."""
+    started = monotonic()
+    update: Callable[..., None] | None = None
+
+    def report(stage: str, done: int, total: int | None) -> None:
+        nonlocal update
+        if monotonic() - started > _QUIET_SECONDS:
+            update = update or _start_bar(stack)
+            update(description=stage.capitalize(), completed=done, total=total)
+
+    with ExitStack() as stack:
+        yield Control(progress=report if sys.stderr.isatty() else None)
+
+
+def _start_bar(stack: ExitStack) -> Callable[..., None]:
+    from rich import console, progress
+
+    columns = progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn()
+    terminal = console.Console(stderr=True)
+    bar = stack.enter_context(progress.Progress("{task.description}", *columns, console=terminal, transient=True))
+    task = bar.add_task("", total=None)
+
+    def update(total: int | None, **changes: Any) -> None:
+        # `update` takes None to mean no change, so an unknown total is set directly.
+        bar.tasks[0].total = total
+        bar.update(task, **changes)
+
+    return update

@@ -1,0 +1,44 @@
+"""`wugd serve` and `wugd key`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+if TYPE_CHECKING:
+    from wugd.server import Addresses
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    host: Annotated[str, typer.Option(envvar="WUGD_HOST", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, envvar="WUGD_PORT", help="For REST.")] = 8000,
+    grpc_port: Annotated[int, typer.Option(min=0, max=65535, envvar="WUGD_GRPC_PORT", help="For gRPC.")] = 50051,
+) -> None:
+    """Serve REST and gRPC."""
+    from wugd.server import serve
+
+    serve(host, port, grpc_port, _announce)
+
+
+def _announce(at: "Addresses") -> None:
+    lines = [
+        f"REST  {at.rest}  (documents at {at.rest}/docs)",
+        f"gRPC  {at.grpc}",
+        f"Key   in {at.key_file}; public models need none",
+        "",
+        "Try:",
+        f"""  curl {at.rest}/v1/models/hungarian/predict -d '{{"inputs": ["hádél"]}}'""",
+    ]
+    print("\n".join(lines), flush=True)
+
+
+@app.command()
+def key() -> None:
+    """Print the key that the service's requests need."""
+    from wugd.settings import Settings
+    from wugd.store import Store
+
+    settings = Settings.from_environment()
+    print(Store(settings).keys.owner_key(settings.key_file()))

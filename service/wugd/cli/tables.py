@@ -1,0 +1,58 @@
+"""Results as plain tables. No label is ever wrapped or clipped, however wide the table gets."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import repeat
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from wugd.messages import Prediction
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:
+    """The first `text_columns` are aligned to the left, and the rest, numbers, to the right."""
+    from rich.cells import cell_len
+
+    def aligned(position: int, cells: Sequence[str]) -> list[str]:
+        widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+        widest = max(widths)
+        pad = str.ljust if position < text_columns else str.rjust
+        padded = [pad(c, len(c) + widest - w) for c, w in zip(cells, widths, strict=True)]
+        return [padded[0], "-" * widest, *padded[1:]]
+
+    columns = [aligned(*column) for column in enumerate(zip(header, *rows, strict=True))]
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def facts(pairs: Mapping[str, object]) -> str:
+    """Labelled values, one a line. Those that are None are left out."""
+    width = max(map(len, pairs))
+    return "\n".join(f"{label:{width}}  {value}" for label, value in pairs.items() if value is not None)
+
+
+def number(value: float) -> str:
+    """Four decimals, or three digits where those would hide the value."""
+    return f"{value:.4f}" if value == 0 or 5e-5 <= abs(value) < 1e12 else f"{value:.2e}"
+
+
+def once(label: str) -> Iterable[str]:
+    """A label for the first row of its group, and blanks for the rest."""
+    yield label
+    yield from repeat("")
+
+
+def weights(by_name: Mapping[str, float]) -> str:
+    return table(["Constraint", "Weight"], ([name, number(w)] for name, w in by_name.items()))
+
+
+def predictions(items: "Sequence[Prediction]") -> str:
+    """With the observed shares beside them, if there are any."""
+    is_observed = any(c.frequency for item in items for c in item.candidates)
+    header = ["Input", "Output", "Probability", *(["Observed", "Frequency"] if is_observed else [])]
+    rows = []
+    for item in items:
+        tokens = sum(candidate.frequency or 0 for candidate in item.candidates)
+        for label, candidate in zip(once(item.input), item.candidates, strict=False):
+            frequency = candidate.frequency or 0
+            observed = [number(frequency / tokens), f"{frequency:.10g}"] if tokens else ["", ""]
+            rows.append([label, candidate.output, number(candidate.probability), *observed][: len(header)])
+    return table(header, rows, text_columns=2)

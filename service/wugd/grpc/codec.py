@@ -1,0 +1,60 @@
+"""Between protobuf messages and the operations' own, whose fields have the same names."""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+from google.protobuf import descriptor_pool, message_factory
+from google.protobuf.descriptor import FieldDescriptor, MethodDescriptor
+from google.protobuf.message import DecodeError
+from google.protobuf.message import Message as Proto
+
+from wugd import v1
+from wugd.errors import InvalidInput
+from wugd.messages import ConstraintValues, Encoded, Message
+from wugd.operations import Operation
+
+for _module in pkgutil.iter_modules(v1.__path__):
+    import_module(f"{v1.__name__}.{_module.name}")
+
+
+def method_of(operation: Operation[Any, Any]) -> MethodDescriptor:
+    name = f"{v1.__name__}.{operation.rpc.replace('/', '.')}"
+    method: MethodDescriptor = descriptor_pool.Default().FindMethodByName(name)
+    return method
+
+
+class Codec:
+    def __init__(self, operation: Operation[Any, Any]) -> None:
+        method = method_of(operation)
+        self._request = message_factory.GetMessageClass(method.input_type)
+        self._result = message_factory.GetMessageClass(method.output_type)
+
+    def parse(self, wire: bytes) -> Any:
+        try:
+            return self._request.FromString(wire)
+        except DecodeError:
+            raise InvalidInput(f"this is not a {self._request.DESCRIPTOR.name}") from None
+
+    def encode(self, result: Message | Encoded[Any]) -> bytes:
+        # The constructor is ten times as fast as json_format, and messages concatenate as bytes.
+        if isinstance(result, Encoded):
+            return result.protobuf() + self._result(**result.fields).SerializeToString()
+        return self._result(**result.model_dump(exclude_none=True)).SerializeToString()
+
+
+def fields_of(message: Proto) -> dict[str, Any]:
+    """The fields that are set, as plain values."""
+    fields = {field.name: _plain(field, value) for field, value in message.ListFields()}
+    # An empty `by_name` marks the long form, where `default` is not a constraint's name.
+    is_long_form = message.DESCRIPTOR.name == ConstraintValues.__name__
+    return {"by_name": {}} | fields if is_long_form else fields
+
+
+def _plain(field: FieldDescriptor, value: Any) -> object:
+    if field.message_type is None:
+        return value[:] if field.is_repeated else value
+    if field.message_type.GetOptions().map_entry:
+        item = field.message_type.fields_by_name["value"]
+        return {key: _plain(item, value[key]) for key in value}
+    return list(map(fields_of, value)) if field.is_repeated else fields_of(value)

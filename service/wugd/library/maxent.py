@@ -1,0 +1,93 @@
+"""Tableaux, fits and predictions."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, TypeAlias
+
+from wugd import formats
+from wugd._core import Control, Tableaux
+from wugd.formats import Source
+from wugd.library.calls import DataLike, GrammarLike, ModelLike, PathOrName, call, open_model, request
+from wugd.operations import Context
+from wugd.operations import evaluate as _evaluate
+from wugd.operations import fit as _fit
+from wugd.operations import predict as _predict
+from wugd.operations import tableau as _tableau
+
+Values: TypeAlias = float | Sequence[float] | Mapping[str, float]
+"""One number for all constraints, one each in order, or numbers by name."""
+
+
+def read_tableaux(path: PathOrName, **options: Any) -> Tableaux:
+    """Read a file of tableaux."""
+    return formats.read_tableaux(Source.open(path, **options))
+
+
+def tableau(
+    grammar: GrammarLike,
+    inputs: str | Iterable[str] = (),
+    *,
+    candidates: Mapping[str, Sequence[str]] | None = None,
+    control: Control | None = None,
+) -> Tableaux:
+    """Generate and count for `inputs`, and then for inputs that bring their own `candidates`."""
+    fields = {"grammar": grammar, "inputs": _words(inputs), "tableaux": _own(candidates)}
+    return request(_tableau.tableau, **fields).generate(Context(control))
+
+
+def fit(
+    data: DataLike,
+    grammar: GrammarLike | None = None,
+    *,
+    sigma: Values | None = None,
+    per_input: bool = False,
+    save: str | None = None,
+    **settings: Any,
+) -> _fit.FitResult:
+    """Fit MaxEnt weights to tableaux, or to a word list with its grammar.
+
+    The other settings are `mu`, `fixed`, `start`, `allow_negative`, `temperature`, `method`,
+    `max_iterations`, `own_candidates`, `predictions`, `public` and `control`.
+    """
+    return call(
+        _fit.fit, data=data, grammar=grammar, sigma=sigma, per_input=per_input, save=save, **settings
+    )
+
+
+def evaluate(
+    data: DataLike,
+    weights: Values | None = None,
+    *,
+    grammar: GrammarLike | None = None,
+    **settings: Any,
+) -> _evaluate.EvaluateResult:
+    """Give the data's probabilities and log likelihood under these weights.
+
+    The other settings are `temperature`, `per_input`, `own_candidates` and `control`.
+    """
+    return call(_evaluate.evaluate, data=data, weights=weights, grammar=grammar, **settings)
+
+
+def predict(
+    model: ModelLike,
+    inputs: str | Iterable[str] | Tableaux = (),
+    *,
+    candidates: Mapping[str, Sequence[Any]] | None = None,
+    **settings: Any,
+) -> _predict.PredictResult:
+    """Predict words, labels or tableaux, and then inputs that bring their own `candidates`.
+
+    The other settings are `temperature` and `control`.
+    """
+    if isinstance(inputs, Tableaux):
+        settings["tableaux"] = inputs
+    else:
+        settings |= {"inputs": _words(inputs), "tableaux": _own(candidates)}
+    return call(_predict.predict, model=open_model(model), **settings)
+
+
+def _words(inputs: str | Iterable[str]) -> Iterable[str]:
+    return [inputs] if isinstance(inputs, str) else inputs
+
+
+def _own(candidates: Mapping[str, Sequence[Any]] | None) -> list[dict[str, Any]]:
+    return [{"input": word, "candidates": own} for word, own in (candidates or {}).items()]

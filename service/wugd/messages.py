@@ -1,0 +1,214 @@
+"""The pieces that requests and results are made of."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Annotated, Any, Generic, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, ValidationError
+from pydantic_core import core_schema, from_json, to_json
+
+from wugd.errors import InvalidInput
+
+
+class Message(BaseModel):
+    # Schemas are built on first use, so that a command pays only for its own.
+    model_config = ConfigDict(
+        extra="forbid",
+        allow_inf_nan=False,
+        defer_build=True,
+        use_attribute_docstrings=True,
+        val_json_bytes="base64",
+        ser_json_bytes="base64",
+    )
+
+    @classmethod
+    def parse(cls, fields: object) -> Self:
+        """Validate, and report a fault as wugd's own error, with its place."""
+        try:
+            return cls.model_validate(fields)
+        except ValidationError as error:
+            faults = error.errors(include_url=False)[:3]
+            raise InvalidInput("; ".join(map(_describe, faults))) from None
+
+    @classmethod
+    def parse_json(cls, text: str | bytes, **more: object) -> Self:
+        try:
+            fields = from_json(text, cache_strings="keys")
+        except ValueError as error:
+            raise InvalidInput(f"this is not JSON: {error}") from None
+        return cls.parse(fields | more if more and isinstance(fields, dict) else fields)
+
+    def to_json(self) -> bytes:
+        return self.__pydantic_serializer__.to_json(self, exclude_none=True)
+
+
+def _describe(fault: Mapping[str, Any]) -> str:
+    place = "".join(f"[{key}]" if isinstance(key, int) else f".{key}" for key in fault["loc"])
+    cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
+    if fault["type"] == "extra_forbidden":
+        cause = "there is no such field"
+    elif fault["type"] != "value_error" and isinstance(fault["input"], str | int | float):
+        cause += f", not {fault['input']!r:.60}"
+    return f"{place.removeprefix('.'):.200}: {cause}" if place else str(cause)
+
+
+def sent_as(schema: object, *loaded: type) -> GetPydanticSchema:
+    """A field that a remote caller sends as `schema`, and a local one may give already loaded."""
+
+    def validate(value: object, as_sent: Callable[[object], object]) -> object:
+        return value if isinstance(value, loaded) else as_sent(value)
+
+    return GetPydanticSchema(
+        lambda _, build: core_schema.no_info_wrap_validator_function(validate, build(schema))
+    )
+
+
+M = TypeVar("M", bound=Message)
+
+
+@dataclass(slots=True)
+class Encoded(Generic[M]):
+    """A result whose one long list, field 1 in its `.proto`, the Rust core writes as bytes."""
+
+    result: type[M]
+    fields: dict[str, Any]
+    name: str
+    json: Callable[[], bytes]
+    protobuf: Callable[[], bytes]
+
+    def to_json(self) -> bytes:
+        head = to_json(self.fields, exclude_none=True)[:-1]
+        return b'%b,"%b":%b}' % (head, self.name.encode(), self.json())
+
+
+def decoded(result: M | Encoded[M]) -> M:
+    if isinstance(result, Encoded):
+        return result.result.model_validate(result.fields | {result.name: from_json(result.json())})
+    return result
+
+
+class Candidate(Message):
+    output: str
+    violations: list[float] = []
+    """One count per constraint, in their order."""
+    frequency: float | None = Field(None, ge=0)
+    """How often the output was observed."""
+    parse: str | None = None
+    """Its hidden structure. Candidates with one output and different parses sound alike."""
+
+
+def _candidate(value: object) -> object:
+    return {"output": value} if isinstance(value, str) else value
+
+
+class Tableau(Message):
+    input: str
+    candidates: list[
+        Annotated[Candidate, BeforeValidator(_candidate, json_schema_input_type=Candidate | str)]
+    ] = Field(min_length=1)
+
+
+class Outcome(Message):
+    output: str
+    probability: float
+    frequency: float | None = None
+    """How often the output was observed, where the prediction is for data."""
+
+
+class Prediction(Message):
+    input: str
+    candidates: list[Outcome]
+
+    @property
+    def probabilities(self) -> dict[str, float]:
+        return {candidate.output: candidate.probability for candidate in self.candidates}
+
+
+class ConstraintValues(Message):
+    """A number for each constraint. In JSON it may be one number, a list, or numbers by name."""
+
+    default: float | None = None
+    """For every constraint that is not named."""
+    by_name: dict[str, float] = {}
+    """By full or short name."""
+    in_order: list[float] = []
+    """One per constraint, in their order."""
+
+    def resolve(self, names: "Names", field: str) -> list[float | None]:
+        """One value, or None, per constraint."""
+        values: list[float | None] = list(self.in_order) or [self.default] * len(names.full)
+        if len(values) != len(names.full):
+            raise InvalidInput(
+                f"{field}: {len(values)} given, but there are {len(names.full)} constraints "
+                f"({listing(names.full)})"
+            )
+        named: dict[int, str] = {}
+        for name, value in self.by_name.items():
+            position = names.position(name, field)
+            if named.setdefault(position, name) != name:
+                raise InvalidInput(f"{field}: '{named[position]}' and '{name}' are one constraint")
+            values[position] = value
+        return values
+
+    def resolve_all(self, names: "Names", field: str) -> list[float]:
+        values = self.resolve(names, field)
+        if missing := [name for name, v in zip(names.full, values, strict=True) if v is None]:
+            raise InvalidInput(f"{field}: there is no value for {listing(missing)}")
+        return [value for value in values if value is not None]
+
+
+def _constraint_values(value: Any) -> object:
+    if hasattr(value, "to_dict"):
+        value = value.to_dict()
+    elif hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, ConstraintValues):
+        return value
+    if isinstance(value, Mapping):
+        # A constraint may itself be named "default", so only a nested value marks the long form.
+        is_long = any(isinstance(item, dict | list) for item in value.values())
+        return value if is_long else {"by_name": value}
+    return {"in_order" if isinstance(value, list | tuple) else "default": value}
+
+
+PerConstraint = Annotated[
+    ConstraintValues,
+    BeforeValidator(
+        _constraint_values,
+        json_schema_input_type=float | list[float] | dict[str, float] | ConstraintValues,
+    ),
+]
+
+
+@dataclass
+class Names:
+    """Constraints' names, by which every setting is matched."""
+
+    full: Sequence[str]
+    short: Sequence[str] = ()
+
+    @cached_property
+    def _positions(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for position, name in enumerate(self.short):
+            positions.setdefault(name, []).append(position)
+        return positions | {name: [position] for position, name in enumerate(self.full)}
+
+    def position(self, name: str, field: str) -> int:
+        match self._positions.get(name, []):
+            case [position]:
+                return position
+            case []:
+                close = get_close_matches(name[:100], self._positions, n=1)
+                hint = f"did you mean '{close[0]}'?" if close else f"there are {listing(self.full)}"
+                raise InvalidInput(f"{field}: no constraint is named '{name:.100}'; {hint}")
+            case _:
+                raise InvalidInput(f"{field}: several constraints have the short name '{name}'")
+
+
+def listing(names: Sequence[str], most: int = 20) -> str:
+    """Names as a phrase: "A, B and C"."""
+    shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))

@@ -1,0 +1,55 @@
+"""The model file: what the store keeps, and what is exported.
+
+Files written by any release must open in every later one. A change that an older file does not
+satisfy needs a new `format_version`, and a step here that upgrades the old.
+"""
+
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from wugd.columns import Columns
+from wugd.messages import Message
+
+FORMAT_VERSION = 1
+
+
+class Training(Message):
+    """How a model was fitted."""
+
+    data_hash: str
+    """SHA-256 of the tableaux, whichever file or request they came from."""
+    settings: str
+    """The request's settings, as JSON."""
+    seed: int | None = None
+    """Absent where the learner draws no random numbers."""
+    stopped: str
+    log_likelihood: float | None = None
+    warnings: list[str] = []
+    wugd_version: str
+
+
+class ModelFile(Message):
+    format: Literal["wugd-model"]
+    format_version: int
+    framework: Literal["maxent"] = "maxent"
+    weights: dict[str, float]
+    temperature: float = Field(1.0, gt=0)
+    training: Training | None = None
+    grammar: str | None = None
+    """The grammar file's text."""
+    tableaux: Columns | None = None
+    """For a model without a grammar, the tableaux that it was fitted to."""
+
+    @field_validator("format_version")
+    @classmethod
+    def _is_known(cls, version: int) -> int:
+        if version != FORMAT_VERSION:
+            raise ValueError(f"this release reads version {FORMAT_VERSION}, not {version}; upgrade wugd")
+        return version
+
+    @model_validator(mode="after")
+    def _has_one_source(self) -> Self:
+        if (self.grammar is None) == (self.tableaux is None):
+            raise ValueError("a model has either a grammar or tableaux")
+        return self

@@ -1,0 +1,105 @@
+"""A model that is ready to predict."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from wugd._core import Control, MaxEnt, Predictions, Tableaux
+from wugd.errors import InvalidInput, at
+from wugd.grammar import Grammar
+from wugd.messages import ConstraintValues, Names, Tableau, listing
+from wugd.models.file import FORMAT_VERSION, ModelFile, Training
+from wugd.tableaux import from_messages
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Weights by name. With a grammar it predicts any word; with tableaux, their inputs."""
+
+    source: Grammar | Tableaux
+    weights: Mapping[str, float]
+    temperature: float = 1.0
+    training: Training | None = None
+    name: str = "model"
+    version: int | None = None
+    """Its version in the store, if it came from there."""
+    public: bool = False
+    _framework: MaxEnt = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        by_name = ConstraintValues.parse({"by_name": self.weights})
+        weights = by_name.resolve_all(Names(self.source.constraints), "weights")
+        object.__setattr__(self, "weights", dict(zip(self.source.constraints, weights, strict=True)))
+        object.__setattr__(self, "_framework", MaxEnt(weights, self.temperature))
+
+    @classmethod
+    def parse(cls, text: str, name: str) -> Self:
+        """A model from an exported file, or from a grammar file that has weights."""
+        if not is_model_file(text):
+            return cls.of_grammar(Grammar(text, name))
+        with at(name):
+            file = ModelFile.parse_json(text)
+            source = Tableaux(file.tableaux) if file.tableaux else Grammar(file.grammar or "")
+            return cls(source, file.weights, file.temperature, file.training, name)
+
+    @classmethod
+    def of_grammar(cls, grammar: Grammar, public: bool = False) -> Self:
+        if unweighted := [name for name in grammar.constraints if name not in grammar.weights]:
+            raise InvalidInput(
+                f"{grammar.name}: there is no weight for {listing(unweighted)}; "
+                "give each constraint one, or fit the grammar to data"
+            )
+        return cls(grammar, grammar.weights, name=grammar.name, public=public)
+
+    def export(self) -> str:
+        """One self-contained JSON file, at full precision."""
+        grammar = self.source.text if isinstance(self.source, Grammar) else None
+        file = ModelFile.model_construct(
+            format="wugd-model",
+            format_version=FORMAT_VERSION,
+            weights=self.weights,
+            temperature=self.temperature,
+            training=self.training,
+            grammar=grammar,
+            tableaux=self.source.columns() if isinstance(self.source, Tableaux) else None,
+        )
+        return file.model_dump_json(exclude_none=True, indent=2 if grammar else None) + "\n"
+
+    @property
+    def grammar(self) -> Grammar:
+        if not isinstance(self.source, Grammar):
+            raise InvalidInput(f"{self.name} was fitted to tableaux alone, and has no grammar")
+        return self.source
+
+    def tableaux(
+        self, inputs: Sequence[str], own: Sequence[Tableau], control: Control | None
+    ) -> Tableaux:
+        """The tableaux of bare inputs, and then of inputs that bring their own candidates."""
+        source = self.source
+        if isinstance(source, Tableaux):
+            found = source.select(inputs, control)
+        elif own and any(c.violations for tableau in own for c in tableau.candidates):
+            found = source.tableaux(inputs, (), control)
+        else:
+            return source.tableaux(inputs, own, control)
+        return found.followed_by(from_messages(source.constraints, own)) if own else found
+
+    def evaluate(
+        self, tableaux: Tableaux, temperature: float | None, control: Control | None
+    ) -> Predictions:
+        """Predictions for tableaux that have this model's constraints, in its order."""
+        if temperature is None:
+            return self._framework.evaluate(tableaux, control)
+        return MaxEnt(list(self.weights.values()), temperature).evaluate(tableaux, control)
+
+    def on(self, tableaux: Tableaux) -> "Model":
+        """The same weights, matched by name to the constraints of other tableaux."""
+        names = Names(tableaux.constraints, tableaux.short_names)
+        weights = ConstraintValues(by_name=dict(self.weights)).resolve_all(names, self.name)
+        by_name = dict(zip(names.full, weights, strict=True))
+        return Model(tableaux, by_name, self.temperature, None, self.name, self.version)
+
+
+def is_model_file(text: str) -> bool:
+    """A model file is a JSON object, and no TOML file starts with a brace."""
+    return text.lstrip().startswith("{")

@@ -1,0 +1,152 @@
+"""Batch MaxEnt: the weights that make the data most likely."""
+
+import math
+from typing import Literal
+
+from pydantic import Field
+
+from wugd import _core
+from wugd._core import Tableaux
+from wugd.errors import InvalidInput, at
+from wugd.messages import Encoded, Message, Names, PerConstraint, Prediction, listing
+from wugd.models import Model, Training
+from wugd.operations.base import Context, operation
+from wugd.operations.data import WithData
+from wugd.operations.models import Saving
+from wugd.operations.predict import with_predictions
+
+Method = Literal["lbfgs", "cg", "newton"]
+
+
+class FitSettings(Message):
+    per_input: bool = False
+    """Scale each tableau's frequencies to sum to 1."""
+    sigma: PerConstraint | None = None
+    """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
+    mu: PerConstraint | None = None
+    """The prior's mean; 0 by default."""
+    fixed: PerConstraint | None = None
+    """Weights that are not fitted."""
+    start: PerConstraint | None = None
+    """Weights to start from."""
+    allow_negative: bool = False
+    temperature: float = Field(1.0, gt=0)
+    """Divides every harmony."""
+    method: Method | None = None
+    """By default, the one that suits the problem."""
+    max_iterations: int = Field(10_000, ge=0, le=10**9)
+
+
+class FitRequest(FitSettings, Saving, WithData):
+    predictions: bool = False
+    """Also give the fitted probabilities of the data."""
+
+
+class FitResult(Message):
+    weights: dict[str, float]
+    log_likelihood: float
+    objective: float
+    """−log likelihood plus the prior's penalty."""
+    aic: float
+    bic: float
+    converged: bool
+    """Whether these weights are the optimum. On separable data there is none."""
+    stopped: Literal["converged", "unbounded", "iteration_limit", "stalled"]
+    method: Method
+    iterations: int
+    warnings: list[str]
+    saved: str | None = None
+    """The name and version that it was saved as."""
+    predictions: list[Prediction] | None = None
+
+
+@operation(FitRequest, FitResult, rpc="GrammarService/Fit", route="POST /v1/fit")
+def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]:
+    """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
+    tableaux, grammar = request.load(context)
+    names = Names(tableaux.constraints, tableaux.short_names)
+    settings = _for_core(request, names)
+    with at(request.data_name):
+        found = _core.fit(tableaux, settings, context.control)
+
+    parameters = settings["fixed"].count(None)
+    result = FitResult(
+        weights=dict(zip(names.full, found["weights"], strict=True)),
+        log_likelihood=found["log_likelihood"],
+        objective=found["objective"],
+        aic=2 * parameters - 2 * found["log_likelihood"],
+        bic=parameters * math.log(found["tokens"]) - 2 * found["log_likelihood"],
+        converged=found["stopped"] == "converged",
+        stopped=found["stopped"],
+        method=found["method"],
+        iterations=found["iterations"],
+        warnings=[*(grammar.warnings if grammar else []), *_warnings(found, names)],
+    )
+    if request.save is None and not request.predictions:
+        return result
+    training = _training(request, tableaux, result) if request.save else None
+    model = Model(grammar or tableaux, result.weights, request.temperature, training)
+    predictions = model.evaluate(tableaux, None, context.control) if request.predictions else None
+    result.saved = request.save_model(model, context)
+    return with_predictions(result, predictions) if predictions else result
+
+
+def _for_core(request: FitSettings, names: Names) -> "_core._FitSettings":
+    unset: list[float | None] = [None] * len(names.full)
+    mu, sigma, fixed, start = (
+        unset if (values := getattr(request, field)) is None else values.resolve(names, field)
+        for field in ("mu", "sigma", "fixed", "start")
+    )
+    if request.mu is not None:
+        pairs = zip(names.full, mu, sigma, strict=True)
+        if without := [name for name, mean, spread in pairs if mean and spread is None]:
+            raise InvalidInput(f"mu: a prior needs a sigma too, and {listing(without)} has none")
+    return {
+        "mu": mu,
+        "sigma": sigma,
+        "fixed": fixed,
+        "start": start,
+        "per_input": request.per_input,
+        "allow_negative": request.allow_negative,
+        "temperature": request.temperature,
+        "method": request.method,
+        "max_iterations": request.max_iterations,
+    }
+
+
+_FINDINGS = {
+    "never_violated": "Never violated in the observed tableaux, so the data do not determine "
+    "the weight: {}.",
+    "never_decisive": "Violated alike by all candidates of each observed input, so the data do "
+    "not determine the weight: {}.",
+    "duplicates": "{} duplicate each other: the data determine only the sum of their weights.",
+    "unbounded": "The data are separable, so the weight would grow without bound for {}. "
+    "The values shown are arbitrary; a prior (sigma) gives finite ones.",
+    "undetermined": "The weights of {} can trade off against each other: other values fit the "
+    "data as well. A prior (sigma) chooses among them.",
+}
+_STOPS = {
+    "iteration_limit": "The fit stopped at its limit of {} iterations, short of the optimum.",
+    "stalled": "The fit stalled after {} iterations, short of the optimum; try another method.",
+}
+
+
+def _warnings(found: "_core._Fit", names: Names) -> list[str]:
+    warnings = [
+        _FINDINGS[kind].format(listing([names.full[k] for k in constraints], most=1000))
+        for kind, constraints in found["findings"]
+    ]
+    if stop := _STOPS.get(found["stopped"]):
+        warnings.append(stop.format(found["iterations"]))
+    return warnings
+
+
+def _training(request: FitRequest, tableaux: Tableaux, result: FitResult) -> Training:
+    return Training(
+        data_hash=tableaux.fingerprint(),
+        settings=request.model_dump_json(include=set(FitSettings.model_fields), exclude_none=True),
+        stopped=result.stopped,
+        log_likelihood=result.log_likelihood,
+        warnings=result.warnings,
+        wugd_version=_core.VERSION,
+    )

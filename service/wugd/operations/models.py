@@ -1,0 +1,156 @@
+"""Saving, listing, showing, exporting and deleting models."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from wugd import examples
+from wugd.errors import InvalidInput
+from wugd.grammar import Grammar
+from wugd.messages import Message, sent_as
+from wugd.models import Model, ModelName, Reference, Training
+from wugd.operations.base import Context, operation
+
+if TYPE_CHECKING:
+    from wugd.store import Summary
+
+
+class Saving(Message):
+    """For a learner's request."""
+
+    save: ModelName | None = None
+    """Save the model under this name, as its next version."""
+    public: bool | None = None
+    """Let anyone ask it for predictions, without a key. By default, as its last version did."""
+
+    def save_model(self, model: Model, context: Context) -> str | None:
+        if self.save is None:
+            return None
+        saved = context.store.models.save(self.save, model, self.public)
+        return str(Reference(saved.name, saved.version))
+
+
+class ModelSummary(Message):
+    name: str
+    version: int | None = None
+    """Absent for a bundled model."""
+    created: str | None = None
+    """In ISO 8601."""
+    public: bool
+    constraint_count: int
+    has_grammar: bool
+    """Whether it predicts new words."""
+
+
+def _saved(summary: "Summary") -> ModelSummary:
+    created = summary.created.isoformat(timespec="seconds")
+    return ModelSummary.parse(summary._asdict() | {"created": created})
+
+
+def _summary(model: Model) -> ModelSummary:
+    return ModelSummary(
+        name=model.name,
+        version=model.version,
+        public=model.public,
+        constraint_count=len(model.weights),
+        has_grammar=isinstance(model.source, Grammar),
+    )
+
+
+class ListModelsRequest(Message):
+    pass
+
+
+class ListModelsResult(Message):
+    models: list[ModelSummary]
+
+
+@operation(ListModelsRequest, ListModelsResult, rpc="ModelService/ListModels", route="GET /v1/models")
+def list_models(request: ListModelsRequest, context: Context) -> ListModelsResult:
+    """List the bundled models, and the newest version of each saved one."""
+    grammars = map(examples.grammar, examples.NAMES)
+    bundled = [context.model(g.name) for g in grammars if len(g.weights) == len(g.constraints)]
+    newest = {summary.name: summary for summary in context.store.models.summaries()}
+    return ListModelsResult(models=[*map(_summary, bundled), *map(_saved, newest.values())])
+
+
+class ModelRequest(Message):
+    model: Annotated[str | Model, sent_as(str, Model)]
+    """A bundled or saved name, or one version, as `L@2`."""
+
+
+class ShowModelResult(ModelSummary):
+    weights: dict[str, float]
+    temperature: float
+    training: Training | None = None
+    versions: list[int]
+    """All that are saved under its name."""
+
+
+@operation(ModelRequest, ShowModelResult, rpc="ModelService/ShowModel", route="GET /v1/models/{name}")
+def show_model(request: ModelRequest, context: Context) -> ShowModelResult:
+    """Give a model's weights, its versions and how it was fitted."""
+    model = context.model(request.model)
+    summaries = context.store.models.summaries(model.name) if model.version else []
+    saved = {summary.version: _saved(summary) for summary in summaries}
+    return ShowModelResult(
+        **saved.get(model.version or 0, _summary(model)).model_dump(),
+        weights=dict(model.weights),
+        temperature=model.temperature,
+        training=model.training,
+        versions=list(saved),
+    )
+
+
+class ExportModelResult(Message):
+    text: str
+    """The model file. This result can be sent as it is to save the model elsewhere."""
+
+
+@operation(
+    ModelRequest,
+    ExportModelResult,
+    rpc="ModelService/ExportModel",
+    route="GET /v1/models/{name}/export",
+)
+def export_model(request: ModelRequest, context: Context) -> ExportModelResult:
+    """Give a model as one self-contained file."""
+    return ExportModelResult(text=context.model(request.model).export())
+
+
+class SaveModelRequest(Message):
+    model: ModelName
+    text: Annotated[str | Model, sent_as(str, Model)]
+    """An exported model file, or a grammar file with weights."""
+    public: bool | None = None
+    """Let anyone ask it for predictions, without a key. By default, as its last version did."""
+
+
+@operation(SaveModelRequest, ModelSummary, rpc="ModelService/SaveModel", route="PUT /v1/models/{name}")
+def save_model(request: SaveModelRequest, context: Context) -> ModelSummary:
+    """Save a model as the next version of a name."""
+    model = request.text if isinstance(request.text, Model) else Model.parse(request.text, "text")
+    return _summary(context.store.models.save(request.model, model, request.public))
+
+
+class DeleteModelRequest(Message):
+    model: str
+    """A saved name, for all its versions, or one version, as `L@2`."""
+
+
+class DeleteModelResult(Message):
+    name: str
+    versions: list[int]
+    """Those that were deleted."""
+
+
+@operation(
+    DeleteModelRequest,
+    DeleteModelResult,
+    rpc="ModelService/DeleteModel",
+    route="DELETE /v1/models/{name}",
+)
+def delete_model(request: DeleteModelRequest, context: Context) -> DeleteModelResult:
+    """Delete a saved model, or one version of it."""
+    reference = Reference.parse(request.model)
+    if reference.name in examples.NAMES:
+        raise InvalidInput(f"'{reference.name}' is bundled, and cannot be deleted")
+    return DeleteModelResult(name=reference.name, versions=context.store.models.delete(reference))

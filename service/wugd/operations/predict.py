@@ -1,0 +1,57 @@
+"""A model's probabilities for any inputs: the call that a live experiment makes."""
+
+from functools import partial
+from typing import Annotated
+
+from pydantic import Field
+
+from wugd._core import Predictions, Tableaux
+from wugd.messages import Encoded, M, Message, Prediction, Tableau, sent_as
+from wugd.models import Model
+from wugd.operations.base import Context, operation
+
+
+class PredictRequest(Message):
+    model: Annotated[str | Model, sent_as(str, Model)]
+    """A bundled or saved name, or one version, as `L@2`."""
+    inputs: list[str] = Field(default_factory=list)
+    """Words; for a model without a grammar, the labels of its own inputs."""
+    tableaux: Annotated[list[Tableau] | Tableaux, sent_as(list[Tableau], Tableaux)] = Field(
+        default_factory=list
+    )
+    """Inputs that bring their own candidates, with or without violations. They follow `inputs`."""
+    temperature: float | None = Field(None, gt=0)
+    """In place of the model's."""
+
+
+class PredictResult(Message):
+    model: str
+    version: int | None = None
+    """The saved version that answered."""
+    predictions: list[Prediction]
+
+
+@operation(
+    PredictRequest,
+    PredictResult,
+    rpc="GrammarService/Predict",
+    route="POST /v1/models/{name}/predict",
+)
+def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]:
+    """Give each input's candidates and their probabilities. A public model needs no key."""
+    model = context.model(request.model)
+    if isinstance(request.tableaux, Tableaux):
+        model, tableaux = model.on(request.tableaux), request.tableaux
+    else:
+        tableaux = model.tableaux(request.inputs, request.tableaux, context.control)
+    predictions = model.evaluate(tableaux, request.temperature, context.control)
+    fields = {"model": model.name, "version": model.version} if model.version else {"model": model.name}
+    json, protobuf = partial(predictions.json, False), partial(predictions.protobuf, False)
+    return Encoded(PredictResult, fields, "predictions", json, protobuf)
+
+
+def with_predictions(result: M, predictions: Predictions) -> Encoded[M]:
+    """A result about data, with the predictions for those data beside their frequencies."""
+    fields = result.model_dump(exclude={"predictions"}, exclude_none=True)
+    json, protobuf = partial(predictions.json, True), partial(predictions.protobuf, True)
+    return Encoded(type(result), fields, "predictions", json, protobuf)

@@ -1,0 +1,89 @@
+"""The routes: every operation, health, metrics and the API's documents."""
+
+import asyncio
+import re
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request, Response
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+from starlette.routing import Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from wugd._core import VERSION
+from wugd.errors import WugdError
+from wugd.operations import all_operations
+from wugd.operations.predict import predict
+from wugd.rest.endpoint import Endpoint, ErrorResult, Fault, caller_of, refusal
+from wugd.rest.openapi import KEY, route_options
+from wugd.serving import Service
+
+_JSON = "application/json"
+
+
+def create_app(service: Service) -> ASGIApp:
+    api: FastAPI = FastAPIOffline(
+        title="wugd",
+        version=VERSION,
+        summary="Constraint-based phonology: tableaux, fits and live predictions.",
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
+        separate_input_output_schemas=False,
+        exception_handlers={WugdError: _refuse, HTTPException: _refuse_route},
+    )
+    for operation in all_operations():
+        # The first route answers; the second only describes it.
+        options = route_options(operation)
+        endpoint = Endpoint(operation, service)
+        api.router.routes.append(Route(options["path"], endpoint, methods=options["methods"]))
+        api.add_api_route(**options)
+    _add_upkeep(api, service)
+    return _with_shortcut(api, Endpoint(predict, service))
+
+
+def _with_shortcut(api: ASGIApp, predictions: Endpoint) -> ASGIApp:
+    """Predictions skip FastAPI's middleware and router, which cost more than they do."""
+    match = re.compile(predict.route.replace("{name}", "(?P<name>[^/]+)")).fullmatch
+
+    async def app(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and (found := match(f"{scope['method']} {scope['path']}")):
+            scope["path_params"] = found.groupdict()
+            await predictions(scope, receive, send)
+        else:
+            await api(scope, receive, send)
+
+    return app
+
+
+def _add_upkeep(api: FastAPI, service: Service) -> None:
+    @api.get("/healthz", tags=["Upkeep"], operation_id="health")
+    async def health() -> dict[str, str]:
+        """The process is up."""
+        return {"status": "ok"}
+
+    @api.get("/readyz", tags=["Upkeep"], operation_id="readiness")
+    async def readiness() -> dict[str, str]:
+        """The database answers too."""
+        await asyncio.to_thread(service.store.database.check)
+        return {"status": "ok"}
+
+    @api.get("/metrics", tags=["Upkeep"], operation_id="metrics", dependencies=[KEY], response_class=Response)
+    async def metrics(request: Request) -> Response:
+        """In Prometheus's text format."""
+        await service.require_key(caller_of(request.scope))
+        return Response(service.metrics.render(), media_type=service.metrics.content_type)
+
+    @api.get("/", include_in_schema=False)
+    async def home() -> Response:
+        return RedirectResponse("docs")
+
+
+async def _refuse(_: Request, error: WugdError) -> Response:
+    return Response(*refusal(error), media_type=_JSON)
+
+
+async def _refuse_route(_: Request, error: HTTPException) -> Response:
+    code = HTTPStatus(error.status_code).name.lower()
+    body = ErrorResult(error=Fault(code=code, message=f"{error.detail}; /docs lists the routes"))
+    return Response(body.to_json(), error.status_code, error.headers, _JSON)

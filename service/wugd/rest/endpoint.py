@@ -1,0 +1,121 @@
+"""One operation as a bare ASGI application: the request is validated once, and bytes go out."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from operator import methodcaller
+from time import perf_counter
+from typing import Any
+
+from starlette.types import Receive, Scope, Send
+
+from wugd.errors import Cancelled, WugdError
+from wugd.messages import Message
+from wugd.operations import Operation
+from wugd.operations.predict import PredictRequest, predict
+from wugd.serving import Caller, Service, as_wugd_error
+
+STATUSES = {
+    "invalid_input": 422,
+    "too_large": 413,
+    "not_found": 404,
+    "unauthenticated": 401,
+    "rate_limited": 429,
+    "unavailable": 503,
+    "cancelled": 499,
+    "internal": 500,
+}
+_ADVICE = {
+    401: {"www-authenticate": "Bearer"},
+    429: {"retry-after": "1"},
+    503: {"retry-after": "1"},
+}
+_JSON = (b"content-type", b"application/json")
+_to_json = methodcaller("to_json")
+
+
+class Fault(Message):
+    code: str
+    """Stable, and the same on every door."""
+    message: str
+    """The place and the cause."""
+
+
+class ErrorResult(Message):
+    error: Fault
+
+
+def refusal(error: WugdError) -> tuple[bytes, int, dict[str, str]]:
+    """An error's body, status and headers."""
+    body = ErrorResult(error=Fault(code=error.code, message=str(error))).to_json()
+    return body, STATUSES[error.code], _ADVICE.get(STATUSES[error.code], {})
+
+
+def caller_of(scope: Scope) -> Caller:
+    authorization = dict(scope["headers"]).get(b"authorization")
+    address = scope["client"][0] if scope.get("client") else ""
+    return Caller(authorization and authorization.decode("latin-1"), address)
+
+
+class Endpoint:
+    def __init__(self, operation: Operation[Any, Any], service: Service) -> None:
+        self._operation = operation
+        self._service = service
+        self._answer = self._predict if operation is predict else self._run
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        started = perf_counter()
+        status, code, headers = 200, "ok", [_JSON]
+        try:
+            body = await self._answer(scope, receive)
+        except Exception as cause:
+            error = as_wugd_error(cause)
+            (body, status, advice), code = refusal(error), error.code
+            headers += [(name.encode(), value.encode()) for name, value in advice.items()]
+        headers.append((b"content-length", b"%d" % len(body)))
+        await send({"type": "http.response.start", "status": status, "headers": headers})
+        await send({"type": "http.response.body", "body": body})
+        self._service.metrics.record("rest", self._operation.name, code, perf_counter() - started)
+
+    async def _run(self, scope: Scope, receive: Receive) -> bytes:
+        await self._service.require_key(caller_of(scope))
+        body = await self._read(receive, has_key=True)
+        in_path = {"model": scope["path_params"]["name"]} if scope["path_params"] else {}
+        decode = partial(self._operation.request.parse_json, body or b"{}", **in_path)
+        return await self._run_while_connected(decode, receive)
+
+    async def _predict(self, scope: Scope, receive: Receive) -> bytes:
+        service = self._service
+        has_key = await service.access.admit(*caller_of(scope))
+        model = await service.models.get(scope["path_params"]["name"], has_key)
+        body = await self._read(receive, has_key)
+        decode = partial(PredictRequest.parse_json, body, model=model)
+        reply = service.predict_briefly(len(body), decode, _to_json)
+        return reply or await self._run_while_connected(decode, receive)
+
+    async def _read(self, receive: Receive, has_key: bool) -> bytes:
+        chunks, size = [], 0
+        while True:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                raise Cancelled("the client went away")
+            chunks.append(message["body"])
+            size += len(message["body"])
+            self._service.check_size(size, has_key)
+            if not message.get("more_body"):
+                return b"".join(chunks)
+
+    async def _run_while_connected(
+        self, decode: Callable[[], Message], receive: Callable[[], Awaitable[object]]
+    ) -> bytes:
+        work = asyncio.ensure_future(self._service.run(self._operation, decode, _to_json))
+        # Once the body is read, the only message left to come is a disconnection.
+        leaving = asyncio.ensure_future(receive())
+        try:
+            await asyncio.wait([work, leaving], return_when=asyncio.FIRST_COMPLETED)
+            if not work.done():
+                raise Cancelled("the client went away")
+            return work.result()
+        finally:
+            work.cancel()
+            leaving.cancel()

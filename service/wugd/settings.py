@@ -1,0 +1,44 @@
+"""Settings, from environment variables named WUGD_…"""
+
+from pathlib import Path
+from typing import Literal, Self
+
+from platformdirs import user_data_path
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from wugd.errors import InvalidInput
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="WUGD_", env_ignore_empty=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("wugd"))
+    database_url: str | None = None
+    rate_limit: PositiveFloat | Literal["off"] = 500
+    """Requests a second from one address without a key."""
+    max_request_bytes: PositiveInt = 64 << 20
+    max_candidates: PositiveInt = 2_000_000
+    """How many candidates one request may have generated."""
+    workers: PositiveInt = 4
+    queue_length: PositiveInt = 32
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise InvalidInput(f"WUGD_{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
+
+    def private_home(self) -> Path:
+        """The state folder, made for its owner alone if it is new."""
+        home = self.home.expanduser()
+        try:
+            home.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise InvalidInput(f"WUGD_HOME: cannot use {home}: {error.strerror}") from None
+        return home
+
+    def key_file(self) -> Path:
+        return self.private_home() / "key"
