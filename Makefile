@@ -36,7 +36,7 @@ format: setup
 	$(BIN)/ruff format
 
 proto: setup
-	$(PROTOC) --python_out=service --mypy_out=quiet:service --grpc_python_out=service proto/wugd/v1/*.proto
+	$(PROTOC) --python_out=service --mypy_out=quiet:service proto/wugd/v1/*.proto
 
 bench: setup
 	$(BIN)/python -m benchmarks

@@ -6,7 +6,14 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Any, Generic, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, ValidationError
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    GetPydanticSchema,
+    ValidationError,
+)
 from pydantic_core import core_schema, from_json, to_json
 
 from wugd.errors import InvalidInput
@@ -24,7 +31,7 @@ class Message(BaseModel):
     )
 
     @classmethod
-    def parse(cls, fields: object) -> Self:
+    def checked(cls, fields: object) -> Self:
         """Validate, and report a fault as wugd's own error, with its place."""
         try:
             return cls.model_validate(fields)
@@ -33,12 +40,12 @@ class Message(BaseModel):
             raise InvalidInput("; ".join(map(_describe, faults))) from None
 
     @classmethod
-    def parse_json(cls, text: str | bytes, **more: object) -> Self:
+    def from_json(cls, text: str | bytes, **more: object) -> Self:
         try:
             fields = from_json(text, cache_strings="keys")
         except ValueError as error:
             raise InvalidInput(f"this is not JSON: {error}") from None
-        return cls.parse(fields | more if more and isinstance(fields, dict) else fields)
+        return cls.checked(fields | more if more and isinstance(fields, dict) else fields)
 
     def to_json(self) -> bytes:
         return self.__pydantic_serializer__.to_json(self, exclude_none=True)

@@ -32,7 +32,9 @@ def serve(host: str, port: int, grpc_port: int, on_start: Callable[[Addresses], 
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
-        raise InvalidInput(f"cannot listen on {host}, port {port}: {error.strerror}; try --port") from None
+        raise InvalidInput(
+            f"cannot listen on {host}, port {port}: {error.strerror}; try --port"
+        ) from None
     _Server(service, f"[{host}]" if ":" in host else host, grpc_port, on_start).run([listener])
 
 
@@ -54,21 +56,30 @@ class _Server(uvicorn.Server):
             timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         super().__init__(config)
-        self._service, self._host, self._grpc_port, self._on_start = service, host, grpc_port, on_start
+        self._service, self._host, self._grpc_port, self._on_start = (
+            service,
+            host,
+            grpc_port,
+            on_start,
+        )
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         self._grpc = await create_server(self._service)
         try:
             grpc_port = self._grpc.add_insecure_port(f"{self._host}:{self._grpc_port}")
         except RuntimeError:
-            raise InvalidInput(f"cannot listen on {self._host}, port {self._grpc_port}; try --grpc-port") from None
+            raise InvalidInput(
+                f"cannot listen on {self._host}, port {self._grpc_port}; try --grpc-port"
+            ) from None
         await self._grpc.start()
         await super().startup(sockets)
         # What start-up made is never garbage, and scanning it would stall requests.
         gc.freeze()
         port = self.servers[0].sockets[0].getsockname()[1]
         key_file = str(self._service.settings.key_file())
-        self._on_start(Addresses(f"http://{self._host}:{port}", f"{self._host}:{grpc_port}", key_file))
+        self._on_start(
+            Addresses(f"http://{self._host}:{port}", f"{self._host}:{grpc_port}", key_file)
+        )
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         await asyncio.gather(super().shutdown(sockets), self._grpc.stop(_GRACE_SECONDS))

@@ -19,7 +19,9 @@ app = typer.Typer()
 
 @app.command()
 def tableau(
-    grammar: Annotated[str, typer.Argument(help="A grammar file, a saved model or a bundled name.")],
+    grammar: Annotated[
+        str, typer.Argument(help="A grammar file, a saved model or a bundled name.")
+    ],
     inputs: options.Inputs = None,
     words: options.InputFile = None,
     candidates: options.Candidates = None,
@@ -53,14 +55,19 @@ def fit(
     mu: Annotated[list[str] | None, per_constraint("The prior's mean; by default 0.")] = None,
     fixed: Annotated[list[str] | None, per_constraint("Weights that are not fitted.")] = None,
     start: Annotated[list[str] | None, per_constraint("Weights to start from.")] = None,
-    allow_negative: Annotated[bool, typer.Option("--allow-negative", help="Let weights be negative.")] = False,
+    allow_negative: Annotated[
+        bool, typer.Option("--allow-negative", help="Let weights be negative.")
+    ] = False,
     temperature: options.Temperature = None,
     method: Annotated[
-        Literal["lbfgs", "cg", "newton"] | None, typer.Option(help="By default, the one that suits the problem.")
+        Literal["lbfgs", "cg", "newton"] | None,
+        typer.Option(help="By default, the one that suits the problem."),
     ] = None,
     max_iterations: Annotated[int | None, typer.Option(help="By default 10,000.")] = None,
     own_candidates: options.OwnCandidates = False,
-    predictions: Annotated[bool, typer.Option("--predictions", help="Also give the fitted probabilities.")] = False,
+    predictions: Annotated[
+        bool, typer.Option("--predictions", help="Also give the fitted probabilities.")
+    ] = False,
     save: options.Save = None,
     public: options.Public = None,
     encoding: options.Encoding = None,
@@ -111,7 +118,9 @@ def evaluate(
     data: options.DataPath,
     weights: Annotated[
         list[str] | None,
-        typer.Option(metavar="W,W,…|NAME=W", help="One for each constraint; by default the grammar's."),
+        typer.Option(
+            metavar="W,W,…|NAME=W", help="One for each constraint; by default the grammar's."
+        ),
     ] = None,
     grammar: options.GrammarName = None,
     framework: Annotated[str | None, typer.Option(help="maxent")] = None,
@@ -155,7 +164,8 @@ def predict(
     words: options.InputFile = None,
     candidates: options.Candidates = None,
     tableaux: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Predict these tableaux, from their own violations.")
+        str | None,
+        typer.Option(metavar="FILE", help="Predict these tableaux, from their own violations."),
     ] = None,
     temperature: options.Temperature = None,
     encoding: options.Encoding = None,

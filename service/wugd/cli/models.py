@@ -29,7 +29,9 @@ def _show_list(result: "ListModelsResult") -> str:
         [_label(m), m.created or "bundled", _access(m), _scope(m), str(m.constraint_count)]
         for m in result.models
     )
-    return tables.table(["Model", "Saved", "Access", "Predicts", "Constraints"], rows, text_columns=4)
+    return tables.table(
+        ["Model", "Saved", "Access", "Predicts", "Constraints"], rows, text_columns=4
+    )
 
 
 def _label(model: "ModelSummary") -> str:
@@ -63,7 +65,11 @@ def _show_model(model: "ShowModelResult") -> str:
         "Temperature": model.temperature,
     }
     if training := model.training:
-        facts |= {"Data": training.data_hash, "Settings": training.settings, "Stopped": training.stopped}
+        facts |= {
+            "Data": training.data_hash,
+            "Settings": training.settings,
+            "Stopped": training.stopped,
+        }
     return f"{tables.facts(facts)}\n\n{tables.weights(model.weights)}"
 
 
@@ -91,7 +97,9 @@ def import_model(
 @app.command()
 def export(
     model: options.ModelName,
-    file: Annotated[Path | None, typer.Argument(help="A new file; by default, standard output.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="A new file; by default, standard output.")
+    ] = None,
 ) -> None:
     """Write a model as one self-contained JSON file."""
     from wugd.library.models import export_model

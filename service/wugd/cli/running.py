@@ -55,7 +55,9 @@ def _start_bar(stack: ExitStack) -> Callable[..., None]:
 
     columns = progress.BarColumn(), progress.TaskProgressColumn(), progress.TimeElapsedColumn()
     terminal = console.Console(stderr=True)
-    bar = stack.enter_context(progress.Progress("{task.description}", *columns, console=terminal, transient=True))
+    bar = stack.enter_context(
+        progress.Progress("{task.description}", *columns, console=terminal, transient=True)
+    )
     task = bar.add_task("", total=None)
 
     def update(total: int | None, **changes: Any) -> None:

@@ -12,9 +12,15 @@ app = typer.Typer()
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(envvar="WUGD_HOST", help="The address to listen on.")] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65535, envvar="WUGD_PORT", help="For REST.")] = 8000,
-    grpc_port: Annotated[int, typer.Option(min=0, max=65535, envvar="WUGD_GRPC_PORT", help="For gRPC.")] = 50051,
+    host: Annotated[
+        str, typer.Option(envvar="WUGD_HOST", help="The address to listen on.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, envvar="WUGD_PORT", help="For REST.")
+    ] = 8000,
+    grpc_port: Annotated[
+        int, typer.Option(min=0, max=65535, envvar="WUGD_GRPC_PORT", help="For gRPC.")
+    ] = 50051,
 ) -> None:
     """Serve REST and gRPC."""
     from wugd.server import serve

@@ -26,7 +26,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: in
 def facts(pairs: Mapping[str, object]) -> str:
     """Labelled values, one a line. Those that are None are left out."""
     width = max(map(len, pairs))
-    return "\n".join(f"{label:{width}}  {value}" for label, value in pairs.items() if value is not None)
+    return "\n".join(
+        f"{label:{width}}  {value}" for label, value in pairs.items() if value is not None
+    )
 
 
 def number(value: float) -> str:
@@ -54,5 +56,7 @@ def predictions(items: "Sequence[Prediction]") -> str:
         for label, candidate in zip(once(item.input), item.candidates, strict=False):
             frequency = candidate.frequency or 0
             observed = [number(frequency / tokens), f"{frequency:.10g}"] if tokens else ["", ""]
-            rows.append([label, candidate.output, number(candidate.probability), *observed][: len(header)])
+            rows.append(
+                [label, candidate.output, number(candidate.probability), *observed][: len(header)]
+            )
     return table(header, rows, text_columns=2)

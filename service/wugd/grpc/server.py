@@ -33,7 +33,10 @@ async def create_server(service: Service) -> grpc.aio.Server:
     server = grpc.aio.server(
         options=[
             # Above wugd's own limit, so that a request just past it gets wugd's own message.
-            ("grpc.max_receive_message_length", min(2 * service.settings.max_request_bytes, 2**31 - 1)),
+            (
+                "grpc.max_receive_message_length",
+                min(2 * service.settings.max_request_bytes, 2**31 - 1),
+            ),
             # Otherwise a second server would share the port without a word.
             ("grpc.so_reuseport", 0),
         ]
@@ -48,11 +51,13 @@ async def create_server(service: Service) -> grpc.aio.Server:
     server.add_generic_rpc_handlers(
         [grpc.method_handlers_generic_handler(*service) for service in services.items()]
     )
-    status = health.aio.HealthServicer()  # type: ignore[attr-defined]
+    status = health.aio.HealthServicer()
     for name in services:
         await status.set(name, health_pb2.HealthCheckResponse.SERVING)
     health_pb2_grpc.add_HealthServicer_to_server(status, server)
-    reflection.enable_server_reflection([*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server)
+    reflection.enable_server_reflection(
+        [*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+    )
     return server
 
 
@@ -80,17 +85,22 @@ class _Handler:
             return reply
         except Exception as cause:
             error = as_wugd_error(cause)
-            code, message = error.code, str(error).encode()[:_MAX_MESSAGE_BYTES].decode(errors="ignore")
+            code, message = (
+                error.code,
+                str(error).encode()[:_MAX_MESSAGE_BYTES].decode(errors="ignore"),
+            )
             await call.abort(_STATUSES[code], message, (("wugd-code", code),))
         finally:
-            self._service.metrics.record("grpc", self._operation.name, code, perf_counter() - started)
+            self._service.metrics.record(
+                "grpc", self._operation.name, code, perf_counter() - started
+            )
 
     async def _run(self, wire: bytes, caller: Caller) -> bytes:
         await self._service.require_key(caller)
         self._service.check_size(len(wire), has_key=True)
         return await self._service.run(
             self._operation,
-            lambda: self._operation.request.parse(fields_of(self._codec.parse(wire))),
+            lambda: self._operation.request.checked(fields_of(self._codec.parse(wire))),
             self._codec.encode,
         )
 
@@ -102,9 +112,11 @@ class _Handler:
         model = await service.models.get(request.model, has_key)
 
         def decode() -> PredictRequest:
-            return PredictRequest.parse(fields_of(request) | {"model": model})
+            return PredictRequest.checked(fields_of(request) | {"model": model})
 
-        return service.predict_briefly(len(wire), decode, encode) or await service.run(predict, decode, encode)
+        return service.predict_briefly(len(wire), decode, encode) or await service.run(
+            predict, decode, encode
+        )
 
 
 def _caller_of(call: Call) -> Caller:

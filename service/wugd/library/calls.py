@@ -33,7 +33,7 @@ def request(operation: Operation[Request, Result], **fields: Any) -> Request:
     given = {name: value for name, value in fields.items() if value is not None}
     for name in _OPENERS.keys() & given.keys():
         given[name] = _OPENERS[name](given[name])
-    return operation.request.parse(given)
+    return operation.request.checked(given)
 
 
 def open_data(data: DataLike) -> object:
@@ -54,7 +54,9 @@ def open_model(model: ModelLike) -> Model | str:
     """The model in a file, or else the name."""
     if isinstance(model, Model):
         return model
-    return Model.parse(Source.open(model).text(), fspath(model)) if _is_path(model) else fspath(model)
+    return (
+        Model.parse(Source.open(model).text(), fspath(model)) if _is_path(model) else fspath(model)
+    )
 
 
 def _is_path(given: PathOrName) -> bool:

@@ -6,7 +6,15 @@ from typing import Any, TypeAlias
 from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.formats import Source
-from wugd.library.calls import DataLike, GrammarLike, ModelLike, PathOrName, call, open_model, request
+from wugd.library.calls import (
+    DataLike,
+    GrammarLike,
+    ModelLike,
+    PathOrName,
+    call,
+    open_model,
+    request,
+)
 from wugd.operations import Context
 from wugd.operations import evaluate as _evaluate
 from wugd.operations import fit as _fit
@@ -49,7 +57,13 @@ def fit(
     `max_iterations`, `own_candidates`, `predictions`, `public` and `control`.
     """
     return call(
-        _fit.fit, data=data, grammar=grammar, sigma=sigma, per_input=per_input, save=save, **settings
+        _fit.fit,
+        data=data,
+        grammar=grammar,
+        sigma=sigma,
+        per_input=per_input,
+        save=save,
+        **settings,
     )
 
 

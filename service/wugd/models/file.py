@@ -45,7 +45,9 @@ class ModelFile(Message):
     @classmethod
     def _is_known(cls, version: int) -> int:
         if version != FORMAT_VERSION:
-            raise ValueError(f"this release reads version {FORMAT_VERSION}, not {version}; upgrade wugd")
+            raise ValueError(
+                f"this release reads version {FORMAT_VERSION}, not {version}; upgrade wugd"
+            )
         return version
 
     @model_validator(mode="after")

@@ -27,9 +27,11 @@ class Model:
     _framework: MaxEnt = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        by_name = ConstraintValues.parse({"by_name": self.weights})
+        by_name = ConstraintValues.checked({"by_name": self.weights})
         weights = by_name.resolve_all(Names(self.source.constraints), "weights")
-        object.__setattr__(self, "weights", dict(zip(self.source.constraints, weights, strict=True)))
+        object.__setattr__(
+            self, "weights", dict(zip(self.source.constraints, weights, strict=True))
+        )
         object.__setattr__(self, "_framework", MaxEnt(weights, self.temperature))
 
     @classmethod
@@ -38,7 +40,7 @@ class Model:
         if not is_model_file(text):
             return cls.of_grammar(Grammar(text, name))
         with at(name):
-            file = ModelFile.parse_json(text)
+            file = ModelFile.from_json(text)
             source = Tableaux(file.tableaux) if file.tableaux else Grammar(file.grammar or "")
             return cls(source, file.weights, file.temperature, file.training, name)
 
@@ -57,7 +59,7 @@ class Model:
         file = ModelFile.model_construct(
             format="wugd-model",
             format_version=FORMAT_VERSION,
-            weights=self.weights,
+            weights=dict(self.weights),
             temperature=self.temperature,
             training=self.training,
             grammar=grammar,

@@ -44,7 +44,9 @@ class Context:
         """A bundled grammar, or a saved model's."""
         if isinstance(grammar, Grammar):
             return grammar
-        return examples.grammar(grammar) if grammar in examples.NAMES else self.model(grammar).grammar
+        return (
+            examples.grammar(grammar) if grammar in examples.NAMES else self.model(grammar).grammar
+        )
 
 
 @cache

@@ -28,7 +28,9 @@ class EvaluateResult(Message):
     predictions: list[Prediction] = []
 
 
-@operation(EvaluateRequest, EvaluateResult, rpc="GrammarService/Evaluate", route="POST /v1/evaluate")
+@operation(
+    EvaluateRequest, EvaluateResult, rpc="GrammarService/Evaluate", route="POST /v1/evaluate"
+)
 def evaluate(request: EvaluateRequest, context: Context) -> Encoded[EvaluateResult]:
     """Give each candidate's probability, and the data's log likelihood, without learning."""
     tableaux, grammar = request.load(context)
@@ -39,9 +41,15 @@ def evaluate(request: EvaluateRequest, context: Context) -> Encoded[EvaluateResu
     elif grammar is None:
         raise InvalidInput("weights: give one for each constraint")
     else:
-        model = context.model(request.grammar) if isinstance(request.grammar, str) else Model.of_grammar(grammar)
+        model = (
+            context.model(request.grammar)
+            if isinstance(request.grammar, str)
+            else Model.of_grammar(grammar)
+        )
     predictions = model.evaluate(tableaux, request.temperature, context.control)
     log_likelihood = predictions.log_likelihood(request.per_input)
     if not math.isfinite(log_likelihood):
-        raise InvalidInput("weights: the log likelihood is below -1.8e308, the least number there is")
+        raise InvalidInput(
+            "weights: the log likelihood is below -1.8e308, the least number there is"
+        )
     return with_predictions(EvaluateResult(log_likelihood=log_likelihood), predictions)

@@ -42,7 +42,7 @@ class ModelSummary(Message):
 
 def _saved(summary: "Summary") -> ModelSummary:
     created = summary.created.isoformat(timespec="seconds")
-    return ModelSummary.parse(summary._asdict() | {"created": created})
+    return ModelSummary.checked(summary._asdict() | {"created": created})
 
 
 def _summary(model: Model) -> ModelSummary:
@@ -63,7 +63,9 @@ class ListModelsResult(Message):
     models: list[ModelSummary]
 
 
-@operation(ListModelsRequest, ListModelsResult, rpc="ModelService/ListModels", route="GET /v1/models")
+@operation(
+    ListModelsRequest, ListModelsResult, rpc="ModelService/ListModels", route="GET /v1/models"
+)
 def list_models(request: ListModelsRequest, context: Context) -> ListModelsResult:
     """List the bundled models, and the newest version of each saved one."""
     grammars = map(examples.grammar, examples.NAMES)
@@ -85,7 +87,9 @@ class ShowModelResult(ModelSummary):
     """All that are saved under its name."""
 
 
-@operation(ModelRequest, ShowModelResult, rpc="ModelService/ShowModel", route="GET /v1/models/{name}")
+@operation(
+    ModelRequest, ShowModelResult, rpc="ModelService/ShowModel", route="GET /v1/models/{name}"
+)
 def show_model(request: ModelRequest, context: Context) -> ShowModelResult:
     """Give a model's weights, its versions and how it was fitted."""
     model = context.model(request.model)
@@ -124,7 +128,9 @@ class SaveModelRequest(Message):
     """Let anyone ask it for predictions, without a key. By default, as its last version did."""
 
 
-@operation(SaveModelRequest, ModelSummary, rpc="ModelService/SaveModel", route="PUT /v1/models/{name}")
+@operation(
+    SaveModelRequest, ModelSummary, rpc="ModelService/SaveModel", route="PUT /v1/models/{name}"
+)
 def save_model(request: SaveModelRequest, context: Context) -> ModelSummary:
     """Save a model as the next version of a name."""
     model = request.text if isinstance(request.text, Model) else Model.parse(request.text, "text")

@@ -45,7 +45,9 @@ def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]
     else:
         tableaux = model.tableaux(request.inputs, request.tableaux, context.control)
     predictions = model.evaluate(tableaux, request.temperature, context.control)
-    fields = {"model": model.name, "version": model.version} if model.version else {"model": model.name}
+    fields = (
+        {"model": model.name, "version": model.version} if model.version else {"model": model.name}
+    )
     json, protobuf = partial(predictions.json, False), partial(predictions.protobuf, False)
     return Encoded(PredictResult, fields, "predictions", json, protobuf)
 

@@ -68,7 +68,13 @@ def _add_upkeep(api: FastAPI, service: Service) -> None:
         await asyncio.to_thread(service.store.database.check)
         return {"status": "ok"}
 
-    @api.get("/metrics", tags=["Upkeep"], operation_id="metrics", dependencies=[KEY], response_class=Response)
+    @api.get(
+        "/metrics",
+        tags=["Upkeep"],
+        operation_id="metrics",
+        dependencies=[KEY],
+        response_class=Response,
+    )
     async def metrics(request: Request) -> Response:
         """In Prometheus's text format."""
         await service.require_key(caller_of(request.scope))

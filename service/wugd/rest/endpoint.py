@@ -81,7 +81,7 @@ class Endpoint:
         await self._service.require_key(caller_of(scope))
         body = await self._read(receive, has_key=True)
         in_path = {"model": scope["path_params"]["name"]} if scope["path_params"] else {}
-        decode = partial(self._operation.request.parse_json, body or b"{}", **in_path)
+        decode = partial(self._operation.request.from_json, body or b"{}", **in_path)
         return await self._run_while_connected(decode, receive)
 
     async def _predict(self, scope: Scope, receive: Receive) -> bytes:
@@ -89,7 +89,7 @@ class Endpoint:
         has_key = await service.access.admit(*caller_of(scope))
         model = await service.models.get(scope["path_params"]["name"], has_key)
         body = await self._read(receive, has_key)
-        decode = partial(PredictRequest.parse_json, body, model=model)
+        decode = partial(PredictRequest.from_json, body, model=model)
         reply = service.predict_briefly(len(body), decode, _to_json)
         return reply or await self._run_while_connected(decode, receive)
 

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from functools import cache
 from typing import Annotated, Any
 
 from fastapi import Path, Security
@@ -53,9 +52,10 @@ def _signature_of(operation: Operation[Any, Any], has_body: bool) -> Callable[..
     return documented
 
 
-@cache
 def _without_model(request: type[Message]) -> type[Message]:
     fields: dict[str, Any] = {
-        name: (field.annotation, field) for name, field in request.model_fields.items() if name != "model"
+        name: (field.annotation, field)
+        for name, field in request.model_fields.items()
+        if name != "model"
     }
     return create_model(request.__name__, __base__=Message, **fields)

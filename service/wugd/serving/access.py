@@ -32,7 +32,9 @@ class Access:
         if trusted_until is None:
             self._charge(address)
         scheme, _, key = authorization.partition(" ")
-        if scheme.lower() != "bearer" or not await asyncio.to_thread(self._keys.is_valid, key.strip()):
+        if scheme.lower() != "bearer" or not await asyncio.to_thread(
+            self._keys.is_valid, key.strip()
+        ):
             self._trusted_until.pop(authorization, None)
             raise Unauthenticated(f"the key is not valid; {NEEDS_KEY}")
         self._trusted_until[authorization] = monotonic() + _TRUST_KEY_SECONDS
@@ -44,7 +46,9 @@ class Access:
         now = monotonic()
         paid_until = max(now, self._paid_until.get(address, now)) + 1 / self._per_second
         if paid_until > now + _BURST_SECONDS:
-            raise RateLimited(f"without a key, an address may send {self._per_second:g} requests a second")
+            raise RateLimited(
+                f"without a key, an address may send {self._per_second:g} requests a second"
+            )
         if len(self._paid_until) >= _MAX_ADDRESSES:
             self._paid_until.clear()
         self._paid_until[address] = paid_until

@@ -53,7 +53,9 @@ class Catalogue:
     async def _refresh(self, name: str, has_key: bool, entry: _Entry | None) -> Model:
         fresh_until = inf if name in examples.NAMES else monotonic() + _FRESH_SECONDS
         try:
-            model = await asyncio.to_thread(self._load, name, has_key, entry and entry.model)
+            model = await asyncio.to_thread(
+                self._load, name, has_key, entry.model if entry else None
+            )
         except NotFound:
             self._entries.pop(name, None)
             if has_key:

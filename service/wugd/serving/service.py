@@ -48,7 +48,9 @@ class Service:
         if size > most:
             raise TooLarge(f"the request is too large: the limit is {most:,} bytes")
         if size > _KEYLESS_BYTES and not has_key:
-            raise TooLarge(f"the request is too large: without a key the limit is {_KEYLESS_BYTES:,} bytes")
+            raise TooLarge(
+                f"the request is too large: without a key the limit is {_KEYLESS_BYTES:,} bytes"
+            )
 
     async def run(
         self, operation: Operation[Any, Any], decode: Callable[[], Message], encode: Encoder

@@ -26,7 +26,9 @@ class Keys:
     def owner_key(self, path: Path) -> str:
         """The key in `path`. If there is none that works, a new one replaces the old."""
         with self._database.writing() as connection:
-            if path.exists() and _is_valid(connection, key := path.read_text("ascii", "replace").strip()):
+            if path.exists() and _is_valid(
+                connection, key := path.read_text("ascii", "replace").strip()
+            ):
                 return key
             key = "wugd_" + secrets.token_urlsafe(32)
             connection.execute(keys.delete().where(keys.c.name == _OWNER))
@@ -41,7 +43,9 @@ class Keys:
 
 
 def _is_valid(connection: sa.Connection, key: str) -> bool:
-    return connection.scalar(sa.select(keys.c.name).where(keys.c.digest == _digest(key))) is not None
+    return (
+        connection.scalar(sa.select(keys.c.name).where(keys.c.digest == _digest(key))) is not None
+    )
 
 
 def _digest(key: str) -> str:

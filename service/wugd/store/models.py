@@ -44,7 +44,9 @@ class Models:
             row = connection.execute(query).first()
         if row is None:
             raise _missing(reference)
-        return replace(Model.parse(row.file, reference.name), version=row.version, public=row.public)
+        return replace(
+            Model.parse(row.file, reference.name), version=row.version, public=row.public
+        )
 
     def find(self, reference: Reference) -> tuple[int, bool]:
         """The version that a reference now means, and whether it is public."""
@@ -63,7 +65,9 @@ class Models:
             rows = connection.execute(query.order_by(models.c.name, models.c.version))
             summaries = [Summary(*row) for row in rows]
         # SQLite forgets the zone.
-        return [s._replace(created=s.created.replace(tzinfo=s.created.tzinfo or UTC)) for s in summaries]
+        return [
+            s._replace(created=s.created.replace(tzinfo=s.created.tzinfo or UTC)) for s in summaries
+        ]
 
     def delete(self, reference: Reference) -> list[int]:
         """Delete one version, or all of a name's, and return their numbers."""
@@ -77,7 +81,9 @@ class Models:
 
 def _take_version(connection: sa.Connection, name: str) -> int:
     counter = model_names.c.last_version
-    advance = model_names.update().where(model_names.c.name == name).values(last_version=counter + 1)
+    advance = (
+        model_names.update().where(model_names.c.name == name).values(last_version=counter + 1)
+    )
     version: int | None = connection.scalar(advance.returning(counter))
     if version is None:
         connection.execute(model_names.insert().values(name=name, last_version=1))
@@ -90,7 +96,9 @@ def _matching(reference: Reference) -> list[sa.ColumnElement[bool]]:
 
 
 def _newest(reference: Reference, *columns: sa.ColumnElement[Any]) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(*columns).where(*_matching(reference)).order_by(models.c.version.desc()).limit(1)
+    return (
+        sa.select(*columns).where(*_matching(reference)).order_by(models.c.version.desc()).limit(1)
+    )
 
 
 def _missing(reference: Reference) -> NotFound:

@@ -215,6 +215,9 @@ fn sample_stride(contests: &[Contest], width: usize) -> usize {
     if is_convex && stride >= 4 { stride.min(64) } else { 1 }
 }
 
+/// Of all blocks, and of the sample.
+type Surveys = [Vec<f64>; 2];
+
 struct Packer<'a> {
     tableaux: &'a Tableaux,
     contests: &'a [Contest],
@@ -223,8 +226,7 @@ struct Packer<'a> {
 }
 
 impl Packer<'_> {
-    /// The chunks, with surveys of all blocks and of the sample.
-    fn pack<M: Mark>(&self, control: &Control) -> Result<(Vec<Chunk<M>>, [Vec<f64>; 2])> {
+    fn pack<M: Mark>(&self, control: &Control) -> Result<(Vec<Chunk<M>>, Surveys)> {
         let shares = self.shares();
         let packed = parallel::map(shares.len(), |index| {
             control.check("packing", index, Some(shares.len()))?;

@@ -1,0 +1,19 @@
+"""`python -m benchmarks [NAME…]` runs those benchmarks, or all, each in a process of its own."""
+
+import os
+import subprocess
+import sys
+
+NAMES = [
+    "fitting",
+    "counting",
+    "serving",
+]
+
+# The peers get their BLAS as it comes, not as a machine's set-up may have pinned it.
+environment = {
+    name: value for name, value in os.environ.items() if not name.startswith("OPENBLAS_")
+}
+for name in sys.argv[1:] or NAMES:
+    print(f"\n## {name}\n", flush=True)
+    subprocess.run([sys.executable, "-m", f"benchmarks.{name}"], env=environment, check=True)

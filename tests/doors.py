@@ -1,0 +1,190 @@
+"""Each door behind one interface: `door.call(operation, **request)` gives the result as a dict.
+
+A request is written as REST takes it. A refusal raises `Refused`, whatever the door.
+"""
+
+import base64
+import json
+from itertools import count
+from urllib.parse import quote
+
+import grpc
+import wugd
+from google.protobuf import json_format, message_factory
+from running import command_in_process
+from wugd.grpc.codec import method_of
+from wugd.messages import decoded
+from wugd.operations import all_operations
+
+OPERATIONS = {operation.name: operation for operation in all_operations()}
+
+
+class Refused(Exception):
+    pass
+
+
+class Door:
+    def __init__(self, server, folder):
+        self.server, self.folder, self._numbers = server, folder, count()
+
+    def call(self, operation, **request):
+        """The result, after checking that it fits the operation's schema."""
+        operation = OPERATIONS[operation]
+        result = operation.result.model_validate(self.send(operation, request))
+        return result.model_dump(exclude_none=True)
+
+    def file(self, content, name="data.txt"):
+        path = self.folder / str(next(self._numbers)) / name
+        path.parent.mkdir()
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return path
+
+    def with_files(self, request):
+        """Local doors take paths where remote ones take content."""
+        request = dict(request)
+        if (data := request.get("data")) and (
+            content := data.get("text", data.get("content"))
+        ) is not None:
+            request["data"] = self.file(content, data.get("name", "data.txt"))
+        if "grammar_text" in request:
+            request["grammar"] = self.file(request.pop("grammar_text"), "grammar.toml")
+        return request
+
+
+class Library(Door):
+    def send(self, operation, request):
+        request = self.with_files(request)
+        if operation.name in ("predict", "tableau") and "tableaux" in request:
+            request["candidates"] = {t["input"]: t["candidates"] for t in request.pop("tableaux")}
+        try:
+            adapter = getattr(self, operation.name, None) or getattr(wugd, operation.name)
+            return decoded(adapter(**request))
+        except (wugd.InvalidInput, wugd.NotFound) as error:
+            raise Refused(str(error)) from None
+
+    def tableau(self, **request):
+        tableaux = wugd.tableau(**request)
+        return {"constraints": tableaux.constraints, "tableaux": json.loads(tableaux.json())}
+
+    def list_models(self):
+        return {"models": wugd.list_models()}
+
+    def export_model(self, model):
+        return {"text": wugd.export_model(model)}
+
+    def save_model(self, model, text, **request):
+        return wugd.save_model(model, self.file(text), **request)
+
+    def delete_model(self, model):
+        return wugd.delete_model(model)
+
+
+# Each operation's command, and the fields that are its arguments. Other fields are options.
+COMMANDS = {
+    "fit": ("fit", "data"),
+    "evaluate": ("evaluate", "data"),
+    "tableau": ("tableau", "grammar", "inputs"),
+    "predict": ("predict", "model", "inputs"),
+    "list_models": ("models list",),
+    "show_model": ("models show", "model"),
+    "export_model": ("models export", "model"),
+    "save_model": ("models import", "text", "model"),
+    "delete_model": ("models delete", "model"),
+}
+
+
+class Command(Door):
+    def send(self, operation, request):
+        request = self.with_files(request)
+        name, *positions = COMMANDS[operation.name]
+        arguments = name.split()
+        if "text" in request:
+            request["text"] = self.file(request["text"])
+        for own in request.pop("tableaux", []):
+            arguments += [f"--candidate={candidate}" for candidate in own["candidates"]]
+            request["inputs"] = [own["input"]]
+        values = [request.pop(field) for field in positions if field in request]
+        arguments += [word for field, value in request.items() for word in _option(field, value)]
+        arguments += [] if operation.name == "export_model" else ["--json"]
+        values = [
+            item for value in values for item in (value if isinstance(value, list) else [value])
+        ]
+        done = command_in_process(*arguments, "--", *values)
+        if done.returncode == 2:
+            assert done.stdout == ""
+            raise Refused(done.stderr)
+        assert done.returncode == 0, done.stderr
+        return (
+            {"text": done.stdout} if operation.name == "export_model" else json.loads(done.stdout)
+        )
+
+
+def _option(field, value):
+    flag = "--" + field.replace("_", "-")
+    if isinstance(value, bool):
+        return [flag] if value else ["--private"] if field == "public" else []
+    if isinstance(value, dict):
+        return [f"{flag}={name}={number}" for name, number in value.items()]
+    return [f"{flag}={','.join(map(str, value)) if isinstance(value, list) else value}"]
+
+
+def _base64(content):
+    return base64.b64encode(content).decode()
+
+
+class Rest(Door):
+    def send(self, operation, request):
+        method, path = operation.route.split()
+        if "{name}" in path:
+            path = path.format(name=quote(request.pop("model"), safe=""))
+        body = json.dumps(request, default=_base64) if method in ("POST", "PUT") else None
+        reply = self.server.http.request(
+            method, path, content=body, headers=self.server.authorization
+        )
+        if reply.status_code in (404, 413, 422):
+            raise Refused(reply.json()["error"]["message"])
+        assert reply.status_code == 200, reply.text
+        return reply.json()
+
+
+class Grpc(Door):
+    def send(self, operation, request):
+        method = method_of(operation)
+        asked, answer = map(
+            message_factory.GetMessageClass, (method.input_type, method.output_type)
+        )
+        message = json_format.ParseDict(_long_form(method.input_type, request), asked())
+        rpc = self.server.channel.unary_unary(
+            f"/wugd.v1.{operation.rpc}", asked.SerializeToString, answer.FromString
+        )
+        try:
+            return _with_defaults(rpc(message, metadata=list(self.server.authorization.items())))
+        except grpc.RpcError as error:
+            assert error.code() in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.NOT_FOUND), (
+                error
+            )
+            raise Refused(error.details()) from None
+
+
+def _long_form(message, value):
+    """Spells out the shorthands that JSON allows and protobuf does not."""
+    if isinstance(value, bytes):
+        return _base64(value)
+    if message is None or message.GetOptions().map_entry:
+        return value
+    if message.name == "ConstraintValues":
+        return {{dict: "by_name", list: "in_order"}.get(type(value), "default"): value}
+    if isinstance(value, list):
+        return [_long_form(message, item) for item in value]
+    if isinstance(value, str):
+        return {"output": value}
+    return {k: _long_form(message.fields_by_name[k].message_type, v) for k, v in value.items()}
+
+
+def _with_defaults(message):
+    return json_format.MessageToDict(
+        message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )
+
+
+DOORS = {"library": Library, "command": Command, "rest": Rest, "grpc": Grpc}

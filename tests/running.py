@@ -1,0 +1,72 @@
+"""The real command and the real server, as processes."""
+
+import io
+import os
+import re
+import subprocess
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from unittest.mock import patch
+
+import grpc
+import httpx
+import pytest
+from wugd.cli import main
+
+WUGD = [sys.executable, "-m", "wugd"]
+
+
+def command(*arguments, **environment):
+    return subprocess.run(
+        [*WUGD, *map(str, arguments)],
+        capture_output=True,
+        encoding="utf-8",
+        env=os.environ | environment,
+        timeout=300,
+    )
+
+
+def command_in_process(*arguments):
+    """The same without a new interpreter, which would take most of the suite's time."""
+    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
+    with (
+        patch.object(sys, "argv", ["wugd", *map(str, arguments)]),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as stop,
+    ):
+        main()
+    printed = out.buffer.getvalue().decode()
+    return subprocess.CompletedProcess(arguments, stop.value.code or 0, printed, err.getvalue())
+
+
+class Server:
+    """`wugd serve` on free loopback ports, with clients that carry no key by themselves."""
+
+    def __init__(self, home, **environment):
+        self.home = home
+        self.environment = os.environ | {"WUGD_HOME": str(home)} | environment
+
+    def __enter__(self):
+        arguments = [*WUGD, "serve", "--port", "0", "--grpc-port", "0"]
+        self.process = subprocess.Popen(
+            arguments, stdout=subprocess.PIPE, encoding="utf-8", env=self.environment
+        )
+        self.greeting = ""
+        while "curl" not in self.greeting:
+            line = self.process.stdout.readline()
+            assert line, "the server did not start"
+            self.greeting += line
+        self.url, self.grpc_address = re.findall(r"^(?:REST|gRPC) +(\S+)", self.greeting, re.M)
+        self.key = (self.home / "key").read_text().strip()
+        self.authorization = {"authorization": f"Bearer {self.key}"}
+        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
+        options = [("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0)]
+        self.channel = grpc.insecure_channel(self.grpc_address, options)
+        return self
+
+    def __exit__(self, *_):
+        self.http.close()
+        self.channel.close()
+        self.process.terminate()
+        self.process.communicate(timeout=30)

@@ -1,0 +1,37 @@
+"""Small data for tests."""
+
+
+def otsoft(tableaux, constraints=None):
+    """An OTSoft file's text, from {input: [(output, frequency, *violations), …]}."""
+    width = len(next(iter(tableaux.values()))[0]) - 2
+    header = "\t".join(["", "", "", *(constraints or [f"C{k + 1}" for k in range(width)])])
+    rows = [
+        "\t".join(["" if position else label, *map(str, candidate)])
+        for label, candidates in tableaux.items()
+        for position, candidate in enumerate(candidates)
+    ]
+    return "\n".join([header, header, *rows]) + "\n"
+
+
+def data(tableaux, constraints=None):
+    """The same, as a request's `data`."""
+    return {"text": otsoft(tableaux, constraints)}
+
+
+def probabilities(result):
+    """{output: probability}, over all of a result's predictions."""
+    return {c["output"]: c["probability"] for p in result["predictions"] for c in p["candidates"]}
+
+
+PLURALS = """
+wugd = 1
+[segments]
+Voiced = "b d g z a i o"
+Voiceless = "p t k s"
+[gen]
+frame = "_+PL"
+allomorphs.PL = "s z"
+[constraints]
+AgreeVoiced = { rule = "*s / Voiced + _", weight = 2 }
+AgreeVoiceless = { rule = "*z / Voiceless + _", weight = 1 }
+"""
