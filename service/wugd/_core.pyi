@@ -142,5 +142,26 @@ class Sheet:
     ) -> tuple[Tableaux, float, bool]:
         """The tableaux, their frequency as written, and whether all marks were negative."""
 
-def is_number(text: str) -> bool: ...
+def cell_number(text: str) -> float | None: ...
 def column_letters(column: int) -> str: ...
+def join_columns(
+    columns: Sequence[Sequence[str] | NDArray[np.float64]], separator: str, quotes: bool
+) -> bytes: ...
+def join_tableaux(
+    tableaux: Tableaux,
+    separator: str,
+    quotes: bool,
+    *,
+    hidden: bool,
+    multiplicity: bool,
+    repeats_input: bool,
+) -> bytes: ...
+def read_praat_grammar(
+    text: bytes, split_at_arrow: bool, control: Control | None
+) -> tuple[Tableaux, str, list[float], list[tuple[int, int]]]:
+    """The tableaux, the decision strategy, the ranking values and the fixed rankings."""
+
+def read_praat_pairs(text: bytes) -> list[tuple[int, str, str, float]]:
+    """Each pair's line, input, output and frequency."""
+
+def distribute(tableaux: Tableaux, pairs: Sequence[tuple[int, str, str, float]]) -> Tableaux: ...

@@ -4,6 +4,7 @@ mod call;
 mod encode;
 mod fit;
 mod grammar;
+mod praat;
 mod predictions;
 mod sheet;
 mod tableaux;
@@ -17,9 +18,11 @@ mod _core {
     #[pymodule_export]
     use super::grammar::Grammar;
     #[pymodule_export]
+    use super::praat::{distribute, read_praat_grammar, read_praat_pairs};
+    #[pymodule_export]
     use super::predictions::{MaxEnt, Predictions};
     #[pymodule_export]
-    use super::sheet::{Sheet, column_letters, is_number};
+    use super::sheet::{Sheet, cell_number, column_letters, join_columns, join_tableaux};
     #[pymodule_export]
     use super::tableaux::Tableaux;
 

@@ -1,8 +1,12 @@
 //! Delimited text, which stays in its `bytes` object while Rust reads it.
 
+use std::io::Write;
+
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use wugd_engine::sheet::{self, Dialect, Layout, Role};
+use pyo3::types::PyBytes;
+use wugd_engine::sheet::{self, Column, Dialect, Extras, Layout, Role, Style};
 use wugd_engine::tableau::ConstraintName;
 use wugd_engine::{Result, invalid};
 
@@ -70,11 +74,11 @@ impl Sheet {
         layout: PyLayout,
         control: Option<&Control>,
     ) -> PyResult<(Tableaux, f64, bool)> {
-        let PyLayout { start, roles, headings, constraints, may_negate } = layout;
+        let PyLayout { start, end, roles, headings, constraints, may_negate } = layout;
         let constraints =
             constraints.into_iter().map(|(full, short)| ConstraintName { full, short }).collect();
         let roles = parse_roles(&roles).map_err(raise)?;
-        let layout = Layout { start, roles, headings, constraints, may_negate };
+        let layout = Layout { start, end, roles, headings, constraints, may_negate };
         let read = run(py, control, |control| self.view().tableaux(&layout, control))?;
         Ok((read.tableaux.into(), read.written_frequency, read.only_negative))
     }
@@ -83,6 +87,7 @@ impl Sheet {
 #[derive(FromPyObject)]
 struct PyLayout {
     start: usize,
+    end: Option<usize>,
     roles: Vec<String>,
     headings: Vec<String>,
     constraints: Vec<(String, String)>,
@@ -109,11 +114,56 @@ fn parse_roles(names: &[String]) -> Result<Vec<Role>> {
 }
 
 #[pyfunction]
-pub fn is_number(text: &str) -> bool {
-    sheet::is_number(text)
+pub fn cell_number(text: &str) -> Option<f64> {
+    sheet::number(text)
 }
 
 #[pyfunction]
 pub fn column_letters(column: usize) -> String {
     sheet::column_letters(column)
+}
+
+#[derive(FromPyObject)]
+pub enum PyColumn<'py> {
+    Labels(Vec<String>),
+    Numbers(PyReadonlyArray1<'py, f64>),
+}
+
+#[pyfunction]
+pub fn join_columns<'py>(
+    py: Python<'py>,
+    columns: Vec<PyColumn<'py>>,
+    separator: char,
+    quotes: bool,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let mut borrowed = Vec::new();
+    for column in &columns {
+        borrowed.push(match column {
+            PyColumn::Labels(labels) => Column::Labels(labels),
+            PyColumn::Numbers(numbers) => Column::Numbers(numbers.as_slice()?),
+        });
+    }
+    join(py, &run(py, None, |control| Style { separator, quotes }.columns(&borrowed, control))?)
+}
+
+#[pyfunction]
+#[pyo3(signature = (tableaux, separator, quotes, *, hidden, multiplicity, repeats_input))]
+pub fn join_tableaux<'py>(
+    py: Python<'py>,
+    tableaux: &Tableaux,
+    separator: char,
+    quotes: bool,
+    hidden: bool,
+    multiplicity: bool,
+    repeats_input: bool,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let (style, extras) =
+        (Style { separator, quotes }, Extras { hidden, multiplicity, repeats_input });
+    join(py, &run(py, None, |control| style.tableaux(&tableaux.inner, extras, control))?)
+}
+
+fn join<'py>(py: Python<'py>, pieces: &[String]) -> PyResult<Bound<'py, PyBytes>> {
+    PyBytes::new_with(py, pieces.iter().map(String::len).sum(), |mut bytes| {
+        Ok(pieces.iter().try_for_each(|piece| bytes.write_all(piece.as_bytes()))?)
+    })
 }

@@ -21,6 +21,8 @@ pub mod tableau;
 pub mod grammar;
 pub mod sheet;
 
+pub mod praat;
+
 pub mod frameworks;
 
 pub mod optimize;

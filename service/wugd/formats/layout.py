@@ -1,31 +1,41 @@
 """Recognising a table of tableaux from its first rows."""
 
 from dataclasses import dataclass, field
+from itertools import takewhile
 
-from wugd._core import is_number
-from wugd.formats.headings import COMPUTED, MAYBE_COMPUTED, Role, find_roles, fold
-from wugd.formats.table import Row, Table
+from wugd._core import cell_number
+from wugd.formats.headings import NOTES, Role, find_roles, fold
+from wugd.formats.table import Row, Table, is_number
 
 _BY_POSITION = (Role.INPUT, Role.OUTPUT, Role.FREQUENCY)
+# What a spreadsheet works out from the marks. The second kind may also name a constraint.
+_COMPUTED = {"eh", "exph", "e^h", "exp(h)", "eharmony", "exp(harmony)", "predicted", "likelihood"}
+_MAYBE_COMPUTED = {"h", "harmony", "p", "z", "score", "prob", "probability", *_COMPUTED}
 
 
 @dataclass
 class Layout:
     """How to read the rows under a header."""
 
-    kind: str
+    name: str
     header: Row
     start: int
     roles: list[Role]
     """By column. The last goes for all further columns too."""
+    end: int | None = None
     constraints: list[tuple[str, str]] = field(default_factory=list)
     """Full and short names."""
     may_negate: bool = False
+    """Whether −1 may stand for one violation."""
+    weights: Row | None = None
     notes: list[str] = field(default_factory=list)
 
     @property
     def headings(self) -> list[str]:
         return self.header.cells
+
+    def columns(self, *roles: Role) -> list[int]:
+        return [column for column, role in enumerate(self.roles) if role in roles]
 
 
 def find_layout(table: Table) -> Layout | None:
@@ -37,18 +47,26 @@ def find_layout(table: Table) -> Layout | None:
     return None
 
 
+def is_mark(cell: str) -> bool:
+    return not cell.strip("*! ") or is_number(cell.removesuffix("!"))
+
+
 def _named(table: Table, row: Row) -> dict[int, Role] | None:
+    if row is not table.head[0] and any(map(is_number, row.cells)):
+        return None
     roles = find_roles(row.cells)
-    is_header = row is table.head[0] or not any(map(is_number, row.cells))
-    if is_header and {Role.INPUT, Role.OUTPUT} <= set(roles.values()):
-        return roles
-    return None
+    labels = [column for column, role in roles.items() if role in (Role.INPUT, Role.OUTPUT)]
+    if len(labels) < 2:
+        return None
+    # Under OTSoft's header, a candidate without numbers may happen to read like headings.
+    is_body = len(row.cells) == 2 and table.head[0].indent == 3
+    return None if is_body else roles
 
 
 def _otsoft(table: Table, row: Row) -> dict[int, Role] | None:
     """Three empty cells, then the names."""
     first = row.indent - 3
-    if first < 0 or (row is not table.head[0] and all(map(is_number, row.cells[row.indent :]))):
+    if first < 0 or (row is not table.head[0] and all(map(is_mark, row.cells))):
         return None
     body = [other for other in table.below(row) if other.indent < row.indent]
     if body and min(other.indent for other in body) > first + 1:
@@ -60,82 +78,132 @@ def _otsoft(table: Table, row: Row) -> dict[int, Role] | None:
 
 def _titled(table: Table, row: Row) -> dict[int, Role] | None:
     """Three titles in any words, then the names."""
-    cells, first = row.cells[row.indent :], row.indent
-    below = table.below(row)
-    if len(cells) < 4 or not all(cells) or any(map(_is_mark, cells)) or not below:
+    first = row.indent
+    cells = row.cells[first:]
+    if len(cells) < 4 or any(map(is_mark, cells)):
         return None
-    if not _is_candidate(below[0], first) and below[0].indent != first + 3:
+    roles = dict(enumerate(_BY_POSITION, first))
+    body = [other for other in table.below(row) if other.indent < first + 3]
+    if not body or not all(map(is_mark, body[0].cells[first + 2 : first + 4])):
         return None
-    return dict(enumerate(_BY_POSITION, first))
+    if all(is_mark(other.cell(first + 1)) for other in body):
+        return None
+    named = find_roles(row.cells)
+    is_contradicted = any(roles.get(k) != role for k, role in named.items() if role != Role.IGNORED)
+    return None if is_contradicted or len(body[0].cells) < first + 2 else roles
 
 
 def _is_candidate(row: Row, first: int) -> bool:
     numbers = [cell for cell in row.cells[first + 2 :] if cell]
-    return bool(row.cell(first + 1)) and bool(numbers) and _is_mark(numbers[0])
-
-
-def _is_mark(cell: str) -> bool:
-    return is_number(cell) or not cell.strip("*! ")
+    return bool(row.cell(first + 1)) and bool(numbers) and is_mark(numbers[0])
 
 
 def _complete(table: Table, header: Row, reserved: dict[int, Role]) -> Layout:
     labels = [k for k, role in reserved.items() if role in (Role.INPUT, Role.OUTPUT)]
     is_otsoft = not any(header.cell(column) for column in labels)
-    reserved = {k: r for k, r in find_roles(header.cells).items() if r == Role.IGNORED} | reserved
-    columns, beyond = _constraint_columns(table, header, reserved, labels)
-    roles = [Role.EMPTY if k > min(labels) else Role.IGNORED for k in range(len(header.cells))]
-    for column, heading in enumerate(header.cells):
-        if heading or (beyond == Role.IGNORED and column > max(columns, default=0)):
-            roles[column] = Role.IGNORED
-    for column, role in (reserved | dict.fromkeys(columns, Role.MARKS)).items():
-        roles[column] = role
-
-    layout = Layout("OTSoft" if is_otsoft else "table", header, header.end, [*roles, beyond])
-    layout.may_negate = not is_otsoft
-    short_names = header
+    under = []
     for row in table.below(header)[:2]:
-        if any(row.cell(column) for column in labels) and not _is_weights(row, labels):
+        if "".join(fold(row.cell(column)) for column in labels) not in ("", "weight", "weights"):
             break
-        layout.start = row.end
-        if all(is_number(row.cell(column)) for column in columns if row.cell(column)):
-            layout.notes.append(f"Line {row.line} is taken to hold weights, and is left out.")
-        else:
-            short_names, layout.may_negate = row, False
-    layout.constraints = [
-        (header.cells[k], short_names.cell(k) or header.cells[k]) for k in columns
-    ]
+        under.append(row)
+    columns = _constraint_columns(table, header, reserved, labels)
+    columns = _before_computed(table, [header, *under], columns)
 
-    unused = [name for name, role in zip(header.cells, roles, strict=True) if role == Role.IGNORED]
-    if unused := [name for name in unused if name]:
-        layout.notes.append(f"These columns are not constraints: {', '.join(unused)}.")
-    if Role.FREQUENCY not in roles:
-        layout.notes.append("No column is headed 'frequency', so nothing counts as observed.")
+    layout = Layout("OTSoft" if is_otsoft else "named columns", header, header.end, [])
+    layout.roles = _roles(table, [header, *under], reserved | dict.fromkeys(columns, Role.MARKS))
+    short_names = header
+    for row in under:
+        layout.start = row.end
+        if row.cells != header.cells and _are_weights(row, columns):
+            layout.weights = row
+        else:
+            short_names = row
+    above = [row for row in table.head if row.line < header.line][-1:]
+    if above and not layout.weights and _are_weights(above[0], columns):
+        layout.weights = above[0]
+    layout.constraints = [(header.cell(k), short_names.cell(k) or header.cell(k)) for k in columns]
+    layout.may_negate = not is_otsoft and short_names is header
+
+    if unused := [header.cell(k) for k in layout.columns(Role.IGNORED) if header.cell(k)]:
+        layout.notes.append(f"Left out, as not being constraints: {', '.join(unused):.300}.")
     return layout
 
 
-def _is_weights(row: Row, labels: list[int]) -> bool:
-    return "".join(fold(row.cell(column)) for column in labels).rstrip(":") in ("weight", "weights")
+def _are_weights(row: Row, columns: list[int]) -> bool:
+    cells = [row.cell(column) for column in columns if row.cell(column)]
+    return bool(cells) and all(map(is_number, cells))
 
 
 def _constraint_columns(
     table: Table, header: Row, reserved: dict[int, Role], labels: list[int]
-) -> tuple[list[int], Role]:
-    """The constraints, and the role of the columns beyond the header."""
-    free = [k for k, heading in enumerate(header.cells) if heading and k not in reserved]
-    columns = [k for k in free if k > max(labels)]
-    if not columns and max(reserved) > min(labels) > 0:
-        # The reserved columns come last. Columns of text before them are notes.
-        below = table.below(header)
-        columns = [k for k in free if k < min(labels) and all(_is_mark(r.cell(k)) for r in below)]
-    for position, column in enumerate(columns):
-        if _is_computed(header, column):
-            return columns[:position], Role.IGNORED
-    return columns, Role.EMPTY
-
-
-def _is_computed(header: Row, column: int) -> bool:
-    """H or P alone may be a constraint, but not when another such column follows."""
-    heading, following = fold(header.cell(column)), fold(header.cell(column + 1))
-    return heading in COMPUTED or (
-        heading in MAYBE_COMPUTED and following in COMPUTED | MAYBE_COMPUTED
+) -> list[int]:
+    """The headed columns after the reserved ones; failing that, after the labels or before them."""
+    headings = header.cells
+    free = [k for k, name in enumerate(headings) if name and k not in reserved]
+    free = [k for k in free if fold(headings[k]) not in NOTES]
+    last = max(k for k, role in reserved.items() if role != Role.IGNORED)
+    computed = list(
+        takewhile(lambda k: fold(headings[k]) in _MAYBE_COMPUTED, (k for k in free if k > last))
     )
+    columns = [k for k in free if k > last]
+    if len(computed) == len(columns):
+        columns = [k for k in free if k > max(labels)]
+    elif len(computed) > 1 and computed[0] == last + 1 and free[0] > last:
+        columns = columns[len(computed) :]
+    if not columns and reserved[max(labels)] == Role.INPUT:
+        # The input comes last, so the constraints precede it. Columns of text are notes.
+        columns = [k for k in free if not _is_text(table.below(header), k)]
+    first = {headings[k] for k in (*labels, *columns[:1]) if k < len(headings)} - {""}
+    for column in columns[1:]:
+        if headings[column] in first and not headings[column - 1]:
+            cause = "a second table stands beside the first; choose one of them with --range"
+            raise table.fault(header.line, column, cause)
+    return columns
+
+
+def _is_text(rows: list[Row], column: int) -> bool:
+    cells = [row.cell(column) for row in rows if row.cell(column)]
+    return len(cells) > 1 and not any(map(is_mark, cells))
+
+
+def _before_computed(table: Table, headers: list[Row], columns: list[int]) -> list[int]:
+    header = headers[0]
+    # An empty column sets off the computed ones beyond doubt.
+    for position, column in enumerate(columns):
+        if (
+            position
+            and not header.cell(column - 1)
+            and fold(header.cells[column]) in _MAYBE_COMPUTED
+        ):
+            return columns[:position]
+    for position, column in enumerate(columns):
+        heading = fold(header.cells[column])
+        if heading in _COMPUTED or (
+            heading in _MAYBE_COMPUTED and _is_computed(table, header, column)
+        ):
+            return columns[:position]
+    return columns
+
+
+def _is_computed(table: Table, header: Row, column: int) -> bool:
+    """H, P or Harmony is a constraint unless its neighbour or its values say otherwise."""
+    if column + 1 < len(header.cells):
+        return fold(header.cells[column + 1]) in _MAYBE_COMPUTED
+    is_letter = len(header.cells[column]) == 1 and len(header.cell(column - 1)) > 1
+    values = [cell_number(row.cell(column)) or 0.0 for row in table.below(header)]
+    return (is_letter and table.sheet_name is not None) or any(value % 1 for value in values)
+
+
+def _roles(table: Table, headers: list[Row], known: dict[int, Role]) -> list[Role]:
+    """A value in a column without a heading is an error, unless it is plainly outside the table."""
+    used = [column for column, role in known.items() if role != Role.IGNORED]
+    first, last = min(used), max(used)
+    width = max(last + 1, *(len(row.cells) for row in headers))
+    is_headed = [any(row.cell(column) for row in headers) for column in range(width)]
+    roles = [
+        known.get(k, Role.EMPTY if first < k <= last + 1 and not is_headed[k] else Role.IGNORED)
+        for k in range(width)
+    ]
+    if width > last + 1:
+        return [*roles, Role.IGNORED]
+    return [*roles, Role.EMPTY, *([Role.IGNORED] if table.sheet_name else [])]

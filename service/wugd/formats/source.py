@@ -3,12 +3,15 @@
 import codecs
 import os
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from wugd.errors import InvalidInput, TooLarge, at
 
 MAX_BYTES = 500_000_000
+# A zip archive (xlsx, ods) or a compound file (xls).
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1")
 
 
 @dataclass(frozen=True)
@@ -19,13 +22,24 @@ class Source:
     """Needed only for encodings other than UTF-8, UTF-16 and Windows-1252."""
     decimal: Literal["point", "comma"] | None = None
     """Needed only where no number shows whether 1,234 is above a thousand."""
+    sheet: str | None = None
+    """The name of a workbook's sheet; needed only if several hold tables."""
+    range: str | None = None
+    """The cells to read, header included, such as B4:I48."""
+    distribution: "Source | None" = None
+    """A second file with the frequencies: a Praat PairDistribution or a list of counted pairs."""
 
     def __post_init__(self) -> None:
         _check_size(self.name, len(self.content))
+        if self.decimal not in (None, "point", "comma"):
+            raise InvalidInput(f"decimal: should be 'point' or 'comma', not {self.decimal!r}")
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], **options: Any) -> Self:
         name = os.fspath(path)
+        if isinstance(options.get("distribution"), str | os.PathLike):
+            shared = {key: options.get(key) for key in ("encoding", "decimal")}
+            options["distribution"] = cls.open(options["distribution"], **shared)
         try:
             with Path(path).open("rb") as file:
                 size = os.fstat(file.fileno()).st_size
@@ -36,13 +50,20 @@ class Source:
             raise InvalidInput(f"{name}: cannot read the file: {error.strerror}") from None
         return cls(content, name, **options)
 
+    @property
+    def is_workbook(self) -> bool:
+        return isinstance(self.content, bytes) and self.content.startswith(_WORKBOOK_SIGNATURES)
+
     def text(self) -> str:
         with at(self.name):
-            return self.utf8().decode()
+            return self.utf8.decode()
 
+    @cached_property
     def utf8(self) -> bytes:
         """The text as Rust reads it. A UTF-8 file is not copied."""
         content = self.content
+        if self.is_workbook:
+            raise InvalidInput("it is a workbook or an archive, not text")
         try:
             if isinstance(content, bytes):
                 encoding = self.encoding or _detect(content)
@@ -52,7 +73,7 @@ class Source:
                 content = content.encode()
         except LookupError:
             raise InvalidInput(f"'{self.encoding}' is not the name of an encoding") from None
-        except UnicodeError as error:
+        except ValueError as error:
             raise InvalidInput(f"the text cannot be decoded: {error}") from None
         return content.removeprefix(codecs.BOM_UTF8)
 

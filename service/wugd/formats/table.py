@@ -1,19 +1,27 @@
-"""Text split into cells, with the first rows at hand for recognising the layout."""
+"""Finding the table in a file, with its first rows at hand for recognising the layout."""
 
 import re
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, TypeVar
 
 from wugd import _core
-from wugd.errors import InvalidInput
+from wugd.errors import InvalidInput, at
+from wugd.formats.dialects import refuse_other_dialects
 from wugd.formats.source import Source
 
 HEAD_ROWS = 50
 _SAMPLE_BYTES = 1 << 16
 _DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}
-# Excel's hint of the separator, a code fence, or a comment. A label may start with # too, but
-# then other cells follow it.
-_PREAMBLE = re.compile(r"sep=.?|```\w*|#+ .*\w\w.*")
+# Excel's hint of the separator, a code fence, or a comment. "# a b #" is a form with its edges.
+_PREAMBLE = re.compile(r"sep=.?|```\w*|#+ .*[^\W\d]{3}.*")
+
+T = TypeVar("T")
+
+
+class Unrecognised(InvalidInput):
+    """The table is not of the kind that was looked for, as opposed to being a faulty one."""
 
 
 class Row(NamedTuple):
@@ -33,36 +41,111 @@ class Row(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
+    source: Source
+    sheet_name: str | None
     sheet: _core.Sheet
+    separator: str
     head: list[Row]
     """The first rows that are not blank, after any comments."""
     start: int
     """The offset at which they start."""
 
     @classmethod
-    def of(cls, source: Source) -> Self:
-        text = source.utf8()
-        if b"\0" in text[:1000]:
-            raise InvalidInput(
-                "it is neither text nor a workbook; if it is UTF-16, say so with "
-                "--encoding utf-16-le"
-            )
-        return cls.split(_core.Sheet(text, _separator(text), _DECIMAL_MARKS[source.decimal]))
-
-    @classmethod
-    def split(cls, sheet: _core.Sheet) -> Self:
+    def split(cls, source: Source, sheet_name: str | None, text: bytes, separator: str) -> Self:
+        decimal = _DECIMAL_MARKS[source.decimal]
+        sheet = _core.Sheet(text, separator, decimal, names_cells=sheet_name is not None)
         head, start = [Row(*row) for row in sheet.rows(HEAD_ROWS)], 0
-        while head and len(head[0].cells) == 1 and _PREAMBLE.fullmatch(head[0].cells[0]):
+        while head and len(head[0].cells) == 1 and _PREAMBLE.fullmatch(head[0].cells[0][:1000]):
             start = head.pop(0).end
-        if not head:
-            raise InvalidInput("it is empty")
-        return cls(sheet, head, start)
+        return cls(source, sheet_name, sheet, separator, head, start)
+
+    def rows(self) -> list[Row]:
+        """All the rows, for tables that are small by nature."""
+        rows = [Row(*row) for row in self.sheet.rows()]
+        return [row for row in rows if row.end > self.start and row.cells != ["```"]]
 
     def below(self, row: Row) -> list[Row]:
         return [other for other in self.head if other.line > row.line]
 
+    def rewritten(self, rows: Iterable[tuple[int, list[str]]]) -> Self:
+        """The table with other cells on its lines."""
+        text, reached = [], 1
+        for line, cells in rows:
+            quoted = ('"{}"'.format(" ".join(c.replace('"', '""').splitlines())) for c in cells)
+            text += ["\n" * (line - reached), "\t".join(quoted)]
+            reached = line
+        return self.split(self.source, self.sheet_name, "".join(text).encode(), "\t")
+
     def fault(self, line: int, column: int, cause: str) -> InvalidInput:
         return InvalidInput(f"{self.sheet.place(line, column)}: {cause}")
+
+
+def is_number(cell: str) -> bool:
+    return _core.cell_number(cell) is not None
+
+
+def read_table(source: Source, reader: Callable[[Table], T]) -> T:
+    """What `reader` makes of the file's table, or of the one sheet that it recognises."""
+    with at(source.name):
+        tables = [table for table in _tables(source) if table.head]
+        if not tables:
+            raise InvalidInput("it is empty")
+        # A sheet with one column, beside wider ones, is a page of notes.
+        tables = [t for t in tables if any(len(row.cells) > 1 for row in t.head)] or tables
+        outcomes = {table.sheet_name: _attempt(table, reader) for table in tables}
+        found = [name for name, made in outcomes.items() if not isinstance(made, Unrecognised)]
+        if len(found) > 1:
+            raise InvalidInput(f"several sheets hold tables; choose with --sheet: {_list(found)}")
+        outcome = outcomes[(found or list(outcomes))[0]]
+        if isinstance(outcome, InvalidInput):
+            raise outcome
+        return outcome
+
+
+def _attempt(table: Table, reader: Callable[[Table], T]) -> T | InvalidInput:
+    try:
+        with at(f"sheet '{table.sheet_name}'") if table.sheet_name else nullcontext():
+            return reader(table)
+    except InvalidInput as error:
+        return error
+
+
+def _tables(source: Source) -> list[Table]:
+    # A place may come as a spreadsheet writes it: 'Sheet 1'!B4:I48.
+    in_range, _, cells = (source.range or "").rpartition("!")
+    chosen = source.sheet or in_range.strip("'")
+    if source.is_workbook:
+        from wugd.formats.workbook import read_sheets
+
+        assert isinstance(source.content, bytes)
+        sheets = read_sheets(source.content)
+        if chosen and chosen not in sheets and "!" in chosen:
+            chosen, _, cells = chosen.rpartition("!")
+        names = [name for name in sheets if not chosen or name.casefold() == chosen.casefold()]
+        if chosen and not names:
+            raise InvalidInput(f"no sheet is named '{chosen:.60}'; there are {_list(sheets)}")
+        tables = [Table.split(source, name, sheets[name], "\t") for name in names]
+    elif chosen:
+        raise InvalidInput("it is text, not a workbook, so it has no sheets")
+    else:
+        refuse_other_dialects(source.utf8[:_SAMPLE_BYTES])
+        tables = [Table.split(source, None, source.utf8, _separator(source.utf8))]
+    return [_crop(table, cells) for table in tables] if cells else tables
+
+
+def _crop(table: Table, cells: str) -> Table:
+    """Blank what lies outside a range, so that places in messages stay the file's own."""
+    corner = r"([A-Z]{1,3})(\d{0,9})"
+    match = re.fullmatch(f"{corner}:{corner}", cells.upper().replace("$", "").strip())
+    if not match:
+        raise InvalidInput(f"range: '{cells:.60}' is not a range of cells, such as B4:I48")
+    left, right = (
+        sum(26**place * (ord(letter) - 64) for place, letter in enumerate(reversed(letters)))
+        for letters in (match[1], match[3])
+    )
+    lines = range(int(match[2] or 1), int(match[4] or 10**9) + 1)
+    rows = [row for row in table.rows() if row.line in lines and len(row.cells) >= left]
+    return table.rewritten((r.line, [""] * (left - 1) + r.cells[left - 1 : right]) for r in rows)
 
 
 def _separator(text: bytes) -> str:
@@ -71,7 +154,11 @@ def _separator(text: bytes) -> str:
     Labels and numbers often hold commas, seldom semicolons and never tabs, so close calls go to
     the rarer character.
     """
-    sample = re.sub(rb'(?<![^\t;,\r\n])"[^"\r\n]*"', b"", text[:_SAMPLE_BYTES])
+    sample = re.sub(rb'(?<![^\t;,\r\n])"[^"\r\n]*"', b"_", text[:_SAMPLE_BYTES])
     lines = [line for line in sample.splitlines() if line.strip()][:HEAD_ROWS]
     counts = {mark: sum(mark.encode() in line for line in lines) for mark in "\t;,"}
     return next(mark for mark, count in counts.items() if count * 1.5 >= max(counts.values()))
+
+
+def _list(names: Iterable[str | None]) -> str:
+    return ", ".join(f"'{name}'" for name in names)

@@ -1,24 +1,170 @@
 """Tableaux from any file that holds them."""
 
-from wugd._core import Control, Tableaux
+import re
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from wugd import _core
+from wugd._core import Control, Tableaux, cell_number, column_letters
 from wugd.errors import InvalidInput, at
-from wugd.formats.layout import find_layout
+from wugd.formats.drawn import as_named_columns
+from wugd.formats.headings import Role
+from wugd.formats.layout import Layout, find_layout
 from wugd.formats.source import Source
-from wugd.formats.table import Table
+from wugd.formats.table import Table, Unrecognised, read_table
+from wugd.formats.words import read_words
 
 _NO_VIOLATIONS = (
     "no columns of violations were found. Tableaux have a header such as 'input, output, "
     "frequency, NoCoda, Max'; a word list needs a grammar (--grammar)"
 )
+_FRAMEWORKS = {"OptimalityTheory": "ot", "HarmonicGrammar": "hg", "MaximumEntropy": "maxent"}
+
+
+@dataclass
+class Reading:
+    """Tableaux, with how they were found and what else their file says."""
+
+    tableaux: Tableaux
+    layout: str
+    written_frequency: float
+    """The sum of the frequencies as written, before any `tab.prob` column scales them."""
+    sheet: str | None = None
+    range: str | None = None
+    weights: dict[str, float] = field(default_factory=dict)
+    framework: str | None = None
+    fixed_rankings: list[tuple[str, str]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    """What was assumed or left out."""
 
 
 def read_tableaux(source: Source, control: Control | None = None) -> Tableaux:
+    return read(source, control).tableaux
+
+
+def read(source: Source, control: Control | None = None, *, unmarked: bool = False) -> Reading:
+    """With `unmarked`, a table of candidates counts even if it has no constraints."""
+    pairs = _read_pairs(source.distribution) if source.distribution else []
+    if is_praat(source):
+        with at(source.name):
+            reading = _read_praat(source, not any(r" \-> " in pair[2] for pair in pairs), control)
+    elif is_json(source):
+        from wugd.formats.json_files import read_json
+
+        with at(source.name):
+            tableaux, weights = read_json(source.utf8)
+        reading = Reading(tableaux, "JSON", tableaux.total_frequency, weights=weights)
+    else:
+        reading = read_table(source, lambda table: _read_table(table, control, unmarked))
+    if source.distribution:
+        with at(source.distribution.name):
+            reading.tableaux = _core.distribute(reading.tableaux, pairs)
+        reading.written_frequency = reading.tableaux.total_frequency
+    elif reading.layout == "Praat":
+        reading.notes.append("A Praat grammar has no frequencies; add them with --distribution.")
+    return reading
+
+
+def is_praat(source: Source) -> bool:
+    return _starts_with(source, rb'\s*(File type *= *)?"ooTextFile')
+
+
+def is_json(source: Source) -> bool:
+    return _starts_with(source, rb'\s*\{\s*"[^"\n]*"\s*:')
+
+
+def _starts_with(source: Source, pattern: bytes) -> bool:
     with at(source.name):
-        table = Table.of(source)
-        layout = find_layout(table)
-        if layout is None or not layout.constraints:
-            raise InvalidInput(_NO_VIOLATIONS)
-        tableaux, _, _ = table.sheet.tableaux(layout, control)
-        if not tableaux:
-            raise InvalidInput("it has a header but no candidates")
-        return tableaux
+        return not source.is_workbook and re.match(pattern, source.utf8[:1000]) is not None
+
+
+def _read_pairs(source: Source) -> list[tuple[int, str, str, float]]:
+    if is_praat(source):
+        with at(source.name):
+            return _core.read_praat_pairs(source.utf8)
+    words = read_words(source)
+    if words.outputs is None or words.frequencies is None:
+        raise InvalidInput(f"{source.name}: a distribution needs inputs and their outputs")
+    return list(zip(words.lines, words.inputs, words.outputs, words.frequencies, strict=True))
+
+
+def _read_praat(source: Source, split_at_arrow: bool, control: Control | None) -> Reading:
+    if re.search(rb'\A[^\n\r]*\s+(Object class *= *)?"?PairDistribution', source.utf8[:1000]):
+        raise InvalidInput(
+            "it holds only frequencies; give it with --distribution, beside its grammar"
+        )
+    if source.sheet or source.range:
+        raise InvalidInput("a Praat file has no sheets or ranges")
+    tableaux, strategy, values, fixed = _core.read_praat_grammar(
+        source.utf8, split_at_arrow, control
+    )
+    names = tableaux.constraints
+    return Reading(
+        tableaux,
+        "Praat",
+        0.0,
+        weights=dict(zip(names, values, strict=True)),
+        framework=_FRAMEWORKS.get(strategy),
+        fixed_rankings=[(names[higher], names[lower]) for higher, lower in fixed],
+    )
+
+
+def _read_table(table: Table, control: Control | None, unmarked: bool) -> Reading:
+    if table.head[0].cells[0].startswith("Input: ") or any("Input#" in r.cells for r in table.head):
+        raise InvalidInput(
+            "it is the output of MaxEnt Grammar Tool or OTSoft; give it with --weights"
+        )
+    layout = find_layout(table)
+    if layout is None and (drawn := as_named_columns(table)) and (layout := find_layout(drawn)):
+        table, layout.name = drawn, "drawn tableaux"
+    if layout is None or not (layout.constraints or unmarked):
+        raise Unrecognised(_NO_VIOLATIONS)
+    cells = _bound(table, layout) if table.sheet_name else None
+    tableaux, written_frequency, only_negative = table.sheet.tableaux(layout, control)
+    if not tableaux:
+        raise InvalidInput("it has a header but no candidates")
+
+    reading = Reading(tableaux, layout.name, written_frequency, table.sheet_name, cells)
+    reading.notes = layout.notes
+    if only_negative:
+        reading.notes.append(
+            "No violation count is positive, so −1 is read as one violation."
+            if layout.may_negate
+            else "No violation count is positive. Under two header rows, they stay rewards."
+        )
+    if layout.columns(Role.TABLEAU_FREQUENCY) and written_frequency != tableaux.total_frequency:
+        reading.notes.append("Each tableau's frequencies are scaled to sum to its tab.prob.")
+    if not layout.columns(Role.FREQUENCY) and not table.source.distribution:
+        reading.notes.append("No column is headed 'frequency', so nothing counts as observed.")
+    if layout.weights:
+        values = (cell_number(layout.weights.cell(k)) for k in layout.columns(Role.MARKS))
+        named = zip(tableaux.constraints, values, strict=True)
+        reading.weights = {name: weight for name, weight in named if weight is not None}
+    return reading
+
+
+def _bound(table: Table, layout: Layout) -> str:
+    """The range that a sheet's table takes up. A further block of weights, with candidates that
+    were never observed, is a calculation of the sheet's own, and the table ends before it."""
+    labels = layout.columns(Role.INPUT, Role.OUTPUT, Role.HIDDEN)
+    marks, counts = layout.columns(Role.MARKS), layout.columns(Role.FREQUENCY)
+    used = sorted([*labels, *marks, *counts, *layout.columns(Role.TABLEAU_FREQUENCY)])
+    rows = [
+        row
+        for row in table.rows()
+        if row.end > layout.start and any(row.cells[used[0] : used[-1] + 1])
+    ]
+    last = rows[-1] if rows else layout.header
+    observed = max((row.line for row in rows if any(row.cell(k) for k in counts)), default=0)
+    for before, row in pairwise(rows):
+        if (
+            row.line > before.line + 1
+            and 0 < observed < row.line
+            and not any(row.cell(k) for k in labels)
+        ):
+            last, layout.end = before, before.end
+            layout.notes.append(
+                f"Left out: a further block, without frequencies, from row {row.line} on."
+            )
+            break
+    return f"{column_letters(used[0])}{layout.header.line}:{column_letters(used[-1])}{last.line}"

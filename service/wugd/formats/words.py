@@ -5,13 +5,13 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import Any
 
-from wugd._core import is_number
-from wugd.errors import InvalidInput, at
+from wugd.errors import InvalidInput
 from wugd.formats.headings import Role, find_roles, fold
 from wugd.formats.layout import Layout, find_layout
 from wugd.formats.source import Source
-from wugd.formats.table import Row, Table
+from wugd.formats.table import Row, Table, is_number, read_table
 
 
 @dataclass
@@ -32,12 +32,14 @@ class WordList:
 
 def read_words(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> WordList:
     """`allomorphs` lists those of each morpheme in the grammar; they may head columns of counts."""
-    with at(source.name):
-        table = Table.of(source)
+
+    def read(table: Table) -> WordList:
         words = _read_wide(source.name, table, allomorphs) or _read_long(source.name, table)
         if not words.inputs:
             raise InvalidInput("it has a header but no words")
         return words
+
+    return read_table(source, read)
 
 
 def _read_wide(name: str, table: Table, allomorphs: Sequence[Sequence[str]]) -> WordList | None:
@@ -62,8 +64,7 @@ def _read_wide(name: str, table: Table, allomorphs: Sequence[Sequence[str]]) -> 
     lines, (inputs,), numbers = table.sheet.columns(header.end, by_column, header.cells)
     counts = [[count or 0.0 for count in column] for column in numbers]
     if len(inputs) > 1 and _ends_in_totals(inputs, counts):
-        for column in (lines, inputs, *counts):
-            del column[-1]
+        _drop_last(lines, inputs, *counts)
     _check_filled(table, lines, inputs, label, "this row has counts but no input")
     by_allomorph = dict(zip((counted[k] for k in sorted(counted)), counts, strict=True))
     return WordList(name, lines, inputs, counts=by_allomorph)
@@ -100,9 +101,14 @@ def _column_of(allomorph: str, header: Row) -> int | None:
 
 
 def _ends_in_totals(inputs: list[str], counts: list[list[float]]) -> bool:
-    return fold(inputs[-1]).rstrip("s:") in ("total", "sum") and all(
+    return fold(inputs[-1]).rstrip("s") in ("total", "sum") and all(
         math.isclose(sum(column[:-1]), column[-1]) for column in counts
     )
+
+
+def _drop_last(*columns: list[Any]) -> None:
+    for column in columns:
+        column.pop()
 
 
 def _read_long(name: str, table: Table) -> WordList:
@@ -120,11 +126,10 @@ def _read_long(name: str, table: Table) -> WordList:
 
     if outputs is None:
         _check_filled(table, lines, inputs, roles.index(Role.INPUT), "this row has no form")
-        counts = written and [1.0 if count is None else count for count in written]
+        counts = [1.0 if count is None else count for count in written] if written else None
         return WordList(name, lines, inputs, frequencies=counts)
     if written and not outputs[-1] and _ends_in_totals(inputs, [[f or 0.0 for f in written]]):
-        for column in (lines, *labels, *numbers):
-            del column[-1]
+        _drop_last(lines, *labels, *numbers)
     for row in range(1, len(inputs)):
         inputs[row] = inputs[row] or inputs[row - 1]
     _check_filled(table, lines, inputs, roles.index(Role.INPUT), "the first row has no input")

@@ -23,7 +23,7 @@ pub struct Cell<'a> {
 impl<'a> Cell<'a> {
     /// The text in composed form (NFC), since the two ways to type an accent look the same.
     pub fn text(self) -> Cow<'a, str> {
-        let mut text = String::from_utf8_lossy(self.bytes);
+        let mut text = str::from_utf8(self.bytes).map_or("\u{FFFD}".into(), Cow::Borrowed);
         if self.quoted && self.bytes.contains(&b'"') {
             text = text.replace("\"\"", "\"").into();
         }

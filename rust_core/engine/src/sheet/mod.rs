@@ -6,6 +6,7 @@ mod numbers;
 mod piece;
 mod roles;
 mod tableaux;
+mod write;
 
 use memchr::memchr_iter;
 
@@ -14,9 +15,10 @@ use crate::{Error, Result, too_large};
 use cells::Cursor;
 
 pub use columns::Columns;
-pub use numbers::is_number;
+pub use numbers::number;
 pub use roles::Role;
 pub use tableaux::{Layout, Reading};
+pub use write::{Column, Extras, Style};
 
 pub const MAX_LINES: usize = 20_000_000;
 /// Room for the most constraints, and the columns around them.

@@ -11,9 +11,10 @@ use crate::{Result, invalid};
 /// What may stand between thousands, besides the point or comma that is not the decimal mark.
 const SPACERS: [char; 5] = [' ', '\u{A0}', '\u{202F}', '\u{2009}', '\''];
 
-/// Whether a cell is a number under either decimal mark.
-pub fn is_number(text: &str) -> bool {
-    readings(text) != [None, None]
+/// A cell's number, for recognising layouts. In doubt, the decimal mark is the one in the cell.
+pub fn number(text: &str) -> Option<f64> {
+    let [point, comma] = readings(text);
+    if text.contains('.') { point.or(comma) } else { comma.or(point) }
 }
 
 /// Reads the numbers of one table. Most show their own decimal mark; for those that do not, such
@@ -138,7 +139,7 @@ mod tests {
         assert_eq!(readings("1,09E-8"), [None, Some(1.09e-8)]);
         assert_eq!(readings("1,234"), [Some(1234.0), Some(1.234)]);
         for text in ["", "-", "--1", "nan", "inf", "1e999", "1,2,3", "1 2", "n/a", "."] {
-            assert!(!is_number(text), "{text}");
+            assert_eq!(number(text), None, "{text}");
         }
     }
 }

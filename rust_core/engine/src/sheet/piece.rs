@@ -53,6 +53,15 @@ struct Reader<'a> {
 }
 
 impl Piece {
+    pub fn join(self, next: Self) -> Self {
+        Self {
+            builder: Builder::concat([self.builder, next.builder]),
+            written_frequency: self.written_frequency + next.written_frequency,
+            has_positive: self.has_positive || next.has_positive,
+            has_negative: self.has_negative || next.has_negative,
+        }
+    }
+
     pub fn read(
         sheet: &Sheet,
         layout: &Layout,

@@ -37,8 +37,8 @@ impl Role {
     pub(super) fn skips(self, cell: Cell) -> Result<bool> {
         if self == Self::Empty {
             return Err(invalid!(
-                "'{}' stands in a column that has no heading; name the column, or look for a \
-                 stray separator in this row",
+                "'{}' stands in a column that has no heading; look for a stray separator, name \
+                 the column, or leave it out with --range",
                 excerpt(&cell.text())
             ));
         }

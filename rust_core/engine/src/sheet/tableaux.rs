@@ -10,7 +10,8 @@ use crate::error::excerpt;
 use crate::tableau::{Builder, ConstraintName, Tableaux};
 use crate::{Control, Result, invalid, parallel};
 
-const PIECE_BYTES: usize = 1 << 20;
+const PIECE_BYTES: usize = 1 << 18;
+const PIECES_AT_ONCE: usize = 32;
 /// OT-Help's options follow this line.
 const END_OF_TABLEAUX: &[u8] = b"[end of tableaux]";
 
@@ -18,6 +19,8 @@ const END_OF_TABLEAUX: &[u8] = b"[end of tableaux]";
 pub struct Layout {
     /// Where the first row under the header starts.
     pub start: usize,
+    /// Where the rows end, if something else follows them.
+    pub end: Option<usize>,
     /// By column. The last goes for all further columns too.
     pub roles: Vec<Role>,
     /// By column, for messages.
@@ -48,36 +51,41 @@ impl Sheet<'_> {
         piece_bytes: usize,
         control: &Control,
     ) -> Result<Reading> {
-        let sheet = self.before_options(layout.start);
+        let sheet = self.before_end(layout);
         let numbers =
             Numbers::new(sheet, layout.start, layout.roles.iter().map(Role::is_number).collect());
         let cuts = sheet.cuts(layout, piece_bytes);
-        let read = |sign: f64| {
-            parallel::map(cuts.len() - 1, |i| {
-                Piece::read(&sheet, layout, &numbers, sign, cuts[i]..cuts[i + 1], control)
-            })
+        let read = |sign: f64| -> Result<Piece> {
+            let mut all = Piece::default();
+            // A few pieces at a time, so that the next few reuse their memory.
+            for first in (1..cuts.len()).step_by(PIECES_AT_ONCE) {
+                let pieces = parallel::map(PIECES_AT_ONCE.min(cuts.len() - first), |i| {
+                    let rows = cuts[first + i - 1]..cuts[first + i];
+                    Piece::read(&sheet, layout, &numbers, sign, rows, control)
+                })?;
+                all = pieces.into_iter().fold(all, Piece::join);
+            }
+            Ok(all)
         };
-        let mut pieces = read(1.0)?;
-        let only_negative = pieces.iter().any(|piece| piece.has_negative)
-            && !pieces.iter().any(|piece| piece.has_positive);
+        let mut all = read(1.0)?;
+        let only_negative = all.has_negative && !all.has_positive;
         if only_negative && layout.may_negate {
-            pieces.clear();
-            pieces = read(-1.0)?;
+            drop(all);
+            all = read(-1.0)?;
         }
-        let written_frequency = pieces.iter().fold(0.0, |sum, piece| sum + piece.written_frequency);
-        let builder = Builder::concat(pieces.into_iter().map(|piece| piece.builder));
-        let tableaux = builder.finish(layout.constraints.clone())?;
+        let written_frequency = all.written_frequency;
+        let tableaux = all.builder.finish(layout.constraints.clone())?;
         check_together(&tableaux)?;
         Ok(Reading { tableaux, written_frequency, only_negative })
     }
 
-    fn before_options(&self, start: usize) -> Self {
+    fn before_end(&self, &Layout { start, end: known, .. }: &Layout) -> Self {
         let body = &self.text[start..];
         let end = memchr::memmem::find_iter(body, END_OF_TABLEAUX).find_map(|at| {
             let before = body[..at].strip_suffix(b"\"").unwrap_or(&body[..at]);
             matches!(before.last(), Some(b'\n' | b'\r')).then_some(start + before.len())
         });
-        Self { text: &self.text[..end.unwrap_or(self.text.len())], ..*self }
+        Self { text: &self.text[..known.or(end).unwrap_or(self.text.len())], ..*self }
     }
 
     /// Where the pieces start, and where the last one ends.
@@ -127,7 +135,7 @@ impl Sheet<'_> {
 }
 
 /// A table sorted by candidate falls into tableaux of one candidate each, which teach nothing.
-fn check_together(tableaux: &Tableaux) -> Result<()> {
+pub(super) fn check_together(tableaux: &Tableaux) -> Result<()> {
     let mut alone = HashMap::default();
     for tableau in (0..tableaux.len()).filter(|&tableau| tableaux.rows(tableau).len() == 1) {
         alone.insert(tableaux.input(tableau), tableaux.output(tableaux.outputs(tableau).start));
