@@ -7,6 +7,7 @@ PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-
 # uv rebuilds the Rust core whenever its source has changed.
 setup: $(UV)
 	$(UV) sync --locked --inexact $(GROUPS_FLAG)
+	$(BIN)/python -m compileall -q service
 
 .uv/bin/uv:
 	python3 -m venv .uv
