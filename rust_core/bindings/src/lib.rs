@@ -7,7 +7,11 @@ mod grammar;
 mod praat;
 mod predictions;
 mod sheet;
+mod frameworks;
+mod learners;
+mod plain;
 mod tableaux;
+mod typology;
 
 #[pyo3::pymodule]
 mod _core {
@@ -24,7 +28,13 @@ mod _core {
     #[pymodule_export]
     use super::sheet::{Sheet, cell_number, column_letters, join_columns, join_tableaux};
     #[pymodule_export]
+    use super::frameworks::{evaluate, fringes_needed, harmonic_bounding, pairwise_acceptability};
+    #[pymodule_export]
+    use super::learners::{best_strata, learn_online, rank, ranking_posterior};
+    #[pymodule_export]
     use super::tableaux::Tableaux;
+    #[pymodule_export]
+    use super::typology::Typology;
 
     #[pymodule_export]
     const BRIEF: usize = super::call::BRIEF;

@@ -25,6 +25,8 @@ pub mod praat;
 
 pub mod frameworks;
 
+pub mod typology;
+
 pub mod optimize;
 
 pub mod learn;

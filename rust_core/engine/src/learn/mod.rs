@@ -1,3 +1,5 @@
 //! Learners: from observed tableaux to weights or rankings.
 
 pub mod batch;
+pub mod online;
+pub mod ranking;

@@ -1,0 +1,384 @@
+//! Single evaluations, many times over: what sampling and online learning spend their time on.
+
+use std::ops::Range;
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::levels::{self, Levels, block_mask};
+use super::panels::{Panels, covering};
+use super::{Decision, Framework, Link};
+use crate::random::Random;
+use crate::simd::{LANES, Lanes};
+use crate::tableau::{Marks, Spans, Tableaux};
+
+/// Penalties closer than this, relative to the terms that they differ in, are a tie.
+const TIE: f64 = 1e-13;
+/// The low bits of a sort key, which hold a column's number.
+const COLUMN_BITS: i64 = (1 << 17) - 1;
+
+/// Some tableaux, laid out for a framework. They are numbered from 0, and so are each one's rows.
+pub struct Contests<'a> {
+    pub framework: &'a Framework,
+    pub tableaux: &'a Tableaux,
+    /// By contest: the parses that are its rows.
+    parses: Vec<Range<usize>>,
+    /// By contest: the constraints that tell its rows apart.
+    columns: Vec<u32>,
+    columns_of_contest: Spans,
+    pub(super) levels: Levels,
+    panels: Panels,
+    has_multiplicities: bool,
+}
+
+impl<'a> Contests<'a> {
+    pub fn new(
+        framework: &'a Framework,
+        tableaux: &'a Tableaux,
+        chosen: impl IntoIterator<Item = usize>,
+    ) -> Self {
+        let mut contests = Self {
+            framework,
+            tableaux,
+            parses: Vec::new(),
+            columns: Vec::new(),
+            columns_of_contest: Spans::default(),
+            levels: Levels::default(),
+            panels: Panels::default(),
+            has_multiplicities: false,
+        };
+        let count = tableaux.constraints().len();
+        let (mut column_of, mut shared) = (vec![None; count], vec![0.0; count]);
+        let mut tallies = vec![(0, 0.0, 0.0); count];
+        let mut marked = Vec::new();
+        for tableau in chosen {
+            let rows = tableaux.rows(tableau);
+            for (k, marks) in rows.clone().flat_map(|parse| tableaux.marks(parse).iter()) {
+                let (violators, fewest, most) = &mut tallies[k];
+                if *violators == 0 {
+                    marked.push(k);
+                    (*fewest, *most) = (marks, marks);
+                }
+                (*violators, *fewest, *most) =
+                    (*violators + 1, marks.min(*fewest), marks.max(*most));
+            }
+            marked.sort_unstable();
+            let first = contests.columns.len();
+            for k in marked.drain(..) {
+                let (violators, fewest, most) = std::mem::take(&mut tallies[k]);
+                let is_universal = violators == rows.len();
+                shared[k] = if is_universal { fewest } else { 0.0 };
+                column_of[k] =
+                    (!is_universal || fewest < most).then_some(contests.columns.len() - first);
+                contests.columns.extend(column_of[k].map(|_| k as u32));
+            }
+            let columns = &contests.columns[first..];
+            if framework.is_weighted() {
+                contests.panels.push(tableaux, tableau, columns, &column_of, &shared);
+            } else {
+                contests.levels.push(tableaux, tableau, columns.len(), &column_of);
+            }
+            contests.columns_of_contest.push(contests.columns.len());
+            contests.has_multiplicities |=
+                tableaux.multiplicities()[rows.clone()].iter().any(|&count| count != 1.0);
+            contests.parses.push(rows);
+        }
+        contests
+    }
+
+    #[inline(always)]
+    pub fn columns(&self, contest: usize) -> &[u32] {
+        &self.columns[self.columns_of_contest.get(contest)]
+    }
+
+    #[inline(always)]
+    pub fn rows(&self, contest: usize) -> Range<usize> {
+        0..self.parses[contest].len()
+    }
+
+    /// The number, among all the parses of the tableaux, of a contest's row.
+    #[inline(always)]
+    pub fn parse(&self, contest: usize, row: usize) -> usize {
+        self.parses[contest].start + row
+    }
+
+    #[inline(always)]
+    pub fn marks(&self, contest: usize, row: usize) -> Marks<'a> {
+        self.tableaux.marks(self.parse(contest, row))
+    }
+
+    #[inline(always)]
+    pub fn multiplicity(&self, contest: usize, row: usize) -> f64 {
+        self.tableaux.multiplicities()[self.parse(contest, row)]
+    }
+}
+
+/// One thread's scratch space for judging contests. [`Self::open`] starts each evaluation.
+pub struct Judge<'a> {
+    contests: &'a Contests<'a>,
+    contest: usize,
+    /// By constraint, for the open contest's columns: the values with their noise, and as weights.
+    points: Vec<f64>,
+    weights: Vec<f64>,
+    heaviest: f64,
+    /// By column: integers that sort as the points do.
+    keys: Vec<[i64; LANES]>,
+    order: Vec<usize>,
+    alive: Vec<u64>,
+    totals: Vec<f64>,
+    /// By row: penalties, or odds.
+    scores: Vec<[f64; LANES]>,
+    winners: Vec<usize>,
+}
+
+impl<'a> Judge<'a> {
+    pub fn new(contests: &'a Contests<'a>) -> Self {
+        let constraints = contests.tableaux.constraints().len();
+        let rows = contests.parses.iter().map(Range::len).max().unwrap_or(0);
+        Self {
+            contests,
+            contest: 0,
+            points: vec![0.0; constraints],
+            weights: vec![0.0; constraints],
+            heaviest: 0.0,
+            keys: vec![[0; LANES]; constraints / LANES + 1],
+            order: Vec::new(),
+            alive: vec![0; rows.div_ceil(64)],
+            totals: Vec::new(),
+            scores: vec![[0.0; LANES]; rows.div_ceil(LANES)],
+            winners: Vec::new(),
+        }
+    }
+
+    /// The noisy values of the open contest's constraints. The other entries mean nothing.
+    #[inline(always)]
+    pub fn points(&self) -> &[f64] {
+        &self.points
+    }
+
+    /// Adds fresh noise to the values that matter in a contest.
+    #[inline(always)]
+    pub fn open(&mut self, contest: usize, values: &[f64], random: &mut Random) {
+        let Framework { noise, link, decision, .. } = *self.contests.framework;
+        let columns = self.contests.columns(contest);
+        self.contest = contest;
+        self.keys[columns.len() / LANES] = [i64::MIN; LANES];
+        // A local copy stays in registers.
+        let mut stream = random.clone();
+        for (column, (&k, key)) in columns.iter().zip(self.keys.as_flattened_mut()).enumerate() {
+            let mut point = values[k as usize];
+            if noise > 0.0 {
+                point += noise * stream.sample::<f64, _>(StandardNormal);
+            }
+            self.points[k as usize] = point;
+            let bits = point.to_bits() as i64;
+            *key = (bits ^ ((bits >> 63) & i64::MAX)) & !COLUMN_BITS | column as i64;
+        }
+        *random = stream;
+        if self.contests.framework.is_weighted() {
+            let columns = columns.iter().map(|&k| k as usize);
+            // Scaling all weights alike leaves the winner alone, and keeps exponentials in range.
+            let shift = match (decision, link) {
+                (Decision::Weighting, Link::Exponential) => {
+                    columns.clone().map(|k| self.points[k]).fold(f64::MIN, f64::max) - 300.0
+                }
+                _ => 0.0,
+            };
+            self.heaviest = 0.0;
+            for k in columns {
+                self.weights[k] = link.weight(self.points[k] - shift);
+                let size = self.weights[k].abs();
+                self.heaviest = if size > self.heaviest { size } else { self.heaviest };
+            }
+        }
+    }
+
+    /// Draws the winner among some rows.
+    #[inline(always)]
+    pub fn choose<const FMA: bool>(&mut self, rows: Range<usize>, random: &mut Random) -> usize {
+        if self.contests.framework.decision != Decision::Odds {
+            return self.choose_best::<FMA>(rows, random);
+        }
+        let mut lot = random.random::<f64>() * self.fill_odds::<FMA>(&rows);
+        let mut panels = covering(&rows);
+        let last = panels.next_back().unwrap_or(0);
+        let reached = |&panel: &usize| {
+            let odds = Lanes(self.scores[panel]).sum();
+            lot < odds || {
+                lot -= odds;
+                false
+            }
+        };
+        let panel = panels.find(reached).unwrap_or(last);
+        let mut passed = 0;
+        for odds in self.scores[panel] {
+            lot -= odds;
+            passed += usize::from(lot >= 0.0);
+        }
+        (panel * LANES + passed).clamp(rows.start, rows.end - 1)
+    }
+
+    /// Draws one of the most harmonic of some rows.
+    #[inline(always)]
+    pub fn choose_best<const FMA: bool>(
+        &mut self,
+        rows: Range<usize>,
+        random: &mut Random,
+    ) -> usize {
+        if let &[winner] = self.best::<FMA>(rows) {
+            return winner;
+        }
+        let shares = self.winners.iter().map(|&row| self.contests.multiplicity(self.contest, row));
+        let mut lot = random.random::<f64>() * shares.clone().sum::<f64>();
+        let passed = shares.take_while(|share| {
+            lot -= share;
+            lot >= 0.0
+        });
+        self.winners[passed.count().min(self.winners.len() - 1)]
+    }
+
+    /// The most harmonic of some rows: more than one if they tie.
+    #[inline(always)]
+    pub fn best<const FMA: bool>(&mut self, rows: Range<usize>) -> &[usize] {
+        self.winners.clear();
+        if rows.len() == 1 {
+            self.winners.push(rows.start);
+        } else if self.contests.framework.is_weighted() {
+            self.weigh::<FMA>(rows);
+        } else {
+            self.rank(rows);
+        }
+        &self.winners
+    }
+
+    /// Sets the open contest's entries of `marks` to their means under [`Decision::Odds`], given
+    /// that one of `rows` wins, less the marks that all rows share.
+    #[inline(always)]
+    pub fn expect<const FMA: bool>(&mut self, rows: Range<usize>, marks: &mut [f64]) {
+        let scale = self.fill_odds::<FMA>(&rows).recip();
+        self.contests.columns(self.contest).iter().for_each(|&k| marks[k as usize] = 0.0);
+        self.contests.panels.add_marks(self.contest, &rows, &self.scores, scale, marks);
+    }
+
+    #[inline(always)]
+    fn fill_odds<const FMA: bool>(&mut self, rows: &Range<usize>) -> f64 {
+        let Contests { panels, framework, has_multiplicities, .. } = self.contests;
+        let least = panels.penalties::<FMA>(self.contest, rows, &self.weights, &mut self.scores);
+        let coldness = Lanes::splat(framework.temperature.recip().min(f64::MAX));
+        let mut total = Lanes::ZERO;
+        for panel in &mut self.scores[covering(rows)] {
+            *panel = ((Lanes::splat(least) - Lanes(*panel)) * coldness).exp::<FMA>().0;
+            total = total + Lanes(*panel);
+        }
+        if !has_multiplicities {
+            return total.sum();
+        }
+        let odds = self.scores.as_flattened_mut();
+        rows.clone().for_each(|row| odds[row] *= self.contests.multiplicity(self.contest, row));
+        odds[rows.clone()].iter().sum()
+    }
+
+    #[inline(always)]
+    fn weigh<const FMA: bool>(&mut self, rows: Range<usize>) {
+        let panels = &self.contests.panels;
+        let least = panels.penalties::<FMA>(self.contest, &rows, &self.weights, &mut self.scores);
+        let bound = least + 2.0 * TIE * self.heaviest * panels.reach(self.contest);
+        for panel in covering(&rows) {
+            let is_near = |lane: usize| u64::from(self.scores[panel][lane] <= bound) << lane;
+            let mut near = (0..LANES).fold(0, |set, lane| set | is_near(lane));
+            while near != 0 {
+                self.winners.push(panel * LANES + near.trailing_zeros() as usize);
+                near &= near - 1;
+            }
+        }
+        if self.winners.len() > 1 {
+            self.settle_near_ties();
+        }
+    }
+
+    /// Heavy marks that rows share can round away the light ones that decide: cancel them first.
+    fn settle_near_ties(&mut self) {
+        let marks = |row| self.contests.marks(self.contest, row);
+        let mut kept = 1;
+        for next in 1..self.winners.len() {
+            let terms = marks(self.winners[next]).minus(marks(self.winners[0]));
+            let (excess, size) = terms
+                .map(|(k, difference)| self.weights[k] * difference)
+                .fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()));
+            if excess < -TIE * size {
+                kept = 0;
+            }
+            if excess <= TIE * size {
+                self.winners[kept] = self.winners[next];
+                kept += 1;
+            }
+        }
+        self.winners.truncate(kept);
+    }
+
+    #[inline(always)]
+    fn rank(&mut self, rows: Range<usize>) {
+        let (contest, levels) = (self.contest, &self.contests.levels);
+        let columns = self.contests.columns(contest);
+        let blocks = self.contests.rows(contest).len().div_ceil(64);
+        let is_noisy = self.contests.framework.noise > 0.0;
+        let mut descent =
+            Descent { keys: &self.keys[..columns.len().div_ceil(LANES)], ceiling: i64::MAX };
+        if is_noisy && blocks == 1 {
+            let mut alive = block_mask(0, &rows);
+            while alive & (alive - 1) != 0
+                && let Some(column) = descent.next_column()
+            {
+                alive = levels.narrow_block(contest, column, alive);
+            }
+            while alive != 0 {
+                self.winners.push(alive.trailing_zeros() as usize);
+                alive &= alive - 1;
+            }
+            return;
+        }
+        let alive = &mut self.alive[..blocks];
+        alive.iter_mut().enumerate().for_each(|(block, set)| *set = block_mask(block, &rows));
+        if is_noisy {
+            while let Some(column) = descent.next_column()
+                && levels.narrow(contest, column, alive) > 1
+            {}
+        } else {
+            let point = |column: usize| self.points[columns[column] as usize];
+            self.order.clear();
+            self.order.extend(0..columns.len());
+            self.order.sort_unstable_by(|&a, &b| point(b).total_cmp(&point(a)));
+            for stratum in self.order.chunk_by(|&a, &b| point(a) == point(b)) {
+                let survivors = match stratum {
+                    &[column] => levels.narrow(contest, column, alive),
+                    _ => levels.narrow_pooled(contest, stratum, alive, &mut self.totals),
+                };
+                if survivors == 1 {
+                    break;
+                }
+            }
+        }
+        self.winners.extend(levels::members(alive));
+    }
+}
+
+/// Columns from the highest down. A few usually decide, so finding each in turn beats sorting.
+struct Descent<'a> {
+    keys: &'a [[i64; LANES]],
+    ceiling: i64,
+}
+
+impl Descent<'_> {
+    #[inline(always)]
+    fn next_column(&mut self) -> Option<usize> {
+        let mut highest = [i64::MIN; LANES];
+        for keys in self.keys {
+            for lane in 0..LANES {
+                let key = if keys[lane] < self.ceiling { keys[lane] } else { i64::MIN };
+                highest[lane] = highest[lane].max(key);
+            }
+        }
+        self.ceiling = highest.into_iter().fold(i64::MIN, i64::max);
+        (self.ceiling > i64::MIN).then_some((self.ceiling & COLUMN_BITS) as usize)
+    }
+}

@@ -1,0 +1,183 @@
+//! The lightest weights that give winners their margins (Potts et al. 2010), by the dual simplex
+//! method: minimise Σ weights, where each is at least 1 and each margin · weights is at least 1.
+//!
+//! Only the margins that are tight are stored, so a step costs constraints² however many there
+//! are, and a solution is a warm start for any problem that adds margins to it.
+
+use super::a_priori::APriori;
+use crate::tableau::{MarkRows, Marks};
+use crate::{Control, Error, Result, invalid, too_large};
+
+const MAX_CONSTRAINTS: usize = 2000;
+/// A sum this small beside its terms is rounding error.
+const ZERO: f64 = 1e-10;
+/// How closely an answer must check out against the margins themselves.
+const VERIFIED: f64 = 1e-7;
+
+/// What holds a weight or a margin at 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Bound {
+    Weight(usize),
+    Margin(usize),
+}
+
+#[derive(Clone, Debug)]
+pub struct Simplex {
+    weights: Vec<f64>,
+    tight: Vec<Bound>,
+    /// Row j: how the weights change as `tight[j]` loosens by 1.
+    edges: Vec<f64>,
+}
+
+/// A minimal set of margins, by row, that no weights give together.
+pub struct Conflict(pub Vec<usize>);
+
+impl Simplex {
+    pub fn new(constraints: usize) -> Result<Self> {
+        if constraints > MAX_CONSTRAINTS {
+            return Err(too_large!(
+                "{constraints} constraints; linear programming takes at most {MAX_CONSTRAINTS}"
+            ));
+        }
+        let mut edges = vec![0.0; constraints * constraints];
+        edges.iter_mut().step_by(constraints + 1).for_each(|cell| *cell = 1.0);
+        let tight = (0..constraints).map(Bound::Weight).collect();
+        Ok(Self { weights: vec![1.0; constraints], tight, edges })
+    }
+
+    pub fn imprecise() -> Error {
+        invalid!(
+            "the weights that these marks need differ too much in size to be computed reliably"
+        )
+    }
+
+    /// The weights, with any that are whole numbers but for rounding error made so.
+    pub fn weights(&self) -> impl Iterator<Item = f64> {
+        let is_whole = |weight: f64| (weight - weight.round()).abs() < 1e-13 * weight;
+        self.weights
+            .iter()
+            .map(move |&weight| if is_whole(weight) { weight.round() } else { weight })
+    }
+
+    /// Whether the weights make a margin clearly positive, so that some multiple of them meets it.
+    pub fn gives(&self, margin: Marks) -> bool {
+        let (sum, terms) = dot(margin, &self.weights);
+        sum > VERIFIED * terms
+    }
+
+    /// Meets `rows` of `margins` (loser's marks − winner's), which include any rows met before.
+    pub fn solve(
+        &mut self,
+        margins: &MarkRows,
+        rows: impl Iterator<Item = usize> + Clone,
+        control: &Control,
+    ) -> Result<Option<Conflict>> {
+        let size = self.weights.len();
+        let patience = 50 + 10 * size;
+        let mut slopes = vec![0.0; size];
+        for step in 1..1000 * patience {
+            if step % 16 == 0 {
+                control.check("solving", step, None)?;
+            }
+            // Bland's rule, the first broken bound, is slow but cannot cycle.
+            let broken = self.broken(margins, rows.clone());
+            let worst = if step > patience {
+                broken.min_by_key(|(bound, ..)| *bound)
+            } else {
+                broken.max_by(|a, b| a.2.total_cmp(&b.2))
+            };
+            let Some((bound, shortfall, _)) = worst else { return Ok(None) };
+            for (slope, edge) in slopes.iter_mut().zip(self.edges.chunks_exact(size.max(1))) {
+                *slope = match bound {
+                    Bound::Weight(k) => edge[k],
+                    Bound::Margin(row) => {
+                        let (sum, terms) = dot(margins.get(row), edge);
+                        if sum.abs() > ZERO * terms { sum } else { 0.0 }
+                    }
+                };
+            }
+            let cost = |j: usize| {
+                let rise: f64 = self.edges[j * size..][..size].iter().sum();
+                if rise > ZERO { rise / slopes[j] } else { 0.0 }
+            };
+            let helpful = (0..size).filter(|&j| slopes[j] > 0.0).map(|j| (cost(j), j));
+            let cheapest = helpful
+                .min_by(|a, b| a.0.total_cmp(&b.0).then(self.tight[a.1].cmp(&self.tight[b.1])));
+            match cheapest {
+                Some((_, loosened)) => self.pivot(loosened, bound, shortfall, &slopes),
+                None => return self.conflict(margins, bound, &slopes).map(Some),
+            }
+        }
+        Err(Self::imprecise())
+    }
+
+    /// The bounds that the weights break, with how far they fall short, plainly and to scale.
+    fn broken(
+        &self,
+        margins: &MarkRows,
+        rows: impl Iterator<Item = usize>,
+    ) -> impl Iterator<Item = (Bound, f64, f64)> {
+        let weights = self.weights.iter().enumerate().map(|(k, &w)| (Bound::Weight(k), (w, 1.0)));
+        let margins = rows.map(|row| (Bound::Margin(row), dot(margins.get(row), &self.weights)));
+        weights
+            .chain(margins)
+            .filter(|(_, (sum, terms))| 1.0 - sum > (ZERO * terms).min(0.5))
+            .map(|(bound, (sum, terms))| (bound, 1.0 - sum, (1.0 - sum) / terms))
+    }
+
+    fn pivot(&mut self, loosened: usize, tightened: Bound, shortfall: f64, slopes: &[f64]) {
+        let size = self.weights.len();
+        let (before, rest) = self.edges.split_at_mut(loosened * size);
+        let (edge, after) = rest.split_at_mut(size);
+        for (change, weight) in edge.iter_mut().zip(&mut self.weights) {
+            *change /= slopes[loosened];
+            *weight += shortfall * *change;
+        }
+        let others = before.chunks_exact_mut(size).zip(slopes);
+        for (other, &slope) in
+            others.chain(after.chunks_exact_mut(size).zip(&slopes[loosened + 1..]))
+        {
+            if slope != 0.0 {
+                for (cell, change) in other.iter_mut().zip(&*edge) {
+                    let new = *cell - slope * change;
+                    *cell = if new.abs() > ZERO * cell.abs() { new } else { 0.0 };
+                }
+            }
+        }
+        self.tight[loosened] = tightened;
+    }
+
+    /// Checks Farkas's proof: a positive mix of these margins favours the losers on every constraint.
+    fn conflict(&self, margins: &MarkRows, broken: Bound, slopes: &[f64]) -> Result<Conflict> {
+        let mix = self.tight.iter().zip(slopes).map(|(&bound, slope)| (bound, -slope));
+        let (mut rows, mut totals) = (Vec::new(), vec![(0.0, 0.0); slopes.len()]);
+        for (bound, share) in mix.chain([(broken, 1.0)]).filter(|(_, share)| *share > 0.0) {
+            if let Bound::Margin(row) = bound {
+                rows.push(row);
+                for (k, marks) in margins.get(row).iter() {
+                    totals[k] = (totals[k].0 + share * marks, totals[k].1 + share * marks.abs());
+                }
+            }
+        }
+        rows.sort_unstable();
+        let holds = !rows.is_empty() && totals.iter().all(|(sum, terms)| *sum <= VERIFIED * terms);
+        if holds { Ok(Conflict(rows)) } else { Err(Self::imprecise()) }
+    }
+}
+
+/// Σ weight × marks, and the sum of its terms' sizes.
+#[inline]
+fn dot(marks: Marks, weights: &[f64]) -> (f64, f64) {
+    let terms = marks.iter().map(|(k, count)| count * weights[k]);
+    terms.fold((0.0, 0.0), |(sum, size), term| (sum + term, size + term.abs()))
+}
+
+/// Adds the margins by which a priori rankings keep weights apart, and says how many they are.
+pub fn push_dominance(margins: &mut MarkRows, a_priori: &APriori) -> usize {
+    for &(higher, lower) in a_priori.pairs() {
+        let mut margin = [(higher, 1.0), (lower, -1.0)];
+        margin.sort_by_key(|(k, _)| *k);
+        margins.push(margin);
+    }
+    a_priori.pairs().len()
+}

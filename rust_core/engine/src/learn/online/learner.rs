@@ -1,0 +1,281 @@
+//! The one online loop: hear a datum, produce an output, and on a mismatch let the rule act.
+
+use std::array::from_fn;
+use std::ops::Range;
+
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
+use super::lottery::Lottery;
+use super::rules::{Dials, Mismatch};
+use super::{Order, Parsing, Settings};
+use crate::Result;
+use crate::frameworks::a_priori::APriori;
+use crate::frameworks::judge::{Contests, Judge};
+use crate::frameworks::{Decision, Framework};
+use crate::learn::ranking::check_observed;
+use crate::random::Random;
+use crate::simd::{self, Kernel};
+use crate::tableau::{Marks, Tableaux};
+
+/// How often expected parsing evaluates afresh in the hope of producing the heard form, before it
+/// settles for the robust parse.
+const PARSING_ATTEMPTS: usize = 200;
+
+/// An observed output.
+struct Datum {
+    contest: usize,
+    parses: Range<usize>,
+}
+
+/// All that learners of the same data share.
+pub struct Lesson<'a> {
+    settings: &'a Settings,
+    contests: Contests<'a>,
+    data: Vec<Datum>,
+    lottery: Lottery,
+    a_priori: APriori,
+}
+
+impl<'a> Lesson<'a> {
+    /// `frequencies` are by output.
+    pub fn new(
+        framework: &'a Framework,
+        tableaux: &'a Tableaux,
+        frequencies: &[f64],
+        settings: &'a Settings,
+    ) -> Result<Self> {
+        settings.check(framework, tableaux.constraints().len())?;
+        check_observed(frequencies)?;
+        let (mut observed, mut data, mut odds) = (Vec::new(), Vec::new(), Vec::new());
+        for tableau in 0..tableaux.len() {
+            let (first, before) = (tableaux.rows(tableau).start, data.len());
+            for output in tableaux.outputs(tableau).filter(|&output| frequencies[output] > 0.0) {
+                let Range { start, end } = tableaux.parses(output);
+                data.push(Datum { contest: observed.len(), parses: start - first..end - first });
+                odds.push(frequencies[output]);
+            }
+            observed.extend((data.len() > before).then_some(tableau));
+        }
+        Ok(Self {
+            settings,
+            contests: Contests::new(framework, tableaux, observed),
+            data,
+            lottery: Lottery::new(&odds),
+            a_priori: APriori::new(&settings.a_priori, tableaux.constraints())?,
+        })
+    }
+}
+
+/// What a learner has come to, and how.
+#[derive(Clone, Debug, Default)]
+pub struct State {
+    pub trials: u64,
+    pub errors: u64,
+    pub values: Vec<f64>,
+    /// By constraint: the sum of its squared moves.
+    pub travel: Vec<f64>,
+}
+
+pub struct Learner<'a> {
+    pub state: State,
+    lesson: &'a Lesson<'a>,
+    judge: Judge<'a>,
+    random: Random,
+    upcoming: [usize; 64],
+    contrast: Vec<(usize, f64)>,
+    /// By constraint: the points of the evaluation that erred, and room for sums of marks.
+    points: Vec<f64>,
+    sums: Vec<f64>,
+    /// By column: the expected marks of the heard form, and of the learner's.
+    expected: [Vec<f64>; 2],
+}
+
+impl<'a> Learner<'a> {
+    pub fn new(lesson: &'a Lesson<'a>, random: Random) -> Self {
+        let values = lesson.settings.initial.clone();
+        let zeros = vec![0.0; values.len()];
+        let mut learner = Self {
+            state: State { values, travel: zeros.clone(), ..State::default() },
+            lesson,
+            judge: Judge::new(&lesson.contests),
+            random,
+            upcoming: [0; 64],
+            contrast: Vec::new(),
+            points: zeros.clone(),
+            sums: zeros,
+            expected: Default::default(),
+        };
+        keep_a_priori(lesson, &mut dials(lesson.settings, &mut learner.state, 0.0));
+        learner
+    }
+
+    pub fn train(&mut self, trials: u64, plasticity: f64) {
+        struct Training<'l, 'a>(&'l mut Learner<'a>, u64, f64);
+        impl Kernel for Training<'_, '_> {
+            type Output = ();
+            #[inline(always)]
+            fn run<const FMA: bool>(self) {
+                let Self(learner, trials, plasticity) = self;
+                for _ in 0..trials {
+                    learner.trial::<FMA>(plasticity);
+                }
+            }
+        }
+        simd::dispatch(Training(self, trials, plasticity));
+    }
+
+    #[inline(always)]
+    fn trial<const FMA: bool>(&mut self, plasticity: f64) {
+        let Lesson { settings, contests, data, .. } = self.lesson;
+        let turn = self.state.trials as usize % self.upcoming.len();
+        if turn == 0 {
+            self.draw_data();
+        }
+        let datum = &data[self.upcoming[turn]];
+        self.state.trials += 1;
+        self.judge.open(datum.contest, &self.state.values, &mut self.random);
+        let produced = self.produce::<FMA>(datum);
+        let is_error = !datum.parses.contains(&produced);
+        self.state.errors += u64::from(is_error);
+        if !is_error && !settings.from_expectations {
+            return;
+        }
+        let columns = contests.columns(datum.contest);
+        columns.iter().for_each(|&k| self.points[k as usize] = self.judge.points()[k as usize]);
+        let [heard, produced] = if settings.from_expectations {
+            self.expect::<FMA>(datum);
+            self.expected.each_ref().map(|counts| Marks { constraints: columns, counts })
+        } else {
+            [self.interpret::<FMA>(datum), produced].map(|row| contests.marks(datum.contest, row))
+        };
+        subtract(produced, heard, columns, &mut self.sums, &mut self.contrast);
+
+        let mut step = plasticity;
+        if settings.plasticity_noise > 0.0 {
+            step *= 1.0 + settings.plasticity_noise * self.random.sample::<f64, _>(StandardNormal);
+        }
+        let mismatch = Mismatch { heard, produced, contrast: &self.contrast, points: &self.points };
+        let mut dials = dials(settings, &mut self.state, step);
+        settings.rule.apply(&mismatch, &mut dials, &mut self.random);
+        if settings.centred {
+            let mean = dials.values.iter().sum::<f64>() / dials.values.len() as f64;
+            (0..dials.values.len()).for_each(|k| dials.set(k, dials.values[k] - mean));
+        }
+        keep_a_priori(self.lesson, &mut dials);
+    }
+
+    /// Drawing many at once lets their reads from memory overlap.
+    fn draw_data(&mut self) {
+        let Lesson { settings, data, lottery, .. } = self.lesson;
+        let trial = self.state.trials as usize;
+        self.upcoming = match settings.order {
+            Order::Random => from_fn(|_| lottery.draw(&mut self.random)),
+            Order::File => from_fn(|ahead| (trial + ahead) % data.len()),
+        };
+    }
+
+    #[inline(always)]
+    fn produce<const FMA: bool>(&mut self, datum: &Datum) -> usize {
+        let rows = self.lesson.contests.rows(datum.contest);
+        if !self.lesson.settings.ties_are_errors {
+            return self.judge.choose::<FMA>(rows, &mut self.random);
+        }
+        let winners = self.judge.best::<FMA>(rows);
+        *winners.iter().find(|row| !datum.parses.contains(row)).unwrap_or(&winners[0])
+    }
+
+    /// The parse that the learner takes the heard form to have.
+    #[inline(always)]
+    fn interpret<const FMA: bool>(&mut self, Datum { contest, parses }: &Datum) -> usize {
+        let Lesson { settings, contests, .. } = self.lesson;
+        let is_expected = settings.parsing == Parsing::Expected;
+        if parses.len() == 1 {
+            return parses.start;
+        }
+        if is_expected && contests.framework.decision == Decision::Odds {
+            return self.judge.choose::<FMA>(parses.clone(), &mut self.random);
+        }
+        let robust = self.judge.choose_best::<FMA>(parses.clone(), &mut self.random);
+        if is_expected && contests.framework.noise > 0.0 {
+            for _ in 0..PARSING_ATTEMPTS {
+                self.judge.open(*contest, &self.state.values, &mut self.random);
+                let row = self.judge.choose::<FMA>(contests.rows(*contest), &mut self.random);
+                if parses.contains(&row) {
+                    return row;
+                }
+            }
+        }
+        robust
+    }
+
+    #[inline(always)]
+    fn expect<const FMA: bool>(&mut self, datum: &Datum) {
+        let Lesson { settings, contests, .. } = self.lesson;
+        let heard = match settings.parsing {
+            Parsing::Expected => datum.parses.clone(),
+            Parsing::Robust => {
+                let row = self.judge.choose_best::<FMA>(datum.parses.clone(), &mut self.random);
+                row..row + 1
+            }
+        };
+        let columns = contests.columns(datum.contest);
+        for (rows, expected) in
+            [heard, contests.rows(datum.contest)].into_iter().zip(&mut self.expected)
+        {
+            self.judge.expect::<FMA>(rows, &mut self.sums);
+            expected.clear();
+            expected.extend(columns.iter().map(|&k| self.sums[k as usize]));
+        }
+    }
+}
+
+/// Sets `contrast` to `ours − theirs` on `columns`, without the marks that cancel. Merging the two
+/// lists would mispredict a branch at every mark.
+#[inline(always)]
+fn subtract(
+    ours: Marks,
+    theirs: Marks,
+    columns: &[u32],
+    sums: &mut [f64],
+    contrast: &mut Vec<(usize, f64)>,
+) {
+    columns.iter().for_each(|&k| sums[k as usize] = 0.0);
+    ours.iter().for_each(|(k, count)| sums[k] = count);
+    theirs.iter().for_each(|(k, count)| sums[k] -= count);
+    contrast.resize(columns.len(), (0, 0.0));
+    let mut kept = 0;
+    for &k in columns {
+        contrast[kept] = (k as usize, sums[k as usize]);
+        kept += usize::from(sums[k as usize] != 0.0);
+    }
+    contrast.truncate(kept);
+}
+
+#[inline(always)]
+fn dials<'a>(settings: &'a Settings, state: &'a mut State, step: f64) -> Dials<'a> {
+    Dials {
+        values: &mut state.values,
+        travel: &mut state.travel,
+        rates: &settings.rates,
+        floor: settings.floor.unwrap_or(f64::NEG_INFINITY),
+        step,
+        by_marks: settings.by_marks,
+    }
+}
+
+/// Lowers the lower of each fixed pair as far as it must; where it cannot, raises the higher.
+#[inline(always)]
+fn keep_a_priori(lesson: &Lesson, dials: &mut Dials) {
+    let (pairs, gap) = (lesson.a_priori.pairs(), lesson.settings.a_priori_gap);
+    for &(higher, lower) in pairs {
+        if dials.values[lower] > dials.values[higher] - gap && dials.rates[lower] > 0.0 {
+            dials.set(lower, dials.values[higher] - gap);
+        }
+    }
+    for &(higher, lower) in pairs.iter().rev() {
+        if dials.values[lower] > dials.values[higher] - gap {
+            dials.set(higher, dials.values[lower] + gap);
+        }
+    }
+}

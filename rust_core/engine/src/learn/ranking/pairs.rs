@@ -1,0 +1,139 @@
+//! Winner-loser pairs: what the observed outputs demand of a categorical grammar.
+
+use foldhash::HashSet;
+use serde::Serialize;
+
+use super::check_observed;
+use crate::error::excerpt;
+use crate::frameworks::a_priori::APriori;
+use crate::frameworks::ercs::{Erc, Ercs};
+use crate::tableau::Tableaux;
+use crate::{Control, Result, invalid};
+
+/// A pair as it is reported. An a priori ranking has no input or candidates.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Pair {
+    pub input: Option<String>,
+    pub winner: Option<String>,
+    pub loser: Option<String>,
+    pub prefer_winner: Vec<usize>,
+    pub prefer_loser: Vec<usize>,
+}
+
+/// A tableau, its winning output, a losing output, and one of the latter's parses.
+#[derive(Clone, Copy)]
+struct Contest {
+    tableau: usize,
+    winner: usize,
+    loser: usize,
+    parse: usize,
+}
+
+/// Pairs are numbered with the a priori rankings first. Ties are kept apart.
+pub struct Pairs<'a> {
+    tableaux: &'a Tableaux,
+    a_priori: &'a [(usize, usize)],
+    contests: Vec<Contest>,
+    ties: Vec<Contest>,
+}
+
+impl<'a> Pairs<'a> {
+    pub fn new(tableaux: &'a Tableaux, a_priori: &'a APriori, most_frequent: bool) -> Result<Self> {
+        let frequencies = tableaux.frequencies();
+        check_observed(frequencies)?;
+        let (mut contests, mut ties) = (Vec::new(), Vec::new());
+        for tableau in (0..tableaux.len()).filter(|&tableau| tableaux.tokens(tableau) > 0.0) {
+            let outputs = tableaux.outputs(tableau);
+            let more_frequent = |a: usize, b| if frequencies[b] > frequencies[a] { b } else { a };
+            let winner = outputs.clone().fold(outputs.start, more_frequent);
+            let winning_parse = only_parse(tableaux, tableau, winner)?;
+            for loser in outputs.filter(|&output| output != winner) {
+                let is_variant = frequencies[loser] > 0.0 && !most_frequent;
+                for parse in tableaux.parses(loser) {
+                    let contest = Contest { tableau, winner, loser, parse };
+                    let is_tie = tableaux.marks(parse) == tableaux.marks(winning_parse);
+                    match (is_tie, is_variant) {
+                        (true, true) => {}
+                        (true, false) => ties.push(contest),
+                        (false, false) => contests.push(contest),
+                        (false, true) => {
+                            only_parse(tableaux, tableau, loser)?;
+                            let (winner, loser, parse) = (loser, winner, winning_parse);
+                            contests.extend([contest, Contest { tableau, winner, loser, parse }]);
+                        }
+                    }
+                }
+            }
+        }
+        Ok(Self { tableaux, a_priori: a_priori.pairs(), contests, ties })
+    }
+
+    /// The loser's marks less the winner's, for each pair that comes from the data.
+    pub fn margins(&self) -> impl Iterator<Item = impl Iterator<Item = (usize, f64)>> {
+        self.contests.iter().map(|contest| {
+            let winner = self.tableaux.parses(contest.winner).start;
+            self.tableaux.marks(contest.parse).minus(self.tableaux.marks(winner))
+        })
+    }
+
+    /// The distinct conditions, and for each the number of its first pair.
+    pub fn ercs(&self, control: &Control) -> Result<(Ercs, Vec<usize>)> {
+        let fixed = self.a_priori.iter().map(|&(higher, lower)| Erc::dominates(higher, lower));
+        let mut ercs = Ercs::new(self.tableaux.constraints().len(), fixed);
+        let (mut sources, mut seen) = (Vec::from_iter(0..self.a_priori.len()), HashSet::default());
+        for (place, contest) in self.contests.iter().enumerate() {
+            if place % 1024 == 0 {
+                control.check("comparing candidates", place, Some(self.contests.len()))?;
+            }
+            let erc = self.erc(contest);
+            if seen.insert(erc.clone()) {
+                ercs.push(erc);
+                sources.push(self.a_priori.len() + place);
+            }
+        }
+        Ok((ercs, sources))
+    }
+
+    pub fn ties(&self) -> Vec<Pair> {
+        self.ties.iter().map(|contest| self.pair(contest)).collect()
+    }
+
+    pub fn describe(&self, numbers: impl IntoIterator<Item = usize>) -> Vec<Pair> {
+        let describe = |number: usize| match self.a_priori.get(number) {
+            Some(&(higher, lower)) => {
+                Pair { prefer_winner: vec![higher], prefer_loser: vec![lower], ..Pair::default() }
+            }
+            None => self.pair(&self.contests[number - self.a_priori.len()]),
+        };
+        numbers.into_iter().map(describe).collect()
+    }
+
+    fn erc(&self, contest: &Contest) -> Erc {
+        let winner = self.tableaux.parses(contest.winner).start;
+        Erc::prefers(self.tableaux.marks(winner), self.tableaux.marks(contest.parse))
+    }
+
+    fn pair(&self, contest: &Contest) -> Pair {
+        let Erc { winners, losers } = self.erc(contest);
+        Pair {
+            input: Some(self.tableaux.input(contest.tableau).to_owned()),
+            winner: Some(self.tableaux.output(contest.winner).to_owned()),
+            loser: Some(self.tableaux.output(contest.loser).to_owned()),
+            prefer_winner: winners,
+            prefer_loser: losers,
+        }
+    }
+}
+
+fn only_parse(tableaux: &Tableaux, tableau: usize, output: usize) -> Result<usize> {
+    match tableaux.parses(output) {
+        parses if parses.len() == 1 => Ok(parses.start),
+        parses => Err(invalid!(
+            "input '{}': the winner '{}' has {} parses, and this algorithm must know which one \
+             wins; learn and fit can work with hidden structure",
+            excerpt(tableaux.input(tableau)),
+            excerpt(tableaux.output(output)),
+            parses.len()
+        )),
+    }
+}
