@@ -96,6 +96,8 @@ class MaxEnt:
 class Predictions:
     @property
     def probabilities(self) -> NDArray[np.float64]: ...
+    @property
+    def samples(self) -> int | None: ...
     def log_likelihood(self, per_input: bool) -> float: ...
     def json(self, with_frequencies: bool) -> bytes: ...
     def protobuf(self, with_frequencies: bool) -> bytes: ...
@@ -165,3 +167,142 @@ def read_praat_pairs(text: bytes) -> list[tuple[int, str, str, float]]:
     """Each pair's line, input, output and frequency."""
 
 def distribute(tableaux: Tableaux, pairs: Sequence[tuple[int, str, str, float]]) -> Tableaux: ...
+class _Framework(TypedDict):
+    decision: str
+    link: str
+    noise: float
+    temperature: float
+    partial_order: list[tuple[int, int]]
+
+@final
+class Evaluator:
+    """A framework with a value for each constraint."""
+
+    def __new__(
+        cls, framework: _Framework, values: list[float], samples: int | None, seed: int
+    ) -> Evaluator: ...
+    def evaluate(self, tableaux: Tableaux, control: Control | None) -> Predictions: ...
+    def pairwise_acceptability(
+        self, tableaux: Tableaux, control: Control | None
+    ) -> list[tuple[float, float]]:
+        """By output: the score and its standard error."""
+
+def harmonic_bounding(tableaux: Tableaux, control: Control | None) -> list[tuple[list[int], bool]]:
+    """By parse: the parses that bound it in OT, and whether it can win in HG."""
+
+def fringes_needed(
+    tableaux: Tableaux,
+    cores: list[tuple[float, float]],
+    fringes: list[float],
+    control: Control | None,
+) -> list[int | None]: ...
+
+class _OnlineSettings(TypedDict):
+    rule: str
+    by_marks: bool
+    from_expectations: bool
+    centred: bool
+    parsing: str
+    order: str
+    ties_are_errors: bool
+    initial: list[float]
+    rates: list[float]
+    floor: float | None
+    plasticity_noise: float
+    a_priori: list[tuple[int, int]]
+    a_priori_gap: float
+
+class _Schedule(TypedDict):
+    trials: int
+    plasticities: list[float]
+    checkpoints: int
+    seed: int
+    runs: int
+    first_run: int
+
+class _Checkpoint(TypedDict):
+    trial: int
+    errors: int
+    values: list[float]
+
+class _Run(TypedDict):
+    values: list[float]
+    errors: int
+    status: Literal["settled", "unsettled", "diverged"]
+    error_rate: float
+    drifting: list[int]
+    curve: list[_Checkpoint]
+
+def learn_online(
+    tableaux: Tableaux,
+    per_input: bool,
+    framework: _Framework,
+    settings: _OnlineSettings,
+    schedule: _Schedule,
+    control: Control | None,
+) -> list[_Run]: ...
+
+class _RankSettings(TypedDict):
+    algorithm: str
+    a_priori: list[tuple[int, int]]
+    is_faithfulness: list[bool]
+    specificity: list[tuple[int, int]] | None
+    most_frequent: bool
+
+class _Pair(TypedDict):
+    input: str | None
+    winner: str | None
+    loser: str | None
+    prefer_winner: list[int]
+    prefer_loser: list[int]
+
+class _Ranking(TypedDict):
+    strata: list[list[int]]
+    weights: list[float]
+    conflict: list[_Pair]
+    ties: list[_Pair]
+    arguments: list[tuple[list[int], list[int]]] | None
+    necessary: list[int]
+
+class _Hypothesis(TypedDict):
+    probability: float
+    rankings: float
+    errors: float
+    strata: list[list[int]]
+
+class _BestStrata(TypedDict):
+    strata: list[list[int]]
+    squared_error: float
+    is_optimal: bool
+
+def rank(tableaux: Tableaux, settings: _RankSettings, control: Control | None) -> _Ranking: ...
+def ranking_posterior(
+    tableaux: Tableaux, a_priori: list[tuple[int, int]], error_rate: float, control: Control | None
+) -> list[_Hypothesis]: ...
+def best_strata(
+    tableaux: Tableaux, a_priori: list[tuple[int, int]], seed: int, control: Control | None
+) -> _BestStrata: ...
+
+@final
+class Typology:
+    def __new__(
+        cls,
+        tableaux: Tableaux,
+        is_weighted: bool,
+        a_priori: list[tuple[int, int]],
+        merge_ties: bool,
+        limit: int,
+        control: Control | None,
+    ) -> Typology: ...
+    def __len__(self) -> int: ...
+    @property
+    def contenders(self) -> list[list[int]]:
+        """The parses of each winner that some language has."""
+    @property
+    def ties(self) -> list[list[int]]: ...
+    @property
+    def has_volumes(self) -> bool: ...
+    def t_order(self, control: Control | None) -> list[tuple[int, int]] | None: ...
+    def json(self, labels: list[str]) -> bytes:
+        """The languages, given a label for each contender."""
+    def protobuf(self, labels: list[str]) -> bytes: ...

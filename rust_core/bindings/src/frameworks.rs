@@ -1,37 +1,71 @@
-//! Evaluation under any framework. Settings arrive, and results leave, as plain dictionaries.
+//! Evaluation under any framework.
 
 use pyo3::prelude::*;
-use wugd_engine::frameworks::{Evaluation, Framework, Sampling, acceptability, bounding};
+use wugd_engine::frameworks::{Framework, Sampling, acceptability, bounding};
+use wugd_engine::too_large;
 
-use crate::call::{Control, run};
+use crate::call::{BRIEF, Control, raise, run};
 use crate::plain::Plain;
+use crate::predictions::Predictions;
 use crate::tableaux::Tableaux;
 
-#[pyfunction]
-pub fn evaluate(
-    py: Python<'_>,
-    tableaux: &Tableaux,
-    framework: Plain<Framework>,
+/// A framework with a value for each constraint.
+#[pyclass(frozen, module = "wugd._core")]
+pub struct Evaluator {
+    framework: Framework,
     values: Vec<f64>,
-    sampling: Plain<Sampling>,
-    control: Option<&Control>,
-) -> PyResult<Plain<Evaluation>> {
-    run(py, control, |control| framework.0.evaluate(&values, &tableaux.inner, sampling.0, control))
-        .map(Plain)
+    sampling: Sampling,
 }
 
-#[pyfunction]
-pub fn pairwise_acceptability(
-    py: Python<'_>,
-    tableaux: &Tableaux,
-    framework: Plain<Framework>,
-    values: Vec<f64>,
-    sampling: Plain<Sampling>,
-    control: Option<&Control>,
-) -> PyResult<Vec<(f64, f64)>> {
-    run(py, control, |control| {
-        acceptability::pairwise(&framework.0, &values, &tableaux.inner, sampling.0, control)
-    })
+#[pymethods]
+impl Evaluator {
+    #[new]
+    fn new(
+        framework: Plain<Framework>,
+        values: Vec<f64>,
+        samples: Option<usize>,
+        seed: u64,
+    ) -> PyResult<Self> {
+        framework.0.check(&values, values.len()).map_err(raise)?;
+        Ok(Self { framework: framework.0, values, sampling: Sampling { samples, seed } })
+    }
+
+    fn evaluate(
+        &self,
+        py: Python<'_>,
+        tableaux: &Tableaux,
+        control: Option<&Control>,
+    ) -> PyResult<Predictions> {
+        let found = run(py, control, |control| {
+            if control.budget <= BRIEF && self.framework.may_take_long(&tableaux.inner) {
+                return Err(too_large!("sampling or counting rankings needs a larger budget"));
+            }
+            self.framework.evaluate(&self.values, &tableaux.inner, self.sampling, control)
+        })?;
+        let log_probabilities = found.probabilities.iter().map(|p| p.ln()).collect();
+        Ok(Predictions {
+            tableaux: tableaux.inner.clone(),
+            log_probabilities,
+            evaluation: Some(found),
+        })
+    }
+
+    fn pairwise_acceptability(
+        &self,
+        py: Python<'_>,
+        tableaux: &Tableaux,
+        control: Option<&Control>,
+    ) -> PyResult<Vec<(f64, f64)>> {
+        run(py, control, |control| {
+            acceptability::pairwise(
+                &self.framework,
+                &self.values,
+                &tableaux.inner,
+                self.sampling,
+                control,
+            )
+        })
+    }
 }
 
 #[pyfunction]
@@ -52,6 +86,7 @@ pub fn harmonic_bounding(
     py: Python<'_>,
     tableaux: &Tableaux,
     control: Option<&Control>,
-) -> PyResult<Plain<Vec<bounding::Bounding>>> {
-    run(py, control, |control| bounding::bounding(&tableaux.inner, control)).map(Plain)
+) -> PyResult<Vec<(Vec<usize>, bool)>> {
+    let found = run(py, control, |control| bounding::bounding(&tableaux.inner, control))?;
+    Ok(found.into_iter().map(|parse| (parse.bounded_by, parse.wins_in_hg)).collect())
 }

@@ -3,13 +3,13 @@
 mod call;
 mod encode;
 mod fit;
+mod frameworks;
 mod grammar;
+mod learners;
+mod plain;
 mod praat;
 mod predictions;
 mod sheet;
-mod frameworks;
-mod learners;
-mod plain;
 mod tableaux;
 mod typology;
 
@@ -20,17 +20,17 @@ mod _core {
     #[pymodule_export]
     use super::fit::fit;
     #[pymodule_export]
+    use super::frameworks::{Evaluator, fringes_needed, harmonic_bounding};
+    #[pymodule_export]
     use super::grammar::Grammar;
+    #[pymodule_export]
+    use super::learners::{best_strata, learn_online, rank, ranking_posterior};
     #[pymodule_export]
     use super::praat::{distribute, read_praat_grammar, read_praat_pairs};
     #[pymodule_export]
     use super::predictions::{MaxEnt, Predictions};
     #[pymodule_export]
     use super::sheet::{Sheet, cell_number, column_letters, join_columns, join_tableaux};
-    #[pymodule_export]
-    use super::frameworks::{evaluate, fringes_needed, harmonic_bounding, pairwise_acceptability};
-    #[pymodule_export]
-    use super::learners::{best_strata, learn_online, rank, ranking_posterior};
     #[pymodule_export]
     use super::tableaux::Tableaux;
     #[pymodule_export]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use numpy::PyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use wugd_engine::frameworks::maxent;
+use wugd_engine::frameworks::{Evaluation, maxent};
 use wugd_engine::tableau;
 
 use crate::call::{Control, raise, run};
@@ -29,7 +29,11 @@ impl MaxEnt {
         control: Option<&Control>,
     ) -> PyResult<Predictions> {
         let logs = run(py, control, |control| self.0.log_probabilities(&tableaux.inner, control))?;
-        Ok(Predictions { tableaux: tableaux.inner.clone(), log_probabilities: logs })
+        Ok(Predictions {
+            tableaux: tableaux.inner.clone(),
+            log_probabilities: logs,
+            evaluation: None,
+        })
     }
 }
 
@@ -38,13 +42,36 @@ pub struct Predictions {
     pub tableaux: Arc<tableau::Tableaux>,
     /// By output.
     pub log_probabilities: Vec<f64>,
+    /// Where probabilities were counted or sampled, and logarithms would only blur them.
+    pub evaluation: Option<Evaluation>,
+}
+
+impl Predictions {
+    #[inline]
+    pub fn probability(&self, output: usize) -> f64 {
+        match &self.evaluation {
+            Some(evaluation) => evaluation.probabilities[output],
+            None => self.log_probabilities[output].exp(),
+        }
+    }
+
+    #[inline]
+    pub fn standard_error(&self, output: usize) -> Option<f64> {
+        let sampled = self.evaluation.as_ref().filter(|evaluation| evaluation.samples > 0);
+        sampled.map(|evaluation| evaluation.standard_errors[output])
+    }
 }
 
 #[pymethods]
 impl Predictions {
     #[getter]
     fn probabilities<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<f64>> {
-        PyArray1::from_iter(py, self.log_probabilities.iter().map(|log| log.exp()))
+        PyArray1::from_iter(py, (0..self.log_probabilities.len()).map(|o| self.probability(o)))
+    }
+
+    #[getter]
+    fn samples(&self) -> Option<usize> {
+        self.evaluation.as_ref().map(|evaluation| evaluation.samples).filter(|&count| count > 0)
     }
 
     fn log_likelihood(&self, per_input: bool) -> f64 {

@@ -1,14 +1,22 @@
-//! A typology, which stays in Rust: its languages come out only when they are asked for.
+//! A typology, which stays in Rust: its languages come out as the bytes of a reply.
+
+use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use wugd_engine::frameworks::a_priori::APriori;
-use wugd_engine::typology;
+use wugd_engine::{tableau, typology};
 
 use crate::call::{Control, run};
+use crate::encode::languages::Languages;
 use crate::tableaux::Tableaux;
 
 #[pyclass(frozen, module = "wugd._core")]
-pub struct Typology(typology::Typology);
+pub struct Typology {
+    inner: typology::Typology,
+    tableaux: Arc<tableau::Tableaux>,
+    is_weighted: bool,
+}
 
 #[pymethods]
 impl Typology {
@@ -16,42 +24,40 @@ impl Typology {
     fn new(
         py: Python<'_>,
         tableaux: &Tableaux,
-        weighted: bool,
+        is_weighted: bool,
         a_priori: Vec<(usize, usize)>,
         merge_ties: bool,
         limit: usize,
         control: Option<&Control>,
     ) -> PyResult<Self> {
-        let find = if weighted { typology::Typology::weighted } else { typology::Typology::ranked };
+        let find =
+            if is_weighted { typology::Typology::weighted } else { typology::Typology::ranked };
+        let tableaux = tableaux.inner.clone();
         run(py, control, |control| {
-            let a_priori = APriori::new(&a_priori, tableaux.inner.constraints())?;
-            let merged = find(&tableaux.inner, &a_priori, limit, control)?;
-            Ok(Self(if merge_ties { merged } else { merged.split_ties(&tableaux.inner, limit)? }))
+            let a_priori = APriori::new(&a_priori, tableaux.constraints())?;
+            let merged = find(&tableaux, &a_priori, limit, control)?;
+            let inner = if merge_ties { merged } else { merged.split_ties(&tableaux, limit)? };
+            Ok(Self { inner, tableaux, is_weighted })
         })
     }
 
     fn __len__(&self) -> usize {
-        self.0.count
+        self.inner.count
     }
 
-    fn contenders(&self) -> Vec<Vec<Vec<usize>>> {
-        let typology::Contenders { of_tableau, parses } = &self.0.contenders;
-        (0..of_tableau.len()).map(|tableau| parses[of_tableau.get(tableau)].to_vec()).collect()
+    #[getter]
+    fn contenders(&self) -> Vec<Vec<usize>> {
+        self.inner.contenders.parses.clone()
     }
 
-    fn winners(&self) -> Vec<Vec<usize>> {
-        let fields = &self.0.contenders.of_tableau;
-        let place = |(tableau, &winner): (usize, &u32)| winner as usize - fields.get(tableau).start;
-        let winners = |language| self.0.language(language).iter().enumerate().map(place).collect();
-        (0..self.0.count).map(winners).collect()
+    #[getter]
+    fn ties(&self) -> Vec<Vec<usize>> {
+        self.inner.contenders.ties.clone()
     }
 
-    fn grammars(&self) -> Vec<&[f64]> {
-        (0..self.0.count).map(|language| self.0.grammar(language)).collect()
-    }
-
-    fn volumes(&self) -> Option<&[f64]> {
-        self.0.volumes.as_deref()
+    #[getter]
+    fn has_volumes(&self) -> bool {
+        self.inner.volumes.is_some()
     }
 
     fn t_order(
@@ -59,6 +65,30 @@ impl Typology {
         py: Python<'_>,
         control: Option<&Control>,
     ) -> PyResult<Option<Vec<(usize, usize)>>> {
-        run(py, control, |control| typology::t_order(&self.0, control))
+        run(py, control, |control| typology::t_order(&self.inner, control))
+    }
+
+    fn json<'py>(&self, py: Python<'py>, labels: Vec<String>) -> Bound<'py, PyBytes> {
+        self.encode(py, &labels, |languages, out| languages.json(out))
+    }
+
+    fn protobuf<'py>(&self, py: Python<'py>, labels: Vec<String>) -> Bound<'py, PyBytes> {
+        self.encode(py, &labels, |languages, out| languages.protobuf(out))
+    }
+}
+
+impl Typology {
+    fn encode<'py>(
+        &self,
+        py: Python<'py>,
+        labels: &[String],
+        write: fn(&Languages, &mut Vec<u8>),
+    ) -> Bound<'py, PyBytes> {
+        let constraints = self.tableaux.constraints().iter().map(|name| &*name.full).collect();
+        let languages =
+            Languages { typology: &self.inner, is_weighted: self.is_weighted, constraints, labels };
+        let mut out = Vec::new();
+        py.detach(|| write(&languages, &mut out));
+        PyBytes::new(py, &out)
     }
 }

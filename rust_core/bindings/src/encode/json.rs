@@ -10,7 +10,10 @@ pub fn predictions(predictions: &Predictions, with_frequencies: bool, out: &mut 
     each_tableau(tableaux, out, |tableau, out| {
         array(tableaux.outputs(tableau), out, |output, out| {
             field(br#"{"output":"#, tableaux.output(output), out);
-            field(br#","probability":"#, predictions.log_probabilities[output].exp(), out);
+            field(br#","probability":"#, predictions.probability(output), out);
+            if let Some(error) = predictions.standard_error(output) {
+                field(br#","standard_error":"#, error, out);
+            }
             if with_frequencies {
                 field(br#","frequency":"#, tableaux.frequencies()[output], out);
             }
@@ -50,7 +53,7 @@ fn each_tableau(tableaux: &Tableaux, out: &mut Vec<u8>, candidates: impl Fn(usiz
 }
 
 #[inline]
-fn array<T>(
+pub(super) fn array<T>(
     items: impl IntoIterator<Item = T>,
     out: &mut Vec<u8>,
     write: impl Fn(T, &mut Vec<u8>),
@@ -66,7 +69,7 @@ fn array<T>(
 }
 
 #[inline]
-fn field(lead: &[u8], value: impl Serialize, out: &mut Vec<u8>) {
+pub(super) fn field(lead: &[u8], value: impl Serialize, out: &mut Vec<u8>) {
     out.extend_from_slice(lead);
     serde_json::to_writer(out, &value).expect("strings and numbers always fit a vector");
 }

@@ -3,6 +3,7 @@
 //! The conformance tests hold these writers to the pydantic models and to the `.proto` files.
 
 pub mod json;
+pub mod languages;
 pub mod protobuf;
 
 use pyo3::prelude::*;

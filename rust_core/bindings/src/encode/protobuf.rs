@@ -11,7 +11,10 @@ pub fn predictions(predictions: &Predictions, with_frequencies: bool, out: &mut 
         for output in tableaux.outputs(tableau) {
             candidate.clear();
             delimited(1, tableaux.output(output).as_bytes(), &mut candidate);
-            double::encode(2, &predictions.log_probabilities[output].exp(), &mut candidate);
+            double::encode(2, &predictions.probability(output), &mut candidate);
+            if let Some(error) = predictions.standard_error(output) {
+                double::encode(4, &error, &mut candidate);
+            }
             if with_frequencies {
                 double::encode(3, &tableaux.frequencies()[output], &mut candidate);
             }
@@ -53,7 +56,7 @@ fn each_tableau(
 }
 
 #[inline]
-fn delimited(field: u32, content: &[u8], out: &mut Vec<u8>) {
+pub(super) fn delimited(field: u32, content: &[u8], out: &mut Vec<u8>) {
     encode_key(field, WireType::LengthDelimited, out);
     encode_varint(content.len() as u64, out);
     out.extend_from_slice(content);

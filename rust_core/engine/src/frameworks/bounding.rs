@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use serde::Serialize;
-
 use super::ercs::{Erc, Ercs};
 use super::simplex::Simplex;
 use crate::error::excerpt;
@@ -13,7 +11,7 @@ use crate::{Control, Result, parallel, too_large};
 /// Each candidate is compared with each of its rivals.
 const MAX_COMPARISONS: usize = 200_000_000;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub struct Bounding {
     /// Rivals, by parse, of which one beats it under any ranking. None, if it can win in OT; one,
     /// if it is simply bounded; several, if collectively.

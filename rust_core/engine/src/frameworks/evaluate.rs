@@ -1,7 +1,5 @@
 //! The probability of every output under any framework: exact where it can be, and else sampled.
 
-use serde::{Deserialize, Serialize};
-
 use super::judge::{Contests, Judge};
 use super::maxent::MaxEnt;
 use super::strata::Strata;
@@ -11,20 +9,21 @@ use crate::simd::{self, Kernel};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, parallel, random};
 
+const FEW_DUELS: usize = 100;
 const SAMPLES_PER_CHECK: usize = 1024;
 const MOST_SAMPLES: usize = 100_000;
 const FEWEST_SAMPLES: usize = 1000;
-/// Unless told how many samples to draw, take about a second: this many, times the marks sampled.
-const SAMPLED_MARKS: usize = 2_000_000_000;
+/// Unless told how many samples to draw, take under a second: this many, times the marks sampled.
+const SAMPLED_MARKS: usize = 400_000_000;
 
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Sampling {
     /// Evaluations per tableau.
     pub samples: Option<usize>,
     pub seed: u64,
 }
 
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default)]
 pub struct Evaluation {
     /// By output.
     pub probabilities: Vec<f64>,
@@ -35,6 +34,14 @@ pub struct Evaluation {
 }
 
 impl Framework {
+    /// Whether evaluating may take far longer than reading the marks once.
+    pub fn may_take_long(&self, tableaux: &Tableaux) -> bool {
+        let has_formula = duel::has_formula(self) && tableaux.parse_count() <= FEW_DUELS * 2;
+        let is_duel = |tableau| tableaux.rows(tableau).len() <= 2;
+        self.decision == Decision::Strata
+            || (self.noise > 0.0 && !(has_formula && (0..tableaux.len()).all(is_duel)))
+    }
+
     /// Every tableau draws the same stream, so that its result does not depend on the others.
     pub fn evaluate(
         &self,
@@ -70,12 +77,12 @@ impl Framework {
                 check()?;
                 let is_duel = contests.rows(contest).len() == 2;
                 let marks = |row| contests.marks(contest, row);
-                let duel = |ours: usize| duel::chance(self, values, marks(ours), marks(1 - ours));
+                let duel = || duel::chances(self, values, marks(0), marks(1));
                 let (shares, drawn) = if let Some(strata) = &strata {
                     let place = || format!("input '{}'", excerpt(tableaux.input(tableau)));
                     (strata.shares(&contests, contest, check).map_err(|e| e.at(place()))?, 0)
-                } else if is_duel && let (Some(first), Some(second)) = (duel(0), duel(1)) {
-                    (vec![first, second], 0)
+                } else if is_duel && let Some(chances) = duel() {
+                    (chances.to_vec(), 0)
                 } else {
                     let is_certain = self.noise == 0.0 || contests.columns(contest).is_empty();
                     let samples = if is_certain { 0 } else { samples };

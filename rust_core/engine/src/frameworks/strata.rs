@@ -153,3 +153,13 @@ fn too_many_orders() -> Error {
          sample with stochastic-ot and values far apart"
     )
 }
+
+/// Strata, from each constraint's depth below the top.
+pub fn by_depth(depths: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
+    let mut strata = Vec::new();
+    for (k, depth) in depths.enumerate() {
+        strata.resize(strata.len().max(depth + 1), Vec::new());
+        strata[depth].push(k);
+    }
+    strata
+}

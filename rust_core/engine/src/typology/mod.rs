@@ -27,6 +27,8 @@ pub struct Contenders {
     pub of_tableau: Spans,
     /// By contender: the parses that have its marks.
     pub parses: Vec<Vec<usize>>,
+    /// The sets of parses with the same marks that were split into several contenders.
+    pub ties: Vec<Vec<usize>>,
 }
 
 #[derive(Clone, Debug, Default)]

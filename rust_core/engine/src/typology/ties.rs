@@ -21,10 +21,13 @@ impl Typology {
                     (contenders.parses.len() as u32 - 1, size(parses) / size(twins))
                 };
                 heirs.push(Vec::from_iter(twins.chunk_by(|a, b| output(a) == output(b)).map(heir)));
+                if output(&twins[0]) != output(&twins[twins.len() - 1]) {
+                    contenders.ties.push(twins.clone());
+                }
             }
             contenders.of_tableau.push(contenders.parses.len());
         }
-        if contenders.parses.len() == heirs.len() {
+        if contenders.ties.is_empty() {
             return Ok(self);
         }
         let options =

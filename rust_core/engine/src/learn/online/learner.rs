@@ -13,7 +13,7 @@ use crate::Result;
 use crate::frameworks::a_priori::APriori;
 use crate::frameworks::judge::{Contests, Judge};
 use crate::frameworks::{Decision, Framework};
-use crate::learn::ranking::check_observed;
+use crate::learn::check_observed;
 use crate::random::Random;
 use crate::simd::{self, Kernel};
 use crate::tableau::{Marks, Tableaux};

@@ -10,7 +10,7 @@ use crate::random::Random;
 use crate::tableau::Marks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(rename_all = "kebab-case")]
 pub enum Rule {
     /// Raise all that prefer the heard form, and lower all that prefer the learner's.
     Symmetric,
@@ -27,6 +27,7 @@ pub enum Rule {
     /// Lower that one, and share one step among the w that prefer the heard form.
     HighestDown,
     /// The same, but raise each by 1 / (w + 1).
+    #[serde(rename = "highest-down-2012")]
     HighestDown2012,
     /// Lower the l that prefer the learner's form and are undominated; raise each of w by l / w.
     HighDown,

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::Argument;
 use crate::frameworks::ercs::{Demotion, Erc, Ercs};
 use crate::{Control, Result};
 
 /// Conditions and constraints that may be visited in all: a second or two.
 const MAX_WORK: usize = 200_000_000;
+
+/// One of the first must dominate all of the second.
+pub type Argument = (Vec<usize>, Vec<usize>);
 
 /// The fewest, simplest conditions that say as much as `ercs`. Fusional reduction (Brasoveanu &
 /// Prince 2011) finds the same, but can take exponential time.
@@ -60,7 +62,7 @@ pub fn skeletal_basis(ercs: &Ercs, control: &Control) -> Result<Option<Vec<Argum
         }
     }
     basis.values_mut().for_each(|lower| lower.sort_unstable());
-    Ok(Some(basis.into_iter().map(|(higher, lower)| Argument { higher, lower }).collect()))
+    Ok(Some(basis.into_iter().collect()))
 }
 
 /// The constraints without which some winner would lose or tie.

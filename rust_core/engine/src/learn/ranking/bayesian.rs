@@ -3,9 +3,10 @@
 
 use serde::Serialize;
 
-use super::check_observed;
 use crate::frameworks::a_priori::APriori;
 use crate::frameworks::maxent::log_sum_exp;
+use crate::frameworks::strata::by_depth;
+use crate::learn::check_observed;
 use crate::tableau::{Builder, Tableaux};
 use crate::typology::Typology;
 use crate::{Control, Result, invalid, too_large};
@@ -69,7 +70,7 @@ pub fn posterior(
             probability: (logs[language] - evidence).exp(),
             rankings: (volumes[language] * all_rankings).round(),
             errors: total(language, |fit| fit.1),
-            strata: super::by_depth(depths.iter().map(|&depth| depth as usize)),
+            strata: by_depth(depths.iter().map(|&depth| depth as usize)),
         }
     };
     Ok(order.iter().take(HYPOTHESES_LISTED).map(hypothesis).collect())

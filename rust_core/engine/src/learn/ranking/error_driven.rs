@@ -1,6 +1,7 @@
 //! Error-driven constraint demotion, cycling through pairs that are known to be consistent.
 
 use crate::frameworks::ercs::Ercs;
+use crate::frameworks::strata::by_depth;
 use crate::{Control, Result};
 
 /// A pair is an error unless it holds under every order within the strata. Pooling their marks
@@ -21,5 +22,5 @@ pub fn demote(ercs: &Ercs, control: &Control) -> Result<Vec<Vec<usize>>> {
             break;
         }
     }
-    Ok(super::by_depth(depths.into_iter()))
+    Ok(by_depth(depths.into_iter()))
 }

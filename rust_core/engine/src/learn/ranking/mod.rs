@@ -9,6 +9,7 @@ pub mod strata;
 
 use serde::{Deserialize, Serialize};
 
+pub use arguments::Argument;
 pub use pairs::Pair;
 use pairs::Pairs;
 
@@ -60,13 +61,6 @@ pub struct Ranking {
     pub necessary: Vec<usize>,
 }
 
-/// One of `higher` must dominate all of `lower`.
-#[derive(Clone, Debug, Serialize)]
-pub struct Argument {
-    pub higher: Vec<usize>,
-    pub lower: Vec<usize>,
-}
-
 pub fn rank(tableaux: &Tableaux, settings: &Settings, control: &Control) -> Result<Ranking> {
     let constraints = tableaux.constraints().len();
     let mut related = settings.specificity.iter().flatten();
@@ -107,23 +101,4 @@ pub fn rank(tableaux: &Tableaux, settings: &Settings, control: &Control) -> Resu
     };
     let arguments = arguments::skeletal_basis(&ercs, control)?;
     Ok(Ranking { strata, arguments, necessary: arguments::necessary(&ercs, control)?, ..ranking })
-}
-
-/// Fails if there is nothing to learn from.
-pub(super) fn check_observed(frequencies: &[f64]) -> Result<()> {
-    if frequencies.iter().any(|&frequency| frequency > 0.0) {
-        Ok(())
-    } else {
-        Err(invalid!("no candidate has a frequency above 0, so there is nothing to learn from"))
-    }
-}
-
-/// Strata, from each constraint's depth below the top.
-fn by_depth(depths: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
-    let mut strata = Vec::new();
-    for (k, depth) in depths.enumerate() {
-        strata.resize(strata.len().max(depth + 1), Vec::new());
-        strata[depth].push(k);
-    }
-    strata
 }

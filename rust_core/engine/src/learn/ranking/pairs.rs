@@ -3,10 +3,10 @@
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::check_observed;
 use crate::error::excerpt;
 use crate::frameworks::a_priori::APriori;
 use crate::frameworks::ercs::{Erc, Ercs};
+use crate::learn::check_observed;
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid};
 

@@ -3,11 +3,11 @@
 use rand::RngExt;
 use serde::Serialize;
 
-use super::{by_depth, check_observed};
 use crate::frameworks::a_priori::APriori;
 use crate::frameworks::judge::Contests;
-use crate::frameworks::strata::Strata;
+use crate::frameworks::strata::{Strata, by_depth};
 use crate::frameworks::{Decision, Framework};
+use crate::learn::check_observed;
 use crate::tableau::Tableaux;
 use crate::{Control, Result, parallel, random, too_large};
 
