@@ -66,6 +66,15 @@ class Library(Door):
         tableaux = wugd.tableau(**request)
         return {"constraints": tableaux.constraints, "tableaux": json.loads(tableaux.json())}
 
+    def bounding(self, **request):
+        return {"candidates": wugd.bounding(**request)}
+
+    def acceptability(self, **request):
+        return {"candidates": wugd.acceptability(**request)}
+
+    def bands(self, **request):
+        return {"candidates": wugd.bands(**request)}
+
     def list_models(self):
         return {"models": wugd.list_models()}
 
@@ -85,6 +94,13 @@ COMMANDS = {
     "evaluate": ("evaluate", "data"),
     "tableau": ("tableau", "grammar", "inputs"),
     "predict": ("predict", "model", "inputs"),
+    "rank": ("rank", "data"),
+    "learn": ("learn", "data"),
+    "typology": ("typology", "data"),
+    "bounding": ("bounding", "data"),
+    "acceptability": ("acceptability", "data"),
+    "bands": ("bands", "data"),
+    "study": ("study", "name"),
     "list_models": ("models list",),
     "show_model": ("models show", "model"),
     "export_model": ("models export", "model"),
@@ -123,6 +139,10 @@ def _option(field, value):
     flag = "--" + field.replace("_", "-")
     if isinstance(value, bool):
         return [flag] if value else ["--private"] if field == "public" else []
+    if field == "a_priori":
+        return [f"{flag}={pair['higher']} >> {pair['lower']}" for pair in value]
+    if field == "cores":
+        return [f"--core={name}={band['low']}:{band['high']}" for name, band in value.items()]
     if isinstance(value, dict):
         return [f"{flag}={name}={number}" for name, number in value.items()]
     return [f"{flag}={','.join(map(str, value)) if isinstance(value, list) else value}"]

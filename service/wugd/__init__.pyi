@@ -18,4 +18,11 @@ from .library.models import load_grammar as load_grammar
 from .library.models import load_model as load_model
 from .library.models import save_model as save_model
 from .library.models import show_model as show_model
+from .library.ranking import acceptability as acceptability
+from .library.ranking import bands as bands
+from .library.ranking import bounding as bounding
+from .library.ranking import learn as learn
+from .library.ranking import rank as rank
+from .library.ranking import typology as typology
+from .library.studies import study as study
 from .models import Model as Model

@@ -167,6 +167,7 @@ def read_praat_pairs(text: bytes) -> list[tuple[int, str, str, float]]:
     """Each pair's line, input, output and frequency."""
 
 def distribute(tableaux: Tableaux, pairs: Sequence[tuple[int, str, str, float]]) -> Tableaux: ...
+
 class _Framework(TypedDict):
     decision: str
     link: str

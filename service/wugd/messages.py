@@ -122,6 +122,8 @@ class Outcome(Message):
     probability: float
     frequency: float | None = None
     """How often the output was observed, where the prediction is for data."""
+    standard_error: float | None = None
+    """Where probabilities were sampled."""
 
 
 class Prediction(Message):

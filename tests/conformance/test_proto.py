@@ -10,10 +10,14 @@ SCALARS = {
     Field.CPPTYPE_BOOL: "boolean",
     Field.CPPTYPE_STRING: "string",
 }
+# Protobuf has no list of lists and no union of scalars, so its JSON types stand in.
+WELL_KNOWN = {"ListValue": ["string"], "Value": "number"}
 
 
 def described(message):
-    return {field.name: described_field(field) for field in message.fields}
+    return WELL_KNOWN.get(message.name) or {
+        field.name: described_field(field) for field in message.fields
+    }
 
 
 def described_field(field):

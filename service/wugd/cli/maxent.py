@@ -116,14 +116,13 @@ def _show_fit(result: "FitResult") -> str:
 @app.command()
 def evaluate(
     data: options.DataPath,
-    weights: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="W,W,…|NAME=W", help="One for each constraint; by default the grammar's."
-        ),
-    ] = None,
+    weights: options.Weights = None,
     grammar: options.GrammarName = None,
-    framework: Annotated[str | None, typer.Option(help="maxent")] = None,
+    framework: Annotated[str | None, options.framework("maxent")] = None,
+    noise: options.Noise = None,
+    a_priori: options.APriori = None,
+    samples: options.Samples = None,
+    seed: options.Seed = None,
     temperature: options.Temperature = None,
     per_input: options.PerInput = False,
     own_candidates: options.OwnCandidates = False,
@@ -134,18 +133,18 @@ def evaluate(
     from wugd.formats import Source
     from wugd.operations.evaluate import evaluate
 
-    values = constraint_values("--weights", weights)
-    if values and "default" in values and not values["by_name"]:
-        # A lone number is a list of one, which is an error if there are more constraints.
-        values = {"in_order": [values["default"]]}
     run_and_print(
         evaluate,
         _show_evaluation,
         as_json,
         data=Source.open(data, encoding=encoding),
-        weights=values,
+        weights=options.weights(weights),
         grammar=grammar,
         framework=framework,
+        noise=noise,
+        a_priori=a_priori,
+        samples=samples,
+        seed=seed,
         temperature=temperature,
         per_input=per_input,
         own_candidates=own_candidates,
@@ -153,8 +152,9 @@ def evaluate(
 
 
 def _show_evaluation(result: "EvaluateResult") -> str:
-    likelihood = tables.facts({"Log likelihood": tables.number(result.log_likelihood)})
-    return f"{tables.predictions(result.predictions)}\n\n{likelihood}"
+    likelihood = "-inf" if result.log_likelihood is None else tables.number(result.log_likelihood)
+    summary = tables.facts({"Log likelihood": likelihood, "Samples per input": result.samples})
+    return f"{tables.predictions(result.predictions)}\n\n{summary}"
 
 
 @app.command()

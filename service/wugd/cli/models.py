@@ -62,6 +62,8 @@ def _show_model(model: "ShowModelResult") -> str:
         "Versions": ", ".join(map(str, model.versions)) or None,
         "Access": _access(model),
         "Predicts": _scope(model),
+        "Framework": model.framework,
+        "Noise": model.noise or None,
         "Temperature": model.temperature,
     }
     if training := model.training:

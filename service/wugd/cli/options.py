@@ -44,6 +44,34 @@ Public = Annotated[
         show_default=False,
     ),
 ]
+Weights = Annotated[
+    list[str] | None,
+    typer.Option(metavar="W,W,…|NAME=W", help="One for each constraint; by default the grammar's."),
+]
+Noise = Annotated[
+    float | None, typer.Option(help="Its SD: by default 2 in Stochastic OT and 1 in Noisy HG.")
+]
+Samples = Annotated[int | None, typer.Option(help="Per input, where probabilities are sampled.")]
+Seed = Annotated[int | None, typer.Option(help="By default 0.")]
+APriori = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FILE|'A >> B'", help="Rankings that must hold. Repeat it for more."),
+]
+
+
+def framework(default: str) -> Any:
+    return typer.Option(
+        help="maxent, ot, strata, stochastic-ot, hg, noisy-hg, linear-ot, positive-hg, "
+        f"exponential-hg or exponential-maxent; by default {default}."
+    )
+
+
+def weights(given: list[str] | None) -> dict[str, object] | None:
+    values = constraint_values("--weights", given)
+    if values and "default" in values and not values["by_name"]:
+        # A lone number is a list of one, which is an error if there are more constraints.
+        return {"in_order": [values["default"]]}
+    return values
 
 
 def per_constraint(help: str) -> Any:

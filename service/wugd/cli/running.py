@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from wugd._core import Control
 
 if TYPE_CHECKING:
+    from wugd.messages import Encoded
     from wugd.operations.base import Operation, Request, Result
 
 _QUIET_SECONDS = 0.5
@@ -19,7 +20,7 @@ def run_and_print(
     show: "Callable[[Result], str]",
     as_json: bool,
     **fields: Any,
-) -> None:
+) -> "Result | Encoded[Result]":
     from wugd.library.calls import run
     from wugd.messages import decoded
 
@@ -27,11 +28,12 @@ def run_and_print(
         result = run(operation, control, **fields)
     if as_json:
         sys.stdout.buffer.write(result.to_json() + b"\n")
-        return
+        return result
     result = decoded(result)
     print(show(result), flush=True)
     for warning in getattr(result, "warnings", []):
         print(f"Warning: {warning}", file=sys.stderr)
+    return result
 
 
 @contextmanager

@@ -5,7 +5,7 @@ from itertools import repeat
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from wugd.messages import Prediction
+    from wugd.messages import Outcome, Prediction
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:
@@ -46,6 +46,10 @@ def weights(by_name: Mapping[str, float]) -> str:
     return table(["Constraint", "Weight"], ([name, number(w)] for name, w in by_name.items()))
 
 
+def strata(ranking: Sequence[Sequence[str]]) -> str:
+    return " ≫ ".join(map(", ".join, ranking))
+
+
 def predictions(items: "Sequence[Prediction]") -> str:
     """With the observed shares beside them, if there are any."""
     is_observed = any(c.frequency for item in items for c in item.candidates)
@@ -57,6 +61,11 @@ def predictions(items: "Sequence[Prediction]") -> str:
             frequency = candidate.frequency or 0
             observed = [number(frequency / tokens), f"{frequency:.10g}"] if tokens else ["", ""]
             rows.append(
-                [label, candidate.output, number(candidate.probability), *observed][: len(header)]
+                [label, candidate.output, _probability(candidate), *observed][: len(header)]
             )
     return table(header, rows, text_columns=2)
+
+
+def _probability(outcome: "Outcome") -> str:
+    error = "" if outcome.standard_error is None else f" ± {outcome.standard_error:.4f}"
+    return number(outcome.probability) + error

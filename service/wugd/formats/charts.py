@@ -4,7 +4,6 @@ import json
 from collections.abc import Collection
 from dataclasses import dataclass
 
-
 from wugd.errors import InvalidInput
 from wugd.formats.headings import fold
 from wugd.formats.source import Source

@@ -1,10 +1,12 @@
 """From a local caller's arguments, where a string may be a path, to an operation's request."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterable, Mapping
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.formats import Source
 from wugd.grammar import Grammar
@@ -59,9 +61,44 @@ def open_model(model: ModelLike) -> Model | str:
     )
 
 
+def open_rankings(rankings: Any) -> list[object]:
+    """Pairs, chains such as "A >> B", and files of either."""
+    opened: list[object] = []
+    for item in _items(rankings):
+        is_file = isinstance(item, PathLike) or (
+            isinstance(item, str) and not re.search(">>|≫", item)
+        )
+        opened += formats.read_rankings(Source.open(item)) if is_file else [item]
+    return opened
+
+
+def open_classes(classes: Any) -> object:
+    """Classes by name, from a mapping, from files, or from strings such as "Ident=F"."""
+    if isinstance(classes, Mapping):
+        return classes
+    opened: dict[str, str] = {}
+    for item in _items(classes):
+        name, _, kind = fspath(item).rpartition("=")
+        is_file = not name or Path(item).is_file()
+        opened |= formats.read_classes(
+            Source.open(item) if is_file else Source(f"{name}\t{kind}", item)
+        )
+    return opened
+
+
+def _items(given: Any) -> Iterable[Any]:
+    return [given] if isinstance(given, str | PathLike) else given
+
+
 def _is_path(given: PathOrName) -> bool:
     path = Path(given)
     return not isinstance(given, str) or path.name != given or path.is_file()
 
 
-_OPENERS: dict[str, Callable[[Any], object]] = {"data": open_data, "grammar": open_grammar}
+_OPENERS: dict[str, Callable[[Any], object]] = {
+    "data": open_data,
+    "grammar": open_grammar,
+    "a_priori": open_rankings,
+    "specificity": open_rankings,
+    "classes": open_classes,
+}

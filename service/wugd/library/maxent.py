@@ -76,7 +76,8 @@ def evaluate(
 ) -> _evaluate.EvaluateResult:
     """Give the data's probabilities and log likelihood under these weights.
 
-    The other settings are `temperature`, `per_input`, `own_candidates` and `control`.
+    The other settings are `framework`, `noise`, `samples`, `seed`, `a_priori`, `temperature`,
+    `per_input`, `own_candidates` and `control`.
     """
     return call(_evaluate.evaluate, data=data, weights=weights, grammar=grammar, **settings)
 

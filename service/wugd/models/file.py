@@ -9,6 +9,7 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from wugd.columns import Columns
+from wugd.frameworks import Framework
 from wugd.messages import Message
 
 FORMAT_VERSION = 1
@@ -29,10 +30,9 @@ class Training(Message):
     wugd_version: str
 
 
-class ModelFile(Message):
+class ModelFile(Framework):
     format: Literal["wugd-model"]
     format_version: int
-    framework: Literal["maxent"] = "maxent"
     weights: dict[str, float]
     temperature: float = Field(1.0, gt=0)
     training: Training | None = None

@@ -1,11 +1,12 @@
 """A model that is ready to predict."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
-from wugd._core import Control, MaxEnt, Predictions, Tableaux
+from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux
 from wugd.errors import InvalidInput, at
+from wugd.frameworks import Framework
 from wugd.grammar import Grammar
 from wugd.messages import ConstraintValues, Names, Tableau, listing
 from wugd.models.file import FORMAT_VERSION, ModelFile, Training
@@ -24,7 +25,8 @@ class Model:
     version: int | None = None
     """Its version in the store, if it came from there."""
     public: bool = False
-    _framework: MaxEnt = field(init=False, repr=False)
+    framework: Framework = field(default_factory=Framework)
+    _judge: MaxEnt | Evaluator = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         by_name = ConstraintValues.checked({"by_name": self.weights})
@@ -32,7 +34,7 @@ class Model:
         object.__setattr__(
             self, "weights", dict(zip(self.source.constraints, weights, strict=True))
         )
-        object.__setattr__(self, "_framework", MaxEnt(weights, self.temperature))
+        object.__setattr__(self, "_judge", self._judge_at(self.temperature))
 
     @classmethod
     def parse(cls, text: str, name: str) -> Self:
@@ -42,7 +44,10 @@ class Model:
         with at(name):
             file = ModelFile.from_json(text)
             source = Tableaux(file.tableaux) if file.tableaux else Grammar(file.grammar or "")
-            return cls(source, file.weights, file.temperature, file.training, name)
+            framework = Framework(**{key: getattr(file, key) for key in Framework.model_fields})
+            return cls(
+                source, file.weights, file.temperature, file.training, name, framework=framework
+            )
 
     @classmethod
     def of_grammar(cls, grammar: Grammar, public: bool = False) -> Self:
@@ -59,6 +64,7 @@ class Model:
         file = ModelFile.model_construct(
             format="wugd-model",
             format_version=FORMAT_VERSION,
+            **dict(self.framework),
             weights=dict(self.weights),
             temperature=self.temperature,
             training=self.training,
@@ -90,16 +96,25 @@ class Model:
         self, tableaux: Tableaux, temperature: float | None, control: Control | None
     ) -> Predictions:
         """Predictions for tableaux that have this model's constraints, in its order."""
-        if temperature is None:
-            return self._framework.evaluate(tableaux, control)
-        return MaxEnt(list(self.weights.values()), temperature).evaluate(tableaux, control)
+        judge = self._judge if temperature is None else self._judge_at(temperature)
+        return judge.evaluate(tableaux, control)
+
+    def evaluator(self, temperature: float) -> Evaluator:
+        short_names = self.source.short_names if isinstance(self.source, Tableaux) else ()
+        names = Names(self.source.constraints, short_names)
+        return self.framework.evaluator(names, list(self.weights.values()), temperature)
+
+    def _judge_at(self, temperature: float) -> MaxEnt | Evaluator:
+        if self.framework.is_plain_maxent:
+            return MaxEnt(list(self.weights.values()), temperature)
+        return self.evaluator(temperature)
 
     def on(self, tableaux: Tableaux) -> "Model":
         """The same weights, matched by name to the constraints of other tableaux."""
         names = Names(tableaux.constraints, tableaux.short_names)
         weights = ConstraintValues(by_name=dict(self.weights)).resolve_all(names, self.name)
         by_name = dict(zip(names.full, weights, strict=True))
-        return Model(tableaux, by_name, self.temperature, None, self.name, self.version)
+        return replace(self, source=tableaux, weights=by_name, training=None)
 
 
 def is_model_file(text: str) -> bool:

@@ -14,6 +14,11 @@ _MODULES = [
     "evaluate",
     "predict",
     "models",
+    "rank",
+    "learn",
+    "typology",
+    "candidates",
+    "study",
 ]
 
 

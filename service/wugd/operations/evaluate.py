@@ -1,11 +1,13 @@
 """The probabilities and likelihood of data under given weights."""
 
 import math
-from typing import Literal
+from dataclasses import replace
 
 from pydantic import Field
 
+from wugd._core import Tableaux
 from wugd.errors import InvalidInput
+from wugd.frameworks import Framework
 from wugd.messages import Encoded, Message, Names, PerConstraint, Prediction
 from wugd.models import Model
 from wugd.operations.base import Context, operation
@@ -13,18 +15,44 @@ from wugd.operations.data import WithData
 from wugd.operations.predict import with_predictions
 
 
-class EvaluateRequest(WithData):
+class WithWeights(Framework, WithData):
+    """A saved model that gives the weights also gives the framework, unless one is named."""
+
     weights: PerConstraint | None = None
     """By default, those in the grammar file, or of the saved model that `grammar` names."""
-    framework: Literal["maxent"] = "maxent"
     temperature: float | None = Field(None, gt=0)
     """Divides every harmony. By default 1, or the saved model's."""
+
+    def load_model(self, context: Context) -> tuple[Tableaux, Model]:
+        tableaux, grammar = self.load(context)
+        names = Names(tableaux.constraints, tableaux.short_names)
+        if self.weights is not None:
+            weights = self.weights.resolve_all(names, "weights")
+            model = Model(tableaux, dict(zip(names.full, weights, strict=True)))
+        elif grammar is None:
+            raise InvalidInput("weights: give one for each constraint")
+        elif isinstance(self.grammar, str):
+            model = context.model(self.grammar)
+        else:
+            model = Model.of_grammar(grammar)
+        given = self.model_fields_set & Framework.model_fields.keys()
+        inherits = model.version and "framework" not in given
+        usual = model.framework if inherits else Framework(framework=self.framework)
+        framework = usual.model_copy(update={key: getattr(self, key) for key in given})
+        temperature = self.temperature or model.temperature
+        return tableaux, replace(model, framework=framework, temperature=temperature)
+
+
+class EvaluateRequest(WithWeights):
     per_input: bool = False
     """Scale each tableau's frequencies to sum to 1."""
 
 
 class EvaluateResult(Message):
-    log_likelihood: float
+    log_likelihood: float | None = None
+    """Absent if an observed output has probability 0, which in MaxEnt none has."""
+    samples: int | None = None
+    """Evaluations per input, if probabilities were sampled."""
     predictions: list[Prediction] = []
 
 
@@ -33,23 +61,13 @@ class EvaluateResult(Message):
 )
 def evaluate(request: EvaluateRequest, context: Context) -> Encoded[EvaluateResult]:
     """Give each candidate's probability, and the data's log likelihood, without learning."""
-    tableaux, grammar = request.load(context)
-    names = Names(tableaux.constraints, tableaux.short_names)
-    if request.weights is not None:
-        weights = request.weights.resolve_all(names, "weights")
-        model = Model(tableaux, dict(zip(names.full, weights, strict=True)))
-    elif grammar is None:
-        raise InvalidInput("weights: give one for each constraint")
-    else:
-        model = (
-            context.model(request.grammar)
-            if isinstance(request.grammar, str)
-            else Model.of_grammar(grammar)
-        )
-    predictions = model.evaluate(tableaux, request.temperature, context.control)
-    log_likelihood = predictions.log_likelihood(request.per_input)
-    if not math.isfinite(log_likelihood):
+    tableaux, model = request.load_model(context)
+    predictions = model.evaluate(tableaux, None, context.control)
+    result = EvaluateResult(samples=predictions.samples)
+    if math.isfinite(log_likelihood := predictions.log_likelihood(request.per_input)):
+        result.log_likelihood = log_likelihood
+    elif model.framework.is_plain_maxent:
         raise InvalidInput(
             "weights: the log likelihood is below -1.8e308, the least number there is"
         )
-    return with_predictions(EvaluateResult(log_likelihood=log_likelihood), predictions)
+    return with_predictions(result, predictions)

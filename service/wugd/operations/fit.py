@@ -142,11 +142,6 @@ def _warnings(found: "_core._Fit", names: Names) -> list[str]:
 
 
 def _training(request: FitRequest, tableaux: Tableaux, result: FitResult) -> Training:
-    return Training(
-        data_hash=tableaux.fingerprint(),
-        settings=request.model_dump_json(include=set(FitSettings.model_fields), exclude_none=True),
-        stopped=result.stopped,
-        log_likelihood=result.log_likelihood,
-        warnings=result.warnings,
-        wugd_version=_core.VERSION,
-    )
+    training = request.training(FitSettings, tableaux, result.stopped, result.warnings)
+    training.log_likelihood = result.log_likelihood
+    return training

@@ -3,7 +3,9 @@
 from typing import TYPE_CHECKING, Annotated
 
 from wugd import examples
+from wugd._core import VERSION, Tableaux
 from wugd.errors import InvalidInput
+from wugd.frameworks import FrameworkName
 from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
 from wugd.models import Model, ModelName, Reference, Training
@@ -20,6 +22,18 @@ class Saving(Message):
     """Save the model under this name, as its next version."""
     public: bool | None = None
     """Let anyone ask it for predictions, without a key. By default, as its last version did."""
+
+    def training(
+        self, settings: type[Message], tableaux: Tableaux, stopped: str, warnings: list[str]
+    ) -> Training:
+        """The record of this request, whose `settings` are the fields that shape its result."""
+        return Training(
+            data_hash=tableaux.fingerprint(),
+            settings=self.model_dump_json(include=set(settings.model_fields), exclude_none=True),
+            stopped=stopped,
+            warnings=warnings,
+            wugd_version=VERSION,
+        )
 
     def save_model(self, model: Model, context: Context) -> str | None:
         if self.save is None:
@@ -80,7 +94,9 @@ class ModelRequest(Message):
 
 
 class ShowModelResult(ModelSummary):
+    framework: FrameworkName
     weights: dict[str, float]
+    noise: float
     temperature: float
     training: Training | None = None
     versions: list[int]
@@ -97,7 +113,9 @@ def show_model(request: ModelRequest, context: Context) -> ShowModelResult:
     saved = {summary.version: _saved(summary) for summary in summaries}
     return ShowModelResult(
         **saved.get(model.version or 0, _summary(model)).model_dump(),
+        framework=model.framework.framework,
         weights=dict(model.weights),
+        noise=model.framework.kind.noise,
         temperature=model.temperature,
         training=model.training,
         versions=list(saved),

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12wugd/v1/data.proto\x12\x07wugd.v1\"s\n\tCandidate\x12\x0e\n\x06output\x18\x01 \x01(\t\x12\x12\n\nviolations\x18\x02 \x03(\x01\x12\x16\n\tfrequency\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05parse\x18\x04 \x01(\tH\x01\x88\x01\x01\x42\x0c\n\n_frequencyB\x08\n\x06_parse\"@\n\x07Tableau\x12\r\n\x05input\x18\x01 \x01(\t\x12&\n\ncandidates\x18\x02 \x03(\x0b\x32\x12.wugd.v1.Candidate\"i\n\x07Outcome\x12\x0e\n\x06output\x18\x01 \x01(\t\x12\x18\n\x0bprobability\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tfrequency\x18\x03 \x01(\x01H\x01\x88\x01\x01\x42\x0e\n\x0c_probabilityB\x0c\n\n_frequency\"A\n\nPrediction\x12\r\n\x05input\x18\x01 \x01(\t\x12$\n\ncandidates\x18\x02 \x03(\x0b\x32\x10.wugd.v1.Outcome\"\xad\x01\n\x10\x43onstraintValues\x12\x14\n\x07\x64\x65\x66\x61ult\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x36\n\x07\x62y_name\x18\x02 \x03(\x0b\x32%.wugd.v1.ConstraintValues.ByNameEntry\x12\x10\n\x08in_order\x18\x03 \x03(\x01\x1a-\n\x0b\x42yNameEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_default\"K\n\x04Word\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x16\n\tfrequency\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0c\n\n_frequency\"\xdb\x01\n\x04\x44\x61ta\x12\x11\n\x04text\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x63ontent\x18\x02 \x01(\x0cH\x01\x88\x01\x01\x12\"\n\x08tableaux\x18\x03 \x03(\x0b\x32\x10.wugd.v1.Tableau\x12\x1c\n\x05words\x18\x04 \x03(\x0b\x32\r.wugd.v1.Word\x12\x13\n\x0b\x63onstraints\x18\x05 \x03(\t\x12\x11\n\x04name\x18\x06 \x01(\tH\x02\x88\x01\x01\x12\x15\n\x08\x65ncoding\x18\x07 \x01(\tH\x03\x88\x01\x01\x42\x07\n\x05_textB\n\n\x08_contentB\x07\n\x05_nameB\x0b\n\t_encodingb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12wugd/v1/data.proto\x12\x07wugd.v1\"s\n\tCandidate\x12\x0e\n\x06output\x18\x01 \x01(\t\x12\x12\n\nviolations\x18\x02 \x03(\x01\x12\x16\n\tfrequency\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x12\n\x05parse\x18\x04 \x01(\tH\x01\x88\x01\x01\x42\x0c\n\n_frequencyB\x08\n\x06_parse\"@\n\x07Tableau\x12\r\n\x05input\x18\x01 \x01(\t\x12&\n\ncandidates\x18\x02 \x03(\x0b\x32\x12.wugd.v1.Candidate\"\x99\x01\n\x07Outcome\x12\x0e\n\x06output\x18\x01 \x01(\t\x12\x18\n\x0bprobability\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x16\n\tfrequency\x18\x03 \x01(\x01H\x01\x88\x01\x01\x12\x1b\n\x0estandard_error\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\x0e\n\x0c_probabilityB\x0c\n\n_frequencyB\x11\n\x0f_standard_error\"A\n\nPrediction\x12\r\n\x05input\x18\x01 \x01(\t\x12$\n\ncandidates\x18\x02 \x03(\x0b\x32\x10.wugd.v1.Outcome\"\xad\x01\n\x10\x43onstraintValues\x12\x14\n\x07\x64\x65\x66\x61ult\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x36\n\x07\x62y_name\x18\x02 \x03(\x0b\x32%.wugd.v1.ConstraintValues.ByNameEntry\x12\x10\n\x08in_order\x18\x03 \x03(\x01\x1a-\n\x0b\x42yNameEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_default\"*\n\tDominance\x12\x0e\n\x06higher\x18\x01 \x01(\t\x12\r\n\x05lower\x18\x02 \x01(\t\"K\n\x04Word\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x16\n\tfrequency\x18\x03 \x01(\x01H\x00\x88\x01\x01\x42\x0c\n\n_frequency\"\xdb\x01\n\x04\x44\x61ta\x12\x11\n\x04text\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x63ontent\x18\x02 \x01(\x0cH\x01\x88\x01\x01\x12\"\n\x08tableaux\x18\x03 \x03(\x0b\x32\x10.wugd.v1.Tableau\x12\x1c\n\x05words\x18\x04 \x03(\x0b\x32\r.wugd.v1.Word\x12\x13\n\x0b\x63onstraints\x18\x05 \x03(\t\x12\x11\n\x04name\x18\x06 \x01(\tH\x02\x88\x01\x01\x12\x15\n\x08\x65ncoding\x18\x07 \x01(\tH\x03\x88\x01\x01\x42\x07\n\x05_textB\n\n\x08_contentB\x07\n\x05_nameB\x0b\n\t_encodingb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,16 +37,18 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CANDIDATE']._serialized_end=146
   _globals['_TABLEAU']._serialized_start=148
   _globals['_TABLEAU']._serialized_end=212
-  _globals['_OUTCOME']._serialized_start=214
-  _globals['_OUTCOME']._serialized_end=319
-  _globals['_PREDICTION']._serialized_start=321
-  _globals['_PREDICTION']._serialized_end=386
-  _globals['_CONSTRAINTVALUES']._serialized_start=389
-  _globals['_CONSTRAINTVALUES']._serialized_end=562
-  _globals['_CONSTRAINTVALUES_BYNAMEENTRY']._serialized_start=505
-  _globals['_CONSTRAINTVALUES_BYNAMEENTRY']._serialized_end=550
-  _globals['_WORD']._serialized_start=564
-  _globals['_WORD']._serialized_end=639
-  _globals['_DATA']._serialized_start=642
-  _globals['_DATA']._serialized_end=861
+  _globals['_OUTCOME']._serialized_start=215
+  _globals['_OUTCOME']._serialized_end=368
+  _globals['_PREDICTION']._serialized_start=370
+  _globals['_PREDICTION']._serialized_end=435
+  _globals['_CONSTRAINTVALUES']._serialized_start=438
+  _globals['_CONSTRAINTVALUES']._serialized_end=611
+  _globals['_CONSTRAINTVALUES_BYNAMEENTRY']._serialized_start=554
+  _globals['_CONSTRAINTVALUES_BYNAMEENTRY']._serialized_end=599
+  _globals['_DOMINANCE']._serialized_start=613
+  _globals['_DOMINANCE']._serialized_end=655
+  _globals['_WORD']._serialized_start=657
+  _globals['_WORD']._serialized_end=732
+  _globals['_DATA']._serialized_start=735
+  _globals['_DATA']._serialized_end=954
 # @@protoc_insertion_point(module_scope)

@@ -88,30 +88,38 @@ class Outcome(_message.Message):
     OUTPUT_FIELD_NUMBER: _builtins.int
     PROBABILITY_FIELD_NUMBER: _builtins.int
     FREQUENCY_FIELD_NUMBER: _builtins.int
+    STANDARD_ERROR_FIELD_NUMBER: _builtins.int
     output: _builtins.str
     probability: _builtins.float
     """Always set, so that a probability of 0 survives conversion to JSON."""
     frequency: _builtins.float
     """How often the output was observed, where the prediction is for data."""
+    standard_error: _builtins.float
+    """Where probabilities were sampled."""
     def __init__(
         self,
         *,
         output: _builtins.str = ...,
         probability: _builtins.float | None = ...,
         frequency: _builtins.float | None = ...,
+        standard_error: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_frequency", b"_frequency", "_probability", b"_probability", "frequency", b"frequency", "probability", b"probability"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_frequency", b"_frequency", "_probability", b"_probability", "_standard_error", b"_standard_error", "frequency", b"frequency", "probability", b"probability", "standard_error", b"standard_error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_frequency", b"_frequency", "_probability", b"_probability", "frequency", b"frequency", "output", b"output", "probability", b"probability"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_frequency", b"_frequency", "_probability", b"_probability", "_standard_error", b"_standard_error", "frequency", b"frequency", "output", b"output", "probability", b"probability", "standard_error", b"standard_error"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__frequency: _TypeAlias = _typing.Literal["frequency"]  # noqa: Y015
     _WhichOneofArgType__frequency: _TypeAlias = _typing.Literal["_frequency", b"_frequency"]  # noqa: Y015
     _WhichOneofReturnType__probability: _TypeAlias = _typing.Literal["probability"]  # noqa: Y015
     _WhichOneofArgType__probability: _TypeAlias = _typing.Literal["_probability", b"_probability"]  # noqa: Y015
+    _WhichOneofReturnType__standard_error: _TypeAlias = _typing.Literal["standard_error"]  # noqa: Y015
+    _WhichOneofArgType__standard_error: _TypeAlias = _typing.Literal["_standard_error", b"_standard_error"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__frequency) -> _WhichOneofReturnType__frequency | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__probability) -> _WhichOneofReturnType__probability | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_error) -> _WhichOneofReturnType__standard_error | None: ...
 
 Global___Outcome: _TypeAlias = Outcome  # noqa: Y015
 
@@ -193,6 +201,30 @@ class ConstraintValues(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__default) -> _WhichOneofReturnType__default | None: ...
 
 Global___ConstraintValues: _TypeAlias = ConstraintValues  # noqa: Y015
+
+@_typing.final
+class Dominance(_message.Message):
+    """One constraint ranked over another, by full or short names."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HIGHER_FIELD_NUMBER: _builtins.int
+    LOWER_FIELD_NUMBER: _builtins.int
+    higher: _builtins.str
+    lower: _builtins.str
+    def __init__(
+        self,
+        *,
+        higher: _builtins.str = ...,
+        lower: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["higher", b"higher", "lower", b"lower"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Dominance: _TypeAlias = Dominance  # noqa: Y015
 
 @_typing.final
 class Word(_message.Message):

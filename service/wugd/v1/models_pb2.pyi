@@ -200,6 +200,8 @@ class ShowModelResult(_message.Message):
     TEMPERATURE_FIELD_NUMBER: _builtins.int
     TRAINING_FIELD_NUMBER: _builtins.int
     VERSIONS_FIELD_NUMBER: _builtins.int
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    NOISE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     version: _builtins.int
     created: _builtins.str
@@ -207,6 +209,8 @@ class ShowModelResult(_message.Message):
     constraint_count: _builtins.int
     has_grammar: _builtins.bool
     temperature: _builtins.float
+    framework: _builtins.str
+    noise: _builtins.float
     @_builtins.property
     def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
     @_builtins.property
@@ -228,10 +232,12 @@ class ShowModelResult(_message.Message):
         temperature: _builtins.float = ...,
         training: Global___Training | None = ...,
         versions: _abc.Iterable[_builtins.int] | None = ...,
+        framework: _builtins.str = ...,
+        noise: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_created", b"_created", "_version", b"_version", "created", b"created", "training", b"training", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_created", b"_created", "_version", b"_version", "constraint_count", b"constraint_count", "created", b"created", "has_grammar", b"has_grammar", "name", b"name", "public", b"public", "temperature", b"temperature", "training", b"training", "version", b"version", "versions", b"versions", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_created", b"_created", "_version", b"_version", "constraint_count", b"constraint_count", "created", b"created", "framework", b"framework", "has_grammar", b"has_grammar", "name", b"name", "noise", b"noise", "public", b"public", "temperature", b"temperature", "training", b"training", "version", b"version", "versions", b"versions", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__created: _TypeAlias = _typing.Literal["created"]  # noqa: Y015
     _WhichOneofArgType__created: _TypeAlias = _typing.Literal["_created", b"_created"]  # noqa: Y015

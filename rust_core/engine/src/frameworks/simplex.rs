@@ -29,8 +29,30 @@ pub struct Simplex {
     edges: Vec<f64>,
 }
 
-/// A minimal set of margins, by row, that no weights give together.
-pub struct Conflict(pub Vec<usize>);
+/// Some margins, by row, that no weights give together.
+pub struct Conflict(Vec<usize>);
+
+impl Conflict {
+    /// Some of its rows that still conflict, but would not without any one of them.
+    pub fn minimal(
+        self,
+        margins: &MarkRows,
+        constraints: usize,
+        control: &Control,
+    ) -> Result<Vec<usize>> {
+        let mut kept = self.0.clone();
+        for row in self.0 {
+            let others = kept.iter().copied().filter(|&other| other != row);
+            if kept.contains(&row)
+                && let Some(Self(fewer)) =
+                    Simplex::new(constraints)?.solve(margins, others, control)?
+            {
+                kept = fewer;
+            }
+        }
+        Ok(kept)
+    }
+}
 
 impl Simplex {
     pub fn new(constraints: usize) -> Result<Self> {

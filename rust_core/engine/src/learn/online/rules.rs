@@ -20,7 +20,7 @@ pub enum Rule {
     SymmetricSkippable,
     /// Share one step among those raised, and one among those lowered.
     WeightedUncancelled,
-    /// The same, by all the marks of the two forms, even those that cancel.
+    /// The same, among all the constraints that each form violates, even if the marks cancel.
     WeightedAll,
     /// Lower only the highest that prefers the learner's form.
     DemotionOnly,
@@ -131,15 +131,20 @@ impl Rule {
     }
 }
 
-fn weighted_all(Mismatch { heard, produced, .. }: &Mismatch, dials: &mut Dials) {
+fn weighted_all(Mismatch { heard, produced, contrast, .. }: &Mismatch, dials: &mut Dials) {
     if produced.counts.is_empty() {
         return;
     }
-    let before = (produced.iter(), 1.0 / produced.counts.len() as f64);
-    let after = (heard.iter(), -1.0 / heard.counts.len() as f64);
     // Rises come first, so that the floor cannot swallow a fall that a rise cancels.
-    for (marks, share) in [before, after] {
-        marks.for_each(|mark| dials.nudge(mark, share));
+    for (marks, sign) in [(produced, 1.0), (heard, -1.0)] {
+        let share = 1.0 / marks.counts.len() as f64;
+        for (k, count) in marks.iter() {
+            if !dials.by_marks {
+                dials.nudge((k, sign * count), share);
+            } else if let Ok(place) = contrast.binary_search_by_key(&k, |(k, _)| *k) {
+                dials.nudge(contrast[place], share);
+            }
+        }
     }
 }
 

@@ -14,7 +14,7 @@ pub use pairs::Pair;
 use pairs::Pairs;
 
 use crate::frameworks::a_priori::APriori;
-use crate::frameworks::simplex::{Conflict, Simplex, push_dominance};
+use crate::frameworks::simplex::{Simplex, push_dominance};
 use crate::tableau::{MarkRows, Tableaux};
 use crate::{Control, Result, invalid};
 
@@ -77,7 +77,10 @@ pub fn rank(tableaux: &Tableaux, settings: &Settings, control: &Control) -> Resu
         let rows = fixed + pairs.margins().map(|margin| margins.push(margin)).count();
         let mut simplex = Simplex::new(constraints)?;
         return Ok(match simplex.solve(&margins, 0..rows, control)? {
-            Some(Conflict(rows)) => Ranking { conflict: pairs.describe(rows), ..ranking },
+            Some(conflict) => {
+                let rows = conflict.minimal(&margins, constraints, control)?;
+                Ranking { conflict: pairs.describe(rows), ..ranking }
+            }
             None => Ranking { weights: simplex.weights().collect(), ..ranking },
         });
     }

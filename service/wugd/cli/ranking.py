@@ -1,0 +1,270 @@
+"""`wugd rank` and `learn`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wugd.cli import options, tables
+from wugd.cli.options import constraint_values, per_constraint
+from wugd.cli.running import run_and_print
+from wugd.errors import InvalidInput
+
+if TYPE_CHECKING:
+    from wugd.operations.learn import LearnResult
+    from wugd.operations.rank import Pair, RankResult
+
+app = typer.Typer()
+
+Classes = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE|NAME=M|NAME=F",
+        help="Markedness and faithfulness; by default, from how names begin. Repeat it for more.",
+    ),
+]
+
+
+@app.command()
+def rank(
+    data: options.DataPath,
+    algorithm: Annotated[
+        str | None,
+        typer.Option(help="rcd (the default), bcd, lfcd, edcd, hg, bayesian or strata."),
+    ] = None,
+    grammar: options.GrammarName = None,
+    a_priori: options.APriori = None,
+    classes: Classes = None,
+    specificity: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FILE|'SPECIFIC >> GENERAL'", help="For lfcd; by default, from the marks."
+        ),
+    ] = None,
+    most_frequent: Annotated[
+        bool, typer.Option("--most-frequent", help="Only each input's commonest output wins.")
+    ] = False,
+    error_rate: Annotated[float | None, typer.Option(help="For bayesian; by default 0.05.")] = None,
+    seed: options.Seed = None,
+    hasse: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="FILE.svg|FILE.dot", help="Write a Hasse diagram of the arguments."),
+    ] = None,
+    own_candidates: options.OwnCandidates = False,
+    predictions: Annotated[
+        bool, typer.Option("--predictions", help="Also give the data's probabilities.")
+    ] = False,
+    save: options.Save = None,
+    public: options.Public = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
+    from wugd.formats import Source
+    from wugd.messages import decoded
+    from wugd.operations.rank import rank
+
+    if unknown := [path for path in hasse or [] if path.suffix not in (".svg", ".dot")]:
+        raise InvalidInput(f"--hasse: {unknown[0]} should end in .svg or .dot")
+    result = run_and_print(
+        rank,
+        _show_ranking,
+        as_json,
+        data=Source.open(data, encoding=encoding),
+        algorithm=algorithm,
+        grammar=grammar,
+        a_priori=a_priori,
+        classes=classes,
+        specificity=specificity,
+        most_frequent=most_frequent,
+        error_rate=error_rate,
+        seed=seed,
+        diagram=bool(hasse),
+        own_candidates=own_candidates,
+        predictions=predictions,
+        save=save,
+        public=public,
+    )
+    for path in hasse or []:
+        _write_diagram(decoded(result), path)
+
+
+def _write_diagram(result: "RankResult", path: Path) -> None:
+    diagram = result.svg if path.suffix == ".svg" else result.dot
+    if diagram is None:
+        typer.echo(f"Warning: there is no ranking to draw, so {path} was not written.", err=True)
+        return
+    try:
+        path.write_text(diagram, encoding="utf-8")
+    except OSError as error:
+        raise InvalidInput(f"{path}: cannot write the file: {error.strerror}") from None
+
+
+def _show_ranking(result: "RankResult") -> str:
+    if result.conflict:
+        grammar = "No weights give" if result.algorithm == "hg" else "No ranking gives"
+        return f"{grammar} all of these at once:\n\n{_show_pairs(result.conflict)}"
+    parts = [tables.predictions(result.predictions)] if result.predictions else []
+    if result.algorithm == "hg":
+        parts.append(tables.weights(result.weights))
+    elif result.posterior:
+        rows = (
+            [
+                tables.strata(h.strata),
+                tables.number(h.probability),
+                f"{h.rankings:g}",
+                f"{h.errors:g}",
+            ]
+            for h in result.posterior
+        )
+        parts.append(tables.table(["Strata", "Posterior", "Rankings", "Errors"], rows))
+    else:
+        rows = ([str(n), ", ".join(names)] for n, names in enumerate(result.strata, 1))
+        parts.append(tables.table(["Stratum", "Constraints"], rows, text_columns=2))
+    if result.arguments:
+        parts.append(tables.table(["Ranking arguments"], ([str(a)] for a in result.arguments)))
+    summary = {
+        "Necessary": ", ".join(result.necessary) or None,
+        "Taken as faithfulness": ", ".join(result.faithfulness) or None,
+        "Squared error": None
+        if result.squared_error is None
+        else tables.number(result.squared_error),
+        "Saved as": result.saved,
+    }
+    return "\n\n".join(filter(None, [*parts, tables.facts(summary)]))
+
+
+def _show_pairs(pairs: "list[Pair]") -> str:
+    rows = (
+        [str(pair), ", ".join(pair.prefer_winner) or "(none)", ", ".join(pair.prefer_loser)]
+        for pair in pairs
+    )
+    return tables.table(["Pair", "Prefer the winner", "Prefer the loser"], rows, text_columns=3)
+
+
+@app.command()
+def learn(
+    data: options.DataPath,
+    framework: Annotated[str | None, options.framework("stochastic-ot")] = None,
+    rule: Annotated[
+        str | None,
+        typer.Option(
+            help="gla, perceptron, gradient, magri, demotion-only, edcd, edcd-vacation, "
+            "symmetric-one, symmetric-skippable, weighted-uncancelled, weighted-all, highest-down, "
+            "highest-down-2012 or high-down. By default, the framework's usual one."
+        ),
+    ] = None,
+    trials: Annotated[int | None, typer.Option(help="Over all stages; by default 40,000.")] = None,
+    seed: options.Seed = None,
+    grammar: options.GrammarName = None,
+    plasticity: Annotated[
+        str | None, typer.Option(metavar="X,X,…", help="One per stage, such as 2,0.2,0.02,0.002.")
+    ] = None,
+    plasticity_noise: Annotated[
+        float | None, typer.Option(help="Each step's SD, as a share of the plasticity.")
+    ] = None,
+    noise: options.Noise = None,
+    temperature: options.Temperature = None,
+    initial: Annotated[
+        list[str] | None, per_constraint("By default 100 for rankings and 0 for weights.")
+    ] = None,
+    initial_markedness: Annotated[
+        float | None, typer.Option(help="Where markedness starts.")
+    ] = None,
+    initial_faithfulness: Annotated[
+        float | None, typer.Option(help="Where faithfulness starts.")
+    ] = None,
+    classes: Classes = None,
+    rates: Annotated[list[str] | None, per_constraint("Multiplies steps; 0 freezes.")] = None,
+    allow_negative: Annotated[
+        bool, typer.Option("--allow-negative", help="Let weights be negative.")
+    ] = False,
+    a_priori: options.APriori = None,
+    a_priori_gap: Annotated[
+        float | None, typer.Option(help="By default 20 in Stochastic OT, and otherwise 1.")
+    ] = None,
+    parsing: Annotated[
+        str | None, typer.Option(help="Of hidden structure: expected (the default) or robust.")
+    ] = None,
+    order: Annotated[str | None, typer.Option(help="Of the data: random or file.")] = None,
+    ties_are_errors: Annotated[
+        bool | None,
+        typer.Option("--ties-are-errors/--break-ties", help="By default errors, without noise."),
+    ] = None,
+    per_input: options.PerInput = False,
+    runs: Annotated[int | None, typer.Option(help="Learners to run in parallel.")] = None,
+    first_run: Annotated[int | None, typer.Option(help="The first run's number.")] = None,
+    checkpoints: Annotated[int | None, typer.Option(help="Points on the learning curve.")] = None,
+    predictions: Annotated[bool, typer.Option(help="Give the data's probabilities.")] = True,
+    samples: options.Samples = None,
+    own_candidates: options.OwnCandidates = False,
+    save: options.Save = None,
+    public: options.Public = None,
+    encoding: options.Encoding = None,
+    as_json: options.Json = False,
+) -> None:
+    """Learn weights or ranking values from one datum at a time, as the GLA does."""
+    from wugd.formats import Source
+    from wugd.operations.learn import learn
+
+    run_and_print(
+        learn,
+        _show_learning,
+        as_json,
+        data=Source.open(data, encoding=encoding),
+        framework=framework,
+        rule=rule,
+        trials=trials,
+        seed=seed,
+        grammar=grammar,
+        plasticity=None if plasticity is None else plasticity.split(","),
+        plasticity_noise=plasticity_noise,
+        noise=noise,
+        temperature=temperature,
+        initial=constraint_values("--initial", initial),
+        initial_markedness=initial_markedness,
+        initial_faithfulness=initial_faithfulness,
+        classes=classes,
+        rates=constraint_values("--rates", rates),
+        allow_negative=allow_negative,
+        a_priori=a_priori,
+        a_priori_gap=a_priori_gap,
+        parsing=parsing,
+        order=order,
+        ties_are_errors=ties_are_errors,
+        per_input=per_input,
+        runs=runs,
+        first_run=first_run,
+        checkpoints=checkpoints,
+        predictions=predictions,
+        samples=samples,
+        own_candidates=own_candidates,
+        save=save,
+        public=public,
+    )
+
+
+def _show_learning(result: "LearnResult") -> str:
+    parts = [tables.predictions(result.predictions)] if result.predictions else []
+    first = result.runs[0]
+    if first.curve:
+        rows = (
+            [str(point.trial), str(point.errors), *map(tables.number, point.weights.values())]
+            for point in first.curve
+        )
+        parts.append(tables.table(["Trial", "Errors", *result.weights], rows, text_columns=0))
+    if result.mean_weights:
+        columns = result.weights, result.mean_weights, result.standard_deviations
+        rows = ([name, *(tables.number(c[name]) for c in columns)] for name in result.weights)
+        parts.append(tables.table(["Constraint", "First run", "Mean", "SD"], rows))
+    else:
+        parts.append(tables.weights(result.weights))
+    settled = sum(run.status == "settled" for run in result.runs)
+    summary = {
+        "Learner": f"{result.framework}, {result.rule}, {result.trials:,} trials, seed {result.seed}",
+        "Settled": f"{settled} of {len(result.runs)} runs",
+        "Errors at the end": f"{first.error_rate:.2%}",
+        "Samples per input": result.samples,
+        "Saved as": result.saved,
+    }
+    return "\n\n".join([*parts, tables.facts(summary)])

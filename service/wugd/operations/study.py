@@ -1,0 +1,75 @@
+"""Run a replication, and set its figures beside the published ones."""
+
+from dataclasses import dataclass, field
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+from wugd._core import Control
+from wugd.errors import InvalidInput
+from wugd.formats import Source
+from wugd.frameworks import Seed
+from wugd.messages import Message, listing, sent_as
+from wugd.operations.base import Context, operation
+
+# Each is a module of `wugd.studies`, with a function `figures(setting)`.
+NAMES = ("ranking", "frameworks")
+
+
+class StudyRequest(Message):
+    name: str
+    seed: Seed = 0
+    files: Annotated[dict[str, bytes] | Path, sent_as(dict[str, bytes], Path)] = {}
+    """Public data that wugd does not bundle, by their names in the study's warnings."""
+
+
+class Figure(Message):
+    name: str
+    value: float | str
+    published: float | str | None = None
+    """The authors' figure, if they gave one."""
+    expected: str | None = None
+    """The band that the value must be in, from an independent implementation."""
+    holds: bool | None = None
+    """Whether it is in that band."""
+    note: str | None = None
+
+
+class StudyResult(Message):
+    name: str
+    about: str
+    """Whose study it is, and which parts are a reconstruction."""
+    figures: list[Figure]
+    warnings: list[str]
+
+
+@dataclass
+class Setting:
+    """What a study is given. It passes `control` to its long calls."""
+
+    seed: int
+    control: Control | None
+    files: dict[str, bytes] | Path
+    warnings: list[str] = field(default_factory=list)
+
+    def file(self, name: str, part: str) -> Source | None:
+        """A data file. Without it, the result warns that this part of the study was left out."""
+        if isinstance(self.files, Path):
+            return Source.open(self.files / name)
+        if name not in self.files:
+            self.warnings.append(f"{part} was left out: it needs the data file {name}.")
+            return None
+        return Source(self.files[name], name)
+
+
+@operation(StudyRequest, StudyResult, rpc="StudyService/Study", route="POST /v1/study")
+def study(request: StudyRequest, context: Context) -> StudyResult:
+    """Replicate a published study, and give each figure beside the published one."""
+    if request.name not in NAMES:
+        raise InvalidInput(f"no study is named '{request.name:.80}'; there are {listing(NAMES)}")
+    # Studies are programs on the library, which stands above the operations.
+    module = import_module(f"wugd.studies.{request.name.replace('-', '_')}")
+    setting = Setting(request.seed, context.control, request.files)
+    figures = list(module.figures(setting))
+    about = (module.__doc__ or "").strip()
+    return StudyResult(name=request.name, about=about, figures=figures, warnings=setting.warnings)
