@@ -8,6 +8,8 @@ NAMES = [
     "fitting",
     "counting",
     "serving",
+    "learning",
+    "typology",
 ]
 
 # The peers get their BLAS as it comes, not as a machine's set-up may have pinned it.

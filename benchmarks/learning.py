@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from statistics import geometric_mean
 from time import process_time
 
-from parselmouth.praat import call, run
-
 import wugd
+from parselmouth.praat import call, run
+from wugd.messages import Candidate, Tableau
+
 from benchmarks import praat
 from benchmarks.baseline import make_workload
 from benchmarks.timing import print_header, print_row
-from wugd.messages import Candidate, Tableau
 
 STAGES = [1, 0.1, 0.01, 0.001]
 # Each framework's noise, and where its values start.
@@ -110,9 +110,7 @@ def main() -> None:
                 label = f"{framework}, {parsing} parsing" if "hidden" in name else framework
                 print_row([name, label, f"{theirs:,.0f}", f"{ours:,.0f}", f"{ours / theirs:.1f}×"])
                 ratios += [ours / theirs] if parsing == "robust" else []
-    print(
-        f"\nGeometric mean, without expected parsing, which Praat lacks: {geometric_mean(ratios):.1f}×"
-    )
+    print(f"\nGeometric mean, expected parsing aside: {geometric_mean(ratios):.1f}×")
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from time import process_time
 
 import wugd
+
 from benchmarks.baseline import make_workload, write_otsoft
 from benchmarks.timing import best_seconds, duration, print_header, print_row
 

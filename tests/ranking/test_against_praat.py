@@ -60,10 +60,13 @@ def test_single_updates(framework, rule):
             assert "Adult form wins" in str(error)
             continue
         theirs = np.subtract(praat.values(grammar), values)
+        heard, produced = (np.array(candidate.violations) for candidate in tableaux[0].candidates)
         if rule.startswith("highest-down") and framework != "stochastic-ot":
             # Praat raises the offender here, against the rule's name.
-            heard, produced = (candidate.violations for candidate in tableaux[0].candidates)
-            theirs[np.greater(heard, produced)] *= -1
+            theirs[heard > produced] *= -1
+        if rule == "weighted-all" and framework != "stochastic-ot" and produced.any():
+            # Where both forms have marks, Praat multiplies the rise by the heard form's too.
+            theirs -= 0.5 * produced * np.maximum(heard - 1, 0) / np.count_nonzero(produced)
         ours = one_update(tableaux, values, framework, rule).weights.values()
         assert np.subtract(list(ours), values) == approx(theirs)
         compared += 1

@@ -261,7 +261,8 @@ def _show_learning(result: "LearnResult") -> str:
         parts.append(tables.weights(result.weights))
     settled = sum(run.status == "settled" for run in result.runs)
     summary = {
-        "Learner": f"{result.framework}, {result.rule}, {result.trials:,} trials, seed {result.seed}",
+        "Learner": f"{result.framework} with {result.rule}",
+        "Trials": f"{result.trials:,} (seed {result.seed})",
         "Settled": f"{settled} of {len(result.runs)} runs",
         "Errors at the end": f"{first.error_rate:.2%}",
         "Samples per input": result.samples,

@@ -4,8 +4,8 @@ import pkgutil
 from importlib import import_module
 from typing import Any
 
-from google.protobuf import descriptor_pool, message_factory
-from google.protobuf.descriptor import FieldDescriptor, MethodDescriptor
+from google.protobuf import descriptor_pool, json_format, message_factory
+from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescriptor
 from google.protobuf.message import DecodeError
 from google.protobuf.message import Message as Proto
 
@@ -29,6 +29,7 @@ class Codec:
         method = method_of(operation)
         self._request = message_factory.GetMessageClass(method.input_type)
         self._result = message_factory.GetMessageClass(method.output_type)
+        self._has_values = _has_values(method.output_type)
 
     def parse(self, wire: bytes) -> Any:
         try:
@@ -40,7 +41,16 @@ class Codec:
         # The constructor is ten times as fast as json_format, and messages concatenate as bytes.
         if isinstance(result, Encoded):
             return result.protobuf() + self._result(**result.fields).SerializeToString()
-        return self._result(**result.model_dump(exclude_none=True)).SerializeToString()
+        fields = result.model_dump(exclude_none=True)
+        if self._has_values:
+            return json_format.ParseDict(fields, self._result()).SerializeToString()
+        return self._result(**fields).SerializeToString()
+
+
+def _has_values(message: Descriptor) -> bool:
+    """Whether it holds a `google.protobuf.Value`, which the constructor cannot fill."""
+    parts = [field.message_type for field in message.fields if field.message_type]
+    return message.name == "Value" or (message.name != "ListValue" and any(map(_has_values, parts)))
 
 
 def fields_of(message: Proto) -> dict[str, Any]:

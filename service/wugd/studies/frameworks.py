@@ -7,6 +7,7 @@ for those two languages.
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 from itertools import product
 from statistics import correlation, fmean
 
@@ -67,20 +68,12 @@ def _dutch() -> Iterator[Figure]:
 
 def _turkish(wugs: Source) -> Iterator[Figure]:
     data, (cells, human) = case("turkish"), _turkish_items(wugs)
-    vowel_constraints = data.constraints[13:]
-    free = dict.fromkeys(data.constraints, 10.0)
+    vowels, free = data.constraints[13:], dict.fromkeys(data.constraints, 10.0)
+    fit = partial(wugd.fit, data, predictions=True)
     learners = [
-        ("free", {"sigma": free}, (0.796, 0.203, 0.227)),
-        (
-            "disfavoured",
-            {"sigma": free | dict.fromkeys(vowel_constraints, 0.1)},
-            (0.832, 0.064, -0.037),
-        ),
-        (
-            "removed",
-            {"sigma": free, "fixed": dict.fromkeys(vowel_constraints, 0.0)},
-            (0.829, 0.010, -0.067),
-        ),
+        ("free", fit(sigma=free), (0.796, 0.203, 0.227)),
+        ("disfavoured", fit(sigma=free | dict.fromkeys(vowels, 0.1)), (0.832, 0.064, -0.037)),
+        ("removed", fit(sigma=free, fixed=dict.fromkeys(vowels, 0)), (0.829, 0.010, -0.067)),
     ]
 
     def gaps(rates: list[float]) -> Iterator[tuple[str, float]]:
@@ -91,8 +84,8 @@ def _turkish(wugs: Source) -> Iterator[Figure]:
 
     for (gap, value), target in zip(gaps(human), (0.044, -0.056), strict=True):
         yield near(f"Turkish, speakers: {gap}", value, target, 0.01, published="no vowel effect")
-    for name, settings, targets in learners:
-        fitted = table(wugd.fit(data, None, predictions=True, **settings).predictions)
+    for name, learned, targets in learners:
+        fitted = table(learned.predictions)
         rates = [fitted[cell, "alternate"] for cell in cells]
         measures = [("r with speakers", correlation(rates, human)), *gaps(rates)]
         for (measure, value), target in zip(measures, targets, strict=True):

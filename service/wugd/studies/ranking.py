@@ -6,6 +6,7 @@ from the papers that it cites. The other tableaux, and the details of Albro's (2
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from statistics import fmean
 from typing import Any
 
@@ -19,7 +20,7 @@ Rates = dict[tuple[str, str], float]
 
 def figures(setting: Setting) -> Iterator[Figure]:
     def learn(name: str, **settings: Any) -> LearnResult:
-        shared = {"runs": 20, "seed": setting.seed, "control": setting.control}
+        shared: dict[str, Any] = {"runs": 20, "seed": setting.seed, "control": setting.control}
         return wugd.learn(case(name), predictions=False, **shared | settings)
 
     yield from _restrictiveness(learn)
@@ -145,13 +146,8 @@ def _count(learned: LearnResult, status: str) -> int:
 
 def _rates(name: str, learned: LearnResult) -> Rates:
     """Each mapping's probability, averaged over the runs."""
-    data, settings = (
-        case(name),
-        {"framework": "stochastic-ot", "samples": 10_000, "seed": learned.seed},
-    )
-    tables = [
-        table(wugd.evaluate(data, run.weights, **settings).predictions) for run in learned.runs
-    ]
+    evaluate = partial(wugd.evaluate, case(name), framework="stochastic-ot", seed=learned.seed)
+    tables = [table(evaluate(run.weights, samples=10_000).predictions) for run in learned.runs]
     return {mapping: fmean(rates[mapping] for rates in tables) for mapping in tables[0]}
 
 

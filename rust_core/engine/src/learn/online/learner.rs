@@ -158,7 +158,7 @@ impl<'a> Learner<'a> {
         let mismatch = Mismatch { heard, produced, contrast: &self.contrast, points: &self.points };
         let mut dials = dials(settings, &mut self.state, step);
         settings.rule.apply(&mismatch, &mut dials, &mut self.random);
-        if settings.centred {
+        if settings.centred && dials.has_moved {
             let mean = dials.values.iter().sum::<f64>() / dials.values.len() as f64;
             (0..dials.values.len()).for_each(|k| dials.set(k, dials.values[k] - mean));
         }
@@ -261,6 +261,7 @@ fn dials<'a>(settings: &'a Settings, state: &'a mut State, step: f64) -> Dials<'
         floor: settings.floor.unwrap_or(f64::NEG_INFINITY),
         step,
         by_marks: settings.by_marks,
+        has_moved: false,
     }
 }
 

@@ -60,6 +60,7 @@ pub struct Dials<'a> {
     pub step: f64,
     /// Whether a step is multiplied by the difference in marks.
     pub by_marks: bool,
+    pub has_moved: bool,
 }
 
 impl Dials<'_> {
@@ -68,6 +69,7 @@ impl Dials<'_> {
         let value = if value > self.floor { value } else { self.floor };
         self.travel[k] += (value - self.values[k]).powi(2);
         self.values[k] = value;
+        self.has_moved = true;
     }
 
     /// Moves a constraint by a share of a step, in the direction of `marks`.
@@ -131,20 +133,13 @@ impl Rule {
     }
 }
 
-fn weighted_all(Mismatch { heard, produced, contrast, .. }: &Mismatch, dials: &mut Dials) {
+fn weighted_all(Mismatch { heard, produced, .. }: &Mismatch, dials: &mut Dials) {
     if produced.counts.is_empty() {
         return;
     }
     // Rises come first, so that the floor cannot swallow a fall that a rise cancels.
     for (marks, sign) in [(produced, 1.0), (heard, -1.0)] {
-        let share = 1.0 / marks.counts.len() as f64;
-        for (k, count) in marks.iter() {
-            if !dials.by_marks {
-                dials.nudge((k, sign * count), share);
-            } else if let Ok(place) = contrast.binary_search_by_key(&k, |(k, _)| *k) {
-                dials.nudge(contrast[place], share);
-            }
-        }
+        marks.iter().for_each(|mark| dials.nudge(mark, sign / marks.counts.len() as f64));
     }
 }
 
