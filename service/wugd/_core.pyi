@@ -149,15 +149,10 @@ def column_letters(column: int) -> str: ...
 def join_columns(
     columns: Sequence[Sequence[str] | NDArray[np.float64]], separator: str, quotes: bool
 ) -> bytes: ...
-def join_tableaux(
-    tableaux: Tableaux,
-    separator: str,
-    quotes: bool,
-    *,
-    hidden: bool,
-    multiplicity: bool,
-    repeats_input: bool,
-) -> bytes: ...
+def join_tableaux(tableaux: Tableaux, separator: str, quotes: bool, repeats_input: bool) -> bytes: ...
+def file_needs(tableaux: Tableaux) -> tuple[bool, bool, bool, bool]:
+    """Whether a file needs hidden structure, multiplicities, literal signs and quoting."""
+
 def read_praat_grammar(
     text: bytes, split_at_arrow: bool, control: Control | None
 ) -> tuple[Tableaux, str, list[float], list[tuple[int, int]]]:

@@ -6,7 +6,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::PyBytes;
-use wugd_engine::sheet::{self, Column, Dialect, Extras, Layout, Role, Style};
+use wugd_engine::sheet::{self, Column, Dialect, Layout, Needs, Role, Style};
 use wugd_engine::tableau::ConstraintName;
 use wugd_engine::{Result, invalid};
 
@@ -143,23 +143,26 @@ pub fn join_columns<'py>(
             PyColumn::Numbers(numbers) => Column::Numbers(numbers.as_slice()?),
         });
     }
-    join(py, &run(py, None, |control| Style { separator, quotes }.columns(&borrowed, control))?)
+    let style = Style { separator, quotes, repeats_input: false };
+    join(py, &run(py, None, |control| style.columns(&borrowed, control))?)
 }
 
 #[pyfunction]
-#[pyo3(signature = (tableaux, separator, quotes, *, hidden, multiplicity, repeats_input))]
 pub fn join_tableaux<'py>(
     py: Python<'py>,
     tableaux: &Tableaux,
     separator: char,
     quotes: bool,
-    hidden: bool,
-    multiplicity: bool,
     repeats_input: bool,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let (style, extras) =
-        (Style { separator, quotes }, Extras { hidden, multiplicity, repeats_input });
-    join(py, &run(py, None, |control| style.tableaux(&tableaux.inner, extras, control))?)
+    let style = Style { separator, quotes, repeats_input };
+    join(py, &run(py, None, |control| style.tableaux(&tableaux.inner, control))?)
+}
+
+#[pyfunction]
+pub fn file_needs(py: Python<'_>, tableaux: &Tableaux) -> PyResult<(bool, bool, bool, bool)> {
+    let needs = run(py, None, |_| Needs::of(&tableaux.inner))?;
+    Ok((needs.hidden, needs.multiplicity, needs.signs, needs.quotes))
 }
 
 fn join<'py>(py: Python<'py>, pieces: &[String]) -> PyResult<Bound<'py, PyBytes>> {

@@ -1,8 +1,11 @@
 """Tableaux from any file that holds them."""
 
+import math
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Literal
 
 from wugd import _core
 from wugd._core import Control, Tableaux, cell_number, column_letters
@@ -14,11 +17,22 @@ from wugd.formats.source import Source
 from wugd.formats.table import Table, Unrecognised, read_table
 from wugd.formats.words import read_words
 
+Framework = Literal["maxent", "hg", "ot"]
+
 _NO_VIOLATIONS = (
     "no columns of violations were found. Tableaux have a header such as 'input, output, "
     "frequency, NoCoda, Max'; a word list needs a grammar (--grammar)"
 )
-_FRAMEWORKS = {"OptimalityTheory": "ot", "HarmonicGrammar": "hg", "MaximumEntropy": "maxent"}
+# Each of Praat's decision strategies: its framework, and the weight that a ranking value gives.
+_STRATEGIES: dict[str, tuple[Framework, Callable[[float], float]]] = {
+    "OptimalityTheory": ("ot", float),
+    "HarmonicGrammar": ("hg", float),
+    "LinearOT": ("hg", lambda value: max(value, 0.0)),
+    "PositiveHG": ("hg", lambda value: max(value, 1.0)),
+    "ExponentialHG": ("hg", math.exp),
+    "MaximumEntropy": ("maxent", float),
+    "ExponentialMaximumEntropy": ("maxent", math.exp),
+}
 
 
 @dataclass
@@ -32,7 +46,7 @@ class Reading:
     sheet: str | None = None
     range: str | None = None
     weights: dict[str, float] = field(default_factory=dict)
-    framework: str | None = None
+    framework: Framework | None = None
     fixed_rankings: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What was assumed or left out."""
@@ -98,13 +112,17 @@ def _read_praat(source: Source, split_at_arrow: bool, control: Control | None) -
     tableaux, strategy, values, fixed = _core.read_praat_grammar(
         source.utf8, split_at_arrow, control
     )
-    names = tableaux.constraints
+    if strategy not in _STRATEGIES:
+        raise InvalidInput(f"<{strategy:.60}> is not one of Praat's decision strategies")
+    names, (framework, weight) = tableaux.constraints, _STRATEGIES[strategy]
+    if weight is math.exp and max(values, default=0) > 700:
+        raise InvalidInput(f"under <{strategy}>, a ranking above 700 gives an infinite weight")
     return Reading(
         tableaux,
         "Praat",
         0.0,
-        weights=dict(zip(names, values, strict=True)),
-        framework=_FRAMEWORKS.get(strategy),
+        weights=dict(zip(names, map(weight, values), strict=True)),
+        framework=framework,
         fixed_rankings=[(names[higher], names[lower]) for higher, lower in fixed],
     )
 

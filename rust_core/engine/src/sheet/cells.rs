@@ -37,12 +37,18 @@ impl<'a> Cell<'a> {
     #[inline]
     pub fn label(self) -> Result<Cow<'a, str>> {
         let text = self.text();
-        if self.bytes.iter().any(|&byte| byte < b' ') {
-            let shown = excerpt(&text);
-            return Err(invalid!("{shown:?} holds a tab, a line break or a control character"));
-        }
+        check_label(&text)?;
         Ok(text)
     }
+}
+
+#[inline]
+pub fn check_label(label: &str) -> Result<()> {
+    if label.bytes().any(|byte| byte < b' ') {
+        let shown = excerpt(label);
+        return Err(invalid!("{shown:?} holds a tab, a line break or a control character"));
+    }
+    Ok(())
 }
 
 pub struct Cursor<'a> {

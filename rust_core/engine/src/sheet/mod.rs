@@ -18,7 +18,7 @@ pub use columns::Columns;
 pub use numbers::number;
 pub use roles::Role;
 pub use tableaux::{Layout, Reading};
-pub use write::{Column, Extras, Style};
+pub use write::{Column, Needs, Style};
 
 pub const MAX_LINES: usize = 20_000_000;
 /// Room for the most constraints, and the columns around them.

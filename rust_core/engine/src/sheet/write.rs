@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use foldhash::HashSet;
 
+use super::cells::check_label;
 use super::tableaux::check_together;
 use crate::error::excerpt;
 use crate::tableau::Tableaux;
@@ -16,15 +17,43 @@ pub struct Style {
     pub separator: char,
     /// OTSoft's files have no quoting.
     pub quotes: bool,
-}
-
-/// Which columns tableaux are written with, besides input, output, frequency and marks.
-#[derive(Clone, Copy, Debug)]
-pub struct Extras {
-    pub hidden: bool,
-    pub multiplicity: bool,
     /// Name the input on every row, where that leaves clear which rows belong together.
     pub repeats_input: bool,
+}
+
+/// What tableaux need of a file, besides inputs, outputs, frequencies and marks.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    pub hidden: bool,
+    pub multiplicity: bool,
+    /// A way to say that negative marks are meant as such, since none is positive.
+    pub signs: bool,
+    /// Without quoting, a label that ends in a quote could close one that starts with a quote.
+    pub quotes: bool,
+}
+
+impl Needs {
+    /// Fails if a label could not stand in a cell.
+    pub fn of(all: &Tableaux) -> Result<Self> {
+        let parses = || 0..all.parse_count();
+        let labels = (all.constraints().iter().flat_map(|name| [&*name.full, &*name.short]))
+            .chain((0..all.len()).map(|tableau| all.input(tableau)))
+            .chain((0..all.output_count()).map(|output| all.output(output)))
+            .chain(parses().map(|parse| all.parse(parse)));
+        let mut quotes = false;
+        for label in labels {
+            check_label(label)?;
+            quotes |= label.ends_with('"');
+        }
+        let is_negative = |parse| all.marks(parse).counts.iter().all(|&count| count < 0.0);
+        Ok(Self {
+            hidden: all.parse_count() > all.output_count()
+                || parses().any(|parse| !all.parse(parse).is_empty()),
+            multiplicity: all.multiplicities().iter().any(|&multiplicity| multiplicity != 1.0),
+            signs: all.mark_count() > 0 && parses().all(is_negative),
+            quotes,
+        })
+    }
 }
 
 pub enum Column<'a> {
@@ -61,19 +90,17 @@ impl Style {
     }
 
     /// The rows under the header.
-    pub fn tableaux(
-        self,
-        all: &Tableaux,
-        extras: Extras,
+    pub fn tableaux(self, all: &Tableaux,
         control: &Control,
     ) -> Result<Vec<String>> {
         check_together(all)?;
+        let needs = Needs::of(all)?;
         let per_piece = ROWS_PER_PIECE * all.len() / all.parse_count().max(1);
         parallel::map_ranges(all.len(), per_piece, |piece| {
             control.check("writing", piece.start, Some(all.len()))?;
             let mut text = String::new();
             for tableau in piece {
-                self.tableau(&mut text, all, tableau, extras)?;
+                self.tableau(&mut text, all, tableau, needs)?;
             }
             Ok(text)
         })
@@ -84,20 +111,20 @@ impl Style {
         text: &mut String,
         all: &Tableaux,
         tableau: usize,
-        extras: Extras,
+        needs: Needs,
     ) -> Result<()> {
-        let repeats_input = may_repeat_input(all, tableau)? && extras.repeats_input;
+        let repeats_input = may_repeat_input(all, tableau)? && self.repeats_input;
         let zeros = format!("0{}", self.separator).repeat(all.constraints().len());
         let mut input = or_null(all.input(tableau));
         for output in all.outputs(tableau) {
             for parse in all.parses(output) {
                 self.label(text, input);
                 self.label(text, or_null(all.output(output)));
-                if extras.hidden {
+                if needs.hidden {
                     self.label(text, all.parse(parse));
                 }
                 self.number(text, all.frequencies()[output]);
-                if extras.multiplicity {
+                if needs.multiplicity {
                     self.number(text, all.multiplicities()[parse]);
                 }
                 let mut next = 0;

@@ -1,0 +1,138 @@
+"""Data frames and arrays, in and out. Neither pandas nor polars is imported unless it is named."""
+
+import re
+from collections.abc import Mapping, Sequence
+from importlib import import_module
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from wugd._core import Tableaux, join_columns
+from wugd.columns import Columns
+from wugd.errors import InvalidInput
+from wugd.formats.source import Source
+
+# The names that pandas and polars make up for columns without a heading.
+_UNNAMED = re.compile(r"Unnamed: \d+|_duplicated_\d+")
+
+
+def frame_source(frame: Any, **options: Any) -> Source:
+    """A pandas or polars frame, or a NumPy array with named fields, as the file it would save to."""
+    if isinstance(frame, np.ndarray):
+        names = frame.dtype.names
+    else:
+        if any(getattr(getattr(frame, "index", None), "names", ())):
+            frame = frame.reset_index()
+        names = getattr(frame, "columns", None)
+    if names is None:
+        raise InvalidInput(
+            f"data: a {type(frame).__name__} without named columns is not a table; for arrays of "
+            "violations, use tableaux_from_arrays"
+        )
+    if len(set(names)) < len(names):
+        raise InvalidInput("data: two of its columns have the same name")
+    header = [["" if _UNNAMED.fullmatch(str(name)) else str(name)] for name in names]
+    columns = [_cells(np.asarray(frame[name])) for name in names]
+    text = join_columns(header, "\t", True) + join_columns(columns, "\t", True)
+    return Source(text, "frame", decimal="point", **options)
+
+
+def _cells(column: NDArray[Any]) -> Sequence[str] | NDArray[np.float64]:
+    if column.dtype.kind in "biuf":
+        return np.ascontiguousarray(column, np.float64)
+    return [cell if isinstance(cell, str) else _text(cell) for cell in column.tolist()]
+
+
+def _text(cell: object) -> str:
+    text = cell.decode() if isinstance(cell, bytes) else str(cell)
+    return {"None": "", "nan": "", "<NA>": "", "True": "1", "False": "0"}.get(text, text)
+
+
+def tableaux_from_arrays(
+    violations: ArrayLike,
+    frequencies: ArrayLike | None = None,
+    *,
+    inputs: Sequence[object] | None = None,
+    outputs: Sequence[object] | None = None,
+    constraints: Sequence[str] | None = None,
+) -> Tableaux:
+    """Tableaux from an array of violations, and one of frequencies without its last axis.
+
+    With three axes, they are inputs × candidates × constraints. With two, they are candidates ×
+    constraints, and `inputs` has a label per row: neighbours with one label form a tableau.
+    """
+    marks = _numbers(violations, "violations")
+    if marks.ndim not in (2, 3) or not marks.size:
+        raise InvalidInput(f"violations: give an array of two or three axes, not {marks.shape}")
+    counts = np.zeros(marks.shape[:-1]) if frequencies is None else _numbers(frequencies, "frequencies")
+    if counts.shape != marks.shape[:-1]:
+        raise InvalidInput(f"frequencies: its shape is {counts.shape}, not {marks.shape[:-1]}")
+    default = range(1, len(marks) + 1) if marks.ndim == 3 else ["input"] * len(marks)
+    labels = _labels(default if inputs is None else inputs, len(marks), "inputs")
+    sizes = [marks.shape[1]] * len(marks)
+    if marks.ndim == 2:
+        starts = [row for row, label in enumerate(labels) if not row or label != labels[row - 1]]
+        labels, sizes = [labels[row] for row in starts], np.diff([*starts, len(marks)]).tolist()
+    if outputs is None:
+        outputs = [number for size in sizes for number in range(1, size + 1)]
+    if constraints is None:
+        constraints = [f"C{number}" for number in range(1, marks.shape[-1] + 1)]
+    names = _labels(constraints, marks.shape[-1], "constraints")
+    marks = marks.reshape(counts.size, -1)
+    rows, violated = np.nonzero(marks)
+    return Tableaux(
+        Columns(
+            constraints=names,
+            short_names=names,
+            inputs=labels,
+            outputs_per_input=sizes,
+            outputs=_labels(outputs, len(marks), "outputs"),
+            frequencies=counts.ravel().astype(float).tolist(),
+            parses_per_output=[1] * len(marks),
+            parses=[""] * len(marks),
+            multiplicities=[1.0] * len(marks),
+            marks_per_parse=np.bincount(rows, minlength=len(marks)).tolist(),
+            mark_constraints=violated.tolist(),
+            mark_counts=marks[rows, violated].astype(float).tolist(),
+        )
+    )
+
+
+def _numbers(values: ArrayLike, name: str) -> NDArray[Any]:
+    try:
+        array = np.asarray(values)
+        return array if array.dtype.kind in "biuf" else array.astype(float)
+    except (TypeError, ValueError) as error:
+        raise InvalidInput(f"{name}: this is not an array of numbers: {error}") from None
+
+
+def _labels(given: Sequence[object], count: int, name: str) -> list[str]:
+    labels = list(map(str, np.asarray(given, object).ravel().tolist()))
+    if len(labels) != count:
+        raise InvalidInput(f"{name}: {len(labels)} given, where the violations have {count}")
+    return labels
+
+
+def tableau_columns(tableaux: Tableaux) -> dict[str, Any]:
+    """One row per candidate, which `frame_source` reads back."""
+    lists = tableaux.columns()
+    parses = lists["parses_per_output"]
+    inputs = np.repeat(np.array(lists["inputs"], object), lists["outputs_per_input"])
+    columns: dict[str, Any] = {
+        "input": np.repeat(inputs, parses).tolist(),
+        "output": np.repeat(np.array(lists["outputs"], object), parses).tolist(),
+        **({"hidden": lists["parses"]} if any(lists["parses"]) else {}),
+        "frequency": np.repeat(tableaux.frequencies, parses),
+    }
+    if set(lists["multiplicities"]) != {1.0}:
+        columns["multiplicity"] = lists["multiplicities"]
+    if taken := columns.keys() & tableaux.constraints:
+        raise InvalidInput(f"the constraint '{taken.pop()}' has the name of another column")
+    return columns | dict(zip(tableaux.constraints, tableaux.violations.T, strict=True))
+
+
+def make_frame(columns: Mapping[str, Any], library: Literal["pandas", "polars"]) -> Any:
+    if library not in ("pandas", "polars"):
+        raise InvalidInput(f"library: should be 'pandas' or 'polars', not {library!r}")
+    return import_module(library).DataFrame(dict(columns))

@@ -1,0 +1,53 @@
+"""Tableaux and weights in wugd's own JSON, as `tableau --json` and `fit --json` print them."""
+
+from collections.abc import Sequence
+
+from pydantic import ConfigDict
+from pydantic_core import to_json
+
+from wugd._core import Tableaux
+from wugd.errors import InvalidInput
+from wugd.messages import Message, Tableau
+from wugd.tableaux import from_messages
+
+
+class _TableauxFile(Message):
+    constraints: list[str]
+    short_names: list[str] = []
+    weights: dict[str, float] = {}
+    tableaux: list[Tableau]
+
+
+class _WeightsFile(Message):
+    model_config = ConfigDict(extra="ignore")
+
+    weights: dict[str, float] | None = None
+
+
+def read_json(text: bytes) -> tuple[Tableaux, dict[str, float]]:
+    file = _TableauxFile.parse_json(text)
+    if not file.tableaux:
+        raise InvalidInput("it has no tableaux")
+    tableaux = from_messages(file.constraints, file.tableaux)
+    if file.short_names:
+        if len(file.short_names) != len(file.constraints):
+            raise InvalidInput("short_names: there should be one for each constraint")
+        columns = tableaux.columns()
+        columns["short_names"] = file.short_names
+        tableaux = Tableaux(columns)
+    return tableaux, file.weights
+
+
+def read_json_weights(text: bytes) -> dict[str, float]:
+    """Those under the key "weights", or else the whole object."""
+    weights = _WeightsFile.parse_json(text).weights
+    return weights or _WeightsFile.parse_json(b'{"weights":%b}' % text).weights or {}
+
+
+def write_json(tableaux: Tableaux, weights: Sequence[float] | None) -> bytes:
+    head: dict[str, object] = {"constraints": tableaux.constraints}
+    if tableaux.short_names != tableaux.constraints:
+        head["short_names"] = tableaux.short_names
+    if weights:
+        head["weights"] = dict(zip(tableaux.constraints, weights, strict=True))
+    return b'%b,"tableaux":%b}\n' % (to_json(head)[:-1], tableaux.json())
