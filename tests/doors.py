@@ -39,13 +39,19 @@ class Door:
         path.write_bytes(content.encode() if isinstance(content, str) else content)
         return path
 
+    def upload(self, file):
+        return self.file(file.get("text", file.get("content")), file.get("name", "data.txt"))
+
     def with_files(self, request):
         """Local doors take paths where remote ones take content."""
         request = dict(request)
-        if (data := request.get("data")) and (
-            content := data.get("text", data.get("content"))
-        ) is not None:
-            request["data"] = self.file(content, data.get("name", "data.txt"))
+        if (data := request.get("data")) and ("text" in data or "content" in data):
+            options = {key: data[key] for key in data.keys() - {"text", "content", "name"}}
+            request |= {"data": self.upload(data)} | options
+        if "weights_file" in request:
+            request["weights"] = self.upload(request.pop("weights_file"))
+        for field in request.keys() & {"distribution", "prior"}:
+            request[field] = self.upload(request[field])
         if "grammar_text" in request:
             request["grammar"] = self.file(request.pop("grammar_text"), "grammar.toml")
         return request
@@ -92,6 +98,8 @@ class Library(Door):
 COMMANDS = {
     "fit": ("fit", "data"),
     "evaluate": ("evaluate", "data"),
+    "inspect": ("inspect", "data"),
+    "convert": ("convert", "data"),
     "tableau": ("tableau", "grammar", "inputs"),
     "predict": ("predict", "model", "inputs"),
     "rank": ("rank", "data"),

@@ -30,7 +30,9 @@ mod _core {
     #[pymodule_export]
     use super::predictions::{MaxEnt, Predictions};
     #[pymodule_export]
-    use super::sheet::{Sheet, cell_number, column_letters, file_needs, join_columns, join_tableaux};
+    use super::sheet::{
+        Sheet, cell_number, column_letters, file_needs, join_columns, join_tableaux,
+    };
     #[pymodule_export]
     use super::tableaux::Tableaux;
     #[pymodule_export]

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.data import Data, OpenFile, PriorSpread, reads_data
 from wugd.cli.options import constraint_values, per_constraint
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
@@ -18,21 +19,23 @@ app = typer.Typer()
 
 
 @app.command()
+@reads_data
 def tableau(
+    open_file: OpenFile,
     grammar: Annotated[
         str, typer.Argument(help="A grammar file, a saved model or a bundled name.")
     ],
     inputs: options.Inputs = None,
     words: options.InputFile = None,
     candidates: options.Candidates = None,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Generate each input's candidates and count their violations."""
     from wugd.operations.tableau import tableau
 
-    fields = options.input_fields(inputs, words, encoding, candidates)
-    run_and_print(tableau, _show_tableaux, as_json, grammar=grammar, **fields)
+    fields = options.input_fields(inputs, words, open_file, candidates)
+    run_and_print(tableau, _show_tableaux, as_json, output, grammar=grammar, **fields)
 
 
 def _show_tableaux(result: "TableauResult") -> str:
@@ -45,14 +48,19 @@ def _show_tableaux(result: "TableauResult") -> str:
 
 
 @app.command()
+@reads_data
 def fit(
-    data: options.DataPath,
+    data: Data,
     grammar: options.GrammarName = None,
     per_input: options.PerInput = False,
     sigma: Annotated[
         list[str] | None, per_constraint("The prior's standard deviation; by default, no prior.")
     ] = None,
     mu: Annotated[list[str] | None, per_constraint("The prior's mean; by default 0.")] = None,
+    prior: Annotated[
+        str | None, typer.Option(metavar="FILE", help="A prior for each constraint: name, μ, σ.")
+    ] = None,
+    prior_spread: PriorSpread = None,
     fixed: Annotated[list[str] | None, per_constraint("Weights that are not fitted.")] = None,
     start: Annotated[list[str] | None, per_constraint("Weights to start from.")] = None,
     allow_negative: Annotated[
@@ -70,22 +78,24 @@ def fit(
     ] = False,
     save: options.Save = None,
     public: options.Public = None,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
-    from wugd.formats import Source
     from wugd.operations.fit import fit
 
     run_and_print(
         fit,
         _show_fit,
         as_json,
-        data=Source.open(data, encoding=encoding),
+        output,
+        data=data,
         grammar=grammar,
         per_input=per_input,
         sigma=constraint_values("--sigma", sigma),
         mu=constraint_values("--mu", mu),
+        prior=prior,
+        prior_spread=prior_spread,
         fixed=constraint_values("--fixed", fixed),
         start=constraint_values("--start", start),
         allow_negative=allow_negative,
@@ -114,8 +124,9 @@ def _show_fit(result: "FitResult") -> str:
 
 
 @app.command()
+@reads_data
 def evaluate(
-    data: options.DataPath,
+    data: Data,
     weights: options.Weights = None,
     grammar: options.GrammarName = None,
     framework: Annotated[str | None, options.framework("maxent")] = None,
@@ -126,18 +137,18 @@ def evaluate(
     temperature: options.Temperature = None,
     per_input: options.PerInput = False,
     own_candidates: options.OwnCandidates = False,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Give the data's probabilities and log likelihood under given weights."""
-    from wugd.formats import Source
     from wugd.operations.evaluate import evaluate
 
     run_and_print(
         evaluate,
         _show_evaluation,
         as_json,
-        data=Source.open(data, encoding=encoding),
+        output,
+        data=data,
         weights=options.weights(weights),
         grammar=grammar,
         framework=framework,
@@ -158,7 +169,9 @@ def _show_evaluation(result: "EvaluateResult") -> str:
 
 
 @app.command()
+@reads_data
 def predict(
+    open_file: OpenFile,
     model: options.ModelName,
     inputs: options.Inputs = None,
     words: options.InputFile = None,
@@ -168,24 +181,25 @@ def predict(
         typer.Option(metavar="FILE", help="Predict these tableaux, from their own violations."),
     ] = None,
     temperature: options.Temperature = None,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Give each input's candidates and their probabilities."""
+    from wugd.formats import read_tableaux
     from wugd.library.calls import open_model
-    from wugd.library.maxent import read_tableaux
     from wugd.operations.predict import predict
 
     if tableaux is None:
-        fields = options.input_fields(inputs, words, encoding, candidates)
+        fields = options.input_fields(inputs, words, open_file, candidates)
     elif inputs or words or candidates:
         raise InvalidInput("give --tableaux or inputs, not both")
     else:
-        fields = {"tableaux": read_tableaux(tableaux, encoding=encoding)}
+        fields = {"tableaux": read_tableaux(open_file(tableaux))}
     run_and_print(
         predict,
         lambda result: tables.predictions(result.predictions),
         as_json,
+        output,
         model=open_model(model),
         temperature=temperature,
         **fields,

@@ -1,18 +1,23 @@
 """Arguments and options that several commands share."""
 
 import re
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from wugd.cli.data import OpenFile
 from wugd.errors import InvalidInput
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-DataPath = Annotated[
-    str, typer.Argument(metavar="DATA", help="Tableaux or, with --grammar, a word list.")
-]
-Encoding = Annotated[
-    str | None, typer.Option(help="The file's encoding, unless UTF-8, UTF-16 or Windows-1252.")
+Output = Annotated[
+    str | None,
+    typer.Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="Write the result as .json, .csv, .tsv, .xlsx, .tex, .html or .md.",
+    ),
 ]
 GrammarName = Annotated[
     str | None, typer.Option("--grammar", help="A grammar file, a saved model or a bundled name.")
@@ -34,6 +39,12 @@ OwnCandidates = Annotated[
 PerInput = Annotated[
     bool, typer.Option("--per-input", help="Scale each tableau's frequencies to sum to 1.")
 ]
+Weights = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="W,W,…|NAME=W|FILE", help="One for each constraint; by default the grammar's."
+    ),
+]
 Temperature = Annotated[float | None, typer.Option(help="Divides every harmony.")]
 Save = Annotated[str | None, typer.Option(metavar="NAME", help="Save as this name's next version.")]
 Public = Annotated[
@@ -43,10 +54,6 @@ Public = Annotated[
         help="Whether predictions need no key. By default, as its last version; at first, private.",
         show_default=False,
     ),
-]
-Weights = Annotated[
-    list[str] | None,
-    typer.Option(metavar="W,W,…|NAME=W", help="One for each constraint; by default the grammar's."),
 ]
 Noise = Annotated[
     float | None, typer.Option(help="Its SD: by default 2 in Stochastic OT and 1 in Noisy HG.")
@@ -66,7 +73,12 @@ def framework(default: str) -> Any:
     )
 
 
-def weights(given: list[str] | None) -> dict[str, object] | None:
+def weights(given: list[str] | None) -> dict[str, object] | str | None:
+    """Numbers, or else the path of a file of them."""
+    # Numbers come with = or alone; a name with an ending is a path, even if nothing is there.
+    text = given[0] if given and len(given) == 1 else ""
+    if re.fullmatch(r"[^=]+\.[a-zA-Z]{2,}", text) or (len(text) < 255 and Path(text).is_file()):
+        return text
     values = constraint_values("--weights", given)
     if values and "default" in values and not values["by_name"]:
         # A lone number is a list of one, which is an error if there are more constraints.
@@ -113,14 +125,14 @@ def _number(option: str, text: str) -> float:
 
 
 def input_fields(
-    inputs: list[str] | None, words: str | None, encoding: str | None, candidates: list[str] | None
+    inputs: list[str] | None, words: str | None, open_file: OpenFile, candidates: list[str] | None
 ) -> dict[str, Any]:
     """A request's `inputs`, or its `tableaux` if the input brings its own candidates."""
     from wugd import formats
 
     inputs = list(inputs or [])
     if words is not None:
-        inputs += formats.read_words(formats.Source.open(words, encoding=encoding)).inputs
+        inputs += formats.read_words(open_file(words)).inputs
     if not inputs:
         raise InvalidInput("give at least one INPUT, or --words FILE")
     if not candidates:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.data import Data, reads_data
 from wugd.cli.options import constraint_values, per_constraint
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
@@ -26,8 +27,9 @@ Classes = Annotated[
 
 
 @app.command()
+@reads_data
 def rank(
-    data: options.DataPath,
+    data: Data,
     algorithm: Annotated[
         str | None,
         typer.Option(help="rcd (the default), bcd, lfcd, edcd, hg, bayesian or strata."),
@@ -56,11 +58,10 @@ def rank(
     ] = False,
     save: options.Save = None,
     public: options.Public = None,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
-    from wugd.formats import Source
     from wugd.messages import decoded
     from wugd.operations.rank import rank
 
@@ -70,7 +71,8 @@ def rank(
         rank,
         _show_ranking,
         as_json,
-        data=Source.open(data, encoding=encoding),
+        output,
+        data=data,
         algorithm=algorithm,
         grammar=grammar,
         a_priori=a_priori,
@@ -143,8 +145,9 @@ def _show_pairs(pairs: "list[Pair]") -> str:
 
 
 @app.command()
+@reads_data
 def learn(
-    data: options.DataPath,
+    data: Data,
     framework: Annotated[str | None, options.framework("stochastic-ot")] = None,
     rule: Annotated[
         str | None,
@@ -200,18 +203,18 @@ def learn(
     own_candidates: options.OwnCandidates = False,
     save: options.Save = None,
     public: options.Public = None,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
-    from wugd.formats import Source
     from wugd.operations.learn import learn
 
     run_and_print(
         learn,
         _show_learning,
         as_json,
-        data=Source.open(data, encoding=encoding),
+        output,
+        data=data,
         framework=framework,
         rule=rule,
         trials=trials,

@@ -7,6 +7,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from wugd._core import Control
+from wugd.cli.output import result_writer
 
 if TYPE_CHECKING:
     from wugd.messages import Encoded
@@ -19,18 +20,27 @@ def run_and_print(
     operation: "Operation[Request, Result]",
     show: "Callable[[Result], str]",
     as_json: bool,
+    output: str | None = None,
     **fields: Any,
 ) -> "Result | Encoded[Result]":
-    from wugd.library.calls import run
+    from wugd.library.calls import request
     from wugd.messages import decoded
+    from wugd.operations import Context
 
+    write = result_writer(output) if output else None
     with progress_bar() as control:
-        result = run(operation, control, **fields)
+        asked = request(operation, **fields)
+        result = operation.run(asked, Context(control))
+    for note in getattr(asked, "notes", []):
+        print(f"Note: {note}", file=sys.stderr)
+    if write:
+        write(asked, decoded(result))
     if as_json:
         sys.stdout.buffer.write(result.to_json() + b"\n")
         return result
     result = decoded(result)
-    print(show(result), flush=True)
+    if not (write and (getattr(result, "predictions", None) or hasattr(result, "tableaux"))):
+        print(show(result), flush=True)
     for warning in getattr(result, "warnings", []):
         print(f"Warning: {warning}", file=sys.stderr)
     return result

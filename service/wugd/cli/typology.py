@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.data import Data, reads_data
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
@@ -16,8 +17,9 @@ app = typer.Typer()
 
 
 @app.command()
+@reads_data
 def typology(
-    data: options.DataPath,
+    data: Data,
     framework: Annotated[str | None, typer.Option(help="ot (the default) or hg.")] = None,
     grammar: options.GrammarName = None,
     a_priori: options.APriori = None,
@@ -29,18 +31,18 @@ def typology(
     ] = None,
     languages: Annotated[bool, typer.Option(help="List the languages.")] = True,
     own_candidates: options.OwnCandidates = False,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Find every language that some ranking, or some positive weights, can give."""
-    from wugd.formats import Source
     from wugd.operations.typology import typology
 
     run_and_print(
         typology,
         _show_typology,
         as_json,
-        data=Source.open(data, encoding=encoding),
+        output,
+        data=data,
         framework=framework,
         grammar=grammar,
         a_priori=a_priori,
@@ -72,20 +74,19 @@ def _describe(language: "Language") -> list[str]:
 
 
 @app.command()
+@reads_data
 def bounding(
-    data: options.DataPath,
+    data: Data,
     grammar: options.GrammarName = None,
     own_candidates: options.OwnCandidates = False,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Say which candidates are harmonically bounded, and by which rivals."""
-    from wugd.formats import Source
     from wugd.operations.candidates import bounding
 
-    source = Source.open(data, encoding=encoding)
-    fields = {"data": source, "grammar": grammar, "own_candidates": own_candidates}
-    run_and_print(bounding, _show_bounding, as_json, **fields)
+    fields = {"data": data, "grammar": grammar, "own_candidates": own_candidates}
+    run_and_print(bounding, _show_bounding, as_json, output, **fields)
 
 
 def _show_bounding(result: "BoundingResult") -> str:
@@ -97,8 +98,9 @@ def _show_bounding(result: "BoundingResult") -> str:
 
 
 @app.command()
+@reads_data
 def acceptability(
-    data: options.DataPath,
+    data: Data,
     weights: options.Weights = None,
     grammar: options.GrammarName = None,
     framework: Annotated[str | None, options.framework("stochastic-ot")] = None,
@@ -108,18 +110,18 @@ def acceptability(
     samples: options.Samples = None,
     seed: options.Seed = None,
     own_candidates: options.OwnCandidates = False,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Give each output's mean chance of beating each rival alone (Boersma's measure)."""
-    from wugd.formats import Source
     from wugd.operations.candidates import acceptability
 
     run_and_print(
         acceptability,
         _show_acceptability,
         as_json,
-        data=Source.open(data, encoding=encoding),
+        output,
+        data=data,
         weights=options.weights(weights),
         grammar=grammar,
         framework=framework,
@@ -141,8 +143,9 @@ def _show_acceptability(result: "AcceptabilityResult") -> str:
 
 
 @app.command()
+@reads_data
 def bands(
-    data: options.DataPath,
+    data: Data,
     core: Annotated[
         list[str], typer.Option(metavar="NAME=LOW:HIGH", help="Repeat it for each constraint.")
     ],
@@ -150,18 +153,18 @@ def bands(
     outer_fringe: Annotated[float | None, typer.Option(help="Its width; by default 1.")] = None,
     grammar: options.GrammarName = None,
     own_candidates: options.OwnCandidates = False,
-    encoding: options.Encoding = None,
+    output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
     """Grade each output by Hayes's strictness bands: perfect, ?, ?? or *."""
-    from wugd.formats import Source
     from wugd.operations.candidates import bands
 
     run_and_print(
         bands,
         _show_bands,
         as_json,
-        data=Source.open(data, encoding=encoding),
+        output,
+        data=data,
         cores=dict(map(_core, core)),
         inner_fringe=inner_fringe,
         outer_fringe=outer_fringe,

@@ -10,7 +10,7 @@ _CAUSES = {
     rb"\A[^\0]{0,3}\0[^\0]\0": "it looks like UTF-16 without its mark; add --encoding utf-16-le",
     rb"\A[^\0]{0,50}\0": "it is neither text nor a workbook",
     rb"\A\s*(File type = )?\"ooTextFile": "it is a Praat file, where a table is needed",
-    rb"(?m)^[ \t]*(constraint|input)[ \t]+\[\d+\]:": f"it only resembles an OTGrammar; {_NO_HEADER}",
+    rb"(?m)^[ \t]*(constraint|input)\s\[\d+\]:": f"it only resembles an OTGrammar; {_NO_HEADER}",
     rb"\A\s*\d+\s+pairs\b": f"it only resembles a PairDistribution; {_NO_HEADER}",
     rb"\A\s*\d+\s+morphs\b": "it lists underlying forms to be learned; give them as hidden "
     "structure, in a table with a 'hidden' column",

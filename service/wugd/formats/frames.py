@@ -17,8 +17,8 @@ from wugd.formats.source import Source
 _UNNAMED = re.compile(r"Unnamed: \d+|_duplicated_\d+")
 
 
-def frame_source(frame: Any, **options: Any) -> Source:
-    """A pandas or polars frame, or a NumPy array with named fields, as the file it would save to."""
+def frame_source(frame: Any) -> Source:
+    """A pandas or polars frame, or an array with named fields, as the file it would save to."""
     if isinstance(frame, np.ndarray):
         names = frame.dtype.names
     else:
@@ -35,7 +35,7 @@ def frame_source(frame: Any, **options: Any) -> Source:
     header = [["" if _UNNAMED.fullmatch(str(name)) else str(name)] for name in names]
     columns = [_cells(np.asarray(frame[name])) for name in names]
     text = join_columns(header, "\t", True) + join_columns(columns, "\t", True)
-    return Source(text, "frame", decimal="point", **options)
+    return Source(text, "frame", decimal="point")
 
 
 def _cells(column: NDArray[Any]) -> Sequence[str] | NDArray[np.float64]:
@@ -65,7 +65,9 @@ def tableaux_from_arrays(
     marks = _numbers(violations, "violations")
     if marks.ndim not in (2, 3) or not marks.size:
         raise InvalidInput(f"violations: give an array of two or three axes, not {marks.shape}")
-    counts = np.zeros(marks.shape[:-1]) if frequencies is None else _numbers(frequencies, "frequencies")
+    counts = (
+        np.zeros(marks.shape[:-1]) if frequencies is None else _numbers(frequencies, "frequencies")
+    )
     if counts.shape != marks.shape[:-1]:
         raise InvalidInput(f"frequencies: its shape is {counts.shape}, not {marks.shape[:-1]}")
     default = range(1, len(marks) + 1) if marks.ndim == 3 else ["input"] * len(marks)

@@ -25,7 +25,7 @@ class _WeightsFile(Message):
 
 
 def read_json(text: bytes) -> tuple[Tableaux, dict[str, float]]:
-    file = _TableauxFile.parse_json(text)
+    file = _TableauxFile.from_json(text)
     if not file.tableaux:
         raise InvalidInput("it has no tableaux")
     tableaux = from_messages(file.constraints, file.tableaux)
@@ -40,8 +40,8 @@ def read_json(text: bytes) -> tuple[Tableaux, dict[str, float]]:
 
 def read_json_weights(text: bytes) -> dict[str, float]:
     """Those under the key "weights", or else the whole object."""
-    weights = _WeightsFile.parse_json(text).weights
-    return weights or _WeightsFile.parse_json(b'{"weights":%b}' % text).weights or {}
+    weights = _WeightsFile.from_json(text).weights
+    return weights or _WeightsFile.from_json(b'{"weights":%b}' % text).weights or {}
 
 
 def write_json(tableaux: Tableaux, weights: Sequence[float] | None) -> bytes:

@@ -37,9 +37,6 @@ class Source:
     @classmethod
     def open(cls, path: str | os.PathLike[str], **options: Any) -> Self:
         name = os.fspath(path)
-        if isinstance(options.get("distribution"), str | os.PathLike):
-            shared = {key: options.get(key) for key in ("encoding", "decimal")}
-            options["distribution"] = cls.open(options["distribution"], **shared)
         try:
             with Path(path).open("rb") as file:
                 size = os.fstat(file.fileno()).st_size
@@ -53,6 +50,14 @@ class Source:
     @property
     def is_workbook(self) -> bool:
         return isinstance(self.content, bytes) and self.content.startswith(_WORKBOOK_SIGNATURES)
+
+    @cached_property
+    def sheets(self) -> dict[str, bytes]:
+        """A workbook's sheets, as tab-separated text."""
+        from wugd.formats.workbook import read_sheets
+
+        assert isinstance(self.content, bytes)
+        return read_sheets(self.content)
 
     def text(self) -> str:
         with at(self.name):

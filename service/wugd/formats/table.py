@@ -115,10 +115,7 @@ def _tables(source: Source) -> list[Table]:
     in_range, _, cells = (source.range or "").rpartition("!")
     chosen = source.sheet or in_range.strip("'")
     if source.is_workbook:
-        from wugd.formats.workbook import read_sheets
-
-        assert isinstance(source.content, bytes)
-        sheets = read_sheets(source.content)
+        sheets = source.sheets
         if chosen and chosen not in sheets and "!" in chosen:
             chosen, _, cells = chosen.rpartition("!")
         names = [name for name in sheets if not chosen or name.casefold() == chosen.casefold()]

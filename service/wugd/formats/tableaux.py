@@ -40,9 +40,9 @@ class Reading:
     """Tableaux, with how they were found and what else their file says."""
 
     tableaux: Tableaux
-    layout: str
-    written_frequency: float
-    """The sum of the frequencies as written, before any `tab.prob` column scales them."""
+    layout: str | None = None
+    written_frequency: float | None = None
+    """The sum of the frequencies as written, if a `tab.prob` column has scaled them since."""
     sheet: str | None = None
     range: str | None = None
     weights: dict[str, float] = field(default_factory=dict)
@@ -67,13 +67,13 @@ def read(source: Source, control: Control | None = None, *, unmarked: bool = Fal
 
         with at(source.name):
             tableaux, weights = read_json(source.utf8)
-        reading = Reading(tableaux, "JSON", tableaux.total_frequency, weights=weights)
+        reading = Reading(tableaux, "JSON", weights=weights)
     else:
         reading = read_table(source, lambda table: _read_table(table, control, unmarked))
     if source.distribution:
         with at(source.distribution.name):
             reading.tableaux = _core.distribute(reading.tableaux, pairs)
-        reading.written_frequency = reading.tableaux.total_frequency
+        reading.written_frequency = None
     elif reading.layout == "Praat":
         reading.notes.append("A Praat grammar has no frequencies; add them with --distribution.")
     return reading
@@ -120,7 +120,6 @@ def _read_praat(source: Source, split_at_arrow: bool, control: Control | None) -
     return Reading(
         tableaux,
         "Praat",
-        0.0,
         weights=dict(zip(names, map(weight, values), strict=True)),
         framework=framework,
         fixed_rankings=[(names[higher], names[lower]) for higher, lower in fixed],
@@ -142,8 +141,7 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
     if not tableaux:
         raise InvalidInput("it has a header but no candidates")
 
-    reading = Reading(tableaux, layout.name, written_frequency, table.sheet_name, cells)
-    reading.notes = layout.notes
+    reading = Reading(tableaux, layout.name, None, table.sheet_name, cells, notes=layout.notes)
     if only_negative:
         reading.notes.append(
             "No violation count is positive, so −1 is read as one violation."
@@ -151,6 +149,7 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
             else "No violation count is positive. Under two header rows, they stay rewards."
         )
     if layout.columns(Role.TABLEAU_FREQUENCY) and written_frequency != tableaux.total_frequency:
+        reading.written_frequency = written_frequency
         reading.notes.append("Each tableau's frequencies are scaled to sum to its tab.prob.")
     if not layout.columns(Role.FREQUENCY) and not table.source.distribution:
         reading.notes.append("No column is headed 'frequency', so nothing counts as observed.")

@@ -44,7 +44,7 @@ def sheets(content: bytes) -> dict[str, str]:
             raise MemoryError
         lines = []
         for row in sheet.to_python(skip_empty_area=False, preserve_errors=True):
-            lines.append("\t".join([cell if cell == "" else text(cell) for cell in row]))
+            lines.append("\t".join(["" if cell == "" else text(cell) for cell in row]))
             size += len(lines[-1])
             if size > MAX_UNPACKED_BYTES:
                 raise MemoryError

@@ -32,6 +32,10 @@ class WordList:
 
 def read_words(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> WordList:
     """`allomorphs` lists those of each morpheme in the grammar; they may head columns of counts."""
+    if source.distribution:
+        raise InvalidInput(
+            f"{source.name}: a distribution goes with tableaux, not with a word list"
+        )
 
     def read(table: Table) -> WordList:
         words = _read_wide(source.name, table, allomorphs) or _read_long(source.name, table)

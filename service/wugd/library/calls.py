@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias
 
 from wugd import formats
 from wugd._core import Control, Tableaux
@@ -14,8 +14,16 @@ from wugd.messages import Encoded, decoded
 from wugd.models.model import Model, is_model_file
 from wugd.operations.base import Context, Operation, Request, Result
 
+
+class Frame(Protocol):
+    """A pandas or polars frame, or a NumPy array with named fields."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+
 PathOrName: TypeAlias = str | PathLike[str]
-DataLike: TypeAlias = PathOrName | Source | Tableaux | dict[str, Any]
+DataLike: TypeAlias = PathOrName | Source | Tableaux | dict[str, Any] | Frame
 GrammarLike: TypeAlias = PathOrName | Grammar | Model
 ModelLike: TypeAlias = PathOrName | Model
 
@@ -33,13 +41,24 @@ def run(
 
 def request(operation: Operation[Request, Result], **fields: Any) -> Request:
     given = {name: value for name, value in fields.items() if value is not None}
+    if isinstance(given.get("weights"), str | PathLike | Source) or hasattr(
+        given.get("weights"), "columns"
+    ):
+        given["weights_file"] = given.pop("weights")
     for name in _OPENERS.keys() & given.keys():
         given[name] = _OPENERS[name](given[name])
     return operation.request.checked(given)
 
 
 def open_data(data: DataLike) -> object:
-    return Source.open(data) if isinstance(data, str | PathLike) else data
+    """A path or a data frame as a `Source`. Anything else is left for the request to check."""
+    if isinstance(data, str | PathLike):
+        return Source.open(data)
+    if hasattr(data, "shape"):
+        from wugd.formats.frames import frame_source
+
+        return frame_source(data)
+    return data
 
 
 def open_grammar(grammar: GrammarLike) -> Grammar | str:
@@ -101,4 +120,6 @@ _OPENERS: dict[str, Callable[[Any], object]] = {
     "a_priori": open_rankings,
     "specificity": open_rankings,
     "classes": open_classes,
+    "prior": open_data,
+    "weights_file": open_data,
 }

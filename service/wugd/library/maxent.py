@@ -3,9 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from wugd import formats
 from wugd._core import Control, Tableaux
-from wugd.formats import Source
 from wugd.library.calls import (
     DataLike,
     GrammarLike,
@@ -23,11 +21,6 @@ from wugd.operations import tableau as _tableau
 
 Values: TypeAlias = float | Sequence[float] | Mapping[str, float]
 """One number for all constraints, one each in order, or numbers by name."""
-
-
-def read_tableaux(path: PathOrName, **options: Any) -> Tableaux:
-    """Read a file of tableaux."""
-    return formats.read_tableaux(Source.open(path, **options))
 
 
 def tableau(
@@ -53,8 +46,9 @@ def fit(
 ) -> _fit.FitResult:
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar.
 
-    The other settings are `mu`, `fixed`, `start`, `allow_negative`, `temperature`, `method`,
-    `max_iterations`, `own_candidates`, `predictions`, `public` and `control`.
+    The other settings are `mu`, `prior`, `prior_spread`, `fixed`, `start`, `allow_negative`,
+    `temperature`, `method`, `max_iterations`, `own_candidates`, `predictions`, `public` and
+    `control`.
     """
     return call(
         _fit.fit,
@@ -69,7 +63,7 @@ def fit(
 
 def evaluate(
     data: DataLike,
-    weights: Values | None = None,
+    weights: Values | PathOrName | None = None,
     *,
     grammar: GrammarLike | None = None,
     **settings: Any,

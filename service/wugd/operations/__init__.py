@@ -19,6 +19,8 @@ _MODULES = [
     "typology",
     "candidates",
     "study",
+    "inspect",
+    "convert",
 ]
 
 

@@ -1,15 +1,17 @@
 """How grammars and data come into a request."""
 
-from typing import Annotated, Self
+from dataclasses import replace
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from wugd import formats
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
-from wugd.formats import Source, WordList
+from wugd.formats import Reading, Source, WordList
+from wugd.formats.constraints import Spread
 from wugd.grammar import Grammar
-from wugd.messages import Message, Tableau, sent_as
+from wugd.messages import ConstraintValues, Message, Names, PerConstraint, Tableau, sent_as
 from wugd.operations.base import Context
 from wugd.tableaux import from_messages
 
@@ -22,33 +24,66 @@ class Word(Message):
     frequency: float = Field(1.0, ge=0)
 
 
-class Data(Message):
-    """A file's content, or tableaux, or observed words. Give one of the four."""
+class File(Message):
+    """A file's content. Give one of `text` and `content`."""
 
     text: str | None = None
     """A file's text."""
     content: bytes | None = None
     """A file's bytes; base64 in JSON."""
+    name: str = Field("data", max_length=255)
+    """What to call it in messages."""
+    encoding: str | None = Field(None, max_length=255)
+    """The encoding of `content`, unless it is UTF-8, UTF-16 or Windows-1252."""
+    decimal: Literal["point", "comma"] | None = None
+    """What stands before decimals, where no number shows whether 1,234 is above a thousand."""
+    sheet: str | None = Field(None, max_length=255)
+    """A workbook's sheet, if several hold tables."""
+    range: str | None = Field(None, max_length=255)
+    """The cells to read, header included, such as B4:I48."""
+
+    @model_validator(mode="after")
+    def _is_one_thing(self) -> Self:
+        if (self.text is None) == (self.content is None):
+            raise ValueError("give one of text and content")
+        return self
+
+    def source(self) -> Source:
+        content = self.text or self.content or ""
+        return Source(content, self.name, self.encoding, self.decimal, self.sheet, self.range)
+
+
+Upload = Annotated[File | Source | None, sent_as(File | None, Source)]
+"""A second file in a request, such as a prior."""
+
+
+def source_of(upload: File | Source) -> Source:
+    return upload if isinstance(upload, Source) else upload.source()
+
+
+class Data(File):
+    """A file's content, or tableaux, or observed words. Give one of the four."""
+
     tableaux: list[Tableau] = []
     """With `constraints` to name their violations, or with a grammar to count them."""
     words: list[Word] = []
     """For a grammar."""
     constraints: list[str] = []
-    name: str = Field("data", max_length=255)
-    """What to call it in messages."""
-    encoding: str | None = None
-    """The encoding of `content`, unless it is UTF-8, UTF-16 or Windows-1252."""
+    distribution: File | None = None
+    """For a file of tableaux, their frequencies: a Praat PairDistribution or counted pairs."""
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
         given = [self.text is not None, self.content is not None, self.tableaux, self.words]
         if sum(map(bool, given)) != 1:
             raise ValueError("give one of text, content, tableaux and words")
+        if self.distribution and (self.tableaux or self.words):
+            raise ValueError("a distribution goes with a file, in text or content")
         return self
 
-    def source(self) -> Source | None:
-        content = self.content if self.text is None else self.text
-        return None if content is None else Source(content, self.name, self.encoding)
+    def source(self) -> Source:
+        distribution = self.distribution.source() if self.distribution else None
+        return replace(super().source(), distribution=distribution)
 
     def word_list(self) -> WordList:
         rows = [(word.input, word.output, word.frequency) for word in self.words] or [
@@ -79,28 +114,98 @@ class WithData(WithGrammar):
     """Tableaux with their violations or, with a grammar, a word list."""
     own_candidates: bool = False
     """Take a word list's outputs as the only candidates, in place of generated ones."""
+    _notes: list[str] = PrivateAttr([])
 
     @property
     def data_name(self) -> str:
         return "data" if isinstance(self.data, Tableaux) else self.data.name
 
+    @property
+    def notes(self) -> list[str]:
+        """Once the data are read: what was assumed or left out."""
+        return self._notes
+
+    def source(self) -> Source | None:
+        """The data, if they are a file."""
+        if isinstance(self.data, Data):
+            return None if self.data.tableaux or self.data.words else self.data.source()
+        return self.data if isinstance(self.data, Source) else None
+
     def load(self, context: Context) -> tuple[Tableaux, Grammar | None]:
-        grammar, data = self.load_grammar(context), self.data
+        reading, grammar = self.read(context)
+        return reading.tableaux, grammar
+
+    def read(self, context: Context, unmarked: bool = False) -> tuple[Reading, Grammar | None]:
+        grammar, source = self.load_grammar(context), self.source()
+        if grammar is None and source is not None:
+            reading = formats.read(source, context.control, unmarked=unmarked)
+            place = f"Read cells {reading.range} of the sheet '{reading.sheet}'."
+            self._notes = [*[place] * bool(reading.sheet), *reading.notes]
+            return reading, None
+        tableaux = self._tableaux(grammar, source, context)
+        return Reading(tableaux, "word list" if grammar else None), grammar
+
+    def _tableaux(
+        self, grammar: Grammar | None, source: Source | None, context: Context
+    ) -> Tableaux:
+        data = self.data
         if isinstance(data, Tableaux):
             if grammar and grammar.constraints != data.constraints:
                 raise InvalidInput("the tableaux do not have the grammar's constraints")
-            return data, grammar
-        if isinstance(data, Data):
-            data = data.source() or data
-        if isinstance(data, Source):
-            if grammar is None:
-                return formats.read_tableaux(data), None
-            words = formats.read_words(data, grammar.allomorphs)
-            return grammar.observe(words, self.own_candidates, context.control), grammar
-        if grammar is not None:
+            return data
+        if grammar and source:
+            words = formats.read_words(source, grammar.allomorphs)
+            return grammar.observe(words, self.own_candidates, context.control)
+        assert isinstance(data, Data)
+        if grammar:
             own = self.own_candidates or bool(data.tableaux)
-            return grammar.observe(data.word_list(), own, context.control), grammar
+            return grammar.observe(data.word_list(), own, context.control)
         with at(data.name):
             if data.words:
                 raise InvalidInput("words need a grammar to count their violations")
-            return from_messages(data.constraints, data.tableaux), None
+            return from_messages(data.constraints, data.tableaux)
+
+
+class WithGivenWeights(WithData):
+    weights: PerConstraint | None = None
+    """By default, those in the grammar file, or of the saved model that `grammar` names."""
+    weights_file: Upload = None
+    """Names and weights, in place of `weights`."""
+
+    def given_weights(self, names: Names) -> list[float] | None:
+        if self.weights_file is None:
+            return None if self.weights is None else self.weights.resolve_all(names, "weights")
+        if self.weights is not None:
+            raise InvalidInput("give weights or weights_file, not both")
+        source = source_of(self.weights_file)
+        return ConstraintValues(by_name=formats.read_weights(source)).resolve_all(
+            names, source.name
+        )
+
+
+class WithPrior(Message):
+    prior: Upload = None
+    """Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the rest."""
+    prior_spread: Spread | None = None
+    """What the prior's third column holds, unless its heading says."""
+
+    def under_prior(
+        self, names: Names, mu: ConstraintValues | None, sigma: ConstraintValues | None
+    ) -> tuple[ConstraintValues | None, ConstraintValues | None]:
+        """`mu` and `sigma` with the file's values, where they name no value of their own."""
+        if self.prior is None:
+            if self.prior_spread:
+                raise InvalidInput("prior_spread describes a prior file, and none is given")
+            return mu, sigma
+        source = source_of(self.prior)
+        prior = formats.read_prior(source, self.prior_spread)
+
+        def merged(field: str, given: ConstraintValues, read: dict[str, float]) -> ConstraintValues:
+            listed = ConstraintValues(by_name=read).resolve(names, source.name)
+            own = given.model_copy(update={"default": None}).resolve(names, field)
+            pairs = [*zip(names.full, listed, strict=True), *zip(names.full, own, strict=True)]
+            by_name = {name: value for name, value in pairs if value is not None}
+            return ConstraintValues(default=given.default, by_name=by_name)
+
+        unset = ConstraintValues()
+        return merged("mu", mu or unset, prior.mu), merged("sigma", sigma or unset, prior.sigma)

@@ -8,26 +8,23 @@ from pydantic import Field
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import Framework
-from wugd.messages import Encoded, Message, Names, PerConstraint, Prediction
+from wugd.messages import Encoded, Message, Names, Prediction
 from wugd.models import Model
 from wugd.operations.base import Context, operation
-from wugd.operations.data import WithData
+from wugd.operations.data import WithGivenWeights
 from wugd.operations.predict import with_predictions
 
 
-class WithWeights(Framework, WithData):
+class WithWeights(Framework, WithGivenWeights):
     """A saved model that gives the weights also gives the framework, unless one is named."""
 
-    weights: PerConstraint | None = None
-    """By default, those in the grammar file, or of the saved model that `grammar` names."""
     temperature: float | None = Field(None, gt=0)
     """Divides every harmony. By default 1, or the saved model's."""
 
     def load_model(self, context: Context) -> tuple[Tableaux, Model]:
         tableaux, grammar = self.load(context)
         names = Names(tableaux.constraints, tableaux.short_names)
-        if self.weights is not None:
-            weights = self.weights.resolve_all(names, "weights")
+        if (weights := self.given_weights(names)) is not None:
             model = Model(tableaux, dict(zip(names.full, weights, strict=True)))
         elif grammar is None:
             raise InvalidInput("weights: give one for each constraint")

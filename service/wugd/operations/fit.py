@@ -11,7 +11,7 @@ from wugd.errors import InvalidInput, at
 from wugd.messages import Encoded, Message, Names, PerConstraint, Prediction, listing
 from wugd.models import Model, Training
 from wugd.operations.base import Context, operation
-from wugd.operations.data import WithData
+from wugd.operations.data import WithData, WithPrior
 from wugd.operations.models import Saving
 from wugd.operations.predict import with_predictions
 
@@ -37,7 +37,7 @@ class FitSettings(Message):
     max_iterations: int = Field(10_000, ge=0, le=10**9)
 
 
-class FitRequest(FitSettings, Saving, WithData):
+class FitRequest(FitSettings, Saving, WithPrior, WithData):
     predictions: bool = False
     """Also give the fitted probabilities of the data."""
 
@@ -55,6 +55,8 @@ class FitResult(Message):
     method: Method
     iterations: int
     warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
     saved: str | None = None
     """The name and version that it was saved as."""
     predictions: list[Prediction] | None = None
@@ -65,6 +67,7 @@ def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
     tableaux, grammar = request.load(context)
     names = Names(tableaux.constraints, tableaux.short_names)
+    request.mu, request.sigma = request.under_prior(names, request.mu, request.sigma)
     settings = _for_core(request, names)
     with at(request.data_name):
         found = _core.fit(tableaux, settings, context.control)
@@ -81,7 +84,11 @@ def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]
         method=found["method"],
         iterations=found["iterations"],
         warnings=[*(grammar.warnings if grammar else []), *_warnings(found, names)],
+        notes=request.notes,
     )
+    if request.prior and None in settings["sigma"]:
+        free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
+        result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
     if request.save is None and not request.predictions:
         return result
     training = _training(request, tableaux, result) if request.save else None

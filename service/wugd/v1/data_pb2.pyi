@@ -269,6 +269,10 @@ class Data(_message.Message):
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     ENCODING_FIELD_NUMBER: _builtins.int
+    DECIMAL_FIELD_NUMBER: _builtins.int
+    SHEET_FIELD_NUMBER: _builtins.int
+    RANGE_FIELD_NUMBER: _builtins.int
+    DISTRIBUTION_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A file's text."""
     content: _builtins.bytes
@@ -277,6 +281,12 @@ class Data(_message.Message):
     """What to call it in messages."""
     encoding: _builtins.str
     """The encoding of `content`, unless it is UTF-8, UTF-16 or Windows-1252."""
+    decimal: _builtins.str
+    """"point" or "comma": what stands before decimals, where 1,234 is unclear."""
+    sheet: _builtins.str
+    """A workbook's sheet, if several hold tables."""
+    range: _builtins.str
+    """The cells to read, header included, such as B4:I48."""
     @_builtins.property
     def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[Global___Tableau]:
         """With `constraints` to name their violations, or with a grammar to count them."""
@@ -287,6 +297,10 @@ class Data(_message.Message):
 
     @_builtins.property
     def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def distribution(self) -> Global___File:
+        """For a file of tableaux, their frequencies: a Praat PairDistribution or counted pairs."""
+
     def __init__(
         self,
         *,
@@ -297,26 +311,108 @@ class Data(_message.Message):
         constraints: _abc.Iterable[_builtins.str] | None = ...,
         name: _builtins.str | None = ...,
         encoding: _builtins.str | None = ...,
+        decimal: _builtins.str | None = ...,
+        sheet: _builtins.str | None = ...,
+        range: _builtins.str | None = ...,
+        distribution: Global___File | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_encoding", b"_encoding", "_name", b"_name", "_text", b"_text", "content", b"content", "encoding", b"encoding", "name", b"name", "text", b"text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "content", b"content", "decimal", b"decimal", "distribution", b"distribution", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_encoding", b"_encoding", "_name", b"_name", "_text", b"_text", "constraints", b"constraints", "content", b"content", "encoding", b"encoding", "name", b"name", "tableaux", b"tableaux", "text", b"text", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "constraints", b"constraints", "content", b"content", "decimal", b"decimal", "distribution", b"distribution", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "tableaux", b"tableaux", "text", b"text", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__content: _TypeAlias = _typing.Literal["content"]  # noqa: Y015
     _WhichOneofArgType__content: _TypeAlias = _typing.Literal["_content", b"_content"]  # noqa: Y015
+    _WhichOneofReturnType__decimal: _TypeAlias = _typing.Literal["decimal"]  # noqa: Y015
+    _WhichOneofArgType__decimal: _TypeAlias = _typing.Literal["_decimal", b"_decimal"]  # noqa: Y015
     _WhichOneofReturnType__encoding: _TypeAlias = _typing.Literal["encoding"]  # noqa: Y015
     _WhichOneofArgType__encoding: _TypeAlias = _typing.Literal["_encoding", b"_encoding"]  # noqa: Y015
     _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
     _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
+    _WhichOneofReturnType__range: _TypeAlias = _typing.Literal["range"]  # noqa: Y015
+    _WhichOneofArgType__range: _TypeAlias = _typing.Literal["_range", b"_range"]  # noqa: Y015
+    _WhichOneofReturnType__sheet: _TypeAlias = _typing.Literal["sheet"]  # noqa: Y015
+    _WhichOneofArgType__sheet: _TypeAlias = _typing.Literal["_sheet", b"_sheet"]  # noqa: Y015
     _WhichOneofReturnType__text: _TypeAlias = _typing.Literal["text"]  # noqa: Y015
     _WhichOneofArgType__text: _TypeAlias = _typing.Literal["_text", b"_text"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__content) -> _WhichOneofReturnType__content | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__decimal) -> _WhichOneofReturnType__decimal | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__encoding) -> _WhichOneofReturnType__encoding | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__range) -> _WhichOneofReturnType__range | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sheet) -> _WhichOneofReturnType__sheet | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__text) -> _WhichOneofReturnType__text | None: ...
 
 Global___Data: _TypeAlias = Data  # noqa: Y015
+
+@_typing.final
+class File(_message.Message):
+    """A second file in a request. Give one of text and content; the fields are those of Data."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    ENCODING_FIELD_NUMBER: _builtins.int
+    DECIMAL_FIELD_NUMBER: _builtins.int
+    SHEET_FIELD_NUMBER: _builtins.int
+    RANGE_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    content: _builtins.bytes
+    name: _builtins.str
+    encoding: _builtins.str
+    decimal: _builtins.str
+    sheet: _builtins.str
+    range: _builtins.str
+    def __init__(
+        self,
+        *,
+        text: _builtins.str | None = ...,
+        content: _builtins.bytes | None = ...,
+        name: _builtins.str | None = ...,
+        encoding: _builtins.str | None = ...,
+        decimal: _builtins.str | None = ...,
+        sheet: _builtins.str | None = ...,
+        range: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "content", b"content", "decimal", b"decimal", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "text", b"text"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "content", b"content", "decimal", b"decimal", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__content: _TypeAlias = _typing.Literal["content"]  # noqa: Y015
+    _WhichOneofArgType__content: _TypeAlias = _typing.Literal["_content", b"_content"]  # noqa: Y015
+    _WhichOneofReturnType__decimal: _TypeAlias = _typing.Literal["decimal"]  # noqa: Y015
+    _WhichOneofArgType__decimal: _TypeAlias = _typing.Literal["_decimal", b"_decimal"]  # noqa: Y015
+    _WhichOneofReturnType__encoding: _TypeAlias = _typing.Literal["encoding"]  # noqa: Y015
+    _WhichOneofArgType__encoding: _TypeAlias = _typing.Literal["_encoding", b"_encoding"]  # noqa: Y015
+    _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
+    _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
+    _WhichOneofReturnType__range: _TypeAlias = _typing.Literal["range"]  # noqa: Y015
+    _WhichOneofArgType__range: _TypeAlias = _typing.Literal["_range", b"_range"]  # noqa: Y015
+    _WhichOneofReturnType__sheet: _TypeAlias = _typing.Literal["sheet"]  # noqa: Y015
+    _WhichOneofArgType__sheet: _TypeAlias = _typing.Literal["_sheet", b"_sheet"]  # noqa: Y015
+    _WhichOneofReturnType__text: _TypeAlias = _typing.Literal["text"]  # noqa: Y015
+    _WhichOneofArgType__text: _TypeAlias = _typing.Literal["_text", b"_text"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__content) -> _WhichOneofReturnType__content | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__decimal) -> _WhichOneofReturnType__decimal | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__encoding) -> _WhichOneofReturnType__encoding | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__range) -> _WhichOneofReturnType__range | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sheet) -> _WhichOneofReturnType__sheet | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__text) -> _WhichOneofReturnType__text | None: ...
+
+Global___File: _TypeAlias = File  # noqa: Y015

@@ -171,6 +171,8 @@ class FitRequest(_message.Message):
     PREDICTIONS_FIELD_NUMBER: _builtins.int
     SAVE_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
+    PRIOR_FIELD_NUMBER: _builtins.int
+    PRIOR_SPREAD_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     grammar_text: _builtins.str
     own_candidates: _builtins.bool
@@ -189,6 +191,8 @@ class FitRequest(_message.Message):
     """Save the model under this name, as its next version."""
     public: _builtins.bool
     """Let anyone ask it for predictions, without a key. By default, as its last version did."""
+    prior_spread: _builtins.str
+    """"sigma", "variance" or "maxent-grammar-tool": its third column, unless a heading says."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -209,6 +213,10 @@ class FitRequest(_message.Message):
     def start(self) -> _data_pb2.ConstraintValues:
         """Weights to start from."""
 
+    @_builtins.property
+    def prior(self) -> _data_pb2.File:
+        """Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the rest."""
+
     def __init__(
         self,
         *,
@@ -228,10 +236,12 @@ class FitRequest(_message.Message):
         predictions: _builtins.bool = ...,
         save: _builtins.str | None = ...,
         public: _builtins.bool | None = ...,
+        prior: _data_pb2.File | None = ...,
+        prior_spread: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_public", b"_public", "_save", b"_save", "_temperature", b"_temperature", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "public", b"public", "save", b"save", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_save", b"_save", "_temperature", b"_temperature", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "save", b"save", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_public", b"_public", "_save", b"_save", "_temperature", b"_temperature", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "predictions", b"predictions", "public", b"public", "save", b"save", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_save", b"_save", "_temperature", b"_temperature", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "predictions", b"predictions", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "save", b"save", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
@@ -241,6 +251,8 @@ class FitRequest(_message.Message):
     _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015
     _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
     _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
+    _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
+    _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
     _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
     _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
     _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
@@ -255,6 +267,8 @@ class FitRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_iterations) -> _WhichOneofReturnType__max_iterations | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
     @_typing.overload
@@ -300,6 +314,7 @@ class FitResult(_message.Message):
     ITERATIONS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     log_likelihood: _builtins.float
     objective: _builtins.float
     """−log likelihood plus the prior's penalty."""
@@ -319,6 +334,10 @@ class FitResult(_message.Message):
     def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -334,10 +353,11 @@ class FitResult(_message.Message):
         iterations: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         saved: _builtins.str | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "aic", b"aic", "bic", b"bic", "converged", b"converged", "iterations", b"iterations", "log_likelihood", b"log_likelihood", "method", b"method", "objective", b"objective", "predictions", b"predictions", "saved", b"saved", "stopped", b"stopped", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "aic", b"aic", "bic", b"bic", "converged", b"converged", "iterations", b"iterations", "log_likelihood", b"log_likelihood", "method", b"method", "notes", b"notes", "objective", b"objective", "predictions", b"predictions", "saved", b"saved", "stopped", b"stopped", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
     _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
@@ -355,6 +375,7 @@ class EvaluateRequest(_message.Message):
     OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
     PER_INPUT_FIELD_NUMBER: _builtins.int
     WEIGHTS_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FILE_FIELD_NUMBER: _builtins.int
     FRAMEWORK_FIELD_NUMBER: _builtins.int
     TEMPERATURE_FIELD_NUMBER: _builtins.int
     NOISE_FIELD_NUMBER: _builtins.int
@@ -381,6 +402,10 @@ class EvaluateRequest(_message.Message):
         """By default, those in the grammar file, or of the saved model that `grammar` names."""
 
     @_builtins.property
+    def weights_file(self) -> _data_pb2.File:
+        """Names and weights, in place of `weights`."""
+
+    @_builtins.property
     def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
         """With "strata", a partial order within them."""
 
@@ -393,6 +418,7 @@ class EvaluateRequest(_message.Message):
         own_candidates: _builtins.bool = ...,
         per_input: _builtins.bool = ...,
         weights: _data_pb2.ConstraintValues | None = ...,
+        weights_file: _data_pb2.File | None = ...,
         framework: _builtins.str | None = ...,
         temperature: _builtins.float | None = ...,
         noise: _builtins.float | None = ...,
@@ -400,9 +426,9 @@ class EvaluateRequest(_message.Message):
         seed: _builtins.int | None = ...,
         a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "per_input", b"per_input", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "per_input", b"per_input", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
     _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015

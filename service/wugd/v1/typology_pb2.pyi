@@ -343,6 +343,7 @@ class AcceptabilityRequest(_message.Message):
     GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
     OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
     WEIGHTS_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FILE_FIELD_NUMBER: _builtins.int
     FRAMEWORK_FIELD_NUMBER: _builtins.int
     TEMPERATURE_FIELD_NUMBER: _builtins.int
     NOISE_FIELD_NUMBER: _builtins.int
@@ -362,6 +363,8 @@ class AcceptabilityRequest(_message.Message):
     @_builtins.property
     def weights(self) -> _data_pb2.ConstraintValues: ...
     @_builtins.property
+    def weights_file(self) -> _data_pb2.File: ...
+    @_builtins.property
     def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]: ...
     def __init__(
         self,
@@ -371,6 +374,7 @@ class AcceptabilityRequest(_message.Message):
         grammar_text: _builtins.str | None = ...,
         own_candidates: _builtins.bool = ...,
         weights: _data_pb2.ConstraintValues | None = ...,
+        weights_file: _data_pb2.File | None = ...,
         framework: _builtins.str | None = ...,
         temperature: _builtins.float | None = ...,
         noise: _builtins.float | None = ...,
@@ -378,9 +382,9 @@ class AcceptabilityRequest(_message.Message):
         seed: _builtins.int | None = ...,
         a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
     _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015

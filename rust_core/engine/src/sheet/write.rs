@@ -90,9 +90,7 @@ impl Style {
     }
 
     /// The rows under the header.
-    pub fn tableaux(self, all: &Tableaux,
-        control: &Control,
-    ) -> Result<Vec<String>> {
+    pub fn tableaux(self, all: &Tableaux, control: &Control) -> Result<Vec<String>> {
         check_together(all)?;
         let needs = Needs::of(all)?;
         let per_piece = ROWS_PER_PIECE * all.len() / all.parse_count().max(1);

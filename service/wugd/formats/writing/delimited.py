@@ -59,7 +59,9 @@ def write_table(columns: Mapping[str, Sequence[str] | Sequence[float]], separato
     import numpy as np
 
     cells = [
-        [str(cell) for cell in column] if column and isinstance(column[0], str) else np.array(column, float)
+        [str(cell) for cell in column]
+        if column and isinstance(column[0], str)
+        else np.array(column, float)
         for column in columns.values()
     ]
     header = [[heading] for heading in columns]

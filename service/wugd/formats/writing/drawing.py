@@ -61,7 +61,11 @@ def draw(tableaux: Tableaux, scoring: Scoring) -> Iterator[Grid]:
 def _hands(rows: list[Candidate], winners: set[int], framework: str) -> list[str]:
     hands = [WINNER if position in winners else "" for position in range(len(rows))]
     observed = {row.parses for row in rows if row.frequency}
-    if framework != "maxent" and len(observed) == 1 and winners.isdisjoint(wanted := observed.pop()):
+    if (
+        framework != "maxent"
+        and len(observed) == 1
+        and winners.isdisjoint(wanted := observed.pop())
+    ):
         hands[wanted[0]] = WRONG_LOSER
     return hands
 
@@ -106,7 +110,10 @@ def _weighted(
     for position, row in enumerate(rows):
         # An output's probability and frequency stand beside its first parse.
         of_output = [_number(row.probability, scoring.digits), exact(row.frequency)]
-        scores = [_number(row.harmony, scoring.digits), *(of_output if position == row.parses[0] else ["", ""])]
+        scores = [
+            _number(row.harmony, scoring.digits),
+            *(of_output if position == row.parses[0] else ["", ""]),
+        ]
         marks = (exact(row.marks[k]) if row.marks[k] else "" for k in order)
         cells.append([*marks, *scores[: len(headings)]])
     return winners, headings, cells

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 
 from wugd.formats.writing.drawing import WINNER, WRONG_LOSER, Grid
 
-_LATEX_START = r"""% For \input. It needs no package; for IPA, use XeLaTeX or LuaLaTeX and a font that has it.
+_LATEX_START = r"""% For \input. It needs no package.
+% For IPA, use XeLaTeX or LuaLaTeX and a font that has it.
 % To change a sign, define it first, as in \newcommand{\wugdwinner}{\ding{43}} with pifont.
 \providecommand{\wugdwinner}{$\Rightarrow$}
 \providecommand{\wugdloser}{$\frown$}

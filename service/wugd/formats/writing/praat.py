@@ -35,7 +35,9 @@ def write_grammar(tableaux: Tableaux, scoring: Scoring) -> bytes:
     counts = _Counts()
     for number, (label, rows) in enumerate(candidates(tableaux), 1):
         if len({row.output for row in rows}) < len({row.parses for row in rows}):
-            raise InvalidInput(f"input '{label:.60}' lists a candidate twice, which Praat would merge")
+            raise InvalidInput(
+                f"input '{label:.60}' lists a candidate twice, which Praat would merge"
+            )
         lines.append(f"input [{number}]: {_quoted(label)} {len(rows)}")
         for position, row in enumerate(rows, 1):
             marks = " ".join(map(counts.__getitem__, row.marks))
@@ -50,7 +52,9 @@ def write_distribution(tableaux: Tableaux) -> bytes:
     inputs = (label for label, size in sizes for _ in range(size))
     pairs = [
         f"{_quoted(label)} {_quoted(output)} {exact(frequency)}"
-        for label, output, frequency in zip(inputs, lists["outputs"], lists["frequencies"], strict=True)
+        for label, output, frequency in zip(
+            inputs, lists["outputs"], lists["frequencies"], strict=True
+        )
     ]
     return "\n".join([*_header("PairDistribution"), f"{len(pairs)} pairs", *pairs, ""]).encode()
 

@@ -45,7 +45,11 @@ def candidates(
     if weights is not None:
         probabilities = MaxEnt(weights, temperature).evaluate(tableaux, None).probabilities.tolist()
     outputs = zip(
-        lists["outputs"], lists["parses_per_output"], lists["frequencies"], probabilities, strict=True
+        lists["outputs"],
+        lists["parses_per_output"],
+        lists["frequencies"],
+        probabilities,
+        strict=True,
     )
     parses = zip(lists["parses"], lists["multiplicities"], lists["marks_per_parse"], strict=True)
     marks = zip(lists["mark_constraints"], lists["mark_counts"], strict=True)
@@ -61,7 +65,9 @@ def candidates(
                 if not math.isfinite(harmony):
                     raise InvalidInput(f"weights: the harmony of '{output:.60}' is beyond ±1.8e308")
                 rows.append(
-                    Candidate(output, parse, alike, frequency, multiplicity, row, harmony, probability)
+                    Candidate(
+                        output, parse, alike, frequency, multiplicity, row, harmony, probability
+                    )
                 )
         yield label, rows
 

@@ -36,7 +36,9 @@ class _Sheet:
                 style = self.heading if is_heading else self.text
                 failed = value and self.cells.write_string(row, column, value, style)
             if failed:
-                raise TooLarge("a sheet holds 1,048,576 rows, 16,384 columns and 32,767 letters a cell")
+                raise TooLarge(
+                    "a sheet holds 1,048,576 rows, 16,384 columns and 32,767 letters a cell"
+                )
 
 
 @contextmanager
@@ -75,9 +77,14 @@ def write_tableaux(tableaux: Tableaux, scoring: Scoring) -> bytes:
         for label, rows in candidates(tableaux, weights, scoring.temperature):
             for position, row in enumerate(rows):
                 labels = ["" if position else label or "∅", row.output or "∅"]
-                hidden, multiplicity = [row.parse] * needs.hidden, [row.multiplicity] * needs.multiplicity
+                hidden, multiplicity = (
+                    [row.parse] * needs.hidden,
+                    [row.multiplicity] * needs.multiplicity,
+                )
                 counts = [count or "" for count in row.marks]
-                sheet.write(top + position, [*labels, *hidden, row.frequency, *multiplicity, *counts])
+                sheet.write(
+                    top + position, [*labels, *hidden, row.frequency, *multiplicity, *counts]
+                )
             formulas.write(top, rows)
             top += len(rows)
         sheet.cells.freeze_panes(len(header), 2)
@@ -93,7 +100,10 @@ class _Formulas:
         self, sheet: _Sheet, weights_row: int, marks: range, multiplied: bool, temperature: float
     ) -> None:
         self.cells, self.column, self.temperature = sheet.cells, marks.stop + 1, temperature
-        self.first, self.last = column_letters(marks.start), column_letters(max(marks.start, marks.stop - 1))
+        self.first, self.last = (
+            column_letters(marks.start),
+            column_letters(max(marks.start, marks.stop - 1)),
+        )
         self.weights = f"${self.first}${weights_row}:${self.last}${weights_row}"
         self.multiplicity = column_letters(marks.start - 1) if multiplied else None
 

@@ -1,0 +1,62 @@
+"""The options that say how to read a command's DATA."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial, wraps
+from typing import Annotated, Any, Literal
+
+import typer
+
+_PANEL = "Reading the file"
+_READING: dict[str, tuple[Any, str]] = {
+    "sheet": (str, "A workbook's sheet, if several hold tables."),
+    "range": (str, "The cells to read, header included, such as B4:I48."),
+    "distribution": (str, "A file of frequencies, such as Praat's PairDistribution."),
+    "encoding": (str, "The file's encoding, unless UTF-8, UTF-16 or Windows-1252."),
+    "decimal": (Literal["point", "comma"], "What stands before decimals, if 1,234 is unclear."),
+}
+
+Data = Annotated[
+    Any,
+    typer.Argument(metavar="DATA", parser=str, help="Tableaux or, with --grammar, a word list."),
+]
+"""The parameter `data` of a command marked with `reads_data`, which gets it as a `Source`."""
+OpenFile = Callable[[str], Any]
+PriorSpread = Annotated[
+    Literal["sigma", "variance", "maxent-grammar-tool"] | None,
+    typer.Option(help="What a prior file's third column holds, unless its heading says."),
+]
+
+
+def reads_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the options for reading a file.
+
+    Its `data` is opened with them. A command without `data` takes `open_file`, which does that.
+    """
+    signature = inspect.signature(command)
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        from wugd.formats import Source
+
+        reading = {name: given.pop(name) for name in _READING}
+        if reading["distribution"]:
+            shared = {name: reading[name] for name in ("encoding", "decimal")}
+            reading["distribution"] = Source.open(reading["distribution"], **shared)
+        open_file = partial(Source.open, **reading)
+        opened = {"data": open_file(given["data"])} if "data" in given else {"open_file": open_file}
+        command(**given | opened)
+
+    added = [
+        inspect.Parameter(
+            name,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[kind | None, typer.Option(help=help, rich_help_panel=_PANEL)],
+        )
+        for name, (kind, help) in _READING.items()
+    ]
+    parameters = [*(p for p in signature.parameters.values() if p.name != "open_file"), *added]
+    run.__dict__["__signature__"] = signature.replace(parameters=parameters)
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,0 +1,64 @@
+"""`--output`: a command's result as a file."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from wugd.errors import InvalidInput
+
+_PLAIN = ("json", "csv", "tsv", "otsoft")
+_DRAWN_AS = {"maxent": "maxent", "hg": "hg", "ot": "ot", "strata": "ot"}
+_SHARED = ("data", "grammar", "own_candidates", "weights", "weights_file", "temperature")
+
+
+def check_output(output: str) -> None:
+    """Refuse to write over a file that the same command reads."""
+    target = Path(output)
+    if not target.absolute().parent.is_dir():
+        raise InvalidInput(f"{output}: cannot write the file: there is no such folder")
+    words = (word.partition("=")[2] if word.startswith("--") else word for word in sys.argv[1:])
+    if target.is_file() and sum(_is_file(word, target) for word in words) > 1:
+        raise InvalidInput(f"{output}: this command also reads that file; write to another")
+
+
+def _is_file(word: str, target: Path) -> bool:
+    try:
+        return target.samefile(word)
+    except OSError:
+        return False
+
+
+def result_writer(output: str) -> Callable[[Any, Any], None]:
+    """What writes a result, given its request. A path that cannot serve is refused at once."""
+    from wugd.formats.writing import format_of
+    from wugd.library import files
+    from wugd.operations import Context
+
+    format = format_of(output)
+    check_output(output)
+
+    def write(request: Any, result: Any) -> None:
+        if hasattr(request, "generate"):
+            files.convert(request.generate(Context()), output)
+        elif format not in _PLAIN and (settings := _as_tableaux(request, result)):
+            files.convert(output=output, **settings)
+        else:
+            files.write(result, output)
+
+    return write
+
+
+def _as_tableaux(request: Any, result: Any) -> dict[str, Any] | None:
+    """How to convert the data under the grammar that was found or given, if it can be drawn."""
+    usual = "hg" if hasattr(result, "strata") else "maxent"
+    settings = {name: getattr(request, name, None) for name in _SHARED}
+    settings["framework"] = _DRAWN_AS.get(getattr(request, "framework", usual))
+    if strata := getattr(result, "strata", None):
+        heights = {name: len(strata) - n for n, names in enumerate(strata) for name in names}
+        settings |= {"weights": heights, "framework": "ot"}
+    elif weights := getattr(result, "weights", None):
+        settings["weights"] = weights
+    elif not hasattr(request, "weights") or not hasattr(result, "predictions"):
+        return None
+    return settings if settings["data"] is not None and settings["framework"] else None

@@ -1,0 +1,78 @@
+"""Tableaux in another program's format, or typeset for a paper."""
+
+from pydantic import Field
+
+from wugd import formats
+from wugd.errors import InvalidInput, at
+from wugd.formats import Reading, writing
+from wugd.formats.tableaux import Framework
+from wugd.grammar import Grammar
+from wugd.messages import ConstraintValues, Message, Names
+from wugd.operations.base import Context, operation
+from wugd.operations.data import WithGivenWeights
+
+
+class ConvertRequest(WithGivenWeights):
+    to: writing.Format
+    """With `grammar` the data are a feature chart, and otherwise tableaux."""
+    framework: Framework | None = None
+    """What picks the winners. By default the file's; else MaxEnt with weights, and OT without."""
+    temperature: float | None = Field(None, gt=0)
+    """Divides every harmony. By default 1, or the saved model's."""
+    digits: int | None = Field(None, ge=0, le=17)
+    """Decimals in LaTeX, HTML and Markdown. By default, nothing is rounded."""
+
+
+class ConvertResult(Message):
+    text: str | None = None
+    """The file, unless it is a workbook."""
+    content: bytes | None = None
+    """A workbook; base64 in JSON."""
+    notes: list[str] = []
+    """What was assumed or left out in reading."""
+    warnings: list[str] = []
+    """What the format cannot hold."""
+
+    def to_bytes(self) -> bytes:
+        return self.content or (self.text or "").encode()
+
+
+@operation(ConvertRequest, ConvertResult, rpc="FileService/Convert", route="POST /v1/convert")
+def convert(request: ConvertRequest, context: Context) -> ConvertResult:
+    """Write tableaux in another format, or a feature chart as the start of a grammar file."""
+    if request.to == "grammar":
+        if (source := request.source()) is None:
+            raise InvalidInput("data: give a feature chart's file, to make a grammar file of it")
+        chart = formats.read_chart(source)
+        return ConvertResult(text=chart.as_grammar(), warnings=chart.warnings)
+    reading, grammar = request.read(context, unmarked=True)
+    scoring = _scoring(request, reading, grammar, context)
+    with at(request.data_name):
+        written = writing.write_tableaux(reading.tableaux, request.to, scoring)
+    result = ConvertResult(
+        notes=request.notes, warnings=writing.losses(reading.tableaux, request.to)
+    )
+    if request.to == "xlsx":
+        result.content = written
+    else:
+        result.text = written.decode()
+    return result
+
+
+def _scoring(
+    request: ConvertRequest, reading: Reading, grammar: Grammar | None, context: Context
+) -> writing.Scoring:
+    names = Names(reading.tableaux.constraints, reading.tableaux.short_names)
+    weights, framework, temperature = request.given_weights(names), request.framework, 1.0
+    if weights is None:
+        own = grammar.weights if grammar else reading.weights
+        if isinstance(request.grammar, str):
+            model = context.model(request.grammar)
+            own, temperature = dict(model.weights), model.temperature
+        if own and own.keys() == set(names.full):
+            weights = ConstraintValues(by_name=own).resolve_all(names, "weights")
+            framework = framework or reading.framework
+    if weights is None and framework in ("maxent", "hg"):
+        raise InvalidInput(f"weights: {framework} needs one for each constraint")
+    framework = framework or ("ot" if weights is None else "maxent")
+    return writing.Scoring(weights, framework, request.temperature or temperature, request.digits)
