@@ -43,7 +43,7 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
         if reading["distribution"]:
             shared = {name: reading[name] for name in ("encoding", "decimal")}
             reading["distribution"] = Source.open(reading["distribution"], **shared)
-        open_file = partial(Source.open, **reading)
+        open_file: OpenFile = partial(Source.open, **reading)
         opened = {"data": open_file(given["data"])} if "data" in given else {"open_file": open_file}
         command(**given | opened)
 

@@ -95,7 +95,7 @@ def write(result: Message | Tableaux, output: PathOrName) -> None:
 
 
 def to_frame(result: Message | Tableaux, library: Literal["pandas", "polars"] = "pandas") -> Any:
-    """Tableaux, or a result's main table (predictions if it has any, or weights), as a data frame."""
+    """Tableaux, or a result's main table, such as its predictions or weights, as a data frame."""
     from wugd.formats.frames import make_frame, tableau_columns
 
     columns = tableau_columns(result) if isinstance(result, Tableaux) else _columns(result)
