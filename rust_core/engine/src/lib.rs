@@ -18,6 +18,8 @@ pub mod generate;
 
 pub mod tableau;
 
+pub mod lattice;
+
 pub mod grammar;
 pub mod sheet;
 

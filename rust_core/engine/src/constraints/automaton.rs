@@ -97,6 +97,13 @@ impl Automaton {
         Some(Self { column_of, columns: alphabet.len(), transitions, matched })
     }
 
+    /// By state, the first one that behaves alike from the next symbol on.
+    pub fn representatives(&self) -> Vec<State> {
+        let mut first_with = foldhash::HashMap::default();
+        let rows = self.transitions.chunks(self.columns).enumerate();
+        rows.map(|(state, row)| *first_with.entry(row).or_insert(state as State)).collect()
+    }
+
     pub fn transition_count(&self) -> usize {
         self.transitions.len()
     }

@@ -3,125 +3,200 @@
 //! A rule marks each position where a forward automaton has just matched LEFT and a backward one
 //! has just matched RIGHT and FOCUS. Up to 64 rules share one pair of automata, a *bank*, so the
 //! time per segment hardly grows with the number of constraints.
+//!
+//! A position's marks thus follow from two rows of states: the one *ahead* of it, which has read
+//! all that precedes, and the one *behind*, which has read all that follows. Both start as zeros.
 
 mod automaton;
+mod bank;
+mod compile;
+mod ngrams;
 mod pattern;
 
-use automaton::Automaton;
-use pattern::Pattern;
+pub use automaton::State;
+use bank::{Bank, bits};
+pub use compile::Declared;
+pub use ngrams::Template;
+pub use pattern::Environment;
 
-use crate::notation::{ConstraintEntry, Parsed, Typed};
-use crate::segments::{Classes, Symbol};
+use crate::notation::{Domain, Side};
+use crate::segments::{Form, Pair, Symbol, SymbolSet};
 
-/// Past this many transitions a shared automaton would no longer stay in the cache.
-const BANK_TRANSITIONS: usize = 1 << 14;
-/// The most transitions of all a grammar's automata together.
-const MAX_TRANSITIONS: usize = 1 << 25;
+/// A constraint and its number of marks.
+pub type Mark = (usize, f64);
 
 #[derive(Debug, Default)]
 pub struct Constraints {
     banks: Vec<Bank>,
-    transitions: usize,
+    rulers: Vec<Ruler>,
+    conjunctions: Vec<Conjunction>,
+    scales: Vec<Scale>,
+    has_faithfulness: bool,
 }
 
-/// Consecutive rules, each with one bit of every mask.
+/// What one match of a constraint counts for.
 #[derive(Debug)]
-struct Bank {
-    first: usize,
-    rules: usize,
-    forward: Automaton,
-    backward: Automaton,
-    /// By symbol, the rules whose tier holds it.
-    on_tier: Vec<u64>,
+struct Scale {
+    sign: f64,
+    /// The ruler that multiplies it, and how much of the length is the focus's own.
+    distance: Option<(usize, State)>,
+}
+
+/// Counts the segments of a tier, from one edge of the word.
+#[derive(Debug, PartialEq)]
+struct Ruler {
+    from: Side,
+    reads_input: bool,
+    tier: SymbolSet,
+}
+
+#[derive(Debug)]
+struct Conjunction {
+    constraint: usize,
+    conjuncts: [usize; 2],
+    domain: Domain,
 }
 
 /// Scratch space for [`Constraints::count`].
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Tally {
     left_holds: Vec<u64>,
-    counts: Vec<u32>,
-    marks: Vec<(usize, f64)>,
+    counts: [u32; 64],
+    states: Vec<State>,
+    marks: Vec<Mark>,
+}
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self { left_holds: Vec::new(), counts: [0; 64], states: Vec::new(), marks: Vec::new() }
+    }
 }
 
 impl Constraints {
-    pub fn add(&mut self, source: &str, entry: &ConstraintEntry, classes: &Classes) -> Parsed<()> {
-        let rule = Typed::within(source, &entry.rule);
-        let tier = match &entry.tier {
-            Some(tier) => classes.segments(Typed::within(source, tier))?,
-            None => classes.inventory.all_segments(),
-        };
-        let pattern = Pattern::new(rule, &tier, classes)?;
-        let too_intricate = || {
-            rule.fault("the rule needs too large an automaton; shorten its runs of fixed length")
-        };
-        let bank = Bank {
-            first: self.banks.last().map_or(0, |last| last.first + last.rules),
-            rules: 1,
-            forward: Automaton::new(&pattern.forward, &tier).ok_or_else(too_intricate)?,
-            backward: Automaton::new(&pattern.backward, &tier).ok_or_else(too_intricate)?,
-            on_tier: (0..tier.len()).map(|symbol| tier.contains(symbol).into()).collect(),
-        };
-        self.transitions += bank.forward.transition_count() + bank.backward.transition_count();
-        if self.transitions > MAX_TRANSITIONS {
-            return Err(too_intricate());
-        }
-        if self.banks.last_mut().and_then(|last| last.absorb(&bank)).is_none() {
-            self.banks.push(bank);
-        }
-        Ok(())
+    /// How many there are.
+    pub fn width(&self) -> usize {
+        self.scales.len()
     }
 
-    /// The (constraint, marks) pairs of a form, which has its edges in it, `#` included.
+    /// The length of a row of states: one per bank, ruler and conjunction.
+    pub fn state_width(&self) -> usize {
+        self.banks.len() + self.rulers.len() + self.conjunctions.len()
+    }
+
+    /// Moves the states behind a pair to before it.
     #[inline]
-    pub fn count<'t>(&self, form: &[Symbol], tally: &'t mut Tally) -> &'t [(usize, f64)] {
-        let Tally { left_holds, counts, marks } = tally;
-        marks.clear();
-        counts.resize(u64::BITS as usize, 0);
-        for bank in &self.banks {
-            left_holds.clear();
-            let mut state = Automaton::START;
-            left_holds.extend(form.iter().map(|&symbol| {
-                let holds = bank.forward.matched(state) & bank.on_tier[symbol.index()];
-                state = bank.forward.next(state, symbol);
-                holds
-            }));
-            let (mut state, mut violated) = (Automaton::START, 0);
-            for (&symbol, left) in form.iter().zip(left_holds.iter()).rev() {
-                state = bank.backward.next(state, symbol);
-                let here = left & bank.backward.matched(state);
-                violated |= here;
-                bits(here).for_each(|rule| counts[rule] += 1);
+    pub fn retreat(&self, behind: &mut [State], pair: Pair) {
+        let (banks, rulers) = behind.split_at_mut(self.banks.len());
+        for (bank, state) in self.banks.iter().zip(banks) {
+            *state = bank.retreat(*state, pair);
+        }
+        self.measure(Side::Right, rulers, pair);
+    }
+
+    /// Moves the states ahead of a pair past it, and appends its marks.
+    #[inline]
+    pub fn advance(
+        &self,
+        ahead: &mut [State],
+        behind: &[State],
+        pair: Pair,
+        marks: &mut Vec<Mark>,
+    ) {
+        let (banks, rest) = ahead.split_at_mut(self.banks.len());
+        let (rulers, conjunctions) = rest.split_at_mut(self.rulers.len());
+        let first = marks.len();
+        for ((bank, state), &after) in self.banks.iter().zip(banks).zip(behind) {
+            for constraint in bits(bank.advance(state, after, pair)).map(|k| bank.constraints[k]) {
+                let Scale { sign, distance } = self.scales[constraint];
+                let times = distance.map_or(1, |(ruler, own)| match self.rulers[ruler].from {
+                    Side::Left => rulers[ruler],
+                    Side::Right => behind[self.banks.len() + ruler] - own,
+                });
+                marks.extend((times > 0).then(|| (constraint, sign * f64::from(times))));
             }
-            let take = |rule| (bank.first + rule, f64::from(std::mem::take(&mut counts[rule])));
-            marks.extend(bits(violated).map(take));
+        }
+        self.measure(Side::Left, rulers, pair);
+        for (conjunction, seen) in self.conjunctions.iter().zip(conjunctions) {
+            if conjunction.is_completed(seen, pair, &marks[first..]) {
+                marks.push((conjunction.constraint, self.scales[conjunction.constraint].sign));
+            }
+        }
+    }
+
+    #[inline]
+    fn measure(&self, from: Side, lengths: &mut [State], pair: Pair) {
+        for (ruler, length) in self.rulers.iter().zip(lengths) {
+            let symbol = if ruler.reads_input { pair.input } else { pair.output };
+            *length += State::from(ruler.from == from && ruler.tier.contains(symbol.index()));
+        }
+    }
+
+    /// A form's marks, in rising order of constraint.
+    #[inline]
+    pub fn count<'t>(&self, form: &Form, tally: &'t mut Tally) -> &'t mut Vec<Mark> {
+        tally.marks.clear();
+        let may_be_unfaithful = self.has_faithfulness && !form.input.is_empty();
+        if may_be_unfaithful || self.state_width() > self.banks.len() {
+            self.walk(form, tally, |_, _| ());
+            add_up(&mut tally.marks);
+            return &mut tally.marks;
+        }
+        let Tally { left_holds, counts, marks, .. } = tally;
+        for bank in self.banks.iter().filter(|bank| !bank.reads_input) {
+            for rule in bits(bank.sweep(&form.output, left_holds, counts)) {
+                let (constraint, count) =
+                    (bank.constraints[rule], std::mem::take(&mut counts[rule]));
+                marks.push((constraint, self.scales[constraint].sign * f64::from(count)));
+            }
         }
         marks
     }
-}
 
-impl Bank {
-    /// Takes in another bank's rules, if there is room.
-    fn absorb(&mut self, other: &Self) -> Option<()> {
-        if self.rules + other.rules > u64::BITS as usize {
-            return None;
+    /// Shows each position of a form, with the marks that fall on it.
+    pub fn walk(&self, form: &Form, tally: &mut Tally, mut visit: impl FnMut(usize, &[Mark])) {
+        let (Tally { states, marks, .. }, width) = (tally, self.state_width());
+        // The row ahead, then the rows behind each position from the last to the first.
+        states.clear();
+        states.resize(2 * width, 0);
+        for pair in form.pairs().skip(1).rev() {
+            let end = states.len();
+            states.extend_from_within(end - width..);
+            self.retreat(&mut states[end..], pair);
         }
-        let forward = self.forward.product(&other.forward, self.rules, BANK_TRANSITIONS)?;
-        self.backward = self.backward.product(&other.backward, self.rules, BANK_TRANSITIONS)?;
-        self.forward = forward;
-        for (ours, theirs) in self.on_tier.iter_mut().zip(&other.on_tier) {
-            *ours |= theirs << self.rules;
+        let (ahead, behind) = states.split_at_mut(width);
+        marks.clear();
+        for (position, pair) in form.pairs().enumerate() {
+            let (row, first) = (behind.len() - (position + 1) * width, marks.len());
+            self.advance(ahead, &behind[row..row + width], pair, marks);
+            visit(position, &marks[first..]);
         }
-        self.rules += other.rules;
-        Some(())
     }
 }
 
-/// The positions of a mask's set bits, rising.
-#[inline]
-fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(lowest)
-    })
+impl Conjunction {
+    /// Whether this position gives the domain the second of its two marks. `seen` has a bit for
+    /// each conjunct.
+    fn is_completed(&self, seen: &mut State, pair: Pair, marks: &[Mark]) -> bool {
+        const BOTH: State = 0b11;
+        let [first, second] = self.conjuncts.map(|k| marks.iter().any(|mark| mark.0 == k));
+        let is_self = self.conjuncts[0] == self.conjuncts[1];
+        let now = *seen | State::from(first) | State::from(second && !(is_self && *seen == 0)) << 1;
+        let is_completed = now == BOTH && *seen != BOTH;
+        *seen = match self.domain {
+            Domain::Segment => 0,
+            Domain::Morpheme if pair.output == Symbol::MORPHEME_EDGE => 0,
+            _ => now,
+        };
+        is_completed
+    }
+}
+
+/// Sorts marks by constraint, and sums those of each.
+pub fn add_up(marks: &mut Vec<Mark>) {
+    marks.sort_unstable_by_key(|mark| mark.0);
+    marks.dedup_by(|next, kept| {
+        let is_same = next.0 == kept.0;
+        kept.1 += if is_same { next.1 } else { 0.0 };
+        is_same
+    });
 }

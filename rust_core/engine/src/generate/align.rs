@@ -1,29 +1,34 @@
 //! Aligning a supplied output with its input, by least edit distance.
 
-use crate::segments::{Symbol, segments_of};
+use crate::segments::{Form, Inventory, Pair, Parts, Symbol};
 
-/// The edit distance from `faithful` to `output`, and `output` with the morpheme edges of
-/// `faithful`. An inserted segment joins the morpheme before it.
-pub fn align(faithful: &[Symbol], output: &[Symbol]) -> (u32, Vec<Symbol>) {
+/// One edit. Among alignments with as many, the fewest changed features decide.
+const EDIT: u64 = 1 << 32;
+
+/// The cost of turning `faithful` into `output`, and how they correspond. The output keeps any `+`
+/// of its own, and otherwise takes the input's: an inserted segment joins the morpheme before it.
+pub fn align(faithful: &[Symbol], output: &[Symbol], inventory: &Inventory) -> (u64, Form) {
+    let alphabet = inventory.alphabet;
     let source = &faithful[1..faithful.len() - 1];
-    let target: Vec<_> = segments_of(output).collect();
+    let target: Vec<_> = alphabet.overt(output).map(|it| alphabet.parts(it)).collect();
     let width = target.len() + 1;
     // An edge costs nothing to pass, and matches no segment.
-    let deleting = |i: usize| u32::from(!source[i].is_edge());
-    let pairing =
-        |i: usize, j: usize| (!source[i].is_edge()).then(|| u32::from(source[i] != target[j]));
+    let deleting = |i: usize| if source[i].is_segment() { EDIT } else { 0 };
+    let pairing = |i: usize, j: usize| {
+        source[i].is_segment().then(|| change_cost(alphabet.parts(source[i]), target[j], inventory))
+    };
 
-    let mut cost: Vec<u32> = (0..width as u32).collect();
+    let mut cost: Vec<u64> = (0..width as u64).map(|insertions| insertions * EDIT).collect();
     for i in 0..source.len() {
         cost.push(cost[i * width] + deleting(i));
         for j in 0..target.len() {
             let (diagonal, above) = (cost[i * width + j], cost[i * width + j + 1]);
-            let least = (above + deleting(i)).min(cost[cost.len() - 1] + 1);
+            let least = (above + deleting(i)).min(cost[cost.len() - 1] + EDIT);
             cost.push(pairing(i, j).map_or(least, |price| least.min(diagonal + price)));
         }
     }
 
-    let mut form = vec![Symbol::WORD_EDGE];
+    let mut pairs = vec![Pair::faithful(Symbol::WORD_EDGE)];
     let (mut i, mut j) = (source.len(), target.len());
     while i + j > 0 {
         let here = cost[i * width + j];
@@ -33,16 +38,50 @@ pub fn align(faithful: &[Symbol], output: &[Symbol]) -> (u32, Vec<Symbol>) {
             && pairing(i - 1, j - 1).is_some_and(|price| before(j - 1) + price == here)
         {
             (i, j) = (i - 1, j - 1);
-            form.push(target[j]);
+            let traits = alphabet.parts(source[i]).traits;
+            let output = alphabet.symbol(Parts { traits, ..target[j] });
+            pairs.push(Pair { input: source[i], output });
         } else if i > 0 && before(j) + deleting(i - 1) == here {
             i -= 1;
-            form.extend(source[i].is_edge().then_some(source[i]));
+            let is_segment = source[i].is_segment();
+            pairs.push(if is_segment {
+                Pair::deleted(source[i])
+            } else {
+                Pair::faithful(source[i])
+            });
         } else {
             j -= 1;
-            form.push(target[j]);
+            pairs.push(Pair::inserted(alphabet.symbol(target[j])));
         }
     }
-    form.push(Symbol::WORD_EDGE);
-    form.reverse();
-    (cost[cost.len() - 1], form)
+    pairs.push(Pair::faithful(Symbol::WORD_EDGE));
+    pairs.reverse();
+    (cost[cost.len() - 1], with_own_edges(pairs, output))
+}
+
+fn change_cost(from: Parts, to: Parts, inventory: &Inventory) -> u64 {
+    let rows = inventory.chart.get(from.segment).zip(inventory.chart.get(to.segment));
+    let features = rows.map_or(0, |(a, b)| a.iter().zip(b).filter(|(a, b)| a != b).count());
+    u64::from(from.segment != to.segment) * EDIT
+        + features as u64
+        + u64::from(from.stress != to.stress)
+}
+
+fn with_own_edges(pairs: Vec<Pair>, output: &[Symbol]) -> Form {
+    const EDGE: Symbol = Symbol::MORPHEME_EDGE;
+    if !output.contains(&EDGE) {
+        return pairs.into_iter().collect();
+    }
+    let (mut form, mut typed) = (Form::default(), output.iter().peekable());
+    for pair in pairs {
+        match pair.output {
+            EDGE if typed.next_if_eq(&&EDGE).is_none() => form.extend([Pair::deleted(EDGE)]),
+            EDGE | Symbol::NOTHING => form.extend([pair]),
+            _ => {
+                let edges = typed.by_ref().take_while(|&&symbol| symbol == EDGE);
+                form.extend(edges.map(|_| Pair::inserted(EDGE)).chain([pair]));
+            }
+        }
+    }
+    form
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::segments::{Symbol, segments_of};
+use crate::segments::{Alphabet, Form, Symbol};
 
 #[derive(Clone, Debug, Default)]
 pub struct Candidate {
@@ -10,8 +10,7 @@ pub struct Candidate {
     pub text: String,
     /// Its hidden structure, where the output has more than one parse.
     pub parse: String,
-    /// Segments and edges, from `#` to `#`.
-    pub form: Vec<Symbol>,
+    pub form: Form,
     /// Which allomorph each morpheme took; empty for a candidate that was supplied.
     pub choices: Vec<usize>,
     /// Whether it is another parse of the output before it.
@@ -55,21 +54,23 @@ impl Candidates {
         *self = Self { used: candidates.len(), buffers: candidates };
     }
 
-    /// Brings together the candidates that sound alike, and labels their parses.
-    pub fn group_by_output(&mut self, label: impl Fn(&Candidate) -> String) {
+    pub fn take(&mut self) -> Vec<Candidate> {
+        self.buffers.drain(..std::mem::take(&mut self.used)).collect()
+    }
+
+    /// Brings together the candidates that sound alike, and lets `name` write their labels.
+    pub fn group_by_output(&mut self, alphabet: Alphabet, mut name: impl FnMut(&mut [Candidate])) {
         let mut outputs = Vec::<Vec<Candidate>>::new();
         let mut position_of = HashMap::<Vec<Symbol>, usize>::default();
-        for candidate in self.buffers.drain(..self.used) {
-            let heard = segments_of(&candidate.form).collect();
+        for candidate in self.take() {
+            let heard = alphabet.overt(&candidate.form.output).collect();
             let position = *position_of.entry(heard).or_insert(outputs.len());
             outputs.resize_with(outputs.len().max(position + 1), Vec::new);
             outputs[position].push(candidate);
         }
-        for parses in outputs.iter_mut().filter(|parses| parses.len() > 1) {
-            for (position, candidate) in parses.iter_mut().enumerate() {
-                candidate.parse = label(candidate);
-                candidate.shares_output = position > 0;
-            }
+        for parses in &mut outputs {
+            parses[1..].iter_mut().for_each(|candidate| candidate.shares_output = true);
+            name(parses);
         }
         self.replace(outputs.into_iter().flatten().collect());
     }

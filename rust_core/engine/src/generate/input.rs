@@ -1,17 +1,19 @@
 //! Inputs: written words read as morphemes, and set in the grammar's frame.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
-use crate::notation::{Gen, Parsed, Typed};
-use crate::segments::{Spelling, Symbol, normalize, normalized};
+use crate::error::{excerpt, suggestion};
+use crate::notation::{GrammarFile, Parsed, Typed};
+use crate::segments::{Inventory, Spelling, Symbol, Traits, normalize, normalized};
 use crate::{Result, invalid, too_large};
 
 const MAX_WORD_BYTES: usize = 2000;
 /// How a null allomorph is written.
-const NULL: &str = "∅";
+pub(super) const NULL: &str = "∅";
 
 #[derive(Debug)]
 pub struct Allomorph {
@@ -34,8 +36,14 @@ pub enum Morpheme {
     Listed(usize),
 }
 
-/// Each morpheme, as one of the grammar's own or as segments.
-pub type Key = Vec<(Option<usize>, Vec<Symbol>)>;
+/// Equal for two spellings of the same input.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Key {
+    segments: Vec<Symbol>,
+    /// Which of the grammar's own each is, or where its segments end.
+    morphemes: Vec<(bool, usize)>,
+    tags: Vec<Traits>,
+}
 
 /// One word, read. Its buffers serve again for the next.
 #[derive(Debug, Default)]
@@ -43,17 +51,19 @@ pub struct Input {
     pub text: String,
     pub segments: Vec<Symbol>,
     pub morphemes: Vec<Morpheme>,
+    /// By morpheme; empty if the grammar has no tags.
+    pub tags: Vec<Traits>,
     normal: String,
 }
 
 impl Input {
-    /// Equal for two spellings of the same input.
     pub fn key(&self) -> Key {
         let key = |morpheme: &Morpheme| match morpheme {
-            Morpheme::Written { segments, .. } => (None, self.segments[segments.clone()].to_vec()),
-            Morpheme::Listed(index) => (Some(*index), Vec::new()),
+            Morpheme::Written { segments, .. } => (false, segments.end),
+            Morpheme::Listed(index) => (true, *index),
         };
-        self.morphemes.iter().map(key).collect()
+        let morphemes = self.morphemes.iter().map(key).collect();
+        Key { segments: self.segments.clone(), morphemes, tags: self.tags.clone() }
     }
 
     /// Whether it was typed with a space after every segment, as in `h í d`.
@@ -68,19 +78,31 @@ impl Input {
 
 #[derive(Debug)]
 pub struct Morphology {
-    spelling: Spelling,
-    fold_case: bool,
+    pub inventory: Arc<Inventory>,
+    pub(super) spelling: Spelling,
+    pub(super) fold_case: bool,
     /// The allomorphs of each named morpheme, then each fixed affix of the frame.
     pub morphemes: Vec<Vec<Allomorph>>,
     named: HashMap<String, usize>,
     prefixes: Vec<Morpheme>,
     suffixes: Vec<Morpheme>,
+    /// The tags of the frame's prefixes, its stem and its suffixes.
+    frame_tags: Vec<Traits>,
 }
 
 impl Morphology {
-    pub fn new(source: &str, keys: &Gen, spelling: Spelling, fold_case: bool) -> Parsed<Self> {
-        let (morphemes, named, prefixes, suffixes) = Default::default();
-        let mut this = Self { spelling, fold_case, morphemes, named, prefixes, suffixes };
+    pub fn new(source: &str, file: &GrammarFile, inventory: Arc<Inventory>) -> Parsed<Self> {
+        let keys = &file.generator;
+        let mut this = Self {
+            spelling: Spelling::new(source, file, &inventory)?,
+            inventory,
+            fold_case: file.fold_case,
+            morphemes: Vec::new(),
+            named: HashMap::default(),
+            prefixes: Vec::new(),
+            suffixes: Vec::new(),
+            frame_tags: vec![0],
+        };
         for (name, allomorphs) in &keys.allomorphs {
             let index = this.add_morpheme(Typed::within(source, allomorphs))?;
             // A name is looked up as typed, in whichever normal form the word came.
@@ -114,7 +136,13 @@ impl Morphology {
     }
 
     fn set_frame(&mut self, frame: Typed) -> Parsed<()> {
-        let parts: Vec<_> = frame.split('+').collect();
+        let untag = |part| {
+            let Typed { text, .. } = part;
+            let (bare, tags) = self.split_tags(text).map_err(|error| part.fault(error))?;
+            Ok((part.slice(0..bare.len()), tags))
+        };
+        let parts: Vec<Typed>;
+        (parts, self.frame_tags) = frame.split('+').map(untag).collect::<Parsed<_>>()?;
         let stems: Vec<_> = (0..parts.len()).filter(|&at| parts[at].text == "_").collect();
         let [stem] = stems[..] else {
             return Err(frame.fault("a frame has one _ for the stem, as in \"_+DAT\""));
@@ -139,6 +167,22 @@ impl Morphology {
         !self.named.is_empty()
     }
 
+    /// `bad<loan>` as `bad` and its tags.
+    fn split_tags<'t>(&self, written: &'t str) -> Result<(&'t str, Traits)> {
+        let tagged = written.strip_suffix('>').and_then(|text| text.split_once('<'));
+        let Some((bare, names)) = tagged.filter(|_| self.inventory.alphabet.tags != 0) else {
+            return Ok((written, 0));
+        };
+        let mut tags = 0;
+        for name in names.split([',', ' ', '<', '>']).filter(|name| !name.is_empty()) {
+            tags |= self.inventory.tag(name).ok_or_else(|| {
+                let hint = suggestion(name, self.inventory.tag_names());
+                invalid!("'{}' is not among the grammar's tags{hint}", excerpt(name))
+            })?;
+        }
+        Ok((bare.trim_end(), tags))
+    }
+
     #[inline]
     pub fn read_input(&self, text: &str, input: &mut Input) -> Result<()> {
         check_length(text)?;
@@ -146,11 +190,21 @@ impl Morphology {
         input.text.push_str(text);
         input.segments.clear();
         input.morphemes.clone_from(&self.prefixes);
+        let (has_tags, stem) = (self.inventory.alphabet.tags != 0, self.prefixes.len());
+        input.tags.clear();
+        if has_tags {
+            input.tags.extend(&self.frame_tags[..stem]);
+        }
         let mut offset = 0;
         for piece in text.split('+') {
-            let (written, first) = (piece.trim(), input.segments.len());
+            let (mut written, first) = (piece.trim(), input.segments.len());
             let start = offset + piece.len() - piece.trim_start().len();
             offset += piece.len() + 1;
+            if has_tags {
+                let tags;
+                (written, tags) = self.split_tags(written)?;
+                input.tags.push(tags | self.frame_tags[stem]);
+            }
             if let Some(&index) = self.named.get(written) {
                 input.morphemes.push(Morpheme::Listed(index));
                 continue;
@@ -169,6 +223,9 @@ impl Morphology {
             input.morphemes.push(Morpheme::Written { text, segments });
         }
         input.morphemes.extend_from_slice(&self.suffixes);
+        if has_tags {
+            input.tags.extend(&self.frame_tags[stem + 1..]);
+        }
         Ok(())
     }
 
@@ -183,7 +240,13 @@ impl Morphology {
             }
         }
         form.push(Symbol::WORD_EDGE);
+        check_form(&form)?;
         Ok(form)
+    }
+
+    /// All that can be heard of an output.
+    pub fn read_overt(&self, text: &str) -> Result<Vec<Symbol>> {
+        Ok(self.inventory.alphabet.overt(&self.read_output(text)?).collect())
     }
 
     /// A user's word in the normal form in which it is read.
@@ -192,6 +255,16 @@ impl Morphology {
         normalize(text, self.fold_case, &mut normal);
         normal
     }
+}
+
+/// Allomorphs and spellings can make a form much longer than its text.
+#[inline]
+pub(super) fn check_form(form: &[Symbol]) -> Result<()> {
+    const MAX_SYMBOLS: usize = 10_000;
+    if form.len() > MAX_SYMBOLS {
+        return Err(too_large!("a word has at most {MAX_SYMBOLS} segments and edges"));
+    }
+    Ok(())
 }
 
 #[inline]

@@ -1,220 +1,265 @@
 //! Gen: from a written word to its candidates.
+//!
+//! Allomorphs give the faithful candidates, as a list. Edits and prosody grow those into a graph,
+//! whose paths are then listed too, or left for a lattice to sum over.
 
 mod align;
+mod allomorphs;
 mod candidates;
+mod edits;
+mod graph;
 mod input;
+mod prosody;
+mod space;
+mod supply;
+mod write;
 
-use foldhash::{HashMap, HashSet};
+use std::sync::Arc;
+
+use foldhash::HashMap;
 
 pub use candidates::{Candidate, Candidates};
-pub use input::{Allomorph, Input, Morpheme, Morphology};
+use edits::Edits;
+pub use graph::{Graph, Move};
+pub use input::{Allomorph, Input, Key, Morpheme, Morphology};
+use prosody::Prosody;
+pub use space::Space;
 
-use crate::error::excerpt;
-use crate::notation::{Gen, Parsed, Typed};
-use crate::segments::{Symbol, segments_of};
+use crate::notation::{Fault, Gen, GrammarFile, Parsed, Typed};
+use crate::segments::{Alphabet, Classes, Inventory, Pair, Symbol};
 use crate::{Result, invalid, too_large};
 
-/// The most candidates that one input may have.
-const MAX_CANDIDATES: usize = 100_000;
+/// The most candidates that one tableau may have.
+pub const MAX_CANDIDATES: usize = 100_000;
+/// The most arcs of one input's graph or lattice.
+pub const MAX_ARCS: usize = 4_000_000;
+const MAX_STRING: u16 = 1000;
 
 #[derive(Debug)]
 pub struct Generator {
     pub morphology: Morphology,
-    /// The candidates of each input in `gen.list`.
-    listed: HashMap<input::Key, Vec<Candidate>>,
+    edits: Edits,
+    prosody: Prosody,
+    /// The length of the longest, if the candidates are all strings.
+    strings: Option<usize>,
+    /// The outputs of each input in `gen.list`.
+    listed: HashMap<Key, Vec<String>>,
+    /// The keys that multiply candidates, to name where there are too many.
+    pub settings: String,
 }
 
 impl Generator {
-    pub fn new(source: &str, keys: &Gen, morphology: Morphology) -> Parsed<Self> {
-        let mut generator = Self { morphology, listed: HashMap::default() };
-        let mut input = Input::default();
+    pub fn new(
+        source: &str,
+        file: &GrammarFile,
+        inventory: &Arc<Inventory>,
+        classes: &Classes,
+    ) -> Parsed<Self> {
+        let keys = &file.generator;
+        let mut generator = Self {
+            morphology: Morphology::new(source, file, inventory.clone())?,
+            edits: Edits::new(source, keys, classes)?,
+            prosody: Prosody::new(keys, inventory.alphabet)?,
+            strings: None,
+            listed: HashMap::default(),
+            settings: settings(keys),
+        };
+        if let Some(longest) = &keys.strings {
+            if generator.offers_choices() || keys.frame.is_some() || !keys.list.is_empty() {
+                return Err(Fault::at(longest, "strings stands alone in [gen]"));
+            }
+            if !(1..=MAX_STRING).contains(longest.get_ref()) {
+                return Err(Fault::at(longest, format!("strings is from 1 to {MAX_STRING}")));
+            }
+            generator.strings = Some(usize::from(*longest.get_ref()));
+        }
+        let (mut input, mut listed) = (Input::default(), HashMap::default());
         for (word, outputs) in &keys.list {
             let (word, outputs) = (Typed::within(source, word), Typed::within(source, outputs));
-            generator.morphology.read_input(word.text, &mut input).map_err(|e| word.fault(e))?;
-            let candidates = generator.list(&input, outputs)?;
-            if generator.listed.insert(input.key(), candidates).is_some() {
+            generator.read(word.text, &mut input).map_err(|error| word.fault(error))?;
+            if listed.insert(input.key(), generator.check_list(&input, outputs)?).is_some() {
                 return Err(word.fault(format!("the input '{}' is listed twice", word.text)));
             }
         }
-        Ok(generator)
+        Ok(Self { listed, ..generator })
     }
 
-    /// With allomorphs, a list keeps some of their combinations; alone, it supplies the outputs.
-    fn list(&self, input: &Input, outputs: Typed) -> Parsed<Vec<Candidate>> {
-        let mut candidates = Candidates::default();
-        if self.morphology.has_allomorphs() {
-            self.combine_allomorphs(input, &mut candidates).map_err(|e| outputs.fault(e))?;
-            for output in outputs.words() {
-                self.find(output.text, candidates.as_slice()).map_err(|e| output.fault(e))?;
-            }
-        }
+    /// Beside other keys, a list keeps some of their outputs; alone, it supplies the outputs.
+    fn check_list(&self, input: &Input, outputs: Typed) -> Parsed<Vec<String>> {
         let texts: Vec<_> = outputs.words().map(|output| output.text).collect();
-        self.supply(input, &texts, &mut candidates).map_err(|e| outputs.fault(e))?;
-        Ok(candidates.as_slice().to_vec())
+        if texts.is_empty() {
+            return Err(outputs.fault("it has no candidates"));
+        }
+        let (mut candidates, at_list) = (Candidates::default(), |error| outputs.fault(error));
+        let space = self.propose(input, &[], &mut candidates).map_err(at_list)?;
+        for output in outputs.words().filter(|_| self.offers_choices()) {
+            let found = match &space {
+                Some(space) => self.find_in(output.text, space).map(drop),
+                None => self.find(output.text, candidates.as_slice()).map(drop),
+            };
+            found.map_err(|error| output.fault(error))?;
+        }
+        self.propose(input, &texts, &mut candidates).map_err(at_list)?;
+        Ok(texts.into_iter().map(str::to_owned).collect())
+    }
+
+    #[inline]
+    pub fn alphabet(&self) -> Alphabet {
+        self.morphology.inventory.alphabet
     }
 
     /// Whether inputs get any rival to their one faithful candidate.
     pub fn offers_choices(&self) -> bool {
-        self.morphology.has_allomorphs() || !self.listed.is_empty()
+        self.morphology.has_allomorphs() || !self.listed.is_empty() || self.grows()
+    }
+
+    /// Whether candidates come as a graph.
+    #[inline]
+    pub fn grows(&self) -> bool {
+        self.edits.are_possible() || self.prosody.adds_something() || self.ignores_input()
+    }
+
+    /// Whether every input has the same candidates, all strings, and is only a label.
+    #[inline]
+    pub fn ignores_input(&self) -> bool {
+        self.strings.is_some()
     }
 
     #[inline]
-    pub fn generate(&self, input: &Input, candidates: &mut Candidates) -> Result<()> {
-        if !self.listed.is_empty() {
-            if let Some(listed) = self.listed.get(&input.key()) {
-                candidates.replace(listed.clone());
-                return Ok(());
-            }
-            if !self.morphology.has_allomorphs() {
-                return Err(invalid!(
-                    "gen.list has no candidates for it; list them, or send them with it"
-                ));
-            }
+    pub fn read(&self, word: &str, input: &mut Input) -> Result<()> {
+        if self.ignores_input() {
+            word.clone_into(&mut input.text);
+            return Ok(());
         }
-        self.combine_allomorphs(input, candidates)
+        self.morphology.read_input(word, input)
     }
 
-    /// How many ways there are to choose the input's allomorphs.
-    #[inline]
-    pub fn combinations(&self, input: &Input) -> Result<usize> {
-        let count: f64 = input.morphemes.iter().map(|m| self.alternatives(m) as f64).product();
-        if count > MAX_CANDIDATES as f64 {
+    /// About how many arcs an input's graph has, before it is built.
+    pub fn estimate(&self, input: &Input, own: &[&str]) -> Result<usize> {
+        let longest = |morpheme: &Morpheme| match morpheme {
+            Morpheme::Written { segments, .. } => segments.len(),
+            Morpheme::Listed(index) => {
+                let allomorphs = self.morphology.morphemes[*index].iter();
+                allomorphs.map(|allomorph| allomorph.segments.len()).max().unwrap_or(0)
+            }
+        };
+        let symbols: usize = input.morphemes.iter().map(|it| 1 + longest(it)).sum();
+        let arcs = self.prosody.fan_out()
+            * match self.strings {
+                _ if !own.is_empty() => {
+                    own.iter().map(|it| symbols + it.len()).sum::<usize>() as f64
+                }
+                Some(longest) => (longest * self.alphabet().plain().count()) as f64,
+                None => {
+                    let forms = self.morphology.combinations(input)?;
+                    (forms * symbols) as f64 * self.edits.arcs_per_symbol()
+                }
+            };
+        if arcs > MAX_ARCS as f64 {
             return Err(too_large!(
-                "gen.allomorphs would give it {count:.3e} candidates; the limit is {MAX_CANDIDATES}"
+                "its candidates would need about {arcs:.1e} arcs, from {}; the limit is {MAX_ARCS}",
+                self.settings
             ));
         }
-        Ok(count as usize)
+        Ok(arcs as usize)
     }
 
+    /// An input's candidates: its `own`, or generated ones if it brings none. They come as a space,
+    /// or else in `candidates`.
     #[inline]
-    fn alternatives(&self, morpheme: &Morpheme) -> usize {
-        match morpheme {
-            Morpheme::Written { .. } => 1,
-            Morpheme::Listed(index) => self.morphology.morphemes[*index].len(),
-        }
-    }
-
-    #[inline]
-    fn realize<'a>(
-        &'a self,
-        input: &'a Input,
-        at: usize,
-        choice: usize,
-    ) -> (&'a str, &'a [Symbol]) {
-        match &input.morphemes[at] {
-            Morpheme::Written { text, segments } => {
-                (&input.text[text.clone()], &input.segments[segments.clone()])
-            }
-            Morpheme::Listed(index) => {
-                let allomorph = &self.morphology.morphemes[*index][choice];
-                (allomorph.text(), &allomorph.segments)
-            }
-        }
-    }
-
-    #[inline]
-    fn combine_allomorphs(&self, input: &Input, candidates: &mut Candidates) -> Result<()> {
-        let (count, is_spaced) = (self.combinations(input)?, input.is_spaced());
-        candidates.clear();
-        for number in 0..count {
-            let candidate = candidates.push();
-            let (mut rest, mut period) = (number, count);
-            for (at, morpheme) in input.morphemes.iter().enumerate() {
-                period /= self.alternatives(morpheme);
-                let choice = rest / period;
-                rest %= period;
-                let (text, segments) = self.realize(input, at, choice);
-                if is_spaced && !candidate.text.is_empty() && !text.is_empty() {
-                    candidate.text.push(' ');
-                }
-                candidate.text.push_str(text);
-                candidate.form.push(if at == 0 {
-                    Symbol::WORD_EDGE
-                } else {
-                    Symbol::MORPHEME_EDGE
-                });
-                candidate.form.extend_from_slice(segments);
-                candidate.choices.push(choice);
-            }
-            candidate.form.push(Symbol::WORD_EDGE);
-        }
-        // It takes two morphemes with a choice to say the same thing in two ways: a+bc and ab+c.
-        if input.morphemes.iter().filter(|morpheme| self.alternatives(morpheme) > 1).count() > 1 {
-            candidates.group_by_output(|candidate| {
-                let choices = candidate.choices.iter().enumerate();
-                let parts: Vec<_> = choices.map(|(at, &n)| self.realize(input, at, n).0).collect();
-                parts.join("+")
-            });
-        }
-        Ok(())
-    }
-
-    /// Takes an input's own candidates in place of generated ones.
-    pub fn supply(
+    pub fn propose(
         &self,
         input: &Input,
-        outputs: &[&str],
+        own: &[&str],
         candidates: &mut Candidates,
-    ) -> Result<()> {
-        if outputs.is_empty() {
-            return Err(invalid!("it has no candidates"));
+    ) -> Result<Option<Space>> {
+        self.morphology.combine(input, candidates)?;
+        if own.is_empty() && self.listed.is_empty() && !self.grows() {
+            return Ok(None);
         }
-        self.combine_allomorphs(input, candidates)?;
-        let (mut supplied, mut seen) = (Vec::new(), HashSet::default());
-        for &text in outputs {
-            let place = || format!("candidate '{}'", excerpt(text));
-            let form = self.morphology.read_output(text).map_err(|error| error.at(place()))?;
-            if !seen.insert(form.clone()) {
-                return Err(invalid!("another candidate has the same segments").at(place()));
+        self.propose_from(input, own, candidates)
+    }
+
+    fn propose_from(
+        &self,
+        input: &Input,
+        own: &[&str],
+        faithful: &mut Candidates,
+    ) -> Result<Option<Space>> {
+        let listed = self.listed.get(&input.key()).into_iter().flatten();
+        let listed: Vec<_> = listed.map(String::as_str).collect();
+        if self.grows() {
+            self.estimate(input, own)?;
+        }
+        match (own, &listed[..]) {
+            ([], _) if self.grows() => self.grow(faithful.take(), &listed).map(Some),
+            ([], []) if self.morphology.has_allomorphs() => Ok(None),
+            ([], []) => {
+                Err(invalid!("gen.list has no candidates for it; list them, or send them with it"))
             }
-            let parses = self.parses_of(text, form, candidates.as_slice());
-            supplied
-                .extend(parses.into_iter().map(|parse| Candidate { text: text.into(), ..parse }));
+            ([], outputs) | (outputs, _) => {
+                if self.ignores_input() {
+                    faithful.clear();
+                    faithful.push().form.output.extend([Symbol::WORD_EDGE; 2]);
+                }
+                let supplied = self.supply(outputs, faithful.as_slice())?;
+                if self.prosody.has_hidden_structure() {
+                    return self.structure(supplied).ok_or_else(no_candidates).map(Some);
+                }
+                faithful.replace(supplied);
+                Ok(None)
+            }
         }
-        candidates.replace(supplied);
-        Ok(())
     }
 
-    /// A supplied output keeps the `+` that it was typed with, or takes them from the nearest of
-    /// the faithful candidates.
-    fn parses_of(&self, text: &str, form: Vec<Symbol>, faithful: &[Candidate]) -> Vec<Candidate> {
-        let has_one_morpheme = faithful[0].choices.len() == 1;
-        if text.contains('+') || has_one_morpheme {
-            return vec![Candidate { form, ..Candidate::default() }];
-        }
-        if let Some(first) = position(text, &form, faithful) {
-            let others = faithful[first + 1..].iter().take_while(|other| other.shares_output);
-            return faithful[first..=first + others.count()].to_vec();
-        }
-        let alignments = faithful.iter().map(|candidate| align::align(&candidate.form, &form));
-        let nearest = alignments.min_by_key(|(distance, _)| *distance);
-        nearest.into_iter().map(|(_, form)| Candidate { form, ..Candidate::default() }).collect()
-    }
-
-    /// The first candidate that is heard as `observed`.
-    pub fn find(&self, observed: &str, candidates: &[Candidate]) -> Result<usize> {
-        let form = self.morphology.read_output(observed)?;
-        // Across a morpheme edge, longest match may read two letters as one segment.
-        let letters = |text: &str| self.morphology.fold(text).replace([' ', '+'], "");
-        let by_letters = || {
-            let wanted = (!observed.contains(' ')).then(|| letters(observed))?;
-            candidates.iter().position(|c| !c.shares_output && letters(&c.text) == wanted)
+    fn grow(&self, sources: Vec<Candidate>, listed: &[&str]) -> Result<Space> {
+        let alphabet = self.alphabet();
+        let mut graph = match self.strings {
+            Some(longest) => all_strings(longest, alphabet),
+            None => self.edits.graph(&sources, alphabet),
         };
-        position(observed, &form, candidates).or_else(by_letters).ok_or_else(|| {
-            let outputs = candidates.iter().filter(|candidate| !candidate.shares_output);
-            let shown: Vec<_> = outputs.take(6).map(|c| excerpt(&c.text)).collect();
-            let more = if candidates.len() > 6 { ", …" } else { "" };
-            invalid!(
-                "the output '{}' is not among the candidates ({}{more})",
-                excerpt(observed),
-                shown.join(", ")
-            )
-        })
+        if self.prosody.adds_something() {
+            graph = graph.and_then(|graph| self.prosody.dress(&graph));
+        }
+        if !listed.is_empty() {
+            let outputs = listed.iter().map(|text| self.morphology.read_overt(text));
+            let outputs = outputs.collect::<Result<Vec<_>>>()?;
+            graph = graph.and_then(|graph| graph.heard_as(&outputs, alphabet));
+        }
+        Ok(Space { graph: graph.ok_or_else(no_candidates)?, sources, is_supplied: false })
     }
 }
 
-/// The first parse of the output that is written as `text`, or else has the segments of `form`.
-fn position(text: &str, form: &[Symbol], candidates: &[Candidate]) -> Option<usize> {
-    let as_typed = candidates.iter().position(|c| !c.shares_output && c.text == text);
-    as_typed.or_else(|| candidates.iter().position(|c| segments_of(&c.form).eq(segments_of(form))))
+fn no_candidates() -> crate::Error {
+    invalid!("it has no candidates, since it has no syllable to stress")
+}
+
+/// Every string of one segment or more, up to `longest`.
+fn all_strings(longest: usize, alphabet: Alphabet) -> Option<Graph> {
+    let step = |symbol| Move::new(Pair::faithful(symbol), 0);
+    Graph::explore(None, |length, emit| match length {
+        None => emit(step(Symbol::WORD_EDGE), Some(Some(0))),
+        Some(length) => {
+            if length > 0 {
+                emit(step(Symbol::WORD_EDGE), None);
+            }
+            for segment in alphabet.plain().filter(|_| length < longest) {
+                emit(step(segment), Some(Some(length + 1)));
+            }
+        }
+    })
+}
+
+fn settings(keys: &Gen) -> String {
+    let unbounded = keys.edits.is_none() && (keys.change.is_some() || keys.delete.is_some());
+    let named = [
+        keys.edits.as_ref().map(|edits| format!("gen.edits = {}", edits.get_ref())),
+        unbounded.then(|| "edits without the limit gen.edits".to_owned()),
+        keys.strings.as_ref().map(|longest| format!("gen.strings = {}", longest.get_ref())),
+        keys.hidden.as_ref().map(|_| "gen.hidden".to_owned()),
+        keys.has_feet().then(|| "gen.feet".to_owned()),
+        keys.stress.as_ref().map(|_| "gen.stress".to_owned()),
+        (!keys.allomorphs.is_empty()).then(|| "gen.allomorphs".to_owned()),
+    ];
+    named.into_iter().flatten().collect::<Vec<_>>().join(", ")
 }

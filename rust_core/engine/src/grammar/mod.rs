@@ -1,14 +1,26 @@
-//! A compiled grammar file, which makes tableaux for any word.
+//! A compiled grammar file, which makes tableaux or lattices for any word.
 
+mod choices;
+mod explain;
+mod lexicon;
+mod summed;
 mod tabulate;
 mod word_list;
 
+use std::sync::Arc;
+
+pub use choices::{Choice, Choices};
+pub use explain::{Explanation, PlacedMark};
+use lexicon::Lexicon;
+pub use lexicon::{USE_LISTED, most_frequent};
+pub use summed::{Evidence, Shortlist};
+pub use tabulate::Words;
 pub use word_list::{Observations, WordList};
 
-use crate::constraints::Constraints;
-use crate::generate::{Generator, Morphology};
-use crate::notation::{Fault, GrammarFile, Parsed, Typed};
-use crate::segments::{Classes, Inventory, Spelling};
+use crate::constraints::{Constraints, Declared};
+use crate::generate::Generator;
+use crate::notation::{Fault, GrammarFile, Parsed};
+use crate::segments::{Classes, Inventory};
 use crate::tableau::ConstraintName;
 use crate::{Result, too_large};
 
@@ -17,11 +29,12 @@ const MAX_GRAMMAR_BYTES: usize = 4 << 20;
 /// Immutable, so that threads and requests share it.
 #[derive(Debug)]
 pub struct Grammar {
+    source: String,
     generator: Generator,
     constraints: Constraints,
+    declared: Declared,
     names: Vec<ConstraintName>,
-    weights: Vec<Option<f64>>,
-    warnings: Vec<String>,
+    lexicon: Lexicon,
 }
 
 impl Grammar {
@@ -36,33 +49,21 @@ impl Grammar {
 
     fn compile(source: &str) -> Parsed<Self> {
         let file = GrammarFile::parse(source)?;
-        let inventory = Inventory::new(source, &file)?;
+        let inventory = Arc::new(Inventory::new(source, &file)?);
         let classes = Classes::new(source, &file, &inventory)?;
-        let spelling = Spelling::new(source, &file, &inventory)?;
-        let morphology = Morphology::new(source, &file.generator, spelling, file.fold_case)?;
-        let twins = inventory.twins.iter().map(|group| group.join(", "));
-        let mut grammar = Self {
-            generator: Generator::new(source, &file.generator, morphology)?,
-            constraints: Constraints::default(),
-            names: Vec::new(),
-            weights: Vec::new(),
-            warnings: twins.map(|twins| format!("The chart cannot tell {twins} apart.")).collect(),
-        };
-        for (name, entry) in &file.constraints {
-            let (name, entry) = (Typed::within(source, name), entry.get_ref());
-            if name.text.is_empty() {
-                return Err(name.fault("a constraint needs a name"));
-            }
-            let owner = |fault: Fault| fault.of(format!("constraint {}", name.text));
-            grammar.constraints.add(source, entry, &classes).map_err(owner)?;
-            if let Some(weight) = entry.weight.as_ref().filter(|w| !w.get_ref().is_finite()) {
-                let cause = "a weight is a finite number".to_owned();
-                return Err(owner(Fault { span: weight.span(), cause }));
-            }
-            grammar.weights.push(entry.weight.as_ref().map(|weight| *weight.get_ref()));
-            grammar.names.push(ConstraintName::new(name.text));
+        let generator = Generator::new(source, &file, &inventory, &classes)?;
+        let (constraints, mut declared) = Constraints::compile(source, &file, &classes)?;
+        if let Some(strings) = &file.generator.strings
+            && let Some(at) = declared.is_faithfulness.iter().position(|&it| it)
+        {
+            let name = &declared.names[at];
+            return Err(Fault::at(strings, format!("strings have no input for {name} to keep")));
         }
-        Ok(grammar)
+        let twins = inventory.twins().into_iter().map(|group| group.join(", "));
+        declared.warnings.extend(twins.map(|them| format!("The chart cannot tell {them} apart.")));
+        let names = declared.names.iter().map(ConstraintName::new).collect();
+        let (source, lexicon) = (source.to_owned(), Lexicon::default());
+        Ok(Self { source, generator, constraints, declared, names, lexicon })
     }
 
     pub fn constraints(&self) -> &[ConstraintName] {
@@ -71,11 +72,21 @@ impl Grammar {
 
     /// Each constraint's weight, where the file gives one.
     pub fn weights(&self) -> &[Option<f64>] {
-        &self.weights
+        &self.declared.weights
+    }
+
+    /// By constraint: whether it is `Ident`, `Max`, `Dep`, or a conjunction of those.
+    pub fn is_faithfulness(&self) -> &[bool] {
+        &self.declared.is_faithfulness
     }
 
     pub fn warnings(&self) -> &[String] {
-        &self.warnings
+        &self.declared.warnings
+    }
+
+    /// Whether an input can have too many candidates to list.
+    pub fn may_need_lattices(&self) -> bool {
+        self.generator.grows()
     }
 
     /// The allomorphs of each morpheme that has several.

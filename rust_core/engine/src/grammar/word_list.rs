@@ -4,11 +4,12 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Grammar;
-use super::tabulate::Tabulator;
+use super::tabulate::{Close, Run, Tabulator};
 use crate::error::excerpt;
 use crate::generate::{Candidate, Morpheme};
-use crate::tableau::Tableaux;
-use crate::{Control, Error, Result, invalid};
+use crate::segments::Symbol;
+use crate::tableau::{MAX_FREQUENCY, Tableaux};
+use crate::{Error, Result, invalid};
 
 /// Every column has one item per row.
 #[derive(Debug)]
@@ -34,89 +35,142 @@ impl WordList<'_> {
         move |error| error.at(format!("{unit} {}, '{}'", numbers[row], excerpt(self.inputs[row])))
     }
 
-    fn is_rectangular(&self) -> bool {
+    pub(super) fn counts_allomorphs(&self) -> bool {
+        matches!(self.observations, Observations::Allomorphs(_))
+    }
+
+    fn check_shape(&self) -> Result<()> {
         let rows = self.inputs.len();
-        self.numbering.1.len() == rows
+        let is_rectangular = self.numbering.1.len() == rows
             && match &self.observations {
                 Observations::Outputs { outputs, frequencies, .. } => {
                     outputs.len() == rows && frequencies.len() == rows
                 }
                 Observations::Allomorphs(columns) => columns.iter().all(|c| c.1.len() == rows),
-            }
+            };
+        is_rectangular
+            .then_some(())
+            .ok_or_else(|| invalid!("the columns of the word list differ in length"))
     }
 }
 
 impl Grammar {
-    pub fn observe(&self, list: &WordList, control: &Control) -> Result<Tableaux> {
-        if !list.is_rectangular() {
-            return Err(invalid!("the columns of the word list differ in length"));
+    /// The grammar file with each `attested = true` replaced by the n-grams in these outputs, or
+    /// `None` if it has no such template.
+    pub fn attested_in(&self, list: &WordList) -> Result<Option<String>> {
+        if self.declared.templates.is_empty() {
+            return Ok(None);
         }
+        list.check_shape()?;
+        let Observations::Outputs { outputs, frequencies, .. } = list.observations else {
+            return Err(invalid!("attested = true needs a word list with whole outputs"));
+        };
+        let read = |row: usize| {
+            self.generator.morphology.read_output(outputs[row]).map_err(list.place(row))
+        };
+        let observed = (0..outputs.len()).filter(|&row| frequencies[row] > 0.0);
+        let forms: Vec<Vec<Symbol>> = observed.map(read).collect::<Result<_>>()?;
+        let mut source = self.source.clone();
+        let mut templates: Vec<_> = self.declared.templates.iter().collect();
+        templates.sort_by_key(|template| template.waits_at.as_ref().map(|span| span.start));
+        for template in templates.into_iter().rev() {
+            let quote = |ngram: &String| {
+                format!("\"{}\"", ngram.replace('\\', "\\\\").replace('"', "\\\""))
+            };
+            let ngrams: Vec<_> = template.attested(&forms)?.iter().map(quote).collect();
+            let span = template.waits_at.clone().unwrap_or_default();
+            source.replace_range(span, &format!("[{}]", ngrams.join(", ")));
+        }
+        Ok(Some(source))
+    }
+}
+
+impl Run<'_> {
+    pub(super) fn observe<T: Send>(
+        &self,
+        list: &WordList,
+        close: impl Close<T>,
+    ) -> Result<(Tableaux, Vec<T>)> {
+        list.check_shape()?;
         match list.observations {
             Observations::Outputs { outputs, frequencies, own_candidates } => {
-                let own = own_candidates || !self.generator.offers_choices();
-                self.observe_outputs(list, outputs, frequencies, own, control)
+                let own = own_candidates || !self.grammar.generator.offers_choices();
+                self.observe_outputs(list, outputs, frequencies, own, close)
             }
-            Observations::Allomorphs(columns) => {
-                self.tabulate(list.inputs.len(), control, |row, tabulator| {
-                    let mut write = || {
-                        tabulator.open(list.inputs[row], &[])?;
-                        for (allomorph, counts) in columns {
-                            self.observe_allomorph(allomorph, counts[row], tabulator)?;
-                        }
-                        tabulator.close()
-                    };
-                    write().map_err(list.place(row))
-                })
-            }
+            Observations::Allomorphs(columns) => self.each(list.inputs.len(), |row, tabulator| {
+                let mut write = || {
+                    tabulator.open(list.inputs[row], &[])?;
+                    for (allomorph, counts) in columns {
+                        tabulator.observe_allomorph(allomorph, counts[row])?;
+                    }
+                    close(tabulator)
+                };
+                write().map_err(list.place(row))
+            }),
         }
     }
 
-    fn observe_outputs(
+    fn observe_outputs<T: Send>(
         &self,
         list: &WordList,
         outputs: &[&str],
         frequencies: &[f64],
         own_candidates: bool,
-        control: &Control,
-    ) -> Result<Tableaux> {
+        close: impl Close<T>,
+    ) -> Result<(Tableaux, Vec<T>)> {
+        let generator = &self.grammar.generator;
+        // All strings compete in one tableau, whatever the list gives as their inputs.
+        let input = |row: usize| if generator.ignores_input() { "∅" } else { list.inputs[row] };
         let mut rows_by_input = IndexMap::<String, Vec<usize>, RandomState>::default();
-        for (row, input) in list.inputs.iter().enumerate() {
-            let key = self.generator.morphology.fold(input.trim());
-            rows_by_input.entry(key).or_default().push(row);
+        for row in 0..list.inputs.len() {
+            rows_by_input
+                .entry(generator.morphology.fold(input(row).trim()))
+                .or_default()
+                .push(row);
         }
-        self.tabulate(rows_by_input.len(), control, |index, tabulator| {
+        self.each(rows_by_input.len(), |index, tabulator| {
             let rows = &rows_by_input[index];
             let mut own = Vec::new();
             if own_candidates {
                 let mut seen = IndexSet::new();
                 own.extend(rows.iter().map(|&row| outputs[row]));
-                own.retain(|output| seen.insert(self.generator.morphology.fold(output)));
+                own.retain(|output| seen.insert(generator.morphology.fold(output)));
             }
-            tabulator.open(list.inputs[rows[0]], &own).map_err(list.place(rows[0]))?;
+            tabulator.open(input(rows[0]), &own).map_err(list.place(rows[0]))?;
             for &row in rows {
-                let candidates = tabulator.candidates.as_slice();
-                let found = self.generator.find(outputs[row], candidates);
-                let observed = found.and_then(|found| add(tabulator, found, frequencies[row]));
-                observed.map_err(list.place(row))?;
+                tabulator.observe(outputs[row], frequencies[row]).map_err(list.place(row))?;
             }
-            tabulator.close().map_err(list.place(rows[0]))
+            close(tabulator).map_err(list.place(rows[0]))
         })
     }
+}
 
-    fn observe_allomorph(&self, name: &str, count: f64, tabulator: &mut Tabulator) -> Result<()> {
+impl Tabulator<'_> {
+    fn observe(&mut self, output: &str, frequency: f64) -> Result<()> {
+        let generator = &self.grammar.generator;
+        let Some(space) = &self.space else {
+            return self.add(generator.find(output, self.candidates.as_slice())?, frequency);
+        };
+        let part = generator.find_in(output, space)?;
+        self.spend_on_arcs(part.moves().len())?;
+        self.heard.push((part, checked(frequency)?));
+        Ok(())
+    }
+
+    fn observe_allomorph(&mut self, name: &str, count: f64) -> Result<()> {
         if count == 0.0 {
             return Ok(());
         }
-        let morphemes = &self.generator.morphology.morphemes;
+        let morphemes = &self.grammar.generator.morphology.morphemes;
         let has_it = |candidate: &Candidate| {
-            tabulator.input.morphemes.iter().zip(&candidate.choices).any(|(morpheme, &choice)| {
+            self.input.morphemes.iter().zip(&candidate.choices).any(|(morpheme, &choice)| {
                 matches!(morpheme, Morpheme::Listed(index) if morphemes[*index][choice].name == name)
             })
         };
-        let candidates = tabulator.candidates.as_slice();
+        let candidates = self.candidates.as_slice();
         let mut with_it = (0..candidates.len()).filter(|&at| has_it(&candidates[at]));
         match (with_it.next(), with_it.next()) {
-            (Some(found), None) => add(tabulator, found, count),
+            (Some(found), None) => self.add(found, count),
             (None, _) => Err(invalid!(
                 "no candidate has the allomorph '{name}'; does the grammar need gen.frame?"
             )),
@@ -125,15 +179,20 @@ impl Grammar {
             )),
         }
     }
+
+    fn add(&mut self, candidate: usize, frequency: f64) -> Result<()> {
+        let earlier = self.candidates.as_slice()[..=candidate].iter().rev();
+        let first_parse = candidate - earlier.take_while(|parse| parse.shares_output).count();
+        self.frequencies[first_parse] += checked(frequency)?;
+        Ok(())
+    }
 }
 
-fn add(tabulator: &mut Tabulator, candidate: usize, frequency: f64) -> Result<()> {
-    // Checked here, since a later row could hide it in the sum.
-    if frequency < 0.0 {
-        return Err(invalid!("the frequency {frequency} is negative"));
+/// Checked for each row, since a later one could hide it in the sum.
+fn checked(frequency: f64) -> Result<f64> {
+    match frequency {
+        0.0..=MAX_FREQUENCY => Ok(frequency),
+        ..0.0 => Err(invalid!("the frequency {frequency} is negative")),
+        _ => Err(invalid!("the frequency {frequency:e} is not a number up to {MAX_FREQUENCY:e}")),
     }
-    let earlier = tabulator.candidates.as_slice()[..=candidate].iter().rev();
-    let first_parse = candidate - earlier.take_while(|parse| parse.shares_output).count();
-    tabulator.frequencies[first_parse] += frequency;
-    Ok(())
 }

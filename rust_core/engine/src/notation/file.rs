@@ -19,6 +19,7 @@ pub type Table<T = Text> = IndexMap<Text, T>;
 pub struct GrammarFile {
     wugd: Option<Spanned<i64>>,
     pub fold_case: bool,
+    pub tags: Option<Text>,
     pub chart: Option<Text>,
     pub segments: Table,
     pub classes: Table,
@@ -33,16 +34,70 @@ pub struct GrammarFile {
 pub struct Gen {
     pub frame: Option<Text>,
     pub allomorphs: Table,
+    pub change: Option<Text>,
+    pub insert: Option<Text>,
+    pub delete: Option<Text>,
+    pub edits: Option<Spanned<u16>>,
+    #[serde(rename = "where")]
+    pub context: Option<Text>,
+    pub stress: Option<Spanned<Stresses>>,
+    pub feet: Option<Spanned<bool>>,
+    pub hidden: Option<Text>,
     pub list: Table,
+    pub strings: Option<Spanned<u16>>,
+}
+
+impl Gen {
+    pub fn has_feet(&self) -> bool {
+        self.feet.as_ref().is_some_and(|feet| *feet.get_ref())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stresses {
+    Main,
+    Secondary,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Side {
+    Left,
+    Right,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Domain {
+    Segment,
+    Morpheme,
+    Word,
+}
+
+/// Which n-grams a template keeps. Fitting turns `true` into the list of those that it found.
+#[derive(Debug, Deserialize)]
+#[serde(untagged, expecting = "expected true, false or a list of n-grams")]
+pub enum Attested {
+    InData(bool),
+    These(Vec<String>),
 }
 
 /// A constraint, whether it was written as a table or as a bare rule.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(remote = "Self", deny_unknown_fields)]
 pub struct ConstraintEntry {
-    pub rule: Text,
+    pub rule: Option<Text>,
     pub weight: Option<Spanned<f64>>,
     pub tier: Option<Text>,
+    #[serde(default)]
+    pub reward: bool,
+    pub distance: Option<Spanned<Side>>,
+    pub both: Option<Text>,
+    pub within: Option<Spanned<Domain>>,
+    pub ngrams: Option<Text>,
+    pub max: Option<Spanned<u8>>,
+    pub attested: Option<Spanned<Attested>>,
 }
 
 impl GrammarFile {
@@ -58,8 +113,7 @@ impl GrammarFile {
         }
         for entry in file.constraints.values_mut() {
             let span = entry.span();
-            let rule = &mut entry.get_mut().rule;
-            if rule.span().is_empty() {
+            if let Some(rule) = entry.get_mut().rule.as_mut().filter(|r| r.span().is_empty()) {
                 *rule = Spanned::new(span, std::mem::take(rule.get_mut()));
             }
         }
@@ -68,8 +122,11 @@ impl GrammarFile {
 }
 
 fn toml_fault(source: &str, error: &toml::de::Error) -> Fault {
+    const COUNT: &str = "expected a small whole number";
     let span = error.span().unwrap_or_default();
     let mut cause = error.message().replace("unknown field", "unknown key");
+    cause = cause.replace("unknown variant", "unknown value").replace("expected u16", COUNT);
+    cause = cause.replace("expected u8", COUNT);
     if source.get(span.clone()).is_some_and(|text| !text.is_ascii()) && cause.contains("key") {
         cause.push_str("; a key with letters beyond ASCII needs quotes");
     }
@@ -89,8 +146,8 @@ impl<'de> Deserialize<'de> for ConstraintEntry {
 
             fn visit_str<E: de::Error>(self, rule: &str) -> Result<Self::Value, E> {
                 // A visitor cannot see its own span, so `GrammarFile::parse` fills it in.
-                let rule = Spanned::new(0..0, rule.to_owned());
-                Ok(ConstraintEntry { rule, weight: None, tier: None })
+                let rule = Some(Spanned::new(0..0, rule.to_owned()));
+                Ok(ConstraintEntry { rule, ..ConstraintEntry::default() })
             }
 
             fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Self::Value, A::Error> {

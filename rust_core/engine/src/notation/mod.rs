@@ -4,6 +4,9 @@ mod file;
 mod pattern;
 mod typed;
 
-pub use file::{ConstraintEntry, Gen, GrammarFile, Table, Text};
-pub use pattern::{Item, RESERVED, Repeat, Rule, Term, TermKind, parse_rule, parse_term};
+pub use file::{Attested, ConstraintEntry, Domain, Gen, GrammarFile, Side, Stresses, Table, Text};
+pub use pattern::{
+    Context, Head, Item, RESERVED, Repeat, Rule, Term, TermKind, parse_context, parse_rule,
+    parse_term, parse_terms,
+};
 pub use typed::{Fault, Parsed, Typed};

@@ -8,8 +8,23 @@ const MAX_NESTING: usize = 32;
 
 #[derive(Debug)]
 pub struct Rule<'a> {
-    pub left: Vec<Item<'a>>,
+    pub head: Head<'a>,
     pub focus: Vec<Item<'a>>,
+    pub context: Context<'a>,
+}
+
+#[derive(Debug)]
+pub enum Head<'a> {
+    Markedness,
+    /// With the features that it compares; with none, it compares whole segments.
+    Ident(Vec<Typed<'a>>),
+    Max,
+    Dep,
+}
+
+#[derive(Debug, Default)]
+pub struct Context<'a> {
+    pub left: Vec<Item<'a>>,
     pub right: Vec<Item<'a>>,
 }
 
@@ -49,19 +64,28 @@ pub enum TermKind<'a> {
 
 pub fn parse_rule(typed: Typed<'_>) -> Parsed<Rule<'_>> {
     let mut parser = Parser { typed, position: 0 };
-    if !parser.eat("*") {
-        return Err(parser.fault_here("a rule has the form *FOCUS / LEFT _ RIGHT"));
-    }
-    let mut rule = Rule { focus: parser.items()?, left: Vec::new(), right: Vec::new() };
-    if parser.eat("/") {
-        rule.left = parser.items()?;
-        if !parser.eat("_") {
-            return Err(parser.fault_here("the context needs a _ where the focus stands"));
-        }
-        rule.right = parser.items()?;
-    }
+    let (head, focus) = (parser.head()?, parser.items()?);
+    let context = if parser.eat("/") { parser.context()? } else { Context::default() };
     parser.end("a rule has one focus, then at most one / and one _")?;
-    Ok(rule)
+    Ok(Rule { head, focus, context })
+}
+
+/// `LEFT _ RIGHT`.
+pub fn parse_context(typed: Typed<'_>) -> Parsed<Context<'_>> {
+    let mut parser = Parser { typed, position: 0 };
+    let context = parser.context()?;
+    parser.end("a context has the form LEFT _ RIGHT")?;
+    Ok(context)
+}
+
+/// One or more terms, side by side.
+pub fn parse_terms(typed: Typed<'_>) -> Parsed<Vec<Term<'_>>> {
+    let mut parser = Parser { typed, position: 0 };
+    let mut terms = vec![parser.term(0)?];
+    while !parser.ahead().is_empty() {
+        terms.push(parser.term(0)?);
+    }
+    Ok(terms)
 }
 
 pub fn parse_term(typed: Typed<'_>) -> Parsed<Term<'_>> {
@@ -106,6 +130,46 @@ impl<'a> Parser<'a> {
 
     fn end(&mut self, cause: &str) -> Parsed<()> {
         if self.ahead().is_empty() { Ok(()) } else { Err(self.fault_here(cause)) }
+    }
+
+    fn head(&mut self) -> Parsed<Head<'a>> {
+        const FORMS: &str = "a rule starts with *, Ident[feature], Max or Dep";
+        if self.eat("*") {
+            return Ok(Head::Markedness);
+        }
+        let name = self.name().map_err(|_| self.fault_here(FORMS))?;
+        match name.text {
+            "Max" | "Dep" if self.typed.text[self.position..].starts_with('(') => {
+                Err(self.fault_here("write what it applies to after a space, as in: Max V"))
+            }
+            "Max" => Ok(Head::Max),
+            "Dep" => Ok(Head::Dep),
+            "Ident" if self.eat_adjacent("(") => {
+                Err(self.since(self.position - 1).fault("write the feature as in Ident[voice]"))
+            }
+            "Ident" => self.compared_features().map(Head::Ident),
+            _ => Err(name.fault(FORMS)),
+        }
+    }
+
+    fn compared_features(&mut self) -> Parsed<Vec<Typed<'a>>> {
+        let mut features = Vec::new();
+        if self.eat_adjacent("[") {
+            while features.is_empty() || !self.eat("]") {
+                let cause = "Ident[…] lists features without signs, and ends in ]";
+                features.push(self.name().map_err(|_| self.fault_here(cause))?);
+                self.eat(",");
+            }
+        }
+        Ok(features)
+    }
+
+    fn context(&mut self) -> Parsed<Context<'a>> {
+        let left = self.items()?;
+        if !self.eat("_") {
+            return Err(self.fault_here("the context needs a _ where the focus stands"));
+        }
+        Ok(Context { left, right: self.items()? })
     }
 
     fn items(&mut self) -> Parsed<Vec<Item<'a>>> {

@@ -65,6 +65,11 @@ pub struct Fault {
 }
 
 impl Fault {
+    /// A fault in a value that is not text.
+    pub fn at<T>(value: &Spanned<T>, cause: impl ToString) -> Self {
+        Self { span: value.span(), cause: cause.to_string() }
+    }
+
     /// Names the constraint, class or key in which the fault lies.
     pub fn of(self, owner: impl std::fmt::Display) -> Self {
         Self { cause: format!("{owner}: {}", self.cause), ..self }

@@ -1,11 +1,12 @@
 //! Named classes, and what a term matches.
 
+use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::inventory::check_name;
 use super::{Gap, Inventory, Symbol, SymbolSet, normalized};
 use crate::error::suggestion;
-use crate::notation::{Fault, GrammarFile, Parsed, Term, TermKind, Typed, parse_term};
+use crate::notation::{Fault, GrammarFile, Parsed, Term, TermKind, Typed, parse_term, parse_terms};
 
 /// What a term matches: some segments, some gaps, or, as in `{C #}`, some of both.
 #[derive(Clone, Debug)]
@@ -38,6 +39,11 @@ pub struct Classes<'a> {
 impl<'a> Classes<'a> {
     pub fn new(source: &str, file: &GrammarFile, inventory: &'a Inventory) -> Parsed<Self> {
         let mut classes = Self { inventory, named: IndexMap::new() };
+        for tag in file.tags.iter().flat_map(|tags| Typed::within(source, tags).words()) {
+            let bit = inventory.tag(tag.text).unwrap_or(0);
+            classes
+                .define(tag, Matcher::of_segments(inventory.those(|it| it.traits & bit != 0)))?;
+        }
         for (name, list) in &file.segments {
             let list = Typed::within(source, list);
             let members = list.words().filter_map(|segment| inventory.segment(segment.text));
@@ -66,10 +72,8 @@ impl<'a> Classes<'a> {
             waiting = later;
         }
         // What is left is circular, unless one class has a fault of its own.
-        for (name, _) in &waiting {
-            self.define(*name, Matcher::of_segments(self.inventory.all_segments()))?;
-        }
-        for (name, term) in &waiting {
+        let names: HashSet<_> = waiting.iter().map(|(name, _)| normalized(name.text)).collect();
+        for (name, term) in waiting.iter().filter(|(_, term)| !mentions(term, &names)) {
             self.resolve(term).map_err(|fault| fault.of(format!("class {}", name.text)))?;
         }
         waiting.first().map_or(Ok(()), |(name, _)| {
@@ -91,13 +95,17 @@ impl<'a> Classes<'a> {
         }
     }
 
-    /// A term that must pick out segments, such as a tier.
-    pub fn segments(&self, term: Typed) -> Parsed<SymbolSet> {
-        let matcher = self.resolve(&parse_term(term)?)?;
-        if matcher.tests_edges() {
-            return Err(term.fault("expected segments here, not an edge"));
+    /// The segments of any of some terms, as for a tier.
+    pub fn segments(&self, terms: Typed) -> Parsed<SymbolSet> {
+        let mut segments = self.inventory.set_of([]);
+        for term in parse_terms(terms)? {
+            let matcher = self.resolve(&term)?;
+            if matcher.tests_edges() {
+                return Err(term.typed.fault("expected segments here, not an edge"));
+            }
+            segments |= matcher.segments;
         }
-        Ok(matcher.segments)
+        Ok(segments)
     }
 
     pub fn resolve(&self, term: &Term) -> Parsed<Matcher> {
@@ -111,11 +119,9 @@ impl<'a> Classes<'a> {
                 }
             },
             TermKind::Feature { plus, name } => {
-                let segments = self.inventory.with_feature(name.text, *plus).ok_or_else(|| {
-                    let hint = suggestion(name.text, self.inventory.feature_names());
-                    name.fault(format!("the chart has no feature '{}'{hint}", name.text))
-                })?;
-                Matcher::of_segments(segments.clone())
+                let feature = self.inventory.feature(*name)?;
+                let has_value = |parts| self.inventory.value(feature, parts) == Some(*plus);
+                Matcher::of_segments(self.inventory.those(has_value))
             }
             TermKind::Edge(written) => {
                 let edge = Symbol::EDGES.iter().take_while(|edge| *edge != written).count();
@@ -154,12 +160,23 @@ impl<'a> Classes<'a> {
     fn unknown_name(&self, name: Typed) -> Fault {
         let segments = self.inventory.segments().map(|(_, name)| name);
         let mut hint = suggestion(name.text, segments.chain(self.named.keys().map(String::as_str)));
-        if self.inventory.with_feature(name.text.trim_start_matches('-'), true).is_some() {
+        if self.inventory.feature(Typed::whole(name.text.trim_start_matches('-'))).is_ok() {
             hint = "; a feature needs brackets and a sign, as in [+voice]".to_owned();
         } else if hint.is_empty() && name.text.chars().count() > 1 {
             hint = "; terms are separated by spaces".to_owned();
         }
         name.fault(format!("'{}' is neither a segment nor a class{hint}", name.text))
+    }
+}
+
+fn mentions(term: &Term, names: &HashSet<String>) -> bool {
+    match &term.kind {
+        TermKind::Name => names.contains(&normalized(term.typed.text)),
+        TermKind::AllOf(terms) | TermKind::AnyOf(terms) => {
+            terms.iter().any(|it| mentions(it, names))
+        }
+        TermKind::Not(inner) => mentions(inner, names),
+        TermKind::Feature { .. } | TermKind::Edge(_) => false,
     }
 }
 

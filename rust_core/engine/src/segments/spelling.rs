@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::text::is_mark;
-use super::{Inventory, Symbol, normalized};
+use super::{Alphabet, Inventory, Parts, Stress, Symbol, normalize, normalized};
 use crate::notation::{GrammarFile, Parsed, Typed};
 use crate::{Error, Result, invalid};
 
@@ -16,25 +16,61 @@ pub struct Spelling {
     /// By node and column; 0, the root, means that there is no such child.
     children: Vec<u32>,
     readings: Vec<Option<Vec<Symbol>>>,
+    alphabet: Alphabet,
+    /// How to write each segment with each stress, by [`Symbol::index`].
+    names: Vec<String>,
+    /// Whether the grammar has its own way to write stress, which then replaces what was typed.
+    pub spells_stress: bool,
 }
 
 impl Spelling {
     pub fn new(source: &str, file: &GrammarFile, inventory: &Inventory) -> Parsed<Self> {
         let mut entries: Vec<_> =
             inventory.segments().map(|(symbol, name)| (normalized(name), vec![symbol])).collect();
-        let plain = Self::of(&entries);
+        let (alphabet, mut own) = (inventory.alphabet, Vec::new());
+        let plain = Self::of(&entries, alphabet);
         for (written, reading) in &file.spelling {
             let written = Typed::within(source, written);
             if written.text.is_empty() || written.text.contains(|c: char| c.is_whitespace()) {
                 return Err(written.fault("a spelling is one or more letters, without spaces"));
             }
             let segments = plain.read_typed(Typed::within(source, reading))?;
+            if let [symbol] = segments[..] {
+                own.push((symbol, written.text));
+            }
             entries.push((normalized(written.text), segments));
         }
-        Ok(Self::of(&entries))
+        let mut spelling = Self::of(&entries, alphabet);
+        spelling.name_segments(inventory, &own);
+        Ok(spelling)
     }
 
-    fn of(entries: &[(String, Vec<Symbol>)]) -> Self {
+    fn name_segments(&mut self, inventory: &Inventory, own: &[(Symbol, &str)]) {
+        let alphabet = self.alphabet;
+        self.names = Symbol::EDGES.iter().chain(&['∅']).map(char::to_string).collect();
+        let plain: Vec<_> = inventory.segments().map(|(_, name)| name).collect();
+        let heard = alphabet.symbols().map(|symbol| alphabet.parts(symbol));
+        let name = |it: Parts| format!("{}{}", it.stress.sign(), plain[it.segment]);
+        self.names.extend(heard.take_while(|it| it.traits == 0).map(name));
+
+        let mut has_spelled_stress = vec![false; plain.len()];
+        for parts in own.iter().map(|&(symbol, _)| alphabet.parts(symbol)) {
+            has_spelled_stress[parts.segment] |= parts.stress != Stress::None;
+        }
+        self.spells_stress = has_spelled_stress.contains(&true);
+        for &(symbol, written) in own.iter().rev() {
+            if has_spelled_stress[alphabet.parts(symbol).segment] {
+                self.names[symbol.index()] = written.to_owned();
+            }
+        }
+    }
+
+    /// How to write a symbol, without its traits.
+    pub fn name(&self, symbol: Symbol) -> &str {
+        &self.names[self.alphabet.heard(symbol).index()]
+    }
+
+    fn of(entries: &[(String, Vec<Symbol>)], alphabet: Alphabet) -> Self {
         let (mut column_of, mut columns) = ([0; 256], 1);
         for byte in entries.iter().flat_map(|(written, _)| written.bytes()) {
             if column_of[usize::from(byte)] == 0 {
@@ -42,8 +78,9 @@ impl Spelling {
                 columns += 1;
             }
         }
+        let (children, readings, names) = (vec![0; columns], vec![None], Vec::new());
         let mut trie =
-            Self { column_of, columns, children: vec![0; columns], readings: vec![None] };
+            Self { column_of, columns, children, readings, alphabet, names, spells_stress: false };
         for (written, reading) in entries {
             let mut node = 0;
             for byte in written.bytes() {
@@ -70,16 +107,70 @@ impl Spelling {
     pub fn read(&self, normal: &str, segments: &mut Vec<Symbol>) -> Result<()> {
         let mut rest = normal;
         while !rest.is_empty() {
-            if let Some((length, reading)) = self.longest_match(rest) {
-                reading.iter().for_each(|&segment| segments.push(segment));
-                rest = &rest[length..];
-            } else if rest.starts_with(char::is_whitespace) {
-                rest = rest.trim_start();
-            } else {
-                return Err(unknown_symbol(rest));
-            }
+            rest = self.read_one(rest, segments)?;
         }
         Ok(())
+    }
+
+    /// Reads one spelling, or some spaces, and returns what follows.
+    #[inline]
+    fn read_one<'t>(&self, text: &'t str, segments: &mut Vec<Symbol>) -> Result<&'t str> {
+        if let Some((length, reading)) = self.longest_match(text) {
+            reading.iter().for_each(|&segment| segments.push(segment));
+            Ok(&text[length..])
+        } else if text.starts_with(char::is_whitespace) {
+            Ok(text.trim_start())
+        } else {
+            self.read_stressed(text, segments)
+        }
+    }
+
+    fn read_stressed<'t>(&self, text: &'t str, segments: &mut Vec<Symbol>) -> Result<&'t str> {
+        let signed = [Stress::Main, Stress::Secondary]
+            .into_iter()
+            .find_map(|stress| Some((stress, text.strip_prefix(stress.sign())?.trim_start())));
+        let Some((stress, rest)) = signed.filter(|_| self.alphabet.has_stress()) else {
+            return Err(unknown_symbol(text));
+        };
+        match self.longest_match(rest) {
+            Some((length, [first, others @ ..])) => {
+                segments
+                    .push(self.alphabet.symbol(Parts { stress, ..self.alphabet.parts(*first) }));
+                segments.extend(others);
+                Ok(&rest[length..])
+            }
+            None if rest.starts_with(|c| !matches!(c, 'ˈ' | 'ˌ')) => Err(unknown_symbol(rest)),
+            _ => Err(invalid!("{} stresses the next segment, and none follows", stress.sign())),
+        }
+    }
+
+    /// Cuts a morpheme, as it was typed, into spellings, each with its number of segments.
+    pub fn pieces<'t>(&self, typed: &'t str, fold_case: bool) -> Vec<(&'t str, usize)> {
+        let (mut normal, mut letter) = (String::new(), String::new());
+        // Where each letter, with its marks, ends in the normal text and in the typed one.
+        let (mut ends, mut start) = (Vec::new(), 0);
+        let letters = typed.char_indices().skip(1).filter(|&(_, c)| !is_mark(c));
+        for end in letters.map(|(at, _)| at).chain([typed.len()]) {
+            normalize(&typed[start..end], fold_case, &mut letter);
+            normal.push_str(&letter);
+            ends.push((normal.len(), end));
+            start = end;
+        }
+        let (mut pieces, mut segments, mut rest, mut start) = (Vec::new(), Vec::new(), &*normal, 0);
+        while let Ok(after) = self.read_one(rest, &mut segments) {
+            rest = after;
+            if let Ok(at) = ends.binary_search_by_key(&(normal.len() - rest.len()), |end| end.0) {
+                if !segments.is_empty() {
+                    pieces.push((typed[start..ends[at].1].trim(), segments.len()));
+                }
+                segments.clear();
+                start = ends[at].1;
+            }
+            if rest.is_empty() {
+                break;
+            }
+        }
+        pieces
     }
 
     /// The segments of text in the grammar file itself.
@@ -119,6 +210,9 @@ fn unknown_symbol(rest: &str) -> Error {
         "." | "," | ";" | "-" | "_" | "|" => {
             "; if it is a separator, put spaces between segments and + between morphemes"
         }
+        "ˈ" | "ˌ" => "; stress marks need gen.stress",
+        "'" | "’" => "; stress is written ˈ (U+02C8) or ˌ (U+02CC)",
+        "<" | ">" => "; a tag follows its morpheme, as in bad<loan>, and is declared in `tags`",
         _ if symbol.chars().any(char::is_uppercase) => "; case matters unless fold_case = true",
         _ => "",
     };

@@ -1,0 +1,130 @@
+//! Up to 64 rules that share one pair of automata, each with one bit of every mask.
+
+use super::automaton::{Automaton, State};
+use super::pattern::{Kind, Pattern};
+use crate::segments::{Pair, Symbol, SymbolSet};
+
+/// Past this many transitions a shared automaton would no longer stay in the cache.
+const BANK_TRANSITIONS: usize = 1 << 14;
+
+#[derive(Debug)]
+pub struct Bank {
+    /// By bit, in rising order.
+    pub constraints: Vec<usize>,
+    /// `Max` reads the input, and every other rule the output.
+    pub reads_input: bool,
+    pub forward: Automaton,
+    pub backward: Automaton,
+    /// [`Automaton::representatives`] of `backward`, once the bank is complete.
+    representatives: Vec<State>,
+    /// By symbol, the rules whose tier holds it.
+    on_tier: Vec<u64>,
+    markedness: u64,
+    /// The rules that mark a segment without a correspondent: `Max` or `Dep`.
+    unpaired: u64,
+    idents: Vec<(u64, Vec<u16>)>,
+}
+
+impl Bank {
+    /// `None` if the pattern needs too large an automaton.
+    pub fn new(constraint: usize, pattern: &Pattern, tier: &SymbolSet) -> Option<Self> {
+        Some(Self {
+            constraints: vec![constraint],
+            reads_input: matches!(pattern.kind, Kind::Max),
+            forward: Automaton::new(&pattern.forward, tier)?,
+            backward: Automaton::new(&pattern.backward, tier)?,
+            representatives: Vec::new(),
+            on_tier: (0..tier.len()).map(|symbol| tier.contains(symbol).into()).collect(),
+            markedness: matches!(pattern.kind, Kind::Markedness).into(),
+            unpaired: matches!(pattern.kind, Kind::Max | Kind::Dep).into(),
+            idents: match &pattern.kind {
+                Kind::Ident(values) => vec![(1, values.clone())],
+                _ => Vec::new(),
+            },
+        })
+    }
+
+    /// Takes in another bank's rules, if there is room.
+    pub fn absorb(&mut self, other: &Self) -> Option<()> {
+        let shift = self.constraints.len();
+        if shift + other.constraints.len() > u64::BITS as usize {
+            return None;
+        }
+        let forward = self.forward.product(&other.forward, shift, BANK_TRANSITIONS)?;
+        self.backward = self.backward.product(&other.backward, shift, BANK_TRANSITIONS)?;
+        self.forward = forward;
+        for (ours, theirs) in self.on_tier.iter_mut().zip(&other.on_tier) {
+            *ours |= theirs << shift;
+        }
+        self.markedness |= other.markedness << shift;
+        self.unpaired |= other.unpaired << shift;
+        self.idents.extend(other.idents.iter().map(|(bit, values)| (bit << shift, values.clone())));
+        self.constraints.extend(&other.constraints);
+        Some(())
+    }
+
+    pub fn complete(&mut self) {
+        self.representatives = self.backward.representatives();
+    }
+
+    /// The symbol that the bank reads, and its correspondent.
+    #[inline]
+    fn sides(&self, pair: Pair) -> (Symbol, Symbol) {
+        if self.reads_input { (pair.input, pair.output) } else { (pair.output, pair.input) }
+    }
+
+    /// Reads a pair backward, and forgets what no earlier mark depends on.
+    #[inline]
+    pub fn retreat(&self, behind: State, pair: Pair) -> State {
+        self.representatives[usize::from(self.backward.next(behind, self.sides(pair).0))]
+    }
+
+    /// Reads a pair forward, and gives the rules that mark it.
+    #[inline]
+    pub fn advance(&self, ahead: &mut State, behind: State, pair: Pair) -> u64 {
+        let (symbol, other) = self.sides(pair);
+        let mut applies = self.markedness;
+        if other == Symbol::NOTHING {
+            applies |= self.unpaired;
+        } else if other != symbol {
+            for (bit, values) in &self.idents {
+                applies |= if values[symbol.index()] != values[other.index()] { *bit } else { 0 };
+            }
+        }
+        let left = self.forward.matched(*ahead) & self.on_tier[symbol.index()];
+        *ahead = self.forward.next(*ahead, symbol);
+        applies & left & self.backward.matched(self.backward.next(behind, symbol))
+    }
+
+    /// Adds up the marks of the markedness rules alone, by bit, and gives the rules violated.
+    #[inline]
+    pub fn sweep(&self, form: &[Symbol], left_holds: &mut Vec<u64>, counts: &mut [u32; 64]) -> u64 {
+        left_holds.clear();
+        let mut state = Automaton::START;
+        left_holds.extend(form.iter().map(|&symbol| {
+            let holds = self.forward.matched(state) & self.on_tier[symbol.index()];
+            state = self.forward.next(state, symbol);
+            holds & self.markedness
+        }));
+        // Nothing before the first place where some LEFT holds can be marked.
+        let first = left_holds.iter().position(|&holds| holds != 0).unwrap_or(form.len());
+        let (mut state, mut violated) = (Automaton::START, 0);
+        for (&symbol, left) in form[first..].iter().zip(&left_holds[first..]).rev() {
+            state = self.backward.next(state, symbol);
+            let here = left & self.backward.matched(state);
+            violated |= here;
+            bits(here).for_each(|rule| counts[rule] += 1);
+        }
+        violated
+    }
+}
+
+/// The positions of a mask's set bits, rising.
+#[inline]
+pub fn bits(mut mask: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
+        mask &= mask - 1;
+        Some(lowest)
+    })
+}

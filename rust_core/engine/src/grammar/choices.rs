@@ -1,0 +1,132 @@
+//! One input's candidates behind one interface, whether a tableau or a graph holds them.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::tabulate::Tabulator;
+use super::{Grammar, Words};
+use crate::constraints::Mark;
+use crate::error::{excerpt, suggestion};
+use crate::generate::{Graph, Input, Space};
+use crate::lattice::{Lattice, Path};
+use crate::tableau::Tableaux;
+use crate::{Control, Result, invalid};
+
+#[derive(Debug)]
+pub struct Choices<'a> {
+    pub lattice: Lattice,
+    store: Store<'a>,
+}
+
+#[derive(Debug)]
+enum Store<'a> {
+    /// The first tableau of these.
+    Listed(Arc<Tableaux>),
+    /// A graph, and the space that it is all or part of.
+    Grown(Graph, Arc<(&'a Grammar, Input, Space)>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Choice {
+    pub output: String,
+    pub parse: String,
+    pub marks: Vec<Mark>,
+    pub probability: f64,
+}
+
+/// All of an input's candidates, and those that are heard as one output, if one is asked for.
+pub type WithHeard<'a> = (Choices<'a>, Option<Choices<'a>>);
+
+impl<'a> Choices<'a> {
+    /// Those of the first of some tableaux, where an output goes by its label.
+    pub fn of_tableau(tableaux: Arc<Tableaux>, output: Option<&str>) -> Result<WithHeard<'a>> {
+        if tableaux.is_empty() {
+            return Err(invalid!("there is no tableau"));
+        }
+        let find = |label: &str| {
+            let found = tableaux.outputs(0).find(|&at| tableaux.output(at) == label.trim());
+            found.map(|at| tableaux.parses(at)).ok_or_else(|| {
+                let hint = suggestion(label, tableaux.outputs(0).map(|at| tableaux.output(at)));
+                invalid!("the output '{}' is not among the candidates{hint}", excerpt(label))
+            })
+        };
+        let listed = |parses: Range<usize>| Self {
+            lattice: Lattice::of_parses(&tableaux, parses),
+            store: Store::Listed(tableaux.clone()),
+        };
+        Ok((listed(tableaux.rows(0)), output.map(find).transpose()?.map(listed)))
+    }
+
+    pub fn output(&self, path: &Path) -> String {
+        match &self.store {
+            Store::Listed(tableaux) => {
+                let (mut low, mut high) = (0, tableaux.outputs(0).end);
+                while high - low > 1 {
+                    let middle = low.midpoint(high);
+                    *if tableaux.parses(middle).start <= path.labels[0] {
+                        &mut low
+                    } else {
+                        &mut high
+                    } = middle;
+                }
+                tableaux.output(low).to_owned()
+            }
+            Store::Grown(graph, whole) => {
+                let (grammar, input, space) = &**whole;
+                grammar.generator.write_path(input, space, graph, &path.labels)
+            }
+        }
+    }
+
+    pub fn describe(&self, path: Path) -> Choice {
+        let parse = match &self.store {
+            Store::Listed(tableaux) => tableaux.parse(path.labels[0]).to_owned(),
+            Store::Grown(graph, whole) => {
+                whole.0.generator.morphology.write_parse(&graph.form(&path.labels))
+            }
+        };
+        Choice {
+            output: self.output(&path),
+            parse,
+            marks: path.marks,
+            probability: path.probability,
+        }
+    }
+}
+
+impl Grammar {
+    pub fn choices(
+        &self,
+        word: &str,
+        output: Option<&str>,
+        control: &Control,
+    ) -> Result<WithHeard<'_>> {
+        enum Found<'a> {
+            Label(String),
+            Grown(WithHeard<'a>),
+        }
+        let close = |tabulator: &mut Tabulator| {
+            let Some(space) = tabulator.space.take() else {
+                tabulator.write()?;
+                let candidates = tabulator.candidates.as_slice();
+                let found =
+                    output.map(|output| self.generator.find(output, candidates)).transpose()?;
+                return Ok(found.map(|at| Found::Label(candidates[at].text.clone())));
+            };
+            let heard = output.map(|output| self.generator.find_in(output, &space)).transpose()?;
+            let whole = Arc::new((self, std::mem::take(&mut tabulator.input), space));
+            let mut grown = |graph: Graph| {
+                let lattice = tabulator.lattice(&graph)?;
+                Ok(Choices { lattice, store: Store::Grown(graph, whole.clone()) })
+            };
+            Ok(Some(Found::Grown((grown(whole.2.graph.clone())?, heard.map(grown).transpose()?))))
+        };
+        let (tableaux, mut found) =
+            self.tabulate(Words::Inputs(&[word], &[]), 0.0, control, close)?;
+        match found.pop() {
+            Some(Found::Grown(choices)) => Ok(choices),
+            Some(Found::Label(label)) => Choices::of_tableau(Arc::new(tableaux), Some(&label)),
+            None => Choices::of_tableau(Arc::new(tableaux), None),
+        }
+    }
+}

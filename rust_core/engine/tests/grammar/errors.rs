@@ -1,0 +1,143 @@
+//! Errors name the cause and underline the text as it was typed.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use wugd_engine::Control;
+use wugd_engine::grammar::{Grammar, Words};
+
+use crate::{bundled, source};
+
+/// The message's first line, and the text that it underlines.
+fn fault(source: &str) -> (String, String) {
+    let message = Grammar::parse(source).unwrap_err().to_string();
+    let lines: Vec<_> = message.lines().collect();
+    let [.., typed, carets] = lines[..] else { panic!("{message}") };
+    let marked = typed.chars().zip(carets.chars()).filter(|pair| pair.1 == '^');
+    (lines[0].to_owned(), marked.map(|pair| pair.0).collect())
+}
+
+#[track_caller]
+fn assert_fault(source: &str, cause: &str, underlined: &str) {
+    let (message, marked) = fault(source);
+    assert!(message.contains(cause) && marked == underlined, "{message} at {marked:?}");
+}
+
+#[test]
+fn faults_in_constraints() {
+    for (entry, cause, underlined) in [
+        (
+            "'*[+voise]'",
+            "constraint K: the chart has no feature 'voise'; did you mean 'voice'?",
+            "voise",
+        ),
+        ("'*pa'", "neither a segment nor a class; terms are separated by spaces", "pa"),
+        ("'*[+stress]'", "gen.stress supplies it", "stress"),
+        ("'*[V +lab]'", "no segment is in the class", "[V +lab]"),
+        ("'*C* / _ #'", "the focus has a fixed length", "C"),
+        ("'*# / _ a'", "the focus needs a segment", "*# / _ a"),
+        ("'*p / a'", "needs a _", "'"),
+        ("'*{p b / _ a'", "this { has no }", "{"),
+        ("'Idnet[voice]'", "a rule starts with *, Ident[feature], Max or Dep", "Idnet"),
+        ("'Ident[+voice]'", "without signs", "+"),
+        ("'Ident(voice)'", "as in Ident[voice]", "("),
+        ("'Max C C'", "one segment", "Max C C"),
+        ("{rule = '*p', tier = 'V'}", "the tier hides 'p'", "p"),
+        ("{rule = '*p', wieght = 1}", "unknown key `wieght`", "wieght"),
+        ("{rule = '*p', weight = nan}", "finite", "nan"),
+        ("{rule = '*p', distance = 'up'}", "expected `left` or `right`", "'up'"),
+        ("{rule = '*p', within = 'word'}", "within goes with both", "'word'"),
+        ("{weight = 1}", "give one of rule, both and ngrams", "{weight = 1}"),
+        ("{both = 'Other Othre'}", "did you mean 'Other'?", "Othre"),
+        ("{both = 'Other Other'}", "set within", "Other Other"),
+        ("{both = 'K Other'}", "not other conjunctions", "K Other"),
+        ("{ngrams = 'C V'}", "needs max", "C V"),
+        ("{ngrams = 'C +', max = 2}", "segments, classes and #", "+"),
+        ("{ngrams = 'p b t d a i', max = 6}", "over 5000 n-grams", "p b t d a i"),
+        ("{ngrams = 'C V', max = 2, attested = ['C p']}", "no sequence of the terms", "['C p']"),
+    ] {
+        assert_fault(&source("", &format!("K = {entry}\nOther = '*a'")), cause, underlined);
+    }
+}
+
+#[test]
+fn faults_in_generators() {
+    for (keys, cause, underlined) in [
+        ("change = 'voice place'", "no feature 'place'", "place"),
+        ("insert = 'a'", "insert needs edits", "a"),
+        ("edits = 2", "none is given", "2"),
+        ("delete = 'C'\nedits = -1", "small whole number", "-1"),
+        ("delete = '#'", "not an edge", "#"),
+        ("delete = 'C'\nwhere = 'V'", "needs a _", "'"),
+        ("feet = true", "feet need stress", "true"),
+        ("stress = 'primary'", "expected `main` or `secondary`", "'primary'"),
+        ("hidden = 'voice'", "the chart already has the feature", "voice"),
+        ("hidden = 'b c d e f g h i j k l m n o'", "doubles the kinds of segment", "o"),
+        ("strings = 3\ndelete = 'C'", "stands alone", "3"),
+        ("frame = '_<lone>+a'", "not among the grammar's tags", "_<lone>"),
+        ("allomorphs.X = 'a ax'", "unknown segment 'x' (U+0078)", "ax"),
+        ("change = 'voice'\nlist.bad = 'bat bap'", "not among the candidates", "bap"),
+    ] {
+        assert_fault(&source(keys, ""), cause, underlined);
+    }
+}
+
+#[test]
+fn faults_in_segments() {
+    let twins = "wugd = 1\nchart = '''\nvoice\np -\nb +\nd +\n'''\n";
+    assert_eq!(crate::parsed(twins).warnings(), ["The chart cannot tell b, d apart."]);
+    assert_fault(&format!("{twins}[gen]\nchange = 'voice'"), "p could become b or d", "voice");
+    let segments = "wugd = 1\r\n[segments]\r\nS = 'á ő'\r\n[classes]\r\n";
+    assert_fault(
+        &format!("{segments}'ő' = 'S'"),
+        "line 5, column 2: class ő is named like a segment",
+        "ő",
+    );
+    assert_fault(&format!("{segments}A = '{{á B}}'\nB = '!A'"), "defined through itself", "A");
+    assert_fault(&format!("{segments}ű = 'S'"), "needs quotes", "ű");
+    assert!(fault("[segments]\nS = 'a'").0.contains("wugd = 1"));
+}
+
+#[test]
+fn faults_in_words() {
+    for (name, word, cause) in [
+        ("final-devoicing", "bad<lone>", "'lone' is not among the grammar's tags"),
+        ("final-devoicing", "ˈbad", "stress marks need gen.stress"),
+        ("final-devoicing", "bad++a", "+ needs a morpheme on each side"),
+        ("final-devoicing", "b.a.d", "if it is a separator"),
+        ("lexical-stress", "paaˈ", "ˈ stresses the next segment, and none follows"),
+        ("lexical-stress", "paa'ta", "stress is written ˈ"),
+    ] {
+        let message =
+            bundled(name).tableaux(&[word], &[], &Control::default()).unwrap_err().to_string();
+        assert!(
+            message.starts_with(&format!("input 1, '{word}'")) && message.contains(cause),
+            "{message}"
+        );
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 1500,
+        rng_seed: RngSeed::Fixed(5),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn no_rule_or_word_panics(
+        rule in r"(\*|Max |Dep |Ident\[voice\] )((a|C|V|\[\]|[!#+()*?{}\[\]_/ő]|\.\.\.) ?){0,3}(/ ([aC#+)]\*? ){0,2}_ ([aV#(]\?? ){0,2})?",
+        word in r"([pa]|<loan>|[pa+ ˈ∅\u{301}]){1,4}",
+        own in r"[pat+ ˈ∅]{0,4}",
+    ) {
+        let keys = "insert = 'a'\ndelete = '[]'\nedits = 1\nstress = 'main'\nfeet = true";
+        let constraints = format!("K = {{rule = '{rule}', distance = 'right'}}");
+        let grammar = Grammar::parse(&source(keys, &constraints)).unwrap_or_else(|_| crate::grammar(keys, "K = '*a'"));
+        let control = Control::default();
+        for words in [Words::Inputs(&[&word], &[]), Words::Inputs(&[], &[(&word, vec![&own])])] {
+            if let Ok((tableaux, explanations)) = grammar.explain(words, &control) {
+                prop_assert_eq!(tableaux.parse_count(), explanations.len());
+            }
+        }
+    }
+}
