@@ -96,11 +96,15 @@ impl Lanes {
 
     #[inline(always)]
     fn polynomial<const FMA: bool, const N: usize>(self, coefficients: [f64; N]) -> Self {
-        let mut value = Self::splat(coefficients[N - 1]);
-        for power in (0..N - 1).rev() {
-            value = value.mul_add::<FMA>(self, Self::splat(coefficients[power]));
+        // Even and odd powers in two chains, each half as long to wait for. N is even.
+        let square = self * self;
+        let (mut even, mut odd) =
+            (Self::splat(coefficients[N - 2]), Self::splat(coefficients[N - 1]));
+        for pair in (0..N / 2 - 1).rev() {
+            even = even.mul_add::<FMA>(square, Self::splat(coefficients[2 * pair]));
+            odd = odd.mul_add::<FMA>(square, Self::splat(coefficients[2 * pair + 1]));
         }
-        value
+        odd.mul_add::<FMA>(self, even)
     }
 
     /// e^x for x ≤ 0, to two units in the last place; 0 below −700.

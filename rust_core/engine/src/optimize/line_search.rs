@@ -44,6 +44,7 @@ impl Search<'_> {
                 best = Some(trial);
             }
             length = match long {
+                None if length < 2.0 => 2.0 * length,
                 None => 4.0 * length,
                 // A bend at a bound may leave no flat place to find.
                 Some((end, _)) if best.is_some() && end - short.0 <= 1e-3 * end => break,

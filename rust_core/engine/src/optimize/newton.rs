@@ -9,7 +9,9 @@ use crate::Result;
 /// A rough Hessian that has not done the job in this many steps is hiding something.
 const ROUGH_ITERATIONS: usize = 20;
 /// How many units the point may move before an exact Hessian, or a rough one, is taken anew.
-const DRIFT: (f64, f64) = (0.1, 0.5);
+const DRIFT: (f64, f64) = (0.25, 0.5);
+/// Far from the minimum a full step falls short, and going on is cheaper than another Hessian.
+const FLATNESS: f64 = 0.3;
 
 pub(super) fn minimize(search: &Search, mut point: Point) -> Result<Minimum> {
     let mut hessian = Mat::new();
@@ -27,16 +29,15 @@ pub(super) fn minimize(search: &Search, mut point: Point) -> Result<Minimum> {
         }
         let step = bounded_step(search, &point, &hessian);
         if search.is_negligible(&point, &step, 1.0) {
-            // The last step is too short to need checking, and gives several more digits.
-            if search.length(&step) < DRIFT.0 {
-                point = search.point_at(point.x.iter().zip(&step).map(|(x, d)| x + d))?;
+            if search.length(&step) < 0.01 {
+                point = extrapolate(search, point, &step, &hessian);
             }
             break Stop::Converged;
         }
         if iterations == search.problem.max_iterations {
             break Stop::IterationLimit;
         }
-        match search.descend(&point, &step, 0.9)? {
+        match search.descend(&point, &step, FLATNESS)? {
             Some(next) => {
                 let taken = difference(&next.x, &point.x);
                 drift_left -= search.length(&taken);
@@ -49,6 +50,18 @@ pub(super) fn minimize(search: &Search, mut point: Point) -> Result<Minimum> {
         }
     };
     Ok(Minimum { point, iterations, stop })
+}
+
+/// Takes a last step, which gives several more digits and is too short to need evaluating.
+fn extrapolate(search: &Search, mut point: Point, step: &[f64], hessian: &Mat<f64>) -> Point {
+    for (k, change) in times(hessian, step).into_iter().enumerate() {
+        let (low, high) = search.problem.bounds[k];
+        let x = (point.x[k] + step[k]).clamp(low, high);
+        point.value += (point.gradient[k] + change / 2.0) * (x - point.x[k]);
+        point.gradient[k] += change;
+        point.x[k] = x;
+    }
+    point
 }
 
 fn times(matrix: &Mat<f64>, vector: &[f64]) -> Vec<f64> {

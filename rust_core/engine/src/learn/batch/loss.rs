@@ -41,30 +41,18 @@ impl Objective for Loss<'_> {
     }
 
     fn hessian(&self, weights: &[f64]) -> Result<Mat<f64>> {
-        let mut hessian = self.data.hessian(self.share, weights, self.control)?;
-        self.prior.iter().enumerate().for_each(|(k, prior)| hessian[(k, k)] += prior.precision);
-        Ok(hessian)
+        Ok(self.with_prior(self.data.hessian(self.share, weights, self.control)?))
     }
 
-    /// The sample's correlations, with the variances of all the data, which the sample would get
-    /// badly wrong for rare constraints.
     fn rough_hessian(&self, weights: &[f64]) -> Result<Option<Mat<f64>>> {
-        /// Up to this many constraints, the exact Hessian costs about two passes.
-        const FEW: usize = 16;
-        /// Keeps constraints that happen to coincide in the sample from looking inseparable.
-        const SHRINKAGE: f64 = 0.99;
-        let sample = self.data.sample.as_ref();
-        let Some(sample) = sample.filter(|_| self.share.stride == 1 && weights.len() > FEW) else {
-            return Ok(None);
-        };
-        let sampled = self.data.hessian(sample, weights, self.control)?;
-        let variances = self.data.diagonal(self.share, weights, self.control)?;
-        let rescale =
-            |k| if sampled[(k, k)] > 0.0 { (variances[k] / sampled[(k, k)]).sqrt() } else { 0.0 };
-        let scales: Vec<f64> = (0..weights.len()).map(rescale).collect();
-        Ok(Some(Mat::from_fn(weights.len(), weights.len(), |i, j| match i == j {
-            true => variances[i] + self.prior[i].precision,
-            false => sampled[(i, j)] * scales[i] * scales[j] * SHRINKAGE,
-        })))
+        let rough = self.data.rough_hessian(self.share, weights, self.control)?;
+        Ok(rough.map(|hessian| self.with_prior(hessian)))
+    }
+}
+
+impl Loss<'_> {
+    fn with_prior(&self, mut hessian: Mat<f64>) -> Mat<f64> {
+        self.prior.iter().enumerate().for_each(|(k, prior)| hessian[(k, k)] += prior.precision);
+        hessian
     }
 }

@@ -1,5 +1,6 @@
 //! Batch MaxEnt: the weights that maximise likelihood, less a Gaussian prior's penalty.
 
+mod curvature;
 mod diagnose;
 mod kernels;
 mod loss;
@@ -7,6 +8,7 @@ mod merge;
 mod packed;
 mod separation;
 mod strips;
+mod survey;
 
 pub use diagnose::Finding;
 use loss::{Gaussian, Loss};

@@ -2,18 +2,22 @@
 
 use faer::Mat;
 
-use super::kernels::{Covariance, Expectations, Pass, SURVEYED, Survey};
+use super::curvature::{Covariances, Products, Variances};
+use super::kernels::{Expectations, Pass};
 use super::merge;
 use super::strips::{Chunk, Contest, Mark};
+use super::survey::{SURVEYED, Survey};
 use crate::simd::{LANES, dispatch};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, parallel};
 
 /// About 50 µs of work for a pass, which is what waking a thread can cost.
-const MARKS_PER_CHUNK: usize = 60_000;
+const MARKS_PER_CHUNK: usize = 50_000;
 /// Each piece of a pass has sums of its own, which for a Hessian are large.
 const MAX_PIECES: usize = 64;
 const MAX_HESSIAN_PIECES: usize = 8;
+/// A rough Hessian samples the rivals that have less than this share of their contest's rivals.
+const IMPROBABLE: f64 = 0.06;
 
 #[derive(Debug)]
 enum Chunks {
@@ -41,6 +45,8 @@ pub struct Share {
 #[derive(Debug)]
 pub struct Packed {
     chunks: Chunks,
+    /// Whether rows are long and their strips mostly zeros.
+    is_sparse: bool,
     pub whole: Share,
     /// For data so large that a sample tells much about the weights.
     pub sample: Option<Share>,
@@ -84,7 +90,15 @@ impl Packed {
             fingerprint,
         };
         let observed = frequencies.iter().copied().filter(|&frequency| frequency > 0.0);
+        let (rows, strips) = match &chunks {
+            Chunks::Bytes(chunks) => size(chunks),
+            Chunks::Floats(chunks) => size(chunks),
+        };
+        // This is the number of marks where all are 1, and near it otherwise.
+        let count = |sums: &[f64; SURVEYED]| sums[1] * (sums[1] / sums[2].max(f64::MIN_POSITIVE));
+        let marks: f64 = whole.as_chunks().0.iter().map(count).sum();
         Ok(Self {
+            is_sparse: strips > 16 * rows && marks < 0.4 * (LANES * strips) as f64,
             chunks,
             columns: whole.as_chunks().0.iter().map(column).collect(),
             whole: Share::new(1, &whole),
@@ -117,7 +131,31 @@ impl Packed {
     }
 
     pub fn hessian(&self, share: &Share, weights: &[f64], control: &Control) -> Result<Mat<f64>> {
-        let triangle = self.sum(Quantity::Covariances, share, weights, control)?;
+        let products =
+            if self.is_sparse { Products::Sparse { cutoff: 0.0 } } else { Products::Dense };
+        self.covariances(products, share, weights, control)
+    }
+
+    /// The Hessian with improbable rivals sampled, if that saves time.
+    pub fn rough_hessian(
+        &self,
+        share: &Share,
+        weights: &[f64],
+        control: &Control,
+    ) -> Result<Option<Mat<f64>>> {
+        let products = Products::Sparse { cutoff: IMPROBABLE };
+        let is_quicker = self.is_sparse && !self.has_hidden_structure;
+        is_quicker.then(|| self.covariances(products, share, weights, control)).transpose()
+    }
+
+    fn covariances(
+        &self,
+        products: Products,
+        share: &Share,
+        weights: &[f64],
+        control: &Control,
+    ) -> Result<Mat<f64>> {
+        let triangle = self.sum(Quantity::Covariances(products), share, weights, control)?;
         let cell = |i: usize, j: usize| triangle[i.max(j) * (i.max(j) + 1) / 2 + i.min(j)];
         Ok(Mat::from_fn(weights.len(), weights.len(), cell))
     }
@@ -148,14 +186,14 @@ impl Share {
 enum Quantity {
     Expectations,
     Variances,
-    Covariances,
+    Covariances(Products),
 }
 
 impl Quantity {
     fn sum<M: Mark>(self, pass: Pass<M>, control: &Control) -> Result<Vec<f64>> {
         let count = pass.chunks.len();
         let per_piece = match self {
-            Self::Covariances => count.div_ceil(MAX_HESSIAN_PIECES),
+            Self::Covariances(_) => count.div_ceil(MAX_HESSIAN_PIECES),
             _ => count.div_ceil(MAX_PIECES).max(pass.stride.min(count.div_ceil(2))),
         };
         let pieces = parallel::map_ranges(count, per_piece, |piece| {
@@ -163,12 +201,17 @@ impl Quantity {
             let pass = Pass { chunks: &pass.chunks[piece], ..pass };
             Ok(match self {
                 Self::Expectations => dispatch(Expectations(pass)),
-                Self::Variances => dispatch(Covariance::<M, false>(pass)),
-                Self::Covariances => dispatch(Covariance::<M, true>(pass)),
+                Self::Variances => dispatch(Variances(pass)),
+                Self::Covariances(products) => dispatch(Covariances(pass, products)),
             })
         })?;
         Ok(add_up(pieces))
     }
+}
+
+/// Rows and strips.
+fn size<M: Mark>(chunks: &[Chunk<M>]) -> (usize, usize) {
+    chunks.iter().map(Chunk::size).fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1))
 }
 
 fn add_up(pieces: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
@@ -211,8 +254,8 @@ fn contests(
 fn sample_stride(contests: &[Contest], width: usize) -> usize {
     let rivals: usize = contests.iter().map(|contest| contest.parses.len() - 1).sum();
     let is_convex = contests.iter().all(|contest| contest.tokens > 0.0);
-    let stride = (contests.len() / (2 * width + 32)).min(rivals / (64 * width + 256));
-    if is_convex && stride >= 4 { stride.min(64) } else { 1 }
+    let stride = (contests.len() / (4 * width + 64)).min(rivals / (64 * width + 256));
+    if is_convex && stride >= 4 { stride.min(16) } else { 1 }
 }
 
 /// Of all blocks, and of the sample.
@@ -256,7 +299,7 @@ impl Packer<'_> {
                 shares.push(&self.contests[start..end]);
                 (start, work) = (end, 0);
             }
-            work += run.iter().map(|contest| (contest.parses.len() - 1) * per_parse).sum::<usize>();
+            work += run.iter().map(|contest| contest.parses.len() * per_parse).sum::<usize>();
             end += run.len();
         }
         shares.push(&self.contests[start..]);

@@ -78,6 +78,11 @@ impl<M: Mark> Chunk<M> {
         }
     }
 
+    /// Rows and strips.
+    pub fn size(&self) -> (usize, usize) {
+        (self.strips_of_row.len(), self.marks.len())
+    }
+
     /// The parse in each lane of each row of a block.
     pub fn rivals(block: &[Contest]) -> impl Iterator<Item = [Option<usize>; LANES]> {
         let rows = block.iter().map(|contest| contest.parses.len() - 1).max().unwrap_or(0);

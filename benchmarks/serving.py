@@ -1,0 +1,120 @@
+"""Predictions per second of the server's CPU time, beside plain FastAPI, on words never asked before.
+
+Everything stays on loopback, and each run sends a fixed number of requests.
+"""
+
+import asyncio
+import json
+import os
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import grpc
+import psutil
+
+from benchmarks.stems import distinct_stems
+from benchmarks.timing import print_header, print_row
+from wugd.v1.grammar_pb2 import PredictRequest
+
+CONNECTIONS = 16
+ROUNDS = 3
+REQUESTS = {1: 10_000, 100: 2_000}
+Batches = list[list[str]]
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return int(listener.getsockname()[1])
+
+
+@contextmanager
+def running(command: list[str], port: int, home: str) -> Iterator[psutil.Process]:
+    environment = os.environ | {"WUGD_HOME": home, "WUGD_RATE_LIMIT": "off"}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+        try:
+            for _ in range(300):
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield psutil.Process(process.pid)
+        finally:
+            process.terminate()
+
+
+def over_rest(port: int, batches: Batches) -> None:
+    """A bare client, since a full one would be slower than the server that it measures."""
+    head = "POST /v1/models/hungarian/predict HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json"
+    bodies = [json.dumps({"inputs": words}, ensure_ascii=False).encode() for words in batches]
+    requests = iter([f"{head}\r\ncontent-length: {len(b)}\r\n\r\n".encode() + b for b in bodies])
+
+    async def ask() -> None:
+        reader, writer = await asyncio.open_connection("127.0.0.1", port)
+        for request in requests:
+            writer.write(request)
+            headers = await reader.readuntil(b"\r\n\r\n")
+            assert headers.startswith(b"HTTP/1.1 200")
+            await reader.readexactly(int(headers.split(b"content-length:")[1].split()[0]))
+        writer.close()
+
+    async def ask_at_once() -> None:
+        await asyncio.wait_for(asyncio.gather(*(ask() for _ in range(CONNECTIONS))), 120)
+
+    asyncio.run(ask_at_once())
+
+
+def over_grpc(port: int, batches: Batches, stream: bool) -> None:
+    requests = (PredictRequest(model="hungarian", inputs=words).SerializeToString() for words in batches)
+    with grpc.insecure_channel(f"127.0.0.1:{port}") as channel:
+        if stream:
+            replies = channel.stream_stream("/wugd.v1.GrammarService/PredictStream")(requests, timeout=120)
+            assert sum(1 for _ in replies) == len(batches)
+            return
+        predict = channel.unary_unary("/wugd.v1.GrammarService/Predict")
+        while calls := [predict.future(request, timeout=120) for request in islice(requests, CONNECTIONS)]:
+            assert all(call.result() for call in calls)
+
+
+def rate(server: psutil.Process, send: Callable[[Batches], None], batches: Batches) -> float:
+    before = sum(server.cpu_times()[:2])
+    send(batches)
+    return float(len(batches) / (sum(server.cpu_times()[:2]) - before))
+
+
+def main() -> None:
+    plain_port, port, grpc_port = free_port(), free_port(), free_port()
+    plain = [sys.executable, str(Path(__file__).with_name("plain_server.py")), "--port", str(plain_port)]
+    ours = [sys.executable, "-m", "wugd", "serve", "--port", str(port), "--grpc-port", str(grpc_port)]
+    with (
+        TemporaryDirectory() as home,
+        running(plain, plain_port, home) as peer,
+        running(ours, port, home) as server,
+    ):
+        clients: list[tuple[psutil.Process, Callable[[Batches], None]]] = [
+            (peer, lambda batches: over_rest(plain_port, batches)),
+            (server, lambda batches: over_rest(port, batches)),
+            (server, lambda batches: over_grpc(grpc_port, batches, stream=False)),
+            (server, lambda batches: over_grpc(grpc_port, batches, stream=True)),
+        ]
+        needed = sum(size * count for size, count in REQUESTS.items()) * ROUNDS * len(clients)
+        stems = iter(distinct_stems(needed))
+        print_header("Words a request", "Plain FastAPI", "REST", "Ratio", "gRPC", "gRPC stream")
+        for size, count in REQUESTS.items():
+            rounds = [
+                [rate(*client, [list(islice(stems, size)) for _ in range(count)]) for client in clients]
+                for _ in range(ROUNDS)
+            ]
+            best = [max(rates) for rates in zip(*rounds, strict=True)]
+            cells = [f"{round(requests, -1):,.0f}" for requests in best]
+            print_row([size, *cells[:2], f"{best[1] / best[0]:.1f}×", *cells[2:]])
+
+
+if __name__ == "__main__":
+    main()
