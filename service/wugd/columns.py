@@ -1,6 +1,11 @@
 """Tableaux as plain lists: the form in which they cross into Rust and into model files."""
 
+from typing import Annotated
+
+from pydantic import Field
 from typing_extensions import TypedDict
+
+Count = Annotated[int, Field(ge=0, lt=2**32)]
 
 
 class Columns(TypedDict):
@@ -13,15 +18,15 @@ class Columns(TypedDict):
     short_names: list[str]
 
     inputs: list[str]
-    outputs_per_input: list[int]
+    outputs_per_input: list[Count]
 
     outputs: list[str]
     frequencies: list[float]
-    parses_per_output: list[int]
+    parses_per_output: list[Count]
 
     parses: list[str]
     multiplicities: list[float]
-    marks_per_parse: list[int]
+    marks_per_parse: list[Count]
 
-    mark_constraints: list[int]
+    mark_constraints: list[Count]
     mark_counts: list[float]

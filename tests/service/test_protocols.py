@@ -1,0 +1,92 @@
+"""What each protocol offers beside the operations."""
+
+import json
+import re
+import shlex
+
+import grpc
+import pytest
+from grpc_health.v1 import health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+from running import command
+
+from wugd.v1.grammar_pb2 import PredictRequest, PredictResult
+
+
+def test_the_printed_request_works(server):
+    _, url, _, body = shlex.split(server.greeting.splitlines()[-1])
+    [prediction] = server.http.post(url, content=body).json()["predictions"]
+    assert prediction["input"] == json.loads(body)["inputs"][0]
+
+
+def test_health_and_metrics(server):
+    assert [server.http.get(path).status_code for path in ("/healthz", "/readyz", "/metrics")] == [200, 200, 401]
+    server.http.post("/v1/models/hungarian/predict", json={"inputs": ["x"]})
+    metrics = server.http.get("/metrics", headers=server.authorization).text
+    assert 'wugd_request_seconds_count{code="invalid_input",operation="predict",protocol="rest"}' in metrics
+
+
+def test_the_documents_work_offline(server):
+    assets = re.findall(r'(?:src|href)="([^"]+)"', server.http.get("/docs").text)
+    assert assets
+    assert all(path.startswith("/") and server.http.get(path).status_code == 200 for path in assets)
+    document = server.http.get("/openapi.json").json()
+    body = document["paths"]["/v1/models/{name}/predict"]["post"]["requestBody"]
+    name = body["content"]["application/json"]["schema"]["$ref"].rpartition("/")[2]
+    fields = document["components"]["schemas"][name]["properties"]
+    assert "inputs" in fields and "model" not in fields
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (b"{", "not JSON"),
+        (b"\xff", "not JSON"),
+        (b"[" * 100_000, "not JSON"),
+        (b"[]", "should be a valid dictionary"),
+        (b'{"inputs": "bab"}', "inputs: should be a valid list"),
+        (b'{"inputs": ["bab", 1]}', r"inputs\[1\]: should be a valid string"),
+        (b'{"input": ["bab"]}', "input: there is no such field"),
+        (b'{"inputs": ["bab"], "temperature": NaN}', "temperature: should be a finite number"),
+        (b'{"inputs": [""]}', "input 1, '': it is empty"),
+    ],
+    ids=range(9),
+)
+def test_malformed_requests(server, body, message):
+    reply = server.http.post("/v1/models/hungarian/predict", content=body)
+    assert reply.status_code == 422
+    assert re.search(message, reply.json()["error"]["message"])
+
+
+def test_a_large_batch_matches_small_ones(server):
+    def predictions(words):
+        return server.http.post("/v1/models/hungarian/predict", json={"inputs": words}).json()["predictions"]
+
+    words = ["híd", "hádél", "bab"]
+    assert predictions(words * 3000) == predictions(words) * 3000
+
+
+def test_a_stream_answers_in_order_until_an_error(server):
+    stream = server.channel.stream_stream(
+        "/wugd.v1.GrammarService/PredictStream", PredictRequest.SerializeToString, PredictResult.FromString
+    )
+    replies = stream(PredictRequest(model="hungarian", inputs=[word]) for word in ["híd", "bab", "x"])
+    assert [next(replies).predictions[0].input for _ in range(2)] == ["híd", "bab"]
+    with pytest.raises(grpc.RpcError) as refusal:
+        next(replies)
+    assert refusal.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+
+
+def test_grpc_health_and_reflection(server):
+    request = health_pb2.HealthCheckRequest(service="wugd.v1.GrammarService")
+    assert health_pb2_grpc.HealthStub(server.channel).Check(request).status == health_pb2.HealthCheckResponse.SERVING
+    database = ProtoReflectionDescriptorDatabase(server.channel)
+    assert {"wugd.v1.GrammarService", "wugd.v1.ModelService"} <= set(database.get_services())
+    assert database.FindFileContainingSymbol("wugd.v1.GrammarService").name == "wugd/v1/grammar.proto"
+
+
+def test_a_taken_port_is_reported(server):
+    rest_port, grpc_port = (address.rpartition(":")[2] for address in (server.url, server.grpc_address))
+    for ports, advice in [((rest_port, 0), "try --port"), ((0, grpc_port), "try --grpc-port")]:
+        done = command("serve", "--port", ports[0], "--grpc-port", ports[1])
+        assert (done.returncode, advice in done.stderr, "Traceback" in done.stderr) == (2, True, False)

@@ -1,0 +1,68 @@
+"""What the command prints for people."""
+
+import subprocess
+import sys
+
+import pytest
+from running import command
+from running import command_in_process as run
+from samples import otsoft
+
+from wugd import InvalidInput
+from wugd.cli.options import constraint_values
+
+
+def test_predictions_are_a_table():
+    assert command("predict", "hungarian", "hádél").stdout.splitlines() == [
+        "Input  Output    Probability",
+        "-----  --------  -----------",
+        "hádél  hádélnak       0.7595",
+        "       hádélnek       0.2405",
+    ]
+
+
+def test_a_fit_shows_labels_whole_and_warns_on_standard_error(tmp_path):
+    name = "Ident[place]/onset of a stressed syllable, " * 4 + "[bold]"
+    path = tmp_path / "data.txt"
+    path.write_text(otsoft({"an pa": [("am pa", 9, 0, 0), ("ampa", 1, 1, 0)]}, [name, "Idle"]))
+    done = run("fit", path, "--predictions")
+    lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
+    assert {f"{name} 2.1972", "an pa am pa 0.9000 0.9000 9", "Log likelihood -3.2508"} <= set(lines)
+    assert done.stderr.startswith("Warning: Never violated")
+
+
+def test_inputs_and_tableaux_come_from_files(tmp_path):
+    (tmp_path / "words.txt").write_text("híd\nbab\n")
+    assert "babnek" in run("tableau", "hungarian", "--words", tmp_path / "words.txt").stdout
+    (tmp_path / "seen.txt").write_text(otsoft({"x": [("a", 3, 0, 0), ("b", 1, 1, 0)]}, ["A", "B"]))
+    (tmp_path / "new.txt").write_text(otsoft({"y": [("c", 0, 0, 0), ("d", 0, 0, 2)]}, ["B", "A"]))
+    run("fit", tmp_path / "seen.txt", "--save", "from-files")
+    assert "0.9000" in run("predict", "from-files", "--tableaux", tmp_path / "new.txt").stdout
+
+
+def test_an_export_does_not_overwrite(tmp_path):
+    path = tmp_path / "notes.txt"
+    path.write_text("precious")
+    done = run("models", "export", "hungarian", path)
+    assert (done.returncode, path.read_text()) == (2, "precious")
+
+
+def test_a_missing_file_is_named():
+    done = command("fit", "no/such.txt", "--json")
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("wugd: no/such.txt: ")
+
+
+def test_values_for_constraints():
+    given = ["10", "Agree(back,local)=2,Max=−1", "ta=Heavy=1e3"]
+    by_name = {"Agree(back,local)": 2, "Max": -1, "ta=Heavy": 1000}
+    assert constraint_values("--mu", given) == {"default": 10, "by_name": by_name}
+    for text in ("1,x", "Max=0,5", "Max="):
+        with pytest.raises(InvalidInput, match="--mu"):
+            constraint_values("--mu", [text])
+
+
+def test_the_library_loads_no_server():
+    program = "import sys, wugd; wugd.predict('hungarian', 'bab'); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+    assert not {"fastapi", "grpc", "sqlalchemy", "numpy", "matplotlib"} & set(loaded)
