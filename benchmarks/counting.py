@@ -1,8 +1,8 @@
 """Generating candidates and counting violations, beside the same constraints in plain Python."""
 
 import numpy as np
-
 import wugd
+
 from benchmarks.plain_hungarian import violations
 from benchmarks.stems import distinct_stems
 from benchmarks.timing import best_seconds, duration, print_header, print_row

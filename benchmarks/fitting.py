@@ -11,9 +11,17 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
-
 import wugd
-from benchmarks.baseline import SHAPES, SIGMA, ScipyFit, Workload, make_workload, time_scipy, write_otsoft
+
+from benchmarks.baseline import (
+    SHAPES,
+    SIGMA,
+    ScipyFit,
+    Workload,
+    make_workload,
+    time_scipy,
+    write_otsoft,
+)
 from benchmarks.timing import best_seconds, duration, print_header, print_row
 
 # Timed in a new process, whose peak memory is then its own.
@@ -64,14 +72,27 @@ def compare_from_file(path: Path, candidates: int, optimum: float) -> None:
     ScipyFit(read_with_pandas(path, candidates), dense=False).run(optimum * (1 + 1e-8))
     peer = perf_counter() - start
     command = [sys.executable, "-c", FROM_FILE, str(path), str(SIGMA)]
-    ours, kilobytes = min(tuple(map(float, subprocess.check_output(command).split())) for _ in range(3))
+    ours, kilobytes = min(
+        tuple(map(float, subprocess.check_output(command).split())) for _ in range(3)
+    )
     print_header("File to weights", "pandas and SciPy", "wugd", "Ratio", "wugd's peak memory")
     size = f"{path.stat().st_size / 1e6:.0f} MB"
-    print_row([size, duration(peer), duration(ours), f"{peer / ours:.1f}×", f"{kilobytes / 1e3:.0f} MB"])
+    print_row(
+        [size, duration(peer), duration(ours), f"{peer / ours:.1f}×", f"{kilobytes / 1e3:.0f} MB"]
+    )
 
 
 def main() -> None:
-    print_header("Workload", "SciPy", "wugd", "Ratio", "SciPy with set-up", "wugd, first fit", "Ratio", "Objective's gap")
+    print_header(
+        "Workload",
+        "SciPy",
+        "wugd",
+        "Ratio",
+        "SciPy with set-up",
+        "wugd, first fit",
+        "Ratio",
+        "Objective's gap",
+    )
     ratios = []
     with TemporaryDirectory() as folder:
         for name, work, path in workloads(Path(folder)):

@@ -18,10 +18,10 @@ from tempfile import TemporaryDirectory
 
 import grpc
 import psutil
+from wugd.v1.grammar_pb2 import PredictRequest
 
 from benchmarks.stems import distinct_stems
 from benchmarks.timing import print_header, print_row
-from wugd.v1.grammar_pb2 import PredictRequest
 
 CONNECTIONS = 16
 ROUNDS = 3
@@ -71,14 +71,20 @@ def over_rest(port: int, batches: Batches) -> None:
 
 
 def over_grpc(port: int, batches: Batches, stream: bool) -> None:
-    requests = (PredictRequest(model="hungarian", inputs=words).SerializeToString() for words in batches)
+    requests = (
+        PredictRequest(model="hungarian", inputs=words).SerializeToString() for words in batches
+    )
     with grpc.insecure_channel(f"127.0.0.1:{port}") as channel:
         if stream:
-            replies = channel.stream_stream("/wugd.v1.GrammarService/PredictStream")(requests, timeout=120)
+            replies = channel.stream_stream("/wugd.v1.GrammarService/PredictStream")(
+                requests, timeout=120
+            )
             assert sum(1 for _ in replies) == len(batches)
             return
         predict = channel.unary_unary("/wugd.v1.GrammarService/Predict")
-        while calls := [predict.future(request, timeout=120) for request in islice(requests, CONNECTIONS)]:
+        while calls := [
+            predict.future(request, timeout=120) for request in islice(requests, CONNECTIONS)
+        ]:
             assert all(call.result() for call in calls)
 
 
@@ -90,8 +96,22 @@ def rate(server: psutil.Process, send: Callable[[Batches], None], batches: Batch
 
 def main() -> None:
     plain_port, port, grpc_port = free_port(), free_port(), free_port()
-    plain = [sys.executable, str(Path(__file__).with_name("plain_server.py")), "--port", str(plain_port)]
-    ours = [sys.executable, "-m", "wugd", "serve", "--port", str(port), "--grpc-port", str(grpc_port)]
+    plain = [
+        sys.executable,
+        str(Path(__file__).with_name("plain_server.py")),
+        "--port",
+        str(plain_port),
+    ]
+    ours = [
+        sys.executable,
+        "-m",
+        "wugd",
+        "serve",
+        "--port",
+        str(port),
+        "--grpc-port",
+        str(grpc_port),
+    ]
     with (
         TemporaryDirectory() as home,
         running(plain, plain_port, home) as peer,
@@ -108,7 +128,10 @@ def main() -> None:
         print_header("Words a request", "Plain FastAPI", "REST", "Ratio", "gRPC", "gRPC stream")
         for size, count in REQUESTS.items():
             rounds = [
-                [rate(*client, [list(islice(stems, size)) for _ in range(count)]) for client in clients]
+                [
+                    rate(*client, [list(islice(stems, size)) for _ in range(count)])
+                    for client in clients
+                ]
                 for _ in range(ROUNDS)
             ]
             best = [max(rates) for rates in zip(*rounds, strict=True)]

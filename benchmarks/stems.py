@@ -2,8 +2,32 @@
 
 import random
 
-_ONSETS = "p b t d k g f v sz z s zs h c cs m n ny l r j gy ty".split()
-_VOWELS = "a á o ó u ú ö ő ü ű i í é e".split()
+_ONSETS = [
+    "p",
+    "b",
+    "t",
+    "d",
+    "k",
+    "g",
+    "f",
+    "v",
+    "sz",
+    "z",
+    "s",
+    "zs",
+    "h",
+    "c",
+    "cs",
+    "m",
+    "n",
+    "ny",
+    "l",
+    "r",
+    "j",
+    "gy",
+    "ty",
+]
+_VOWELS = ["a", "á", "o", "ó", "u", "ú", "ö", "ő", "ü", "ű", "i", "í", "é", "e"]
 _CODAS = [*_ONSETS, "", "", "", "nt", "rk", "lm", "st", "ng", "ssz"]
 
 

@@ -7,7 +7,6 @@ import pytest
 from running import command
 from running import command_in_process as run
 from samples import otsoft
-
 from wugd import InvalidInput
 from wugd.cli.options import constraint_values
 

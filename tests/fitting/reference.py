@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special
-
 import wugd
+from scipy import optimize, special
 
 
 @dataclass
@@ -15,7 +14,9 @@ class Case:
     tableaux: list[tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]]
 
     @classmethod
-    def random(cls, seed, inputs, candidates, constraints, *, density=0.5, marks="small", hidden=False):
+    def random(
+        cls, seed, inputs, candidates, constraints, *, density=0.5, marks="small", hidden=False
+    ):
         rng = np.random.default_rng(seed)
         weights = rng.gamma(2, 0.4, constraints) / (300 if marks == "large" else 1)
         tableaux = []
@@ -73,7 +74,9 @@ class Case:
         options = {"ftol": 1e-15, "gtol": 1e-10, "maxiter": 5000, "maxcor": 30}
         bounds = [(floor, None)] * self.width
         start = np.zeros(self.width)
-        return optimize.minimize(self.objective, start, (mu, sigma), "L-BFGS-B", True, bounds=bounds, options=options)
+        return optimize.minimize(
+            self.objective, start, (mu, sigma), "L-BFGS-B", True, bounds=bounds, options=options
+        )
 
     def is_separable(self, floor):
         """Whether some direction of growth helps an observed output and hurts none."""
@@ -81,4 +84,6 @@ class Case:
             [marks - marks[j] for marks, _, _, seen in self.tableaux for j in np.flatnonzero(seen)]
         )
         bounds = (-1 if floor is None else 0, 1)
-        return optimize.linprog(-pairs.sum(0), -pairs, np.zeros(len(pairs)), bounds=bounds).fun < -1e-7
+        return (
+            optimize.linprog(-pairs.sum(0), -pairs, np.zeros(len(pairs)), bounds=bounds).fun < -1e-7
+        )

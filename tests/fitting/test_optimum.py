@@ -8,13 +8,12 @@ from math import log
 
 import numpy as np
 import pytest
+import wugd
 from fitting.reference import Case
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 from samples import data
-
-import wugd
 
 METHODS = ["newton", "lbfgs", "cg"]
 SEEDS = st.integers(0, 2**32)
@@ -42,7 +41,9 @@ def test_the_optimum_is_scipys(seed, shape, marks, allow_negative, mu, sigma):
     case = Case.random(seed, *shape, marks=marks)
     expected = case.minimum(mu, sigma, floor=None if allow_negative else 0)
     for method in METHODS:
-        fit = wugd.fit(case.for_wugd(), mu=mu, sigma=sigma, allow_negative=allow_negative, method=method)
+        fit = wugd.fit(
+            case.for_wugd(), mu=mu, sigma=sigma, allow_negative=allow_negative, method=method
+        )
         assert fit.converged
         assert fit.objective <= expected.fun + 1e-9 * (1 + expected.fun)
         assert fit.objective == approx(case.objective(weights_of(fit), mu, sigma)[0], abs=1e-8)
@@ -61,7 +62,12 @@ def test_hidden_structure_is_summed_over(seed, method):
 
 @pytest.mark.parametrize(
     ("shape", "density", "marks"),
-    [((3000, 3, 5), 0.5, "small"), ((1500, 40, 40), 0.1, "small"), ((300, 20, 180), 0.03, "signed"), ((200, 9, 170), 0.9, "signed")],
+    [
+        ((3000, 3, 5), 0.5, "small"),
+        ((1500, 40, 40), 0.1, "small"),
+        ((300, 20, 180), 0.03, "signed"),
+        ((200, 9, 170), 0.9, "signed"),
+    ],
     ids=["sampled", "sparse", "wide and sparse", "wide and dense"],
 )
 def test_each_layout_reaches_the_optimum(shape, density, marks):
@@ -93,7 +99,15 @@ def test_threads_change_nothing_and_instruction_sets_only_rounding(tmp_path, mon
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize(
     ("common", "rare", "marks"),
-    [(1e15, 1, 1), (1e150, 3e149, 1), (1e100, 1, 1), (9e-200, 1e-200, 1), (9, 1, 1e12), (9, 1, 1e-9), (9, 1, 1000)],
+    [
+        (1e15, 1, 1),
+        (1e150, 3e149, 1),
+        (1e100, 1, 1),
+        (9e-200, 1e-200, 1),
+        (9, 1, 1e12),
+        (9, 1, 1e-9),
+        (9, 1, 1000),
+    ],
 )
 def test_extreme_counts_and_marks(method, common, rare, marks):
     fit = wugd.fit(data({"x": [("a", common, 0), ("b", rare, marks)]}), method=method)

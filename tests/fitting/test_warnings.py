@@ -1,20 +1,24 @@
 """A fit says which of its weights the data do not settle."""
 
 import pytest
+import wugd
 from fitting.reference import Case
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 from samples import data
 
-import wugd
-
 METHODS = ["newton", "lbfgs", "cg"]
 
 
 def test_idle_constraints_are_named_and_stay_at_their_prior_mean():
-    tableaux = {"x": [("a", 3, 0, 0, 2), ("b", 1, 1, 0, 2)], "wug": [("a", 0, 0, 1, 0), ("b", 0, 0, 0, 1)]}
-    fit = wugd.fit(data(tableaux, ["Used", "Unseen", "Shared"]), mu={"Unseen": 4}, sigma={"Unseen": 1})
+    tableaux = {
+        "x": [("a", 3, 0, 0, 2), ("b", 1, 1, 0, 2)],
+        "wug": [("a", 0, 0, 1, 0), ("b", 0, 0, 0, 1)],
+    }
+    fit = wugd.fit(
+        data(tableaux, ["Used", "Unseen", "Shared"]), mu={"Unseen": 4}, sigma={"Unseen": 1}
+    )
     never, alike = fit.warnings
     assert never.startswith("Never violated") and never.endswith(": Unseen.")
     assert alike.startswith("Violated alike") and alike.endswith(": Shared.")
@@ -23,11 +27,17 @@ def test_idle_constraints_are_named_and_stay_at_their_prior_mean():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_only_the_separating_constraint_is_named(method):
-    tableaux = data({"x": [("a", 3, 0, 0), ("b", 1, 1, 0), ("c", 0, 0, 1)]}, ["Variable", "Undominated"])
+    tableaux = data(
+        {"x": [("a", 3, 0, 0), ("b", 1, 1, 0), ("c", 0, 0, 1)]}, ["Variable", "Undominated"]
+    )
     fit = wugd.fit(tableaux, method=method)
     [warning] = fit.warnings
     assert "without bound for Undominated." in warning
-    assert (fit.converged, fit.stopped, fit.weights["Variable"]) == (False, "unbounded", approx(1.098612))
+    assert (fit.converged, fit.stopped, fit.weights["Variable"]) == (
+        False,
+        "unbounded",
+        approx(1.098612),
+    )
     assert wugd.fit(tableaux, sigma=100, method=method).converged
 
 
@@ -40,7 +50,10 @@ def test_separation_that_needs_a_gang(method):
 
 
 def test_weights_that_trade_off_are_named():
-    tableaux = {"x": [("a", 9, 0, 0, 0, 0), ("b", 1, 1, 0, 1, 0)], "y": [("a", 4, 0, 0, 0, 0), ("b", 1, 0, 1, 1, 0), ("c", 2, 0, 0, 0, 1)]}
+    tableaux = {
+        "x": [("a", 9, 0, 0, 0, 0), ("b", 1, 1, 0, 1, 0)],
+        "y": [("a", 4, 0, 0, 0, 0), ("b", 1, 0, 1, 1, 0), ("c", 2, 0, 0, 0, 1)],
+    }
     [warning] = wugd.fit(data(tableaux)).warnings
     assert "C1, C2 and C3 can trade off" in warning
 
@@ -53,7 +66,9 @@ def test_the_iteration_limit_is_not_convergence():
 
 @settings(max_examples=200)
 @given(st.integers(0, 2**32), st.integers(1, 6), st.integers(1, 6), st.booleans())
-def test_separable_data_are_those_that_a_linear_program_finds(seed, inputs, constraints, allow_negative):
+def test_separable_data_are_those_that_a_linear_program_finds(
+    seed, inputs, constraints, allow_negative
+):
     case = Case.random(seed, inputs, 4, constraints)
     expected = "unbounded" if case.is_separable(None if allow_negative else 0) else "converged"
     fits = [wugd.fit(case.for_wugd(), allow_negative=allow_negative, method=m) for m in METHODS]

@@ -4,15 +4,13 @@ import stat
 
 import grpc
 import pytest
+import wugd
 from doors import OPERATIONS
 from running import Server, command
 from samples import PLURALS
-
-import wugd
 from wugd.v1.grammar_pb2 import PredictRequest
 
 Code = grpc.StatusCode
-
 
 
 def status_of(server, rpc, wire=b"", **metadata):
@@ -44,7 +42,9 @@ def test_only_public_models_predict_without_a_key(server):
 
     def save(**request):
         request["text"] = PLURALS
-        server.http.put("/v1/models/plurals", json=request, headers=server.authorization).raise_for_status()
+        server.http.put(
+            "/v1/models/plurals", json=request, headers=server.authorization
+        ).raise_for_status()
 
     save()
     assert predicting(server, "plurals", **server.authorization) == allowed
@@ -77,7 +77,11 @@ def test_a_request_never_names_a_file(server, tmp_path):
 
 
 def test_limits_of_size_and_rate(tmp_path):
-    limits = {"WUGD_RATE_LIMIT": "0.5", "WUGD_MAX_REQUEST_BYTES": "50000", "WUGD_MAX_CANDIDATES": "1000"}
+    limits = {
+        "WUGD_RATE_LIMIT": "0.5",
+        "WUGD_MAX_REQUEST_BYTES": "50000",
+        "WUGD_MAX_CANDIDATES": "1000",
+    }
     with Server(tmp_path, **limits) as server:
         key, too_large = server.authorization, (413, Code.INVALID_ARGUMENT)
         assert predicting(server, "hungarian", ["a" * 600] * 100, **key) == too_large

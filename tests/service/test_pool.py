@@ -4,7 +4,6 @@ import asyncio
 import threading
 
 import pytest
-
 import wugd
 from wugd.errors import Cancelled, Unavailable
 from wugd.serving.pool import Pool

@@ -7,9 +7,10 @@ import shlex
 import grpc
 import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
+    ProtoReflectionDescriptorDatabase,
+)
 from running import command
-
 from wugd.v1.grammar_pb2 import PredictRequest, PredictResult
 
 
@@ -20,10 +21,17 @@ def test_the_printed_request_works(server):
 
 
 def test_health_and_metrics(server):
-    assert [server.http.get(path).status_code for path in ("/healthz", "/readyz", "/metrics")] == [200, 200, 401]
+    assert [server.http.get(path).status_code for path in ("/healthz", "/readyz", "/metrics")] == [
+        200,
+        200,
+        401,
+    ]
     server.http.post("/v1/models/hungarian/predict", json={"inputs": ["x"]})
     metrics = server.http.get("/metrics", headers=server.authorization).text
-    assert 'wugd_request_seconds_count{code="invalid_input",operation="predict",protocol="rest"}' in metrics
+    assert (
+        'wugd_request_seconds_count{code="invalid_input",operation="predict",protocol="rest"}'
+        in metrics
+    )
 
 
 def test_the_documents_work_offline(server):
@@ -60,7 +68,9 @@ def test_malformed_requests(server, body, message):
 
 def test_a_large_batch_matches_small_ones(server):
     def predictions(words):
-        return server.http.post("/v1/models/hungarian/predict", json={"inputs": words}).json()["predictions"]
+        return server.http.post("/v1/models/hungarian/predict", json={"inputs": words}).json()[
+            "predictions"
+        ]
 
     words = ["híd", "hádél", "bab"]
     assert predictions(words * 3000) == predictions(words) * 3000
@@ -68,9 +78,13 @@ def test_a_large_batch_matches_small_ones(server):
 
 def test_a_stream_answers_in_order_until_an_error(server):
     stream = server.channel.stream_stream(
-        "/wugd.v1.GrammarService/PredictStream", PredictRequest.SerializeToString, PredictResult.FromString
+        "/wugd.v1.GrammarService/PredictStream",
+        PredictRequest.SerializeToString,
+        PredictResult.FromString,
     )
-    replies = stream(PredictRequest(model="hungarian", inputs=[word]) for word in ["híd", "bab", "x"])
+    replies = stream(
+        PredictRequest(model="hungarian", inputs=[word]) for word in ["híd", "bab", "x"]
+    )
     assert [next(replies).predictions[0].input for _ in range(2)] == ["híd", "bab"]
     with pytest.raises(grpc.RpcError) as refusal:
         next(replies)
@@ -79,14 +93,25 @@ def test_a_stream_answers_in_order_until_an_error(server):
 
 def test_grpc_health_and_reflection(server):
     request = health_pb2.HealthCheckRequest(service="wugd.v1.GrammarService")
-    assert health_pb2_grpc.HealthStub(server.channel).Check(request).status == health_pb2.HealthCheckResponse.SERVING
+    assert (
+        health_pb2_grpc.HealthStub(server.channel).Check(request).status
+        == health_pb2.HealthCheckResponse.SERVING
+    )
     database = ProtoReflectionDescriptorDatabase(server.channel)
     assert {"wugd.v1.GrammarService", "wugd.v1.ModelService"} <= set(database.get_services())
-    assert database.FindFileContainingSymbol("wugd.v1.GrammarService").name == "wugd/v1/grammar.proto"
+    assert (
+        database.FindFileContainingSymbol("wugd.v1.GrammarService").name == "wugd/v1/grammar.proto"
+    )
 
 
 def test_a_taken_port_is_reported(server):
-    rest_port, grpc_port = (address.rpartition(":")[2] for address in (server.url, server.grpc_address))
+    rest_port, grpc_port = (
+        address.rpartition(":")[2] for address in (server.url, server.grpc_address)
+    )
     for ports, advice in [((rest_port, 0), "try --port"), ((0, grpc_port), "try --grpc-port")]:
         done = command("serve", "--port", ports[0], "--grpc-port", ports[1])
-        assert (done.returncode, advice in done.stderr, "Traceback" in done.stderr) == (2, True, False)
+        assert (done.returncode, advice in done.stderr, "Traceback" in done.stderr) == (
+            2,
+            True,
+            False,
+        )

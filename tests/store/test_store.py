@@ -7,12 +7,11 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+import wugd
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from pytest import approx
 from samples import PLURALS
-
-import wugd
 from wugd.errors import InvalidInput, Unavailable
 from wugd.models import Model, Reference
 from wugd.settings import Settings
@@ -53,7 +52,10 @@ def test_a_version_number_is_never_used_again(store):
 
 def test_a_save_that_fails_halfway_changes_nothing(store, tmp_path):
     store.models.save("L", MODEL)
-    execute(tmp_path, "CREATE TRIGGER full BEFORE INSERT ON models BEGIN SELECT RAISE(FAIL, 'disk full'); END")
+    execute(
+        tmp_path,
+        "CREATE TRIGGER full BEFORE INSERT ON models BEGIN SELECT RAISE(FAIL, 'disk full'); END",
+    )
     with pytest.raises(Unavailable, match="disk full"):
         store.models.save("L", MODEL)
     execute(tmp_path, "DROP TRIGGER full")

@@ -22,8 +22,9 @@ pub(super) trait Steering: Default {
 pub(super) fn minimize<S: Steering>(
     search: &Search,
     mut point: Point,
-    mut steering: S,
+    max_iterations: usize,
 ) -> Result<Minimum> {
+    let mut steering = S::default();
     let mut diagonal = search.objective.diagonal(&point.x)?;
     // How far the point has moved since the diagonal was taken, and since the last restart.
     let (mut drift, mut is_restarted) = (0.0, true);
@@ -42,7 +43,7 @@ pub(super) fn minimize<S: Steering>(
         if seems_done {
             break Stop::Converged;
         }
-        if iterations == search.problem.max_iterations {
+        if iterations == max_iterations {
             break Stop::IterationLimit;
         }
         let direction = steering.direction(&point.gradient, &inverse);
@@ -127,7 +128,8 @@ impl Steering for ConjugateGradient {
         if let Some((step, change)) = &self.last {
             let has_hit_bound = step.iter().zip(inverse).any(|(&s, &i)| s != 0.0 && i == 0.0);
             let beta = -dot(&direction, change) / dot(step, change);
-            if !has_hit_bound && beta > 0.0 && beta.is_finite() {
+            let keeps_descending = beta * dot(gradient, step) < -0.5 * dot(gradient, &direction);
+            if !has_hit_bound && beta > 0.0 && beta.is_finite() && keeps_descending {
                 add_scaled(&mut direction, beta, step);
             }
         }

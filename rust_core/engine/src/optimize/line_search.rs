@@ -15,7 +15,9 @@ impl Search<'_> {
         flatness: f64,
     ) -> Result<Option<Point>> {
         let first_slope = self.slope(from, direction);
-        if first_slope >= 0.0 || first_slope.is_nan() {
+        // Along a flat direction the slope is only rounding, and would be followed for ever.
+        let terms: f64 = from.gradient.iter().zip(direction).map(|(g, d)| (g * d).abs()).sum();
+        if first_slope >= -1e-13 * terms || first_slope.is_nan() {
             return Ok(None);
         }
         // Near the minimum, rounding hides differences in value, and slopes alone decide

@@ -4,11 +4,14 @@ mod first_order;
 mod line_search;
 mod newton;
 
+use std::cell::Cell;
+
 use faer::Mat;
+use first_order::{ConjugateGradient, Lbfgs};
 
 use crate::{Control, Result};
 
-/// No coordinate's first trial step goes much further than this many units.
+/// How many units a coordinate's first trial step may go, until its steps have proved safe.
 const REACH: f64 = 10.0;
 
 pub trait Objective {
@@ -23,6 +26,11 @@ pub trait Objective {
     /// An estimate of the Hessian, where one is much cheaper.
     fn rough_hessian(&self, _x: &[f64]) -> Result<Option<Mat<f64>>> {
         Ok(None)
+    }
+
+    /// Whether the function is convex, and a few Hessians are affordable.
+    fn can_confirm_by_hessian(&self) -> bool {
+        false
     }
 }
 
@@ -76,15 +84,25 @@ pub fn minimize(
     start: &[f64],
     control: &Control,
 ) -> Result<Minimum> {
-    let search = Search { objective, problem, control };
+    let search = Search { objective, problem, control, reach: Cell::new(REACH) };
     let point = search.point_at(start.iter().copied())?;
-    match method {
-        Method::Newton => newton::minimize(&search, point),
-        Method::Lbfgs => first_order::minimize(&search, point, first_order::Lbfgs::default()),
+    let limit = problem.max_iterations;
+    // A gradient cannot show how far a narrow valley runs on, and these methods crawl along one.
+    // Where it can, Newton's method has the last word, which is usually that no step is left.
+    let is_confirmed = objective.can_confirm_by_hessian();
+    let patience = if is_confirmed { limit.min(200 + 10 * start.len()) } else { limit };
+    let found = match method {
+        Method::Newton => return newton::minimize(&search, point, limit),
+        Method::Lbfgs => first_order::minimize::<Lbfgs>(&search, point, patience)?,
         Method::ConjugateGradient => {
-            first_order::minimize(&search, point, first_order::ConjugateGradient::default())
+            first_order::minimize::<ConjugateGradient>(&search, point, patience)?
         }
+    };
+    if !is_confirmed {
+        return Ok(found);
     }
+    let confirmed = newton::minimize(&search, found.point, limit - found.iterations)?;
+    Ok(Minimum { iterations: found.iterations + confirmed.iterations, ..confirmed })
 }
 
 /// What all the methods share.
@@ -92,6 +110,7 @@ struct Search<'a> {
     objective: &'a dyn Objective,
     problem: &'a Problem,
     control: &'a Control<'a>,
+    reach: Cell<f64>,
 }
 
 impl Search<'_> {
@@ -113,9 +132,9 @@ impl Search<'_> {
     }
 
     /// Curvature to add to a coordinate so that, where the function is nearly linear, its step
-    /// stays within [`REACH`]. It vanishes at the minimum.
+    /// stays within reach. It vanishes at the minimum.
     fn damping(&self, point: &Point, k: usize) -> f64 {
-        point.gradient[k].abs() * self.problem.scales[k] / REACH + f64::MIN_POSITIVE
+        point.gradient[k].abs() * self.problem.scales[k] / self.reach.get() + f64::MIN_POSITIVE
     }
 
     /// The longest component of a step, in units.

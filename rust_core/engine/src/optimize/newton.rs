@@ -3,23 +3,27 @@
 use faer::linalg::solvers::Solve;
 use faer::{Mat, Side};
 
-use super::{Minimum, Point, Search, Stop, difference, dot};
+use super::{Minimum, Point, REACH, Search, Stop, difference, dot};
 use crate::Result;
 
-/// A rough Hessian that has not done the job in this many steps is hiding something.
-const ROUGH_ITERATIONS: usize = 20;
+/// If this many steps have not done the job, every later one gets an exact Hessian.
+const ROUGH_ITERATIONS: usize = 30;
 /// How many units the point may move before an exact Hessian, or a rough one, is taken anew.
 const DRIFT: (f64, f64) = (0.25, 0.5);
 /// Far from the minimum a full step falls short, and going on is cheaper than another Hessian.
 const FLATNESS: f64 = 0.3;
 
-pub(super) fn minimize(search: &Search, mut point: Point) -> Result<Minimum> {
+pub(super) fn minimize(
+    search: &Search,
+    mut point: Point,
+    max_iterations: usize,
+) -> Result<Minimum> {
     let mut hessian = Mat::new();
     let (mut drift_left, mut is_exact) = (0.0, false);
     let (mut iterations, mut rough_until) = (0, ROUGH_ITERATIONS);
     let stop = loop {
         search.control.check("fitting", iterations, None)?;
-        if drift_left <= 0.0 || iterations == rough_until {
+        if drift_left <= 0.0 || iterations >= rough_until {
             let rough =
                 (iterations < rough_until).then(|| search.objective.rough_hessian(&point.x));
             (hessian, drift_left, is_exact) = match rough.transpose()?.flatten() {
@@ -34,13 +38,17 @@ pub(super) fn minimize(search: &Search, mut point: Point) -> Result<Minimum> {
             }
             break Stop::Converged;
         }
-        if iterations == search.problem.max_iterations {
+        if iterations == max_iterations {
             break Stop::IterationLimit;
         }
         match search.descend(&point, &step, FLATNESS)? {
             Some(next) => {
                 let taken = difference(&next.x, &point.x);
-                drift_left -= search.length(&taken);
+                let (length, proposed) = (search.length(&taken), search.length(&step));
+                drift_left -= length;
+                // As in Levenberg's method, damping fades while whole steps succeed.
+                let factor = if length > 0.9 * proposed { 4.0 } else { 0.25 };
+                search.reach.set((factor * search.reach.get()).clamp(REACH, 1e30));
                 update(&mut hessian, &taken, &difference(&next.gradient, &point.gradient));
                 (point, is_exact) = (next, false);
                 iterations += 1;

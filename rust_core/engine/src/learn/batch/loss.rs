@@ -48,6 +48,13 @@ impl Objective for Loss<'_> {
         let rough = self.data.rough_hessian(self.share, weights, self.control)?;
         Ok(rough.map(|hessian| self.with_prior(hessian)))
     }
+
+    fn can_confirm_by_hessian(&self) -> bool {
+        /// Up to this many constraints, factoring a Hessian takes hundredths of a second.
+        const AFFORDABLE: usize = 1200;
+        let is_final = self.share.stride == 1;
+        is_final && self.prior.len() <= AFFORDABLE && !self.data.has_hidden_structure
+    }
 }
 
 impl Loss<'_> {
