@@ -68,7 +68,9 @@ def test_arrays_in():
 
 @pytest.mark.parametrize("library", ["pandas", "polars"])
 def test_frames_out(library):
-    assert wugd.read_tableaux(wugd.to_frame(EXPECTED, library)).fingerprint() == EXPECTED.fingerprint()
+    assert (
+        wugd.read_tableaux(wugd.to_frame(EXPECTED, library)).fingerprint() == EXPECTED.fingerprint()
+    )
     frame = wugd.to_frame(wugd.evaluate(EXPECTED, [0, 0]), library)
     assert {name: list(frame[name]) for name in frame.columns} == {
         "input": ["tat", "tat"],

@@ -67,7 +67,7 @@ def test_bare_lists_and_counted_forms():
         ("item,nak,nek\n,1,0\n", "line 2, column 1: this row has counts but no input"),
         ("item,nak,nek\n", "no words"),
         ("a,b,1\na,c\n", "line 2, column 3: other rows have a frequency"),
-        ("a,b,x\na,c,1\n", "line 1"),
+        ("a,b,x\na,c,1\n", "line 1, column 3: 'x' is not a number"),
         ("a,b\nc\n", "line 2, column 2: this row has no output"),
     ],
 )
@@ -88,7 +88,10 @@ def test_faults_in_word_lists(content, message):
 )
 def test_charts(content):
     chart = wugd.read_chart(Source(content))
-    assert (chart.features, chart.segments) == (["voice", "nasal"], {"p": "-0", "ts": "--", "m": "++"})
+    assert (chart.features, chart.segments) == (
+        ["voice", "nasal"],
+        {"p": "-0", "ts": "--", "m": "++"},
+    )
     assert chart.warnings == []
 
 
@@ -195,7 +198,11 @@ def test_negative_weights_under_a_header_stay_negative():
 
 
 def test_classes():
-    for content in ("Id\tPos F\n*D\tM\n", "Constraint,Class\nId,faithfulness\n*D,m\n", "Id F\n*D M\n"):
+    for content in (
+        "Id\tPos F\n*D\tM\n",
+        "Constraint,Class\nId,faithfulness\n*D,m\n",
+        "Id F\n*D M\n",
+    ):
         assert wugd.read_classes(Source(content)) == {"Id": "faithfulness", "*D": "markedness"}
     with pytest.raises(InvalidInput, match="line 2, column 2: a class is M or F, not 'X'"):
         wugd.read_classes(Source("Id\tF\n*D\tX\n"))

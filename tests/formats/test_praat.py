@@ -50,10 +50,10 @@ def test_a_grammar_is_joined_to_its_distribution_by_label():
         ("2 constraints", "3 constraints", "line 10: it declares 3 constraints but lists 2"),
         ("2 tableaus", "1 tableaus", "line 17: it declares 1 tableaus but lists more"),
         ("2 tableaus", "1e18 tableaus", "tableaus but lists 2"),
-        ('"tat" 2', '"tat" 3', "line 17: 'a' has 1 numbers for 2 constraints"),
-        ('"tat" 2', '"tat" 1', "line 16: 'tat' is followed by more numbers"),
+        ('"tat" 2', '"tat" 3', "line 17: it declares 3 candidates but lists 2"),
+        ('"tat" 2', '"tat" 1', "line 16: it declares 1 candidates but lists more"),
         ('"ta" 0 1', '"ta" 0 1,5', "line 15: '1,5' is neither a number nor a string"),
-        ('"ta" 0 1', '"ta 0 1', "line 15: .* is neither a number nor a string"),
+        ('"ta" 0 1', '"ta" 0', "line 15: 'ta' has 1 numbers for 2 constraints"),
         ("   1 2", "   1 3", "line 11: there is no constraint 3"),
         ("OTGrammar 2", "TextGrid", "its Praat class is TextGrid"),
         ("<HarmonicGrammar>", "<Magic>", "not one of Praat's decision strategies"),
@@ -74,7 +74,9 @@ def test_faults_in_a_distribution():
         ("\t1\ta", "\t1,3\ta", "underlying forms are to be learned"),
     ]:
         with pytest.raises(InvalidInput, match=message):
-            wugd.read_tableaux(Source(GRAMMAR), distribution=Source(PAIRS.replace(old, new), "p.txt"))
+            wugd.read_tableaux(
+                Source(GRAMMAR), distribution=Source(PAIRS.replace(old, new), "p.txt")
+            )
 
 
 @pytest.mark.parametrize("save", ["Save as text file", "Save as short text file"])
@@ -109,7 +111,11 @@ def test_praat_opens_ours_and_picks_the_same_winners(tmp_path, framework):
     predictions = wugd.evaluate(tableaux, weights, framework=framework).predictions
     assert theirs == [max(p.candidates, key=lambda c: c.probability).output for p in predictions]
     drawn = wugd.convert(tableaux, to="markdown", weights=weights, framework=framework).text
-    hands = [line.startswith("| ☞") for line in drawn.splitlines() if line.startswith(("| ☞", "|  | ʃ", "|  | -", "|  | &", "|  | \\["))]
+    hands = [
+        line.startswith("| ☞")
+        for line in drawn.splitlines()
+        if line.startswith(("| ☞", "|  | ʃ", "|  | -", "|  | &", "|  | \\["))
+    ]
     assert [outputs[n % 4] for n, wins in enumerate(hands) if wins] == theirs
     assert [call(grammar, "Get ranking value", k + 1) for k in range(10)] == weights
     assert [call(pairs, "Get weight", n + 1) for n in range(120)] == tableaux.frequencies.tolist()

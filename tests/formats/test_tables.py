@@ -130,7 +130,9 @@ def test_options_settle_what_content_cannot():
     ambiguous = "input;output;count;A\nx;ñ;1.234;1\n"
     assert read(ambiguous, decimal="comma").total_frequency == 1234
     assert read(ambiguous, decimal="point").total_frequency == 1.234
-    assert read(ambiguous.encode("mac-roman"), encoding="mac-roman", decimal="point").outputs == ["ñ"]
+    assert read(ambiguous.encode("mac-roman"), encoding="mac-roman", decimal="point").outputs == [
+        "ñ"
+    ]
     assert read(text(ROWS) + "\n" + text(ROWS[:3]), range="A7:E9").inputs == ["hát"]
     with pytest.raises(InvalidInput, match="'klingon' is not the name of an encoding"):
         read(b"x", encoding="klingon")

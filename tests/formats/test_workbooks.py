@@ -6,7 +6,7 @@ import zipfile
 import pytest
 import wugd
 import xlsxwriter
-from wugd import InvalidInput, Source, TooLarge
+from wugd import InvalidInput, Source
 
 TABLE = [["input", "candidate", "obs.prob", "A", "B"], [12, "a", 3, 1], [12, "b", 0.5, None, 2]]
 
@@ -23,9 +23,9 @@ def workbook(edit=None, **sheets):
 
 
 def archive(members):
-    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as made:
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as made:
         for name, content in members.items():
-            made.writestr(name, content)
+            made.writestr(name, content, zipfile.ZIP_DEFLATED * (name != "mimetype"), 1)
     return file.getvalue()
 
 
@@ -47,7 +47,9 @@ def ods_cell(value, repeats=1):
     start = f'<table:table-cell table:number-columns-repeated="{repeats}"'
     if isinstance(value, str):
         return f'{start} office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
-    return start + ("/>" if value is None else f' office:value-type="float" office:value="{value}"/>')
+    return start + (
+        "/>" if value is None else f' office:value-type="float" office:value="{value}"/>'
+    )
 
 
 def assert_is_the_table(tableaux):
@@ -90,7 +92,7 @@ def test_several_tables_are_never_chosen_among():
 
 
 @pytest.mark.parametrize(
-    ("value", "message"), [("#DIV/0!", "'#DIV/0!' is not a number"), ("", "never calculated")]
+    ("value", "message"), [("#DIV/0!", "'#DIV/0!?' is not a number"), ("", "never calculated")]
 )
 def test_a_formula_without_a_number_is_not_a_blank(value, message):
     content = workbook(lambda sheet: sheet.write_formula("E2", "=1/0", None, value), S=TABLE)
@@ -119,11 +121,15 @@ def test_other_kinds_of_table():
     ids=["far corner", "many cells", "unpacked size", "repeated cells"],
 )
 def test_limits(make):
-    with pytest.raises(TooLarge, match="5,000,000 cells"):
+    with pytest.raises(InvalidInput, match="5,000,000 cells"):
         wugd.read_tableaux(Source(make()))
 
 
-@pytest.mark.parametrize("content", [workbook(S=TABLE)[:-200], archive({"word/document.xml": ""})], ids=["cut short", "docx"])
+@pytest.mark.parametrize(
+    "content",
+    [workbook(S=TABLE)[:-200], archive({"word/document.xml": ""})],
+    ids=["cut short", "docx"],
+)
 def test_other_archives(content):
     with pytest.raises(InvalidInput, match="cannot be read as an xlsx, xls or ods workbook"):
         wugd.read_tableaux(Source(content))

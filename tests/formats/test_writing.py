@@ -21,7 +21,9 @@ AWKWARD = ["=1+1", "-nak", "<b>", "a_b&c", "+x", "@x", "am pa", "ampa", "'stad",
 LONG_NAME = "Ident(place)/onset of stressed syllable"
 
 labels = st.sampled_from(AWKWARD) | st.text(
-    st.characters(categories=["L", "M", "N", "P", "S"]) | st.sampled_from(' ",;='), min_size=1, max_size=5
+    st.characters(categories=["L", "M", "N", "P", "S"]) | st.sampled_from(' ",;='),
+    min_size=1,
+    max_size=5,
 ).map(lambda text: unicodedata.normalize("NFC", text.strip()) or "x")
 sizes = st.integers(0, 12).map(float) | st.floats(0, 1e25) | st.just(1.234)
 
@@ -108,7 +110,10 @@ def test_what_would_not_read_back_is_refused():
 
 
 AWKWARD_TABLEAU = wugd.tableaux_from_arrays(
-    np.ones((len(AWKWARD), 2)), inputs=["an pa"] * len(AWKWARD), outputs=AWKWARD, constraints=[LONG_NAME, "=A1"]
+    np.ones((len(AWKWARD), 2)),
+    inputs=["an pa"] * len(AWKWARD),
+    outputs=AWKWARD,
+    constraints=[LONG_NAME, "=A1"],
 )
 
 
@@ -158,7 +163,13 @@ def test_labels_stay_text_on_a_page(to):
 
 def test_labels_stay_text_in_latex():
     text = written(AWKWARD_TABLEAU, "latex").decode()
-    for expected in (LONG_NAME, "& am pa &", r"a\_b\&c", r"\textless{}b\textgreater{}", r"\textbackslash{}x\{\$\%\#"):
+    for expected in (
+        LONG_NAME,
+        "& am pa &",
+        r"a\_b\&c",
+        r"\textless{}b\textgreater{}",
+        r"\textbackslash{}x\{\$\%\#",
+    ):
         assert expected in text
     rows = [line for line in text.splitlines() if r"\\" in line]
     assert {len(re.findall(r"(?<!\\)&", row)) for row in rows} == {3}
@@ -208,7 +219,9 @@ def test_a_workbook_has_live_formulas_and_their_values():
         ("H4", "EXP((G4-MAX(G$3:G$4))/2)"),
         ("I4", "H4/SUM(H$3:H$4)"),
     ]
-    sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(0, load_merged_cells=False)
+    sheet = CalamineWorkbook.from_filelike(io.BytesIO(content)).get_sheet_by_index(
+        0, load_merged_cells=False
+    )
     *_, first, second = sheet.to_python()
     assert (first[1], second[1], first[6], second[6]) == ("=1+1", "-nak", -800, -801)
     assert first[8] == pytest.approx(1 / (1 + np.exp(-0.5)), rel=1e-14)

@@ -43,6 +43,9 @@ def result_writer(output: str) -> Callable[[Any, Any], None]:
             files.convert(request.generate(Context()), output)
         elif format not in _PLAIN and (settings := _as_tableaux(request, result)):
             files.convert(output=output, **settings)
+        elif format != "json" and hasattr(result, "weights") and not hasattr(request, "predictions"):
+            # Predictions that were not asked for give way to what was learned.
+            files.write(result.model_copy(update={"predictions": []}), output)
         else:
             files.write(result, output)
 

@@ -79,17 +79,20 @@ def _chart(table: Table, known: set[str]) -> FeatureChart:
 def _grid(table: Table) -> tuple[Row, list[Row], int, list[int]]:
     """The header, the rows under it, their column of labels, and the columns of values."""
     rows = table.rows()
-    if all(len(row.cells) == 1 for row in rows):
+    if is_spaced := all(len(row.cells) == 1 for row in rows):
         rows = [row._replace(cells=row.cells[0].split()) for row in rows]
     start = next((n for n, row in enumerate(rows[:50]) if _has_values(row)), 0)
-    if start == 0:
+    if start == 0 or not any({"+", "-", "−"} & set(row.cells) for row in rows[:50]):
         raise Unrecognised("a feature chart has a row of names, and then rows of +, - and 0")
     header, rows = rows[start - 1], rows[start:]
     width = max(len(row.cells) for row in rows)
     # Typed with spaces or written by R, a header has no cell above the labels.
-    if header.cells[0] and all(len(row.cells) == len(header.cells) + 1 for row in rows):
+    if header.cells[0] and len(rows[0].cells) == len(header.cells) + 1:
         is_last = all(row.cells[-1] not in _VALUES for row in rows)
         header = header if is_last else header._replace(cells=["", *header.cells])
+    if uneven := is_spaced and [row for row in rows if len(row.cells) != len(header.cells)]:
+        cause = "typed with spaces, each row needs a value under every heading"
+        raise InvalidInput(f"line {uneven[0].line}: {cause}")
 
     def share(column: int) -> float:
         cells = [row.cell(column) for row in rows[:50] if row.cell(column)]
@@ -106,18 +109,14 @@ def _grid(table: Table) -> tuple[Row, list[Row], int, list[int]]:
         for column, cell in enumerate(row.cells):
             if cell and column not in others and not header.cell(column):
                 raise table.fault(row.line, column, f"'{cell:.60}' stands under no heading")
-    if not columns or all(
-        _VALUES.get(row.cell(k)) == "0" or is_number(row.cell(k)) for row in rows for k in columns
-    ):
+    if not columns:
         raise Unrecognised("a feature chart has a row of names, and then rows of +, - and 0")
     return header, rows, label, columns
 
 
 def _has_values(row: Row) -> bool:
-    values = [_VALUES[cell] for cell in row.cells if cell in _VALUES]
-    return 2 * len(values) >= len(row.cells) > 1 and any(
-        cell in _VALUES for cell in row.cells if cell
-    )
+    filled = [cell for cell in row.cells if cell]
+    return len(filled) > 1 and 3 * sum(cell in _VALUES for cell in filled) >= len(filled)
 
 
 def _value(table: Table, row: Row, column: int) -> str:

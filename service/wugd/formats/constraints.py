@@ -93,7 +93,10 @@ def _prior(table: Table, spread: Spread | None) -> Prior:
     table = _spaced(table, 2)
     header, columns = _headed(table, _MEANS, set(_SPREADS)) or _by_position(table, 2)
     values = _numbers(table, header, columns)
-    spread = spread or _SPREADS.get(fold(header.cell(columns[2])))
+    headed = _SPREADS.get(fold(header.cell(columns[2])))
+    if headed and spread and (headed == "sigma") != (spread == "sigma"):
+        raise table.fault(header.line, columns[2], f"its heading says {headed}, not {spread}")
+    spread = spread or headed
     if spread not in _TO_SIGMA:
         raise InvalidInput(
             "nothing says what its third column is. Head it 'sigma' or 'variance', or add "
@@ -139,7 +142,10 @@ def _without_report(table: Table) -> Table:
     rows = list(takewhile(lambda row: row.cells[0] not in ("Input:", "Input#"), table.rows()))
     # MaxEnt Grammar Tool writes "name (mu=0.0, sigma^2=1.0E7)", and others "name: weight".
     for pattern in (r"(.+) \(mu=[^\t]*\t(\S+)", r"([^\t]+): +(-?[\d.]+)"):
-        matches = [(row.line, re.fullmatch(pattern, "\t".join(row.cells)[:1000])) for row in rows]
+        matches = [
+            (row.line, re.fullmatch(pattern, table.separator.join(row.cells)[:1000]))
+            for row in rows
+        ]
         run = takewhile(itemgetter(1), dropwhile(lambda pair: not pair[1], matches))
         if found := [(line, list(match.groups())) for line, match in run if match]:
             return table.rewritten(found)
@@ -210,21 +216,15 @@ def _check_name(table: Table, line: int, column: int, name: str, is_repeated: bo
 
 def _classes(table: Table) -> dict[str, str]:
     table = _spaced(table, 1)
-    rows = table.rows()
-    found = (
-        (n, k)
-        for n, row in enumerate(rows[:50])
-        for k in (1, 0)
-        if fold(row.cell(row.indent + k)) in _CLASSES and len(row.cells) > row.indent + 1
-    )
-    start, offset = next(found, (None, 0))
-    if start is None or any(
-        len(row.cells) > 1 and not _NAMES & set(map(fold, row.cells)) for row in rows[:start]
-    ):
+    rows = list(dropwhile(lambda row: len(row.cells) < row.indent + 2, table.rows()))
+    if not any(fold(cell) in _CLASSES for row in rows[:2] for cell in row.cells[: row.indent + 2]):
         raise Unrecognised("each row should have a constraint's name and then M or F")
-    column, name_column = rows[start].indent + offset, rows[start].indent + 1 - offset
+    first, second = rows[0].indent, rows[0].indent + 1
+    name_column, column = (
+        (second, first) if fold(rows[0].cell(second)) in _NAMES else (first, second)
+    )
     classes: dict[str, str] = {}
-    for row in rows[start:]:
+    for row in rows[fold(rows[0].cell(name_column)) in _NAMES :]:
         name, written = row.cell(name_column), row.cell(column)
         _check_name(table, row.line, name_column, name, name in classes)
         if fold(written) not in _CLASSES:

@@ -45,6 +45,8 @@ def read_json_weights(text: bytes) -> dict[str, float]:
 
 
 def write_json(tableaux: Tableaux, weights: Sequence[float] | None) -> bytes:
+    if set(tableaux.columns()["multiplicities"]) != {1.0}:
+        raise InvalidInput("JSON has no place for multiplicity; write CSV")
     head: dict[str, object] = {"constraints": tableaux.constraints}
     if tableaux.short_names != tableaux.constraints:
         head["short_names"] = tableaux.short_names

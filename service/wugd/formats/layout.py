@@ -162,8 +162,7 @@ def _constraint_columns(
 
 
 def _is_text(rows: list[Row], column: int) -> bool:
-    cells = [row.cell(column) for row in rows if row.cell(column)]
-    return len(cells) > 1 and not any(map(is_mark, cells))
+    return not any(is_mark(row.cell(column)) for row in rows)
 
 
 def _before_computed(table: Table, headers: list[Row], columns: list[int]) -> list[int]:

@@ -62,7 +62,7 @@ class Table:
     def rows(self) -> list[Row]:
         """All the rows, for tables that are small by nature."""
         rows = [Row(*row) for row in self.sheet.rows()]
-        return [row for row in rows if row.end > self.start and row.cells != ["```"]]
+        return [row for row in rows if row.end > self.start]
 
     def below(self, row: Row) -> list[Row]:
         return [other for other in self.head if other.line > row.line]
@@ -126,7 +126,11 @@ def _tables(source: Source) -> list[Table]:
         raise InvalidInput("it is text, not a workbook, so it has no sheets")
     else:
         refuse_other_dialects(source.utf8[:_SAMPLE_BYTES])
-        tables = [Table.split(source, None, source.utf8, _separator(source.utf8))]
+        text = source.utf8
+        # The closing fence of a table that was copied from a README or a chat.
+        if text[-10:].rstrip().endswith((b"\n```", b"\r```")):
+            text = text.rstrip()[:-3]
+        tables = [Table.split(source, None, text, _separator(text))]
     return [_crop(table, cells) for table in tables] if cells else tables
 
 

@@ -84,7 +84,7 @@ def main() -> int:
         return TOO_LARGE
     except BaseException as error:  # A panic in the library is not an Exception.
         sys.stdout.write(json.dumps(str(error)[:200]))
-        return UNREADABLE
+        return TOO_LARGE if "limit exceeded" in str(error) else UNREADABLE
     return 0
 
 

@@ -13,6 +13,11 @@ from wugd.formats.layout import Layout, find_layout
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, is_number, read_table
 
+# These head a column of inputs, but could as well be the first word of a list.
+_WORDS = ("in", "base")
+# These stand for a missing number, and are no titles.
+_MISSING = ("na", "n/a", "nan", "inf", "null", "none")
+
 
 @dataclass
 class WordList:
@@ -38,7 +43,9 @@ def read_words(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> Word
         )
 
     def read(table: Table) -> WordList:
-        words = _read_wide(source.name, table, allomorphs) or _read_long(source.name, table)
+        words = _read_wide(source.name, table, allomorphs) or _read_long(
+            source.name, table, bool(allomorphs)
+        )
         if not words.inputs:
             raise InvalidInput("it has a header but no words")
         return words
@@ -83,7 +90,7 @@ def _allomorph_columns(
         return {}
     found: dict[int, str] = {}
     for forms in allomorphs:
-        columns = {form: _column_of(form, header) for form in forms}
+        columns = {form: _column_of(form, header, forms) for form in forms}
         present = {column: form for form, column in columns.items() if column is not None}
         if len(present) == len(columns):
             found |= present
@@ -95,13 +102,15 @@ def _allomorph_columns(
     return found
 
 
-def _column_of(allomorph: str, header: Row) -> int | None:
-    exact = unicodedata.normalize("NFC", allomorph) or "∅"
-    if exact in header.cells:
-        return header.cells.index(exact)
-    return next(
-        (k for k, cell in enumerate(header.cells) if cell and fold(cell) == fold(exact)), None
-    )
+def _column_of(allomorph: str, header: Row, rivals: Sequence[str]) -> int | None:
+    """Case and hyphens count only where they tell the morpheme's allomorphs apart."""
+    heading = unicodedata.normalize("NFC", allomorph) or "∅"
+    is_close = sum(fold(rival) == fold(allomorph) for rival in rivals) > 1
+    key = (lambda cell: cell.strip("-")) if is_close else fold
+    columns = [k for k, cell in enumerate(header.cells) if cell and key(cell) == key(heading)]
+    if len(columns) > 1:
+        raise InvalidInput(f"line {header.line}: two columns are headed '{allomorph}'")
+    return columns[0] if columns else None
 
 
 def _ends_in_totals(inputs: list[str], counts: list[list[float]]) -> bool:
@@ -115,8 +124,8 @@ def _drop_last(*columns: list[Any]) -> None:
         column.pop()
 
 
-def _read_long(name: str, table: Table) -> WordList:
-    layout = find_layout(table) or _plain_layout(table)
+def _read_long(name: str, table: Table, has_allomorphs: bool) -> WordList:
+    layout = find_layout(table) or _plain_layout(table, has_allomorphs)
     if Role.HIDDEN in layout.roles:
         raise InvalidInput("a word list has no hidden structure; the grammar supplies it")
     roles = [
@@ -147,43 +156,50 @@ def _read_long(name: str, table: Table) -> WordList:
     return WordList(name, lines, inputs, outputs, frequencies)
 
 
-def _plain_layout(table: Table) -> Layout:
-    """Inputs and perhaps counts under a heading, or input, output and frequency by position."""
-    for header in table.head:
-        named = find_roles(header.cells)
-        is_first = all(len(row.cells) == 1 for row in table.head if row.line < header.line)
-        is_header = header is table.head[0] or len(header.cells) > 1
-        if is_first and is_header and Role.INPUT in named.values() and _has_titles(header, named):
-            roles = [named.get(column, Role.IGNORED) for column in range(len(header.cells))]
-            return Layout("list", header, header.end, [*roles, Role.EMPTY])
+def _plain_layout(table: Table, has_allomorphs: bool) -> Layout:
+    """Forms and perhaps outputs and counts, by position as far as no heading says otherwise."""
+    header, rows = _plain_header(table)
+    roles = find_roles(header.cells)
+    if Role.INPUT not in roles.values():
+        roles[min((row.indent for row in rows), default=0)] = Role.INPUT
+    column = next(k for k, role in roles.items() if role == Role.INPUT) + 1
 
-    rows, start = table.head, table.start
-    if (
-        len(rows) > 1
-        and len(rows[0].cells) == 1 < len(rows[1].cells)
-        and rows[1].line > rows[0].line + 1
-    ):
-        rows, start = rows[1:], rows[0].end  # A title, set off by an empty line.
-    first, header = min(row.indent for row in rows), Row(0, start, [])
-    seconds = [row.cell(first + 1) for row in rows[1:] or rows if row.cell(first + 1)]
-    roles = [Role.INPUT]
-    if seconds:
-        roles.append(Role.FREQUENCY if all(map(is_number, seconds)) else Role.OUTPUT)
-    if Role.OUTPUT in roles and any(row.cell(first + 2) for row in rows):
-        roles.append(Role.FREQUENCY)
-    title = rows[0].cell(first + len(roles) - 1)
-    if roles[-1] == Role.FREQUENCY and title and not is_number(title):
-        header = rows[0]
-    if roles == [Role.INPUT, Role.FREQUENCY] and any(row.cell(first + 2) for row in rows):
-        cause = "columns of counts must be headed by the allomorphs of a morpheme in the grammar"
-        raise table.fault(rows[0].line, first + 1, cause)
-    beyond = Role.IGNORED if len(roles) == 3 else Role.EMPTY
-    return Layout("list", header, header.end, [*[Role.EMPTY] * first, *roles, beyond])
+    def cells() -> list[str]:
+        return [row.cell(column) for row in rows if row.cell(column) and column not in roles]
+
+    if cells() and not any(map(is_number, cells())):
+        roles[column], column = Role.OUTPUT, column + 1
+    if any(map(is_number, cells())) and Role.FREQUENCY not in roles.values():
+        roles[column], column = Role.FREQUENCY, column + 1
+        if Role.OUTPUT not in roles.values() and any(map(is_number, cells())):
+            if has_allomorphs:
+                cause = "columns of counts must be headed by the allomorphs of one morpheme"
+                raise table.fault(header.line or rows[0].line, column - 1, cause)
+            roles[column - 1] = Role.IGNORED
+    is_open = len(roles) > 2 or bool(cells()) or Role.IGNORED in roles.values()
+    others = Role.IGNORED if header.cells or is_open else Role.EMPTY
+    by_column = [roles.get(k, others) for k in range(max(len(header.cells), max(roles) + 1))]
+    return Layout("list", header, header.end, [*by_column, Role.EMPTY if header.cells else others])
 
 
-def _has_titles(header: Row, named: dict[int, Role]) -> bool:
-    """Whether all the headings are known. 'word' or 'in' could as well be the list's first word."""
-    return all(k in named for k, cell in enumerate(header.cells) if cell) and header.cells != ["in"]
+def _plain_header(table: Table) -> tuple[Row, list[Row]]:
+    """The header, which has no cells if there is none, and the first rows under it."""
+    rows, none = table.head, Row(0, table.start, [])
+    if len(rows) > 1 and len(rows[0].cells) == 1 < len(rows[1].cells):
+        is_set_off = rows[1].line > rows[0].line + 1
+        if is_set_off or Role.INPUT in find_roles(rows[1].cells).values():
+            none, rows = rows[0]._replace(line=0, cells=[]), rows[1:]
+    first, *rest = rows
+    is_named = Role.INPUT in find_roles(first.cells).values() and first.cells[0] not in _WORDS
+    # Titles in other words show by standing above numbers.
+    last, below = len(first.cells) - 1, rest[0] if rest else none
+    is_titled = is_number(below.cell(last)) and below.cell(0) != first.cell(0) and last > 0
+    is_titled = (
+        is_titled and fold(first.cells[last]) not in _MISSING and first.cells[last][0].isalpha()
+    )
+    if (is_named or is_titled) and not any(map(is_number, first.cells)):
+        return first, rest
+    return none, rows
 
 
 def _check_filled(

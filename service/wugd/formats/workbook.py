@@ -14,7 +14,7 @@ def read_sheets(content: bytes) -> dict[str, bytes]:
     """Each sheet's cells from A1 on, with formulas replaced by their stored values."""
     too_large = TooLarge(
         f"a workbook may unpack to {unpack.MAX_UNPACKED_BYTES // 10**6} MB and span "
-        f"{unpack.MAX_CELLS:,} cells, and this one exceeds that; save the table as CSV"
+        f"{unpack.MAX_CELLS:,} cells at most; save a larger table as CSV"
     )
     if len(content) > unpack.MAX_UNPACKED_BYTES:
         raise too_large
@@ -27,5 +27,7 @@ def read_sheets(content: bytes) -> dict[str, bytes]:
         raise too_large
     if done.returncode:
         cause = json.loads(done.stdout) if done.returncode == unpack.UNREADABLE else "it is damaged"
-        raise InvalidInput(f"it cannot be read as an xlsx, xls or ods workbook: {cause}")
+        # The library gives the same cause for an ods file with too many repeated cells.
+        hint = f"; or {too_large}" if b"opendocument.spreadsheet" in content[:200] else ""
+        raise InvalidInput(f"it cannot be read as an xlsx, xls or ods workbook: {cause}{hint}")
     return {name: text.encode() for name, text in json.loads(done.stdout).items()}

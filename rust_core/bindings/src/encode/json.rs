@@ -32,6 +32,9 @@ pub fn tableaux(tableaux: &Tableaux, out: &mut Vec<u8>) {
             if !tableaux.parse(parse).is_empty() {
                 field(br#","parse":"#, tableaux.parse(parse), out);
             }
+            if tableaux.frequencies()[output] > 0.0 {
+                field(br#","frequency":"#, tableaux.frequencies()[output], out);
+            }
             out.extend_from_slice(br#","violations":"#);
             array(tableaux.marks(parse).dense(width), out, |count, out| match count as i32 {
                 0 if count == 0.0 => out.push(b'0'),

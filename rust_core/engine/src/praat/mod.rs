@@ -88,6 +88,9 @@ fn read_candidates(
     let mut outputs = IndexMap::<String, Vec<_>, foldhash::fast::RandomState>::default();
     let count = tokens.count("candidates")?;
     for listed in 0..count {
+        if tokens.is_at("input") {
+            return Err(tokens.miscount(count, "candidates", listed));
+        }
         let label = tokens.item(listed, count, "candidates")?;
         let (mut marks, mut written) = (Vec::new(), 0);
         while let Some(count) = tokens.next_number() {
@@ -95,15 +98,16 @@ fn read_candidates(
             written += 1;
         }
         if written != constraints {
-            return Err(tokens.fault_behind(format!(
-                "'{}' has {written} numbers for {constraints} constraints; if it is no candidate, \
-                 its tableau has fewer than the {count} that it declares",
-                excerpt(&label)
-            )));
+            let label = excerpt(&label);
+            let cause = format!("'{label}' has {written} numbers for {constraints} constraints");
+            return Err(tokens.fault_behind(cause));
         }
         let (output, parse) =
             label.split_once(ARROW).filter(|_| split_at_arrow).unwrap_or((&label, ""));
         outputs.entry(output.to_owned()).or_default().push((parse.to_owned(), marks));
+    }
+    if tokens.is_at("candidate") {
+        return Err(tokens.miscount(count, "candidates", "more"));
     }
     for (output, parses) in outputs {
         builder.output(&output, 0.0);

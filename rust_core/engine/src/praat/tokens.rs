@@ -1,5 +1,7 @@
 //! A Praat text file is a stream of strings, numbers and enumerations. Other words are decoration.
 
+use std::fmt::Display;
+
 use unicode_normalization::UnicodeNormalization;
 
 use crate::error::excerpt;
@@ -33,7 +35,7 @@ impl<'a> Tokens<'a> {
             return Err(invalid!("it does not start with Praat's header, \"ooTextFile\""));
         }
         // Jarosz's files leave the class unquoted.
-        if self.text[self.at..].trim_ascii_start().starts_with(expected.as_bytes()) {
+        if self.is_at(expected) {
             return Ok(expected.to_owned());
         }
         match self.take() {
@@ -84,12 +86,19 @@ impl<'a> Tokens<'a> {
     /// The label that opens the next item of a list.
     pub fn item(&mut self, listed: usize, declared: usize, things: &str) -> Result<String> {
         let Some((Token::Text(label), end)) = self.peek() else {
-            return Err(
-                self.fault_ahead(format!("it declares {declared} {things} but lists {listed}"))
-            );
+            return Err(self.miscount(declared, things, listed));
         };
         self.at = end;
         Ok(label)
+    }
+
+    /// Whether this word comes next. It is only decoration, but it shows a wrong count early.
+    pub fn is_at(&self, word: &str) -> bool {
+        self.text[self.at..].trim_ascii_start().starts_with(word.as_bytes())
+    }
+
+    pub fn miscount(&mut self, declared: usize, things: &str, listed: impl Display) -> Error {
+        self.fault_ahead(format!("it declares {declared} {things} but lists {listed}"))
     }
 
     pub fn end_of_list(&mut self, declared: usize, things: &str) -> Result<()> {
@@ -100,12 +109,7 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn end_of_file(&mut self, declared: usize, things: &str) -> Result<()> {
-        match self.peek() {
-            Some(_) => {
-                Err(self.fault_ahead(format!("it declares {declared} {things} but lists more")))
-            }
-            None => Ok(()),
-        }
+        self.peek().map_or(Ok(()), |_| Err(self.miscount(declared, things, "more")))
     }
 
     /// Passes over the rest of the line, up to any string or comment, and gives it.
@@ -183,10 +187,12 @@ fn string(text: &[u8]) -> (Token, usize) {
             [b'"', b'"', ..] => at += 2,
             [b'"', ..] => {
                 let label = String::from_utf8_lossy(&text[1..at]).replace("\"\"", "\"");
+                // Praat breaks long constraint names over two lines.
+                let label = label.replace("\r\n", " ").replace(['\n', '\r'], " ");
                 let label = if label.is_ascii() { label } else { label.nfc().collect() };
                 return (Token::Text(label), at + 1);
             }
-            [] | [b'\n' | b'\r', ..] => {
+            [] => {
                 return (Token::Broken(String::from_utf8_lossy(&text[..at]).into()), at);
             }
             _ => at += 1,

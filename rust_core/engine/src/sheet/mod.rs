@@ -134,3 +134,6 @@ impl Lines {
         self.ended + 1
     }
 }
+
+#[cfg(test)]
+mod tests;

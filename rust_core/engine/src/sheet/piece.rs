@@ -176,7 +176,9 @@ impl<'a> Reader<'a> {
     /// Where every row names its input, a tableau goes on until a candidate comes again.
     fn continues(&mut self, row: &Row<'a>) -> bool {
         let key = |row: &Row<'a>| (row.output.clone(), row.hidden.clone());
-        let Some(last) = self.rows.last().filter(|last| last.input == row.input) else {
+        let is_candidate = !row.output.is_empty() || !row.hidden.is_empty();
+        let Some(last) = self.rows.last().filter(|last| is_candidate && last.input == row.input)
+        else {
             return false;
         };
         if self.named.is_empty() {
@@ -190,33 +192,18 @@ impl<'a> Reader<'a> {
         let mut rows = std::mem::take(&mut self.rows);
         if let Some(first) = rows.first() {
             self.piece.builder.input(&first.input);
-            let labelled = |row: &&Row| !row.output.is_empty() || !row.hidden.is_empty();
-            if !rows.iter().any(|row| labelled(&row)) {
+            // An input may have a row to itself.
+            let is_staircase = first.output.is_empty() && first.hidden.is_empty();
+            let candidates = &rows[usize::from(is_staircase)..];
+            if candidates.is_empty() {
                 let error = invalid!("the input '{}' has no candidates", excerpt(&first.input));
                 return Err(self.blame(error, first, Role::Input));
             }
-            let outputs = if self.has_hidden {
-                self.group(rows.iter().filter(labelled))?
-            } else {
-                Vec::new()
-            };
-            let tokens: f64 = if self.has_hidden {
-                outputs.iter().map(|(frequency, _)| frequency).sum()
-            } else {
-                rows.iter().filter_map(|row| row.frequency).sum()
-            };
-            self.piece.written_frequency += tokens;
-            let scale = self.scale(&rows, tokens)?;
             if self.has_hidden {
-                for (frequency, parses) in outputs {
-                    self.piece.builder.output(&parses[0].output, frequency * scale);
-                    // In a staircase, the output has a row to itself, above its parses.
-                    let heads = parses.len() > 1 && parses[0].hidden.is_empty();
-                    let heads = heads && parses[0].marks.is_empty() && parses[1].output.is_empty();
-                    parses[usize::from(heads)..].iter().for_each(|row| self.add_parse(row));
-                }
+                self.add_parsed(&rows, candidates, is_staircase)?;
             } else {
-                for row in rows.iter().filter(labelled) {
+                let scale = self.scale(&rows, candidates.iter().filter_map(|row| row.frequency))?;
+                for row in candidates {
                     self.piece.builder.output(&row.output, row.frequency.unwrap_or(0.0) * scale);
                     self.add_parse(row);
                 }
@@ -227,6 +214,29 @@ impl<'a> Reader<'a> {
         // Clearing costs as much as the set's capacity, which one huge tableau would leave high.
         self.named.clear();
         self.named.shrink_to(256);
+        Ok(())
+    }
+
+    fn add_parsed(
+        &mut self,
+        all: &[Row],
+        candidates: &[Row<'a>],
+        is_staircase: bool,
+    ) -> Result<()> {
+        let outputs = self.group(candidates.iter())?;
+        let scale = self.scale(all, outputs.iter().map(|(frequency, _)| *frequency))?;
+        for (frequency, rows) in outputs {
+            self.piece.builder.output(&rows[0].output, frequency * scale);
+            // So may an output, above its parses.
+            let is_heading = rows[0].hidden.is_empty()
+                && rows[0].marks.is_empty()
+                && (is_staircase || rows.get(1).is_some_and(|next| next.output.is_empty()));
+            if is_heading && rows.len() == 1 {
+                let error = invalid!("the output '{}' has no parse", excerpt(&rows[0].output));
+                return Err(self.blame(error, rows[0], Role::Hidden));
+            }
+            rows[usize::from(is_heading)..].iter().for_each(|row| self.add_parse(row));
+        }
         Ok(())
     }
 
@@ -259,7 +269,9 @@ impl<'a> Reader<'a> {
     }
 
     /// What to multiply frequencies by, so that they sum to the tableau's own if it has one.
-    fn scale(&self, rows: &[Row], tokens: f64) -> Result<f64> {
+    fn scale(&mut self, rows: &[Row], frequencies: impl Iterator<Item = f64>) -> Result<f64> {
+        let tokens: f64 = frequencies.sum();
+        self.piece.written_frequency += tokens;
         let mut total = None;
         for row in rows {
             let role = Role::TableauFrequency;
