@@ -1,5 +1,6 @@
 """Factorial typologies of the seeded workloads, in CPU seconds summed over all threads."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -7,6 +8,8 @@ from tempfile import TemporaryDirectory
 from time import process_time
 
 import wugd
+from wugd.library.calls import run
+from wugd.operations.typology import typology
 
 from benchmarks.baseline import make_workload, write_otsoft
 from benchmarks.timing import best_seconds, duration, print_header, print_row
@@ -14,7 +17,7 @@ from benchmarks.timing import best_seconds, duration, print_header, print_row
 CASES = [((50, 4, 10), "ot"), ((18, 4, 10), "hg"), ((50, 4, 10), "hg"), ((2000, 50, 40), "ot")]
 
 
-def cpu_seconds(work) -> float:
+def cpu_seconds(work: Callable[[], object]) -> float:
     start = process_time()
     with suppress(wugd.TooLarge):
         work()
@@ -22,23 +25,26 @@ def cpu_seconds(work) -> float:
 
 
 def main() -> None:
-    print_header(
-        "Workload", "Framework", "Languages", "CPU", "Elapsed", "CPU, with the list in Python"
-    )
+    print_header("Workload", "Framework", "Languages", "CPU", "Elapsed", "CPU, written as JSON")
     for shape, framework in CASES:
         with TemporaryDirectory() as folder:
             write_otsoft(make_workload(*shape), Path(folder, "workload.txt"))
             tableaux = wugd.read_tableaux(Path(folder, "workload.txt"))
-        find = partial(wugd.typology, tableaux, framework)
-        search, name = partial(find, languages=False), "×".join(map(str, shape))
+        find, name = partial(wugd.typology, tableaux, framework), "×".join(map(str, shape))
         try:
-            count = search().count
+            count = find().count
         except wugd.TooLarge:
-            print_row([name, framework, "refused", duration(cpu_seconds(search)), "", ""])
+            print_row([name, framework, "refused", duration(cpu_seconds(find)), "", ""])
             continue
-        alone, listed = (min(cpu_seconds(work) for _ in range(3)) for work in (search, find))
-        times = map(duration, (alone, best_seconds(search, 3), listed))
+        write = partial(as_json, tableaux, framework)
+        found, written = (min(cpu_seconds(work) for _ in range(3)) for work in (find, write))
+        times = map(duration, (found, best_seconds(find, 3), written))
         print_row([name, framework, f"{count:,}", *times])
+
+
+def as_json(tableaux: wugd.Tableaux, framework: str) -> bytes:
+    """What the command and the REST API do."""
+    return run(typology, data=tableaux, framework=framework).to_json()
 
 
 if __name__ == "__main__":

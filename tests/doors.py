@@ -72,6 +72,9 @@ class Library(Door):
         tableaux = wugd.tableau(**request)
         return {"constraints": tableaux.constraints, "tableaux": json.loads(tableaux.json())}
 
+    def typology(self, **request):
+        return wugd.typology(**request).model_dump()
+
     def bounding(self, **request):
         return {"candidates": wugd.bounding(**request)}
 

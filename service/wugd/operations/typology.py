@@ -46,7 +46,7 @@ class Implication(Message):
     consequence: Mapping
 
 
-class TypologyResult(Message):
+class Summary(Message):
     framework: Theory
     count: int
     inputs: list[str]
@@ -54,6 +54,9 @@ class TypologyResult(Message):
     t_order: list[Implication]
     """Leaving out the mappings that every language has."""
     warnings: list[str]
+
+
+class TypologyResult(Summary):
     languages: list[Language] | None = None
 
 

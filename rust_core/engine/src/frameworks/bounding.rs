@@ -23,6 +23,9 @@ pub struct Bounding {
 pub fn bounding(tableaux: &Tableaux, control: &Control) -> Result<Vec<Bounding>> {
     let constraints = tableaux.constraints().len();
     each_parse(tableaux, control, |parse, rows| {
+        if let Some(rival) = simple_bound(tableaux, parse, rows.clone()) {
+            return Ok(Bounding { bounded_by: vec![rival], wins_in_hg: false });
+        }
         let ours = tableaux.marks(parse);
         let ercs = rows.clone().map(|rival| Erc::prefers(ours, tableaux.marks(rival)));
         let ercs = Ercs::new(constraints, ercs);
@@ -34,9 +37,21 @@ pub fn bounding(tableaux: &Tableaux, control: &Control) -> Result<Vec<Bounding>>
         let mut margins = MarkRows::default();
         let rivals = rows.map(|rival| tableaux.marks(rival)).filter(|&rival| rival != ours);
         let count = rivals.map(|rival| margins.push(rival.minus(ours))).count();
-        let wins_in_hg = bounded_by.len() > 1
-            && Simplex::new(constraints)?.solve(&margins, 0..count, control)?.is_none();
+        let wins_in_hg = Simplex::new(constraints)?.solve(&margins, 0..count, control)?.is_none();
         Ok(Bounding { bounded_by, wins_in_hg })
+    })
+}
+
+/// A rival that does no worse on any constraint, and better on some.
+pub(crate) fn simple_bound(
+    tableaux: &Tableaux,
+    parse: usize,
+    mut rows: Range<usize>,
+) -> Option<usize> {
+    let ours = tableaux.marks(parse);
+    rows.find(|&rival| {
+        let theirs = tableaux.marks(rival);
+        ours.minus(theirs).all(|(_, excess)| excess > 0.0) && ours != theirs
     })
 }
 

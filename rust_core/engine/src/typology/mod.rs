@@ -13,7 +13,7 @@ use foldhash::HashMap;
 pub use implications::t_order;
 
 use crate::frameworks::a_priori::APriori;
-use crate::frameworks::bounding::each_parse;
+use crate::frameworks::bounding::{each_parse, simple_bound};
 use crate::frameworks::masks::MAX_CONSTRAINTS;
 use crate::tableau::{Spans, Tableaux};
 use crate::{Control, Error, Result, too_large};
@@ -121,6 +121,9 @@ impl Contenders {
         can_win: impl Fn(usize, &[usize]) -> Result<bool> + Sync,
     ) -> Result<Self> {
         let twins = each_parse(tableaux, control, |parse, rows| {
+            if simple_bound(tableaux, parse, rows.clone()).is_some() {
+                return Ok(None);
+            }
             let (twins, rivals): (Vec<_>, Vec<_>) =
                 rows.partition(|&other| tableaux.marks(other) == tableaux.marks(parse));
             Ok((twins[0] == parse && can_win(parse, &rivals)?).then_some(twins))
