@@ -7,6 +7,7 @@ from .errors import TooLarge as TooLarge
 from .errors import WugdError as WugdError
 from .formats import Source as Source
 from .formats.frames import tableaux_from_arrays as tableaux_from_arrays
+from .frameworks import Framework as Framework
 from .grammar import Grammar as Grammar
 from .library.files import convert as convert
 from .library.files import inspect as inspect

@@ -50,6 +50,11 @@ def test_ot_pools_the_marks_of_constraints_with_equal_values():
     assert evaluate(tableaux, [5, 5, 1], "ot") == [0, 1, 0]
 
 
+def test_a_tiny_noise_orders_equal_values_fairly():
+    found = evaluate(make([np.eye(3)]), 100, "stochastic-ot", noise=1e-9)
+    assert found == approx([1 / 3] * 3, abs=0.005)
+
+
 def test_hg_ties_despite_rounding_and_sees_light_marks_behind_heavy_ones():
     assert evaluate(make([[(1, 1, 0), (0, 0, 1)]]), [0.1, 0.2, 0.3], "hg") == [0.5, 0.5]
     assert evaluate(make([[(1, 1), (1, 0), (2, 0)]]), [1e30, 1e-3], "hg") == [0, 1, 0]
@@ -176,6 +181,7 @@ def test_strictness_bands_agree_with_trying_points(seed):
         ({"framework": "strata", "a_priori": "C0 >> C1 >> C0"}, "circle: C. ≫ C. ≫ C."),
         ({"framework": "strata", "a_priori": "C0 >> C1"}, "its value is lower"),
         ({"framework": "strata", "a_priori": [("C0",)]}, "write a ranking as"),
+        ({"framework": "strata", "a_priori": "C0 > C1"}, "neither a file nor a ranking"),
         ({"framework": "praat"}, "framework: should be"),
     ],
 )

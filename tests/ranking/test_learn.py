@@ -9,6 +9,9 @@ from pytest import approx
 from small_tableaux import make, probabilities, random_marks, with_columns
 from wugd.studies import case, table
 
+from benchmarks import praat
+from benchmarks.learning import metrical_language
+
 STOCHASTIC = ["stochastic-ot", "noisy-hg", "maxent"]
 
 
@@ -101,6 +104,18 @@ def test_robust_parsing_takes_the_best_parse_and_expected_parsing_a_likely_one(f
     points = rng.normal([21, 20, 19], noise, (100_000, 3))
     erring = points[points.argmin(axis=1) == 2]
     assert blamed_first("robust") == approx(np.mean(erring[:, 0] < erring[:, 1]), abs=0.025)
+
+
+@pytest.fixture(scope="module")
+def metrical_stress():
+    return praat.for_wugd(metrical_language())
+
+
+@pytest.mark.parametrize("framework", STOCHASTIC)
+def test_feet_are_learned_from_stress_alone(metrical_stress, framework):
+    result = wugd.learn(metrical_stress, framework, samples=1000)
+    heard = np.array(probabilities(result))[metrical_stress.frequencies > 0]
+    assert len(heard) == 62 and heard.min() > 0.9
 
 
 def test_runs_repeat_from_their_seed_and_number_however_they_are_split():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 import wugd
 from pytest import approx
+from samples import PLURALS
 from small_tableaux import (
     lightest_total,
     make,
@@ -13,6 +14,8 @@ from small_tableaux import (
     random_marks,
     with_columns,
 )
+
+from benchmarks.baseline import make_workload
 
 VALUES = (0, 0, 0, 1, 1, 2, 0.5, -1)
 
@@ -101,3 +104,15 @@ def test_a_typology_past_the_limit_is_refused_and_never_cut_short(framework):
     for marks in independent[:6], independent, [[rows[0], rows[0]]] * 6:
         with pytest.raises(wugd.TooLarge, match="more than 63 languages"):
             wugd.typology(make(marks), framework, max_languages=63)
+
+
+def test_the_benchmark_workload_has_as_many_languages_as_otsoft_finds():
+    tableaux = make(make_workload(50, 4, 10).violations)
+    assert wugd.typology(tableaux).count == 47_776
+    merged = wugd.typology(tableaux, merge_ties=True).languages
+    assert (len(merged), sum(language.r_volume for language in merged)) == (23_888, approx(1))
+
+
+def test_a_grammar_generates_the_tableaux_for_a_list_of_words():
+    result = wugd.typology({"text": "stem\ndog\nkat\n"}, grammar=wugd.Grammar(PLURALS))
+    assert [language.winners for language in result.languages] == [["dogz", "kats"]]

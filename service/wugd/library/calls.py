@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeAlias
 
 from wugd import formats
 from wugd._core import Control, Tableaux
+from wugd.errors import InvalidInput
 from wugd.formats import Source
 from wugd.grammar import Grammar
 from wugd.messages import Encoded, decoded
@@ -84,10 +85,12 @@ def open_rankings(rankings: Any) -> list[object]:
     """Pairs, chains such as "A >> B", and files of either."""
     opened: list[object] = []
     for item in _items(rankings):
-        is_file = isinstance(item, PathLike) or (
-            isinstance(item, str) and not re.search(">>|≫", item)
-        )
-        opened += formats.read_rankings(Source.open(item)) if is_file else [item]
+        if not isinstance(item, str | PathLike) or re.search(">>|≫", fspath(item)):
+            opened.append(item)
+        elif Path(item).exists():
+            opened += formats.read_rankings(Source.open(item))
+        else:
+            raise InvalidInput(f"'{fspath(item)}' is neither a file nor a ranking, as 'A >> B'")
     return opened
 
 

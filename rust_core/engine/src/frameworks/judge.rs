@@ -14,8 +14,6 @@ use crate::tableau::{Marks, Spans, Tableaux};
 
 /// Penalties closer than this, relative to the terms that they differ in, are a tie.
 const TIE: f64 = 1e-13;
-/// The low bits of a sort key, which hold a column's number.
-const COLUMN_BITS: i64 = (1 << 17) - 1;
 
 /// Some tableaux, laid out for a framework. They are numbered from 0, and so are each one's rows.
 pub struct Contests<'a> {
@@ -163,6 +161,7 @@ impl<'a> Judge<'a> {
         let columns = self.contests.columns(contest);
         self.contest = contest;
         self.keys[columns.len() / LANES] = [i64::MIN; LANES];
+        let column_bits = column_bits(columns.len());
         // A local copy stays in registers.
         let mut stream = random.clone();
         for (column, (&k, key)) in columns.iter().zip(self.keys.as_flattened_mut()).enumerate() {
@@ -172,7 +171,7 @@ impl<'a> Judge<'a> {
             }
             self.points[k as usize] = point;
             let bits = point.to_bits() as i64;
-            *key = (bits ^ ((bits >> 63) & i64::MAX)) & !COLUMN_BITS | column as i64;
+            *key = (bits ^ ((bits >> 63) & i64::MAX)) & !column_bits | column as i64;
         }
         *random = stream;
         if self.contests.framework.is_weighted() {
@@ -322,8 +321,11 @@ impl<'a> Judge<'a> {
         let columns = self.contests.columns(contest);
         let blocks = self.contests.rows(contest).len().div_ceil(64);
         let is_noisy = self.contests.framework.noise > 0.0;
-        let mut descent =
-            Descent { keys: &self.keys[..columns.len().div_ceil(LANES)], ceiling: i64::MAX };
+        let mut descent = Descent {
+            keys: &self.keys[..columns.len().div_ceil(LANES)],
+            column_bits: column_bits(columns.len()),
+            ceiling: i64::MAX,
+        };
         if is_noisy && blocks == 1 {
             let mut alive = block_mask(0, &rows);
             while alive & (alive - 1) != 0
@@ -362,9 +364,17 @@ impl<'a> Judge<'a> {
     }
 }
 
+/// The low bits of a sort key, which hold a column's number. They are as few as may be, since a
+/// noise of 1e-9 is a common way to break ties.
+#[inline(always)]
+fn column_bits(columns: usize) -> i64 {
+    (columns | 1).next_power_of_two() as i64 - 1
+}
+
 /// Columns from the highest down. A few usually decide, so finding each in turn beats sorting.
 struct Descent<'a> {
     keys: &'a [[i64; LANES]],
+    column_bits: i64,
     ceiling: i64,
 }
 
@@ -379,6 +389,6 @@ impl Descent<'_> {
             }
         }
         self.ceiling = highest.into_iter().fold(i64::MIN, i64::max);
-        (self.ceiling > i64::MIN).then_some((self.ceiling & COLUMN_BITS) as usize)
+        (self.ceiling > i64::MIN).then_some((self.ceiling & self.column_bits) as usize)
     }
 }

@@ -109,6 +109,9 @@ impl Simplex {
                 broken.max_by(|a, b| a.2.total_cmp(&b.2))
             };
             let Some((bound, shortfall, _)) = worst else { return Ok(None) };
+            if !(f64::MIN_POSITIVE..f64::MAX).contains(&shortfall) {
+                break;
+            }
             for (slope, edge) in slopes.iter_mut().zip(self.edges.chunks_exact(size.max(1))) {
                 *slope = match bound {
                     Bound::Weight(k) => edge[k],
@@ -139,11 +142,15 @@ impl Simplex {
         margins: &MarkRows,
         rows: impl Iterator<Item = usize>,
     ) -> impl Iterator<Item = (Bound, f64, f64)> {
-        let weights = self.weights.iter().enumerate().map(|(k, &w)| (Bound::Weight(k), (w, 1.0)));
+        let weights = self
+            .weights
+            .iter()
+            .enumerate()
+            .map(|(k, &w)| (Bound::Weight(k), (w, w.abs().max(1.0))));
         let margins = rows.map(|row| (Bound::Margin(row), dot(margins.get(row), &self.weights)));
         weights
             .chain(margins)
-            .filter(|(_, (sum, terms))| 1.0 - sum > (ZERO * terms).min(0.5))
+            .filter(|&(_, (sum, terms))| !is_met(sum, terms))
             .map(|(bound, (sum, terms))| (bound, 1.0 - sum, (1.0 - sum) / terms))
     }
 
@@ -185,6 +192,12 @@ impl Simplex {
         let holds = !rows.is_empty() && totals.iter().all(|(sum, terms)| *sum <= VERIFIED * terms);
         if holds { Ok(Conflict(rows)) } else { Err(Self::imprecise()) }
     }
+}
+
+/// Whether a sum is at least 1, and is more than the rounding error of its terms.
+#[inline]
+fn is_met(sum: f64, terms: f64) -> bool {
+    1.0 - sum <= (ZERO * terms).min(0.5) && sum > 4.0 * f64::EPSILON * terms
 }
 
 /// Σ weight × marks, and the sum of its terms' sizes.
