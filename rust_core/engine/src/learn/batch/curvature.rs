@@ -204,6 +204,8 @@ impl Moments {
             } else if 2 * present.len() > strips.len() {
                 for (cell, other) in self.in_lanes[first..=first + k].iter_mut().zip(&*strips) {
                     *cell = scaled.mul_add::<FMA>(*other, *cell);
+                    // Or the compiler vectorises across cells too, and spends its time shuffling.
+                    std::hint::black_box(());
                 }
             } else {
                 for &j in &present[..=position] {
