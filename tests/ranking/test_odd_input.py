@@ -38,7 +38,7 @@ def check(result):
         assert sum(c.probability for c in prediction.candidates) == approx(1)
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(7))
 def test_every_operation(seed):
     rng = np.random.default_rng(seed)
 

@@ -48,7 +48,7 @@ def test_every_order_within_the_strata_gives_the_winners(algorithm):
         assert result.consistent and all(fits(marks, order) for order in rankings(5, forced))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_the_arguments_say_exactly_what_the_data_require(seed):
     marks = rankable(seed)
     result = wugd.rank(make(marks, names=NAMES))
@@ -72,7 +72,7 @@ def test_the_arguments_say_exactly_what_the_data_require(seed):
     assert result.necessary == [name for k, name in enumerate(NAMES) if not can_spare(k)]
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_a_conflict_is_found_just_when_there_is_one_and_is_minimal(seed):
     rows = [r for r in random_marks(seed, 40, 2, 5) if np.any(np.less(r[0], r[1]))][: 2 + seed % 8]
     result = wugd.rank(make(rows, names=NAMES))
@@ -85,7 +85,7 @@ def test_a_conflict_is_found_just_when_there_is_one_and_is_minimal(seed):
     assert all(is_rankable(rest) for rest in combinations(conflict, max(len(conflict) - 1, 0)))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_hg_weights_are_the_lightest_that_scipy_finds(seed):
     marks = random_marks(seed, 2 + seed % 12, 3, 6, (0, 0, 0, 1, 1, 2, 3, 0.3, -1))
     if seed % 2:

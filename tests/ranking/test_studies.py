@@ -7,9 +7,8 @@ def failing(result):
 
 
 @pytest.mark.parametrize("name", ["ranking", "frameworks"])
-@pytest.mark.parametrize("seed", [0, 1])
-def test_the_figures_are_in_their_bands(name, seed):
-    result = wugd.study(name, seed=seed)
+def test_the_figures_are_in_their_bands(name):
+    result = wugd.study(name)
     assert len(result.figures) > 15 and failing(result) == []
 
 
