@@ -10,6 +10,8 @@ NAMES = [
     "serving",
     "learning",
     "typology",
+    "hidden",
+    "lattices",
 ]
 
 # The peers get their BLAS as it comes, not as a machine's set-up may have pinned it.

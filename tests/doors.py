@@ -69,6 +69,8 @@ class Library(Door):
             raise Refused(str(error)) from None
 
     def tableau(self, **request):
+        if request.pop("explain", False):
+            return wugd.explain(**request)
         tableaux = wugd.tableau(**request)
         return {"constraints": tableaux.constraints, "tableaux": json.loads(tableaux.json())}
 
@@ -112,6 +114,8 @@ COMMANDS = {
     "acceptability": ("acceptability", "data"),
     "bands": ("bands", "data"),
     "study": ("study", "name"),
+    "parse": ("parse", "model", "input", "output"),
+    "sample": ("sample", "model", "inputs"),
     "list_models": ("models list",),
     "show_model": ("models show", "model"),
     "export_model": ("models export", "model"),

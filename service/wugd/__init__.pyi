@@ -20,6 +20,9 @@ from .library.files import read_weights as read_weights
 from .library.files import read_words as read_words
 from .library.files import to_frame as to_frame
 from .library.files import write as write
+from .library.hidden import explain as explain
+from .library.hidden import parse as parse
+from .library.hidden import sample as sample
 from .library.maxent import evaluate as evaluate
 from .library.maxent import fit as fit
 from .library.maxent import predict as predict

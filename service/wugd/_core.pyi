@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Literal, TypedDict, final
+from typing import Literal, TypeAlias, TypedDict, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,8 @@ class Tableaux:
     def __len__(self) -> int: ...
     def columns(self) -> Columns: ...
     def select(self, labels: Sequence[str], control: Control | None) -> Tableaux: ...
+    def most_frequent(self) -> list[tuple[str, str]]:
+        """Each observed input with its most frequent output, or with each of those that tie."""
     def followed_by(self, other: Tableaux) -> Tableaux: ...
     def json(self) -> bytes: ...
     def protobuf(self) -> bytes: ...
@@ -67,25 +69,69 @@ class _Words(TypedDict):
     outputs: Sequence[str] | None
     frequencies: Sequence[float]
     counts: Sequence[tuple[str, Sequence[float]]]
+    own_candidates: bool
+
+_Inputs: TypeAlias = tuple[Sequence[str], Sequence[tuple[str, Sequence[str]]]]
 
 @final
 class Grammar:
-    def __new__(cls, text: str) -> Grammar: ...
+    def __new__(cls, text: str, lexicon: Sequence[tuple[str, str]] | None) -> Grammar: ...
     @property
     def constraints(self) -> list[str]: ...
     @property
     def weights(self) -> list[float | None]: ...
     @property
+    def is_faithfulness(self) -> list[bool]: ...
+    @property
     def warnings(self) -> list[str]: ...
     @property
     def allomorphs(self) -> list[list[str]]: ...
-    def tableaux(
-        self,
-        inputs: Sequence[str],
-        with_candidates: Sequence[tuple[str, Sequence[str]]],
-        control: Control | None,
-    ) -> Tableaux: ...
-    def observe(self, words: _Words, own_candidates: bool, control: Control | None) -> Tableaux: ...
+    @property
+    def may_need_lattices(self) -> bool: ...
+    @property
+    def ignores_input(self) -> bool:
+        """Whether it generates all strings."""
+    @property
+    def waits_for_data(self) -> bool: ...
+    def attested_in(self, words: _Words) -> str:
+        """The grammar file, with each `attested = true` replaced by the n-grams found."""
+    def tableaux(self, words: _Inputs | _Words, control: Control | None) -> Tableaux: ...
+    def evidence(self, words: _Words, control: Control | None) -> Tableaux: ...
+    def explain(
+        self, words: _Inputs, control: Control | None
+    ) -> list[tuple[list[str], list[tuple[int, int, float]]]]:
+        """For each candidate, its positions and the (constraint, position, count) of its marks."""
+    def predict(
+        self, words: _Inputs | _Words, maxent: MaxEnt, top: int, control: Control | None
+    ) -> Predictions: ...
+
+class _Parse(TypedDict):
+    output: str
+    parse: str | None
+    probability: float
+    violations: list[float]
+
+class _Parses(TypedDict):
+    log_z: float
+    probability: float | None
+    expected_violations: list[float]
+    parses: list[_Parse]
+
+def best_parses(
+    source: Grammar | Tableaux,
+    maxent: MaxEnt,
+    word: tuple[str, str | None],
+    top: int,
+    control: Control | None,
+) -> _Parses: ...
+def sample_outputs(
+    source: Grammar | Tableaux,
+    maxent: MaxEnt,
+    inputs: Sequence[str],
+    count: int,
+    seed: int,
+    control: Control | None,
+) -> list[list[str]]: ...
 
 @final
 class MaxEnt:
@@ -98,15 +144,20 @@ class Predictions:
     def probabilities(self) -> NDArray[np.float64]: ...
     @property
     def samples(self) -> int | None: ...
+    def top(self, count: int) -> Predictions:
+        """Each input's likeliest outputs, with the probability left over."""
     def log_likelihood(self, per_input: bool) -> float: ...
     def json(self, with_frequencies: bool) -> bytes: ...
     def protobuf(self, with_frequencies: bool) -> bytes: ...
 
 class _FitSettings(TypedDict):
     mu: Sequence[float | None]
-    sigma: Sequence[float | None]
-    fixed: Sequence[float | None]
+    sigma: list[float | None]
+    fixed: list[float | None]
     start: Sequence[float | None]
+    bias: Sequence[float | None]
+    restarts: int | None
+    seed: int
     per_input: bool
     allow_negative: bool
     temperature: float
@@ -122,6 +173,9 @@ class _Fit(TypedDict):
     iterations: int
     stopped: Literal["converged", "unbounded", "iteration_limit", "stalled"]
     findings: list[tuple[str, list[int]]]
+    has_hidden_structure: bool
+    start: list[float]
+    objectives: list[float]
 
 def fit(tableaux: Tableaux, settings: _FitSettings, control: Control | None) -> _Fit: ...
 

@@ -1,34 +1,46 @@
-"""A grammar file, compiled."""
+"""A grammar file, compiled, and word lists as it reads them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from wugd import _core
-from wugd._core import Control, Tableaux
+from wugd._core import Control, MaxEnt, Predictions, Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import WordList
 from wugd.messages import Tableau
 
+USE_LISTED = "UseListed"
+SHORTLIST = 10
+"""How many outputs a prediction lists, where they are too many to list all."""
+
 
 class Grammar:
-    """Generates any word's candidates and counts their violations. Immutable."""
+    """Generates any word's candidates and counts their violations. Immutable.
 
-    def __init__(self, text: str, name: str = "grammar") -> None:
+    A `lexicon` pairs known words with their stored forms, and adds the constraint UseListed.
+    """
+
+    def __init__(
+        self, text: str, name: str = "grammar", lexicon: Iterable[tuple[str, str]] | None = None
+    ) -> None:
         self.text = text
         self.name = name
+        self.lexicon = None if lexicon is None else list(lexicon)
         with at(name):
-            self._compiled = _core.Grammar(text)
-        self.constraints = self._compiled.constraints
-        self.warnings = self._compiled.warnings
-        self.allomorphs = self._compiled.allomorphs
-        weights = zip(self.constraints, self._compiled.weights, strict=True)
+            self.compiled = _core.Grammar(text, self.lexicon)
+        self.constraints = self.compiled.constraints
+        self.warnings = self.compiled.warnings
+        self.allomorphs = self.compiled.allomorphs
+        self.may_need_lattices = self.compiled.may_need_lattices
+        weights = zip(self.constraints, self.compiled.weights, strict=True)
         self.weights = {name: weight for name, weight in weights if weight is not None}
         """The weights that the file gives."""
 
     def __repr__(self) -> str:
         return f"<Grammar {self.name}: {len(self.constraints)} constraints>"
 
-    def __reduce__(self) -> tuple[type["Grammar"], tuple[str, str]]:
-        return Grammar, (self.text, self.name)
+    def __reduce__(self) -> tuple[type["Grammar"], tuple[object, ...]]:
+        return Grammar, (self.text, self.name, self.lexicon)
 
     def tableaux(
         self,
@@ -37,25 +49,54 @@ class Grammar:
         control: Control | None = None,
     ) -> Tableaux:
         """A tableau for each input, and then for each input that brings its own candidates."""
-        own = [(own.input, [c.output for c in own.candidates]) for own in with_candidates]
-        return self._compiled.tableaux(inputs, own, control)
+        return self.compiled.tableaux(words_of(inputs, with_candidates), control)
 
-    def observe(
-        self, words: WordList, own_candidates: bool = False, control: Control | None = None
-    ) -> Tableaux:
-        """The tableaux of a word list, with its frequencies."""
-        if words.outputs is None and words.counts is None and own_candidates:
-            raise InvalidInput(f"{words.name}: it lists no outputs to take as candidates")
-        with at(words.name):
-            return self._compiled.observe(
-                {
-                    "unit": "line" if words.lines else "word",
-                    "numbers": words.lines or range(1, len(words.inputs) + 1),
-                    "inputs": words.inputs,
-                    "outputs": words.outputs,
-                    "frequencies": words.frequencies or [],
-                    "counts": list((words.counts or {}).items()),
-                },
-                own_candidates,
-                control,
-            )
+
+def words_of(inputs: Sequence[str], with_candidates: Sequence[Tableau]) -> "_core._Inputs":
+    return inputs, [(own.input, [c.output for c in own.candidates]) for own in with_candidates]
+
+
+class Corpus:
+    """A word list with its grammar, whose n-gram templates keep what the list attests."""
+
+    def __init__(self, grammar: Grammar, words: WordList, own_candidates: bool = False) -> None:
+        if words.outputs is None and words.counts is None:
+            if grammar.compiled.ignores_input:
+                tokens = words.frequencies or [1.0] * len(words.inputs)
+                words = replace(words, outputs=words.inputs, frequencies=tokens)
+            elif own_candidates:
+                raise InvalidInput(f"{words.name}: it lists no outputs to take as candidates")
+        self._name = words.name
+        self._words: _core._Words = {
+            "unit": "line" if words.lines else "word",
+            "numbers": words.lines or range(1, len(words.inputs) + 1),
+            "inputs": words.inputs,
+            "outputs": words.outputs,
+            "frequencies": words.frequencies or [],
+            "counts": list((words.counts or {}).items()),
+            "own_candidates": own_candidates,
+        }
+        if grammar.compiled.waits_for_data:
+            with at(words.name):
+                text = grammar.compiled.attested_in(self._words)
+            grammar = Grammar(text, grammar.name, grammar.lexicon)
+        self.grammar = grammar
+
+    def tableaux(self, control: Control | None = None) -> Tableaux:
+        """Every candidate of every input, with the list's frequencies."""
+        with at(self._name):
+            return self.grammar.compiled.tableaux(self._words, control)
+
+    def evidence(self, control: Control | None = None) -> Tableaux:
+        """For a batch fit only: inputs with many candidates go beside the tableaux, as lattices."""
+        with at(self._name):
+            return self.grammar.compiled.evidence(self._words, control)
+
+    def predict(self, maxent: MaxEnt, control: Control | None = None) -> Predictions:
+        with at(self._name):
+            return self.grammar.compiled.predict(self._words, maxent, SHORTLIST, control)
+
+    def list_forms(self, control: Control | None = None) -> None:
+        """Give the grammar a lexicon: each input with its most frequent output."""
+        forms = self.evidence(control).most_frequent()
+        self.grammar = Grammar(self.grammar.text, self.grammar.name, forms)

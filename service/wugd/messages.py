@@ -129,6 +129,8 @@ class Outcome(Message):
 class Prediction(Message):
     input: str
     candidates: list[Outcome]
+    remainder: float | None = None
+    """Where only the likeliest outputs are listed, the probability of all the others."""
 
     @property
     def probabilities(self) -> dict[str, float]:

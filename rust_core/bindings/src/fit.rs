@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use wugd_engine::invalid;
-use wugd_engine::learn::batch::{self, Assumption, Finding};
+use wugd_engine::learn::batch::{self, Assumption, Finding, Restarts};
 use wugd_engine::optimize::{Method, Stop};
 
 use crate::call::{Control, raise, run};
@@ -21,6 +21,9 @@ pub struct Settings {
     sigma: PerConstraint,
     fixed: PerConstraint,
     start: PerConstraint,
+    bias: PerConstraint,
+    restarts: Option<usize>,
+    seed: u64,
     per_input: bool,
     allow_negative: bool,
     temperature: f64,
@@ -38,6 +41,9 @@ pub struct Fit {
     iterations: usize,
     stopped: &'static str,
     findings: Vec<(&'static str, Vec<usize>)>,
+    has_hidden_structure: bool,
+    start: Vec<f64>,
+    objectives: Vec<f64>,
 }
 
 #[pyfunction]
@@ -66,6 +72,9 @@ pub fn fit(
                 Stop::Converged => "converged",
             },
             findings: fit.findings.into_iter().map(describe).collect(),
+            has_hidden_structure: packed.has_hidden_structure,
+            start: fit.start,
+            objectives: fit.objectives,
         })
     })
 }
@@ -86,15 +95,19 @@ impl Settings {
             let known = METHODS.iter().find(|(known, _)| *known == name);
             known.map(|method| method.1).ok_or_else(|| invalid!("there is no method '{name}'"))
         });
-        let columns = self.mu.into_iter().zip(self.sigma).zip(self.fixed).zip(self.start);
-        let assume = |(((mu, sigma), fixed), start): (((Option<f64>, _), _), _)| Assumption {
-            mu: mu.unwrap_or(0.0),
-            sigma,
-            fixed,
-            start,
+        let assume = |k: usize| {
+            let of = |values: &PerConstraint| values.get(k).copied().flatten();
+            Assumption {
+                mu: of(&self.mu).unwrap_or(0.0),
+                sigma: of(&self.sigma),
+                fixed: of(&self.fixed),
+                start: of(&self.start),
+                bias: of(&self.bias).unwrap_or(0.0),
+            }
         };
         Ok(batch::Settings {
-            assumptions: columns.map(assume).collect(),
+            assumptions: (0..self.mu.len()).map(assume).collect(),
+            restarts: Restarts { count: self.restarts, seed: self.seed },
             allow_negative: self.allow_negative,
             temperature: self.temperature,
             method: method.transpose()?,

@@ -43,11 +43,8 @@ impl Evaluator {
             self.framework.evaluate(&self.values, &tableaux.inner, self.sampling, control)
         })?;
         let log_probabilities = found.probabilities.iter().map(|p| p.ln()).collect();
-        Ok(Predictions {
-            tableaux: tableaux.inner.clone(),
-            log_probabilities,
-            evaluation: Some(found),
-        })
+        let predictions = Predictions::new(tableaux.inner.clone(), log_probabilities);
+        Ok(Predictions { evaluation: Some(found), ..predictions })
     }
 
     fn pairwise_acceptability(

@@ -1,20 +1,34 @@
 //! Compiled grammar files.
 
+use std::sync::Arc;
+
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
-use wugd_engine::grammar::{self, Observations, WordList};
+use wugd_engine as engine;
+use wugd_engine::grammar::{self, Observations, WordList, Words};
 
 use crate::call::{Control, borrow, run};
+use crate::predictions::{MaxEnt, Predictions};
 use crate::tableaux::Tableaux;
 
 #[pyclass(frozen, module = "wugd._core")]
-pub struct Grammar(grammar::Grammar);
+pub struct Grammar(pub grammar::Grammar);
+
+/// A candidate's positions, and the (constraint, position, count) of each of its marks.
+type Explanation = (Vec<String>, Vec<(usize, usize, f64)>);
 
 #[pymethods]
 impl Grammar {
     #[new]
-    fn new(py: Python<'_>, text: &str) -> PyResult<Self> {
-        run(py, None, |_| grammar::Grammar::parse(text)).map(Self)
+    fn new(py: Python<'_>, text: &str, lexicon: Option<Vec<(String, String)>>) -> PyResult<Self> {
+        run(py, None, |_| {
+            let grammar = grammar::Grammar::parse(text)?;
+            let Some(lexicon) = &lexicon else { return Ok(grammar) };
+            grammar.with_lexicon(&Vec::from_iter(
+                lexicon.iter().map(|(word, form)| (&**word, &**form)),
+            ))
+        })
+        .map(Self)
     }
 
     #[getter]
@@ -28,6 +42,11 @@ impl Grammar {
     }
 
     #[getter]
+    fn is_faithfulness(&self) -> Vec<bool> {
+        self.0.is_faithfulness().to_vec()
+    }
+
+    #[getter]
     fn warnings(&self) -> Vec<String> {
         self.0.warnings().to_vec()
     }
@@ -37,47 +56,134 @@ impl Grammar {
         self.0.allomorphs()
     }
 
+    #[getter]
+    fn may_need_lattices(&self) -> bool {
+        self.0.may_need_lattices()
+    }
+
+    #[getter]
+    fn ignores_input(&self) -> bool {
+        self.0.ignores_input()
+    }
+
+    #[getter]
+    fn waits_for_data(&self) -> bool {
+        self.0.waits_for_data()
+    }
+
+    fn attested_in(&self, py: Python<'_>, words: Table) -> PyResult<String> {
+        run(py, None, |_| words.lend(|list| self.0.attested_in(list)))
+    }
+
     fn tableaux(
         &self,
         py: Python<'_>,
-        inputs: Vec<PyBackedStr>,
-        with_candidates: Vec<(PyBackedStr, Vec<PyBackedStr>)>,
+        words: Given,
         control: Option<&Control>,
     ) -> PyResult<Tableaux> {
-        let own: Vec<_> =
-            with_candidates.iter().map(|(word, own)| (&**word, borrow(own))).collect();
-        run(py, control, |control| self.0.tableaux(&borrow(&inputs), &own, control)).map(Into::into)
+        let listed = run(py, control, |control| {
+            words.lend(|words| match words {
+                Words::Inputs(inputs, own) => self.0.tableaux(inputs, own, control),
+                Words::Observed(list) => self.0.observe(list, control),
+            })
+        });
+        listed.map(Into::into)
     }
 
-    fn observe(
+    fn evidence(
         &self,
         py: Python<'_>,
-        words: Words,
-        own_candidates: bool,
+        words: Table,
         control: Option<&Control>,
     ) -> PyResult<Tableaux> {
-        let outputs = words.outputs.as_deref().map(borrow);
-        let counts: Vec<_> = words.counts.iter().map(|(name, n)| (&**name, n.clone())).collect();
-        let observations = match &outputs {
-            Some(outputs) => {
-                Observations::Outputs { outputs, frequencies: &words.frequencies, own_candidates }
+        let (listed, lattices) =
+            run(py, control, |control| words.lend(|list| self.0.evidence(list, control)))?;
+        Ok(Tableaux::beside(listed, lattices))
+    }
+
+    fn explain(
+        &self,
+        py: Python<'_>,
+        words: Given,
+        control: Option<&Control>,
+    ) -> PyResult<Vec<Explanation>> {
+        let (_, explanations) =
+            run(py, control, |control| words.lend(|words| self.0.explain(words, control)))?;
+        let plain = explanations.into_iter().map(|grammar::Explanation { positions, marks }| {
+            (positions, marks.iter().map(|it| (it.constraint, it.position, it.count)).collect())
+        });
+        Ok(plain.collect())
+    }
+
+    fn predict(
+        &self,
+        py: Python<'_>,
+        words: Given,
+        maxent: &MaxEnt,
+        top: usize,
+        control: Option<&Control>,
+    ) -> PyResult<Predictions> {
+        run(py, control, |control| {
+            let weights = maxent.0.effective_weights();
+            let (tableaux, shortlists) =
+                words.lend(|words| self.0.shortlist(words, &weights, top, control))?;
+            let mut logs = maxent.0.log_probabilities(&tableaux, control)?;
+            for list in &shortlists {
+                logs[tableaux.outputs(list.tableau)].copy_from_slice(&list.log_probabilities);
             }
-            None => Observations::Allomorphs(&counts),
-        };
-        let inputs = borrow(&words.inputs);
-        let list =
-            WordList { numbering: (&words.unit, &words.numbers), inputs: &inputs, observations };
-        run(py, control, |control| self.0.observe(&list, control)).map(Into::into)
+            let partial = shortlists.iter().map(|list| list.tableau).collect();
+            Ok(Predictions { partial, ..Predictions::new(Arc::new(tableaux), logs) })
+        })
+    }
+}
+
+/// Inputs and then inputs with their own candidates, or a word list.
+#[derive(FromPyObject)]
+enum Given {
+    Inputs(Vec<PyBackedStr>, Vec<(PyBackedStr, Vec<PyBackedStr>)>),
+    Observed(Table),
+}
+
+impl Given {
+    fn lend<T>(&self, borrower: impl FnOnce(Words) -> engine::Result<T>) -> engine::Result<T> {
+        match self {
+            Self::Inputs(inputs, with_candidates) => {
+                let own = with_candidates.iter().map(|(word, own)| (&**word, borrow(own)));
+                borrower(Words::Inputs(&borrow(inputs), &own.collect::<Vec<_>>()))
+            }
+            Self::Observed(table) => table.lend(|list| borrower(Words::Observed(list))),
+        }
     }
 }
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct Words {
+struct Table {
     unit: String,
     numbers: Vec<usize>,
     inputs: Vec<PyBackedStr>,
     outputs: Option<Vec<PyBackedStr>>,
     frequencies: Vec<f64>,
     counts: Vec<(PyBackedStr, Vec<f64>)>,
+    own_candidates: bool,
+}
+
+impl Table {
+    fn lend<T>(&self, borrower: impl FnOnce(&WordList) -> engine::Result<T>) -> engine::Result<T> {
+        let Self { frequencies, own_candidates, .. } = self;
+        let outputs = self.outputs.as_deref().map(borrow);
+        let counts: Vec<_> = self.counts.iter().map(|(name, n)| (&**name, n.clone())).collect();
+        let observations = match &outputs {
+            Some(outputs) => {
+                Observations::Outputs { outputs, frequencies, own_candidates: *own_candidates }
+            }
+            None => Observations::Allomorphs(&counts),
+        };
+        let inputs = borrow(&self.inputs);
+        borrower(&WordList {
+            numbering: (&self.unit, &self.numbers),
+            inputs: &inputs,
+            observations,
+        })
+    }
 }

@@ -1,6 +1,7 @@
 //! `wugd._core`: the engine's types and calls, as Python sees them. Its stubs are `_core.pyi`.
 
 mod call;
+mod choices;
 mod encode;
 mod fit;
 mod frameworks;
@@ -17,6 +18,8 @@ mod typology;
 mod _core {
     #[pymodule_export]
     use super::call::Control;
+    #[pymodule_export]
+    use super::choices::{best_parses, sample_outputs};
     #[pymodule_export]
     use super::fit::fit;
     #[pymodule_export]

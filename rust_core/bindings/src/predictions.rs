@@ -13,7 +13,7 @@ use crate::encode;
 use crate::tableaux::Tableaux;
 
 #[pyclass(frozen, module = "wugd._core")]
-pub struct MaxEnt(maxent::MaxEnt);
+pub struct MaxEnt(pub maxent::MaxEnt);
 
 #[pymethods]
 impl MaxEnt {
@@ -29,11 +29,7 @@ impl MaxEnt {
         control: Option<&Control>,
     ) -> PyResult<Predictions> {
         let logs = run(py, control, |control| self.0.log_probabilities(&tableaux.inner, control))?;
-        Ok(Predictions {
-            tableaux: tableaux.inner.clone(),
-            log_probabilities: logs,
-            evaluation: None,
-        })
+        Ok(Predictions::new(tableaux.inner.clone(), logs))
     }
 }
 
@@ -44,9 +40,23 @@ pub struct Predictions {
     pub log_probabilities: Vec<f64>,
     /// Where probabilities were counted or sampled, and logarithms would only blur them.
     pub evaluation: Option<Evaluation>,
+    /// The tableaux that list only some of their outputs, in rising order.
+    pub partial: Vec<usize>,
 }
 
 impl Predictions {
+    pub fn new(tableaux: Arc<tableau::Tableaux>, log_probabilities: Vec<f64>) -> Self {
+        Self { tableaux, log_probabilities, evaluation: None, partial: Vec::new() }
+    }
+
+    /// The probability of the outputs that a tableau leaves out, if it may leave out any.
+    #[inline]
+    pub fn remainder(&self, tableau: usize) -> Option<f64> {
+        self.partial.binary_search(&tableau).ok()?;
+        let listed: f64 = self.tableaux.outputs(tableau).map(|it| self.probability(it)).sum();
+        Some((1.0 - listed).max(0.0))
+    }
+
     #[inline]
     pub fn probability(&self, output: usize) -> f64 {
         match &self.evaluation {
@@ -72,6 +82,35 @@ impl Predictions {
     #[getter]
     fn samples(&self) -> Option<usize> {
         self.evaluation.as_ref().map(|evaluation| evaluation.samples).filter(|&count| count > 0)
+    }
+
+    fn top(&self, count: usize) -> PyResult<Self> {
+        let (all, mut builder, mut kept) =
+            (&*self.tableaux, tableau::Builder::default(), Vec::new());
+        for tableau in 0..all.len() {
+            let mut outputs: Vec<_> = all.outputs(tableau).collect();
+            outputs
+                .sort_by(|&a, &b| self.log_probabilities[b].total_cmp(&self.log_probabilities[a]));
+            outputs.truncate(count);
+            builder.input(all.input(tableau));
+            outputs
+                .iter()
+                .for_each(|&it| builder.candidate(all.output(it), all.frequencies()[it], []));
+            kept.extend(outputs);
+        }
+        let of_kept =
+            |values: &[f64]| kept.iter().filter_map(|&it| values.get(it).copied()).collect();
+        let evaluation = self.evaluation.as_ref().map(|found| Evaluation {
+            probabilities: of_kept(&found.probabilities),
+            standard_errors: of_kept(&found.standard_errors),
+            samples: found.samples,
+        });
+        Ok(Self {
+            tableaux: Arc::new(builder.finish(Vec::new()).map_err(raise)?),
+            log_probabilities: of_kept(&self.log_probabilities),
+            evaluation,
+            partial: (0..all.len()).collect(),
+        })
     }
 
     fn log_likelihood(&self, per_input: bool) -> f64 {

@@ -6,6 +6,7 @@ use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyBytes;
+use wugd_engine::grammar::{Evidence, fingerprint, most_frequent};
 use wugd_engine::learn::batch::Packed;
 use wugd_engine::tableau::{self, Builder, ConstraintName, Index};
 use wugd_engine::{self as engine, invalid};
@@ -16,25 +17,45 @@ use crate::encode;
 #[pyclass(frozen, eq, module = "wugd._core")]
 pub struct Tableaux {
     pub inner: Arc<tableau::Tableaux>,
+    /// The inputs of a word list that have too many candidates to be in `inner`. Only a batch fit
+    /// asks for data in this form.
+    lattices: Vec<Evidence>,
     /// By tokens and per input. Researchers fit the same data many times over.
     packed: [OnceLock<Packed>; 2],
     index: OnceLock<Index>,
 }
 
 impl Tableaux {
+    pub fn beside(listed: tableau::Tableaux, lattices: Vec<Evidence>) -> Self {
+        Self {
+            inner: Arc::new(listed),
+            lattices,
+            packed: Default::default(),
+            index: OnceLock::new(),
+        }
+    }
+
+    pub fn selected(
+        &self,
+        labels: &[&str],
+        control: &engine::Control,
+    ) -> engine::Result<tableau::Tableaux> {
+        self.index.get_or_init(|| Index::new(&self.inner)).select(&self.inner, labels, control)
+    }
+
     pub fn packed(&self, per_input: bool, control: &engine::Control) -> engine::Result<&Packed> {
         let cell = &self.packed[usize::from(per_input)];
         if let Some(packed) = cell.get() {
             return Ok(packed);
         }
-        let packed = Packed::new(&self.inner, per_input, control)?;
+        let packed = Packed::with_lattices(&self.inner, &self.lattices, per_input, control)?;
         Ok(cell.get_or_init(|| packed))
     }
 }
 
 impl From<tableau::Tableaux> for Tableaux {
     fn from(tableaux: tableau::Tableaux) -> Self {
-        Self { inner: Arc::new(tableaux), packed: Default::default(), index: OnceLock::new() }
+        Self::beside(tableaux, Vec::new())
     }
 }
 
@@ -206,9 +227,11 @@ impl Tableaux {
         labels: Vec<PyBackedStr>,
         control: Option<&Control>,
     ) -> PyResult<Self> {
-        let index = || self.index.get_or_init(|| Index::new(&self.inner));
-        run(py, control, |control| index().select(&self.inner, &borrow(&labels), control))
-            .map(Self::from)
+        run(py, control, |control| self.selected(&borrow(&labels), control)).map(Self::from)
+    }
+
+    fn most_frequent(&self) -> Vec<(&str, &str)> {
+        most_frequent(&self.inner, &self.lattices)
     }
 
     fn followed_by(&self, other: &Self) -> PyResult<Self> {
@@ -228,6 +251,6 @@ impl Tableaux {
     }
 
     fn fingerprint(&self, py: Python<'_>) -> PyResult<String> {
-        run(py, None, |_| Ok(self.inner.fingerprint()))
+        run(py, None, |_| Ok(fingerprint(&self.inner, &self.lattices)))
     }
 }

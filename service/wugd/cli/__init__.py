@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from wugd._core import VERSION
-from wugd.cli import files, maxent, models, ranking, serve, study, typology
+from wugd.cli import files, hidden, maxent, models, ranking, serve, study, typology
 from wugd.errors import InvalidInput, NotFound, WugdError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(maxent.app)
+app.add_typer(hidden.app)
 app.add_typer(files.app)
 app.add_typer(ranking.app)
 app.add_typer(typology.app)

@@ -1,5 +1,6 @@
 """`wugd tableau`, `fit`, `evaluate` and `predict`."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -28,6 +29,7 @@ def tableau(
     inputs: options.Inputs = None,
     words: options.InputFile = None,
     candidates: options.Candidates = None,
+    explain: Annotated[bool, typer.Option("--explain", help="Show where each mark falls.")] = False,
     output: options.Output = None,
     as_json: options.Json = False,
 ) -> None:
@@ -35,16 +37,33 @@ def tableau(
     from wugd.operations.tableau import tableau
 
     fields = options.input_fields(inputs, words, open_file, candidates)
-    run_and_print(tableau, _show_tableaux, as_json, output, grammar=grammar, **fields)
+    run_and_print(
+        tableau, _show_tableaux, as_json, output, grammar=grammar, explain=explain, **fields
+    )
 
 
 def _show_tableaux(result: "TableauResult") -> str:
     rows = (
-        [label, c.parse or c.output, *(f"{count:.10g}" if count else "·" for count in c.violations)]
+        [label, c.parse or c.output, *tables.marks(c.violations)]
         for tableau in result.tableaux
         for label, c in zip(tables.once(tableau.input), tableau.candidates, strict=False)
     )
-    return tables.table(["Input", "Candidate", *result.constraints], rows, text_columns=2)
+    table = tables.table(["Input", "Candidate", *result.constraints], rows, text_columns=2)
+    return "\n\n".join([table, *_show_marks(result)]) if result.explanations else table
+
+
+def _show_marks(result: "TableauResult") -> Iterator[str]:
+    """For each candidate, its positions as columns and the constraints that it violates as rows."""
+    labels = (f"{t.input} → {c.output}" for t in result.tableaux for c in t.candidates)
+    for label, explanation in zip(labels, result.explanations, strict=True):
+        rows: dict[str, list[float]] = {}
+        for mark in explanation.marks:
+            row = rows.setdefault(mark.constraint, [0.0] * len(explanation.positions))
+            row[mark.position] = mark.count
+        violated = (
+            [name, *tables.marks(rows[name])] for name in result.constraints if name in rows
+        )
+        yield tables.table([label, *explanation.positions], violated)
 
 
 @app.command()
@@ -72,6 +91,20 @@ def fit(
         typer.Option(help="By default, the one that suits the problem."),
     ] = None,
     max_iterations: Annotated[int | None, typer.Option(help="By default 10,000.")] = None,
+    restarts: Annotated[
+        int | None,
+        typer.Option(
+            help="With hidden structure, further fits from random weights; by default 10."
+        ),
+    ] = None,
+    seed: options.Seed = None,
+    bias: Annotated[
+        list[str] | None, per_constraint("A cost per unit of weight; X alone, for faithfulness.")
+    ] = None,
+    listed: Annotated[
+        Literal["one-stage", "two-stage"] | None,
+        typer.Option(help="Store the known words, and fit UseListed with the rest or after them."),
+    ] = None,
     own_candidates: options.OwnCandidates = False,
     predictions: Annotated[
         bool, typer.Option("--predictions", help="Also give the fitted probabilities.")
@@ -102,6 +135,10 @@ def fit(
         temperature=temperature,
         method=method,
         max_iterations=max_iterations,
+        restarts=restarts,
+        seed=seed,
+        bias=constraint_values("--bias", bias),
+        listed=listed,
         own_candidates=own_candidates,
         predictions=predictions,
         save=save,
@@ -117,6 +154,7 @@ def _show_fit(result: "FitResult") -> str:
         "AIC": tables.number(result.aic),
         "BIC": tables.number(result.bic),
         "Converged": f"{verdict} ({result.method}, {result.iterations} iterations)",
+        "Starts": len(result.objectives) or None,
         "Saved as": result.saved,
     }
     predictions = [tables.predictions(result.predictions)] if result.predictions else []
@@ -180,6 +218,9 @@ def predict(
         str | None,
         typer.Option(metavar="FILE", help="Predict these tableaux, from their own violations."),
     ] = None,
+    top: Annotated[
+        int | None, typer.Option(help="Outputs per input: by default all, or 10 if very many.")
+    ] = None,
     temperature: options.Temperature = None,
     output: options.Output = None,
     as_json: options.Json = False,
@@ -201,6 +242,7 @@ def predict(
         as_json,
         output,
         model=open_model(model),
+        top=top,
         temperature=temperature,
         **fields,
     )

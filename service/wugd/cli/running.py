@@ -21,6 +21,7 @@ def run_and_print(
     show: "Callable[[Result], str]",
     as_json: bool,
     output: str | None = None,
+    /,
     **fields: Any,
 ) -> "Result | Encoded[Result]":
     from wugd.library.calls import request

@@ -36,6 +36,10 @@ def number(value: float) -> str:
     return f"{value:.4f}" if value == 0 or 5e-5 <= abs(value) < 1e12 else f"{value:.2e}"
 
 
+def marks(violations: Iterable[float]) -> list[str]:
+    return [f"{count:.10g}" if count else "·" for count in violations]
+
+
 def once(label: str) -> Iterable[str]:
     """A label for the first row of its group, and blanks for the rest."""
     yield label
@@ -63,6 +67,8 @@ def predictions(items: "Sequence[Prediction]") -> str:
             rows.append(
                 [label, candidate.output, _probability(candidate), *observed][: len(header)]
             )
+        if item.remainder:
+            rows.append(["", "(all others)", number(item.remainder), "", ""][: len(header)])
     return table(header, rows, text_columns=2)
 
 

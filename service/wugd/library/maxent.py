@@ -31,7 +31,7 @@ def tableau(
     control: Control | None = None,
 ) -> Tableaux:
     """Generate and count for `inputs`, and then for inputs that bring their own `candidates`."""
-    fields = {"grammar": grammar, "inputs": _words(inputs), "tableaux": _own(candidates)}
+    fields = {"grammar": grammar, **input_fields(inputs, candidates)}
     return request(_tableau.tableau, **fields).generate(Context(control))
 
 
@@ -47,8 +47,8 @@ def fit(
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar.
 
     The other settings are `mu`, `prior`, `prior_spread`, `fixed`, `start`, `allow_negative`,
-    `temperature`, `method`, `max_iterations`, `own_candidates`, `predictions`, `public` and
-    `control`.
+    `temperature`, `method`, `max_iterations`, `restarts`, `seed`, `bias`, `listed`,
+    `own_candidates`, `predictions`, `public` and `control`.
     """
     return call(
         _fit.fit,
@@ -85,18 +85,18 @@ def predict(
 ) -> _predict.PredictResult:
     """Predict words, labels or tableaux, and then inputs that bring their own `candidates`.
 
-    The other settings are `temperature` and `control`.
+    The other settings are `top`, `temperature` and `control`.
     """
     if isinstance(inputs, Tableaux):
         settings["tableaux"] = inputs
     else:
-        settings |= {"inputs": _words(inputs), "tableaux": _own(candidates)}
+        settings |= input_fields(inputs, candidates)
     return call(_predict.predict, model=open_model(model), **settings)
 
 
-def _words(inputs: str | Iterable[str]) -> Iterable[str]:
-    return [inputs] if isinstance(inputs, str) else inputs
-
-
-def _own(candidates: Mapping[str, Sequence[Any]] | None) -> list[dict[str, Any]]:
-    return [{"input": word, "candidates": own} for word, own in (candidates or {}).items()]
+def input_fields(
+    inputs: str | Iterable[str], candidates: Mapping[str, Sequence[Any]] | None
+) -> dict[str, Any]:
+    """A request's `inputs`, and its `tableaux` for those that bring their own candidates."""
+    own = [{"input": word, "candidates": own} for word, own in (candidates or {}).items()]
+    return {"inputs": [inputs] if isinstance(inputs, str) else inputs, "tableaux": own}

@@ -38,6 +38,8 @@ class ModelFile(Framework):
     training: Training | None = None
     grammar: str | None = None
     """The grammar file's text."""
+    lexicon: list[tuple[str, str]] | None = None
+    """Known words with their stored forms, for the grammar's UseListed."""
     tableaux: Columns | None = None
     """For a model without a grammar, the tableaux that it was fitted to."""
 
@@ -54,4 +56,6 @@ class ModelFile(Framework):
     def _has_one_source(self) -> Self:
         if (self.grammar is None) == (self.tableaux is None):
             raise ValueError("a model has either a grammar or tableaux")
+        if self.lexicon is not None and self.grammar is None:
+            raise ValueError("a lexicon goes with a grammar")
         return self

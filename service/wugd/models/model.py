@@ -7,7 +7,7 @@ from typing import Self
 from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Framework
-from wugd.grammar import Grammar
+from wugd.grammar import SHORTLIST, Corpus, Grammar, words_of
 from wugd.messages import ConstraintValues, Names, Tableau, listing
 from wugd.models.file import FORMAT_VERSION, ModelFile, Training
 from wugd.tableaux import from_messages
@@ -43,7 +43,11 @@ class Model:
             return cls.of_grammar(Grammar(text, name))
         with at(name):
             file = ModelFile.from_json(text)
-            source = Tableaux(file.tableaux) if file.tableaux else Grammar(file.grammar or "")
+            source = (
+                Tableaux(file.tableaux)
+                if file.tableaux
+                else Grammar(file.grammar or "", lexicon=file.lexicon)
+            )
             framework = Framework(**{key: getattr(file, key) for key in Framework.model_fields})
             return cls(
                 source, file.weights, file.temperature, file.training, name, framework=framework
@@ -60,7 +64,7 @@ class Model:
 
     def export(self) -> str:
         """One self-contained JSON file, at full precision."""
-        grammar = self.source.text if isinstance(self.source, Grammar) else None
+        grammar = self.source if isinstance(self.source, Grammar) else None
         file = ModelFile.model_construct(
             format="wugd-model",
             format_version=FORMAT_VERSION,
@@ -68,7 +72,8 @@ class Model:
             weights=dict(self.weights),
             temperature=self.temperature,
             training=self.training,
-            grammar=grammar,
+            grammar=grammar.text if grammar else None,
+            lexicon=grammar.lexicon if grammar else None,
             tableaux=self.source.columns() if isinstance(self.source, Tableaux) else None,
         )
         return file.model_dump_json(exclude_none=True, indent=2 if grammar else None) + "\n"
@@ -86,11 +91,38 @@ class Model:
         source = self.source
         if isinstance(source, Tableaux):
             found = source.select(inputs, control)
-        elif own and any(c.violations for tableau in own for c in tableau.candidates):
+        elif own and _have_violations(own):
             found = source.tableaux(inputs, (), control)
         else:
             return source.tableaux(inputs, own, control)
         return found.followed_by(from_messages(source.constraints, own)) if own else found
+
+    def predict(
+        self,
+        inputs: Sequence[str],
+        own: Sequence[Tableau],
+        temperature: float | None,
+        top: int | None,
+        control: Control | None,
+    ) -> Predictions:
+        """In MaxEnt, an input with too many candidates to list gets its `top` outputs."""
+        source = self.source
+        is_large = isinstance(source, Grammar) and source.may_need_lattices
+        if is_large and not _have_violations(own) and (maxent := self.maxent(temperature)):
+            words = words_of(inputs, own)
+            return self.grammar.compiled.predict(words, maxent, top or SHORTLIST, control)
+        return self.evaluate(self.tableaux(inputs, own, control), temperature, control)
+
+    def predict_corpus(self, corpus: Corpus, control: Control | None) -> Predictions:
+        """For a word list that is read by this model's grammar."""
+        if maxent := self.maxent():
+            return corpus.predict(maxent, control)
+        return self.evaluate(corpus.tableaux(control), None, control)
+
+    def maxent(self, temperature: float | None = None) -> MaxEnt | None:
+        """None for any other framework, which cannot sum over a lattice."""
+        judge = self._judge if temperature is None else self._judge_at(temperature)
+        return judge if isinstance(judge, MaxEnt) else None
 
     def evaluate(
         self, tableaux: Tableaux, temperature: float | None, control: Control | None
@@ -115,6 +147,10 @@ class Model:
         weights = ConstraintValues(by_name=dict(self.weights)).resolve_all(names, self.name)
         by_name = dict(zip(names.full, weights, strict=True))
         return replace(self, source=tableaux, weights=by_name, training=None)
+
+
+def _have_violations(tableaux: Sequence[Tableau]) -> bool:
+    return any(candidate.violations for tableau in tableaux for candidate in tableau.candidates)
 
 
 def is_model_file(text: str) -> bool:

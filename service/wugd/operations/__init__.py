@@ -13,6 +13,7 @@ _MODULES = [
     "tableau",
     "evaluate",
     "predict",
+    "parse",
     "models",
     "rank",
     "learn",

@@ -10,7 +10,7 @@ from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import Reading, Source, WordList
 from wugd.formats.constraints import Spread
-from wugd.grammar import Grammar
+from wugd.grammar import Corpus, Grammar
 from wugd.messages import ConstraintValues, Message, Names, PerConstraint, Tableau, sent_as
 from wugd.operations.base import Context
 from wugd.tableaux import from_messages
@@ -135,31 +135,36 @@ class WithData(WithGrammar):
         reading, grammar = self.read(context)
         return reading.tableaux, grammar
 
+    def corpus(self, context: Context) -> Corpus | None:
+        """The data, if they are a word list for a grammar."""
+        if isinstance(self.data, Tableaux) or (grammar := self.load_grammar(context)) is None:
+            return None
+        if source := self.source():
+            words = formats.read_words(source, grammar.allomorphs)
+            return Corpus(grammar, words, self.own_candidates)
+        assert isinstance(self.data, Data)
+        own = self.own_candidates or bool(self.data.tableaux)
+        return Corpus(grammar, self.data.word_list(), own)
+
     def read(self, context: Context, unmarked: bool = False) -> tuple[Reading, Grammar | None]:
+        if corpus := self.corpus(context):
+            return Reading(corpus.tableaux(context.control), "word list"), corpus.grammar
         grammar, source = self.load_grammar(context), self.source()
         if grammar is None and source is not None:
             reading = formats.read(source, context.control, unmarked=unmarked)
             place = f"Read cells {reading.range} of the sheet '{reading.sheet}'."
             self._notes = [*[place] * bool(reading.sheet), *reading.notes]
             return reading, None
-        tableaux = self._tableaux(grammar, source, context)
+        tableaux = self._tableaux(grammar)
         return Reading(tableaux, "word list" if grammar else None), grammar
 
-    def _tableaux(
-        self, grammar: Grammar | None, source: Source | None, context: Context
-    ) -> Tableaux:
+    def _tableaux(self, grammar: Grammar | None) -> Tableaux:
         data = self.data
         if isinstance(data, Tableaux):
             if grammar and grammar.constraints != data.constraints:
                 raise InvalidInput("the tableaux do not have the grammar's constraints")
             return data
-        if grammar and source:
-            words = formats.read_words(source, grammar.allomorphs)
-            return grammar.observe(words, self.own_candidates, context.control)
         assert isinstance(data, Data)
-        if grammar:
-            own = self.own_candidates or bool(data.tableaux)
-            return grammar.observe(data.word_list(), own, context.control)
         with at(data.name):
             if data.words:
                 raise InvalidInput("words need a grammar to count their violations")

@@ -8,6 +8,7 @@ from pydantic import Field
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import Framework
+from wugd.grammar import Grammar
 from wugd.messages import Encoded, Message, Names, Prediction
 from wugd.models import Model
 from wugd.operations.base import Context, operation
@@ -23,9 +24,16 @@ class WithWeights(Framework, WithGivenWeights):
 
     def load_model(self, context: Context) -> tuple[Tableaux, Model]:
         tableaux, grammar = self.load(context)
-        names = Names(tableaux.constraints, tableaux.short_names)
+        return tableaux, self.model_for(tableaux, grammar, context)
+
+    def model_for(
+        self, source: Tableaux | Grammar, grammar: Grammar | None, context: Context
+    ) -> Model:
+        names = Names(
+            source.constraints, source.short_names if isinstance(source, Tableaux) else ()
+        )
         if (weights := self.given_weights(names)) is not None:
-            model = Model(tableaux, dict(zip(names.full, weights, strict=True)))
+            model = Model(source, dict(zip(names.full, weights, strict=True)))
         elif grammar is None:
             raise InvalidInput("weights: give one for each constraint")
         elif isinstance(self.grammar, str):
@@ -37,7 +45,7 @@ class WithWeights(Framework, WithGivenWeights):
         usual = model.framework if inherits else Framework(framework=self.framework)
         framework = usual.model_copy(update={key: getattr(self, key) for key in given})
         temperature = self.temperature or model.temperature
-        return tableaux, replace(model, framework=framework, temperature=temperature)
+        return replace(model, framework=framework, temperature=temperature)
 
 
 class EvaluateRequest(WithWeights):
@@ -58,8 +66,12 @@ class EvaluateResult(Message):
 )
 def evaluate(request: EvaluateRequest, context: Context) -> Encoded[EvaluateResult]:
     """Give each candidate's probability, and the data's log likelihood, without learning."""
-    tableaux, model = request.load_model(context)
-    predictions = model.evaluate(tableaux, None, context.control)
+    if corpus := request.corpus(context):
+        model = request.model_for(corpus.grammar, corpus.grammar, context)
+        predictions = model.predict_corpus(corpus, context.control)
+    else:
+        tableaux, model = request.load_model(context)
+        predictions = model.evaluate(tableaux, None, context.control)
     result = EvaluateResult(samples=predictions.samples)
     if math.isfinite(log_likelihood := predictions.log_likelihood(request.per_input)):
         result.log_likelihood = log_likelihood

@@ -8,10 +8,22 @@ from pydantic import Field
 from wugd import _core
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
-from wugd.messages import Encoded, Message, Names, PerConstraint, Prediction, listing
+from wugd.frameworks import Seed
+from wugd.grammar import Grammar
+from wugd.messages import (
+    ConstraintValues,
+    Encoded,
+    Message,
+    Names,
+    PerConstraint,
+    Prediction,
+    listing,
+)
 from wugd.models import Model, Training
 from wugd.operations.base import Context, operation
+from wugd.operations.classes import Classes
 from wugd.operations.data import WithData, WithPrior
+from wugd.operations.listed import Stages, fit_listed
 from wugd.operations.models import Saving
 from wugd.operations.predict import with_predictions
 
@@ -35,6 +47,14 @@ class FitSettings(Message):
     method: Method | None = None
     """By default, the one that suits the problem."""
     max_iterations: int = Field(10_000, ge=0, le=10**9)
+    restarts: int | None = Field(None, ge=0, le=10_000)
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
+    seed: Seed | None = None
+    """For those weights; 0 by default."""
+    bias: PerConstraint | None = None
+    """A cost for each unit of weight. One number applies to the faithfulness constraints."""
+    listed: Stages | None = None
+    """Store each input's most frequent output, and fit UseListed with the rest or after them."""
 
 
 class FitRequest(FitSettings, Saving, WithPrior, WithData):
@@ -57,6 +77,10 @@ class FitResult(Message):
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
+    start: dict[str, float] = {}
+    """With hidden structure, the weights that the best fit started from."""
+    objectives: list[float] = []
+    """With hidden structure, the objective reached from each start in turn."""
     saved: str | None = None
     """The name and version that it was saved as."""
     predictions: list[Prediction] | None = None
@@ -65,12 +89,20 @@ class FitResult(Message):
 @operation(FitRequest, FitResult, rpc="GrammarService/Fit", route="POST /v1/fit")
 def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]:
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
-    tableaux, grammar = request.load(context)
+    corpus = request.corpus(context)
+    if corpus and request.listed:
+        corpus.list_forms(context.control)
+    tableaux, grammar = (
+        (corpus.evidence(context.control), corpus.grammar) if corpus else request.load(context)
+    )
     names = Names(tableaux.constraints, tableaux.short_names)
     request.mu, request.sigma = request.under_prior(names, request.mu, request.sigma)
-    settings = _for_core(request, names)
+    settings = _for_core(request, names, grammar)
     with at(request.data_name):
-        found = _core.fit(tableaux, settings, context.control)
+        if request.listed:
+            found = fit_listed(tableaux, settings, request.listed, context.control)
+        else:
+            found = _core.fit(tableaux, settings, context.control)
 
     parameters = settings["fixed"].count(None)
     result = FitResult(
@@ -86,6 +118,9 @@ def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]
         warnings=[*(grammar.warnings if grammar else []), *_warnings(found, names)],
         notes=request.notes,
     )
+    if found["has_hidden_structure"]:
+        result.start = dict(zip(names.full, found["start"], strict=True))
+        result.objectives = found["objectives"]
     if request.prior and None in settings["sigma"]:
         free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
         result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
@@ -93,12 +128,16 @@ def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]
         return result
     training = _training(request, tableaux, result) if request.save else None
     model = Model(grammar or tableaux, result.weights, request.temperature, training)
-    predictions = model.evaluate(tableaux, None, context.control) if request.predictions else None
+    predictions = None
+    if request.predictions and corpus and corpus.grammar.may_need_lattices:
+        predictions = model.predict_corpus(corpus, context.control)
+    elif request.predictions:
+        predictions = model.evaluate(tableaux, None, context.control)
     result.saved = request.save_model(model, context)
     return with_predictions(result, predictions) if predictions else result
 
 
-def _for_core(request: FitSettings, names: Names) -> "_core._FitSettings":
+def _for_core(request: FitSettings, names: Names, grammar: Grammar | None) -> "_core._FitSettings":
     unset: list[float | None] = [None] * len(names.full)
     mu, sigma, fixed, start = (
         unset if (values := getattr(request, field)) is None else values.resolve(names, field)
@@ -113,12 +152,24 @@ def _for_core(request: FitSettings, names: Names) -> "_core._FitSettings":
         "sigma": sigma,
         "fixed": fixed,
         "start": start,
+        "bias": unset if request.bias is None else _bias(request.bias, names, grammar),
+        "restarts": 0 if request.start and request.restarts is None else request.restarts,
+        "seed": request.seed or 0,
         "per_input": request.per_input,
         "allow_negative": request.allow_negative,
         "temperature": request.temperature,
         "method": request.method,
         "max_iterations": request.max_iterations,
     }
+
+
+def _bias(bias: ConstraintValues, names: Names, grammar: Grammar | None) -> list[float | None]:
+    own = bias.model_copy(update={"default": None}).resolve(names, "bias")
+    flags = grammar.compiled.is_faithfulness if grammar else Classes().is_faithfulness(names)
+    if bias.default and not any(flags):
+        raise InvalidInput("bias: no constraint is known as faithfulness; give the bias by name")
+    pairs = zip(own, flags, strict=True)
+    return [bias.default if cost is None and is_faithful else cost for cost, is_faithful in pairs]
 
 
 _FINDINGS = {
@@ -138,6 +189,12 @@ _STOPS = {
 }
 
 
+_LOCAL = (
+    "With hidden structure the optimum may be only a local one, and just 1 of {} starts reached "
+    "this one; more restarts may find a better."
+)
+
+
 def _warnings(found: "_core._Fit", names: Names) -> list[str]:
     warnings = [
         _FINDINGS[kind].format(listing([names.full[k] for k in constraints], most=1000))
@@ -145,10 +202,15 @@ def _warnings(found: "_core._Fit", names: Names) -> list[str]:
     ]
     if stop := _STOPS.get(found["stopped"]):
         warnings.append(stop.format(found["iterations"]))
+    best, *others = sorted(found["objectives"])
+    margin = 1e-6 * found["tokens"]
+    if found["has_hidden_structure"] and best > margin and all(o > best + margin for o in others):
+        warnings.append(_LOCAL.format(1 + len(others)))
     return warnings
 
 
 def _training(request: FitRequest, tableaux: Tableaux, result: FitResult) -> Training:
     training = request.training(FitSettings, tableaux, result.stopped, result.warnings)
     training.log_likelihood = result.log_likelihood
+    training.seed = (request.seed or 0) if len(result.objectives) > 1 else None
     return training

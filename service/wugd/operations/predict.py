@@ -22,6 +22,8 @@ class PredictRequest(Message):
     """Inputs that bring their own candidates, with or without violations. They follow `inputs`."""
     temperature: float | None = Field(None, gt=0)
     """In place of the model's."""
+    top: int | None = Field(None, ge=1, le=1000)
+    """List only this many outputs for each input. By default all, or 10 if they are very many."""
 
 
 class PredictResult(Message):
@@ -41,10 +43,14 @@ def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]
     """Give each input's candidates and their probabilities. A public model needs no key."""
     model = context.model(request.model)
     if isinstance(request.tableaux, Tableaux):
-        model, tableaux = model.on(request.tableaux), request.tableaux
+        model = model.on(request.tableaux)
+        predictions = model.evaluate(request.tableaux, request.temperature, context.control)
     else:
-        tableaux = model.tableaux(request.inputs, request.tableaux, context.control)
-    predictions = model.evaluate(tableaux, request.temperature, context.control)
+        predictions = model.predict(
+            request.inputs, request.tableaux, request.temperature, request.top, context.control
+        )
+    if request.top:
+        predictions = predictions.top(request.top)
     fields = (
         {"model": model.name, "version": model.version} if model.version else {"model": model.name}
     )

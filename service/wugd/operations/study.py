@@ -13,7 +13,7 @@ from wugd.messages import Message, listing, sent_as
 from wugd.operations.base import Context, operation
 
 # Each is a module of `wugd.studies`, with a function `figures(setting)`.
-NAMES = ("ranking", "frameworks")
+NAMES = ("ranking", "frameworks", "lexical-stress", "listed-forms", "metrical-stress")
 
 
 class StudyRequest(Message):

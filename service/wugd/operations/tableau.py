@@ -2,35 +2,75 @@
 
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge
+from wugd.grammar import Grammar, words_of
 from wugd.messages import Encoded, Message, Tableau
 from wugd.operations.base import Context, operation
 from wugd.operations.data import WithGrammar
 
 _MAX_CELLS = 100_000_000
+_MAX_EXPLAINED = 20_000
 
 
 class TableauRequest(WithGrammar):
     inputs: list[str] = []
     tableaux: list[Tableau] = []
     """Inputs that bring their own candidates. Their tableaux follow those of `inputs`."""
+    explain: bool = False
+    """Also say where each mark falls."""
 
-    def generate(self, context: Context) -> Tableaux:
+    def needed_grammar(self, context: Context) -> Grammar:
         grammar = self.load_grammar(context)
         if grammar is None:
             raise InvalidInput("give grammar or grammar_text")
-        return grammar.tableaux(self.inputs, self.tableaux, context.control)
+        return grammar
+
+    def generate(self, context: Context) -> Tableaux:
+        return self.needed_grammar(context).tableaux(self.inputs, self.tableaux, context.control)
+
+
+class Mark(Message):
+    constraint: str
+    position: int
+    """From 0, among the candidate's `positions`."""
+    count: float
+
+
+class Explanation(Message):
+    positions: list[str]
+    """A candidate's edges and segments from # to #, with what became of the input's: d→t."""
+    marks: list[Mark]
 
 
 class TableauResult(Message):
     constraints: list[str]
     tableaux: list[Tableau]
+    explanations: list[Explanation] = []
+    """If asked for: one for each candidate, through all the tableaux."""
 
 
 @operation(TableauRequest, TableauResult, rpc="GrammarService/Tableau", route="POST /v1/tableau")
 def tableau(request: TableauRequest, context: Context) -> Encoded[TableauResult]:
     """Generate each input's candidates and count their violations."""
-    tableaux = request.generate(context)
+    grammar = request.needed_grammar(context)
+    tableaux = grammar.tableaux(request.inputs, request.tableaux, context.control)
     if (cells := tableaux.candidate_count * len(tableaux.constraints)) > _MAX_CELLS:
         raise TooLarge(f"these tableaux have {cells:,} cells; the limit is {_MAX_CELLS:,}")
-    fields = {"constraints": tableaux.constraints}
+    fields: dict[str, object] = {"constraints": tableaux.constraints}
+    if request.explain:
+        if (count := tableaux.candidate_count) > _MAX_EXPLAINED:
+            raise TooLarge(
+                f"explain: there are {count:,} candidates; the limit is {_MAX_EXPLAINED:,}"
+            )
+        fields["explanations"] = _explanations(grammar, request, context)
     return Encoded(TableauResult, fields, "tableaux", tableaux.json, tableaux.protobuf)
+
+
+def _explanations(grammar: Grammar, request: TableauRequest, context: Context) -> list[object]:
+    words, names = words_of(request.inputs, request.tableaux), grammar.constraints
+    return [
+        {
+            "positions": positions,
+            "marks": [{"constraint": names[k], "position": at, "count": n} for k, at, n in marks],
+        }
+        for positions, marks in grammar.compiled.explain(words, context.control)
+    ]

@@ -129,7 +129,10 @@ class Prediction(_message.Message):
 
     INPUT_FIELD_NUMBER: _builtins.int
     CANDIDATES_FIELD_NUMBER: _builtins.int
+    REMAINDER_FIELD_NUMBER: _builtins.int
     input: _builtins.str
+    remainder: _builtins.float
+    """Where only the likeliest outputs are listed, the probability of all the others."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Outcome]: ...
     def __init__(
@@ -137,12 +140,15 @@ class Prediction(_message.Message):
         *,
         input: _builtins.str = ...,
         candidates: _abc.Iterable[Global___Outcome] | None = ...,
+        remainder: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_remainder", b"_remainder", "remainder", b"remainder"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "input", b"input"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_remainder", b"_remainder", "candidates", b"candidates", "input", b"input", "remainder", b"remainder"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__remainder: _TypeAlias = _typing.Literal["remainder"]  # noqa: Y015
+    _WhichOneofArgType__remainder: _TypeAlias = _typing.Literal["_remainder", b"_remainder"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__remainder) -> _WhichOneofReturnType__remainder | None: ...
 
 Global___Prediction: _TypeAlias = Prediction  # noqa: Y015
 

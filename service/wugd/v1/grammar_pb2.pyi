@@ -27,10 +27,13 @@ class PredictRequest(_message.Message):
     INPUTS_FIELD_NUMBER: _builtins.int
     TABLEAUX_FIELD_NUMBER: _builtins.int
     TEMPERATURE_FIELD_NUMBER: _builtins.int
+    TOP_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """A bundled or saved name, or one version, as `L@2`."""
     temperature: _builtins.float
     """In place of the model's."""
+    top: _builtins.int
+    """List only this many outputs for each input. By default all, or 10 if they are very many."""
     @_builtins.property
     def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Words; for a model without a grammar, the labels of its own inputs."""
@@ -46,14 +49,20 @@ class PredictRequest(_message.Message):
         inputs: _abc.Iterable[_builtins.str] | None = ...,
         tableaux: _abc.Iterable[_data_pb2.Tableau] | None = ...,
         temperature: _builtins.float | None = ...,
+        top: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_temperature", b"_temperature", "temperature", b"temperature"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_temperature", b"_temperature", "_top", b"_top", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_temperature", b"_temperature", "inputs", b"inputs", "model", b"model", "tableaux", b"tableaux", "temperature", b"temperature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_temperature", b"_temperature", "_top", b"_top", "inputs", b"inputs", "model", b"model", "tableaux", b"tableaux", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
     _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
+    _WhichOneofReturnType__top: _TypeAlias = _typing.Literal["top"]  # noqa: Y015
+    _WhichOneofArgType__top: _TypeAlias = _typing.Literal["_top", b"_top"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__top) -> _WhichOneofReturnType__top | None: ...
 
 Global___PredictRequest: _TypeAlias = PredictRequest  # noqa: Y015
 
@@ -94,10 +103,13 @@ class TableauRequest(_message.Message):
     GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
     INPUTS_FIELD_NUMBER: _builtins.int
     TABLEAUX_FIELD_NUMBER: _builtins.int
+    EXPLAIN_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
     """A grammar file's text."""
+    explain: _builtins.bool
+    """Also say where each mark falls."""
     @_builtins.property
     def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -111,10 +123,11 @@ class TableauRequest(_message.Message):
         grammar_text: _builtins.str | None = ...,
         inputs: _abc.Iterable[_builtins.str] | None = ...,
         tableaux: _abc.Iterable[_data_pb2.Tableau] | None = ...,
+        explain: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "grammar", b"grammar", "grammar_text", b"grammar_text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "grammar", b"grammar", "grammar_text", b"grammar_text", "inputs", b"inputs", "tableaux", b"tableaux"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "explain", b"explain", "grammar", b"grammar", "grammar_text", b"grammar_text", "inputs", b"inputs", "tableaux", b"tableaux"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
@@ -128,24 +141,84 @@ class TableauRequest(_message.Message):
 Global___TableauRequest: _TypeAlias = TableauRequest  # noqa: Y015
 
 @_typing.final
+class Mark(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONSTRAINT_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    constraint: _builtins.str
+    position: _builtins.int
+    """From 0, among the candidate's `positions`."""
+    count: _builtins.float
+    def __init__(
+        self,
+        *,
+        constraint: _builtins.str = ...,
+        position: _builtins.int | None = ...,
+        count: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_position", b"_position", "position", b"position"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_position", b"_position", "constraint", b"constraint", "count", b"count", "position", b"position"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__position: _TypeAlias = _typing.Literal["position"]  # noqa: Y015
+    _WhichOneofArgType__position: _TypeAlias = _typing.Literal["_position", b"_position"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__position) -> _WhichOneofReturnType__position | None: ...
+
+Global___Mark: _TypeAlias = Mark  # noqa: Y015
+
+@_typing.final
+class Explanation(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    POSITIONS_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def positions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A candidate's edges and segments from # to #, with what became of the input's: d→t."""
+
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___Mark]: ...
+    def __init__(
+        self,
+        *,
+        positions: _abc.Iterable[_builtins.str] | None = ...,
+        marks: _abc.Iterable[Global___Mark] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["marks", b"marks", "positions", b"positions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Explanation: _TypeAlias = Explanation  # noqa: Y015
+
+@_typing.final
 class TableauResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLEAUX_FIELD_NUMBER: _builtins.int
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    EXPLANATIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]: ...
     @_builtins.property
     def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def explanations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Explanation]:
+        """If asked for: one for each candidate, through all the tableaux."""
+
     def __init__(
         self,
         *,
         tableaux: _abc.Iterable[_data_pb2.Tableau] | None = ...,
         constraints: _abc.Iterable[_builtins.str] | None = ...,
+        explanations: _abc.Iterable[Global___Explanation] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "tableaux", b"tableaux"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "explanations", b"explanations", "tableaux", b"tableaux"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -171,6 +244,10 @@ class FitRequest(_message.Message):
     PREDICTIONS_FIELD_NUMBER: _builtins.int
     SAVE_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
+    RESTARTS_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
+    LISTED_FIELD_NUMBER: _builtins.int
     PRIOR_FIELD_NUMBER: _builtins.int
     PRIOR_SPREAD_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
@@ -191,6 +268,14 @@ class FitRequest(_message.Message):
     """Save the model under this name, as its next version."""
     public: _builtins.bool
     """Let anyone ask it for predictions, without a key. By default, as its last version did."""
+    restarts: _builtins.int
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
+    seed: _builtins.int
+    """For those weights; 0 by default."""
+    listed: _builtins.str
+    """"one-stage" or "two-stage": store each input's most frequent output, and fit UseListed with the
+    rest or after them.
+    """
     prior_spread: _builtins.str
     """"sigma", "variance" or "maxent-grammar-tool": its third column, unless a heading says."""
     @_builtins.property
@@ -212,6 +297,10 @@ class FitRequest(_message.Message):
     @_builtins.property
     def start(self) -> _data_pb2.ConstraintValues:
         """Weights to start from."""
+
+    @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A cost for each unit of weight. Its `default` applies to the faithfulness constraints."""
 
     @_builtins.property
     def prior(self) -> _data_pb2.File:
@@ -236,17 +325,23 @@ class FitRequest(_message.Message):
         predictions: _builtins.bool = ...,
         save: _builtins.str | None = ...,
         public: _builtins.bool | None = ...,
+        restarts: _builtins.int | None = ...,
+        seed: _builtins.int | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
+        listed: _builtins.str | None = ...,
         prior: _data_pb2.File | None = ...,
         prior_spread: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_save", b"_save", "_temperature", b"_temperature", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "save", b"save", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_listed", b"_listed", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_restarts", b"_restarts", "_save", b"_save", "_seed", b"_seed", "_temperature", b"_temperature", "bias", b"bias", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "listed", b"listed", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "restarts", b"restarts", "save", b"save", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_save", b"_save", "_temperature", b"_temperature", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "predictions", b"predictions", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "save", b"save", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_listed", b"_listed", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_restarts", b"_restarts", "_save", b"_save", "_seed", b"_seed", "_temperature", b"_temperature", "allow_negative", b"allow_negative", "bias", b"bias", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "listed", b"listed", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "predictions", b"predictions", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "restarts", b"restarts", "save", b"save", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
     _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__listed: _TypeAlias = _typing.Literal["listed"]  # noqa: Y015
+    _WhichOneofArgType__listed: _TypeAlias = _typing.Literal["_listed", b"_listed"]  # noqa: Y015
     _WhichOneofReturnType__max_iterations: _TypeAlias = _typing.Literal["max_iterations"]  # noqa: Y015
     _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015
     _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
@@ -255,14 +350,20 @@ class FitRequest(_message.Message):
     _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
     _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
     _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
+    _WhichOneofReturnType__restarts: _TypeAlias = _typing.Literal["restarts"]  # noqa: Y015
+    _WhichOneofArgType__restarts: _TypeAlias = _typing.Literal["_restarts", b"_restarts"]  # noqa: Y015
     _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
     _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
     _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__listed) -> _WhichOneofReturnType__listed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_iterations) -> _WhichOneofReturnType__max_iterations | None: ...
     @_typing.overload
@@ -272,7 +373,11 @@ class FitRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__restarts) -> _WhichOneofReturnType__restarts | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
 
@@ -284,6 +389,26 @@ class FitResult(_message.Message):
 
     @_typing.final
     class WeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class StartEntry(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         KEY_FIELD_NUMBER: _builtins.int
@@ -314,6 +439,8 @@ class FitResult(_message.Message):
     ITERATIONS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    OBJECTIVES_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     log_likelihood: _builtins.float
     objective: _builtins.float
@@ -335,6 +462,14 @@ class FitResult(_message.Message):
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
+    def start(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """With hidden structure, the weights that the best fit started from."""
+
+    @_builtins.property
+    def objectives(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """With hidden structure, the objective reached from each start in turn."""
+
+    @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was assumed or left out in reading the data."""
 
@@ -353,11 +488,13 @@ class FitResult(_message.Message):
         iterations: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         saved: _builtins.str | None = ...,
+        start: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        objectives: _abc.Iterable[_builtins.float] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "aic", b"aic", "bic", b"bic", "converged", b"converged", "iterations", b"iterations", "log_likelihood", b"log_likelihood", "method", b"method", "notes", b"notes", "objective", b"objective", "predictions", b"predictions", "saved", b"saved", "stopped", b"stopped", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "aic", b"aic", "bic", b"bic", "converged", b"converged", "iterations", b"iterations", "log_likelihood", b"log_likelihood", "method", b"method", "notes", b"notes", "objective", b"objective", "objectives", b"objectives", "predictions", b"predictions", "saved", b"saved", "start", b"start", "stopped", b"stopped", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
     _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015

@@ -19,6 +19,9 @@ pub fn predictions(predictions: &Predictions, with_frequencies: bool, out: &mut 
             }
             out.push(b'}');
         });
+        if let Some(remainder) = predictions.remainder(tableau) {
+            field(br#","remainder":"#, remainder, out);
+        }
     });
 }
 

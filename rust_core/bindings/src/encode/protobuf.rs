@@ -20,6 +20,9 @@ pub fn predictions(predictions: &Predictions, with_frequencies: bool, out: &mut 
             }
             delimited(2, &candidate, out);
         }
+        if let Some(remainder) = predictions.remainder(tableau) {
+            double::encode(3, &remainder, out);
+        }
     });
 }
 

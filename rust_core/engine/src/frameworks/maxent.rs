@@ -28,6 +28,11 @@ impl MaxEnt {
         Ok(Self { weights: weights.iter().map(|w| w / scale).collect(), scale, temperature })
     }
 
+    /// The weights divided by the temperature.
+    pub fn effective_weights(&self) -> Vec<f64> {
+        self.weights.iter().map(|weight| weight / self.temperature * self.scale).collect()
+    }
+
     /// The natural logarithm of each output's probability.
     pub fn log_probabilities(&self, tableaux: &Tableaux, control: &Control) -> Result<Vec<f64>> {
         let (given, needed) = (self.weights.len(), tableaux.constraints().len());

@@ -9,11 +9,11 @@ mod word_list;
 
 use std::sync::Arc;
 
-pub use choices::{Choice, Choices};
+pub use choices::{Choice, Choices, WithHeard};
 pub use explain::{Explanation, PlacedMark};
 use lexicon::Lexicon;
 pub use lexicon::{USE_LISTED, most_frequent};
-pub use summed::{Evidence, Shortlist};
+pub use summed::{Evidence, Shortlist, fingerprint};
 pub use tabulate::Words;
 pub use word_list::{Observations, WordList};
 
@@ -87,6 +87,16 @@ impl Grammar {
     /// Whether an input can have too many candidates to list.
     pub fn may_need_lattices(&self) -> bool {
         self.generator.grows()
+    }
+
+    /// Whether it generates all strings, so that a word list needs no inputs.
+    pub fn ignores_input(&self) -> bool {
+        self.generator.ignores_input()
+    }
+
+    /// Whether some template keeps only the n-grams that data attest.
+    pub fn waits_for_data(&self) -> bool {
+        !self.declared.templates.is_empty()
     }
 
     /// The allomorphs of each morpheme that has several.

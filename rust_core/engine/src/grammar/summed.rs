@@ -1,10 +1,12 @@
 //! Fitting and predicting where some inputs have too many candidates to list.
 
+use std::sync::Arc;
+
 use super::tabulate::Tabulator;
 use super::{Grammar, WordList, Words};
 use crate::generate::{Graph, Space};
 use crate::lattice::Lattice;
-use crate::tableau::Tableaux;
+use crate::tableau::{Builder, Tableaux};
 use crate::{Control, Result, invalid};
 
 /// An input with more candidates than this gets a lattice.
@@ -18,9 +20,23 @@ const ALWAYS_LISTED: f64 = 64.0;
 #[derive(Clone, Debug)]
 pub struct Evidence {
     pub input: String,
-    pub whole: Lattice,
+    pub whole: Arc<Lattice>,
     /// Each observed output, its frequency, and the paths that are heard as it.
-    pub heard: Vec<(String, f64, Lattice)>,
+    pub heard: Vec<(String, f64, Arc<Lattice>)>,
+}
+
+/// [`Tableaux::fingerprint`], taking in what was observed of any lattices.
+pub fn fingerprint(tableaux: &Tableaux, lattices: &[Evidence]) -> String {
+    let (listed, mut observed) = (tableaux.fingerprint(), Builder::default());
+    if lattices.is_empty() {
+        return listed;
+    }
+    observed.input(&listed);
+    for Evidence { input, heard, .. } in lattices {
+        observed.input(input);
+        heard.iter().for_each(|(output, frequency, _)| observed.candidate(output, *frequency, []));
+    }
+    observed.so_far().fingerprint()
 }
 
 /// The exact probabilities for a tableau that lists only some outputs, and no marks.
@@ -45,13 +61,13 @@ impl Grammar {
             let mut heard = Vec::new();
             for (text, graph, frequency) in tabulator.take_heard(&space) {
                 if frequency > 0.0 {
-                    heard.push((text, frequency, tabulator.lattice(&graph)?));
+                    heard.push((text, frequency, tabulator.lattice(&graph)?.into()));
                 }
             }
             if heard.is_empty() {
                 return Ok(None);
             }
-            let whole = tabulator.lattice(&space.graph)?;
+            let whole = tabulator.lattice(&space.graph)?.into();
             Ok(Some(Evidence { input: tabulator.input.text.clone(), whole, heard }))
         })
     }

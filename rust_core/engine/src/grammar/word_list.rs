@@ -55,12 +55,8 @@ impl WordList<'_> {
 }
 
 impl Grammar {
-    /// The grammar file with each `attested = true` replaced by the n-grams in these outputs, or
-    /// `None` if it has no such template.
-    pub fn attested_in(&self, list: &WordList) -> Result<Option<String>> {
-        if self.declared.templates.is_empty() {
-            return Ok(None);
-        }
+    /// The grammar file with each `attested = true` replaced by the n-grams in these outputs.
+    pub fn attested_in(&self, list: &WordList) -> Result<String> {
         list.check_shape()?;
         let Observations::Outputs { outputs, frequencies, .. } = list.observations else {
             return Err(invalid!("attested = true needs a word list with whole outputs"));
@@ -81,7 +77,7 @@ impl Grammar {
             let span = template.waits_at.clone().unwrap_or_default();
             source.replace_range(span, &format!("[{}]", ngrams.join(", ")));
         }
-        Ok(Some(source))
+        Ok(source)
     }
 }
 

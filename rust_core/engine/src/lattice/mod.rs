@@ -64,6 +64,11 @@ impl Lattice {
         self.arcs.len() == self.end()
     }
 
+    pub fn violates(&self, constraint: usize) -> bool {
+        let mut rows = (0..self.log_multiplicities.len()).map(|row| self.rows.get(row));
+        rows.any(|marks| marks.constraints.contains(&(constraint as u32)))
+    }
+
     fn end(&self) -> usize {
         self.arcs_of_state.len()
     }

@@ -2,6 +2,7 @@
 
 mod brute_force;
 mod errors;
+mod fitting;
 mod generators;
 mod lattices;
 mod random_grammars;

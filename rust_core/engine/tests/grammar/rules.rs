@@ -83,9 +83,9 @@ fn ngrams_keep_what_the_outputs_attest() {
         ("1 10 102 1020 10202 102020 1020202 10202020", 31),
     ] {
         let rows: Vec<_> = language.split(' ').map(|word| (word, word, 1.0)).collect();
-        let kept = parsed(&with_words(&rows, |list| all.attested_in(list)).unwrap().unwrap());
+        let kept = parsed(&with_words(&rows, |list| all.attested_in(list)).unwrap());
         assert_eq!(kept.constraints().len(), expected);
-        assert_eq!(with_words(&rows, |list| kept.attested_in(list)), Ok(None));
+        assert!(all.waits_for_data() && !kept.waits_for_data());
     }
 }
 

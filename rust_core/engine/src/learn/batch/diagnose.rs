@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::loss::Loss;
 use super::{NEWTON_CONSTRAINTS, separation};
 use crate::Result;
-use crate::optimize::{Minimum, Problem, Stop};
+use crate::optimize::{Minimum, Objective, Problem, Stop};
 use crate::tableau::Tableaux;
 
 /// Each holds the constraints concerned.
@@ -34,7 +34,8 @@ pub fn diagnose(
 ) -> Result<Vec<Finding>> {
     let columns = &loss.data.columns;
     let is_fitted = |&k: &usize| problem.bounds[k].0 < problem.bounds[k].1;
-    let mut findings = idle(tableaux, (0..columns.len()).filter(|&k| columns[k].scale == 0.0));
+    let mut findings =
+        idle(tableaux, loss, (0..columns.len()).filter(|&k| columns[k].scale == 0.0));
 
     let mut alike = IndexMap::<_, Vec<usize>, RandomState>::default();
     for k in (0..columns.len()).filter(is_fitted) {
@@ -45,7 +46,9 @@ pub fn diagnose(
 
     // A prior settles its weight. Of duplicates, one stands for all.
     let mut groups: Vec<_> = alike.into_values().collect();
-    groups.iter_mut().for_each(|group| group.retain(|&k| loss.prior[k].precision == 0.0));
+    groups.iter_mut().for_each(|group| {
+        group.retain(|&k| loss.prior[k].precision == 0.0 && loss.prior[k].bias == 0.0)
+    });
     groups.retain(|group| !group.is_empty());
     groups.sort_unstable();
     let unsettled: Vec<_> = groups.iter().map(|group| group[0]).collect();
@@ -56,7 +59,10 @@ pub fn diagnose(
 
     let flat = flat_weights(loss, problem, minimum, &unsettled)?;
     let suspects = flat.as_ref().map_or(unsettled, |flat| flat.iter().map(|&(k, _)| k).collect());
-    let mut unbounded = separation::unbounded(tableaux, problem, &suspects, loss.control)?;
+    let mut unbounded = grow_freely(loss, minimum, &suspects)?;
+    if unbounded.is_empty() && loss.data.lattices.is_empty() {
+        unbounded = separation::unbounded(tableaux, problem, &suspects, loss.control)?;
+    }
     // One that could grow but was never needed is of no concern.
     if unbounded.iter().any(|&k| minimum.point.x[k] != 0.0) {
         unbounded.retain(|&k| minimum.point.x[k] != 0.0);
@@ -71,7 +77,26 @@ pub fn diagnose(
     Ok(findings)
 }
 
-fn idle(tableaux: &Tableaux, constraints: impl Iterator<Item = usize>) -> Vec<Finding> {
+/// Separation cannot be read off hidden structure or lattices, so it is tried: these weights grow
+/// freely if doubling them costs nothing.
+fn grow_freely(loss: &Loss, minimum: &Minimum, suspects: &[usize]) -> Result<Vec<usize>> {
+    let (data, point) = (loss.data, &minimum.point);
+    let mut large = suspects.to_vec();
+    large.retain(|&k| point.x[k].abs() * data.columns[k].scale > 1.0);
+    if large.is_empty() || !data.has_hidden_structure && data.lattices.is_empty() {
+        return Ok(Vec::new());
+    }
+    let mut doubled = point.x.clone();
+    large.iter().for_each(|&k| doubled[k] *= 2.0);
+    let is_free = loss.evaluate(&doubled)?.0 <= point.value + 1e-9 * data.least_frequency;
+    Ok(if is_free { large } else { Vec::new() })
+}
+
+fn idle(
+    tableaux: &Tableaux,
+    loss: &Loss,
+    constraints: impl Iterator<Item = usize>,
+) -> Vec<Finding> {
     let mut constraints = constraints.peekable();
     if constraints.peek().is_none() {
         return Vec::new();
@@ -84,7 +109,8 @@ fn idle(tableaux: &Tableaux, constraints: impl Iterator<Item = usize>) -> Vec<Fi
             .iter()
             .for_each(|(k, _)| is_violated[k] = true);
     }
-    let (shared, never): (Vec<_>, Vec<_>) = constraints.partition(|&k| is_violated[k]);
+    let (shared, never): (Vec<_>, Vec<_>) =
+        constraints.partition(|&k| is_violated[k] || loss.data.lattices.violate(k));
     let never = (!never.is_empty()).then_some(Finding::NeverViolated(never));
     never
         .into_iter()
@@ -101,7 +127,10 @@ fn flat_weights(
     unsettled: &[usize],
 ) -> Result<Option<Vec<(usize, f64)>>> {
     let (data, point) = (loss.data, &minimum.point);
-    if minimum.stop != Stop::Converged || point.x.len() > NEWTON_CONSTRAINTS.1 {
+    if minimum.stop != Stop::Converged
+        || point.x.len() > NEWTON_CONSTRAINTS.1
+        || !data.lattices.allow_hessian()
+    {
         return Ok(None);
     }
     let is_held = |k: usize| {

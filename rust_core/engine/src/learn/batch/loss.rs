@@ -6,16 +6,20 @@ use super::packed::{Packed, Share};
 use crate::optimize::Objective;
 use crate::{Control, Result};
 
-/// A Gaussian prior on one weight, which costs precision × (weight − mean)² / 2.
+/// A Gaussian prior on one weight, which costs precision × (weight − mean)² / 2, and any bias.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Gaussian {
     pub mean: f64,
     /// 1/σ², and 0 for no prior.
     pub precision: f64,
+    /// The cost of each unit of weight.
+    pub bias: f64,
 }
 
 pub fn penalty(prior: &[Gaussian], weights: &[f64]) -> f64 {
-    let cost = |(prior, weight): (&Gaussian, &f64)| prior.precision * (weight - prior.mean).powi(2);
+    let cost = |(prior, weight): (&Gaussian, &f64)| {
+        prior.precision * (weight - prior.mean).powi(2) + 2.0 * prior.bias * weight
+    };
     prior.iter().zip(weights).map(cost).fold(0.0, |sum, cost| sum + cost / 2.0)
 }
 
@@ -30,7 +34,7 @@ impl Objective for Loss<'_> {
     fn evaluate(&self, weights: &[f64]) -> Result<(f64, Vec<f64>)> {
         let (loss, mut gradient) = self.data.loss(self.share, weights, self.control)?;
         for ((slope, prior), weight) in gradient.iter_mut().zip(self.prior).zip(weights) {
-            *slope += prior.precision * (weight - prior.mean);
+            *slope += prior.precision * (weight - prior.mean) + prior.bias;
         }
         Ok((loss + penalty(self.prior, weights), gradient))
     }

@@ -3,9 +3,11 @@
 mod curvature;
 mod diagnose;
 mod kernels;
+mod lattices;
 mod loss;
 mod merge;
 mod packed;
+mod restarts;
 mod separation;
 mod strips;
 mod survey;
@@ -13,6 +15,8 @@ mod survey;
 pub use diagnose::Finding;
 use loss::{Gaussian, Loss};
 pub use packed::Packed;
+pub use restarts::Restarts;
+use restarts::Searches;
 
 use crate::optimize::{self, Method, Minimum, Problem, Stop};
 use crate::tableau::Tableaux;
@@ -31,6 +35,8 @@ pub struct Assumption {
     pub sigma: Option<f64>,
     pub fixed: Option<f64>,
     pub start: Option<f64>,
+    /// What each unit of weight adds to the objective, as in a bias against faithfulness.
+    pub bias: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -41,6 +47,7 @@ pub struct Settings {
     /// `None` takes the one that suits the problem.
     pub method: Option<Method>,
     pub max_iterations: usize,
+    pub restarts: Restarts,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +60,9 @@ pub struct Fit {
     pub iterations: usize,
     pub stop: Stop,
     pub findings: Vec<Finding>,
+    /// The weights that the best search started from, and the objective that each search reached.
+    pub start: Vec<f64>,
+    pub objectives: Vec<f64>,
 }
 
 /// Fits `data`, which was packed from `tableaux`.
@@ -69,6 +79,7 @@ pub fn fit(
     let gaussian = |assumption: &Assumption| Gaussian {
         mean: assumption.mu / temperature,
         precision: assumption.sigma.map_or(0.0, |sigma| (temperature / sigma).powi(2)),
+        bias: assumption.bias * temperature,
     };
     let prior: Vec<_> = settings.assumptions.iter().map(gaussian).collect();
     let (problem, mut start) = settings.problem(data);
@@ -76,7 +87,8 @@ pub fn fit(
         start = warm_start(data, &prior, &problem, method, start, control)?;
     }
     let loss = Loss { data, share: &data.whole, prior: &prior, control };
-    let minimum = optimize::minimize(&loss, &problem, method, &start, control)?;
+    let Searches { best: minimum, start, values } =
+        settings.restarts.search(&loss, &problem, method, start)?;
     let findings = diagnose::diagnose(tableaux, &loss, &problem, &minimum)?;
 
     let Minimum { point, iterations, stop } = minimum;
@@ -95,6 +107,8 @@ pub fn fit(
         iterations,
         stop,
         findings,
+        start: start.iter().zip(&settings.assumptions).map(weight).collect(),
+        objectives: values,
     })
 }
 
@@ -112,10 +126,11 @@ fn warm_start(
     let steady = |((prior, scale), start): ((&Gaussian, &f64), &f64)| {
         let (own, weak) =
             (prior.precision / share.stride as f64, data.least_frequency * (scale / 3.0).powi(2));
+        let bias = prior.bias / share.stride as f64;
         if own > weak {
-            Gaussian { precision: own, ..*prior }
+            Gaussian { precision: own, bias, ..*prior }
         } else {
-            Gaussian { mean: *start, precision: weak }
+            Gaussian { mean: *start, precision: weak, bias }
         }
     };
     let prior: Vec<_> = prior.iter().zip(&problem.scales).zip(&start).map(steady).collect();
@@ -150,6 +165,12 @@ impl Settings {
                     "sigma of '{name}' must be from 1e-30 to 1e30, not {sigma:?}"
                 ));
             }
+            if !(0.0..=MAX_SETTING).contains(&assumption.bias) {
+                return Err(invalid!("the bias of '{name}' must be from 0 to 1e30"));
+            }
+            if assumption.bias > 0.0 && self.allow_negative {
+                return Err(invalid!("a bias would reward negative weights; do not allow them"));
+            }
             let weights = [Some(assumption.mu), assumption.fixed, assumption.start];
             let is_usable = |weight: &f64| (weight / self.temperature).abs() <= MAX_SETTING;
             if let Some(weight) = weights.iter().flatten().find(|weight| !is_usable(weight)) {
@@ -165,7 +186,11 @@ impl Settings {
             Some(Method::Newton) if width > allowed => Err(too_large!(
                 "Newton's method takes at most {allowed} constraints, not {width}; use lbfgs"
             )),
+            Some(Method::Newton) if !data.lattices.allow_hessian() => {
+                Err(too_large!("these lattices are too large for Newton's method; use lbfgs"))
+            }
             Some(method) => Ok(method),
+            None if !data.lattices.allow_hessian() => Ok(Method::Lbfgs),
             None if width <= suits && !data.has_hidden_structure => Ok(Method::Newton),
             None => Ok(Method::Lbfgs),
         }
@@ -177,7 +202,8 @@ impl Settings {
         let (mut bounds, mut scales, mut starts) = (Vec::new(), Vec::new(), Vec::new());
         for (assumption, column) in self.assumptions.iter().zip(&data.columns) {
             let is_idle = column.scale == 0.0;
-            let fixed = assumption.fixed.or(is_idle.then_some(assumption.mu.max(floor)));
+            let pull = assumption.sigma.map_or(0.0, |sigma| assumption.bias * sigma * sigma);
+            let fixed = assumption.fixed.or(is_idle.then_some((assumption.mu - pull).max(floor)));
             let fixed = fixed.map(|weight| weight / self.temperature);
             bounds.push(fixed.map_or((floor, f64::INFINITY), |weight| (weight, weight)));
             scales.push(if is_idle { 1.0 } else { column.scale });

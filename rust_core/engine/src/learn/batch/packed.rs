@@ -4,9 +4,11 @@ use faer::Mat;
 
 use super::curvature::{Covariances, Products, Variances};
 use super::kernels::{Expectations, Pass};
+use super::lattices::Lattices;
 use super::merge;
 use super::strips::{Chunk, Contest, Mark};
 use super::survey::{SURVEYED, Survey};
+use crate::grammar::Evidence;
 use crate::simd::{LANES, dispatch};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, parallel};
@@ -56,17 +58,29 @@ pub struct Packed {
     pub least_frequency: f64,
     /// Whether some observed output has several parses, which makes the loss non-convex.
     pub has_hidden_structure: bool,
+    pub(super) lattices: Lattices,
 }
 
 impl Packed {
     /// With `per_input`, each tableau's frequencies are first scaled to sum to 1.
     pub fn new(tableaux: &Tableaux, per_input: bool, control: &Control) -> Result<Self> {
+        Self::with_lattices(tableaux, &[], per_input, control)
+    }
+
+    /// Also the inputs that have too many candidates for a tableau.
+    pub fn with_lattices(
+        tableaux: &Tableaux,
+        evidence: &[Evidence],
+        per_input: bool,
+        control: &Control,
+    ) -> Result<Self> {
+        let lattices = Lattices::new(evidence, tableaux.constraints().len(), per_input);
         let mut by_output = if per_input {
             tableaux.frequencies_per_input()
         } else {
             tableaux.frequencies().to_vec()
         };
-        let tokens: f64 = by_output.iter().sum();
+        let tokens: f64 = by_output.iter().copied().chain(lattices.frequencies()).sum();
         if tokens <= 0.0 {
             return Err(invalid!(
                 "there are no observations to fit: no candidate has a frequency above 0"
@@ -78,7 +92,7 @@ impl Packed {
         contests.sort_by_key(|contest| contest.parses.len());
 
         let width = tableaux.constraints().len();
-        let stride = sample_stride(&contests, width);
+        let stride = if lattices.is_empty() { sample_stride(&contests, width) } else { 1 };
         let packer = Packer { tableaux, contests: &contests, frequencies: &frequencies, stride };
         let (chunks, [whole, sample]) = if tableaux.has_small_whole_marks() {
             packer.pack(control).map(|(chunks, sums)| (Chunks::Bytes(chunks), sums))?
@@ -89,6 +103,8 @@ impl Packed {
             scale: if square > 0.0 { square / size } else { 0.0 },
             fingerprint,
         };
+        let mut columns: Vec<_> = whole.as_chunks().0.iter().map(column).collect();
+        lattices.survey(&mut columns, control)?;
         let observed = frequencies.iter().copied().filter(|&frequency| frequency > 0.0);
         let (rows, strips) = match &chunks {
             Chunks::Bytes(chunks) => size(chunks),
@@ -100,12 +116,14 @@ impl Packed {
         Ok(Self {
             is_sparse: strips > 16 * rows && marks < 0.4 * (LANES * strips) as f64,
             chunks,
-            columns: whole.as_chunks().0.iter().map(column).collect(),
+            columns,
             whole: Share::new(1, &whole),
             sample: (stride > 1).then(|| Share::new(stride, &sample)),
             tokens,
-            least_frequency: observed.fold(tokens, f64::min),
-            has_hidden_structure: contests.iter().any(|contest| contest.tokens < 0.0),
+            least_frequency: observed.chain(lattices.frequencies()).fold(tokens, f64::min),
+            has_hidden_structure: contests.iter().any(|contest| contest.tokens < 0.0)
+                || lattices.have_hidden_structure(),
+            lattices,
         })
     }
 
@@ -168,10 +186,17 @@ impl Packed {
         control: &Control,
     ) -> Result<Vec<f64>> {
         let stride = share.stride;
-        match &self.chunks {
+        let listed = match &self.chunks {
             Chunks::Bytes(chunks) => of.sum(Pass { chunks, stride, weights }, control),
             Chunks::Floats(chunks) => of.sum(Pass { chunks, stride, weights }, control),
-        }
+        };
+        let summed = match of {
+            _ if self.lattices.is_empty() => return listed,
+            Quantity::Expectations => self.lattices.expectations(weights, control),
+            Quantity::Variances => self.lattices.variances(weights, control),
+            _ => self.lattices.covariances(weights, control),
+        };
+        Ok(add_up([listed?, summed?]))
     }
 }
 
@@ -214,7 +239,7 @@ fn size<M: Mark>(chunks: &[Chunk<M>]) -> (usize, usize) {
     chunks.iter().map(Chunk::size).fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1))
 }
 
-fn add_up(pieces: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
+pub(super) fn add_up(pieces: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
     let add = |mut total: Vec<f64>, piece: Vec<f64>| {
         total.iter_mut().zip(piece).for_each(|(total, part)| *total += part);
         total
@@ -291,7 +316,7 @@ impl Packer<'_> {
     /// The contests in runs of about equal work, each a whole number of strides.
     fn shares(&self) -> Vec<&[Contest]> {
         let tableaux = self.tableaux;
-        let per_parse = 2 + tableaux.mark_count() / tableaux.parse_count();
+        let per_parse = 2 + tableaux.mark_count() / tableaux.parse_count().max(1);
         let enough = MARKS_PER_CHUNK.max(50 * tableaux.constraints().len());
         let (mut shares, mut start, mut end, mut work) = (Vec::new(), 0, 0, 0);
         for run in self.contests.chunks(LANES * self.stride) {

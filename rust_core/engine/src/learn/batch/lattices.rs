@@ -1,0 +1,150 @@
+//! The part of the loss that comes from inputs with too many candidates to list.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::packed::{Column, add_up};
+use crate::grammar::Evidence;
+use crate::lattice::{Distribution, Lattice};
+use crate::{Control, Result, parallel};
+
+const ARCS_PER_PIECE: usize = 20_000;
+const MAX_PIECES: usize = 32;
+/// Variances are taken for this many constraints at a time, since each state keeps a sum for each.
+const BLOCK: usize = 16;
+/// The most arcs × constraints² that a Hessian may cost.
+const MAX_HESSIAN_WORK: f64 = 1e9;
+
+#[derive(Debug, Default)]
+pub struct Lattices {
+    /// Each adds tokens × log Z to the loss. An observed output's tokens are negative.
+    terms: Vec<(f64, Arc<Lattice>)>,
+    pieces: Vec<Range<usize>>,
+    arcs: usize,
+    width: usize,
+}
+
+impl Lattices {
+    pub fn new(evidence: &[Evidence], width: usize, per_input: bool) -> Self {
+        let mut terms = Vec::new();
+        for Evidence { whole, heard, .. } in evidence {
+            let tokens: f64 = heard.iter().map(|(_, frequency, _)| frequency).sum();
+            let unit = if per_input { tokens } else { 1.0 };
+            terms.push((tokens / unit, whole.clone()));
+            terms
+                .extend(heard.iter().map(|(_, frequency, part)| (-frequency / unit, part.clone())));
+        }
+        let arcs: usize = terms.iter().map(|(_, lattice)| lattice.arc_count()).sum();
+        let (mut pieces, mut start, mut size) = (Vec::new(), 0, 0);
+        for (at, (_, lattice)) in terms.iter().enumerate() {
+            size += lattice.arc_count();
+            if size >= ARCS_PER_PIECE.max(arcs / MAX_PIECES) || at + 1 == terms.len() {
+                pieces.push(start..at + 1);
+                (start, size) = (at + 1, 0);
+            }
+        }
+        Self { terms, pieces, arcs, width }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.terms.is_empty()
+    }
+
+    /// Those of the observed outputs.
+    pub fn frequencies(&self) -> impl Iterator<Item = f64> {
+        self.terms.iter().filter(|term| term.0 < 0.0).map(|term| -term.0)
+    }
+
+    pub fn have_hidden_structure(&self) -> bool {
+        self.terms.iter().any(|(tokens, lattice)| *tokens < 0.0 && !lattice.has_one_path())
+    }
+
+    pub fn allow_hessian(&self) -> bool {
+        self.arcs as f64 * (self.width as f64).powi(2) <= MAX_HESSIAN_WORK
+    }
+
+    /// Whether some candidate violates a constraint.
+    pub fn violate(&self, constraint: usize) -> bool {
+        self.terms.iter().any(|(_, lattice)| lattice.violates(constraint))
+    }
+
+    /// Adds what the lattices say of each constraint to what the tableaux say.
+    pub fn survey(&self, columns: &mut [Column], control: &Control) -> Result<()> {
+        /// A smaller difference in expected marks is rounding.
+        const LEAST: f64 = 1e-9;
+        let sums =
+            self.sum(&vec![0.0; self.width], 3 * self.width, control, |tokens, it, sums| {
+                if tokens > 0.0 {
+                    self.each_deviation(it, |k, probability, deviation| {
+                        if deviation.abs() > LEAST {
+                            sums[3 * k] += deviation.abs();
+                            sums[3 * k + 1] += deviation * deviation;
+                            sums[3 * k + 2] += deviation * (1e3 * probability).sin();
+                        }
+                    });
+                }
+            })?;
+        for (column, &[size, square, fingerprint]) in columns.iter_mut().zip(sums.as_chunks().0) {
+            column.scale = column.scale.max(if size > 0.0 { square / size } else { 0.0 });
+            column.fingerprint += fingerprint;
+        }
+        Ok(())
+    }
+
+    /// Σ tokens × expected marks by constraint, then Σ tokens × log Z.
+    pub fn expectations(&self, weights: &[f64], control: &Control) -> Result<Vec<f64>> {
+        self.sum(weights, self.width + 1, control, |tokens, distribution, sums| {
+            distribution.add_expectations(tokens, sums);
+            sums[self.width] += tokens * distribution.log_z;
+        })
+    }
+
+    pub fn variances(&self, weights: &[f64], control: &Control) -> Result<Vec<f64>> {
+        self.sum(weights, self.width, control, |tokens, distribution, sums| {
+            self.each_deviation(distribution, |k, probability, deviation| {
+                sums[k] += tokens * probability * deviation * deviation;
+            });
+        })
+    }
+
+    /// The lower triangle, row by row.
+    pub fn covariances(&self, weights: &[f64], control: &Control) -> Result<Vec<f64>> {
+        let (all, cells) = (Vec::from_iter(0..self.width), self.width * (self.width + 1) / 2);
+        self.sum(weights, cells, control, |tokens, distribution, sums| {
+            distribution.deviations(&all, |probability, deviations| {
+                for (k, deviation) in deviations.iter().enumerate().filter(|it| *it.1 != 0.0) {
+                    let (row, factor) =
+                        (&mut sums[k * (k + 1) / 2..][..=k], tokens * probability * deviation);
+                    row.iter_mut().zip(deviations).for_each(|(sum, other)| *sum += factor * other);
+                }
+            });
+        })
+    }
+
+    #[inline]
+    fn each_deviation(&self, distribution: &Distribution, mut visit: impl FnMut(usize, f64, f64)) {
+        for block in Vec::from_iter(0..self.width).chunks(BLOCK) {
+            distribution.deviations(block, |probability, deviations| {
+                block.iter().zip(deviations).for_each(|(&k, &it)| visit(k, probability, it));
+            });
+        }
+    }
+
+    fn sum(
+        &self,
+        weights: &[f64],
+        length: usize,
+        control: &Control,
+        add: impl Fn(f64, &Distribution, &mut [f64]) + Sync,
+    ) -> Result<Vec<f64>> {
+        let pieces = parallel::map(self.pieces.len(), |piece| {
+            let mut sums = vec![0.0; length];
+            control.check("fitting", 0, None)?;
+            for (tokens, lattice) in &self.terms[self.pieces[piece].clone()] {
+                add(*tokens, &lattice.weigh(weights)?, &mut sums);
+            }
+            Ok(sums)
+        })?;
+        Ok(add_up(pieces))
+    }
+}

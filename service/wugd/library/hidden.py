@@ -1,0 +1,42 @@
+"""Where marks fall, which parses are likely, and samples."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from wugd.library.calls import GrammarLike, ModelLike, call, open_model
+from wugd.library.maxent import input_fields
+from wugd.operations import parse as _parse
+from wugd.operations import tableau as _tableau
+
+
+def explain(
+    grammar: GrammarLike,
+    inputs: str | Iterable[str] = (),
+    *,
+    candidates: Mapping[str, Sequence[str]] | None = None,
+    **settings: Any,
+) -> _tableau.TableauResult:
+    """The tableaux of `wugd.tableau`, with `explanations` of where each mark falls."""
+    fields = input_fields(inputs, candidates)
+    return call(_tableau.tableau, grammar=grammar, explain=True, **fields, **settings)
+
+
+def parse(
+    model: ModelLike, input: str, output: str | None = None, **settings: Any
+) -> _parse.ParseResult:
+    """The posterior over an output's parses or, without an output, the best candidates.
+
+    The other settings are `top`, `temperature` and `control`.
+    """
+    return call(_parse.parse, model=open_model(model), input=input, output=output, **settings)
+
+
+def sample(
+    model: ModelLike, inputs: str | Iterable[str], count: int = 1, **settings: Any
+) -> _parse.SampleResult:
+    """Draw `count` outputs for each input.
+
+    The other settings are `seed`, `temperature` and `control`.
+    """
+    words = input_fields(inputs, None)["inputs"]
+    return call(_parse.sample, model=open_model(model), inputs=words, count=count, **settings)

@@ -1,0 +1,104 @@
+"""One input's candidates under MaxEnt, however many they are: the likeliest, and samples."""
+
+import math
+from typing import Annotated
+
+from pydantic import Field
+
+from wugd import _core
+from wugd._core import MaxEnt, Tableaux
+from wugd.errors import InvalidInput, TooLarge
+from wugd.frameworks import Seed
+from wugd.messages import Message, sent_as
+from wugd.models import Model
+from wugd.operations.base import Context, operation
+
+_MAX_SAMPLES = 1_000_000
+
+
+class WithMaxEnt(Message):
+    model: Annotated[str | Model, sent_as(str, Model)]
+    """A bundled or saved name, or one version, as `L@2`."""
+    temperature: float | None = Field(None, gt=0)
+    """In place of the model's."""
+
+    def load(self, context: Context) -> tuple[_core.Grammar | Tableaux, MaxEnt]:
+        model = context.model(self.model)
+        if (maxent := model.maxent(self.temperature)) is None:
+            raise InvalidInput(f"{model.name}: this needs a MaxEnt model without noise")
+        source = model.source
+        return source if isinstance(source, Tableaux) else source.compiled, maxent
+
+
+class ParseRequest(WithMaxEnt):
+    input: str
+    output: str | None = None
+    """What was heard. Without it, all the input's candidates compete."""
+    top: int = Field(10, ge=1, le=1000)
+    """How many parses to list."""
+
+
+class Parse(Message):
+    output: str
+    parse: str | None = None
+    """Its alignment, feet and hidden features."""
+    probability: float
+    """Given the output, if there is one."""
+    violations: list[float]
+
+
+class ParseResult(Message):
+    constraints: list[str]
+    parses: list[Parse]
+    """The likeliest first."""
+    remainder: float
+    """The probability of those that are not listed."""
+    expected_violations: list[float]
+    """The mean over all of them, listed or not."""
+    probability: float | None = None
+    """Of the output, summed over its parses."""
+    log_z: float
+    """The logarithm of Σ exp(harmony) over all the input's candidates."""
+
+
+@operation(
+    ParseRequest, ParseResult, rpc="HiddenService/Parse", route="POST /v1/models/{name}/parse"
+)
+def parse(request: ParseRequest, context: Context) -> ParseResult:
+    """Give the posterior over an output's parses or, without an output, the best candidates."""
+    source, maxent = request.load(context)
+    word = request.input, request.output
+    found = _core.best_parses(source, maxent, word, request.top, context.control)
+    remainder = max(0.0, 1 - math.fsum(parse["probability"] for parse in found["parses"]))
+    return ParseResult.checked({"constraints": source.constraints, "remainder": remainder, **found})
+
+
+class SampleRequest(WithMaxEnt):
+    inputs: list[str]
+    count: int = Field(1, ge=1)
+    """Outputs for each input."""
+    seed: Seed = 0
+
+
+class Sample(Message):
+    input: str
+    outputs: list[str]
+
+
+class SampleResult(Message):
+    samples: list[Sample]
+
+
+@operation(
+    SampleRequest, SampleResult, rpc="HiddenService/Sample", route="POST /v1/models/{name}/sample"
+)
+def sample(request: SampleRequest, context: Context) -> SampleResult:
+    """Draw outputs for each input, with the model's probabilities."""
+    if (total := request.count * len(request.inputs)) > _MAX_SAMPLES:
+        raise TooLarge(f"count: that makes {total:,} samples; the limit is {_MAX_SAMPLES:,}")
+    source, maxent = request.load(context)
+    drawn = _core.sample_outputs(
+        source, maxent, request.inputs, request.count, request.seed, context.control
+    )
+    pairs = zip(request.inputs, drawn, strict=True)
+    return SampleResult(samples=[Sample(input=word, outputs=outputs) for word, outputs in pairs])

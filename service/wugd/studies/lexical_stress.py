@@ -1,0 +1,152 @@
+"""Regular or lexical stress, after Nazarov (2015): do exceptions keep a learner from a default?
+
+The sixteen languages, the constraints' names and the settings are the talk's. The constraints'
+definitions and the QS index are reconstructions, and its threshold of 1/3 was chosen after seeing
+the indices. Three things do not reproduce: the published weights for Latin, the number of
+quantity-insensitive languages with three exceptions, and the claim that every intermediate language
+keeps a non-final underlying stress. Yang's tolerance principle stands beside them as a rival.
+"""
+
+import math
+from collections.abc import Iterator
+from itertools import combinations, product
+from statistics import fmean
+
+import wugd
+from wugd.operations.fit import FitResult
+from wugd.studies import Figure, Setting, above, below, exactly, near, table
+
+# A word is three of P (paa) and T (ta).
+WORDS = ["".join(word) for word in product("PT", repeat=3)]
+EXCEPTIONS = {"a": "PTP", "b": "TTT", "c": "PPT", "d": "TPP"}
+REGULAR = [word for word in WORDS if word not in EXCEPTIONS.values()]
+INSENSITIVE = 1 / 3
+
+# By language, named for its exceptions: the objective and the QS index.
+EXPECTED = {
+    "": (0.0123, 1.00),
+    "a": (0.2000, 0.66),
+    "b": (0.1803, 0.77),
+    "c": (0.1790, 0.74),
+    "d": (0.1989, 0.60),
+    "ab": (0.2038, 0.55),
+    "ac": (0.2209, 0.25),
+    "ad": (0.2210, 0.00),
+    "bc": (0.2020, 0.54),
+    "bd": (0.2209, 0.25),
+    "cd": (0.2027, 0.47),
+    "abc": (0.2212, 0.17),
+    "abd": (0.2233, -0.01),
+    "acd": (0.2233, -0.01),
+    "bcd": (0.2211, 0.15),
+    "abcd": (0.2254, 0.00),
+}
+
+
+def _stressed(word: str, syllable: int) -> str:
+    syllables = [{"P": "paa", "T": "ta"}[letter] for letter in word]
+    return "".join(["ˈ" * (at == syllable) + text for at, text in enumerate(syllables)])
+
+
+def _latin(word: str) -> int:
+    return 1 if word[1] == "P" else 0
+
+
+class Learner:
+    """A grammar fitted to one language, and its answers to the wug tests."""
+
+    def __init__(self, exceptions: str, setting: Setting) -> None:
+        irregular = [EXCEPTIONS[letter] for letter in exceptions]
+        forms = [_stressed(word, _latin(word) ^ (word in irregular)) for word in WORDS]
+        self.fit: FitResult = wugd.fit(
+            {"words": [{"input": form, "output": form} for form in forms]},
+            "lexical-stress",
+            sigma=math.sqrt(100_000),
+            start=10,
+            bias=0.035,
+            restarts=20,
+            seed=setting.seed,
+            control=setting.control,
+        )
+        model = wugd.Model(wugd.load_grammar("lexical-stress"), self.fit.weights)
+        wugs = [_stressed(word, syllable) for word in WORDS for syllable in range(3)]
+        self._rates = table(wugd.predict(model, wugs).predictions)
+
+    def rate(self, word: str, underlying: int, surface: int) -> float:
+        return self._rates[_stressed(word, underlying), _stressed(word, surface)]
+
+    def qs_index(self) -> float:
+        """How much more often a heavy penult than a light one takes the place of a final stress."""
+        heavy, light = ([self.rate(w, 2, 1) for w in WORDS if w[1] == kind] for kind in "PT")
+        return fmean(heavy) - fmean(light)
+
+    def keeps_exceptions(self) -> float:
+        """The least probability that a wug keeps a non-final stress which Latin would move."""
+        return min(self.rate(word, 1 - _latin(word), 1 - _latin(word)) for word in REGULAR)
+
+
+def figures(setting: Setting) -> Iterator[Figure]:
+    learners = {name: Learner(name, setting) for name in EXPECTED}
+    for name, (objective, index) in EXPECTED.items():
+        label, learner = f"Exceptions {name or 'none'}", learners[name]
+        yield near(f"{label}: objective", learner.fit.objective, objective, 0.001)
+        note = f"tolerance principle: the rule is {'kept' if _is_tolerated(name) else 'lost'}"
+        yield near(f"{label}: QS index", learner.qs_index(), index, 0.05, note=note)
+    yield from _extremes(learners[""], learners["abcd"])
+    yield from _intermediate(learners)
+    yield from _published_weights(learners[""])
+    yield from _tolerance(learners)
+
+
+def _extremes(latin: Learner, lexical: Learner) -> Iterator[Figure]:
+    yield below("Latin: weight of IdentStress", latin.fit.weights["IdentStress"], 0.01, published=0)
+    regular = min(latin.rate(word, at, _latin(word)) for word in WORDS for at in range(3))
+    yield above("Latin: least P(regular stress) of any wug", regular, 0.5, published="regularises")
+    yield below("Lexical: QS index", lexical.qs_index(), INSENSITIVE, published="insensitive")
+    name = "Lexical: least P(a swapped stress is kept)"
+    yield above(name, lexical.keeps_exceptions(), 0.98, published="faithful")
+
+
+def _intermediate(learners: dict[str, Learner]) -> Iterator[Figure]:
+    final = max(learner.rate(word, 2, 2) for learner in learners.values() for word in WORDS)
+    yield below("All languages: greatest P(a final stress is kept)", final, 0.5)
+    for count, expected, published in (1, "0/4", "0/4"), (2, "3/6", "3/6"), (3, "4/4", "3/4"):
+        group = [learners["".join(letters)] for letters in combinations(EXCEPTIONS, count)]
+        found = f"{sum(learner.qs_index() < INSENSITIVE for learner in group)}/{len(group)}"
+        note = None if found == published else "not reproduced"
+        name = f"Quantity-insensitive languages with {count} of the exceptions"
+        yield exactly(name, found, expected, published=published, note=note)
+    faithful = [n for n, one in learners.items() if 0 < len(n) < 4 and one.keeps_exceptions() > 0.5]
+    yield Figure(
+        name="Intermediate languages that keep every swapped stress more often than not",
+        value=", ".join(faithful),
+        published="all 14",
+        note="not reproduced; d and cd are borderline",
+    )
+
+
+def _published_weights(latin: Learner) -> Iterator[Figure]:
+    forms = [_stressed(word, _latin(word)) for word in WORDS]
+    rates = table(wugd.predict("lexical-stress", forms).predictions)
+    yield above(
+        "Published weights: least P of a Latin word", min(rates[f, f] for f in forms), 0.998
+    )
+    for name, published in wugd.load_grammar("lexical-stress").weights.items():
+        weight = latin.fit.weights[name]
+        note = None if abs(weight - published) < 0.01 else "not reproduced"
+        yield Figure(name=f"Latin: fitted {name}", value=weight, published=published, note=note)
+
+
+def _is_tolerated(exceptions: str) -> bool:
+    """A rule over N items survives up to N / ln N exceptions (Yang 2016)."""
+    return len(exceptions) <= len(WORDS) / math.log(len(WORDS))
+
+
+def _tolerance(learners: dict[str, Learner]) -> Iterator[Figure]:
+    limit = len(WORDS) / math.log(len(WORDS))
+    yield near("Tolerance principle: exceptions tolerated", limit, 3.85)
+    lost = ", ".join(name for name in learners if not _is_tolerated(name))
+    yield exactly("Tolerance principle: languages that lose the rule", lost, "abcd")
+    gap = learners["ab"].qs_index() - learners["ad"].qs_index()
+    note = "the tolerance principle cannot tell them apart"
+    yield near("MaxEnt: QS index of ab less that of ad", gap, 0.55, 0.1, note=note)
