@@ -83,6 +83,10 @@ def test_every_word_list(public_data):
     paths = [path for path in public_data.glob("*/*") if re.search(pattern, path.name)]
     assert len(paths) >= 20
     for path in paths:
+        if path.name.endswith("shona_TestingData.txt"):
+            with pytest.raises(InvalidInput, match="other rows have a frequency"):
+                wugd.read_words(path)
+            continue
         lines = [line for line in path.read_text("utf-8").splitlines() if line.strip()]
         assert wugd.read_words(path).inputs == [line.split("\t")[0].strip() for line in lines], path
     onsets = wugd.read_words(
