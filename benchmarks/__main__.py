@@ -6,6 +6,7 @@ import sys
 
 NAMES = [
     "fitting",
+    "reading",
     "counting",
     "serving",
     "learning",

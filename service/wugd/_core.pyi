@@ -195,8 +195,9 @@ class Sheet:
         """From an offset on: the rows' lines, the columns of labels and those of numbers."""
     def tableaux(
         self, layout: object, control: Control | None = None
-    ) -> tuple[Tableaux, float, bool]:
-        """The tableaux, their frequency as written, and whether all marks were negative."""
+    ) -> tuple[Tableaux, float, bool, list[str]]:
+        """The tableaux, their frequency as written, whether all marks were negative, and the
+        first inputs that have just one candidate."""
 
 def cell_number(text: str) -> float | None: ...
 def column_letters(column: int) -> str: ...

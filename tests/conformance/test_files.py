@@ -81,10 +81,10 @@ def test_typesetting(door):
 
 def test_a_decimal_mark_and_an_encoding(door):
     content = "input;output;count;A\nx;ñ;1,234;1\n".encode("mac-roman")
-    with pytest.raises(Refused, match="could be 1234 or 1.234"):
+    with pytest.raises(Refused, match=r"could be 1234 or 1.234"):
         door.call("inspect", data={"content": content})
     file = {"content": content, "decimal": "comma", "encoding": "mac-roman"}
-    assert "x,ñ,1.234,1" in converted(door, "csv", data=file)
+    assert "x,ñ,1.2340,1" in converted(door, "csv", data=file)
 
 
 def test_a_prior_file(door):

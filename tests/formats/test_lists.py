@@ -47,6 +47,10 @@ def test_long(content, frequencies):
     assert (found.frequencies, found.counts) == (frequencies, None)
 
 
+def test_an_unused_column_can_show_the_decimal_mark():
+    assert words("item\tnak\tnek\tshare\nház\t4.310\t0\t0,5\n").counts["nak"] == [4310]
+
+
 def test_bare_lists_and_counted_forms():
     assert words("in\n\n# a b #\n").inputs == ["in", "# a b #"]
     assert words("# My words\nWord\nház\n\nkert\n").lines == [3, 5]
@@ -65,6 +69,7 @@ def test_bare_lists_and_counted_forms():
         ("item,nak,nek\nház,1,n/a\n", "'n/a' is not a number"),
         ("item,nak,nek\nház,1,5,0\n", "line 2, column 4: '0' stands in a column that has no head"),
         ("item,nak,nek\n,1,0\n", "line 2, column 1: this row has counts but no input"),
+        ("nak,nek\n1,0\n", "a column of inputs is needed"),
         ("item,nak,nek\n", "no words"),
         ("a,b,1\na,c\n", "line 2, column 3: other rows have a frequency"),
         ("a,b,x\na,c,1\n", "line 1, column 3: 'x' is not a number"),

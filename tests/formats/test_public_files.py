@@ -27,7 +27,7 @@ REFUSED = {
     r"FullHistory\.xls": "has numbers but no candidate",
     r"\.(rcd|bcd|lfcd|ft|maxent)_(?!grammar)\w+\.txt|DraftOutput\.txt": "a report from OTSoft",
 }
-PRIORS = r"Constraint(File)?\.txt|regularize(\.tsv)?|bias_file_otsoft\.txt|shi_constraints\.txt|priors1\.txt"
+PRIORS = r"(Constraint(File)?|bias_file_otsoft|shi_constraints|priors1)\.txt|regularize(\.tsv)?"
 WEIGHTS = r"weights1\.txt|JLOutput\.txt|_solution\.txt|TabbedOutput\.txt"
 
 

@@ -61,6 +61,7 @@ SAME = {
     "minus sign": text(ROWS).replace("-1", "−1"),
     "asterisks": with_cell(1, 4, "*!"),
     "padding": text(changed(lambda cell: f" {cell}\xa0")),
+    "no-break space": with_cell(3, 0, "an\xa0pa"),
     "CRLF": text(ROWS, lineterminator="\r\n"),
     "CR": text(ROWS, lineterminator="\r"),
     "no final newline": text(ROWS).rstrip("\n"),
@@ -110,6 +111,7 @@ def test_saved_in_another_way(way):
         (text([[*row, "", *row] for row in ROWS]), "line 1, column 7: a second table"),
         (text([ROWS[n] for n in (0, 1, 3, 2, 4)]), "stands apart .* sort the rows"),
         ('input,output,count,A\nx,a,"1,234",1\n', "'1,234' could be 1234 or 1.234.* --decimal"),
+        ("input,output,count,A\nx,a,1.234,1\nx,b,56,0\n", "'1.234' could be 1.234 or 1234"),
         (text(ROWS[:1]), "a header but no candidates"),
         ("item\tnak\tnek\tshare\nház\t5\t0\t1\n", r"needs a grammar \(--grammar\)"),
         ("input,output,frequency\nház,háznak,5\n", r"needs a grammar \(--grammar\)"),
@@ -147,6 +149,11 @@ def test_a_repeated_candidate_opens_a_new_trial():
     tableaux = read("input,output,n,A\nx,a,1,1\nx,b,0,0\nx,b,1,0\nx,a,0,1\nX,a,1,1\n")
     assert tableaux.inputs == ["x", "x", "X"]
     assert tableaux.columns()["outputs_per_input"] == [2, 2, 1]
+
+
+def test_a_mistyped_input_is_pointed_out():
+    notes = formats.read(Source(with_cell(1, 0, "Hát"))).notes
+    assert notes == ["Inputs with just one candidate, perhaps mistyped: 'Hát', 'hát'."]
 
 
 def test_a_quote_that_marks_stress_is_text():

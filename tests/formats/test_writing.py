@@ -16,8 +16,10 @@ from markdown_it import MarkdownIt
 from python_calamine import CalamineWorkbook
 from wugd import InvalidInput, Source, Tableaux
 
-AWKWARD = ["=1+1", "-nak", "<b>", "a_b&c", "+x", "@x", "am pa", "ampa", "'stad", '"pa', 'a"', "a,b;c",
-    "*C|[x](y)", "\\x{$%#~^}", "1.50", "&amp;", "<r>x</r>", "_x0041_", "`a`", "http://a.b"]  # fmt: skip
+AWKWARD = [
+    "=1+1", "-nak", "<b>", "a_b&c", "+x", "@x", "am pa", "ampa", "'stad", '"pa', 'a"', "a,b;c",
+    "*C|[x](y)", "\\x{$%#~^}", "1.50", "&amp;", "<r>x</r>", "_x0041_", "`a`", "http://a.b",
+]  # fmt: skip
 LONG_NAME = "Ident(place)/onset of stressed syllable"
 
 labels = st.sampled_from(AWKWARD) | st.text(
@@ -98,7 +100,7 @@ def test_short_names_and_multiplicities_read_back():
     for to in ("csv", "xlsx"):
         assert read_back(many, to).columns()["multiplicities"] == [3, 1]
     for to in ("otsoft", "praat", "json"):
-        with pytest.raises(InvalidInput, match="no place for .*multiplicity"):
+        with pytest.raises(InvalidInput, match=r"no place for .*multiplicity"):
             written(many, to)
 
 

@@ -39,11 +39,12 @@ def result_writer(output: str) -> Callable[[Any, Any], None]:
     check_output(output)
 
     def write(request: Any, result: Any) -> None:
+        asked = request.model_dump(include={"predictions"}, exclude_defaults=True)
         if hasattr(request, "generate"):
             files.convert(request.generate(Context()), output)
         elif format not in _PLAIN and (settings := _as_tableaux(request, result)):
             files.convert(output=output, **settings)
-        elif format != "json" and hasattr(result, "weights") and not hasattr(request, "predictions"):
+        elif format != "json" and hasattr(result, "weights") and "predictions" not in asked:
             # Predictions that were not asked for give way to what was learned.
             files.write(result.model_copy(update={"predictions": []}), output)
         else:

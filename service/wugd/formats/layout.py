@@ -205,4 +205,8 @@ def _roles(table: Table, headers: list[Row], known: dict[int, Role]) -> list[Rol
     ]
     if width > last + 1:
         return [*roles, Role.IGNORED]
+    # Remarks may stand at the right edge without a heading.
+    edge = [row.cell(width) for row in table.below(headers[-1]) if row.cell(width)]
+    if edge and table.sheet_name and not any(map(is_mark, edge)):
+        return [*roles, Role.IGNORED]
     return [*roles, Role.EMPTY, *([Role.IGNORED] if table.sheet_name else [])]

@@ -125,7 +125,7 @@ def _tables(source: Source) -> list[Table]:
     elif chosen:
         raise InvalidInput("it is text, not a workbook, so it has no sheets")
     else:
-        refuse_other_dialects(source.utf8[:_SAMPLE_BYTES])
+        refuse_other_dialects(source.utf8[:4096])
         text = source.utf8
         # The closing fence of a table that was copied from a README or a chat.
         if text[-10:].rstrip().endswith((b"\n```", b"\r```")):

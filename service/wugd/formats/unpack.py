@@ -27,7 +27,9 @@ def sheets(content: bytes) -> dict[str, str]:
 
     def text(cell: object) -> str:
         if isinstance(cell, float | int):
-            return repr(float(cell)).removesuffix(".0")
+            number = repr(float(cell)).removesuffix(".0")
+            # Unlike 1.234, 1.2340 cannot be read as thousands. A label seldom has three decimals.
+            return number + "0" if number[-4:-3] == "." and 1 <= abs(cell) < 1000 else number
         label = cell.value if isinstance(cell, CellError) else str(cell)
         label = " ".join(label.replace("\t", " ").splitlines())
         return '"{}"'.format(label.replace('"', '""')) if '"' in label else label

@@ -69,6 +69,8 @@ def _read_wide(name: str, table: Table, allomorphs: Sequence[Sequence[str]]) -> 
         else []
     )
     label = next((k for k, role in roles.items() if role == Role.INPUT), texts[0] if texts else 0)
+    if label in counted:
+        raise table.fault(header.line, label, "beside the counts, a column of inputs is needed")
     chosen = {label: Role.INPUT} | dict.fromkeys(counted, Role.FREQUENCY)
     width = max(len(header.cells), label + 1)
     by_column = [*(chosen.get(column, Role.IGNORED) for column in range(width)), Role.EMPTY]

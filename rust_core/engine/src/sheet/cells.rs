@@ -21,14 +21,15 @@ pub struct Cell<'a> {
 }
 
 impl<'a> Cell<'a> {
-    /// The text in composed form (NFC), since the two ways to type an accent look the same.
+    /// The text with composed accents (NFC) and plain spaces, since the other ways look the same.
     pub fn text(self) -> Cow<'a, str> {
         let mut text = str::from_utf8(self.bytes).map_or("\u{FFFD}".into(), Cow::Borrowed);
         if self.quoted && self.bytes.contains(&b'"') {
             text = text.replace("\"\"", "\"").into();
         }
-        if !self.bytes.is_ascii() && !is_nfc(&text) {
-            text = text.nfc().collect::<String>().into();
+        if !self.bytes.is_ascii() && (text.contains('\u{A0}') || !is_nfc(&text)) {
+            text =
+                text.nfc().map(|c| if c == '\u{A0}' { ' ' } else { c }).collect::<String>().into();
         }
         text
     }

@@ -24,7 +24,7 @@ impl Sheet<'_> {
         headings: &[String],
         control: &Control,
     ) -> Result<Columns> {
-        let numbers = Numbers::new(*self, start, roles.iter().map(Role::is_number).collect());
+        let numbers = Numbers::new(*self, start, roles);
         let (mut read, mut slots) = (Columns::default(), Vec::new());
         for role in roles {
             slots.push(if role.is_number() { read.numbers.len() } else { read.labels.len() });

@@ -2,8 +2,8 @@
 
 use std::sync::OnceLock;
 
-use super::Sheet;
 use super::cells::Cursor;
+use super::{Role, Sheet};
 use crate::error::excerpt;
 use crate::tableau::MAX_FREQUENCY;
 use crate::{Result, invalid};
@@ -22,26 +22,39 @@ pub fn number(text: &str) -> Option<f64> {
 pub struct Numbers<'a> {
     sheet: Sheet<'a>,
     start: usize,
-    holds_numbers: Vec<bool>,
-    decimal: OnceLock<Option<u8>>,
+    roles: &'a [Role],
+    evidence: OnceLock<Evidence>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Evidence {
+    Decimal(u8),
+    /// No number has decimals, and the frequencies look like counts.
+    Counts,
+    None,
 }
 
 impl<'a> Numbers<'a> {
-    /// For the rows from `start` on. `holds_numbers` goes by column.
-    pub fn new(sheet: Sheet<'a>, start: usize, holds_numbers: Vec<bool>) -> Self {
-        Self { sheet, start, holds_numbers, decimal: OnceLock::new() }
+    /// For the rows from `start` on.
+    pub fn new(sheet: Sheet<'a>, start: usize, roles: &'a [Role]) -> Self {
+        Self { sheet, start, roles, evidence: OnceLock::new() }
     }
 
     #[inline(always)]
     pub fn number(&self, cell: &[u8]) -> Result<f64> {
+        self.read(cell, false)
+    }
+
+    #[inline(always)]
+    fn read(&self, cell: &[u8], is_frequency: bool) -> Result<f64> {
         match *cell {
             [digit @ b'0'..=b'9'] => Ok(f64::from(digit - b'0')),
-            _ => self.longer_number(&String::from_utf8_lossy(cell)),
+            _ => self.read_longer(&String::from_utf8_lossy(cell), is_frequency),
         }
     }
 
     pub fn frequency(&self, cell: &[u8]) -> Result<f64> {
-        match self.number(cell)? {
+        match self.read(cell, true)? {
             frequency if frequency < 0.0 => Err(invalid!("the frequency {frequency} is negative")),
             frequency if frequency > MAX_FREQUENCY => {
                 Err(invalid!("the frequency {frequency:e} is above {MAX_FREQUENCY:e}"))
@@ -59,47 +72,61 @@ impl<'a> Numbers<'a> {
         self.number(cell.strip_suffix(b"!").unwrap_or(cell))
     }
 
-    fn longer_number(&self, text: &str) -> Result<f64> {
-        // With a point, only three decimals can be mistaken for thousands.
-        if text.bytes().rev().nth(3) != Some(b'.')
+    fn read_longer(&self, text: &str, is_frequency: bool) -> Result<f64> {
+        if !may_have_thousands_point(text)
             && let Ok(number) = text.parse::<f64>()
             && number.is_finite()
         {
             return Ok(number);
         }
-        match readings(text) {
-            [None, None] => Err(invalid!("'{}' is not a number", excerpt(text))),
-            [Some(number), None] | [None, Some(number)] => Ok(number),
-            [Some(point), Some(comma)] if point == comma => Ok(point),
-            [Some(point), Some(comma)] => match self.decimal.get_or_init(|| self.find_decimal()) {
-                Some(b',') => Ok(comma),
-                Some(_) => Ok(point),
-                // Semicolons come from countries where 1.234 is over a thousand.
-                None if text.contains('.') && self.sheet.dialect.separator != b';' => Ok(point),
-                None => Err(invalid!(
-                    "'{text}' could be {point} or {comma}; say which mark stands before decimals, \
-                     with --decimal point or --decimal comma"
-                )),
-            },
+        let (point, comma) = match readings(text) {
+            [None, None] => return Err(invalid!("'{}' is not a number", excerpt(text))),
+            [Some(point), Some(comma)] if point != comma => (point, comma),
+            [Some(number), _] | [_, Some(number)] => return Ok(number),
+        };
+        // Semicolons come from countries where 1.234 is over a thousand.
+        let looks_decimal = text.contains('.') && self.sheet.dialect.separator != b';';
+        match self.evidence.get_or_init(|| self.find_evidence()) {
+            Evidence::Decimal(b',') => Ok(comma),
+            Evidence::Decimal(_) => Ok(point),
+            Evidence::None if looks_decimal => Ok(point),
+            Evidence::Counts if looks_decimal && !is_frequency => Ok(point),
+            _ => Err(invalid!(
+                "'{text}' could be {point} or {comma}; say which mark stands before decimals, \
+                 with --decimal point or --decimal comma"
+            )),
         }
     }
 
-    fn find_decimal(&self) -> Option<u8> {
-        let mut cursor = Cursor::new(&self.sheet, self.start);
-        while self.sheet.dialect.decimal.is_none() && cursor.at < self.sheet.text.len() {
-            if let Some(cell) = cursor.next_cell()
-                && self.holds_numbers.get(cell.column) == Some(&true)
-                && cell.bytes.iter().any(|byte| b".,".contains(byte))
-            {
-                match readings(&cell.text()) {
-                    [Some(_), None] => return Some(b'.'),
-                    [None, Some(_)] => return Some(b','),
-                    _ => {}
+    fn find_evidence(&self) -> Evidence {
+        if let Some(mark) = self.sheet.dialect.decimal {
+            return Evidence::Decimal(mark);
+        }
+        let (mut cursor, mut evidence) = (Cursor::new(&self.sheet, self.start), Evidence::None);
+        while cursor.at < self.sheet.text.len() {
+            let Some(cell) = cursor.next_cell().filter(|cell| cell.bytes.len() > 1) else {
+                continue;
+            };
+            match Role::of(self.roles, cell.column) {
+                Role::Input | Role::Output | Role::Hidden => {}
+                _ if cell.bytes.iter().any(|byte| b".,".contains(byte)) => {
+                    match readings(&cell.text()) {
+                        [Some(_), None] => return Evidence::Decimal(b'.'),
+                        [None, Some(_)] => return Evidence::Decimal(b','),
+                        _ => {}
+                    }
                 }
+                Role::Frequency | Role::TableauFrequency => evidence = Evidence::Counts,
+                _ => {}
             }
         }
-        self.sheet.dialect.decimal
+        evidence
     }
+}
+
+/// Only a point before three last digits can be taken for a thousands mark.
+pub fn may_have_thousands_point(text: &str) -> bool {
+    text.bytes().rev().nth(3) == Some(b'.')
 }
 
 /// The value with a decimal point, and with a decimal comma.

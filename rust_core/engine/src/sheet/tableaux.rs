@@ -38,6 +38,8 @@ pub struct Reading {
     pub written_frequency: f64,
     /// Marks were written, and none of them was positive.
     pub only_negative: bool,
+    /// The first few inputs that have just one candidate, as a mistyped input does.
+    pub lone_inputs: Vec<String>,
 }
 
 impl Sheet<'_> {
@@ -52,8 +54,7 @@ impl Sheet<'_> {
         control: &Control,
     ) -> Result<Reading> {
         let sheet = self.before_end(layout);
-        let numbers =
-            Numbers::new(sheet, layout.start, layout.roles.iter().map(Role::is_number).collect());
+        let numbers = Numbers::new(sheet, layout.start, &layout.roles);
         let cuts = sheet.cuts(layout, piece_bytes);
         let read = |sign: f64| -> Result<Piece> {
             let mut all = Piece::default();
@@ -76,7 +77,9 @@ impl Sheet<'_> {
         let written_frequency = all.written_frequency;
         let tableaux = all.builder.finish(layout.constraints.clone())?;
         check_together(&tableaux)?;
-        Ok(Reading { tableaux, written_frequency, only_negative })
+        let lone = (0..tableaux.len()).filter(|&tableau| tableaux.rows(tableau).len() == 1);
+        let lone_inputs = lone.take(4).map(|tableau| excerpt(tableaux.input(tableau))).collect();
+        Ok(Reading { tableaux, written_frequency, only_negative, lone_inputs })
     }
 
     fn before_end(&self, &Layout { start, end: known, .. }: &Layout) -> Self {

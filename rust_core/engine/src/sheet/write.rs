@@ -5,6 +5,7 @@ use std::fmt::Write;
 use foldhash::HashSet;
 
 use super::cells::check_label;
+use super::numbers::may_have_thousands_point;
 use super::tableaux::check_together;
 use crate::error::excerpt;
 use crate::tableau::Tableaux;
@@ -121,7 +122,7 @@ impl Style {
                 if needs.hidden {
                     self.label(text, all.parse(parse));
                 }
-                self.number(text, all.frequencies()[output]);
+                self.frequency(text, all.frequencies()[output]);
                 if needs.multiplicity {
                     self.number(text, all.multiplicities()[parse]);
                 }
@@ -151,6 +152,17 @@ impl Style {
             text.extend([space, label]);
         }
         text.push(self.separator);
+    }
+
+    /// Among counts, 1.234 could be over a thousand, but 1.2340 cannot.
+    fn frequency(self, text: &mut String, frequency: f64) {
+        let start = text.len();
+        self.number(text, frequency);
+        if (1.0..1000.0).contains(&frequency)
+            && may_have_thousands_point(&text[start..text.len() - 1])
+        {
+            text.insert(text.len() - 1, '0');
+        }
     }
 
     #[inline]
