@@ -52,6 +52,16 @@ impl Control {
     fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
+
+    fn report(&self, py: Python<'_>, stage: &str, done: u64, total: Option<u64>) -> PyResult<()> {
+        if self.cancelled.load(Relaxed) {
+            return Err(raise(Error::Cancelled));
+        }
+        match &self.progress {
+            Some(callback) => callback.call1(py, (stage, done, total)).map(drop),
+            None => Ok(()),
+        }
+    }
 }
 
 /// Runs `work` without the GIL. Ctrl-C, a cancellation or an exception in the callback stops it.

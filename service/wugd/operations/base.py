@@ -1,10 +1,11 @@
 """What an operation is, and what it is given to work with."""
 
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial, update_wrapper
 from os import environ
-from typing import TYPE_CHECKING, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from wugd import examples
 from wugd._core import Control
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
 
 Request = TypeVar("Request", bound=Message)
 Result = TypeVar("Result", bound=Message)
+Part = TypeVar("Part", bound=Message)
 
 
 class Context:
@@ -57,6 +59,30 @@ def _local_store(*_environment: str | None) -> "Store":
     return Store(Settings.from_environment())
 
 
+@dataclass(frozen=True)
+class Chunks(Generic[Request, Result, Part]):
+    """Work in pieces that may run in any order, on any machine. See `chunked_operation`."""
+
+    count: Callable[[Request, Context], int]
+    part: Callable[[Request, Context, int], Part]
+    combine: Callable[[Request, Context, list[Part]], Result | Encoded[Result]]
+    part_type: type[Part]
+
+    def in_order(self, request: Request, context: Context) -> Result | Encoded[Result]:
+        total, parts = self.count(request, context), list[Part]()
+        whole, within = context.control or Control(), copy(context)
+
+        def report(*_: object) -> None:
+            whole.report("chunks", len(parts), total)
+
+        # A chunk's own progress would send the bar back to the start each time.
+        within.control = Control(budget=whole.budget, progress=report)
+        for index in range(total):
+            report()
+            parts.append(self.part(request, within, index))
+        return self.combine(request, context, parts)
+
+
 @dataclass(frozen=True, eq=False)
 class Operation(Generic[Request, Result]):
     run: Callable[[Request, Context], Result | Encoded[Result]]
@@ -66,6 +92,9 @@ class Operation(Generic[Request, Result]):
     """Its gRPC service and method, as "GrammarService/Fit"."""
     route: str
     """Its HTTP method and path. `{name}` in a path is the request's field `model`."""
+    long: bool = False
+    """Whether it can run as a job."""
+    chunks: Chunks[Request, Result, Any] | None = None
 
     @property
     def name(self) -> str:
@@ -73,7 +102,40 @@ class Operation(Generic[Request, Result]):
 
 
 def operation(
-    request: type[Request], result: type[Result], *, rpc: str, route: str
+    request: type[Request], result: type[Result], *, rpc: str, route: str, long: bool = False
 ) -> Callable[[Callable[[Request, Context], Result | Encoded[Result]]], Operation[Request, Result]]:
     """Make a function an operation. Its docstring describes it in the API's documents."""
-    return lambda run: Operation(run, request, result, rpc, route)
+    return lambda run: Operation(run, request, result, rpc, route, long)
+
+
+def chunked_operation(
+    request: type[Request],
+    result: type[Result],
+    part_type: type[Part],
+    *,
+    count: Callable[[Request, Context], int],
+    part: Callable[[Request, Context, int], Part],
+    rpc: str,
+    route: str,
+) -> Callable[
+    [Callable[[Request, Context, list[Part]], Result | Encoded[Result]]], Operation[Request, Result]
+]:
+    """Make an operation of the function that combines its parts, which also names and describes it.
+
+    Run directly, it does its chunks in order. As a job, any worker may take any chunk. For both to
+    give one result, `count` depends on the request alone, and `part` on the request and the index,
+    from which it derives its random streams. A part goes through JSON, so its numbers are finite.
+    Only the combining may save a model. A chunk should take from a tenth of a second to a minute.
+
+    One process gives all its chunks the same request object, which may thus keep what is costly
+    to load in a private attribute.
+    """
+
+    def bind(
+        combine: Callable[[Request, Context, list[Part]], Result | Encoded[Result]],
+    ) -> Operation[Request, Result]:
+        chunks = Chunks(count, part, combine, part_type)
+        run = update_wrapper(partial(chunks.in_order), combine)
+        return Operation(run, request, result, rpc, route, long=True, chunks=chunks)
+
+    return bind
