@@ -49,6 +49,16 @@ def test_separation_that_needs_a_gang(method):
     assert "without bound for C1 and C2." in warning
 
 
+def test_separation_by_a_gang_too_large_for_a_linear_program():
+    # Each constraint favours one winner twice as strongly as it favours the next input's loser.
+    def marks(constraint, count):
+        return [count * (k == constraint % 150) for k in range(150)]
+
+    ring = {f"in{k}": [("a", 1, *marks(k + 1, 1)), ("b", 0, *marks(k, 2))] for k in range(150)}
+    fit = wugd.fit(data(ring))
+    assert fit.stopped == "unbounded" and "C149 and C150." in fit.warnings[0]
+
+
 def test_weights_that_trade_off_are_named():
     tableaux = {
         "x": [("a", 9, 0, 0, 0, 0), ("b", 1, 1, 0, 1, 0)],

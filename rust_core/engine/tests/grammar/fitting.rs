@@ -16,23 +16,30 @@ fn the_loss_and_its_derivatives_agree_on_random_grammars() {
         let case = case(random);
         let (grammar, word) = (parsed(&case.source), case.word.as_str());
         let (all, width) = (tableau(&grammar, word), grammar.constraints().len());
-        let rows = [1.0, 2.5].map(|n| (word, all.output(random.random_range(0..all.output_count())), n));
+        let rows =
+            [1.0, 2.5].map(|n| (word, all.output(random.random_range(0..all.output_count())), n));
         let listed = with_words(&rows, |list| grammar.observe(list, control)).unwrap();
         let listed = Packed::new(&listed, false, control).unwrap();
 
         let choices = |output| grammar.choices(word, output, control).unwrap();
-        let heard = rows.map(|(_, it, n)| (it.into(), n, choices(Some(it)).1.unwrap().lattice.into()));
+        let heard =
+            rows.map(|(_, it, n)| (it.into(), n, choices(Some(it)).1.unwrap().lattice.into()));
         let whole = choices(None).0.lattice.into();
         let evidence = [Evidence { input: word.into(), whole, heard: heard.into() }];
         let none = grammar.tableaux(&[], &[], control).unwrap();
         let summed = Packed::with_lattices(&none, &evidence, false, control).unwrap();
 
         let weights: Vec<f64> = (0..width).map(|_| random.random_range(-1.0..2.0)).collect();
-        let loss = |data: &Packed, weights: &[f64]| data.loss(&data.whole, weights, control).unwrap();
+        let loss =
+            |data: &Packed, weights: &[f64]| data.loss(&data.whole, weights, control).unwrap();
         let ((value, gradient), expected) = (loss(&summed, &weights), loss(&listed, &weights));
         let hessian = summed.hessian(&summed.whole, &weights, control).unwrap();
         let close = |a: f64, b: f64, tolerance: f64| {
-            assert!((a - b).abs() <= tolerance * b.abs().max(1.0), "{a} is not {b}\n{}", case.source);
+            assert!(
+                (a - b).abs() <= tolerance * b.abs().max(1.0),
+                "{a} is not {b}\n{}",
+                case.source
+            );
         };
         close(value, expected.0, 1e-9);
         for k in 0..width {

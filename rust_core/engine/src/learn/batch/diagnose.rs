@@ -61,7 +61,8 @@ pub fn diagnose(
     let suspects = flat.as_ref().map_or(unsettled, |flat| flat.iter().map(|&(k, _)| k).collect());
     let mut unbounded = grow_freely(loss, minimum, &suspects)?;
     if unbounded.is_empty() && loss.data.lattices.is_empty() {
-        unbounded = separation::unbounded(tableaux, problem, &suspects, loss.control)?;
+        unbounded =
+            separation::unbounded(tableaux, problem, &minimum.point.x, &suspects, loss.control)?;
     }
     // One that could grow but was never needed is of no concern.
     if unbounded.iter().any(|&k| minimum.point.x[k] != 0.0) {

@@ -11,6 +11,10 @@ use crate::tableau::Tableaux;
 use crate::{Control, Result};
 
 const TOLERANCE: f64 = 1e-6;
+/// A linear program over more constraints than this could take far longer than the fit.
+const MAX_GANG: usize = 120;
+/// Without one, a weight counts as running away once a typical mark changes the odds by e^15.
+const RUNAWAY: f64 = 15.0;
 
 /// A rival's marks less an observed output's, by position among the suspects, and scaled to at
 /// most 1.
@@ -20,6 +24,7 @@ type Pair = Vec<(usize, f64)>;
 pub fn unbounded(
     tableaux: &Tableaux,
     problem: &Problem,
+    weights: &[f64],
     suspects: &[usize],
     control: &Control,
 ) -> Result<Vec<usize>> {
@@ -34,6 +39,14 @@ pub fn unbounded(
         control.check("checking the fit", 0, None)?;
         let mut direction = single_constraints(&pairs, &may_fall);
         if direction.iter().all(|&growth| growth == 0.0) {
+            let mut involved: Vec<usize> = pairs.iter().flatten().map(|&(k, _)| k).collect();
+            involved.sort_unstable();
+            involved.dedup();
+            if involved.len() > MAX_GANG {
+                let size = |k: usize| weights[suspects[k]].abs() * problem.scales[suspects[k]];
+                involved.into_iter().for_each(|k| grows[k] |= size(k) > RUNAWAY);
+                break;
+            }
             direction = gang(&pairs, &may_fall, control)?.unwrap_or(direction);
         }
         let before = pairs.len();
