@@ -3,6 +3,7 @@
 import csv
 import io
 import unicodedata
+from random import Random
 
 import pytest
 from wugd import InvalidInput, Source, TooLarge, formats
@@ -247,3 +248,33 @@ def test_limits(tmp_path):
         read("," * 200_000 + "A\n")
     with pytest.raises(InvalidInput, match="cannot read the file"):
         Source.open(tmp_path / "missing.txt")
+
+
+CELLS = [
+    *["", "", "", "0", "1", "-1", "0,5", "1.234", "*", "+", "-", "#", '"', "a", "b", "/a/", "☞"],
+    *["input", "output", "count", "hidden", "tab.prob", "word", "UR", "SR", "nak", "nek", "H", "p"],
+    *["name", "mu", "sigma", "weight", "M", "Total", "note", "a >> b", "a: 1", "a b", "Input:"],
+]
+READERS = [
+    formats.read_tableaux,
+    formats.read_words,
+    lambda source: formats.read_words(source, [["nak", "nek"]]),
+    formats.read_chart,
+    lambda source: formats.read_prior(source, "sigma"),
+    formats.read_weights,
+    formats.read_classes,
+    formats.read_rankings,
+]
+
+
+def test_any_table_is_read_or_refused_with_its_name():
+    random = Random(1)
+    for _ in range(1000):
+        words = [*random.sample(CELLS, 8), ""]
+        rows = [random.choices(words, k=random.randint(1, 6)) for _ in range(random.randint(1, 5))]
+        source = Source("\n".join(map("\t".join, rows)), "f.txt")
+        for reader in READERS:
+            try:
+                reader(source)
+            except InvalidInput as error:
+                assert str(error).startswith("f.txt: ")

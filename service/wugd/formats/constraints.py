@@ -8,6 +8,7 @@ from itertools import dropwhile, pairwise, takewhile
 from operator import itemgetter
 from typing import Literal
 
+from wugd._core import cell_number
 from wugd.errors import InvalidInput, at
 from wugd.formats import tableaux
 from wugd.formats.headings import Role, fold
@@ -114,13 +115,13 @@ def _prior(table: Table, spread: Spread | None) -> Prior:
 
 def _weights(table: Table) -> dict[str, float]:
     if (layout := find_layout(table)) and layout.weights:
-        named = zip(layout.constraints, layout.columns(Role.MARKS), strict=True)
-        line, cell = layout.weights.line, layout.weights.cell
-        return _across(table, line, [(name, cell(column)) for (name, _), column in named])
-    if len(table.head) == 2 and not any(map(is_number, table.head[0].cells)):
-        names, values = table.head
-        if len(names.cells) == len(values.cells) and all(map(is_number, values.cells)):
-            return _across(table, values.line, list(zip(names.cells, values.cells, strict=True)))
+        return layout.weights
+    # The names may run across, above one row of weights.
+    if len(table.head) == 2 and not _NAMES & set(map(fold, table.head[0].cells)):
+        names, values = (row.cells for row in table.head)
+        across = {n: w for n, w in zip(names, map(cell_number, values), strict=False) if w is not None}
+        if len(across) == len(names) == len(values) and not any(map(is_number, names)):
+            return across
     table = _spaced(_without_report(table), 1)
     header, columns = _headed(table, _WEIGHTS) or _by_position(table, 1)
     weights = {name: weight for name, (_, weight) in _numbers(table, header, columns).items()}
@@ -128,13 +129,6 @@ def _weights(table: Table) -> dict[str, float]:
     if not header.cells and max(weights.values()) <= 0:
         return {name: abs(weight) for name, weight in weights.items()}
     return weights
-
-
-def _across(table: Table, line: int, cells: list[tuple[str, str]]) -> dict[str, float]:
-    """Weights that stand in one row."""
-    with at(f"line {line}"):
-        rows = [["constraint", "weight"], *(list(pair) for pair in cells if pair[1])]
-        return _weights(table.rewritten(enumerate(rows, 1)))
 
 
 def _without_report(table: Table) -> Table:

@@ -27,7 +27,8 @@ class Layout:
     """Full and short names."""
     may_negate: bool = False
     """Whether −1 may stand for one violation."""
-    weights: Row | None = None
+    weights: dict[str, float] = field(default_factory=dict)
+    """Those in a row beside the header."""
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -114,13 +115,13 @@ def _complete(table: Table, header: Row, reserved: dict[int, Role]) -> Layout:
     short_names = header
     for row in under:
         layout.start = row.end
-        if row.cells != header.cells and _are_weights(row, columns):
-            layout.weights = row
+        if row.cells != header.cells and (weights := _weights(header, row, columns)):
+            layout.weights = weights
         else:
             short_names = row
     above = [row for row in table.head if row.line < header.line][-1:]
-    if above and not layout.weights and _are_weights(above[0], columns):
-        layout.weights = above[0]
+    if above and not layout.weights:
+        layout.weights = _weights(header, above[0], columns)
     layout.constraints = [(header.cell(k), short_names.cell(k) or header.cell(k)) for k in columns]
     layout.may_negate = not is_otsoft and short_names is header
 
@@ -129,9 +130,11 @@ def _complete(table: Table, header: Row, reserved: dict[int, Role]) -> Layout:
     return layout
 
 
-def _are_weights(row: Row, columns: list[int]) -> bool:
-    cells = [row.cell(column) for column in columns if row.cell(column)]
-    return bool(cells) and all(map(is_number, cells))
+def _weights(header: Row, row: Row, columns: list[int]) -> dict[str, float]:
+    """By name, if the row has nothing but numbers under the constraints."""
+    cells = {header.cell(k): cell_number(row.cell(k)) for k in columns if row.cell(k)}
+    weights = {name: weight for name, weight in cells.items() if weight is not None}
+    return weights if len(weights) == len(cells) else {}
 
 
 def _constraint_columns(

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal
 
 from wugd import _core
-from wugd._core import Control, Tableaux, cell_number, column_letters
+from wugd._core import Control, Tableaux, column_letters
 from wugd.errors import InvalidInput, at
 from wugd.formats.drawn import as_named_columns
 from wugd.formats.headings import Role
@@ -156,10 +156,7 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
         reading.notes.append("Each tableau's frequencies are scaled to sum to its tab.prob.")
     if not layout.columns(Role.FREQUENCY) and not table.source.distribution:
         reading.notes.append("No column is headed 'frequency', so nothing counts as observed.")
-    if layout.weights:
-        values = (cell_number(layout.weights.cell(k)) for k in layout.columns(Role.MARKS))
-        named = zip(tableaux.constraints, values, strict=True)
-        reading.weights = {name: weight for name, weight in named if weight is not None}
+    reading.weights = layout.weights
     return reading
 
 

@@ -53,6 +53,8 @@ impl Sheet<'_> {
         piece_bytes: usize,
         control: &Control,
     ) -> Result<Reading> {
+        // Faults in the names need not wait for the body.
+        Builder::default().finish(layout.constraints.clone())?;
         let sheet = self.before_end(layout);
         let numbers = Numbers::new(sheet, layout.start, &layout.roles);
         let cuts = sheet.cuts(layout, piece_bytes);
