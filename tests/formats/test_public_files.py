@@ -24,7 +24,7 @@ REFUSED = {
     r"CVData\.txt": "only resembles a PairDistribution",
     r"contrast\.xlsx|test_in\.xlsx|Kinyambo\.xlsx": "several sheets hold tables",
     r"Transformed\.xls": "a second table stands beside the first",
-    r"FullHistory\.xls": "has numbers but no candidate",
+    r"FullHistory\.xls": "two constraints are named 'now'",
     r"\.(rcd|bcd|lfcd|ft|maxent)_(?!grammar)\w+\.txt|DraftOutput\.txt": "a report from OTSoft",
 }
 PRIORS = r"(Constraint(File)?|bias_file_otsoft|shi_constraints|priors1)\.txt|regularize(\.tsv)?"

@@ -119,7 +119,9 @@ def _weights(table: Table) -> dict[str, float]:
     # The names may run across, above one row of weights.
     if len(table.head) == 2 and not _NAMES & set(map(fold, table.head[0].cells)):
         names, values = (row.cells for row in table.head)
-        across = {n: w for n, w in zip(names, map(cell_number, values), strict=False) if w is not None}
+        across = {
+            n: w for n, w in zip(names, map(cell_number, values), strict=False) if w is not None
+        }
         if len(across) == len(names) == len(values) and not any(map(is_number, names)):
             return across
     table = _spaced(_without_report(table), 1)
