@@ -157,3 +157,8 @@ def test_a_bad_path_changes_nothing(files, command, message):
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert (files / "in.txt").read_text() == otsoft(TABLEAUX, ["A", "B"])
+
+
+def test_inspect_prints_what_it_assumed(files):
+    (files / "signs.csv").write_text("input,output,count,A\nx,a,1,-1\nx,b,0,0\n")
+    assert "−1 is read as one violation" in command_in_process("inspect", "signs.csv").stdout

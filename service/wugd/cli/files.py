@@ -77,7 +77,7 @@ def _show(result: "InspectResult") -> str:
     if result.segments:
         chart = ([segment, *values] for segment, values in result.segments.items())
         parts.append(tables.table(["Segment", *result.features], chart))
-    return "\n\n".join(filter(None, [*parts, "\n".join(result.rankings)]))
+    return "\n\n".join(filter(None, [*parts, *map("\n".join, (result.rankings, result.notes))]))
 
 
 @app.command()
