@@ -25,3 +25,12 @@ def test_the_figures_are_in_their_bands(name, checked):
     figures = wugd.study(name).figures
     assert [figure for figure in figures if figure.holds is False] == []
     assert sum(figure.holds is True for figure in figures) == checked
+
+
+def test_all_124_languages_are_learned(public_data):
+    figures = wugd.study("metrical-stress", data=public_data).figures
+    assert [(figure.value, figure.holds) for figure in figures[:3]] == [
+        (3824, True),
+        (15_344, True),
+        (124, True),
+    ]

@@ -12,6 +12,7 @@ use crate::segments::{Classes, SymbolSet};
 
 /// The most cells in the tables of all a grammar's automata together.
 const MAX_CELLS: usize = 1 << 25;
+const MAX_CONJUNCTIONS: usize = 5000;
 
 /// What a grammar file says of its constraints, besides how they count.
 #[derive(Debug, Default)]
@@ -81,6 +82,10 @@ impl<'a> Compiler<'a> {
                 self.add_rule(name.text.to_owned(), entry, &pattern, &tier, rule)
             }
             (None, Some(both), None) => {
+                if self.conjunctions.len() == MAX_CONJUNCTIONS {
+                    return Err(both
+                        .fault(format!("a grammar has at most {MAX_CONJUNCTIONS} conjunctions")));
+                }
                 let domain = entry.within.as_ref().map_or(Domain::Segment, |it| *it.get_ref());
                 self.conjunctions.push((self.declared.names.len(), both, domain));
                 self.declare(name.text.to_owned(), entry, None, false);

@@ -15,6 +15,8 @@ pub struct Candidate {
     pub choices: Vec<usize>,
     /// Whether it is another parse of the output before it.
     pub shares_output: bool,
+    /// The number of its output, while candidates are being grouped.
+    pub(super) group: usize,
 }
 
 #[derive(Debug, Default)]
@@ -54,24 +56,21 @@ impl Candidates {
         *self = Self { used: candidates.len(), buffers: candidates };
     }
 
-    pub fn take(&mut self) -> Vec<Candidate> {
-        self.buffers.drain(..std::mem::take(&mut self.used)).collect()
-    }
-
     /// Brings together the candidates that sound alike, and lets `name` write their labels.
     pub fn group_by_output(&mut self, alphabet: Alphabet, mut name: impl FnMut(&mut [Candidate])) {
-        let mut outputs = Vec::<Vec<Candidate>>::new();
         let mut position_of = HashMap::<Vec<Symbol>, usize>::default();
-        for candidate in self.take() {
-            let heard = alphabet.overt(&candidate.form.output).collect();
-            let position = *position_of.entry(heard).or_insert(outputs.len());
-            outputs.resize_with(outputs.len().max(position + 1), Vec::new);
-            outputs[position].push(candidate);
+        let (mut heard, candidates) = (Vec::new(), &mut self.buffers[..self.used]);
+        for candidate in &mut *candidates {
+            heard.clear();
+            heard.extend(alphabet.overt(&candidate.form.output));
+            let (known, next) = (position_of.get(&heard).copied(), position_of.len());
+            candidate.group =
+                known.unwrap_or_else(|| *position_of.entry(heard.clone()).or_insert(next));
         }
-        for parses in &mut outputs {
+        candidates.sort_by_cached_key(|candidate| candidate.group);
+        for parses in candidates.chunk_by_mut(|a, b| a.group == b.group) {
             parses[1..].iter_mut().for_each(|candidate| candidate.shares_output = true);
             name(parses);
         }
-        self.replace(outputs.into_iter().flatten().collect());
     }
 }

@@ -192,7 +192,7 @@ impl Generator {
             self.estimate(input, own)?;
         }
         match (own, &listed[..]) {
-            ([], _) if self.grows() => self.grow(faithful.take(), &listed).map(Some),
+            ([], _) if self.grows() => self.grow(faithful.as_slice().to_vec(), &listed).map(Some),
             ([], []) if self.morphology.has_allomorphs() => Ok(None),
             ([], []) => {
                 Err(invalid!("gen.list has no candidates for it; list them, or send them with it"))

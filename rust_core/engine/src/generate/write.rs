@@ -56,7 +56,7 @@ impl Morphology {
 
     /// A form with its alignment, feet and hidden features: `(ˈpaa[+heavy] ta) d→t ∅→a`.
     pub fn write_parse(&self, form: &Form) -> String {
-        let (mut text, mut is_opening) = (String::new(), true);
+        let (mut text, mut is_opening) = (String::with_capacity(4 * form.output.len()), true);
         for pair in form.pairs().filter(|pair| pair.output != Symbol::WORD_EDGE) {
             if !is_opening && pair.output != Symbol::FOOT_END {
                 text.push(' ');
@@ -70,7 +70,7 @@ impl Morphology {
     pub fn write_pair(&self, Pair { input, output }: Pair, text: &mut String) {
         let alphabet = self.inventory.alphabet;
         let segment = |symbol: Symbol| symbol.is_segment().then(|| alphabet.parts(symbol).segment);
-        if segment(input) != segment(output) || output == Symbol::NOTHING {
+        if input != output && (segment(input) != segment(output) || output == Symbol::NOTHING) {
             text.push_str(self.spelling.name(input));
             text.push('→');
         }

@@ -118,7 +118,9 @@ impl Tabulator<'_> {
         self.spend_on_arcs(top * space.graph.moves().len())?;
 
         let mut outputs = indexmap::IndexMap::new();
-        for (overt, log) in distribution.best_outputs(top, &sounds.collect::<Vec<_>>()) {
+        for (overt, log) in
+            distribution.best_outputs(top, &sounds.collect::<Vec<_>>(), self.control())?
+        {
             if let Some(graph) = space.graph.heard_as(&[overt], alphabet) {
                 outputs.insert(self.output_of(space, &graph), (log, 0.0));
             }

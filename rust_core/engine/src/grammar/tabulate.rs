@@ -223,6 +223,10 @@ impl<'a> Tabulator<'a> {
         Ok(lattice)
     }
 
+    pub fn control(&self) -> &Control<'_> {
+        self.run.control
+    }
+
     pub fn spend_on_arcs(&mut self, arcs: usize) -> Result<()> {
         self.spend(arcs / ARCS_PER_CANDIDATE)
     }

@@ -9,6 +9,7 @@ use std::collections::BinaryHeap;
 
 use super::Distribution;
 use crate::segments::Symbol;
+use crate::{Control, Result};
 
 const LEAST_BEAM: usize = 32;
 
@@ -38,7 +39,12 @@ impl Spread {
 impl Distribution<'_> {
     /// Up to `count` outputs with their log probabilities, the likeliest first. `sounds` says, by
     /// label, what is heard of an arc.
-    pub fn best_outputs(&self, count: usize, sounds: &[Option<Symbol>]) -> Vec<(Vec<Symbol>, f64)> {
+    pub fn best_outputs(
+        &self,
+        count: usize,
+        sounds: &[Option<Symbol>],
+        control: &Control,
+    ) -> Result<Vec<(Vec<Symbol>, f64)>> {
         let width = LEAST_BEAM.max(2 * count);
         let alphabet = sounds.iter().flatten().max().map_or(0, |symbol| symbol.index() + 1);
         let mut totals = vec![0.0; alphabet];
@@ -48,6 +54,7 @@ impl Distribution<'_> {
             vec![Prefix { heard: Vec::new(), log_probability: 0.0, states: vec![(0, 1.0)] }];
         let mut outputs: Vec<(Vec<Symbol>, f64)> = Vec::new();
         while !beam.is_empty() {
+            control.check("evaluating", 0, None)?;
             let (mut steps, mut longer) = (Vec::new(), Vec::new());
             for (at, prefix) in beam.iter().enumerate() {
                 let first = steps.len();
@@ -82,7 +89,7 @@ impl Distribution<'_> {
                 });
             beam = kept.collect();
         }
-        outputs
+        Ok(outputs)
     }
 
     /// Follows a prefix to each next sound, and gives the probability that the word ends instead.

@@ -31,9 +31,7 @@ pub(super) fn minimize<S: Steering>(
     let mut iterations = 0;
     let stop = loop {
         search.control.check("fitting", iterations, None)?;
-        let invert =
-            |(k, free)| if free { 1.0 / (diagonal[k] + search.damping(&point, k)) } else { 0.0 };
-        let inverse: Vec<f64> = search.free(&point).into_iter().enumerate().map(invert).collect();
+        let inverse = preconditioner(search, &point, &diagonal);
         let steepest = descent(&point.gradient, &inverse);
         let seems_done = search.is_negligible(&point, &steepest, TRUST);
         if drift > if seems_done { 0.1 } else { 1.0 } {
@@ -60,6 +58,17 @@ pub(super) fn minimize<S: Steering>(
         }
     };
     Ok(Minimum { point, iterations, stop })
+}
+
+/// Where the function is flat, the steps that other coordinates suggest would be magnified without
+/// limit, so each coordinate gets a share of the steepest one's damping.
+fn preconditioner(search: &Search, point: &Point, diagonal: &[f64]) -> Vec<f64> {
+    const SHARE: f64 = 1e-2;
+    let (free, scales) = (search.free(point), &search.problem.scales);
+    let in_units = |k: usize| search.damping(point, k) / scales[k].powi(2);
+    let shared = SHARE * (0..free.len()).filter(|&k| free[k]).map(in_units).fold(0.0, f64::max);
+    let curvature = |k: usize| diagonal[k] + search.damping(point, k) + shared * scales[k].powi(2);
+    (0..free.len()).map(|k| if free[k] { curvature(k).recip() } else { 0.0 }).collect()
 }
 
 fn descent(gradient: &[f64], inverse: &[f64]) -> Vec<f64> {

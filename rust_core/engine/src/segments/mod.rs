@@ -86,6 +86,9 @@ impl Form {
 
 impl Extend<Pair> for Form {
     fn extend<I: IntoIterator<Item = Pair>>(&mut self, pairs: I) {
+        let pairs = pairs.into_iter();
+        self.input.reserve(pairs.size_hint().0);
+        self.output.reserve(pairs.size_hint().0);
         for pair in pairs {
             self.input.push(pair.input);
             self.output.push(pair.output);

@@ -6,6 +6,8 @@ use crate::simd::{Kernel, LANES, Lanes};
 
 /// Past this many constraints, a vector for each pair of them would not fit the cache.
 const WIDE: usize = 160;
+/// Most rivals in a long contest have less than this share of the rivals' odds, and add nothing.
+const NEGLIGIBLE: f64 = 1e-14;
 
 /// The diagonal. It leaves out contests with negative tokens, so that it can precondition.
 pub struct Variances<'a, M>(pub Pass<'a, M>);
@@ -42,6 +44,7 @@ impl<M: Mark> Visitor<M> for Squares {
         for row in block.rows.clone() {
             for &k in block.chunk.row(row).constraints {
                 let mean = std::mem::take(&mut self.means[k as usize]);
+                let mean = if mean == Lanes::ZERO { continue } else { block.pool(mean) };
                 self.sums[k as usize] = self.sums[k as usize] - mean * mean * tokens;
             }
         }
@@ -115,7 +118,11 @@ impl<M: Mark> Visitor<M> for Moments {
             return self
                 .add_row::<FMA, M>(block.chunk.row(block.rows.start), block.tokens * variance);
         }
+        let least = block.rivals * Lanes::splat(NEGLIGIBLE);
         for (position, row) in block.rows.clone().enumerate() {
+            if block.is_pooled && self.odds[position].max(least) == least {
+                continue;
+            }
             let (row, probability) = (block.chunk.row(row), self.odds[position] * per_odds);
             if self.products == Products::Dense {
                 add_marks::<FMA, M>(&mut self.means, row, probability);
@@ -131,8 +138,9 @@ impl<M: Mark> Visitor<M> for Moments {
             }
         }
         std::mem::swap(&mut self.means, &mut self.strips);
-        for (k, mean) in self.strips.iter().enumerate() {
+        for (k, mean) in self.strips.iter_mut().enumerate() {
             if *mean != Lanes::ZERO {
+                *mean = block.pool(*mean);
                 self.present.push(k);
             }
         }
@@ -159,7 +167,7 @@ impl Moments {
             *odds = *odds - small + is_taken * cutoff;
             total = total + *odds;
         }
-        total
+        block.pool(total)
     }
 
     #[inline(always)]

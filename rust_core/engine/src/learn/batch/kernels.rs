@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::strips::{Chunk, Mark, Row};
-use crate::simd::{Kernel, Lanes};
+use crate::simd::{Kernel, LANES, Lanes};
 
 /// Every `stride`-th block of some chunks, at some weights.
 #[derive(Clone, Copy)]
@@ -23,6 +23,17 @@ pub struct Block<'a, M> {
     pub reference: Lanes,
     pub rivals: Lanes,
     pub top: Lanes,
+    /// Whether the lanes hold the parts of one contest. Each then counts for an eighth of its
+    /// tokens, and has odds eight times too large, so that a sum over rows need only be pooled.
+    pub is_pooled: bool,
+}
+
+impl<M> Block<'_, M> {
+    /// Each contest's own value of a sum over rows.
+    #[inline(always)]
+    pub fn pool(&self, sum: Lanes) -> Lanes {
+        if self.is_pooled { Lanes::splat(sum.sum() / LANES as f64) } else { sum }
+    }
 }
 
 /// A closure would not be compiled with the kernel's instructions, so passes are written as this.
@@ -43,9 +54,18 @@ impl<M: Mark> Pass<'_, M> {
                     *cell = harmony::<FMA, M>(chunk.row(row), self.weights);
                     top = top.max(*cell);
                 }
+                let (tokens, is_pooled) = (chunk.tokens[block], block < chunk.pooled_blocks);
+                if is_pooled {
+                    top = Lanes::splat(top.0.into_iter().fold(0.0, f64::max));
+                }
                 let (reference, rivals) = exponentiate::<FMA>(odds, top);
-                let tokens = chunk.tokens[block];
-                visitor.visit::<FMA>(&Block { chunk, rows, tokens, odds, reference, rivals, top });
+                let mut block =
+                    Block { chunk, rows, tokens, odds, reference, rivals, top, is_pooled };
+                if is_pooled {
+                    block.rivals = block.pool(rivals);
+                    block.reference = reference / Lanes::splat(LANES as f64);
+                }
+                visitor.visit::<FMA>(&block);
             }
         }
     }
@@ -125,7 +145,8 @@ impl<M: Mark> Visitor<M> for Expected {
         let per_odds = block.tokens / z;
         // What rounding took from z matters when the reference has nearly all of 10^15 tokens.
         let lost = block.rivals - (z - block.reference);
-        let log_z = (block.top + z.ln::<FMA>()).mul_add::<FMA>(block.tokens, lost * per_odds);
+        let whole = if block.is_pooled { z * Lanes::splat(LANES as f64) } else { z };
+        let log_z = (block.top + whole.ln::<FMA>()).mul_add::<FMA>(block.tokens, lost * per_odds);
         self.log_z = self.log_z + log_z;
         for (odds, row) in block.odds.iter().zip(block.rows.clone()) {
             add_marks::<FMA, M>(&mut self.marks, block.chunk.row(row), *odds * per_odds);

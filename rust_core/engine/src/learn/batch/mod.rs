@@ -191,7 +191,7 @@ impl Settings {
             }
             Some(method) => Ok(method),
             None if !data.lattices.allow_hessian() => Ok(Method::Lbfgs),
-            None if width <= suits && !data.has_hidden_structure => Ok(Method::Newton),
+            None if width <= suits => Ok(Method::Newton),
             None => Ok(Method::Lbfgs),
         }
     }

@@ -18,6 +18,8 @@ const MARKS_PER_CHUNK: usize = 50_000;
 /// Each piece of a pass has sums of its own, which for a Hessian are large.
 const MAX_PIECES: usize = 64;
 const MAX_HESSIAN_PIECES: usize = 8;
+/// A contest with this many parses is spread over all lanes, where it would leave others idle.
+const LONG: usize = 256;
 /// A rough Hessian samples the rivals that have less than this share of their contest's rivals.
 const IMPROBABLE: f64 = 0.06;
 
@@ -93,6 +95,8 @@ impl Packed {
 
         let width = tableaux.constraints().len();
         let stride = if lattices.is_empty() { sample_stride(&contests, width) } else { 1 };
+        let long = contests.split_off(contests.partition_point(|it| it.parses.len() < LONG));
+        contests.splice(..0, long.into_iter().flat_map(Contest::parts));
         let packer = Packer { tableaux, contests: &contests, frequencies: &frequencies, stride };
         let (chunks, [whole, sample]) = if tableaux.has_small_whole_marks() {
             packer.pack(control).map(|(chunks, sums)| (Chunks::Bytes(chunks), sums))?
@@ -257,7 +261,7 @@ fn contests(
     let mut by_parse = vec![0.0; tableaux.parse_count()];
     for &tableau in chosen {
         let parses = tableaux.rows(tableau);
-        let mut contest = Contest { reference: parses.start, parses, tokens: 0.0 };
+        let mut contest = Contest::new(parses, 0.0);
         for output in tableaux.outputs(tableau).filter(|&output| by_output[output] > 0.0) {
             let (parses, frequency) = (tableaux.parses(output), by_output[output]);
             by_parse[parses.start] = frequency;
@@ -267,7 +271,7 @@ fn contests(
                 contest.reference = parses.start;
             }
             if parses.len() > 1 {
-                contests.push(Contest { reference: parses.start, parses, tokens: -frequency });
+                contests.push(Contest::new(parses, -frequency));
             }
         }
         contests.push(contest);

@@ -16,6 +16,31 @@ pub struct Contest {
     pub reference: usize,
     /// Negative for the parses of one observed output, whose sum is the likelihood's numerator.
     pub tokens: f64,
+    /// Whether it is an eighth of a long contest, which has a block to itself.
+    pub is_part: bool,
+}
+
+impl Contest {
+    pub fn new(parses: Range<usize>, tokens: f64) -> Self {
+        Self { reference: parses.start, parses, tokens, is_part: false }
+    }
+
+    /// One part for each lane. They share the reference and the tokens.
+    pub fn parts(self) -> impl Iterator<Item = Self> {
+        let Range { start, end } = self.parses;
+        let cut = move |lane| start + (end - start) * lane / LANES;
+        let (reference, tokens) = (self.reference, self.tokens / LANES as f64);
+        (0..LANES).map(move |lane| Self {
+            parses: cut(lane)..cut(lane + 1),
+            reference,
+            tokens,
+            is_part: true,
+        })
+    }
+
+    fn rival_count(&self) -> usize {
+        self.parses.len() - usize::from(self.parses.contains(&self.reference))
+    }
 }
 
 /// A stored mark. A byte serves for small whole numbers, and moves an eighth of the memory.
@@ -43,6 +68,8 @@ pub struct Chunk<M> {
     /// By block of eight contests.
     pub tokens: Vec<Lanes>,
     pub rows_of_block: Spans,
+    /// How many blocks, from the first, hold the parts of one contest each.
+    pub pooled_blocks: usize,
     /// By row: its place in `offsets`, and its strips.
     offset_of_row: Vec<u32>,
     strips_of_row: Spans,
@@ -85,12 +112,13 @@ impl<M: Mark> Chunk<M> {
 
     /// The parse in each lane of each row of a block.
     pub fn rivals(block: &[Contest]) -> impl Iterator<Item = [Option<usize>; LANES]> {
-        let rows = block.iter().map(|contest| contest.parses.len() - 1).max().unwrap_or(0);
+        let rows = block.iter().map(Contest::rival_count).max().unwrap_or(0);
         (0..rows).map(move |row| {
             std::array::from_fn(|lane| {
                 let Contest { parses, reference, .. } = block.get(lane)?;
                 let parse = parses.start + row;
-                Some(parse + usize::from(parse >= *reference)).filter(|&parse| parse < parses.end)
+                let is_past_reference = (parses.start..=parse).contains(reference);
+                Some(parse + usize::from(is_past_reference)).filter(|&parse| parse < parses.end)
             })
         })
     }
@@ -120,6 +148,7 @@ impl<M: Mark> Chunk<M> {
                 chunk.push_row(offset, &mut rivals, &references);
             }
             references.drain(&[], |_, _| ());
+            chunk.pooled_blocks += usize::from(block[0].is_part);
             chunk.tokens.push(tokens);
             chunk.rows_of_block.push(chunk.offset_of_row.len());
         }
