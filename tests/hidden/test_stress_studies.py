@@ -31,6 +31,6 @@ def test_all_124_languages_are_learned(public_data):
     figures = wugd.study("metrical-stress", data=public_data).figures
     assert [(figure.value, figure.holds) for figure in figures[:3]] == [
         (3824, True),
-        (15_344, True),
+        ("15,344", True),
         (124, True),
     ]

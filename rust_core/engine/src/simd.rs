@@ -38,6 +38,13 @@ pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
     ARCH.dispatch(Enabled(kernel))
 }
 
+/// Put in a loop over [`Lanes`], this stops the compiler from vectorising across its turns, with
+/// gathers that take ten times as long.
+#[inline(always)]
+pub fn keep_lanes() {
+    std::hint::black_box(());
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[repr(align(64))]
 pub struct Lanes(pub [f64; LANES]);

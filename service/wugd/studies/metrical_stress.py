@@ -24,7 +24,7 @@ RESTARTS = 100
 def figures(setting: Setting) -> Iterator[Figure]:
     tableaux = wugd.tableau("metrical-stress", INPUTS)
     yield exactly("Overt forms of the 62 inputs", len(tableaux.outputs), 3824, published=3824)
-    yield exactly("Their parses", tableaux.candidate_count, 15_344, published=15_344)
+    yield exactly("Their parses", f"{tableaux.candidate_count:,}", "15,344", published="15,344")
     if source := setting.file(LANGUAGES, "Learning the 124 languages"):
         yield from _learning(read_languages(source), setting)
 

@@ -63,11 +63,8 @@ impl<'a> Choices<'a> {
                 let (mut low, mut high) = (0, tableaux.outputs(0).end);
                 while high - low > 1 {
                     let middle = low.midpoint(high);
-                    *if tableaux.parses(middle).start <= path.labels[0] {
-                        &mut low
-                    } else {
-                        &mut high
-                    } = middle;
+                    let is_past = tableaux.parses(middle).start > path.labels[0];
+                    (low, high) = if is_past { (low, middle) } else { (middle, high) };
                 }
                 tableaux.output(low).to_owned()
             }
@@ -103,7 +100,7 @@ impl Grammar {
     ) -> Result<WithHeard<'_>> {
         enum Found<'a> {
             Label(String),
-            Grown(WithHeard<'a>),
+            Grown(Box<WithHeard<'a>>),
         }
         let close = |tabulator: &mut Tabulator| {
             let Some(space) = tabulator.space.take() else {
@@ -119,12 +116,13 @@ impl Grammar {
                 let lattice = tabulator.lattice(&graph)?;
                 Ok(Choices { lattice, store: Store::Grown(graph, whole.clone()) })
             };
-            Ok(Some(Found::Grown((grown(whole.2.graph.clone())?, heard.map(grown).transpose()?))))
+            let choices = (grown(whole.2.graph.clone())?, heard.map(grown).transpose()?);
+            Ok(Some(Found::Grown(choices.into())))
         };
         let (tableaux, mut found) =
             self.tabulate(Words::Inputs(&[word], &[]), 0.0, control, close)?;
         match found.pop() {
-            Some(Found::Grown(choices)) => Ok(choices),
+            Some(Found::Grown(choices)) => Ok(*choices),
             Some(Found::Label(label)) => Choices::of_tableau(Arc::new(tableaux), Some(&label)),
             None => Choices::of_tableau(Arc::new(tableaux), None),
         }

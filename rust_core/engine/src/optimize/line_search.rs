@@ -4,6 +4,8 @@ use super::{Point, Search, difference, dot};
 use crate::Result;
 
 const MAX_TRIALS: usize = 200;
+/// A step that helps stops at this many units, and as many again as the point is from 0.
+const FARTHEST: f64 = 100.0;
 const SUFFICIENT_DECREASE: f64 = 1e-4;
 
 impl Search<'_> {
@@ -24,7 +26,9 @@ impl Search<'_> {
         // (Hager & Zhang 2005).
         let rounding = 1e-13 * from.value.abs();
         let (mut short, mut long) = ((0.0, first_slope), None);
-        let (mut best, mut length) = (None, 1.0);
+        // Flat coordinates ride along with the one that sets the length, and could go anywhere.
+        let longest = (FARTHEST + self.length(&from.x)) / self.length(direction);
+        let (mut best, mut length) = (None, longest.min(1.0));
         for _ in 0..MAX_TRIALS {
             let trial = self.point_at(from.x.iter().zip(direction).map(|(x, d)| x + length * d))?;
             if trial.x == from.x && long.is_some() {
@@ -47,6 +51,8 @@ impl Search<'_> {
             }
             length = match long {
                 None if length < 2.0 => 2.0 * length,
+                None if length == longest && best.is_some() => break,
+                None if length < longest => longest.min(4.0 * length),
                 None => 4.0 * length,
                 // A bend at a bound may leave no flat place to find.
                 Some((end, _)) if best.is_some() && end - short.0 <= 1e-3 * end => break,

@@ -42,8 +42,10 @@ fn the_loss_and_its_derivatives_agree_on_random_grammars() {
             );
         };
         close(value, expected.0, 1e-9);
+        let listed_hessian = listed.hessian(&listed.whole, &weights, control).unwrap();
         for k in 0..width {
             close(gradient[k], expected.1[k], 1e-9);
+            (0..width).for_each(|j| close(hessian[(j, k)], listed_hessian[(j, k)], 1e-9));
             assert_eq!(summed.columns[k].scale == 0.0, listed.columns[k].scale == 0.0);
             let [above, below] = [1e-5, -1e-5].map(|step| {
                 let mut moved = weights.clone();

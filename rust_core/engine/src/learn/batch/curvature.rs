@@ -2,11 +2,14 @@
 
 use super::kernels::{Block, Pass, Visitor, add_marks, totals};
 use super::strips::{Mark, Row};
-use crate::simd::{Kernel, LANES, Lanes};
+use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
 
 /// Past this many constraints, a vector for each pair of them would not fit the cache.
 const WIDE: usize = 160;
-/// Most rivals in a long contest have less than this share of the rivals' odds, and add nothing.
+/// Up to this many constraints, a long contest's rows are taken in batches, zeros and all.
+const NARROW: usize = 32;
+const BATCH: usize = 8;
+/// Many rivals in a long contest have less than this share of the rivals' odds, and add nothing.
 const NEGLIGIBLE: f64 = 1e-14;
 
 /// The diagonal. It leaves out contests with negative tokens, so that it can precondition.
@@ -78,6 +81,7 @@ impl<M: Mark> Kernel for Covariances<'_, M> {
             summed: vec![0.0; cells],
             means: vec![Lanes::ZERO; width],
             odds: Vec::new(),
+            batch: Vec::new(),
             unspent: Lanes::splat(0.5),
             strips: vec![Lanes::ZERO; width],
             present: Vec::new(),
@@ -99,6 +103,8 @@ struct Moments {
     summed: Vec<f64>,
     means: Vec<Lanes>,
     odds: Vec<Lanes>,
+    /// By constraint, its strips in a batch of rows.
+    batch: Vec<[Lanes; BATCH]>,
     /// The odds, in cutoffs, of the rivals that have been passed over.
     unspent: Lanes,
     /// By constraint, the strips whose products are to be added, and which of them are not 0.
@@ -118,11 +124,12 @@ impl<M: Mark> Visitor<M> for Moments {
             return self
                 .add_row::<FMA, M>(block.chunk.row(block.rows.start), block.tokens * variance);
         }
-        let least = block.rivals * Lanes::splat(NEGLIGIBLE);
-        for (position, row) in block.rows.clone().enumerate() {
-            if block.is_pooled && self.odds[position].max(least) == least {
-                continue;
-            }
+        let is_batched =
+            block.is_pooled && self.products == Products::Dense && self.means.len() <= NARROW;
+        if is_batched {
+            self.add_in_batches::<FMA, M>(block, per_odds);
+        }
+        for (position, row) in block.rows.clone().enumerate().filter(|_| !is_batched) {
             let (row, probability) = (block.chunk.row(row), self.odds[position] * per_odds);
             if self.products == Products::Dense {
                 add_marks::<FMA, M>(&mut self.means, row, probability);
@@ -168,6 +175,48 @@ impl Moments {
             total = total + *odds;
         }
         block.pool(total)
+    }
+
+    /// Each sum is loaded and stored once for a batch of rows, in place of once for each.
+    #[inline(always)]
+    fn add_in_batches<const FMA: bool, M: Mark>(&mut self, block: &Block<M>, per_odds: Lanes) {
+        let least = block.rivals * Lanes::splat(NEGLIGIBLE);
+        let mut rows = block.odds.iter().zip(block.rows.clone()).peekable();
+        self.batch.resize(self.means.len(), [Lanes::ZERO; BATCH]);
+        while rows.peek().is_some() {
+            let (mut probabilities, mut place) = ([Lanes::ZERO; BATCH], 0);
+            self.batch.fill([Lanes::ZERO; BATCH]);
+            while place < BATCH
+                && let Some((odds, row)) = rows.next()
+            {
+                if (*odds - least).max(Lanes::ZERO).sum() > 0.0 {
+                    probabilities[place] = *odds * per_odds;
+                    for (k, marks) in block.chunk.row(row).strips() {
+                        self.batch[k][place] = marks;
+                    }
+                    place += 1;
+                }
+            }
+            for (k, marks) in self.batch.iter().enumerate() {
+                let (mut scaled, mut mean) = ([Lanes::ZERO; BATCH], self.means[k]);
+                for place in 0..BATCH {
+                    let expected = marks[place] * probabilities[place];
+                    (scaled[place], mean) = (expected * block.tokens, mean + expected);
+                    keep_lanes();
+                }
+                self.means[k] = mean;
+                for (cell, other) in
+                    self.in_lanes[k * (k + 1) / 2..][..=k].iter_mut().zip(&self.batch)
+                {
+                    let mut sum = *cell;
+                    for place in 0..BATCH {
+                        sum = scaled[place].mul_add::<FMA>(other[place], sum);
+                    }
+                    *cell = sum;
+                    keep_lanes();
+                }
+            }
+        }
     }
 
     #[inline(always)]
