@@ -129,13 +129,7 @@ def test_praat_pairs_match_the_tables_that_they_were_made_from(public_data, stem
     assert rows[0] == rows[1]
 
 
-@pytest.mark.parametrize(
-    "method",
-    [
-        "lbfgs",
-        pytest.param(None, marks=pytest.mark.xfail(reason="stops 0.03 short on this flat optimum")),
-    ],
-)
+@pytest.mark.parametrize("method", ["newton", "lbfgs", "cg"])
 def test_the_japanese_output_of_maxent_grammar_tool(public_data, method):
     fit = wugd.fit(
         public_data / "otsoft/GBS-Skile__JapaneseLoanword.txt",

@@ -209,7 +209,11 @@ impl Settings {
             scales.push(if is_idle { 1.0 } else { column.scale });
             starts.push(assumption.start.unwrap_or(assumption.mu) / self.temperature);
         }
-        let small_gain = 1e-10 * data.least_frequency;
+        // A plateau may be left early, unless a weak prior gives it a lowest point to find.
+        let precision = |sigma: f64, scale: f64| (self.temperature / sigma / scale).powi(2);
+        let priors = self.assumptions.iter().zip(&scales);
+        let precisions = priors.filter_map(|(prior, &scale)| Some(precision(prior.sigma?, scale)));
+        let small_gain = 1e-10 * precisions.fold(data.least_frequency, f64::min);
         let max_iterations = self.max_iterations;
         (Problem { bounds, scales, small_step: 1e-5, small_gain, max_iterations }, starts)
     }
