@@ -1,6 +1,7 @@
 from ._core import VERSION as VERSION
 from ._core import Control as Control
 from ._core import Tableaux as Tableaux
+from .errors import Cancelled as Cancelled
 from .errors import InvalidInput as InvalidInput
 from .errors import NotFound as NotFound
 from .errors import TooLarge as TooLarge
@@ -23,6 +24,12 @@ from .library.files import write as write
 from .library.hidden import explain as explain
 from .library.hidden import parse as parse
 from .library.hidden import sample as sample
+from .library.jobs import cancel_job as cancel_job
+from .library.jobs import job_result as job_result
+from .library.jobs import list_jobs as list_jobs
+from .library.jobs import show_job as show_job
+from .library.jobs import submit_job as submit_job
+from .library.jobs import watch_job as watch_job
 from .library.maxent import evaluate as evaluate
 from .library.maxent import fit as fit
 from .library.maxent import predict as predict

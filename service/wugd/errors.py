@@ -37,8 +37,18 @@ class Unavailable(WugdError):
     code = "unavailable"
 
 
+class Unreachable(Unavailable):
+    """The database does not answer for now, as opposed to refusing what it was asked."""
+
+
 class Cancelled(WugdError):
     code = "cancelled"
+
+
+def with_code(code: str, message: str) -> WugdError:
+    """The error that a job kept as its code and message."""
+    kinds = {kind.code: kind for kind in (InvalidInput, TooLarge, NotFound, Unavailable)}
+    return kinds.get(code, WugdError)(message)
 
 
 @contextmanager

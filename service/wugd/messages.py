@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from difflib import get_close_matches
 from functools import cached_property
 from typing import Annotated, Any, Generic, Self, TypeVar
@@ -94,6 +95,13 @@ def decoded(result: M | Encoded[M]) -> M:
     if isinstance(result, Encoded):
         return result.result.model_validate(result.fields | {result.name: from_json(result.json())})
     return result
+
+
+class Fault(Message):
+    code: str
+    """Stable, and the same on every door."""
+    message: str
+    """The place and the cause."""
 
 
 class Candidate(Message):
@@ -223,3 +231,8 @@ def listing(names: Sequence[str], most: int = 20) -> str:
     """Names as a phrase: "A, B and C"."""
     shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def iso_8601(time: datetime) -> str:
+    """A time from the store, in UTC. SQLite forgets the zone, and PostgreSQL answers in its own."""
+    return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).isoformat(timespec="seconds")

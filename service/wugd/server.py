@@ -4,12 +4,14 @@ import asyncio
 import gc
 import socket
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import uvicorn
 
 from wugd.errors import InvalidInput
 from wugd.grpc import create_server
+from wugd.jobs.process import attached_worker
 from wugd.rest import create_app
 from wugd.serving import Service
 from wugd.settings import Settings
@@ -23,7 +25,9 @@ class Addresses(NamedTuple):
     key_file: str
 
 
-def serve(host: str, port: int, grpc_port: int, on_start: Callable[[Addresses], None]) -> None:
+def serve(
+    host: str, port: int, grpc_port: int, run_jobs: bool, on_start: Callable[[Addresses], None]
+) -> None:
     """Serve until SIGINT or SIGTERM. Port 0 takes any free one."""
     settings = Settings.from_environment()
     service = Service(settings)
@@ -35,7 +39,8 @@ def serve(host: str, port: int, grpc_port: int, on_start: Callable[[Addresses], 
         raise InvalidInput(
             f"cannot listen on {host}, port {port}: {error.strerror}; try --port"
         ) from None
-    _Server(service, f"[{host}]" if ":" in host else host, grpc_port, on_start).run([listener])
+    with attached_worker(service.store, settings) if run_jobs else nullcontext():
+        _Server(service, f"[{host}]" if ":" in host else host, grpc_port, on_start).run([listener])
 
 
 class _Server(uvicorn.Server):

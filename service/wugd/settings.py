@@ -1,5 +1,6 @@
 """Settings, from environment variables named WUGD_…"""
 
+from datetime import timedelta
 from pathlib import Path
 from typing import Literal, Self
 
@@ -22,6 +23,14 @@ class Settings(BaseSettings):
     """How many candidates one request may have generated."""
     workers: PositiveInt = 4
     queue_length: PositiveInt = 32
+    worker_timeout: float = Field(10, ge=1, le=86_400)
+    """Seconds without a heartbeat, after which other workers take over a worker's jobs."""
+    keep_jobs_days: float = Field(30, gt=0, le=36_500)
+    """How long a job and its result are kept after it ends."""
+
+    @property
+    def keep_jobs(self) -> timedelta:
+        return timedelta(days=self.keep_jobs_days)
 
     @classmethod
     def from_environment(cls) -> Self:

@@ -1,7 +1,7 @@
 """The options that say how to read a command's DATA."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial, wraps
 from typing import Annotated, Any, Literal
 
@@ -47,16 +47,23 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
         opened = {"data": open_file(given["data"])} if "data" in given else {"open_file": open_file}
         command(**given | opened)
 
-    added = [
-        inspect.Parameter(
-            name,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[kind | None, typer.Option(help=help, rich_help_panel=_PANEL)],
-        )
+    added = {
+        name: (Annotated[kind | None, typer.Option(help=help, rich_help_panel=_PANEL)], None)
         for name, (kind, help) in _READING.items()
-    ]
-    parameters = [*(p for p in signature.parameters.values() if p.name != "open_file"), *added]
-    run.__dict__["__signature__"] = signature.replace(parameters=parameters)
+    }
+    own = (p for p in signature.parameters.values() if p.name != "open_file")
+    return with_parameters(run, own, added)
+
+
+def with_parameters(
+    run: Callable[..., None],
+    own: Iterable[inspect.Parameter],
+    added: Mapping[str, tuple[object, object]],
+) -> Callable[..., None]:
+    """Show typer a command's own parameters, and more, each as its annotation and default."""
+    keyword = inspect.Parameter.KEYWORD_ONLY
+    more = (inspect.Parameter(n, keyword, annotation=a, default=d) for n, (a, d) in added.items())
+    parameters = [*own, *more]
+    run.__dict__["__signature__"] = inspect.Signature(parameters)
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.background import long
 from wugd.cli.data import Data, OpenFile, PriorSpread, reads_data
 from wugd.cli.options import constraint_values, per_constraint
 from wugd.cli.running import run_and_print
@@ -67,6 +68,7 @@ def _show_marks(result: "TableauResult") -> Iterator[str]:
 
 
 @app.command()
+@long
 @reads_data
 def fit(
     data: Data,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.background import long
 from wugd.cli.data import Data, reads_data
 from wugd.cli.options import constraint_values, per_constraint
 from wugd.cli.running import run_and_print
@@ -27,6 +28,7 @@ Classes = Annotated[
 
 
 @app.command()
+@long
 @reads_data
 def rank(
     data: Data,
@@ -145,6 +147,7 @@ def _show_pairs(pairs: "list[Pair]") -> str:
 
 
 @app.command()
+@long
 @reads_data
 def learn(
     data: Data,

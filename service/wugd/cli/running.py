@@ -7,6 +7,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from wugd._core import Control
+from wugd.cli import background
 from wugd.cli.output import result_writer
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ def run_and_print(
     from wugd.messages import decoded
     from wugd.operations import Context
 
+    if job := background.asked.get():
+        job.submit(operation, request(operation, **fields), as_json)
     write = result_writer(output) if output else None
     with progress_bar() as control:
         asked = request(operation, **fields)

@@ -21,11 +21,14 @@ def serve(
     grpc_port: Annotated[
         int, typer.Option(min=0, max=65535, envvar="WUGD_GRPC_PORT", help="For gRPC.")
     ] = 50051,
+    worker: Annotated[
+        bool, typer.Option(envvar="WUGD_RUN_WORKER", help="Run jobs too, in a second process.")
+    ] = True,
 ) -> None:
     """Serve REST and gRPC."""
     from wugd.server import serve
 
-    serve(host, port, grpc_port, _announce)
+    serve(host, port, grpc_port, worker, _announce)
 
 
 def _announce(at: "Addresses") -> None:

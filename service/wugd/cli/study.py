@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.background import long
 from wugd.cli.running import run_and_print
 
 if TYPE_CHECKING:
@@ -15,6 +16,7 @@ app = typer.Typer()
 
 
 @app.command()
+@long
 def study(
     name: Annotated[str, typer.Argument(help="Such as ranking or frameworks.")],
     data: Annotated[

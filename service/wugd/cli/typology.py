@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.background import long
 from wugd.cli.data import Data, reads_data
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
@@ -17,6 +18,7 @@ app = typer.Typer()
 
 
 @app.command()
+@long
 @reads_data
 def typology(
     data: Data,

@@ -13,6 +13,8 @@ from wugd import v1
 from wugd.errors import InvalidInput
 from wugd.messages import ConstraintValues, Encoded, Message
 from wugd.operations import Operation
+from wugd.operations.jobs import ShowJobResult, long_operation
+from wugd.v1.jobs_pb2 import SubmitJobRequest
 
 for _module in pkgutil.iter_modules(v1.__path__):
     import_module(f"{v1.__name__}.{_module.name}")
@@ -37,14 +39,37 @@ class Codec:
         except DecodeError:
             raise InvalidInput(f"this is not a {self._request.DESCRIPTOR.name}") from None
 
+    def decode(self, wire: bytes) -> dict[str, Any]:
+        """A request's fields. A job's hold those of another operation's request."""
+        message = self.parse(wire)
+        fields = fields_of(message)
+        if isinstance(message, SubmitJobRequest):
+            operation = long_operation(message.operation)
+            expected = method_of(operation).input_type
+            if not message.request.Is(expected):
+                raise InvalidInput(f"request: {operation.name} takes a {expected.full_name}")
+            fields["request"] = Codec(operation).decode(message.request.value)
+        return fields
+
     def encode(self, result: Message | Encoded[Any]) -> bytes:
         # The constructor is ten times as fast as json_format, and messages concatenate as bytes.
         if isinstance(result, Encoded):
             return result.protobuf() + self._result(**result.fields).SerializeToString()
+        if isinstance(result, ShowJobResult) and result.result is not None:
+            return self._with_packed_result(result)
         fields = result.model_dump(exclude_none=True)
         if self._has_values:
             return json_format.ParseDict(fields, self._result()).SerializeToString()
         return self._result(**fields).SerializeToString()
+
+    def _with_packed_result(self, job: ShowJobResult) -> bytes:
+        operation = long_operation(job.operation)
+        packed = {
+            "type_url": f"type.googleapis.com/{method_of(operation).output_type.full_name}",
+            "value": Codec(operation).encode(operation.result.model_validate(job.result)),
+        }
+        status = job.model_dump(exclude_none=True, exclude={"result"})
+        return self._result(**status, result=packed).SerializeToString()
 
 
 def _has_values(message: Descriptor) -> bool:

@@ -2,14 +2,16 @@
 
 from collections.abc import AsyncIterator
 from time import perf_counter
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from wugd.errors import WugdError
 from wugd.grpc.codec import Codec, fields_of, method_of
 from wugd.operations import Operation, all_operations
+from wugd.operations.jobs import JobRequest, cancel_job
 from wugd.operations.predict import PredictRequest, predict
 from wugd.serving import Caller, Service, as_wugd_error
 
@@ -48,6 +50,9 @@ async def create_server(service: Service) -> grpc.aio.Server:
         methods[method.name] = grpc.unary_unary_rpc_method_handler(handler.unary)
         if operation is predict:
             methods["PredictStream"] = grpc.stream_stream_rpc_method_handler(handler.stream)
+        if operation is cancel_job:
+            # It takes and gives the same messages.
+            methods["WatchJob"] = grpc.unary_stream_rpc_method_handler(handler.watch)
     server.add_generic_rpc_handlers(
         [grpc.method_handlers_generic_handler(*service) for service in services.items()]
     )
@@ -77,6 +82,15 @@ class _Handler:
         async for wire in requests:
             await call.write(await self._respond(wire, caller, call))
 
+    async def watch(self, wire: bytes, call: Call) -> None:
+        try:
+            await self._service.require_key(_caller_of(call))
+            job = JobRequest.checked(self._codec.decode(wire)).job
+            async for status in self._service.watch(job):
+                await call.write(self._codec.encode(status))
+        except WugdError as error:
+            await _abort(call, error)
+
     async def _respond(self, wire: bytes, caller: Caller, call: Call) -> bytes:
         started, code = perf_counter(), "cancelled"
         try:
@@ -85,11 +99,8 @@ class _Handler:
             return reply
         except Exception as cause:
             error = as_wugd_error(cause)
-            code, message = (
-                error.code,
-                str(error).encode()[:_MAX_MESSAGE_BYTES].decode(errors="ignore"),
-            )
-            await call.abort(_STATUSES[code], message, (("wugd-code", code),))
+            code = error.code
+            await _abort(call, error)
         finally:
             self._service.metrics.record(
                 "grpc", self._operation.name, code, perf_counter() - started
@@ -100,7 +111,7 @@ class _Handler:
         self._service.check_size(len(wire), has_key=True)
         return await self._service.run(
             self._operation,
-            lambda: self._operation.request.checked(fields_of(self._codec.parse(wire))),
+            lambda: self._operation.request.checked(self._codec.decode(wire)),
             self._codec.encode,
         )
 
@@ -117,6 +128,11 @@ class _Handler:
         return service.predict_briefly(len(wire), decode, encode) or await service.run(
             predict, decode, encode
         )
+
+
+async def _abort(call: Call, error: WugdError) -> NoReturn:
+    message = str(error).encode()[:_MAX_MESSAGE_BYTES].decode(errors="ignore")
+    await call.abort(_STATUSES[error.code], message, (("wugd-code", error.code),))
 
 
 def _caller_of(call: Call) -> Caller:

@@ -20,6 +20,7 @@ _MODULES = [
     "typology",
     "candidates",
     "study",
+    "jobs",
     "inspect",
     "convert",
 ]

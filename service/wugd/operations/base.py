@@ -91,7 +91,7 @@ class Operation(Generic[Request, Result]):
     rpc: str
     """Its gRPC service and method, as "GrammarService/Fit"."""
     route: str
-    """Its HTTP method and path. `{name}` in a path is the request's field `model`."""
+    """Its HTTP method and path. In a path, `{name}` is the field `model`, and `{job}` is `job`."""
     long: bool = False
     """Whether it can run as a job."""
     chunks: Chunks[Request, Result, Any] | None = None

@@ -86,7 +86,7 @@ class FitResult(Message):
     predictions: list[Prediction] | None = None
 
 
-@operation(FitRequest, FitResult, rpc="GrammarService/Fit", route="POST /v1/fit")
+@operation(FitRequest, FitResult, rpc="GrammarService/Fit", route="POST /v1/fit", long=True)
 def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]:
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
     corpus = request.corpus(context)

@@ -136,7 +136,7 @@ class LearnResult(Message):
     predictions: list[Prediction] | None = None
 
 
-@operation(LearnRequest, LearnResult, rpc="RankingService/Learn", route="POST /v1/learn")
+@operation(LearnRequest, LearnResult, rpc="RankingService/Learn", route="POST /v1/learn", long=True)
 def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[LearnResult]:
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
     tableaux, grammar = request.load(context)

@@ -7,7 +7,7 @@ from wugd._core import VERSION, Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import FrameworkName
 from wugd.grammar import Grammar
-from wugd.messages import Message, sent_as
+from wugd.messages import Message, iso_8601, sent_as
 from wugd.models import Model, ModelName, Reference, Training
 from wugd.operations.base import Context, operation
 
@@ -55,7 +55,7 @@ class ModelSummary(Message):
 
 
 def _saved(summary: "Summary") -> ModelSummary:
-    created = summary.created.isoformat(timespec="seconds")
+    created = iso_8601(summary.created)
     return ModelSummary.checked(summary._asdict() | {"created": created})
 
 

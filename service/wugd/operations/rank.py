@@ -109,7 +109,7 @@ class RankResult(Message):
     predictions: list[Prediction] | None = None
 
 
-@operation(RankRequest, RankResult, rpc="RankingService/Rank", route="POST /v1/rank")
+@operation(RankRequest, RankResult, rpc="RankingService/Rank", route="POST /v1/rank", long=True)
 def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankResult]:
     """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
     tableaux, grammar = request.load(context)

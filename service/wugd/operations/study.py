@@ -62,7 +62,7 @@ class Setting:
         return Source(self.files[name], name)
 
 
-@operation(StudyRequest, StudyResult, rpc="StudyService/Study", route="POST /v1/study")
+@operation(StudyRequest, StudyResult, rpc="StudyService/Study", route="POST /v1/study", long=True)
 def study(request: StudyRequest, context: Context) -> StudyResult:
     """Replicate a published study, and give each figure beside the published one."""
     if request.name not in NAMES:

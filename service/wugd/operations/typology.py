@@ -61,7 +61,11 @@ class TypologyResult(Summary):
 
 
 @operation(
-    TypologyRequest, TypologyResult, rpc="TypologyService/Typology", route="POST /v1/typology"
+    TypologyRequest,
+    TypologyResult,
+    rpc="TypologyService/Typology",
+    route="POST /v1/typology",
+    long=True,
 )
 def typology(
     request: TypologyRequest, context: Context

@@ -13,9 +13,11 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wugd._core import VERSION
 from wugd.errors import WugdError
+from wugd.messages import Fault
 from wugd.operations import all_operations
 from wugd.operations.predict import predict
-from wugd.rest.endpoint import Endpoint, ErrorResult, Fault, caller_of, refusal
+from wugd.rest.endpoint import Endpoint, ErrorResult, caller_of, refusal
+from wugd.rest.events import add_events
 from wugd.rest.openapi import KEY, route_options
 from wugd.serving import Service
 
@@ -38,6 +40,7 @@ def create_app(service: Service) -> ASGIApp:
         endpoint = Endpoint(operation, service)
         api.router.routes.append(Route(options["path"], endpoint, methods=options["methods"]))
         api.add_api_route(**options)
+    add_events(api, service)
     _add_upkeep(api, service)
     return _with_shortcut(api, Endpoint(predict, service))
 

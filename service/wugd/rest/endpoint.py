@@ -7,10 +7,11 @@ from operator import methodcaller
 from time import perf_counter
 from typing import Any
 
+from starlette.datastructures import QueryParams
 from starlette.types import Receive, Scope, Send
 
 from wugd.errors import Cancelled, WugdError
-from wugd.messages import Message
+from wugd.messages import Fault, Message
 from wugd.operations import Operation
 from wugd.operations.predict import PredictRequest, predict
 from wugd.serving import Caller, Service, as_wugd_error
@@ -30,15 +31,10 @@ _ADVICE = {
     429: {"retry-after": "1"},
     503: {"retry-after": "1"},
 }
+IN_PATH = {"name": "model", "job": "job"}
+"""The field of a request that each part of a path gives."""
 _JSON = (b"content-type", b"application/json")
 _to_json = methodcaller("to_json")
-
-
-class Fault(Message):
-    code: str
-    """Stable, and the same on every door."""
-    message: str
-    """The place and the cause."""
 
 
 class ErrorResult(Message):
@@ -80,8 +76,13 @@ class Endpoint:
     async def _run(self, scope: Scope, receive: Receive) -> bytes:
         await self._service.require_key(caller_of(scope))
         body = await self._read(receive, has_key=True)
-        in_path = {"model": scope["path_params"]["name"]} if scope["path_params"] else {}
-        decode = partial(self._operation.request.from_json, body or b"{}", **in_path)
+        in_url = {IN_PATH[name]: value for name, value in scope["path_params"].items()}
+        if scope["method"] == "GET" and not in_url:
+            query = QueryParams(scope["query_string"])
+            in_url = {
+                name: query[name] for name in query if name in self._operation.request.model_fields
+            }
+        decode = partial(self._operation.request.from_json, body or b"{}", **in_url)
         return await self._run_while_connected(decode, receive)
 
     async def _predict(self, scope: Scope, receive: Receive) -> bytes:

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from fastapi import Path, Security
+from fastapi import Path, Query, Security
 from fastapi.security import HTTPBearer
 from pydantic import create_model
 
@@ -14,13 +14,15 @@ from wugd.operations.predict import predict
 from wugd.rest.endpoint import ErrorResult
 
 KEY = Security(HTTPBearer(scheme_name="key", description="`wugd key` prints it.", auto_error=False))
+_ERROR = {"model": ErrorResult, "description": "The error's code, and its place and cause"}
+ERRORS: dict[int | str, dict[str, Any]] = {"4XX": _ERROR, "5XX": _ERROR}
+_JOB = Annotated[str, Path(description="A job's ID.")]
 _NAME = Annotated[str, Path(description="A model's name.", examples=["hungarian"])]
 
 
 def route_options(operation: Operation[Any, Any]) -> dict[str, Any]:
     """Arguments for FastAPI's `add_api_route`."""
     method, path = operation.route.split()
-    error = {"model": ErrorResult, "description": "The error's code, and its place and cause"}
     return {
         "path": path,
         "endpoint": _signature_of(operation, has_body=method in ("POST", "PUT")),
@@ -30,7 +32,7 @@ def route_options(operation: Operation[Any, Any]) -> dict[str, Any]:
         "description": inspect.getdoc(operation.run),
         "tags": [operation.rpc.partition("Service")[0]],
         "response_model": operation.result,
-        "responses": {"4XX": error, "5XX": error},
+        "responses": ERRORS,
         "dependencies": [KEY],
         # An empty requirement makes the key optional.
         "openapi_extra": {"security": [{}]} if operation is predict else None,
@@ -41,8 +43,12 @@ def _signature_of(operation: Operation[Any, Any], has_body: bool) -> Callable[..
     """FastAPI documents a route from a function's signature. It never calls this one."""
     has_name = "{name}" in operation.route
     types: dict[str, object] = {"name": _NAME} if has_name else {}
+    if "{job}" in operation.route:
+        types["job"] = _JOB
     if has_body:
         types["body"] = _without_model(operation.request) if has_name else operation.request
+    elif not types and operation.request.model_fields:
+        types["query"] = Annotated[operation.request, Query()]
 
     def documented() -> None: ...
 

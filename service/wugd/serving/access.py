@@ -3,7 +3,7 @@
 import asyncio
 from time import monotonic
 
-from wugd.errors import RateLimited, Unauthenticated
+from wugd.errors import RateLimited, Unauthenticated, Unreachable
 from wugd.store.keys import Keys
 
 _TRUST_KEY_SECONDS = 1.0
@@ -32,9 +32,16 @@ class Access:
         if trusted_until is None:
             self._charge(address)
         scheme, _, key = authorization.partition(" ")
-        if scheme.lower() != "bearer" or not await asyncio.to_thread(
-            self._keys.is_valid, key.strip()
-        ):
+        try:
+            is_valid = scheme.lower() == "bearer" and await asyncio.to_thread(
+                self._keys.is_valid, key.strip()
+            )
+        except Unreachable:
+            # While the database is away, a key that was good stays good.
+            if trusted_until is None:
+                raise
+            is_valid = True
+        if not is_valid:
             self._trusted_until.pop(authorization, None)
             raise Unauthenticated(f"the key is not valid; {NEEDS_KEY}")
         self._trusted_until[authorization] = monotonic() + _TRUST_KEY_SECONDS

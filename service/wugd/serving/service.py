@@ -1,13 +1,16 @@
 """The one object under both protocols. A door brings it bytes and a way to decode them."""
 
+import asyncio
 import logging
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
+from time import monotonic
 from typing import Any, NamedTuple
 
 from wugd._core import BRIEF, Control
 from wugd.errors import TooLarge, Unauthenticated, WugdError
 from wugd.messages import Encoded, Message
 from wugd.operations import Context, Operation
+from wugd.operations.jobs import WATCH_SECONDS, JobStatus, status_of
 from wugd.operations.predict import PredictRequest, predict
 from wugd.serving.access import NEEDS_KEY, Access
 from wugd.serving.catalogue import Catalogue
@@ -21,6 +24,8 @@ Encoder = Callable[[Message | Encoded[Any]], bytes]
 # A prediction this small is answered on the event loop, which is quicker than handing it over.
 _BRIEF_BYTES = 16 << 10
 _KEYLESS_BYTES = 4 << 20
+# Proxies close a stream that stays silent.
+_REPEAT_SECONDS = 15
 
 
 class Caller(NamedTuple):
@@ -75,6 +80,18 @@ class Service:
             return encode(predict.run(decode(), self._brief))
         except TooLarge:
             return None
+
+    async def watch(self, job: str) -> AsyncIterator[JobStatus]:
+        """A job's status at once and at each change, until it ends. It holds no thread."""
+        last, sent = None, monotonic()
+        while True:
+            status = await asyncio.to_thread(status_of, job, self._brief)
+            if status != last or monotonic() - sent > _REPEAT_SECONDS:
+                last, sent = status, monotonic()
+                yield status
+            if status.finished:
+                return
+            await asyncio.sleep(WATCH_SECONDS)
 
     def close(self) -> None:
         self._pool.close()

@@ -1,9 +1,14 @@
-"""Saved models and keys, in SQLite or in any database that WUGD_DATABASE_URL names."""
+"""Saved models, keys and jobs, in SQLite or in the PostgreSQL that WUGD_DATABASE_URL names."""
+
+from copy import copy
+from typing import Self
 
 from wugd.settings import Settings
 from wugd.store.database import Database
+from wugd.store.jobs import Jobs
 from wugd.store.keys import Keys
 from wugd.store.models import Models, Summary
+from wugd.store.workers import Workers
 
 __all__ = ["Store", "Summary"]
 
@@ -13,3 +18,11 @@ class Store:
         self.database = Database(settings)
         self.models = Models(self.database)
         self.keys = Keys(self.database)
+        self.jobs = Jobs(self.database)
+        self.workers = Workers(self.database)
+
+    def for_job(self, job: str) -> Self:
+        """The store as a job sees it: however often it is resumed, it saves a model once."""
+        store = copy(self)
+        store.models = Models(self.database, job)
+        return store

@@ -5,11 +5,18 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import sqlalchemy as sa
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, InterfaceError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
-from wugd.errors import InvalidInput, Unavailable
+from wugd.errors import InvalidInput, Unavailable, Unreachable
 from wugd.settings import Settings
 from wugd.store.tables import REVISION
+
+# Left to itself, sqlite3 would run migrations outside any transaction.
+_SQLITE = {"timeout": 30, "isolation_level": None}
+# A server that has vanished must not hold a caller for minutes.
+_POSTGRESQL = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+_LOCK = int.from_bytes(b"wugd")
 
 
 class Database:
@@ -17,31 +24,46 @@ class Database:
 
     def __init__(self, settings: Settings) -> None:
         try:
-            url = sa.make_url(settings.database_url or _own_database(settings))
-            self._is_sqlite = url.get_backend_name() == "sqlite"
-            # Left to itself, sqlite3 would run migrations outside any transaction.
-            options = {"timeout": 30, "isolation_level": None} if self._is_sqlite else {}
-            self._engine = sa.create_engine(url, connect_args=options, hide_parameters=True)
-        except (ArgumentError, ImportError) as error:
+            self.url = _url(settings)
+            self._is_sqlite = self.url.get_backend_name() == "sqlite"
+            self._engine = sa.create_engine(
+                self.url,
+                connect_args=_SQLITE if self._is_sqlite else _POSTGRESQL | dict(self.url.query),
+                hide_parameters=True,
+                # After a restart, the connections in the pool are dead.
+                pool_pre_ping=not self._is_sqlite,
+            )
+        except (ArgumentError, ImportError, ValueError) as error:
             raise InvalidInput(f"WUGD_DATABASE_URL: {error}") from None
-        if self._revision() != REVISION:
-            self._migrate()
+        try:
+            if self._revision() != REVISION:
+                self._migrate()
+        except Unreachable as error:
+            # Whoever opens the database needs the cause. The service's callers are not told it.
+            cause = getattr(error.__cause__, "orig", error)
+            raise Unreachable(f"cannot open the database: {cause}") from None
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
         try:
             with self._engine.connect() as connection:
                 yield connection
+        except DataError as error:
+            raise InvalidInput(f"the database cannot take this value: {error.orig}") from None
+        except (OperationalError, InterfaceError, PoolTimeout) as error:
+            raise Unreachable("the database is out of reach; try again shortly") from error
         except DBAPIError as error:
             raise Unavailable(f"the database failed: {error.orig}") from error
 
     @contextmanager
-    def writing(self) -> Iterator[sa.Connection]:
-        """All of it is on disk afterwards, or none of it."""
+    def writing(self, alone: bool = False) -> Iterator[sa.Connection]:
+        """All of it is on disk afterwards, or none of it. Those that write `alone` take turns."""
         with self.reading() as connection, connection.begin():
             if self._is_sqlite:
                 # Writers queue here, rather than fail when a read turns into a write.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif alone:
+                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
             yield connection
 
     def check(self) -> None:
@@ -72,11 +94,20 @@ class Database:
         config = Config()
         scripts = Path(__file__).parent / "migrations"
         config.set_main_option("script_location", str(scripts).replace("%", "%%"))
-        with self.writing() as config.attributes["connection"]:
+        with self.writing(alone=True) as config.attributes["connection"]:
             try:
                 command.upgrade(config, "head")
             except util.CommandError:
                 raise Unavailable("a later release of wugd wrote this database; upgrade") from None
+
+
+def _url(settings: Settings) -> sa.URL:
+    url = sa.make_url(settings.database_url or _own_database(settings))
+    if url.get_backend_name() in ("postgres", "postgresql"):
+        return url.set(drivername="postgresql+psycopg")
+    if url.get_backend_name() != "sqlite":
+        raise ArgumentError("it should start with postgresql:// or sqlite://")
+    return url
 
 
 def _own_database(settings: Settings) -> sa.URL:

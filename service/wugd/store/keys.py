@@ -12,8 +12,6 @@ import sqlalchemy as sa
 from wugd.store.database import Database
 from wugd.store.tables import keys
 
-_OWNER = "owner"
-
 
 class Keys:
     def __init__(self, database: Database) -> None:
@@ -24,15 +22,16 @@ class Keys:
             return _is_valid(connection, key)
 
     def owner_key(self, path: Path) -> str:
-        """The key in `path`. If there is none that works, a new one replaces the old."""
-        with self._database.writing() as connection:
+        """The key in `path`. If there is none that works, a new one replaces this folder's old."""
+        with self._database.writing(alone=True) as connection:
             if path.exists() and _is_valid(
                 connection, key := path.read_text("ascii", "replace").strip()
             ):
                 return key
             key = "wugd_" + secrets.token_urlsafe(32)
-            connection.execute(keys.delete().where(keys.c.name == _OWNER))
-            row = {"name": _OWNER, "digest": _digest(key), "created": datetime.now(UTC)}
+            owner = _owner(path.with_name("owner"))
+            connection.execute(keys.delete().where(keys.c.name == owner))
+            row = {"name": owner, "digest": _digest(key), "created": datetime.now(UTC)}
             connection.execute(keys.insert().values(row))
             # mkstemp makes a file that only its owner can read.
             descriptor, temporary = tempfile.mkstemp(dir=path.parent)
@@ -40,6 +39,13 @@ class Keys:
                 file.write(key + "\n")
             Path(temporary).replace(path)
             return key
+
+
+def _owner(path: Path) -> str:
+    """Machines that share a database each have a name, and so replace only their own key."""
+    if not path.exists():
+        path.write_text(secrets.token_hex(8))
+    return f"owner-{path.read_text().strip()}"
 
 
 def _is_valid(connection: sa.Connection, key: str) -> bool:

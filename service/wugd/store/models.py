@@ -10,6 +10,7 @@ from wugd.errors import NotFound
 from wugd.grammar import Grammar
 from wugd.models import Model, Reference
 from wugd.store.database import Database
+from wugd.store.jobs import record_saves, saved_by
 from wugd.store.tables import model_names, models
 
 
@@ -23,14 +24,21 @@ class Summary(NamedTuple):
 
 
 class Models:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, job: str | None = None) -> None:
         self._database = database
+        self._job = job
 
     def save(self, name: str, model: Model, public: bool | None = None) -> Model:
         """Add a version. Unless `public` says otherwise, it is as public as the one before."""
         file = model.export()
-        with self._database.writing() as connection:
+        with self._database.writing(alone=True) as connection:
+            saved = saved_by(connection, self._job) if self._job else {}
+            if name in saved:
+                was = connection.scalar(_newest(Reference(name, saved[name]), models.c.public))
+                return replace(model, name=name, version=saved[name], public=bool(was))
             version = _take_version(connection, name)
+            if self._job:
+                record_saves(connection, self._job, saved | {name: version})
             if public is None:
                 public = bool(connection.scalar(_newest(Reference(name), models.c.public)))
             has_grammar = isinstance(model.source, Grammar)
@@ -63,11 +71,7 @@ class Models:
             query = query.where(models.c.name == name)
         with self._database.reading() as connection:
             rows = connection.execute(query.order_by(models.c.name, models.c.version))
-            summaries = [Summary(*row) for row in rows]
-        # SQLite forgets the zone.
-        return [
-            s._replace(created=s.created.replace(tzinfo=s.created.tzinfo or UTC)) for s in summaries
-        ]
+            return [Summary(*row) for row in rows]
 
     def delete(self, reference: Reference) -> list[int]:
         """Delete one version, or all of a name's, and return their numbers."""

@@ -1,8 +1,19 @@
 """The schema as it is now. A change here needs a migration; a test holds the two together."""
 
-from sqlalchemy import Boolean, Column, DateTime, ForeignKey, Integer, MetaData, String, Table, Text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    ForeignKey,
+    Integer,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
 
-REVISION = "0001"
+REVISION = "0002"
 
 metadata = MetaData()
 
@@ -32,4 +43,39 @@ keys = Table(
     Column("name", String(64), primary_key=True),
     Column("digest", String(64), nullable=False, unique=True),
     Column("created", DateTime(timezone=True), nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("job", String(32), primary_key=True),
+    Column("operation", String(64), nullable=False),
+    Column("key_digest", String(64), unique=True),
+    Column("request_digest", String(64)),
+    Column("budget", BigInteger, nullable=False),
+    Column("handed_over", Boolean, nullable=False, index=True),
+    Column("state", String(16), nullable=False),
+    Column("stage", Text),
+    Column("done", BigInteger, nullable=False),
+    Column("total", BigInteger),
+    Column("saved", Text),
+    Column("error", Text),
+    Column("created", DateTime(timezone=True), nullable=False, index=True),
+    Column("finished", DateTime(timezone=True), index=True),
+)
+
+# A job's request, parts and result, apart from the row that each report of progress rewrites.
+job_texts = Table(
+    "job_texts",
+    metadata,
+    Column("job", String(32), ForeignKey("jobs.job"), primary_key=True),
+    Column("slot", Integer, primary_key=True),
+    Column("text", Text, nullable=False),
+)
+
+workers = Table(
+    "workers",
+    metadata,
+    Column("worker", String(32), primary_key=True),
+    Column("beats", BigInteger, nullable=False),
 )

@@ -1,0 +1,107 @@
+"""`wugd jobs …` and `wugd worker`."""
+
+import json
+import os
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from wugd.cli import options, tables
+from wugd.cli.running import progress_bar, run_and_print
+
+if TYPE_CHECKING:
+    from wugd.operations.jobs import JobStatus, ListJobsResult, ShowJobResult
+
+app = typer.Typer()
+jobs = typer.Typer(help="List, show, watch and cancel jobs.", no_args_is_help=True)
+app.add_typer(jobs, name="jobs")
+
+Job = Annotated[str, typer.Argument(metavar="ID", help="As --background printed it.")]
+
+
+@jobs.command("list")
+def list_jobs(
+    state: Annotated[
+        str | None, typer.Option(help="queued, running, succeeded, failed or cancelled.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(help="By default 100.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List jobs, newest first."""
+    from wugd.operations.jobs import list_jobs
+
+    run_and_print(list_jobs, _show_list, as_json, state=state, limit=limit)
+
+
+def _show_list(result: "ListJobsResult") -> str:
+    rows = ([j.job, j.operation, j.state, j.created, _progress(j) or ""] for j in result.jobs)
+    return tables.table(["Job", "Operation", "State", "Created", "Progress"], rows, text_columns=5)
+
+
+def _progress(status: "JobStatus") -> str | None:
+    total = "" if status.total is None else f" of {status.total:,}"
+    return status.stage and f"{status.stage}: {status.done:,}{total}"
+
+
+@jobs.command()
+def show(job: Job, as_json: options.Json = False) -> None:
+    """Show a job's state and progress, and its result or the cause of its failure."""
+    from wugd.operations.jobs import show_job
+
+    run_and_print(show_job, _show_job, as_json, job=job)
+
+
+def _show_job(job: "ShowJobResult") -> str:
+    facts = {
+        "Job": job.job,
+        "Operation": job.operation,
+        "State": job.state,
+        "Progress": _progress(job),
+        "Created": job.created,
+        "Finished": job.finished,
+        "Cause": job.error and job.error.message,
+    }
+    result = "" if job.result is None else json.dumps(job.result, indent=2, ensure_ascii=False)
+    return f"{tables.facts(facts)}\n\n{result}".rstrip()
+
+
+@jobs.command()
+def watch(job: Job, as_json: options.Json = False) -> None:
+    """Wait for a job with a progress bar, and show it. Exits with 1 unless it succeeds."""
+    from wugd.library.jobs import watch_job
+
+    with progress_bar() as control:
+        for status in watch_job(job):
+            control.report(status.stage or status.state, status.done, status.total)
+    show(job, as_json)
+    if status.state != "succeeded":
+        raise typer.Exit(1)
+
+
+@jobs.command()
+def cancel(job: Job, as_json: options.Json = False) -> None:
+    """Stop a job. One that has ended, or has already saved its model, is left as it is."""
+    from wugd.operations.jobs import cancel_job
+
+    run_and_print(cancel_job, lambda status: f"Job {job}: {status.state}.", as_json, job=job)
+
+
+@app.command()
+def worker(
+    threads: Annotated[int | None, typer.Option(min=1, help="By default, one a core.")] = None,
+    attached: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Run jobs until stopped. Start one on each machine that shares WUGD_DATABASE_URL."""
+    if threads:
+        os.environ["RAYON_NUM_THREADS"] = str(threads)
+    from wugd.jobs.process import work
+    from wugd.operations import all_operations
+
+    def announce() -> None:
+        if not attached:
+            print(
+                "Waiting for jobs. Ctrl-C stops this worker, and no job is lost.", file=sys.stderr
+            )
+
+    work(all_operations(), announce, attached)

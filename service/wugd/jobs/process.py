@@ -1,0 +1,87 @@
+"""A worker as a process: `wugd worker`, and the one that `wugd serve` keeps beside itself."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn
+
+from wugd.errors import Unavailable
+from wugd.operations import Operation
+from wugd.settings import Settings
+from wugd.store import Store
+
+_LOOK_SECONDS = 0.25
+_RESTART_SECONDS = 1
+_LEAVE_SECONDS = 1
+
+
+def work(
+    operations: Iterable[Operation[Any, Any]], on_start: Callable[[], None], attached: bool = False
+) -> NoReturn:
+    """Run jobs until SIGINT or SIGTERM or, if `attached`, until standard input closes."""
+    stop = threading.Event()
+    if attached:
+        threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
+    from wugd.jobs.worker import Worker
+
+    logging.basicConfig(format="wugd worker: %(message)s")
+    worker = Worker(Settings.from_environment(), operations)
+    if attached and sys.platform != "win32":
+        # Predictions come first.
+        os.nice(10)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt):
+        worker.start()
+        on_start()
+        stop.wait()
+    _exit_soon()
+    with suppress(Unavailable):
+        worker.leave()
+    # A step may have hours to go, and whoever takes over will run it again.
+    os._exit(0)
+
+
+def _follow_parent(stop: threading.Event) -> None:
+    """The system closes the parent's end of the pipe, however the parent dies."""
+    os.read(sys.stdin.fileno(), 1)
+    stop.set()
+    _exit_soon()
+
+
+def _exit_soon() -> None:
+    """Even if the database does not answer."""
+    threading.Timer(_LEAVE_SECONDS, os._exit, [0]).start()
+
+
+@contextmanager
+def attached_worker(store: Store, settings: Settings) -> Iterator[None]:
+    """Keep a worker process, from the first time that there is work for it."""
+    stop = threading.Event()
+    # One core is left for predictions.
+    environment = {"RAYON_NUM_THREADS": str(max(1, (os.cpu_count() or 1) - 1))} | dict(os.environ)
+    # -P: a folder named wugd in the current one must not be imported in place of the package.
+    command = [sys.executable, "-P", "-m", "wugd", "worker", "--attached"]
+
+    def keep() -> None:
+        while not stop.wait(_LOOK_SECONDS):
+            with suppress(Unavailable):
+                if store.jobs.need_a_worker(settings.keep_jobs):
+                    with subprocess.Popen(
+                        command, stdin=subprocess.PIPE, env=environment, start_new_session=True
+                    ) as process:
+                        while process.poll() is None and not stop.wait(_LOOK_SECONDS):
+                            pass
+                    stop.wait(_RESTART_SECONDS)
+
+    keeper = threading.Thread(target=keep, daemon=True)
+    keeper.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        keeper.join(2 * _LEAVE_SECONDS)

@@ -1,0 +1,153 @@
+"""Submitting, listing, showing and cancelling jobs. `wugd.jobs` runs them."""
+
+import json
+from collections.abc import Iterator
+from time import sleep
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
+from pydantic_core import from_json
+
+from wugd import examples
+from wugd._core import Control
+from wugd.errors import InvalidInput, at
+from wugd.messages import Fault, Message, iso_8601, listing
+from wugd.models import Reference
+from wugd.operations import all_operations
+from wugd.operations.base import Context, Operation, Request, operation
+
+if TYPE_CHECKING:
+    from wugd.store.jobs import Status
+
+State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
+WATCH_SECONDS = 0.2
+
+
+class JobStatus(Message):
+    job: str
+    """Its ID."""
+    operation: str
+    state: State
+    stage: str | None = None
+    """What `done` and `total` count."""
+    done: int
+    total: int | None = None
+    error: Fault | None = None
+    """Why it failed."""
+    created: str
+    """In ISO 8601."""
+    finished: str | None = None
+
+
+def _status(status: "Status") -> JobStatus:
+    error = status.error and json.loads(status.error)
+    times = {
+        "created": iso_8601(status.created),
+        "finished": status.finished and iso_8601(status.finished),
+    }
+    return JobStatus.checked(status._asdict() | times | {"error": error})
+
+
+def status_of(job: str, context: Context) -> JobStatus:
+    return _status(context.store.jobs.status(job))
+
+
+def watch(job: str, context: Context) -> Iterator[JobStatus]:
+    """A job's status, again and again, until it has ended."""
+    while not (status := status_of(job, context)).finished:
+        yield status
+        sleep(WATCH_SECONDS)
+    yield status
+
+
+def long_operation(name: str) -> Operation[Any, Any]:
+    long = {operation.name: operation for operation in all_operations() if operation.long}
+    if name not in long:
+        raise InvalidInput(f"operation: '{name:.80}' cannot be a job; {listing(list(long))} can")
+    return long[name]
+
+
+class Submission(Message):
+    idempotency_key: str | None = Field(None, min_length=1, max_length=255)
+    """Any text of your choice. Sending it again with the same request gives the same job."""
+
+
+def submit(
+    operation: Operation[Request, Any], request: Request, key: str | None, context: Context
+) -> JobStatus:
+    from wugd.store import requests
+    from wugd.store.jobs import Task
+
+    key = Submission.checked({"idempotency_key": key}).idempotency_key
+    as_asked, pins = requests.dump(request), _pins(request, context)
+    pinned = requests.dump(request.model_copy(update=pins)) if pins else as_asked
+    task = Task(operation.name, pinned, (context.control or Control()).budget)
+    return status_of(context.store.jobs.add(task, key, as_asked), context)
+
+
+def _pins(request: Message, context: Context) -> dict[str, str]:
+    """The versions that saved names mean now, so that a later save cannot change the job."""
+    pins = {}
+    for field in ("grammar", "model"):
+        name = getattr(request, field, None)
+        if isinstance(name, str) and name not in examples.NAMES:
+            reference = Reference.parse(name)
+            pins[field] = str(Reference(reference.name, context.store.models.find(reference)[0]))
+    return pins
+
+
+class SubmitJobRequest(Submission):
+    operation: str
+    """Such as fit, rank, learn, typology or study."""
+    request: dict[str, Any]
+    """What that operation takes."""
+
+
+@operation(SubmitJobRequest, JobStatus, rpc="JobService/SubmitJob", route="POST /v1/jobs")
+def submit_job(request: SubmitJobRequest, context: Context) -> JobStatus:
+    """Queue a long operation. Once this has answered, the job survives any crash."""
+    wanted = long_operation(request.operation)
+    with at("request"):
+        asked = wanted.request.checked(request.request)
+    return submit(wanted, asked, request.idempotency_key, context)
+
+
+class ListJobsRequest(Message):
+    state: State | None = None
+    limit: int = Field(100, ge=1, le=10_000)
+
+
+class ListJobsResult(Message):
+    jobs: list[JobStatus]
+
+
+@operation(ListJobsRequest, ListJobsResult, rpc="JobService/ListJobs", route="GET /v1/jobs")
+def list_jobs(request: ListJobsRequest, context: Context) -> ListJobsResult:
+    """List jobs, newest first."""
+    newest = context.store.jobs.newest(request.state, request.limit)
+    return ListJobsResult(jobs=list(map(_status, newest)))
+
+
+class JobRequest(Message):
+    job: str = Field(min_length=1, max_length=64)
+
+
+class ShowJobResult(JobStatus):
+    result: dict[str, Any] | None = None
+    """What its operation gives, once it has succeeded."""
+
+
+@operation(JobRequest, ShowJobResult, rpc="JobService/ShowJob", route="GET /v1/jobs/{job}")
+def show_job(request: JobRequest, context: Context) -> ShowJobResult:
+    """Give a job's state and progress, and its result or the cause of its failure."""
+    shown = ShowJobResult(**dict(status_of(request.job, context)))
+    if shown.state == "succeeded":
+        shown.result = from_json(context.store.jobs.result(request.job))
+    return shown
+
+
+@operation(JobRequest, JobStatus, rpc="JobService/CancelJob", route="DELETE /v1/jobs/{job}")
+def cancel_job(request: JobRequest, context: Context) -> JobStatus:
+    """Stop a job. One that has ended, or has already saved its model, is left as it is."""
+    context.store.jobs.cancel(request.job)
+    return status_of(request.job, context)
