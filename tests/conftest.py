@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from doors import DOORS
 from hypothesis import settings
+from postgres import Postgres
 from running import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -26,6 +27,25 @@ def public_data():
     if not os.environ.get("WUGD_TEST_DATA"):
         pytest.skip("WUGD_TEST_DATA is not set")
     return Path(os.environ["WUGD_TEST_DATA"])
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not os.environ.get("WUGD_TEST_POSTGRES"):
+        pytest.skip("WUGD_TEST_POSTGRES does not name the folder of PostgreSQL's programs")
+    with Postgres(os.environ["WUGD_TEST_POSTGRES"]) as running:
+        yield running
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path, monkeypatch):
+    """An empty store of each kind in turn, for this process and its children. Its URL, if any."""
+    monkeypatch.setenv("WUGD_HOME", str(tmp_path))
+    if request.param == "sqlite":
+        return None
+    url = request.getfixturevalue("postgres").new_database()
+    monkeypatch.setenv("WUGD_DATABASE_URL", url)
+    return url
 
 
 @pytest.fixture(scope="session")

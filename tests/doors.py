@@ -27,7 +27,7 @@ class Door:
     def __init__(self, server, folder):
         self.server, self.folder, self._numbers = server, folder, count()
 
-    def call(self, operation, **request):
+    def call(self, operation, /, **request):
         """The result, after checking that it fits the operation's schema."""
         operation = OPERATIONS[operation]
         result = operation.result.model_validate(self.send(operation, request))
@@ -86,6 +86,12 @@ class Library(Door):
     def bands(self, **request):
         return {"candidates": wugd.bands(**request)}
 
+    def submit_job(self, operation, request, **key):
+        return wugd.submit_job(operation, **self.with_files(request), **key)
+
+    def list_jobs(self, **request):
+        return {"jobs": wugd.list_jobs(**request)}
+
     def list_models(self):
         return {"models": wugd.list_models()}
 
@@ -116,6 +122,10 @@ COMMANDS = {
     "study": ("study", "name"),
     "parse": ("parse", "model", "input", "output"),
     "sample": ("sample", "model", "inputs"),
+    "submit_job": (),
+    "list_jobs": ("jobs list",),
+    "show_job": ("jobs show", "job"),
+    "cancel_job": ("jobs cancel", "job"),
     "list_models": ("models list",),
     "show_model": ("models show", "model"),
     "export_model": ("models export", "model"),
@@ -126,6 +136,9 @@ COMMANDS = {
 
 class Command(Door):
     def send(self, operation, request):
+        if operation.name == "submit_job":
+            operation = OPERATIONS[request.pop("operation")]
+            request = request.pop("request") | request | {"background": True}
         request = self.with_files(request)
         name, *positions = COMMANDS[operation.name]
         arguments = name.split()
@@ -172,9 +185,12 @@ class Rest(Door):
         method, path = operation.route.split()
         if "{name}" in path:
             path = path.format(name=quote(request.pop("model"), safe=""))
+        if "{job}" in path:
+            path = path.format(job=request.pop("job"))
+        query = request if method == "GET" else None
         body = json.dumps(request, default=_base64) if method in ("POST", "PUT") else None
         reply = self.server.http.request(
-            method, path, content=body, headers=self.server.authorization
+            method, path, params=query, content=body, headers=self.server.authorization
         )
         if reply.status_code in (404, 413, 422):
             raise Refused(reply.json()["error"]["message"])
@@ -188,7 +204,12 @@ class Grpc(Door):
         asked, answer = map(
             message_factory.GetMessageClass, (method.input_type, method.output_type)
         )
+        inner = request.pop("request", None)
         message = json_format.ParseDict(_long_form(method.input_type, request), asked())
+        if inner is not None:
+            kind = method_of(OPERATIONS[request["operation"]]).input_type
+            packed = message_factory.GetMessageClass(kind)()
+            message.request.Pack(json_format.ParseDict(_long_form(kind, inner), packed))
         rpc = self.server.channel.unary_unary(
             f"/wugd.v1.{operation.rpc}", asked.SerializeToString, answer.FromString
         )
@@ -217,9 +238,11 @@ def _long_form(message, value):
 
 
 def _with_defaults(message):
-    return json_format.MessageToDict(
+    fields = json_format.MessageToDict(
         message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
     )
+    fields.get("result", {}).pop("@type", None)
+    return fields
 
 
 DOORS = {"library": Library, "command": Command, "rest": Rest, "grpc": Grpc}

@@ -11,7 +11,7 @@ SCALARS = {
     Field.CPPTYPE_STRING: "string",
 }
 # Protobuf has no list of lists and no union of scalars, so its JSON types stand in.
-WELL_KNOWN = {"ListValue": ["string"], "Value": "number"}
+WELL_KNOWN = {"ListValue": ["string"], "Value": "number", "Any": "anything"}
 
 
 def described(message):
@@ -42,6 +42,8 @@ def declared(schema, definitions):
         )
     if "properties" in schema:
         return {name: declared(field, definitions) for name, field in schema["properties"].items()}
+    if schema.get("additionalProperties") is True:
+        return "anything"
     if schema["type"] == "object":
         return ("map", declared(schema["additionalProperties"], definitions))
     return [declared(schema["items"], definitions)] if schema["type"] == "array" else schema["type"]
@@ -71,4 +73,4 @@ def test_a_zero_that_is_sent_is_not_mistaken_for_the_default(name):
 def test_every_rpc_is_an_operation():
     methods = {method_of(operation) for operation in OPERATIONS.values()}
     declared_methods = {other for method in methods for other in method.containing_service.methods}
-    assert {method.name for method in declared_methods - methods} == {"PredictStream"}
+    assert {method.name for method in declared_methods - methods} == {"PredictStream", "WatchJob"}

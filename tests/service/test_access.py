@@ -31,7 +31,7 @@ def predicting(server, model, inputs=("dog",), **headers):
 @pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"predict"}))
 @pytest.mark.parametrize("headers", [{}, {"authorization": "Bearer wrong"}], ids=["none", "wrong"])
 def test_every_operation_needs_a_key(server, name, headers):
-    method, path = OPERATIONS[name].route.format(name="hungarian").split()
+    method, path = OPERATIONS[name].route.format(name="hungarian", job="0").split()
     reply = server.http.request(method, path, headers=headers)
     assert (reply.status_code, reply.json()["error"]["code"]) == (401, "unauthenticated")
     assert status_of(server, OPERATIONS[name].rpc, **headers) == Code.UNAUTHENTICATED

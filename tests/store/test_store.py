@@ -1,34 +1,34 @@
 """The store keeps what it is given, whole, or not at all."""
 
 import json
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from pathlib import Path
 
 import pytest
+import sqlalchemy as sa
 import wugd
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from pytest import approx
 from samples import PLURALS
-from wugd.errors import InvalidInput, Unavailable
+from wugd.errors import Cancelled, InvalidInput, Unavailable
 from wugd.models import Model, Reference
 from wugd.settings import Settings
 from wugd.store import Store, tables
+from wugd.store.jobs import Task
 
 MODEL = Model.parse(PLURALS, "plurals")
 FORMAT_1 = Path(__file__).with_name("format_1.json")
 
 
 @pytest.fixture
-def store(tmp_path):
-    return Store(Settings(home=tmp_path))
+def store(database):
+    return Store(Settings())
 
 
-def execute(home, statement):
-    with closing(sqlite3.connect(home / "wugd.sqlite")) as connection, connection:
-        connection.execute(statement)
+def execute(store, statement):
+    with store.database.writing() as connection:
+        connection.execute(sa.text(statement))
 
 
 def test_the_migrations_make_the_declared_schema(store):
@@ -39,7 +39,7 @@ def test_the_migrations_make_the_declared_schema(store):
 
 
 def test_a_later_releases_database_is_left_alone(store, tmp_path):
-    execute(tmp_path, "UPDATE alembic_version SET version_num = '9999'")
+    execute(store, "UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(Unavailable, match="later release"):
         Store(Settings(home=tmp_path))
 
@@ -50,24 +50,46 @@ def test_a_version_number_is_never_used_again(store):
     assert store.models.save("L", MODEL).version == 2
 
 
-def test_a_save_that_fails_halfway_changes_nothing(store, tmp_path):
+def test_a_save_that_fails_halfway_changes_nothing(store):
     store.models.save("L", MODEL)
-    execute(
-        tmp_path,
-        "CREATE TRIGGER full BEFORE INSERT ON models BEGIN SELECT RAISE(FAIL, 'disk full'); END",
-    )
-    with pytest.raises(Unavailable, match="disk full"):
+    execute(store, "CREATE UNIQUE INDEX one_version ON models (name)")
+    with pytest.raises(Unavailable, match="(?i)unique constraint"):
         store.models.save("L", MODEL)
-    execute(tmp_path, "DROP TRIGGER full")
+    execute(store, "DROP INDEX one_version")
     assert store.models.save("L", MODEL).version == 2
 
 
-def test_rival_first_starts_and_saves_all_succeed(tmp_path):
+def test_rival_first_starts_and_saves_all_succeed(database, tmp_path):
     def save(_):
         return Store(Settings(home=tmp_path)).models.save("L", MODEL).version
 
     with ThreadPoolExecutor(6) as threads:
         assert sorted(threads.map(save, range(12))) == list(range(1, 13))
+
+
+def test_each_machine_replaces_only_its_own_key(store, tmp_path):
+    files = [tmp_path / machine / "key" for machine in ("one", "two")]
+    for file in files:
+        file.parent.mkdir()
+    keys = [store.keys.owner_key(file) for file in files]
+    files[1].unlink()
+    keys.append(store.keys.owner_key(files[1]))
+    assert list(map(store.keys.is_valid, keys)) == [True, False, True]
+
+
+def test_a_job_that_was_cancelled_saves_nothing(store):
+    job = store.jobs.add(Task("fit", "{}", 1), None, "{}")
+    store.jobs.cancel(job)
+    with pytest.raises(Cancelled):
+        store.for_job(job).models.save("L", MODEL)
+    assert store.models.summaries() == []
+
+
+@pytest.mark.parametrize("url", ["mysql://wugd:secret@db/wugd", "postgresql://wugd:secret@db:x/w"])
+def test_a_url_that_cannot_serve_is_refused_without_its_password(url):
+    with pytest.raises(InvalidInput, match="WUGD_DATABASE_URL") as refusal:
+        Store(Settings(database_url=url))
+    assert "secret" not in str(refusal.value)
 
 
 def test_a_file_of_format_1_opens():

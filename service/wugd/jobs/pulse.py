@@ -8,9 +8,9 @@ from wugd.store.workers import Workers
 
 class Pulse:
     def __init__(
-        self, workers: Workers, timeout: float, clock: Callable[[], float] = monotonic
+        self, workers: Workers, me: str, timeout: float, clock: Callable[[], float] = monotonic
     ) -> None:
-        self._workers, self._timeout, self._clock = workers, timeout, clock
+        self._workers, self._me, self._timeout, self._clock = workers, me, timeout, clock
         self._since: dict[tuple[str, int], float] = {}
         self._last_heard = clock()
 
@@ -23,7 +23,7 @@ class Pulse:
         self._last_heard = now
         self._since = {beat: self._since.get(beat, now) for beat in beats.items()}
         for (worker, _), since in self._since.items():
-            if now - since > self._timeout:
+            if now - since > self._timeout and worker != self._me:
                 self._workers.remove(worker)
                 del beats[worker]
-        return set(beats)
+        return {*beats, self._me}

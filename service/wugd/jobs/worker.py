@@ -31,7 +31,7 @@ class Worker:
         store.workers.beat(self.name)
         self._repeat(lambda: store.workers.beat(self.name), timeout / 5)
         workflows = Workflows(store, self._runner, self.name)
-        pulse = Pulse(store.workers, timeout)
+        pulse = Pulse(store.workers, self.name, timeout)
 
         def expire() -> None:
             while jobs := store.jobs.expired(self._settings.keep_jobs):
@@ -40,7 +40,7 @@ class Worker:
 
         self._repeat(workflows.hand_over, _ATTEND_SECONDS)
         self._repeat(self._runner.attend, _ATTEND_SECONDS)
-        self._repeat(lambda: workflows.take_over(pulse.living), timeout / 10)
+        self._repeat(lambda: workflows.take_over(pulse.living), min(1, timeout / 10))
         self._repeat(expire, _EXPIRE_SECONDS)
 
     def leave(self) -> None:

@@ -1,0 +1,48 @@
+"""A stored request stands alone, and gives what the original gives."""
+
+import pytest
+import wugd
+from samples import PLURALS, otsoft
+from wugd.library.calls import request
+from wugd.messages import decoded
+from wugd.operations import Context
+from wugd.operations.evaluate import evaluate
+from wugd.operations.fit import fit
+from wugd.operations.predict import predict
+from wugd.operations.study import StudyRequest
+from wugd.store import requests
+
+TEXT = otsoft({"é": [("a", 9, 0, 1), ("b", 1, 1, 0)]}, ["default", "dict"])
+LATIN = wugd.Source(TEXT.encode("mac-roman"), "old.txt", encoding="mac-roman")
+WORDS = wugd.Source("input,output\ndog,dogz\nkat,katz\n")
+
+
+@pytest.mark.parametrize(
+    ("operation", "fields"),
+    [
+        (fit, {"data": LATIN, "sigma": 2, "predictions": True}),
+        (fit, {"data": {"content": TEXT.encode()}, "sigma": {"default": 1, "dict": 3}}),
+        (fit, {"data": wugd.read_tableaux(LATIN), "sigma": [1, 2]}),
+        (
+            fit,
+            {"data": WORDS, "grammar": wugd.Grammar(PLURALS, "g", [("dog", "dogs")]), "sigma": 1},
+        ),
+        (evaluate, {"data": LATIN, "weights": wugd.Source("default\t1\ndict\t2\n")}),
+        (predict, {"model": wugd.Model.parse(PLURALS, "plurals"), "inputs": ["dog"]}),
+    ],
+)
+def test_loaded_objects_are_stored_as_content(operation, fields):
+    original = request(operation, **fields)
+    stored = requests.load(operation.request, requests.dump(original))
+    assert stored.model_fields_set == original.model_fields_set
+    assert decoded(operation.run(stored, Context())) == decoded(operation.run(original, Context()))
+
+
+def test_a_folder_is_stored_as_its_files(tmp_path):
+    for name in ("stress/a.txt", ".git/config"):
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_bytes(b"\xff")
+    stored = requests.load(StudyRequest, requests.dump(StudyRequest(name="x", files=tmp_path)))
+    assert stored.files == {"stress/a.txt": b"\xff"}
+    with pytest.raises(wugd.InvalidInput, match="no such folder"):
+        requests.dump(StudyRequest(name="x", files=tmp_path / "missing"))
