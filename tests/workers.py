@@ -7,6 +7,7 @@ from pathlib import Path
 from time import monotonic, sleep
 
 from samples import PLURALS
+from wugd.jobs import workflows
 from wugd.jobs.process import work
 from wugd.messages import Message
 from wugd.models import Model
@@ -90,6 +91,8 @@ def drawn_directly(**fields):
 def _work(environment):
     os.environ.clear()
     os.environ.update(environment)
+    # Small enough for the tests' jobs to pass through it.
+    workflows.WINDOW = 4
     work([*all_operations(), draws], lambda: None)
 
 

@@ -17,7 +17,6 @@ REQUESTS = {
     "rank": {"data": DATA, "algorithm": "rcd"},
     "learn": {"data": DATA, "framework": "stochastic-ot", "trials": 100, "seed": 2**60 + 1},
     "typology": {"data": DATA},
-    "study": {"name": "ranking"},
 }
 ENDLESS = {"data": DATA, "framework": "hg", "trials": 10**10}
 
@@ -35,6 +34,12 @@ def test_a_job_gives_what_its_operation_gives(door, name):
     result = OPERATIONS[name].result.model_validate(shown["result"])
     assert result.model_dump(exclude_none=True) == door.call(name, **REQUESTS[name])
     assert [j["job"] for j in door.call("list_jobs", state="succeeded", limit=1)["jobs"]] == [job]
+
+
+def test_a_result_with_values_of_several_types_goes_over_grpc(doors):
+    door = doors["grpc"]
+    job = door.call("submit_job", operation="study", request={"name": "listed-forms"})["job"]
+    assert ended(door, job)["result"] == door.call("study", name="listed-forms")
 
 
 def test_a_failure_keeps_its_cause(door):

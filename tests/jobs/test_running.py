@@ -32,7 +32,7 @@ def test_run_directly_chunks_report_progress_and_can_be_cancelled(log):
 
 
 def test_workers_share_a_jobs_chunks(database, workers, log):
-    job = submit_draws(log, stall_at="0")
+    job = submit_draws(log, stall_at="2")
     for _ in range(2):
         workers.start(WUGD_WORKER_TIMEOUT="3600")
     until(lambda: wugd.show_job(job).done == 5)

@@ -68,8 +68,8 @@ class Codec:
             "type_url": f"type.googleapis.com/{method_of(operation).output_type.full_name}",
             "value": Codec(operation).encode(operation.result.model_validate(job.result)),
         }
-        status = job.model_dump(exclude_none=True, exclude={"result"})
-        return self._result(**status, result=packed).SerializeToString()
+        fields = job.model_dump(exclude_none=True, exclude={"result"}) | {"result": packed}
+        return self._result(**fields).SerializeToString()
 
 
 def _has_values(message: Descriptor) -> bool:

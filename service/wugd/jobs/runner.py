@@ -8,13 +8,12 @@ from time import sleep
 from typing import Any, TypeVar
 
 from wugd._core import Control
-from wugd.errors import Cancelled, TooLarge, Unreachable, WugdError
+from wugd.errors import Cancelled, Unreachable, WugdError
 from wugd.messages import Encoded, Message
 from wugd.operations import Context, Operation
 from wugd.store import Store, requests
 
 T = TypeVar("T")
-MAX_CHUNKS = 100_000
 
 log = logging.getLogger("wugd")
 
@@ -52,8 +51,6 @@ class Runner:
             self._jobs.update(job, state="running")
             chunks = step.operation.chunks
             if chunks and (count := chunks.count(step.request, step.context)):
-                if count > MAX_CHUNKS:
-                    raise TooLarge(f"a job may have {MAX_CHUNKS:,} chunks, not {count:,}")
                 self._jobs.update(job, stage="chunks", total=count)
                 return count
             self._succeed(job, step.operation.run(step.request, step.context))
@@ -61,18 +58,18 @@ class Runner:
 
         return self._attempt(job, work, self._load) or 0
 
-    def part(self, job: str, index: int) -> bool:
-        """Whether all the job's parts are now there."""
+    def part(self, job: str, index: int) -> int | None:
+        """How many of the job's parts are still missing; None if it has ended."""
 
-        def work(step: _Step) -> bool:
+        def work(step: _Step) -> int:
             assert step.operation.chunks
             if not self._jobs.has_part(job, index):
                 part = step.operation.chunks.part(step.request, step.context, index)
                 patiently(partial(self._jobs.add_part, job, index, part.model_dump_json()))
             status = self._jobs.status(job)
-            return status.done == status.total
+            return (status.total or 0) - status.done
 
-        return bool(self._attempt(job, work, self._shared))
+        return self._attempt(job, work, self._shared)
 
     def combine(self, job: str) -> None:
         def work(step: _Step) -> None:

@@ -21,6 +21,9 @@ _QUEUE = "wugd"
 # DBOS would otherwise take a digest of the code, and a new release would strand waiting jobs.
 # It must change if the workflows below come to take other steps.
 _VERSION = "1"
+WINDOW = 256
+"""How many of a job's chunks are queued at once. Each that ends queues one more, so that no one
+worker has to queue them all, and a cancelled job leaves few behind."""
 _MAX_DEATHS = 25
 _LOST = "MAX_RECOVERY_ATTEMPTS_EXCEEDED"
 
@@ -60,15 +63,18 @@ class Workflows:
 
         @DBOS.workflow(name="start", max_recovery_attempts=_MAX_DEATHS)
         def start(job: str) -> None:
-            # By their index, the chunks of a new job go before the later ones of an old job.
-            for index in range(self._step(runner.start, job)):
-                _enqueue("part", job, index, priority=2 + index)
+            count = self._step(runner.start, job)
+            for index in range(min(count, WINDOW)):
+                _enqueue_part(job, index, count)
             self._ask_for_more()
 
         @DBOS.workflow(name="part", max_recovery_attempts=_MAX_DEATHS)
-        def part(job: str, index: int) -> None:
-            if self._step(runner.part, job, index):
+        def part(job: str, index: int, count: int) -> None:
+            missing = self._step(runner.part, job, index)
+            if missing == 0:
                 _enqueue("combine", job)
+            elif missing and index + WINDOW < count:
+                _enqueue_part(job, index + WINDOW, count)
             self._ask_for_more()
 
         @DBOS.workflow(name="combine", max_recovery_attempts=_MAX_DEATHS)
@@ -126,6 +132,11 @@ class Workflows:
 
 def _id(workflow: str, job: str, *arguments: int) -> str:
     return "/".join([job, workflow, *map(str, arguments)])
+
+
+def _enqueue_part(job: str, index: int, count: int) -> None:
+    # By their index, the chunks of a new job go before the later ones of an old job.
+    _enqueue("part", job, index, count, priority=2 + index)
 
 
 def _enqueue(workflow: str, job: str, *arguments: int, priority: int = 1) -> None:
