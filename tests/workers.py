@@ -40,6 +40,7 @@ class DrawsRequest(Saving):
     stall_at: str | None = None
     """A chunk's index, or "saved". It stalls there the first time, until the log says "go"."""
     break_at: str | None = None
+    die_at: str | None = None
 
 
 class Draws(Message):
@@ -61,6 +62,8 @@ def _reach(step, request, context):
     note(request.log, step)
     if step == request.break_at:
         raise ZeroDivisionError("as asked")
+    if step == request.die_at:
+        os._exit(1)
     if step == request.stall_at and is_first:
         until(lambda: context.control.report("stalling", 0, None) or "go" in steps(request.log))
     sleep(request.pause)
@@ -88,11 +91,12 @@ def drawn_directly(**fields):
     return draws.run(DrawsRequest(log=os.devnull, **fields), Context()).numbers
 
 
-def _work(environment):
+def _work(environment, max_deaths):
     os.environ.clear()
     os.environ.update(environment)
     # Small enough for the tests' jobs to pass through it.
     workflows.WINDOW = 4
+    workflows.MAX_DEATHS = max_deaths
     work([*all_operations(), draws], lambda: None)
 
 
@@ -100,8 +104,9 @@ class Workers:
     def __init__(self):
         self._started = []
 
-    def start(self, **environment):
-        process = _PROCESSES.Process(target=_work, args=[os.environ | environment], daemon=True)
+    def start(self, max_deaths=workflows.MAX_DEATHS, **environment):
+        arguments = os.environ | environment, max_deaths
+        process = _PROCESSES.Process(target=_work, args=arguments, daemon=True)
         process.start()
         self._started.append(process)
         return process

@@ -47,6 +47,17 @@ def test_a_worker_that_is_stopped_hands_over_without_the_timeout(database, worke
     assert wugd.show_model("once").versions == [1]
 
 
+@pytest.mark.parametrize("database", ["sqlite"], indirect=True)
+def test_a_job_that_kills_every_worker_fails(database, workers, log):
+    job = submit_draws(log, chunks=1, die_at="0")
+    for _ in range(2):
+        worker = workers.start(max_deaths=2)
+        until(lambda worker=worker: worker.exitcode)
+    workers.start(max_deaths=2)
+    with pytest.raises(wugd.WugdError, match="2 workers in turn died"):
+        wugd.job_result(job, timeout=180)
+
+
 def test_twenty_kills_at_random_moments(database, workers, log):
     chance, simulations, fits = random.Random(6), {}, {}
     for kill in range(20):

@@ -120,5 +120,7 @@ def test_only_silence_that_was_watched_counts_as_death(database):
 
 
 def test_only_a_worker_imports_dbos():
-    program = "import sys, wugd, wugd.cli, wugd.server; wugd.list_jobs(); assert 'dbos' not in sys.modules"
+    program = (
+        "import sys, wugd.cli, wugd.server; wugd.list_jobs(); assert 'dbos' not in sys.modules"
+    )
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -53,7 +53,7 @@ def test_a_version_number_is_never_used_again(store):
 def test_a_save_that_fails_halfway_changes_nothing(store):
     store.models.save("L", MODEL)
     execute(store, "CREATE UNIQUE INDEX one_version ON models (name)")
-    with pytest.raises(Unavailable, match="(?i)unique constraint"):
+    with pytest.raises(Unavailable, match=r"(?i)unique constraint"):
         store.models.save("L", MODEL)
     execute(store, "DROP INDEX one_version")
     assert store.models.save("L", MODEL).version == 2

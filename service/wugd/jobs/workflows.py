@@ -24,7 +24,7 @@ _VERSION = "1"
 WINDOW = 256
 """How many of a job's chunks are queued at once. Each that ends queues one more, so that no one
 worker has to queue them all, and a cancelled job leaves few behind."""
-_MAX_DEATHS = 25
+MAX_DEATHS = 25
 _LOST = "MAX_RECOVERY_ATTEMPTS_EXCEEDED"
 
 
@@ -61,14 +61,14 @@ class Workflows:
             }
         )
 
-        @DBOS.workflow(name="start", max_recovery_attempts=_MAX_DEATHS)
+        @DBOS.workflow(name="start", max_recovery_attempts=MAX_DEATHS - 1)
         def start(job: str) -> None:
             count = self._step(runner.start, job)
             for index in range(min(count, WINDOW)):
                 _enqueue_part(job, index, count)
             self._ask_for_more()
 
-        @DBOS.workflow(name="part", max_recovery_attempts=_MAX_DEATHS)
+        @DBOS.workflow(name="part", max_recovery_attempts=MAX_DEATHS - 1)
         def part(job: str, index: int, count: int) -> None:
             missing = self._step(runner.part, job, index)
             if missing == 0:
@@ -77,7 +77,7 @@ class Workflows:
                 _enqueue_part(job, index + WINDOW, count)
             self._ask_for_more()
 
-        @DBOS.workflow(name="combine", max_recovery_attempts=_MAX_DEATHS)
+        @DBOS.workflow(name="combine", max_recovery_attempts=MAX_DEATHS - 1)
         def combine(job: str) -> None:
             self._step(runner.combine, job)
             self._ask_for_more()
@@ -102,7 +102,7 @@ class Workflows:
             DBOS.wake_queue(_QUEUE)
         for workflow in (w for w in held if w.status != "PENDING"):
             cause = (
-                f"{_MAX_DEATHS} workers in turn died on this job, perhaps for lack of memory"
+                f"{MAX_DEATHS} workers in turn died on this job, perhaps for lack of memory"
                 if workflow.status == _LOST
                 else f"wugd failed on this job: {workflow.error}"
             )

@@ -16,6 +16,8 @@ from wugd.store.tables import REVISION
 _SQLITE = {"timeout": 30, "isolation_level": None}
 # A server that has vanished must not hold a caller for minutes.
 _POSTGRESQL = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
+# The classes of SQLSTATE for a lost connection, a deadlock and a shutdown.
+_PASSING = ("08", "40", "57")
 _LOCK = int.from_bytes(b"wugd")
 
 
@@ -50,9 +52,9 @@ class Database:
                 yield connection
         except DataError as error:
             raise InvalidInput(f"the database cannot take this value: {error.orig}") from None
-        except (OperationalError, InterfaceError, PoolTimeout) as error:
-            raise Unreachable("the database is out of reach; try again shortly") from error
-        except DBAPIError as error:
+        except (DBAPIError, PoolTimeout) as error:
+            if isinstance(error, PoolTimeout) or self._may_pass(error):
+                raise Unreachable("the database is out of reach; try again shortly") from error
             raise Unavailable(f"the database failed: {error.orig}") from error
 
     @contextmanager
@@ -72,6 +74,13 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _may_pass(self, error: DBAPIError) -> bool:
+        if self._is_sqlite:
+            return getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+        # A failure to connect has no SQLSTATE.
+        state = getattr(error.orig, "sqlstate", None) or "08"
+        return isinstance(error, OperationalError | InterfaceError) and state.startswith(_PASSING)
 
     def _revision(self) -> str | None:
         with self.reading() as connection:
