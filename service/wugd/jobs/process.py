@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from time import monotonic
 from typing import Any, NoReturn
 
 from wugd.errors import Unavailable
@@ -16,7 +17,8 @@ from wugd.settings import Settings
 from wugd.store import Store
 
 _LOOK_SECONDS = 0.25
-_RESTART_SECONDS = 1
+_CHECK_SECONDS = 1
+_IDLE_SECONDS = 300
 _LEAVE_SECONDS = 1
 
 
@@ -60,23 +62,36 @@ def _exit_soon() -> None:
 
 @contextmanager
 def attached_worker(store: Store, settings: Settings) -> Iterator[None]:
-    """Keep a worker process, from the first time that there is work for it."""
+    """Keep a worker process while there is work for it, and start another if it dies."""
     stop = threading.Event()
     # One core is left for predictions.
     environment = {"RAYON_NUM_THREADS": str(max(1, (os.cpu_count() or 1) - 1))} | dict(os.environ)
     # -P: a folder named wugd in the current one must not be imported in place of the package.
     command = [sys.executable, "-P", "-m", "wugd", "worker", "--attached"]
 
+    def has_work() -> bool | None:
+        """None if the database cannot say."""
+        try:
+            return store.jobs.need_a_worker(settings.keep_jobs)
+        except Unavailable:
+            return None
+
+    def run_until_idle() -> None:
+        # Leaving this block closes the worker's standard input, and waits for it to end.
+        with subprocess.Popen(
+            command, stdin=subprocess.PIPE, env=environment, start_new_session=True
+        ) as process:
+            needed = monotonic()
+            while not stop.wait(_CHECK_SECONDS) and process.poll() is None:
+                if has_work() is not False:
+                    needed = monotonic()
+                elif monotonic() - needed > _IDLE_SECONDS:
+                    return
+
     def keep() -> None:
         while not stop.wait(_LOOK_SECONDS):
-            with suppress(Unavailable):
-                if store.jobs.need_a_worker(settings.keep_jobs):
-                    with subprocess.Popen(
-                        command, stdin=subprocess.PIPE, env=environment, start_new_session=True
-                    ) as process:
-                        while process.poll() is None and not stop.wait(_LOOK_SECONDS):
-                            pass
-                    stop.wait(_RESTART_SECONDS)
+            if has_work():
+                run_until_idle()
 
     keeper = threading.Thread(target=keep, daemon=True)
     keeper.start()

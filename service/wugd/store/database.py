@@ -64,8 +64,11 @@ class Database:
             if self._is_sqlite:
                 # Writers queue here, rather than fail when a read turns into a write.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
-            elif alone:
-                connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
+            else:
+                # A machine that loses power here must not keep its locks for hours.
+                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '60s'")
+                if alone:
+                    connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
             yield connection
 
     def check(self) -> None:
@@ -78,6 +81,8 @@ class Database:
     def _may_pass(self, error: DBAPIError) -> bool:
         if self._is_sqlite:
             return getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY")
+        if error.connection_invalidated:
+            return True
         # A failure to connect has no SQLSTATE.
         state = getattr(error.orig, "sqlstate", None) or "08"
         return isinstance(error, OperationalError | InterfaceError) and state.startswith(_PASSING)
