@@ -39,9 +39,9 @@ class Postgres:
         shutil.rmtree(self._folder)
 
     def start(self):
-        options = (
-            f"-h 127.0.0.1 -p {self._port} -k '' -c max_connections=200 -c timezone=Asia/Tokyo"
-        )
+        # A zone other than UTC shows whether times are converted.
+        settings = "-c fsync=off -c max_connections=200 -c timezone=Asia/Tokyo"
+        options = f"-h 127.0.0.1 -p {self._port} -k '' {settings}"
         self._run("pg_ctl", "start", "--wait", "--timeout=120", "--log=log", "-o", options)
 
     def stop(self):
