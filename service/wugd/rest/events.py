@@ -12,8 +12,7 @@ from wugd.rest.openapi import ERRORS, KEY
 from wugd.serving import Service
 
 
-class _Events(StreamingResponse):
-    media_type = "text/event-stream"
+_EVENTS = "text/event-stream"
 
 
 def add_events(api: FastAPI, service: Service) -> None:
@@ -22,10 +21,10 @@ def add_events(api: FastAPI, service: Service) -> None:
         tags=["Job"],
         operation_id="watch_job",
         dependencies=[KEY],
-        response_class=_Events,
-        responses=ERRORS,
+        response_class=StreamingResponse,
+        responses={200: {"content": {_EVENTS: {}}}, **ERRORS},
     )
-    async def watch_job(job: str, request: Request) -> _Events:
+    async def watch_job(job: str, request: Request) -> StreamingResponse:
         """A JobStatus at once and at each change, until the job ends."""
         await service.require_key(caller_of(request.scope))
         statuses = service.watch(JobRequest.checked({"job": job}).job)
@@ -40,4 +39,5 @@ def add_events(api: FastAPI, service: Service) -> None:
             except WugdError as error:
                 yield b"event: error\ndata: %b\n\n" % refusal(error)[0]
 
-        return _Events(events(), headers={"cache-control": "no-store", "x-accel-buffering": "no"})
+        headers = {"cache-control": "no-store", "x-accel-buffering": "no"}
+        return StreamingResponse(events(), headers=headers, media_type=_EVENTS)
