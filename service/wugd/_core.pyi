@@ -297,6 +297,31 @@ def learn_online(
     control: Control | None,
 ) -> list[_Run]: ...
 
+class _Design(TypedDict):
+    framework: _Framework
+    settings: _OnlineSettings
+    schedule: _Schedule
+    per_input: bool
+    generations: int
+    samples: int
+    scored: list[str]
+    lists_endings: bool
+
+class _Moments(TypedDict):
+    mean: float
+    squares: float
+
+class _Summary(TypedDict):
+    trials: list[int]
+    points: list[dict[str, _Moments]]
+    inputs: list[str]
+    original: list[str]
+    endings: list[tuple[list[str], int]]
+
+def simulate(tableaux: Tableaux, design: _Design, control: Control | None) -> _Summary: ...
+def simulation_seconds(tableaux: Tableaux, design: _Design, control: Control | None) -> float:
+    """Check a design, and guess the time of one of its runs on one core."""
+
 class _RankSettings(TypedDict):
     algorithm: str
     a_priori: list[tuple[int, int]]

@@ -11,6 +11,7 @@ mod plain;
 mod praat;
 mod predictions;
 mod sheet;
+mod simulate;
 mod tableaux;
 mod typology;
 
@@ -36,6 +37,8 @@ mod _core {
     use super::sheet::{
         Sheet, cell_number, column_letters, file_needs, join_columns, join_tableaux,
     };
+    #[pymodule_export]
+    use super::simulate::{simulate, simulation_seconds};
     #[pymodule_export]
     use super::tableaux::Tableaux;
     #[pymodule_export]

@@ -33,5 +33,7 @@ pub mod optimize;
 
 pub mod learn;
 
+pub mod simulate;
+
 pub use control::Control;
 pub use error::{Error, Result};

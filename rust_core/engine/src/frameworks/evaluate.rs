@@ -75,20 +75,11 @@ impl Framework {
             for (contest, tableau) in piece.enumerate() {
                 let check = || control.check("evaluating", tableau, Some(tableaux.len()));
                 check()?;
-                let is_duel = contests.rows(contest).len() == 2;
-                let marks = |row| contests.marks(contest, row);
-                let duel = || duel::chances(self, values, marks(0), marks(1));
                 let (shares, drawn) = if let Some(strata) = &strata {
                     let place = || format!("input '{}'", excerpt(tableaux.input(tableau)));
                     (strata.shares(&contests, contest, check).map_err(|e| e.at(place()))?, 0)
-                } else if is_duel && let Some(chances) = duel() {
-                    (chances.to_vec(), 0)
                 } else {
-                    let is_certain = self.noise == 0.0 || contests.columns(contest).is_empty();
-                    let samples = if is_certain { 0 } else { samples };
-                    let (contests, judge, seed) = (&contests, &mut judge, sampling.seed);
-                    let tally = Tally { contests, judge, contest, values, samples, seed, check };
-                    (simd::dispatch(tally)?, samples)
+                    judge.shares(contest, values, samples, sampling.seed, check)?
                 };
                 found.add(tableaux, tableau, &shares, drawn);
             }
@@ -100,6 +91,29 @@ impl Framework {
             all.samples = all.samples.max(piece.samples);
             all
         }))
+    }
+}
+
+impl Judge<'_> {
+    /// Numbers in proportion to the chances of a contest's rows, and how many samples they took.
+    pub fn shares(
+        &mut self,
+        contest: usize,
+        values: &[f64],
+        samples: usize,
+        seed: u64,
+        check: impl Fn() -> Result<()>,
+    ) -> Result<(Vec<f64>, usize)> {
+        let contests = self.contests;
+        let (framework, marks) = (contests.framework, |row| contests.marks(contest, row));
+        if contests.rows(contest).len() == 2
+            && let Some(chances) = duel::chances(framework, values, marks(0), marks(1))
+        {
+            return Ok((chances.to_vec(), 0));
+        }
+        let is_certain = framework.noise == 0.0 || contests.columns(contest).is_empty();
+        let samples = if is_certain { 0 } else { samples };
+        Ok((simd::dispatch(Tally { judge: self, contest, values, samples, seed, check })?, samples))
     }
 }
 
@@ -118,12 +132,12 @@ impl Evaluation {
     }
 }
 
-/// How often each row of a contest wins. With no samples to draw, the winners' multiplicities.
+/// How often each row of a contest wins. With no samples to draw, its odds, or its multiplicity if
+/// it wins.
 struct Tally<'a, 'j, C> {
-    contests: &'a Contests<'a>,
     judge: &'j mut Judge<'a>,
     contest: usize,
-    values: &'a [f64],
+    values: &'j [f64],
     samples: usize,
     seed: u64,
     check: C,
@@ -134,11 +148,15 @@ impl<C: Fn() -> Result<()>> Kernel for Tally<'_, '_, C> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) -> Self::Output {
-        let Self { contests, judge, contest, values, samples, seed, check } = self;
+        let Self { judge, contest, values, samples, seed, check } = self;
+        let contests = judge.contests;
         let rows = contests.rows(contest);
         let (mut wins, mut random) = (vec![0.0; rows.len()], random::stream(seed, u64::MAX));
         if samples == 0 {
             judge.open(contest, values, &mut random);
+            if contests.framework.decision == Decision::Odds {
+                return Ok(judge.odds::<FMA>(rows).to_vec());
+            }
             for &row in judge.best::<FMA>(rows.clone()) {
                 wins[row] = contests.multiplicity(contest, row);
             }

@@ -113,12 +113,11 @@ impl<'a> Contests<'a> {
 
 /// One thread's scratch space for judging contests. [`Self::open`] starts each evaluation.
 pub struct Judge<'a> {
-    contests: &'a Contests<'a>,
+    pub(super) contests: &'a Contests<'a>,
     contest: usize,
     /// By constraint, for the open contest's columns: the values with their noise, and as weights.
     points: Vec<f64>,
     weights: Vec<f64>,
-    heaviest: f64,
     /// By column: integers that sort as the points do.
     keys: Vec<[i64; LANES]>,
     order: Vec<usize>,
@@ -138,7 +137,6 @@ impl<'a> Judge<'a> {
             contest: 0,
             points: vec![0.0; constraints],
             weights: vec![0.0; constraints],
-            heaviest: 0.0,
             keys: vec![[0; LANES]; constraints / LANES + 1],
             order: Vec::new(),
             alive: vec![0; rows.div_ceil(64)],
@@ -160,6 +158,12 @@ impl<'a> Judge<'a> {
         let Framework { noise, link, decision, .. } = *self.contests.framework;
         let columns = self.contests.columns(contest);
         self.contest = contest;
+        let is_plain = self.contests.framework.is_weighted() && link == Link::Identity;
+        if is_plain && noise == 0.0 && values.len() <= LANES * columns.len() {
+            // Copying every value is quicker than picking out those that matter.
+            self.points.copy_from_slice(values);
+            return self.weights.copy_from_slice(values);
+        }
         self.keys[columns.len() / LANES] = [i64::MIN; LANES];
         let column_bits = column_bits(columns.len());
         // A local copy stays in registers.
@@ -183,12 +187,7 @@ impl<'a> Judge<'a> {
                 }
                 _ => 0.0,
             };
-            self.heaviest = 0.0;
-            for k in columns {
-                self.weights[k] = link.weight(self.points[k] - shift);
-                let size = self.weights[k].abs();
-                self.heaviest = if size > self.heaviest { size } else { self.heaviest };
-            }
+            columns.for_each(|k| self.weights[k] = link.weight(self.points[k] - shift));
         }
     }
 
@@ -259,6 +258,13 @@ impl<'a> Judge<'a> {
         self.contests.panels.add_marks(self.contest, &rows, &self.scores, scale, marks);
     }
 
+    /// Numbers in proportion to some rows' chances under [`Decision::Odds`].
+    #[inline(always)]
+    pub(super) fn odds<const FMA: bool>(&mut self, rows: Range<usize>) -> &[f64] {
+        self.fill_odds::<FMA>(&rows);
+        &self.scores.as_flattened()[rows]
+    }
+
     #[inline(always)]
     fn fill_odds<const FMA: bool>(&mut self, rows: &Range<usize>) -> f64 {
         let Contests { panels, framework, has_multiplicities, .. } = self.contests;
@@ -281,7 +287,10 @@ impl<'a> Judge<'a> {
     fn weigh<const FMA: bool>(&mut self, rows: Range<usize>) {
         let panels = &self.contests.panels;
         let least = panels.penalties::<FMA>(self.contest, &rows, &self.weights, &mut self.scores);
-        let bound = least + 2.0 * TIE * self.heaviest * panels.reach(self.contest);
+        let columns = self.contests.columns(self.contest);
+        let sizes = columns.iter().map(|&k| self.weights[k as usize].abs());
+        let heaviest = sizes.fold(0.0, |most, size| if size > most { size } else { most });
+        let bound = least + 2.0 * TIE * heaviest * panels.reach(self.contest);
         for panel in covering(&rows) {
             let is_near = |lane: usize| u64::from(self.scores[panel][lane] <= bound) << lane;
             let mut near = (0..LANES).fold(0, |set, lane| set | is_near(lane));

@@ -12,6 +12,14 @@ struct Strip {
     marks: [f32; LANES],
 }
 
+impl Strip {
+    #[inline(always)]
+    fn add_to<const FMA: bool>(&self, penalties: Lanes, weights: &[f64]) -> Lanes {
+        let weight = Lanes::splat(weights[self.constraint as usize]);
+        Lanes::widen(&self.marks).mul_add::<FMA>(weight, penalties)
+    }
+}
+
 #[derive(Default)]
 pub struct Panels {
     /// By tableau: its first panel.
@@ -87,11 +95,18 @@ impl Panels {
                 + Lanes::splat((panel * LANES) as f64);
             let before = row.zip(start, |row, start| if row < start { f64::INFINITY } else { 0.0 });
             let after = row.zip(end, |row, end| if row >= end { f64::INFINITY } else { 0.0 });
-            let mut sum = before + after;
-            for strip in &self.strips[self.panels.get(self.starts[tableau] + panel)] {
-                let weight = Lanes::splat(weights[strip.constraint as usize]);
-                sum = Lanes::widen(&strip.marks).mul_add::<FMA>(weight, sum);
+            // Two sums, so that each addition need not wait for the one before it.
+            let (mut even, mut odd) = (before, after);
+            let (pairs, last) =
+                self.strips[self.panels.get(self.starts[tableau] + panel)].as_chunks::<2>();
+            for [first, second] in pairs {
+                even = first.add_to::<FMA>(even, weights);
+                odd = second.add_to::<FMA>(odd, weights);
             }
+            if let [strip] = last {
+                even = strip.add_to::<FMA>(even, weights);
+            }
+            let sum = even + odd;
             penalties[panel] = sum.0;
             best = best.max(Lanes::ZERO - sum);
         }

@@ -1,71 +1,25 @@
 //! The one online loop: hear a datum, produce an output, and on a mismatch let the rule act.
 
 use std::array::from_fn;
-use std::ops::Range;
 
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::lottery::Lottery;
+use super::lesson::{Datum, Lesson, Speech};
 use super::rules::{Dials, Mismatch};
-use super::{Order, Parsing, Settings};
+use super::{Order, Parsing, Schedule, Settings};
 use crate::Result;
-use crate::frameworks::a_priori::APriori;
-use crate::frameworks::judge::{Contests, Judge};
-use crate::frameworks::{Decision, Framework};
-use crate::learn::check_observed;
+use crate::frameworks::Decision;
+use crate::frameworks::judge::Judge;
 use crate::random::Random;
 use crate::simd::{self, Kernel};
-use crate::tableau::{Marks, Tableaux};
+use crate::tableau::Marks;
 
 /// How often expected parsing evaluates afresh in the hope of producing the heard form, before it
 /// settles for the robust parse.
 const PARSING_ATTEMPTS: usize = 200;
-
-/// An observed output.
-struct Datum {
-    contest: usize,
-    parses: Range<usize>,
-}
-
-/// All that learners of the same data share.
-pub struct Lesson<'a> {
-    settings: &'a Settings,
-    contests: Contests<'a>,
-    data: Vec<Datum>,
-    lottery: Lottery,
-    a_priori: APriori,
-}
-
-impl<'a> Lesson<'a> {
-    /// `frequencies` are by output.
-    pub fn new(
-        framework: &'a Framework,
-        tableaux: &'a Tableaux,
-        frequencies: &[f64],
-        settings: &'a Settings,
-    ) -> Result<Self> {
-        settings.check(framework, tableaux.constraints().len())?;
-        check_observed(frequencies)?;
-        let (mut observed, mut data, mut odds) = (Vec::new(), Vec::new(), Vec::new());
-        for tableau in 0..tableaux.len() {
-            let (first, before) = (tableaux.rows(tableau).start, data.len());
-            for output in tableaux.outputs(tableau).filter(|&output| frequencies[output] > 0.0) {
-                let Range { start, end } = tableaux.parses(output);
-                data.push(Datum { contest: observed.len(), parses: start - first..end - first });
-                odds.push(frequencies[output]);
-            }
-            observed.extend((data.len() > before).then_some(tableau));
-        }
-        Ok(Self {
-            settings,
-            contests: Contests::new(framework, tableaux, observed),
-            data,
-            lottery: Lottery::new(&odds),
-            a_priori: APriori::new(&settings.a_priori, tableaux.constraints())?,
-        })
-    }
-}
+/// About a millisecond's work, in marks, between looks at whether to stop.
+const MARKS_PER_CHECK: f64 = 1e6;
 
 /// What a learner has come to, and how.
 #[derive(Clone, Debug, Default)]
@@ -80,6 +34,7 @@ pub struct State {
 pub struct Learner<'a> {
     pub state: State,
     lesson: &'a Lesson<'a>,
+    speech: &'a Speech,
     judge: Judge<'a>,
     random: Random,
     upcoming: [usize; 64],
@@ -92,12 +47,13 @@ pub struct Learner<'a> {
 }
 
 impl<'a> Learner<'a> {
-    pub fn new(lesson: &'a Lesson<'a>, random: Random) -> Self {
+    pub fn new(lesson: &'a Lesson<'a>, speech: &'a Speech, random: Random) -> Self {
         let values = lesson.settings.initial.clone();
         let zeros = vec![0.0; values.len()];
         let mut learner = Self {
             state: State { values, travel: zeros.clone(), ..State::default() },
             lesson,
+            speech,
             judge: Judge::new(&lesson.contests),
             random,
             upcoming: [0; 64],
@@ -110,7 +66,30 @@ impl<'a> Learner<'a> {
         learner
     }
 
-    pub fn train(&mut self, trials: u64, plasticity: f64) {
+    /// Goes on to a trial of the schedule. Now and then `check` hears how many are done.
+    pub fn follow(
+        &mut self,
+        schedule: &Schedule,
+        until: u64,
+        check: impl Fn(u64) -> Result<()>,
+    ) -> Result<()> {
+        let burst = (MARKS_PER_CHECK / self.speech.marks_per_trial).max(1.0) as u64;
+        for (stage, &plasticity) in schedule.plasticities.iter().enumerate() {
+            let end = schedule.share(stage + 1, schedule.plasticities.len()).min(until);
+            while self.state.trials < end {
+                check(self.state.trials)?;
+                self.train(burst.min(end - self.state.trials), plasticity);
+            }
+        }
+        Ok(())
+    }
+
+    /// Where its stream has got to, for the next learner to go on from.
+    pub fn into_stream(self) -> Random {
+        self.random
+    }
+
+    fn train(&mut self, trials: u64, plasticity: f64) {
         struct Training<'l, 'a>(&'l mut Learner<'a>, u64, f64);
         impl Kernel for Training<'_, '_> {
             type Output = ();
@@ -127,13 +106,16 @@ impl<'a> Learner<'a> {
 
     #[inline(always)]
     fn trial<const FMA: bool>(&mut self, plasticity: f64) {
-        let Lesson { settings, contests, data, .. } = self.lesson;
+        let Lesson { settings, contests, .. } = self.lesson;
         let turn = self.state.trials as usize % self.upcoming.len();
         if turn == 0 {
             self.draw_data();
         }
-        let datum = &data[self.upcoming[turn]];
+        let datum = &self.speech.data[self.upcoming[turn]];
         self.state.trials += 1;
+        if datum.is_unopposed {
+            return;
+        }
         self.judge.open(datum.contest, &self.state.values, &mut self.random);
         let produced = self.produce::<FMA>(datum);
         let is_error = !datum.parses.contains(&produced);
@@ -167,9 +149,9 @@ impl<'a> Learner<'a> {
 
     /// Drawing many at once lets their reads from memory overlap.
     fn draw_data(&mut self) {
-        let Lesson { settings, data, lottery, .. } = self.lesson;
+        let Speech { data, lottery, .. } = self.speech;
         let trial = self.state.trials as usize;
-        self.upcoming = match settings.order {
+        self.upcoming = match self.lesson.settings.order {
             Order::Random => from_fn(|_| lottery.draw(&mut self.random)),
             Order::File => from_fn(|ahead| (trial + ahead) % data.len()),
         };
@@ -187,7 +169,7 @@ impl<'a> Learner<'a> {
 
     /// The parse that the learner takes the heard form to have.
     #[inline(always)]
-    fn interpret<const FMA: bool>(&mut self, Datum { contest, parses }: &Datum) -> usize {
+    fn interpret<const FMA: bool>(&mut self, Datum { contest, parses, .. }: &Datum) -> usize {
         let Lesson { settings, contests, .. } = self.lesson;
         let is_expected = settings.parsing == Parsing::Expected;
         if parses.len() == 1 {

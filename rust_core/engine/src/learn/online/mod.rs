@@ -1,6 +1,7 @@
 //! Online learning: one datum at a time, under any framework and any update rule.
 
 mod learner;
+mod lesson;
 mod lottery;
 mod rules;
 mod verdict;
@@ -9,13 +10,15 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-pub use learner::{Learner, Lesson, State};
+pub use learner::{Learner, State};
+pub use lesson::{Lesson, Speech};
 pub use rules::Rule;
 pub use verdict::Verdict;
 
 use crate::frameworks::{Decision, Framework};
+use crate::random::{self, Random};
 use crate::tableau::Tableaux;
-use crate::{Control, Result, invalid, parallel, random, too_large};
+use crate::{Control, Result, invalid, parallel, too_large};
 
 /// With these limits, no value can leave the range of `f64`.
 const MAX_TRIALS: u64 = 1_000_000_000_000;
@@ -23,8 +26,6 @@ const MAX_STEP: f64 = 1e9;
 const MAX_STAGES: usize = 1000;
 /// The most values, over all runs and the points of their curves, that one call returns.
 const MAX_VALUES_KEPT: usize = 20_000_000;
-/// About a millisecond's work, in marks, between looks at whether to stop.
-const MARKS_PER_CHECK: usize = 1_000_000;
 
 /// How a heard form gets its hidden structure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -110,30 +111,21 @@ pub fn learn(
 ) -> Result<Vec<Run>> {
     schedule.check(settings.initial.len())?;
     let lesson = Lesson::new(framework, tableaux, frequencies, settings)?;
-    let Schedule { trials, ref plasticities, checkpoints, .. } = *schedule;
-    let part =
-        |number: usize, parts: usize| (u128::from(trials) * number as u128 / parts as u128) as u64;
-    let quarters =
-        Vec::from_iter((0..=4 * plasticities.len()).map(|q| part(q, 4 * plasticities.len())));
-    let checkpoints = BTreeSet::from_iter((1..=checkpoints).map(|point| part(point, checkpoints)));
+    let speech = lesson.speech(frequencies);
+    let Schedule { trials, ref plasticities, .. } = *schedule;
+    let quarters = 4 * plasticities.len();
+    let quarters = Vec::from_iter((0..=quarters).map(|quarter| schedule.share(quarter, quarters)));
+    let checkpoints = schedule.checkpoint_trials();
     let stops = BTreeSet::from_iter(quarters.iter().chain(&checkpoints).copied());
-    let largest = (0..tableaux.len()).map(|tableau| tableaux.rows(tableau).len()).max();
-    let trial_cost =
-        (largest.unwrap_or(0) + 1) * (1 + tableaux.mark_count() / tableaux.parse_count());
-    let burst = (MARKS_PER_CHECK / (trial_cost + 20)).max(1) as u64;
 
     parallel::map(schedule.runs, |run| {
-        let random = random::stream(schedule.seed, schedule.first_run.wrapping_add(run as u64));
-        let mut learner = Learner::new(&lesson, random);
+        let mut learner = Learner::new(&lesson, &speech, schedule.stream(run));
         let (mut history, mut curve, mut errors_before) = (Vec::new(), Vec::new(), 0);
         for &stop in &stops {
-            while let done = learner.state.trials
-                && done < stop
-            {
+            learner.follow(schedule, stop, |done| {
                 let all_done = (run as u64 * trials + done) as usize;
-                control.check("learning", all_done, Some(schedule.runs * trials as usize))?;
-                learner.train(burst.min(stop - done), plasticities[(history.len() - 1) / 4]);
-            }
+                control.check("learning", all_done, Some(schedule.runs * trials as usize))
+            })?;
             let state = &learner.state;
             history.resize(quarters.partition_point(|&quarter| quarter <= stop), state.clone());
             if checkpoints.contains(&stop) {
@@ -178,7 +170,22 @@ impl Settings {
 }
 
 impl Schedule {
-    fn check(&self, constraints: usize) -> Result<()> {
+    /// The trials after which a learning curve has its points.
+    pub fn checkpoint_trials(&self) -> BTreeSet<u64> {
+        (1..=self.checkpoints).map(|point| self.share(point, self.checkpoints)).collect()
+    }
+
+    pub fn stream(&self, run: usize) -> Random {
+        random::stream(self.seed, self.first_run.wrapping_add(run as u64))
+    }
+
+    /// The trials in the first `taken` of so many equal `parts`.
+    fn share(&self, taken: usize, parts: usize) -> u64 {
+        (u128::from(self.trials) * taken as u128 / parts as u128) as u64
+    }
+
+    /// Fails unless the runs can be made, and keep so many values at each checkpoint.
+    pub fn check(&self, values: usize) -> Result<()> {
         let (stages, runs) = (self.plasticities.len(), self.runs);
         if stages == 0 || runs == 0 {
             return Err(invalid!("learning needs at least one plasticity and one run"));
@@ -190,7 +197,7 @@ impl Schedule {
             return Err(too_large!("the runs together may have at most {MAX_TRIALS} trials"));
         }
         let points = self.checkpoints.saturating_add(1).saturating_mul(runs);
-        if points.saturating_mul(constraints + 10) > MAX_VALUES_KEPT {
+        if points.saturating_mul(values + 10) > MAX_VALUES_KEPT {
             return Err(too_large!(
                 "{runs} runs with {} checkpoints would give more than {MAX_VALUES_KEPT} values",
                 self.checkpoints
