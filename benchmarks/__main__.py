@@ -13,6 +13,7 @@ NAMES = [
     "typology",
     "hidden",
     "lattices",
+    "simulation",
 ]
 
 # The peers get their BLAS as it comes, not as a machine's set-up may have pinned it.

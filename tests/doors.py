@@ -48,6 +48,8 @@ class Door:
         if (data := request.get("data")) and ("text" in data or "content" in data):
             options = {key: data[key] for key in data.keys() - {"text", "content", "name"}}
             request |= {"data": self.upload(data)} | options
+        if "languages" in request:
+            request["languages"] = [self.upload(it["data"]) for it in request["languages"]]
         if "weights_file" in request:
             request["weights"] = self.upload(request.pop("weights_file"))
         for field in request.keys() & {"distribution", "prior"}:
@@ -115,6 +117,8 @@ COMMANDS = {
     "predict": ("predict", "model", "inputs"),
     "rank": ("rank", "data"),
     "learn": ("learn", "data"),
+    "learnability": ("learnability", "languages"),
+    "iterate": ("iterate", "languages"),
     "typology": ("typology", "data"),
     "bounding": ("bounding", "data"),
     "acceptability": ("acceptability", "data"),
@@ -169,6 +173,10 @@ def _option(field, value):
         return [flag] if value else ["--private"] if field == "public" else []
     if field == "a_priori":
         return [f"{flag}={pair['higher']} >> {pair['lower']}" for pair in value]
+    if field == "compare":
+        return [f"{flag}={pair['first']} vs {pair['second']}" for pair in value]
+    if field == "scored":
+        return [f"{flag}={word}" for word in value]
     if field == "cores":
         return [f"--core={name}={band['low']}:{band['high']}" for name, band in value.items()]
     if isinstance(value, dict):

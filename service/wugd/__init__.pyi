@@ -47,5 +47,7 @@ from .library.ranking import bounding as bounding
 from .library.ranking import learn as learn
 from .library.ranking import rank as rank
 from .library.ranking import typology as typology
+from .library.simulations import iterate as iterate
+from .library.simulations import learnability as learnability
 from .library.studies import study as study
 from .models import Model as Model

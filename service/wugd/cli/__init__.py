@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from wugd._core import VERSION
-from wugd.cli import files, hidden, jobs, maxent, models, ranking, serve, study, typology
+from wugd.cli import files, hidden, jobs, maxent, models, ranking, serve, simulations, study, typology
 from wugd.errors import InvalidInput, NotFound, WugdError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -15,6 +15,7 @@ app.add_typer(hidden.app)
 app.add_typer(files.app)
 app.add_typer(ranking.app)
 app.add_typer(typology.app)
+app.add_typer(simulations.app)
 app.add_typer(study.app)
 app.add_typer(models.app, name="models")
 app.add_typer(serve.app)

@@ -64,6 +64,13 @@ APriori = Annotated[
     list[str] | None,
     typer.Option(metavar="FILE|'A >> B'", help="Rankings that must hold. Repeat it for more."),
 ]
+Classes = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="FILE|NAME=M|NAME=F",
+        help="Markedness and faithfulness; by default, from how names begin. Repeat it for more.",
+    ),
+]
 
 
 def framework(default: str) -> Any:

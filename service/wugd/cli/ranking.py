@@ -8,7 +8,7 @@ import typer
 from wugd.cli import options, tables
 from wugd.cli.background import long
 from wugd.cli.data import Data, reads_data
-from wugd.cli.options import constraint_values, per_constraint
+from wugd.cli.learner import Learner, takes_learner
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
@@ -17,14 +17,6 @@ if TYPE_CHECKING:
     from wugd.operations.rank import Pair, RankResult
 
 app = typer.Typer()
-
-Classes = Annotated[
-    list[str] | None,
-    typer.Option(
-        metavar="FILE|NAME=M|NAME=F",
-        help="Markedness and faithfulness; by default, from how names begin. Repeat it for more.",
-    ),
-]
 
 
 @app.command()
@@ -38,7 +30,7 @@ def rank(
     ] = None,
     grammar: options.GrammarName = None,
     a_priori: options.APriori = None,
-    classes: Classes = None,
+    classes: options.Classes = None,
     specificity: Annotated[
         list[str] | None,
         typer.Option(
@@ -149,60 +141,18 @@ def _show_pairs(pairs: "list[Pair]") -> str:
 @app.command()
 @long
 @reads_data
+@takes_learner
 def learn(
     data: Data,
+    *,
     framework: Annotated[str | None, options.framework("stochastic-ot")] = None,
-    rule: Annotated[
-        str | None,
-        typer.Option(
-            help="gla, perceptron, gradient, magri, demotion-only, edcd, edcd-vacation, "
-            "symmetric-one, symmetric-skippable, weighted-uncancelled, weighted-all, highest-down, "
-            "highest-down-2012 or high-down. By default, the framework's usual one."
-        ),
-    ] = None,
-    trials: Annotated[int | None, typer.Option(help="Over all stages; by default 40,000.")] = None,
-    seed: options.Seed = None,
     grammar: options.GrammarName = None,
-    plasticity: Annotated[
-        str | None, typer.Option(metavar="X,X,…", help="One per stage, such as 2,0.2,0.02,0.002.")
-    ] = None,
-    plasticity_noise: Annotated[
-        float | None, typer.Option(help="Each step's SD, as a share of the plasticity.")
-    ] = None,
-    noise: options.Noise = None,
-    temperature: options.Temperature = None,
-    initial: Annotated[
-        list[str] | None, per_constraint("By default 100 for rankings and 0 for weights.")
-    ] = None,
-    initial_markedness: Annotated[
-        float | None, typer.Option(help="Where markedness starts.")
-    ] = None,
-    initial_faithfulness: Annotated[
-        float | None, typer.Option(help="Where faithfulness starts.")
-    ] = None,
-    classes: Classes = None,
-    rates: Annotated[list[str] | None, per_constraint("Multiplies steps; 0 freezes.")] = None,
-    allow_negative: Annotated[
-        bool, typer.Option("--allow-negative", help="Let weights be negative.")
-    ] = False,
-    a_priori: options.APriori = None,
-    a_priori_gap: Annotated[
-        float | None, typer.Option(help="By default 20 in Stochastic OT, and otherwise 1.")
-    ] = None,
-    parsing: Annotated[
-        str | None, typer.Option(help="Of hidden structure: expected (the default) or robust.")
-    ] = None,
+    learner: Learner,
     order: Annotated[str | None, typer.Option(help="Of the data: random or file.")] = None,
-    ties_are_errors: Annotated[
-        bool | None,
-        typer.Option("--ties-are-errors/--break-ties", help="By default errors, without noise."),
-    ] = None,
-    per_input: options.PerInput = False,
     runs: Annotated[int | None, typer.Option(help="Learners to run in parallel.")] = None,
     first_run: Annotated[int | None, typer.Option(help="The first run's number.")] = None,
     checkpoints: Annotated[int | None, typer.Option(help="Points on the learning curve.")] = None,
     predictions: Annotated[bool, typer.Option(help="Give the data's probabilities.")] = True,
-    samples: options.Samples = None,
     own_candidates: options.OwnCandidates = False,
     save: options.Save = None,
     public: options.Public = None,
@@ -219,34 +169,16 @@ def learn(
         output,
         data=data,
         framework=framework,
-        rule=rule,
-        trials=trials,
-        seed=seed,
         grammar=grammar,
-        plasticity=None if plasticity is None else plasticity.split(","),
-        plasticity_noise=plasticity_noise,
-        noise=noise,
-        temperature=temperature,
-        initial=constraint_values("--initial", initial),
-        initial_markedness=initial_markedness,
-        initial_faithfulness=initial_faithfulness,
-        classes=classes,
-        rates=constraint_values("--rates", rates),
-        allow_negative=allow_negative,
-        a_priori=a_priori,
-        a_priori_gap=a_priori_gap,
-        parsing=parsing,
         order=order,
-        ties_are_errors=ties_are_errors,
-        per_input=per_input,
         runs=runs,
         first_run=first_run,
         checkpoints=checkpoints,
         predictions=predictions,
-        samples=samples,
         own_candidates=own_candidates,
         save=save,
         public=public,
+        **learner,
     )
 
 

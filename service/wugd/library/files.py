@@ -106,7 +106,9 @@ def _columns(result: Message) -> dict[str, list[Any]]:
     """A result's main table: the first that it has of these."""
     found = vars(result)
     rows: list[dict[str, Any]]
-    if found.get("predictions"):
+    if hasattr(result, "rows"):
+        rows = result.rows()
+    elif found.get("predictions"):
         rows = [{"input": p.input} | vars(c) for p in found["predictions"] for c in p.candidates]
     elif found.get("strata"):
         strata = enumerate(found["strata"], 1)

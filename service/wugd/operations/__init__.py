@@ -17,6 +17,8 @@ _MODULES = [
     "models",
     "rank",
     "learn",
+    "learnability",
+    "iterate",
     "typology",
     "candidates",
     "study",

@@ -53,7 +53,9 @@ def _as_list(value: object) -> object:
     return [value] if isinstance(value, int | float) else value
 
 
-class LearnSettings(Framework, Classes):
+class Learner(Framework, Classes):
+    """One online learner."""
+
     framework: FrameworkName = "stochastic-ot"
     rule: Rule | None = None
     """By default `gla` for Stochastic OT, `edcd` for OT, and `perceptron` for weights."""
@@ -77,13 +79,42 @@ class LearnSettings(Framework, Classes):
     """How far apart fixed rankings are kept: by default 20 in Stochastic OT, and otherwise 1."""
     parsing: Parsing = "expected"
     """How an output that has several parses is interpreted."""
-    order: Order = "random"
-    """Draw data by frequency, or cycle through the observed outputs."""
     ties_are_errors: bool | None = None
     """By default, in OT and HG without noise. Otherwise ties are broken at random."""
     per_input: bool = False
     """Hear every observed input equally often."""
     temperature: float = Field(1.0, gt=0)
+
+    @property
+    def chosen_rule(self) -> Rule:
+        return self.rule or _usual_rule(self.kind)
+
+    @property
+    def evaluation(self) -> Framework:
+        """Its framework alone. Fixed rankings bind its values, and not their evaluation."""
+        return Framework(
+            framework=self.framework, noise=self.noise, samples=self.samples, seed=self.seed
+        )
+
+    def setup(
+        self, names: Names, order: Order = "random"
+    ) -> tuple["_core._Framework", "_core._OnlineSettings"]:
+        return self.evaluation.for_core(names, self.temperature), _settings(self, order, names)
+
+    def schedule(self, runs: int, first_run: int, checkpoints: int) -> "_core._Schedule":
+        return {
+            "trials": self.trials,
+            "plasticities": self.plasticity or _usual_plasticity(self.kind, self.chosen_rule),
+            "checkpoints": checkpoints,
+            "seed": self.seed or 0,
+            "runs": runs,
+            "first_run": first_run,
+        }
+
+
+class LearnSettings(Learner):
+    order: Order = "random"
+    """Draw data by frequency, or cycle through the observed outputs."""
     runs: int = Field(1, ge=1, le=10**6)
     """Learners to run in parallel, each with its own random stream."""
     first_run: int = Field(0, ge=0, le=10**15)
@@ -141,23 +172,12 @@ def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[Lear
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
     tableaux, grammar = request.load(context)
     names = Names(tableaux.constraints, tableaux.short_names)
-    framework = Framework(
-        framework=request.framework, noise=request.noise, samples=request.samples, seed=request.seed
-    )
-    rule = request.rule or _usual_rule(framework.kind)
-    schedule: _core._Schedule = {
-        "trials": request.trials,
-        "plasticities": request.plasticity or _usual_plasticity(framework.kind, rule),
-        "checkpoints": request.checkpoints,
-        "seed": request.seed or 0,
-        "runs": request.runs,
-        "first_run": request.first_run,
-    }
-    setup = framework.for_core(names, request.temperature), _settings(request, rule, names)
+    framework, setup = request.evaluation, request.setup(names, request.order)
+    schedule = request.schedule(request.runs, request.first_run, request.checkpoints)
     with at(request.data_name):
         found = _core.learn_online(tableaux, request.per_input, *setup, schedule, context.control)
 
-    result = _result(request, rule, found, names)
+    result = _result(request, found, names)
     model = Model(grammar or tableaux, result.weights, request.temperature, framework=framework)
     predictions = model.evaluate(tableaux, None, context.control) if request.predictions else None
     if predictions:
@@ -185,8 +205,8 @@ def _usual_plasticity(kind: Kind, rule: Rule) -> list[float]:
     return [1, 0.1, 0.01, 0.001] if kind.is_weighted else [2, 0.2, 0.02, 0.002]
 
 
-def _settings(request: LearnRequest, rule: Rule, names: Names) -> "_core._OnlineSettings":
-    kind = request.kind
+def _settings(request: Learner, order: Order, names: Names) -> "_core._OnlineSettings":
+    kind, rule = request.kind, request.chosen_rule
     is_symmetric = rule in ("gla", "perceptron", "gradient")
     # Only differences matter in Exponential HG, and these are the rules that Praat centres.
     centres = is_symmetric or rule == "symmetric-skippable"
@@ -200,7 +220,7 @@ def _settings(request: LearnRequest, rule: Rule, names: Names) -> "_core._Online
         "from_expectations": rule == "gradient",
         "centred": request.framework == "exponential-hg" and centres and request.rates is None,
         "parsing": request.parsing,
-        "order": request.order,
+        "order": order,
         "ties_are_errors": kind.is_categorical if ties_are_errors is None else ties_are_errors,
         "initial": _initial(request, names),
         "rates": [1.0 if rate is None else rate for rate in rates],
@@ -211,7 +231,7 @@ def _settings(request: LearnRequest, rule: Rule, names: Names) -> "_core._Online
     }
 
 
-def _initial(request: LearnRequest, names: Names) -> list[float]:
+def _initial(request: Learner, names: Names) -> list[float]:
     """A constraint's own value, or else its class's, or else the default."""
     given = request.initial or ConstraintValues()
     own = given.model_copy(update={"default": None}).resolve(names, "initial")
@@ -223,9 +243,7 @@ def _initial(request: LearnRequest, names: Names) -> list[float]:
     ]
 
 
-def _result(
-    request: LearnRequest, rule: Rule, found: list["_core._Run"], names: Names
-) -> LearnResult:
+def _result(request: LearnRequest, found: list["_core._Run"], names: Names) -> LearnResult:
     def named(values: list[float]) -> dict[str, float]:
         return dict(zip(names.full, values, strict=True))
 
@@ -246,7 +264,7 @@ def _result(
     ]
     result = LearnResult(
         framework=request.framework,
-        rule=rule,
+        rule=request.chosen_rule,
         weights=runs[0].weights,
         converged=all(run.status == "settled" for run in runs),
         trials=request.trials,

@@ -13,7 +13,14 @@ from wugd.messages import Message, listing, sent_as
 from wugd.operations.base import Context, operation
 
 # Each is a module of `wugd.studies`, with a function `figures(setting)`.
-NAMES = ("ranking", "frameworks", "lexical-stress", "listed-forms", "metrical-stress")
+NAMES = (
+    "ranking",
+    "frameworks",
+    "lexical-stress",
+    "listed-forms",
+    "metrical-stress",
+    "stress-bias",
+)
 
 
 class StudyRequest(Message):
@@ -52,11 +59,14 @@ class Setting:
     files: dict[str, bytes] | Path
     warnings: list[str] = field(default_factory=list)
 
-    def file(self, name: str, part: str) -> Source | None:
-        """A data file. Without it, the result warns that this part of the study was left out."""
-        if isinstance(self.files, Path):
+    def file(self, name: str, part: str, optional: bool = False) -> Source | None:
+        """A data file. Without it, the result warns that this part of the study was left out.
+
+        A folder that lacks it is an error, unless it is `optional`.
+        """
+        if isinstance(self.files, Path) and (not optional or (self.files / name).exists()):
             return Source.open(self.files / name)
-        if name not in self.files:
+        if isinstance(self.files, Path) or name not in self.files:
             self.warnings.append(f"{part} was left out: it needs the data file {name}.")
             return None
         return Source(self.files[name], name)

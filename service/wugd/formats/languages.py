@@ -1,0 +1,58 @@
+"""A word list that holds several languages, told apart by a column headed `language`."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from wugd.formats.headings import fold
+from wugd.formats.source import Source
+from wugd.formats.table import Table, Unrecognised, read_table
+from wugd.formats.words import WordList, read_words
+
+T = TypeVar("T")
+
+
+def read_languages(source: Source, allomorphs: Sequence[Sequence[str]]) -> dict[str, WordList]:
+    """Each language's words, in the file's order; none if it has no such column."""
+    try:
+        names = read_table(source, _names_by_line)
+    except Unrecognised:
+        return {}
+    words = read_words(source, allomorphs)
+    rows: dict[str, list[int]] = {}
+    for row, line in enumerate(words.lines):
+        rows.setdefault(names[line], []).append(row)
+    return {name: _select(words, own) for name, own in rows.items()}
+
+
+def _names_by_line(table: Table) -> dict[int, str]:
+    """A blank cell repeats the name above it."""
+    headings = (
+        (row, column)
+        for row in table.head[:2]
+        for column, cell in enumerate(row.cells)
+        if len(row.cells) > 1 and fold(cell) == "language"
+    )
+    header, column = next(headings, (None, 0))
+    if header is None:
+        raise Unrecognised("no column is headed 'language'")
+    names, name = {}, ""
+    for row in table.rows():
+        if row.line > header.line:
+            if not (name := row.cell(column) or name):
+                raise table.fault(row.line, column, "the first row names no language")
+            names[row.line] = name
+    return names
+
+
+def _select(words: WordList, rows: list[int]) -> WordList:
+    def own(column: list[T]) -> list[T]:
+        return [column[row] for row in rows]
+
+    return WordList(
+        words.name,
+        own(words.lines),
+        own(words.inputs),
+        words.outputs and own(words.outputs),
+        words.frequencies and own(words.frequencies),
+        words.counts and {form: own(counts) for form, counts in words.counts.items()},
+    )

@@ -1,0 +1,81 @@
+"""How a set of languages comes into a request."""
+
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from pathlib import PurePath
+from typing import Annotated
+
+from pydantic import Field, PrivateAttr
+
+from wugd._core import Tableaux
+from wugd.errors import InvalidInput, TooLarge, at
+from wugd.formats import Source
+from wugd.formats.languages import read_languages
+from wugd.grammar import Corpus, Grammar
+from wugd.messages import Message, sent_as
+from wugd.operations.base import Context
+from wugd.operations.data import Data, WithData, WithGrammar
+
+MAX_LANGUAGES = 10_000
+MAX_CANDIDATES = 20_000_000
+
+
+class LanguageData(Message):
+    data: Annotated[Data | Source | Tableaux, sent_as(Data, Source, Tableaux)]
+    """Tableaux or, with a grammar, a word list. One with a column `language` holds several."""
+    name: str | None = Field(None, min_length=1, max_length=255)
+    """By default, the data's name without its folder and ending."""
+
+
+class WithLanguages(WithGrammar):
+    languages: list[LanguageData] = Field(min_length=1, max_length=MAX_LANGUAGES)
+    own_candidates: bool = False
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+    _loaded: dict[str, Tableaux] = PrivateAttr({})
+    _notes: list[str] = PrivateAttr([])
+
+    @property
+    def notes(self) -> list[str]:
+        """Once the data are read: what was assumed or left out."""
+        return self._notes
+
+    def load(self, context: Context) -> dict[str, Tableaux]:
+        """Each language's tableaux, by its name."""
+        if not self._loaded:
+            grammar = self.load_grammar(context)
+            loaded: dict[str, Tableaux] = {}
+            candidates = 0
+            for language in self.languages:
+                for name, tableaux in self._read(language, grammar, context):
+                    if name in loaded:
+                        raise InvalidInput(f"two languages are named '{name:.80}'; rename one")
+                    loaded[name] = tableaux
+                    candidates += tableaux.candidate_count
+                    if len(loaded) > MAX_LANGUAGES or candidates > MAX_CANDIDATES:
+                        raise TooLarge(
+                            f"there may be at most {MAX_LANGUAGES:,} languages, "
+                            f"with {MAX_CANDIDATES:,} candidates in all"
+                        )
+            self._loaded = loaded
+        return self._loaded
+
+    def _read(
+        self, language: LanguageData, grammar: Grammar | None, context: Context
+    ) -> Iterator[tuple[str, Tableaux]]:
+        one = WithData(data=language.data, grammar=grammar, own_candidates=self.own_candidates)
+        source = one.source()
+        if grammar and source and (several := read_languages(source, grammar.allomorphs)):
+            for name, words in several.items():
+                with at_language(name):
+                    corpus = Corpus(grammar, words, self.own_candidates)
+                    yield name, corpus.tableaux(context.control)
+            return
+        name = language.name or PurePath(one.data_name).stem
+        with at_language(name):
+            tableaux, _ = one.load(context)
+        self._notes += [f"{name}: {note}" for note in one.notes]
+        yield name, tableaux
+
+
+def at_language(name: str) -> AbstractContextManager[None]:
+    return at(f"language '{name:.80}'")
