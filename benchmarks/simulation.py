@@ -10,6 +10,8 @@ from time import process_time
 import numpy as np
 import wugd
 from threadpoolctl import threadpool_limits
+from wugd.operations import Context
+from wugd.operations.data import WithData
 from wugd.studies.stress_bias import LEARNER, LENGTHS, Footing, data
 
 from benchmarks.timing import duration, print_header, print_row
@@ -22,8 +24,8 @@ class Arrays:
     """The same tableaux as dense arrays, by length."""
 
     def __init__(self, base: float) -> None:
-        found = wugd.convert(data(WORDS, base), grammar="ngram-stress", to="json")
-        tableaux = wugd.read_tableaux(wugd.Source(found.to_bytes(), "stress.json"))
+        words = WithData.checked({"data": data(WORDS, base), "grammar": "ngram-stress"})
+        tableaux, _ = words.load(Context())
         cuts = np.cumsum(tableaux.columns()["outputs_per_input"])[:-1]
         frequencies = np.split(tableaux.frequencies, cuts)
         self.marks = np.split(tableaux.violations, cuts)
