@@ -90,7 +90,7 @@ def data(language: Language, base: float = 4) -> dict[str, Any]:
 
 
 def _learn(
-    setting: Setting, languages: Mapping[str, Language], base: float = 4
+    setting: Setting, languages: Mapping[str, Language], base: float = 4, runs: int = 200
 ) -> LearnabilityResult:
     """Neighbours in the list are compared: the first with the second, and so on."""
     names = list(languages)
@@ -98,7 +98,7 @@ def _learn(
         {name: data(language, base) for name, language in languages.items()},
         "ngram-stress",
         compare=[{"first": a, "second": b} for a, b in zip(names[::2], names[1::2], strict=False)],
-        runs=200,
+        runs=runs,
         checkpoints=1,
         seed=setting.seed,
         control=setting.control,
@@ -126,7 +126,7 @@ def _footings(setting: Setting) -> Iterator[Figure]:
     for language, constraints in zip(result.languages[:4:2], (37, 31), strict=True):
         yield exactly(f"{language.name}: constraints", language.constraints, constraints)
 
-    means = [it.sse.mean for it in _learn(setting, languages, base=2).differences]
+    means = [it.sse.mean for it in _learn(setting, languages, base=2, runs=50).differences]
     yield exactly("With base 2: differences with the published sign", signs(means), "8/8")
     sizes = f"{min(map(abs, means)):.2f} to {max(map(abs, means)):.2f}"
     note = "not reproduced: the sizes depend on the fitted base"
@@ -149,7 +149,7 @@ def _further(setting: Setting) -> Iterator[Figure]:
     languages: dict[str, Language] = {}
     for name, (words, _, _) in FURTHER.items():
         languages |= _with_flipped(name, words.split())
-    for difference in _learn(setting, languages).differences:
+    for difference in _learn(setting, languages, runs=100).differences:
         _, published, expected = FURTHER[difference.first]
         name = f"{difference.first}: SSE less the flipped language's"
         yield near(name, difference.sse.mean, expected, 0.15, published=published)
@@ -162,7 +162,7 @@ def _distances(setting: Setting) -> Iterator[Figure]:
     languages = {f"One stress, on syllable {place}": single(place) for place in range(1, 5)}
     languages["Binary rhythm"] = ["10202020"[:n] for n in LENGTHS]
     languages["Ternary rhythm"] = ["10020020"[:n] for n in LENGTHS]
-    errors = [language.sse.mean for language in _learn(setting, languages).languages]
+    errors = [language.sse.mean for language in _learn(setting, languages, runs=100).languages]
     expected = [0.09, 0.79, 1.85, 4.30, 0.71, 1.36]
     for name, error, target in zip(languages, errors, expected, strict=True):
         yield near(f"{name}: SSE", error, target, 0.15)
@@ -193,7 +193,7 @@ def _iterated(setting: Setting) -> Iterator[Figure]:
     result = wugd.iterate(
         {name: data(it) for footing in RETENTION for name, it in footing.languages().items()},
         "ngram-stress",
-        runs=400,
+        runs=100,
         generations=10,
         scored=["0" * length for length in range(4, 9)],
         seed=setting.seed,

@@ -197,7 +197,32 @@ impl<'a> Judge<'a> {
         if self.contests.framework.decision != Decision::Odds {
             return self.choose_best::<FMA>(rows, random);
         }
-        let mut lot = random.random::<f64>() * self.fill_odds::<FMA>(&rows);
+        let lot = random.random::<f64>() * self.fill_odds::<FMA>(&rows);
+        self.row_at(rows, lot)
+    }
+
+    /// Under [`Decision::Odds`]: the chance that one of `heard` wins and, unless `lot` (from 0 to
+    /// 1) is below it, the rival that wins instead.
+    #[inline(always)]
+    pub fn challenge<const FMA: bool>(
+        &mut self,
+        heard: Range<usize>,
+        lot: f64,
+    ) -> (f64, Option<usize>) {
+        let rows = self.contests.rows(self.contest);
+        let total = self.fill_odds::<FMA>(&rows);
+        let odds = &mut self.scores.as_flattened_mut()[heard];
+        let chance = odds.iter().sum::<f64>() / total;
+        if lot < chance {
+            return (chance, None);
+        }
+        odds.fill(0.0);
+        (chance, Some(self.row_at(rows, (lot - chance) * total)))
+    }
+
+    /// The row at which the running sum of the odds passes `lot`.
+    #[inline(always)]
+    fn row_at(&self, rows: Range<usize>, mut lot: f64) -> usize {
         let mut panels = covering(&rows);
         let last = panels.next_back().unwrap_or(0);
         let reached = |&panel: &usize| {
@@ -270,13 +295,14 @@ impl<'a> Judge<'a> {
         let Contests { panels, framework, has_multiplicities, .. } = self.contests;
         let least = panels.penalties::<FMA>(self.contest, rows, &self.weights, &mut self.scores);
         let coldness = Lanes::splat(framework.temperature.recip().min(f64::MAX));
-        let mut total = Lanes::ZERO;
-        for panel in &mut self.scores[covering(rows)] {
+        let panels = &mut self.scores[covering(rows)];
+        for panel in &mut *panels {
             *panel = ((Lanes::splat(least) - Lanes(*panel)) * coldness).exp::<FMA>().0;
-            total = total + Lanes(*panel);
+            // Or the compiler vectorises across panels. Summing here would halve its width twice.
+            std::hint::black_box(());
         }
         if !has_multiplicities {
-            return total.sum();
+            return panels.iter().fold(Lanes::ZERO, |total, &panel| total + Lanes(panel)).sum();
         }
         let odds = self.scores.as_flattened_mut();
         rows.clone().for_each(|row| odds[row] *= self.contests.multiplicity(self.contest, row));

@@ -9,8 +9,8 @@ use super::lesson::{Datum, Lesson, Speech};
 use super::rules::{Dials, Mismatch};
 use super::{Order, Parsing, Schedule, Settings};
 use crate::Result;
-use crate::frameworks::Decision;
 use crate::frameworks::judge::Judge;
+use crate::frameworks::{Decision, Framework};
 use crate::random::Random;
 use crate::simd::{self, Kernel};
 use crate::tableau::Marks;
@@ -38,6 +38,9 @@ pub struct Learner<'a> {
     judge: Judge<'a>,
     random: Random,
     upcoming: [usize; 64],
+    /// By datum, in MaxEnt without noise: a count of errors, and the chance of producing the datum
+    /// for as long as the count stands. Most trials need nothing else.
+    chances: Vec<(u64, f64)>,
     contrast: Vec<(usize, f64)>,
     /// By constraint: the points of the evaluation that erred, and room for sums of marks.
     points: Vec<f64>,
@@ -50,6 +53,9 @@ impl<'a> Learner<'a> {
     pub fn new(lesson: &'a Lesson<'a>, speech: &'a Speech, random: Random) -> Self {
         let values = lesson.settings.initial.clone();
         let zeros = vec![0.0; values.len()];
+        let Framework { decision, noise, .. } = *lesson.contests.framework;
+        let has_chances =
+            decision == Decision::Odds && noise == 0.0 && !lesson.settings.from_expectations;
         let mut learner = Self {
             state: State { values, travel: zeros.clone(), ..State::default() },
             lesson,
@@ -57,6 +63,7 @@ impl<'a> Learner<'a> {
             judge: Judge::new(&lesson.contests),
             random,
             upcoming: [0; 64],
+            chances: vec![(0, 0.0); if has_chances { speech.data.len() } else { 0 }],
             contrast: Vec::new(),
             points: zeros.clone(),
             sums: zeros,
@@ -116,8 +123,7 @@ impl<'a> Learner<'a> {
         if datum.is_unopposed {
             return;
         }
-        self.judge.open(datum.contest, &self.state.values, &mut self.random);
-        let produced = self.produce::<FMA>(datum);
+        let produced = self.produce::<FMA>(datum, self.upcoming[turn]);
         let is_error = !datum.parses.contains(&produced);
         self.state.errors += u64::from(is_error);
         if !is_error && !settings.from_expectations {
@@ -151,14 +157,31 @@ impl<'a> Learner<'a> {
     fn draw_data(&mut self) {
         let Speech { data, lottery, .. } = self.speech;
         let trial = self.state.trials as usize;
+        // A local copy stays in registers.
+        let mut stream = self.random.clone();
         self.upcoming = match self.lesson.settings.order {
-            Order::Random => from_fn(|_| lottery.draw(&mut self.random)),
+            Order::Random => from_fn(|_| lottery.draw(&mut stream)),
             Order::File => from_fn(|ahead| (trial + ahead) % data.len()),
         };
+        self.random = stream;
     }
 
+    /// The learner's row for the datum with this number. Where that is right, it may be any of the
+    /// datum's parses.
     #[inline(always)]
-    fn produce<const FMA: bool>(&mut self, datum: &Datum) -> usize {
+    fn produce<const FMA: bool>(&mut self, datum: &Datum, number: usize) -> usize {
+        let State { values, errors, .. } = &self.state;
+        if let Some(known) = self.chances.get_mut(number) {
+            let lot = self.random.random::<f64>();
+            if known.0 == *errors && lot < known.1 {
+                return datum.parses.start;
+            }
+            self.judge.open(datum.contest, values, &mut self.random);
+            let (chance, rival) = self.judge.challenge::<FMA>(datum.parses.clone(), lot);
+            *known = (*errors, chance);
+            return rival.unwrap_or(datum.parses.start);
+        }
+        self.judge.open(datum.contest, values, &mut self.random);
         let rows = self.lesson.contests.rows(datum.contest);
         if !self.lesson.settings.ties_are_errors {
             return self.judge.choose::<FMA>(rows, &mut self.random);
