@@ -17,6 +17,8 @@ REQUESTS = {
     "rank": {"data": DATA, "algorithm": "rcd"},
     "learn": {"data": DATA, "framework": "stochastic-ot", "trials": 100, "seed": 2**60 + 1},
     "typology": {"data": DATA},
+    "learnability": {"languages": [{"data": DATA | {"name": "a.txt"}}], "trials": 10, "runs": 3},
+    "iterate": {"languages": [{"data": DATA | {"name": "a.txt"}}], "trials": 10, "runs": 3},
 }
 ENDLESS = {"data": DATA, "framework": "hg", "trials": 10**10}
 

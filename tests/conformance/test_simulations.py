@@ -15,7 +15,7 @@ REQUEST = {
     "languages": [{"data": {"text": STRESS, "name": "stress.csv"}}],
     "grammar": "ngram-stress",
     "allow_negative": True,
-    "plasticity": [0.1],
+    "plasticity": [0.01],
     "trials": 200,
     "runs": 20,
     "seed": 3,

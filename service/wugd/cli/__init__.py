@@ -6,7 +6,18 @@ from typing import Annotated
 import typer
 
 from wugd._core import VERSION
-from wugd.cli import files, hidden, jobs, maxent, models, ranking, serve, simulations, study, typology
+from wugd.cli import (
+    files,
+    hidden,
+    jobs,
+    maxent,
+    models,
+    ranking,
+    serve,
+    simulations,
+    study,
+    typology,
+)
 from wugd.errors import InvalidInput, NotFound, WugdError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from wugd.cli import options
+from wugd.cli.data import with_parameters
 from wugd.cli.options import constraint_values, per_constraint
 
 Learner = dict[str, Any]
@@ -83,6 +84,4 @@ def takes_learner(command: Callable[..., None]) -> Callable[..., None]:
         for own in signature.parameters.values()
         for parameter in (added.values() if own.name == "learner" else [own])
     ]
-    run.__dict__["__signature__"] = signature.replace(parameters=parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run
+    return with_parameters(run, parameters, {})

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.background import long
 from wugd.cli.data import OpenFile, reads_data
 from wugd.cli.learner import Learner, takes_learner
 from wugd.cli.running import run_and_print
@@ -37,6 +38,7 @@ _SCORES = {"sse": "SSE", "kl": "KL", "retention": "Retention", "success": "Succe
 
 
 @app.command()
+@long
 @reads_data
 @takes_learner
 def learnability(
@@ -67,7 +69,7 @@ def learnability(
         _show_learnability,
         as_json,
         output,
-        languages=[{"data": open_file(path)} for path in languages],
+        languages=list(map(open_file, languages)),
         grammar=grammar,
         runs=runs,
         checkpoints=checkpoints,
@@ -87,6 +89,7 @@ def _comparison(text: str) -> dict[str, str]:
 
 
 @app.command()
+@long
 @reads_data
 @takes_learner
 def iterate(
@@ -114,7 +117,7 @@ def iterate(
         _show_chains,
         as_json,
         output,
-        languages=[{"data": open_file(path)} for path in languages],
+        languages=list(map(open_file, languages)),
         grammar=grammar,
         runs=runs,
         generations=generations,

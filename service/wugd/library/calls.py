@@ -62,6 +62,14 @@ def open_data(data: DataLike) -> object:
     return data
 
 
+def open_languages(languages: Any) -> list[object]:
+    """From data by name, from several data, or from one."""
+    if isinstance(languages, Mapping):
+        return [{"name": name, "data": open_data(data)} for name, data in languages.items()]
+    is_one = hasattr(languages, "shape") or not isinstance(languages, Iterable)
+    return [{"data": open_data(data)} for data in ([languages] if is_one else _items(languages))]
+
+
 def open_grammar(grammar: GrammarLike) -> Grammar | str:
     """The grammar in a file, or else the name."""
     if isinstance(grammar, Grammar | Model):
@@ -119,6 +127,7 @@ def _is_path(given: PathOrName) -> bool:
 
 _OPENERS: dict[str, Callable[[Any], object]] = {
     "data": open_data,
+    "languages": open_languages,
     "grammar": open_grammar,
     "a_priori": open_rankings,
     "specificity": open_rankings,

@@ -1,12 +1,9 @@
 """Learnability and iterated learning."""
 
 from collections.abc import Iterable, Mapping
-from os import PathLike
 from typing import Any, TypeAlias
 
-from wugd._core import Tableaux
-from wugd.formats import Source
-from wugd.library.calls import DataLike, GrammarLike, call, open_data
+from wugd.library.calls import DataLike, GrammarLike, call
 from wugd.operations import iterate as _iterate
 from wugd.operations import learnability as _learnability
 
@@ -21,8 +18,7 @@ def learnability(
     `languages` is data by name, or files, or one word list with a column `language`. The settings
     are `runs`, `checkpoints`, `compare`, `scored`, `control`, and the learner's, as in `learn`.
     """
-    named = _named(languages)
-    return call(_learnability.learnability, languages=named, grammar=grammar, **settings)
+    return call(_learnability.learnability, languages=languages, grammar=grammar, **settings)
 
 
 def iterate(
@@ -33,13 +29,4 @@ def iterate(
     `languages` is as in `learnability`. The settings are `runs`, `generations`, `endings`,
     `scored`, `control`, and the learner's, as in `learn`.
     """
-    return call(_iterate.iterate, languages=_named(languages), grammar=grammar, **settings)
-
-
-def _named(languages: Any) -> list[dict[str, object]]:
-    if isinstance(languages, Mapping):
-        return [{"name": name, "data": open_data(data)} for name, data in languages.items()]
-    is_one = isinstance(languages, str | PathLike | Source | Tableaux) or hasattr(
-        languages, "shape"
-    )
-    return [{"data": open_data(data)} for data in ([languages] if is_one else languages)]
+    return call(_iterate.iterate, languages=languages, grammar=grammar, **settings)

@@ -39,7 +39,7 @@ pub struct Learner<'a> {
     random: Random,
     upcoming: [usize; 64],
     /// By datum, in MaxEnt without noise: a count of errors, and the chance of producing the datum
-    /// for as long as the count stands. Most trials need nothing else.
+    /// for as long as they are no more. Most trials need nothing else.
     chances: Vec<(u64, f64)>,
     contrast: Vec<(usize, f64)>,
     /// By constraint: the points of the evaluation that erred, and room for sums of marks.
@@ -56,6 +56,11 @@ impl<'a> Learner<'a> {
         let Framework { decision, noise, .. } = *lesson.contests.framework;
         let has_chances =
             decision == Decision::Odds && noise == 0.0 && !lesson.settings.from_expectations;
+        // A tableau's only candidate is certain for ever.
+        let first = |datum: &Datum| match lesson.contests.rows(datum.contest).len() {
+            1 => (u64::MAX, 1.0),
+            _ => (0, 0.0),
+        };
         let mut learner = Self {
             state: State { values, travel: zeros.clone(), ..State::default() },
             lesson,
@@ -63,7 +68,7 @@ impl<'a> Learner<'a> {
             judge: Judge::new(&lesson.contests),
             random,
             upcoming: [0; 64],
-            chances: vec![(0, 0.0); if has_chances { speech.data.len() } else { 0 }],
+            chances: if has_chances { speech.data.iter().map(first).collect() } else { Vec::new() },
             contrast: Vec::new(),
             points: zeros.clone(),
             sums: zeros,
@@ -120,10 +125,7 @@ impl<'a> Learner<'a> {
         }
         let datum = &self.speech.data[self.upcoming[turn]];
         self.state.trials += 1;
-        if datum.is_unopposed {
-            return;
-        }
-        let produced = self.produce::<FMA>(datum, self.upcoming[turn]);
+        let Some(produced) = self.produce::<FMA>(datum, self.upcoming[turn]) else { return };
         let is_error = !datum.parses.contains(&produced);
         self.state.errors += u64::from(is_error);
         if !is_error && !settings.from_expectations {
@@ -166,33 +168,32 @@ impl<'a> Learner<'a> {
         self.random = stream;
     }
 
-    /// The learner's row for the datum with this number. Where that is right, it may be any of the
-    /// datum's parses.
+    /// The learner's row for the datum with this number. It may be left undrawn if it is right.
     #[inline(always)]
-    fn produce<const FMA: bool>(&mut self, datum: &Datum, number: usize) -> usize {
+    fn produce<const FMA: bool>(&mut self, datum: &Datum, number: usize) -> Option<usize> {
         let State { values, errors, .. } = &self.state;
         if let Some(known) = self.chances.get_mut(number) {
             let lot = self.random.random::<f64>();
-            if known.0 == *errors && lot < known.1 {
-                return datum.parses.start;
+            if known.0 >= *errors && lot < known.1 {
+                return None;
             }
             self.judge.open(datum.contest, values, &mut self.random);
             let (chance, rival) = self.judge.challenge::<FMA>(datum.parses.clone(), lot);
             *known = (*errors, chance);
-            return rival.unwrap_or(datum.parses.start);
+            return rival;
         }
         self.judge.open(datum.contest, values, &mut self.random);
         let rows = self.lesson.contests.rows(datum.contest);
         if !self.lesson.settings.ties_are_errors {
-            return self.judge.choose::<FMA>(rows, &mut self.random);
+            return Some(self.judge.choose::<FMA>(rows, &mut self.random));
         }
         let winners = self.judge.best::<FMA>(rows);
-        *winners.iter().find(|row| !datum.parses.contains(row)).unwrap_or(&winners[0])
+        winners.iter().copied().find(|row| !datum.parses.contains(row))
     }
 
     /// The parse that the learner takes the heard form to have.
     #[inline(always)]
-    fn interpret<const FMA: bool>(&mut self, Datum { contest, parses, .. }: &Datum) -> usize {
+    fn interpret<const FMA: bool>(&mut self, Datum { contest, parses }: &Datum) -> usize {
         let Lesson { settings, contests, .. } = self.lesson;
         let is_expected = settings.parsing == Parsing::Expected;
         if parses.len() == 1 {

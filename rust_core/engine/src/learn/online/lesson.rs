@@ -33,8 +33,6 @@ pub struct Speech {
 pub(super) struct Datum {
     pub contest: usize,
     pub parses: Range<usize>,
-    /// Whether it is its tableau's only candidate, and so teaches nothing.
-    pub is_unopposed: bool,
 }
 
 impl<'a> Lesson<'a> {
@@ -69,7 +67,7 @@ impl<'a> Lesson<'a> {
                 let parses = start - rows.start..end - rows.start;
                 let odd =
                     if self.settings.order == Order::File { 1.0 } else { frequencies[output] };
-                data.push(Datum { contest, parses, is_unopposed: rows.len() == 1 });
+                data.push(Datum { contest, parses });
                 odds.push(odd);
                 rows_heard += odd * (rows.len() + 1) as f64;
             }
