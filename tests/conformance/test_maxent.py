@@ -132,6 +132,13 @@ def test_the_bundled_model(door):
     assert probabilities(warmer)["hádélnak"] == approx(logistic((5.35 - 1.48 - 1.64 - 1.08) / 2))
 
 
+def test_a_word_typed_with_its_frame_does_not_get_it_twice(door):
+    framed = PLURALS.replace('"_+PL"', '"PL+_+PL"')
+    typed = ["o", "o+PL", "PL+o", "PL+o+PL"]
+    for tableau in door.call("tableau", grammar_text=framed, inputs=typed)["tableaux"]:
+        assert [c["output"] for c in tableau["candidates"]] == ["sos", "soz", "zos", "zoz"]
+
+
 def test_an_input_brings_its_own_candidates(door):
     own = [{"input": "hádél", "candidates": ["hádélnok", "hádélnök"]}]
     result = door.call("predict", model="hungarian", tableaux=own)

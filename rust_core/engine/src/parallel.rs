@@ -1,5 +1,6 @@
 //! Threads that do not change the answer: work comes in fixed pieces, and results in their order.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, PoisonError};
@@ -50,6 +51,35 @@ pub fn map_ranges<T: Send>(
     map(length.div_ceil(size), |piece| work(piece * size..length.min((piece + 1) * size)))
 }
 
+/// Joins the results of [`map`] in order, as they come. Joining then overlaps with the work, and
+/// later pieces reuse the memory of earlier ones.
+pub fn fold<T: Send, A: Send>(
+    count: usize,
+    start: A,
+    join: impl Fn(A, T) -> A + Sync,
+    work: impl Fn(usize) -> Result<T> + Sync,
+) -> Result<A> {
+    let waiting = Mutex::new(BTreeMap::new());
+    let joined = Mutex::new(Some((0, start)));
+    let catch_up = |(mut next, mut all): (usize, A)| {
+        let take = |piece| waiting.lock().unwrap_or_else(PoisonError::into_inner).remove(&piece);
+        while let Some(result) = take(next) {
+            (next, all) = (next + 1, join(all, result));
+        }
+        (next, all)
+    };
+    map(count, |piece| {
+        let result = work(piece)?;
+        waiting.lock().unwrap_or_else(PoisonError::into_inner).insert(piece, result);
+        if let Ok(mut joined) = joined.try_lock() {
+            *joined = joined.take().map(catch_up);
+        }
+        Ok(())
+    })?;
+    let joined = joined.into_inner().unwrap_or_else(PoisonError::into_inner);
+    Ok(catch_up(joined.expect("each thread puts back what it takes")).1)
+}
+
 /// This process's pool. Threads do not survive a fork, so a child of Python's `multiprocessing`
 /// would wait for ever on its parent's.
 fn pool() -> Option<&'static ThreadPool> {
@@ -73,5 +103,7 @@ mod tests {
         assert_eq!(map(1000, Ok), Ok((0..1000).collect()));
         let failing = map(1000, |i| if i % 300 == 299 { Err(invalid!("{i}")) } else { Ok(i) });
         assert_eq!(failing, Err(invalid!("299")));
+        let joined = fold(1000, Vec::new(), |all, i| [all, vec![i]].concat(), Ok);
+        assert_eq!(joined, Ok((0..1000).collect()));
     }
 }

@@ -28,7 +28,7 @@ impl Allomorph {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Morpheme {
     /// Stretches of the input's text and of its segments.
     Written { text: Range<usize>, segments: Range<usize> },
@@ -222,9 +222,14 @@ impl Morphology {
             let (text, segments) = (start..start + written.len(), first..input.segments.len());
             input.morphemes.push(Morpheme::Written { text, segments });
         }
-        input.morphemes.extend_from_slice(&self.suffixes);
-        if has_tags {
-            input.tags.extend(&self.frame_tags[stem + 1..]);
+        // A word that is typed with its frame, as híd+DAT, does not get it twice.
+        if !input.morphemes[stem + 1..].ends_with(&self.suffixes) {
+            input.morphemes.extend_from_slice(&self.suffixes);
+            input.tags.extend(self.frame_tags.iter().skip(stem + 1).filter(|_| has_tags));
+        }
+        if stem > 0 && input.morphemes[stem..].starts_with(&self.prefixes) {
+            input.morphemes.drain(..stem);
+            input.tags.drain(..if has_tags { stem } else { 0 });
         }
         Ok(())
     }

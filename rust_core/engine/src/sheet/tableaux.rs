@@ -11,7 +11,6 @@ use crate::tableau::{Builder, ConstraintName, Tableaux};
 use crate::{Control, Result, invalid, parallel};
 
 const PIECE_BYTES: usize = 1 << 18;
-const PIECES_AT_ONCE: usize = 32;
 /// OT-Help's options follow this line.
 const END_OF_TABLEAUX: &[u8] = b"[end of tableaux]";
 
@@ -59,16 +58,9 @@ impl Sheet<'_> {
         let numbers = Numbers::new(sheet, layout.start, &layout.roles);
         let cuts = sheet.cuts(layout, piece_bytes);
         let read = |sign: f64| -> Result<Piece> {
-            let mut all = Piece::default();
-            // A few pieces at a time, so that the next few reuse their memory.
-            for first in (1..cuts.len()).step_by(PIECES_AT_ONCE) {
-                let pieces = parallel::map(PIECES_AT_ONCE.min(cuts.len() - first), |i| {
-                    let rows = cuts[first + i - 1]..cuts[first + i];
-                    Piece::read(&sheet, layout, &numbers, sign, rows, control)
-                })?;
-                all = pieces.into_iter().fold(all, Piece::join);
-            }
-            Ok(all)
+            parallel::fold(cuts.len() - 1, Piece::default(), Piece::join, |piece| {
+                Piece::read(&sheet, layout, &numbers, sign, cuts[piece]..cuts[piece + 1], control)
+            })
         };
         let mut all = read(1.0)?;
         let only_negative = all.has_negative && !all.has_positive;

@@ -4,12 +4,13 @@ use foldhash::HashSet;
 
 use super::{ConstraintName, Tableaux};
 use crate::error::excerpt;
-use crate::{Result, invalid, too_large};
+use crate::{Result, invalid, parallel, too_large};
 
 pub const MAX_CONSTRAINTS: usize = 100_000;
 /// With these two limits, no sum of frequency × marks² leaves the range of `f64`.
 pub const MAX_FREQUENCY: f64 = 1e200;
 pub const MAX_MARKS: f64 = 1e30;
+const PARSES_PER_PIECE: usize = 1 << 15;
 
 /// Takes an input, then each of its outputs, each followed by its parses.
 #[derive(Clone, Debug, Default)]
@@ -99,18 +100,10 @@ impl Builder {
         check_names(&constraints)?;
         let has_small_whole_marks = self.0.marks.are_small_and_whole();
         let tableaux = Tableaux { constraints, has_small_whole_marks, ..self.0 };
-        for tableau in 0..tableaux.len() {
-            let place = || format!("input '{}'", excerpt(tableaux.input(tableau)));
-            if tableaux.outputs(tableau).is_empty() {
-                return Err(invalid!("it has no candidates").at(place()));
-            }
-            for output in tableaux.outputs(tableau) {
-                check_output(&tableaux, output).map_err(|error| {
-                    let candidate = excerpt(tableaux.output(output));
-                    error.at(format!("{}, candidate '{candidate}'", place()))
-                })?;
-            }
-        }
+        let per_piece = PARSES_PER_PIECE * tableaux.len() / tableaux.parse_count().max(1);
+        parallel::map_ranges(tableaux.len(), per_piece, |mut piece| {
+            piece.try_for_each(|tableau| check_tableau(&tableaux, tableau))
+        })?;
         Ok(tableaux)
     }
 }
@@ -135,6 +128,18 @@ fn check_names(constraints: &[ConstraintName]) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn check_tableau(tableaux: &Tableaux, tableau: usize) -> Result<()> {
+    let place = || format!("input '{}'", excerpt(tableaux.input(tableau)));
+    if tableaux.outputs(tableau).is_empty() {
+        return Err(invalid!("it has no candidates").at(place()));
+    }
+    tableaux.outputs(tableau).try_for_each(|output| {
+        check_output(tableaux, output).map_err(|error| {
+            error.at(format!("{}, candidate '{}'", place(), excerpt(tableaux.output(output))))
+        })
+    })
 }
 
 #[inline]
