@@ -125,6 +125,12 @@ def test_a_bare_list_trains_a_grammar_of_strings(tmp_path):
     assert bare.weights == approx(wugd.fit(as_data(rows), grammar, sigma=2).weights)
 
 
+def test_on_lattices_duplicates_are_found_and_mirror_images_are_not():
+    grammar = wugd.Grammar(STRINGS.text + 'P = "*p"\nT = "*t"\nK = "*k"\nAlsoK = "*[C k]"')
+    (warning,) = wugd.fit(as_data(CASES["strings"][1]), grammar, sigma=2).warnings
+    assert warning.startswith("K and AlsoK duplicate each other")
+
+
 @pytest.mark.parametrize("length", [3, 30])
 def test_separable_data_are_reported_with_hidden_structure_too(length):
     rows = [("L" * length, "L1" + "L" * (length - 1), 1)]

@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::packed::{Column, add_up};
+use super::survey::scramble;
 use crate::grammar::Evidence;
 use crate::lattice::{Distribution, Lattice};
 use crate::{Control, Result, parallel};
@@ -72,19 +73,22 @@ impl Lattices {
     pub fn survey(&self, columns: &mut [Column], control: &Control) -> Result<()> {
         /// A smaller difference in expected marks is rounding.
         const LEAST: f64 = 1e-9;
-        let sums =
-            self.sum(&vec![0.0; self.width], 3 * self.width, control, |tokens, it, sums| {
-                if tokens > 0.0 {
-                    self.each_deviation(it, |k, probability, deviation| {
-                        if deviation.abs() > LEAST {
-                            sums[3 * k] += deviation.abs();
-                            sums[3 * k + 1] += deviation * deviation;
-                            sums[3 * k + 2] += deviation * (1e3 * probability).sin();
-                        }
-                    });
-                }
-            })?;
-        for (column, &[size, square, fingerprint]) in columns.iter_mut().zip(sums.as_chunks().0) {
+        let survey = |tokens, distribution: &Distribution, sums: &mut [f64]| {
+            if tokens > 0.0 {
+                self.each_deviation(distribution, |k, _, deviation| {
+                    let [arcs, size, square, fingerprint] = &mut sums.as_chunks_mut().0[k];
+                    *arcs += 1.0;
+                    if deviation.abs() > LEAST {
+                        *size += deviation.abs();
+                        *square += deviation * deviation;
+                        *fingerprint += deviation * scramble(*arcs as usize);
+                    }
+                });
+            }
+        };
+        let sums = self.sum(&vec![0.0; self.width], 4 * self.width, control, survey)?;
+        for (column, &[_, size, square, fingerprint]) in columns.iter_mut().zip(sums.as_chunks().0)
+        {
             column.scale = column.scale.max(if size > 0.0 { square / size } else { 0.0 });
             column.fingerprint += fingerprint;
         }

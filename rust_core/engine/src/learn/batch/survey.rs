@@ -62,7 +62,7 @@ impl<M: Mark> Kernel for Survey<'_, M> {
 
 /// A number between 1 and 2 with no simple relation to its neighbours'.
 #[inline(always)]
-fn scramble(index: usize) -> f64 {
+pub fn scramble(index: usize) -> f64 {
     let mixed = (index as u64 + 1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     f64::from_bits(1f64.to_bits() | (mixed ^ mixed >> 29).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 12)
 }
