@@ -44,6 +44,8 @@ struct Intersection<'a> {
     ahead: Rows,
     lattice: Lattice,
     rows: IndexSet<Vec<(usize, u64)>, FixedState>,
+    /// How often the automata were run, where nothing was remembered.
+    runs: usize,
     max_arcs: usize,
     control: &'a Control<'a>,
 }
@@ -59,9 +61,18 @@ impl Lattice {
     ) -> Result<Self> {
         let width = constraints.state_width();
         let (behind, ahead) = (Rows::new(width), Rows::new(width));
-        let (lattice, rows) = Default::default();
-        let mut work =
-            Intersection { graph, constraints, behind, ahead, lattice, rows, max_arcs, control };
+        let (lattice, rows, runs) = Default::default();
+        let mut work = Intersection {
+            graph,
+            constraints,
+            behind,
+            ahead,
+            lattice,
+            rows,
+            runs,
+            max_arcs,
+            control,
+        };
         let splits = work.sweep_back()?;
         work.sweep_on(&splits)?;
         Ok(work.lattice)
@@ -145,6 +156,7 @@ impl Intersection<'_> {
 
     /// The states ahead after a move, and its row of marks.
     fn step(&mut self, ahead: u32, behind: u32, step: Move) -> (u32, u32) {
+        self.runs += 1;
         let (constraints, behind) = (self.constraints, &self.behind.0[behind as usize]);
         let mut marks: Vec<Mark> = Vec::new();
         let ahead =
@@ -160,11 +172,11 @@ impl Intersection<'_> {
         (ahead, row as u32)
     }
 
-    /// Long rows of states and of marks take room too.
+    /// Runs of the automata, and long rows of states and of marks, count as arcs too.
     #[inline]
     fn check(&self, arcs: usize, done: usize, total: usize) -> Result<()> {
         let states = (self.ahead.0.len() + self.behind.0.len()) * self.constraints.state_width();
-        let size = arcs + states / 8 + self.lattice.rows.mark_count();
+        let size = arcs + 8 * self.runs + states / 8 + self.lattice.rows.mark_count();
         if size > self.max_arcs {
             let estimate = size as f64 * total as f64 / done as f64;
             return Err(too_large!(

@@ -9,9 +9,12 @@ use std::collections::BinaryHeap;
 
 use super::Distribution;
 use crate::segments::Symbol;
-use crate::{Control, Result};
+use crate::{Control, Result, too_large};
 
 const LEAST_BEAM: usize = 32;
+/// Following this many arcs counts as one candidate of the budget.
+const STEPS_PER_CANDIDATE: usize = 16;
+const MAX_STEPS_AT_ONCE: usize = 4_000_000;
 
 struct Prefix {
     heard: Vec<Symbol>,
@@ -53,12 +56,21 @@ impl Distribution<'_> {
         let mut beam =
             vec![Prefix { heard: Vec::new(), log_probability: 0.0, states: vec![(0, 1.0)] }];
         let mut outputs: Vec<(Vec<Symbol>, f64)> = Vec::new();
+        let mut work = 0;
         while !beam.is_empty() {
-            control.check("evaluating", 0, None)?;
             let (mut steps, mut longer) = (Vec::new(), Vec::new());
             for (at, prefix) in beam.iter().enumerate() {
                 let first = steps.len();
                 let ended = self.listen(prefix, sounds, &mut spread, &mut steps);
+                work += steps.len() - first;
+                if work / STEPS_PER_CANDIDATE > control.budget || steps.len() > MAX_STEPS_AT_ONCE {
+                    return Err(too_large!(
+                        "the search for its {count} likeliest outputs is too long; lower top"
+                    ));
+                }
+                if at % 64 == 0 {
+                    control.check("evaluating", 0, None)?;
+                }
                 if ended > 0.0 {
                     outputs.push((prefix.heard.clone(), prefix.log_probability + ended.ln()));
                 }
