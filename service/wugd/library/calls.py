@@ -62,8 +62,10 @@ def open_data(data: DataLike) -> object:
     return data
 
 
-def open_languages(languages: Any) -> list[object]:
-    """From data by name, from several data, or from one."""
+def open_languages(languages: Any) -> object:
+    """From data by name, from several data, or from one. A typology's `languages` is a flag."""
+    if isinstance(languages, bool):
+        return languages
     if isinstance(languages, Mapping):
         return [{"name": name, "data": open_data(data)} for name, data in languages.items()]
     is_one = hasattr(languages, "shape") or not isinstance(languages, Iterable)
