@@ -9,6 +9,7 @@ NAMES = [
     "reading",
     "counting",
     "serving",
+    "jobs",
     "learning",
     "typology",
     "hidden",

@@ -33,6 +33,18 @@ def test_another_worker_runs_only_the_unfinished_chunks(database, workers, log):
     assert sorted(steps(log)) == ["0", "1", "2", "3", "3", "4", "5", "saved"]
 
 
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_a_simulation_has_the_same_result_after_a_kill(database, workers):
+    languages = {f"L{n}": data({"x": [("a", n, 0, 1), ("b", 1, 1, 0)]}) for n in range(12)}
+    settings = {"languages": languages, "trials": 20_000, "runs": 10, "seed": 3}
+    job = wugd.submit_job("learnability", **settings).job
+    first = workers.start()
+    until(lambda: wugd.show_job(job).done)
+    first.kill()
+    workers.start()
+    assert wugd.job_result(job, timeout=180) == wugd.learnability(**settings)
+
+
 def test_a_worker_that_is_stopped_hands_over_without_the_timeout(database, workers, log):
     job = submit_draws(log, stall_at="saved", save="once")
     first = workers.start(WUGD_WORKER_TIMEOUT="3600")

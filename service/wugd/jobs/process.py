@@ -8,6 +8,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from queue import SimpleQueue
 from time import monotonic
 from typing import Any, NoReturn
 
@@ -19,14 +20,21 @@ from wugd.store import Store
 _LOOK_SECONDS = 0.25
 _CHECK_SECONDS = 1
 _IDLE_SECONDS = 300
-_LEAVE_SECONDS = 1
+_LEAVE_SECONDS = 10
 
 
 def work(
     operations: Iterable[Operation[Any, Any]], on_start: Callable[[], None], attached: bool = False
 ) -> NoReturn:
     """Run jobs until SIGINT or SIGTERM or, if `attached`, until standard input closes."""
-    stop = threading.Event()
+    # Unlike an Event, it is safe in a signal handler.
+    stops: SimpleQueue[None] = SimpleQueue()
+
+    def stop(*_: object) -> None:
+        stops.put(None)
+        # Even if the database does not answer.
+        threading.Timer(_LEAVE_SECONDS, os._exit, [0]).start()
+
     if attached:
         threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
     from wugd.jobs.worker import Worker
@@ -36,28 +44,22 @@ def work(
     if attached and sys.platform != "win32":
         # Predictions come first.
         os.nice(10)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, stop)
+    if stops.empty():
         worker.start()
         on_start()
-        stop.wait()
-    _exit_soon()
+    stops.get()
     with suppress(Unavailable):
         worker.leave()
     # A step may have hours to go, and whoever takes over will run it again.
     os._exit(0)
 
 
-def _follow_parent(stop: threading.Event) -> None:
+def _follow_parent(stop: Callable[[], None]) -> None:
     """The system closes the parent's end of the pipe, however the parent dies."""
     os.read(sys.stdin.fileno(), 1)
-    stop.set()
-    _exit_soon()
-
-
-def _exit_soon() -> None:
-    """Even if the database does not answer."""
-    threading.Timer(_LEAVE_SECONDS, os._exit, [0]).start()
+    stop()
 
 
 @contextmanager
@@ -99,4 +101,4 @@ def attached_worker(store: Store, settings: Settings) -> Iterator[None]:
         yield
     finally:
         stop.set()
-        keeper.join(2 * _LEAVE_SECONDS)
+        keeper.join(_LEAVE_SECONDS)
