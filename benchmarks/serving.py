@@ -1,4 +1,4 @@
-"""Predictions per second of the server's CPU time, beside plain FastAPI, on words never asked before.
+"""Predictions per second of the server's CPU time, beside plain FastAPI, on new words.
 
 Everything stays on loopback, and each run sends a fixed number of requests.
 """
@@ -51,7 +51,8 @@ def running(command: list[str], port: int, home: str) -> Iterator[psutil.Process
 
 def over_rest(port: int, batches: Batches) -> None:
     """A bare client, since a full one would be slower than the server that it measures."""
-    head = "POST /v1/models/hungarian/predict HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json"
+    head = "POST /v1/models/hungarian/predict HTTP/1.1\r\nhost: localhost"
+    head += "\r\ncontent-type: application/json"
     bodies = [json.dumps({"inputs": words}, ensure_ascii=False).encode() for words in batches]
     requests = iter([f"{head}\r\ncontent-length: {len(b)}\r\n\r\n".encode() + b for b in bodies])
 

@@ -83,7 +83,8 @@ def test_each_layout_reaches_the_optimum(shape, density, marks):
 def test_threads_change_nothing_and_instruction_sets_only_rounding(tmp_path, monkeypatch):
     path = tmp_path / "tableaux.pickle"
     path.write_bytes(pickle.dumps(Case.random(2, 1500, 40, 30, density=0.15).for_wugd()))
-    program = "import pickle, sys, wugd; print(list(wugd.fit(pickle.load(open(sys.argv[1], 'rb'))).weights.values()))"
+    program = "import pickle, sys, wugd; tableaux = pickle.load(open(sys.argv[1], 'rb'))"
+    program += "; print(list(wugd.fit(tableaux).weights.values()))"
 
     def weights(variable, value):
         with monkeypatch.context() as patch:

@@ -99,13 +99,12 @@ impl Bank {
     /// Adds up the marks of the markedness rules alone, by bit, and gives the rules violated.
     #[inline]
     pub fn sweep(&self, form: &[Symbol], left_holds: &mut Vec<u64>, counts: &mut [u32; 64]) -> u64 {
-        left_holds.clear();
+        left_holds.resize(form.len(), 0);
         let mut state = Automaton::START;
-        left_holds.extend(form.iter().map(|&symbol| {
-            let holds = self.forward.matched(state) & self.on_tier[symbol.index()];
+        for (holds, &symbol) in left_holds.iter_mut().zip(form) {
+            *holds = self.forward.matched(state) & self.on_tier[symbol.index()] & self.markedness;
             state = self.forward.next(state, symbol);
-            holds & self.markedness
-        }));
+        }
         // Nothing before the first place where some LEFT holds can be marked.
         let first = left_holds.iter().position(|&holds| holds != 0).unwrap_or(form.len());
         let (mut state, mut violated) = (Automaton::START, 0);

@@ -93,18 +93,21 @@ impl Run<'_> {
     ) -> Result<(Tableaux, Vec<T>)> {
         let (plain, grown) = WORDS_PER_PIECE;
         let size = if self.grammar.generator.grows() { grown } else { plain };
-        let pieces = parallel::map_ranges(count, size, |piece| {
+        let join = |(all, mut extras): (Builder, Vec<T>), (builder, more): (Builder, Vec<T>)| {
+            extras.extend(more);
+            (Builder::concat([all, builder]), extras)
+        };
+        let pieces = count.div_ceil(size);
+        let (builder, extras) = parallel::fold(pieces, Default::default(), join, |piece| {
             let (mut tabulator, mut extras) = (Tabulator::new(self, count), Vec::new());
-            for index in piece {
+            for index in piece * size..count.min((piece + 1) * size) {
                 tabulator.index = index;
                 extras.extend(write(index, &mut tabulator)?);
             }
             tabulator.report()?;
             Ok((tabulator.builder, extras))
         })?;
-        let (builders, extras): (Vec<_>, Vec<_>) = pieces.into_iter().unzip();
-        let tableaux = Builder::concat(builders).finish(self.grammar.names.clone())?;
-        Ok((tableaux, extras.into_iter().flatten().collect()))
+        Ok((builder.finish(self.grammar.names.clone())?, extras))
     }
 }
 

@@ -81,7 +81,7 @@ impl Builder {
 
     /// Joins the work of several threads, in order.
     pub fn concat(pieces: impl IntoIterator<Item = Self>) -> Self {
-        let mut pieces = pieces.into_iter();
+        let mut pieces = pieces.into_iter().skip_while(|piece| piece.0.is_empty());
         let Self(mut all) = pieces.next().unwrap_or_default();
         for Self(piece) in pieces {
             all.inputs.append(&piece.inputs);
