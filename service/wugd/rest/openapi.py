@@ -23,6 +23,8 @@ _NAME = Annotated[str, Path(description="A model's name.", examples=["hungarian"
 def route_options(operation: Operation[Any, Any]) -> dict[str, Any]:
     """Arguments for FastAPI's `add_api_route`."""
     method, path = operation.route.split()
+    # A server builds its schemas now, so that no request waits for one.
+    operation.request.model_rebuild()
     return {
         "path": path,
         "endpoint": _signature_of(operation, has_body=method in ("POST", "PUT")),
@@ -64,4 +66,6 @@ def _without_model(request: type[Message]) -> type[Message]:
         for name, field in request.model_fields.items()
         if name != "model"
     }
-    return create_model(request.__name__, __base__=Message, **fields)
+    body = create_model(request.__name__, __base__=Message, **fields)
+    body.model_rebuild()
+    return body
