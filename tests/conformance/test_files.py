@@ -162,3 +162,9 @@ def test_a_bad_path_changes_nothing(files, command, message):
 def test_inspect_prints_what_it_assumed(files):
     (files / "signs.csv").write_text("input,output,count,A\nx,a,1,-1\nx,b,0,0\n")
     assert "−1 is read as one violation" in command_in_process("inspect", "signs.csv").stdout
+
+
+def test_a_bundled_grammar_without_weights_converts_its_tableaux(door):
+    words = {"text": "input\toutput\nL L\tL1 L\n"}
+    result = door.call("convert", data=words, grammar="metrical-stress", to="csv")
+    assert len(result["text"].splitlines()) == 1 + 6

@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from wugd import formats
+from wugd import examples, formats
 from wugd.errors import InvalidInput, at
 from wugd.formats import Reading, writing
 from wugd.formats.tableaux import Framework
@@ -66,7 +66,7 @@ def _scoring(
     weights, framework, temperature = request.given_weights(names), request.framework, 1.0
     if weights is None:
         own = grammar.weights if grammar else reading.weights
-        if isinstance(request.grammar, str):
+        if isinstance(request.grammar, str) and request.grammar not in examples.NAMES:
             model = context.model(request.grammar)
             own, temperature = dict(model.weights), model.temperature
         if own and own.keys() == set(names.full):

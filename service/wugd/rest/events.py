@@ -11,7 +11,6 @@ from wugd.rest.endpoint import caller_of, refusal
 from wugd.rest.openapi import ERRORS, KEY
 from wugd.serving import Service
 
-
 _EVENTS = "text/event-stream"
 
 
