@@ -9,7 +9,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import quantiles
 from tempfile import TemporaryDirectory
@@ -30,7 +30,7 @@ from benchmarks.serving import free_port, running
 from benchmarks.timing import duration, print_header, print_row
 
 EMPTY_CHUNKS = 100
-CHUNKS = 40
+CHUNKS = 160
 PREDICTIONS = 10_000
 LANGUAGE = Path(wugd.__file__).parent / "examples/cases/turkish.txt"
 SIMULATION = {"languages": [LANGUAGE], "framework": "noisy-hg", "trials": 20_000, "seed": 1}
@@ -86,21 +86,29 @@ def finish(job: str) -> tuple[float, Any]:
     return perf_counter() - start, shown
 
 
-def chunks_and_workers() -> None:
-    with ExitStack() as workers:
-        first = workers.enter_context(worker())
-        before = sum(first.cpu_times()[:2])
-        seconds, _ = finish(submit(nothing, Nothing(), None, Context()).job)
-        cpu = sum(first.cpu_times()[:2]) - before
-        print_row(["An empty chunk", duration(seconds / EMPTY_CHUNKS), ""])
-        print_row(["of which the worker's CPU time", duration(cpu / EMPTY_CHUNKS), ""])
+def timed(job: str, *workers: psutil.Process) -> tuple[float, float, Any]:
+    """The seconds until it has ended, the busiest worker's CPU seconds, and how it ended."""
+    before = [sum(worker.cpu_times()[:2]) for worker in workers]
+    seconds, shown = finish(job)
+    used = (sum(w.cpu_times()[:2]) - start for w, start in zip(workers, before, strict=True))
+    return seconds, max(used), shown
 
-        alone, one = finish(simulate(CHUNKS))
+
+def chunks_and_workers() -> None:
+    with worker() as first:
+        seconds, cpu, _ = timed(submit(nothing, Nothing(), None, Context()).job, first)
+        print_row(["An empty chunk", duration(seconds / EMPTY_CHUNKS), ""])
+        print_row(["in the worker's CPU time", duration(cpu / EMPTY_CHUNKS), ""])
+
+        alone, cpu_alone, one = timed(simulate(CHUNKS), first)
         print_row([f"A simulation of {one.total} chunks, one worker", duration(alone), ""])
-        workers.enter_context(worker())
-        together, two = finish(simulate(CHUNKS))
+        with worker() as second:
+            together, cpu, two = timed(simulate(CHUNKS), first, second)
         assert one.result == two.result
         print_row(["Two workers", duration(together), f"{alone / together:.2f}× as fast"])
+        print_row(
+            ["in the busier one's CPU time", duration(cpu), f"{cpu_alone / cpu:.2f}× as fast"]
+        )
 
 
 def p99(port: int) -> float:
