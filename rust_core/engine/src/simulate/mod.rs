@@ -23,6 +23,7 @@ use scores::Target;
 const SCORES: usize = 4;
 const MAX_GENERATIONS: usize = 100_000;
 /// Rough costs on one core, by which a simulation is cut into chunks.
+const SECONDS_PER_TRIAL: f64 = 10e-9;
 const SECONDS_PER_MARK: f64 = 0.3e-9;
 const SECONDS_PER_NOISY_VALUE: f64 = 4e-9;
 const SECONDS_PER_TABLEAU_SCORED: f64 = 300e-9;
@@ -99,7 +100,7 @@ impl<'a> Simulation<'a> {
             false => (0, 1),
         };
         let noise = noisy_values as f64 * SECONDS_PER_NOISY_VALUE;
-        let trial = self.speech.marks_per_trial * SECONDS_PER_MARK + noise;
+        let trial = SECONDS_PER_TRIAL + self.speech.marks_per_trial * SECONDS_PER_MARK + noise;
         let inputs = self.lesson.observed.len() as f64;
         let sample = tableaux.mark_count() as f64 * SECONDS_PER_MARK + inputs * noise;
         let scoring = samples as f64 * sample + inputs * SECONDS_PER_TABLEAU_SCORED;
