@@ -1,17 +1,22 @@
 """Each operation's entry in the OpenAPI document."""
 
 import inspect
+import warnings
 from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import Path, Query, Security
 from fastapi.security import HTTPBearer
 from pydantic import create_model
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from wugd.messages import Message
 from wugd.operations import Operation
 from wugd.operations.predict import predict
 from wugd.rest.endpoint import ErrorResult
+
+# FastAPI silences this about its own fields while it builds a route, but our schemas are deferred.
+warnings.filterwarnings("ignore", "The 'alias' attribute", UnsupportedFieldAttributeWarning)
 
 KEY = Security(HTTPBearer(scheme_name="key", description="`wugd key` prints it.", auto_error=False))
 _ERROR = {"model": ErrorResult, "description": "The error's code, and its place and cause"}
@@ -66,6 +71,4 @@ def _without_model(request: type[Message]) -> type[Message]:
         for name, field in request.model_fields.items()
         if name != "model"
     }
-    body = create_model(request.__name__, __base__=Message, **fields)
-    body.model_rebuild()
-    return body
+    return create_model(request.__name__, __base__=Message, **fields)
