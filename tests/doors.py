@@ -5,6 +5,7 @@ A request is written as REST takes it. A refusal raises `Refused`, whatever the 
 
 import base64
 import json
+from contextlib import nullcontext
 from itertools import count
 from urllib.parse import quote
 
@@ -24,6 +25,9 @@ class Refused(Exception):
 
 
 class Door:
+    # Entered around the call alone, without the work of phrasing it. The benchmarks time that.
+    stopwatch = nullcontext()
+
     def __init__(self, server, folder):
         self.server, self.folder, self._numbers = server, folder, count()
 
@@ -66,7 +70,8 @@ class Library(Door):
             request["candidates"] = {t["input"]: t["candidates"] for t in request.pop("tableaux")}
         try:
             adapter = getattr(self, operation.name, None) or getattr(wugd, operation.name)
-            return decoded(adapter(**request))
+            with self.stopwatch:
+                return decoded(adapter(**request))
         except (wugd.InvalidInput, wugd.NotFound) as error:
             raise Refused(str(error)) from None
 
@@ -139,6 +144,8 @@ COMMANDS = {
 
 
 class Command(Door):
+    run = staticmethod(command_in_process)
+
     def send(self, operation, request):
         if operation.name == "submit_job":
             operation = OPERATIONS[request.pop("operation")]
@@ -157,7 +164,8 @@ class Command(Door):
         values = [
             item for value in values for item in (value if isinstance(value, list) else [value])
         ]
-        done = command_in_process(*arguments, "--", *values)
+        with self.stopwatch:
+            done = self.run(*arguments, "--", *values)
         if done.returncode == 2:
             assert done.stdout == ""
             raise Refused(done.stderr)
@@ -197,9 +205,10 @@ class Rest(Door):
             path = path.format(job=request.pop("job"))
         query = request if method == "GET" else None
         body = json.dumps(request, default=_base64) if method in ("POST", "PUT") else None
-        reply = self.server.http.request(
-            method, path, params=query, content=body, headers=self.server.authorization
-        )
+        with self.stopwatch:
+            reply = self.server.http.request(
+                method, path, params=query, content=body, headers=self.server.authorization
+            )
         if reply.status_code in (404, 413, 422):
             raise Refused(reply.json()["error"]["message"])
         assert reply.status_code == 200, reply.text
@@ -222,7 +231,9 @@ class Grpc(Door):
             f"/wugd.v1.{operation.rpc}", asked.SerializeToString, answer.FromString
         )
         try:
-            return _with_defaults(rpc(message, metadata=list(self.server.authorization.items())))
+            with self.stopwatch:
+                reply = rpc(message, metadata=list(self.server.authorization.items()))
+            return _with_defaults(reply)
         except grpc.RpcError as error:
             assert error.code() in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.NOT_FOUND), (
                 error
