@@ -11,6 +11,7 @@ from wugd.formats import Source
 from wugd.frameworks import Seed
 from wugd.messages import Message, listing, sent_as
 from wugd.operations.base import Context, operation
+from wugd.plots import Picture
 
 # Each is a module of `wugd.studies`, with a function `figures(setting)`.
 NAMES = (
@@ -48,6 +49,7 @@ class StudyResult(Message):
     """Whose study it is, and which parts are a reconstruction."""
     figures: list[Figure]
     warnings: list[str]
+    pictures: list[Picture] = []
 
 
 @dataclass
@@ -80,6 +82,14 @@ def study(request: StudyRequest, context: Context) -> StudyResult:
     # Studies are programs on the library, which stands above the operations.
     module = import_module(f"wugd.studies.{request.name.replace('-', '_')}")
     setting = Setting(request.seed, context.control, request.files)
-    figures = list(module.figures(setting))
+    found = list(module.figures(setting))
+    figures = [it for it in found if isinstance(it, Figure)]
+    pictures = [it for it in found if isinstance(it, Picture)]
     about = (module.__doc__ or "").strip()
-    return StudyResult(name=request.name, about=about, figures=figures, warnings=setting.warnings)
+    return StudyResult(
+        name=request.name,
+        about=about,
+        figures=figures,
+        warnings=setting.warnings,
+        pictures=pictures,
+    )

@@ -23,9 +23,10 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
+from wugd.v1 import pictures_pb2 as wugd_dot_v1_dot_pictures__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13wugd/v1/study.proto\x12\x07wugd.v1\x1a\x1cgoogle/protobuf/struct.proto\"\x89\x01\n\x0cStudyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04seed\x18\x02 \x01(\x03\x12/\n\x05\x66iles\x18\x03 \x03(\x0b\x32 .wugd.v1.StudyRequest.FilesEntry\x1a,\n\nFilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"^\n\x0bStudyResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x61\x62out\x18\x02 \x01(\t\x12 \n\x07\x66igures\x18\x03 \x03(\x0b\x32\x0f.wugd.v1.Figure\x12\x10\n\x08warnings\x18\x04 \x03(\t\"\xc6\x01\n\x06\x46igure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0b\x32\x16.google.protobuf.Value\x12)\n\tpublished\x18\x03 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x15\n\x08\x65xpected\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05holds\x18\x05 \x01(\x08H\x01\x88\x01\x01\x12\x11\n\x04note\x18\x06 \x01(\tH\x02\x88\x01\x01\x42\x0b\n\t_expectedB\x08\n\x06_holdsB\x07\n\x05_note2D\n\x0cStudyService\x12\x34\n\x05Study\x12\x15.wugd.v1.StudyRequest\x1a\x14.wugd.v1.StudyResultb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13wugd/v1/study.proto\x12\x07wugd.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16wugd/v1/pictures.proto\"\x89\x01\n\x0cStudyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04seed\x18\x02 \x01(\x03\x12/\n\x05\x66iles\x18\x03 \x03(\x0b\x32 .wugd.v1.StudyRequest.FilesEntry\x1a,\n\nFilesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x0c:\x02\x38\x01\"\x82\x01\n\x0bStudyResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05\x61\x62out\x18\x02 \x01(\t\x12 \n\x07\x66igures\x18\x03 \x03(\x0b\x32\x0f.wugd.v1.Figure\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12\"\n\x08pictures\x18\x05 \x03(\x0b\x32\x10.wugd.v1.Picture\"\xc6\x01\n\x06\x46igure\x12\x0c\n\x04name\x18\x01 \x01(\t\x12%\n\x05value\x18\x02 \x01(\x0b\x32\x16.google.protobuf.Value\x12)\n\tpublished\x18\x03 \x01(\x0b\x32\x16.google.protobuf.Value\x12\x15\n\x08\x65xpected\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05holds\x18\x05 \x01(\x08H\x01\x88\x01\x01\x12\x11\n\x04note\x18\x06 \x01(\tH\x02\x88\x01\x01\x42\x0b\n\t_expectedB\x08\n\x06_holdsB\x07\n\x05_note2D\n\x0cStudyService\x12\x34\n\x05Study\x12\x15.wugd.v1.StudyRequest\x1a\x14.wugd.v1.StudyResultb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,14 +35,14 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_STUDYREQUEST_FILESENTRY']._loaded_options = None
   _globals['_STUDYREQUEST_FILESENTRY']._serialized_options = b'8\001'
-  _globals['_STUDYREQUEST']._serialized_start=63
-  _globals['_STUDYREQUEST']._serialized_end=200
-  _globals['_STUDYREQUEST_FILESENTRY']._serialized_start=156
-  _globals['_STUDYREQUEST_FILESENTRY']._serialized_end=200
-  _globals['_STUDYRESULT']._serialized_start=202
-  _globals['_STUDYRESULT']._serialized_end=296
-  _globals['_FIGURE']._serialized_start=299
-  _globals['_FIGURE']._serialized_end=497
-  _globals['_STUDYSERVICE']._serialized_start=499
-  _globals['_STUDYSERVICE']._serialized_end=567
+  _globals['_STUDYREQUEST']._serialized_start=87
+  _globals['_STUDYREQUEST']._serialized_end=224
+  _globals['_STUDYREQUEST_FILESENTRY']._serialized_start=180
+  _globals['_STUDYREQUEST_FILESENTRY']._serialized_end=224
+  _globals['_STUDYRESULT']._serialized_start=227
+  _globals['_STUDYRESULT']._serialized_end=357
+  _globals['_FIGURE']._serialized_start=360
+  _globals['_FIGURE']._serialized_end=558
+  _globals['_STUDYSERVICE']._serialized_start=560
+  _globals['_STUDYSERVICE']._serialized_end=628
 # @@protoc_insertion_point(module_scope)

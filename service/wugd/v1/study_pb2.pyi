@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
+from wugd.v1 import pictures_pb2 as _pictures_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -75,6 +76,7 @@ class StudyResult(_message.Message):
     ABOUT_FIELD_NUMBER: _builtins.int
     FIGURES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    PICTURES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     about: _builtins.str
     """Whose study it is, and which parts are a reconstruction."""
@@ -82,6 +84,8 @@ class StudyResult(_message.Message):
     def figures(self) -> _containers.RepeatedCompositeFieldContainer[Global___Figure]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_pictures_pb2.Picture]: ...
     def __init__(
         self,
         *,
@@ -89,10 +93,11 @@ class StudyResult(_message.Message):
         about: _builtins.str = ...,
         figures: _abc.Iterable[Global___Figure] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        pictures: _abc.Iterable[_pictures_pb2.Picture] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["about", b"about", "figures", b"figures", "name", b"name", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["about", b"about", "figures", b"figures", "name", b"name", "pictures", b"pictures", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,107 @@
+"""What a picture holds."""
+
+from itertools import pairwise
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from wugd.messages import Message, listing
+
+MAX_POINTS = 200_000
+MAX_ROWS = 200
+MAX_SERIES = 40
+MAX_BINS = 1000
+
+# Beyond this the width of an axis overflows.
+Number = Annotated[float, Field(ge=-1e100, le=1e100)]
+
+
+class Point(Message):
+    x: Number
+    y: Number
+    label: str | None = None
+    """Written beside it, where there is room."""
+    group: str | None = None
+    """Each group has a colour and a shape."""
+    size: Annotated[Number, Field(ge=0)] | None = None
+    """Its area grows with this, such as a count of tokens."""
+
+
+class Scatter(Message):
+    points: list[Point] = Field(min_length=1, max_length=MAX_POINTS)
+    diagonal: bool = False
+    """Give both axes one scale, and draw y = x."""
+    trend: bool = False
+    """Draw the least-squares line, and give its slope and Pearson's r."""
+
+
+class Interval(Message):
+    """A value, with an interval if it has both ends."""
+
+    label: str
+    value: Number
+    low: Number | None = None
+    high: Number | None = None
+    group: str | None = None
+    """Values with one label and different groups share a row."""
+
+
+class Curve(Message):
+    name: str = ""
+    x: list[Number] = Field(min_length=1, max_length=MAX_POINTS)
+    y: list[Number]
+    low: list[Number] = []
+    """With `high`, a band around the curve."""
+    high: list[Number] = []
+
+    @model_validator(mode="after")
+    def _has_equal_lengths(self) -> Self:
+        given = [self.y, *([self.low, self.high] if self.low or self.high else [])]
+        if any(len(values) != len(self.x) for values in given):
+            raise ValueError("y, and low and high if they are given, need one value for each x")
+        return self
+
+
+class Rankings(Message):
+    """Stochastic OT: a normal distribution around each ranking value."""
+
+    values: dict[str, Number] = Field(min_length=1, max_length=MAX_ROWS)
+    noise: Annotated[Number, Field(ge=1e-100)]
+    """Their standard deviation."""
+
+
+class Histogram(Message):
+    edges: list[Number] = Field(min_length=2, max_length=MAX_BINS + 1)
+    counts: list[Annotated[Number, Field(ge=0)]]
+    marks: dict[str, Number] = Field({}, max_length=MAX_SERIES)
+    """Values to point out, such as the observed one."""
+
+    @model_validator(mode="after")
+    def _has_bins(self) -> Self:
+        if len(self.edges) != len(self.counts) + 1 or any(a >= b for a, b in pairwise(self.edges)):
+            raise ValueError("edges must rise, and be one more than the counts")
+        return self
+
+
+_KINDS = ("scatter", "intervals", "curves", "rankings", "histogram")
+
+
+class Picture(Message):
+    """Has exactly one of `scatter`, `intervals`, `curves`, `rankings` and `histogram`."""
+
+    title: str = ""
+    caption: str = ""
+    """Stands under it in a report."""
+    x_label: str = ""
+    y_label: str = ""
+    scatter: Scatter | None = None
+    intervals: list[Interval] = Field([], max_length=MAX_ROWS)
+    curves: list[Curve] = Field([], max_length=MAX_SERIES)
+    rankings: Rankings | None = None
+    histogram: Histogram | None = None
+
+    @model_validator(mode="after")
+    def _has_one_kind(self) -> Self:
+        if sum(bool(getattr(self, kind)) for kind in _KINDS) != 1:
+            raise ValueError(f"a picture has exactly one of {listing(_KINDS)}")
+        return self
