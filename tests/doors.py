@@ -16,6 +16,7 @@ from running import command_in_process
 from wugd.grpc.codec import method_of
 from wugd.messages import decoded
 from wugd.operations import all_operations
+from wugd.rest.endpoint import WITH_BODY
 
 OPERATIONS = {operation.name: operation for operation in all_operations()}
 
@@ -199,12 +200,10 @@ def _base64(content):
 class Rest(Door):
     def send(self, operation, request):
         method, path = operation.route.split()
-        if "{name}" in path:
-            path = path.format(name=quote(request.pop("model"), safe=""))
-        if "{job}" in path:
-            path = path.format(job=request.pop("job"))
-        query = request if method == "GET" else None
-        body = json.dumps(request, default=_base64) if method in ("POST", "PUT") else None
+        in_path = {name: request.pop(field) for name, field in operation.in_path.items()}
+        path = path.format_map({name: quote(str(it), safe="") for name, it in in_path.items()})
+        query = None if method in WITH_BODY else request
+        body = json.dumps(request, default=_base64) if method in WITH_BODY else None
         with self.stopwatch:
             reply = self.server.http.request(
                 method, path, params=query, content=body, headers=self.server.authorization

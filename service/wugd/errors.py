@@ -27,6 +27,10 @@ class Unauthenticated(WugdError):
     code = "unauthenticated"
 
 
+class Forbidden(WugdError):
+    code = "forbidden"
+
+
 class RateLimited(WugdError):
     code = "rate_limited"
 

@@ -1,5 +1,6 @@
 """Keys, public models and limits, on a real server."""
 
+import re
 import stat
 
 import grpc
@@ -28,10 +29,10 @@ def predicting(server, model, inputs=("dog",), **headers):
     return rest.status_code, status_of(server, "GrammarService/Predict", wire, **headers)
 
 
-@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"predict"}))
+@pytest.mark.parametrize("name", [name for name, it in OPERATIONS.items() if it.scope != "public"])
 @pytest.mark.parametrize("headers", [{}, {"authorization": "Bearer wrong"}], ids=["none", "wrong"])
 def test_every_operation_needs_a_key(server, name, headers):
-    method, path = OPERATIONS[name].route.format(name="hungarian", job="0").split()
+    method, path = re.sub(r"{\w+}", "hungarian", OPERATIONS[name].route).split()
     reply = server.http.request(method, path, headers=headers)
     assert (reply.status_code, reply.json()["error"]["code"]) == (401, "unauthenticated")
     assert status_of(server, OPERATIONS[name].rpc, **headers) == Code.UNAUTHENTICATED

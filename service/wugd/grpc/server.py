@@ -22,6 +22,7 @@ _STATUSES = {
     "too_large": grpc.StatusCode.INVALID_ARGUMENT,
     "not_found": grpc.StatusCode.NOT_FOUND,
     "unauthenticated": grpc.StatusCode.UNAUTHENTICATED,
+    "forbidden": grpc.StatusCode.PERMISSION_DENIED,
     "rate_limited": grpc.StatusCode.RESOURCE_EXHAUSTED,
     "unavailable": grpc.StatusCode.UNAVAILABLE,
     "cancelled": grpc.StatusCode.CANCELLED,
@@ -107,8 +108,8 @@ class _Handler:
             )
 
     async def _run(self, wire: bytes, caller: Caller) -> bytes:
-        await self._service.require_key(caller)
-        self._service.check_size(len(wire), has_key=True)
+        has_key = await self._service.require_key(caller, self._operation.scope)
+        self._service.check_size(len(wire), has_key)
         return await self._service.run(
             self._operation,
             lambda: self._operation.request.checked(self._codec.decode(wire)),

@@ -1,5 +1,6 @@
 """What an operation is, and what it is given to work with."""
 
+import re
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from wugd._core import Control
 from wugd.grammar import Grammar
 from wugd.messages import Encoded, Message
 from wugd.models import Model, Reference
+from wugd.scopes import Needs
 
 if TYPE_CHECKING:
     from wugd.store import Store
@@ -91,21 +93,44 @@ class Operation(Generic[Request, Result]):
     rpc: str
     """Its gRPC service and method, as "GrammarService/Fit"."""
     route: str
-    """Its HTTP method and path. In a path, `{name}` is the field `model`, and `{job}` is `job`."""
+    """Its HTTP method and path. Any field of the request may stand in the path: see `in_path`."""
     long: bool = False
     """Whether it can run as a job."""
     chunks: Chunks[Request, Result, Any] | None = None
+    scope: Needs = "write"
+    """Who may call it remotely. A "public" one is open to anyone, with or without a key, so it
+    must itself keep private models and data from them. "admin" is for what grants access."""
+    quick: bool = False
+    """Whether it is only a few queries of the store. It then does not wait behind fits."""
 
     @property
     def name(self) -> str:
         return self.run.__name__
 
+    @cached_property
+    def in_path(self) -> dict[str, str]:
+        """The field that each parameter of the path gives, which is the one of the same name.
+
+        Failing that, it is named after what comes before: in `/models/{name}`, `model`.
+        """
+        return {
+            parameter: parameter if parameter in self.request.model_fields else before[:-1]
+            for before, parameter in re.findall(r"([^/]*)/(?={(\w+)})", self.route)
+        }
+
 
 def operation(
-    request: type[Request], result: type[Result], *, rpc: str, route: str, long: bool = False
+    request: type[Request],
+    result: type[Result],
+    *,
+    rpc: str,
+    route: str,
+    long: bool = False,
+    scope: Needs = "write",
+    quick: bool = False,
 ) -> Callable[[Callable[[Request, Context], Result | Encoded[Result]]], Operation[Request, Result]]:
     """Make a function an operation. Its docstring describes it in the API's documents."""
-    return lambda run: Operation(run, request, result, rpc, route, long)
+    return lambda run: Operation(run, request, result, rpc, route, long, scope=scope, quick=quick)
 
 
 def chunked_operation(

@@ -121,7 +121,9 @@ class ListJobsResult(Message):
     jobs: list[JobStatus]
 
 
-@operation(ListJobsRequest, ListJobsResult, rpc="JobService/ListJobs", route="GET /v1/jobs")
+@operation(
+    ListJobsRequest, ListJobsResult, rpc="JobService/ListJobs", route="GET /v1/jobs", quick=True
+)
 def list_jobs(request: ListJobsRequest, context: Context) -> ListJobsResult:
     """List jobs, newest first."""
     newest = context.store.jobs.newest(request.state, request.limit)
@@ -146,7 +148,9 @@ def show_job(request: JobRequest, context: Context) -> ShowJobResult:
     return shown
 
 
-@operation(JobRequest, JobStatus, rpc="JobService/CancelJob", route="DELETE /v1/jobs/{job}")
+@operation(
+    JobRequest, JobStatus, rpc="JobService/CancelJob", route="DELETE /v1/jobs/{job}", quick=True
+)
 def cancel_job(request: JobRequest, context: Context) -> JobStatus:
     """Stop a job. One that has ended, or has already saved its model, is left as it is."""
     context.store.jobs.cancel(request.job)

@@ -78,7 +78,12 @@ class ListModelsResult(Message):
 
 
 @operation(
-    ListModelsRequest, ListModelsResult, rpc="ModelService/ListModels", route="GET /v1/models"
+    ListModelsRequest,
+    ListModelsResult,
+    rpc="ModelService/ListModels",
+    route="GET /v1/models",
+    scope="predict",
+    quick=True,
 )
 def list_models(request: ListModelsRequest, context: Context) -> ListModelsResult:
     """List the bundled models, and the newest version of each saved one."""

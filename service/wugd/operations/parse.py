@@ -62,7 +62,11 @@ class ParseResult(Message):
 
 
 @operation(
-    ParseRequest, ParseResult, rpc="HiddenService/Parse", route="POST /v1/models/{name}/parse"
+    ParseRequest,
+    ParseResult,
+    rpc="HiddenService/Parse",
+    route="POST /v1/models/{name}/parse",
+    scope="predict",
 )
 def parse(request: ParseRequest, context: Context) -> ParseResult:
     """Give the posterior over an output's parses or, without an output, the best candidates."""
@@ -90,7 +94,11 @@ class SampleResult(Message):
 
 
 @operation(
-    SampleRequest, SampleResult, rpc="HiddenService/Sample", route="POST /v1/models/{name}/sample"
+    SampleRequest,
+    SampleResult,
+    rpc="HiddenService/Sample",
+    route="POST /v1/models/{name}/sample",
+    scope="predict",
 )
 def sample(request: SampleRequest, context: Context) -> SampleResult:
     """Draw outputs for each input, with the model's probabilities."""

@@ -38,6 +38,7 @@ class PredictResult(Message):
     PredictResult,
     rpc="GrammarService/Predict",
     route="POST /v1/models/{name}/predict",
+    scope="public",
 )
 def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]:
     """Give each input's candidates and their probabilities. A public model needs no key."""

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from operator import methodcaller
 from time import perf_counter
-from typing import Any
+from typing import Any, get_origin
 
 from starlette.datastructures import QueryParams
 from starlette.types import Receive, Scope, Send
@@ -21,6 +21,7 @@ STATUSES = {
     "too_large": 413,
     "not_found": 404,
     "unauthenticated": 401,
+    "forbidden": 403,
     "rate_limited": 429,
     "unavailable": 503,
     "cancelled": 499,
@@ -31,8 +32,8 @@ _ADVICE = {
     429: {"retry-after": "1"},
     503: {"retry-after": "1"},
 }
-IN_PATH = {"name": "model", "job": "job"}
-"""The field of a request that each part of a path gives."""
+WITH_BODY = ("POST", "PUT", "PATCH")
+"""Other methods take their fields in the query."""
 _JSON = (b"content-type", b"application/json")
 _to_json = methodcaller("to_json")
 
@@ -51,6 +52,15 @@ def caller_of(scope: Scope) -> Caller:
     authorization = dict(scope["headers"]).get(b"authorization")
     address = scope["client"][0] if scope.get("client") else ""
     return Caller(authorization and authorization.decode("latin-1"), address)
+
+
+def _in_query(operation: Operation[Any, Any], scope: Scope) -> dict[str, Any]:
+    query = QueryParams(scope["query_string"])
+    return {
+        name: query.getlist(name) if get_origin(field.annotation) is list else query[name]
+        for name, field in operation.request.model_fields.items()
+        if name in query
+    }
 
 
 class Endpoint:
@@ -74,15 +84,12 @@ class Endpoint:
         self._service.metrics.record("rest", self._operation.name, code, perf_counter() - started)
 
     async def _run(self, scope: Scope, receive: Receive) -> bytes:
-        await self._service.require_key(caller_of(scope))
-        body = await self._read(receive, has_key=True)
-        in_url = {IN_PATH[name]: value for name, value in scope["path_params"].items()}
-        if scope["method"] == "GET" and not in_url:
-            query = QueryParams(scope["query_string"])
-            in_url = {
-                name: query[name] for name in query if name in self._operation.request.model_fields
-            }
-        decode = partial(self._operation.request.from_json, body or b"{}", **in_url)
+        operation = self._operation
+        has_key = await self._service.require_key(caller_of(scope), operation.scope)
+        body = await self._read(receive, has_key)
+        in_url = {} if scope["method"] in WITH_BODY else _in_query(operation, scope)
+        in_url |= {operation.in_path[name]: value for name, value in scope["path_params"].items()}
+        decode = partial(operation.request.from_json, body or b"{}", **in_url)
         return await self._run_while_connected(decode, receive)
 
     async def _predict(self, scope: Scope, receive: Receive) -> bytes:

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 from fastapi import Path, Query, Security
 from fastapi.security import HTTPBearer
 from pydantic import create_model
+from pydantic.fields import FieldInfo
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
 from wugd.messages import Message
 from wugd.operations import Operation
-from wugd.operations.predict import predict
-from wugd.rest.endpoint import ErrorResult
+from wugd.rest.endpoint import WITH_BODY, ErrorResult
 
 # FastAPI silences this about its own fields while it builds a route, but our schemas are deferred.
 warnings.filterwarnings("ignore", "The 'alias' attribute", UnsupportedFieldAttributeWarning)
@@ -21,8 +21,6 @@ warnings.filterwarnings("ignore", "The 'alias' attribute", UnsupportedFieldAttri
 KEY = Security(HTTPBearer(scheme_name="key", description="`wugd key` prints it.", auto_error=False))
 _ERROR = {"model": ErrorResult, "description": "The error's code, and its place and cause"}
 ERRORS: dict[int | str, dict[str, Any]] = {"4XX": _ERROR, "5XX": _ERROR}
-_JOB = Annotated[str, Path(description="A job's ID.")]
-_NAME = Annotated[str, Path(description="A model's name.", examples=["hungarian"])]
 
 
 def route_options(operation: Operation[Any, Any]) -> dict[str, Any]:
@@ -32,7 +30,7 @@ def route_options(operation: Operation[Any, Any]) -> dict[str, Any]:
     operation.request.model_rebuild()
     return {
         "path": path,
-        "endpoint": _signature_of(operation, has_body=method in ("POST", "PUT")),
+        "endpoint": _signature_of(operation, has_body=method in WITH_BODY),
         "methods": [method],
         "name": operation.name,
         "operation_id": operation.name,
@@ -42,20 +40,21 @@ def route_options(operation: Operation[Any, Any]) -> dict[str, Any]:
         "responses": ERRORS,
         "dependencies": [KEY],
         # An empty requirement makes the key optional.
-        "openapi_extra": {"security": [{}]} if operation is predict else None,
+        "openapi_extra": {"security": [{}]} if operation.scope == "public" else None,
     }
 
 
 def _signature_of(operation: Operation[Any, Any], has_body: bool) -> Callable[..., None]:
     """FastAPI documents a route from a function's signature. It never calls this one."""
-    has_name = "{name}" in operation.route
-    types: dict[str, object] = {"name": _NAME} if has_name else {}
-    if "{job}" in operation.route:
-        types["job"] = _JOB
-    if has_body:
-        types["body"] = _without_model(operation.request) if has_name else operation.request
-    elif not types and operation.request.model_fields:
-        types["query"] = Annotated[operation.request, Query()]
+    fields = operation.request.model_fields
+    types: dict[str, object] = {
+        parameter: _in_path(field, fields[field]) for parameter, field in operation.in_path.items()
+    }
+    others = {name: fields[name] for name in fields if name not in operation.in_path.values()}
+    if others and has_body:
+        types["body"] = _only(operation.request, others) if types else operation.request
+    elif others:
+        types["query"] = Annotated[_only(operation.request, others), Query()]
 
     def documented() -> None: ...
 
@@ -65,10 +64,12 @@ def _signature_of(operation: Operation[Any, Any], has_body: bool) -> Callable[..
     return documented
 
 
-def _without_model(request: type[Message]) -> type[Message]:
-    fields: dict[str, Any] = {
-        name: (field.annotation, field)
-        for name, field in request.model_fields.items()
-        if name != "model"
-    }
-    return create_model(request.__name__, __base__=Message, **fields)
+def _in_path(name: str, field: FieldInfo) -> object:
+    examples = ["hungarian"] if name == "model" else field.examples
+    kind = int if field.annotation is int else str
+    return Annotated[kind, Path(description=field.description, examples=examples)]
+
+
+def _only(request: type[Message], fields: dict[str, FieldInfo]) -> type[Message]:
+    kept: dict[str, Any] = {name: (field.annotation, field) for name, field in fields.items()}
+    return create_model(request.__name__, __base__=Message, **kept)

@@ -12,6 +12,7 @@ from wugd.messages import Encoded, Message
 from wugd.operations import Context, Operation
 from wugd.operations.jobs import WATCH_SECONDS, JobStatus, status_of
 from wugd.operations.predict import PredictRequest, predict
+from wugd.scopes import Needs, covers
 from wugd.serving.access import NEEDS_KEY, Access
 from wugd.serving.catalogue import Catalogue
 from wugd.serving.metrics import Metrics
@@ -24,6 +25,8 @@ Encoder = Callable[[Message | Encoded[Any]], bytes]
 # A prediction this small is answered on the event loop, which is quicker than handing it over.
 _BRIEF_BYTES = 16 << 10
 _KEYLESS_BYTES = 4 << 20
+_QUICK_THREADS = 4
+_QUICK_QUEUE_LENGTH = 1000
 # Proxies close a stream that stays silent.
 _REPEAT_SECONDS = 15
 
@@ -38,15 +41,19 @@ class Service:
         self.settings = settings
         self.store = Store(settings)
         self._pool = Pool(settings.workers, settings.queue_length)
+        self._quick_pool = Pool(_QUICK_THREADS, _QUICK_QUEUE_LENGTH)
         self.metrics = Metrics(self._pool.__len__)
         rate = None if settings.rate_limit == "off" else settings.rate_limit
         self.access = Access(self.store.keys, rate)
         self._brief = Context(Control(budget=min(BRIEF, settings.max_candidates)), self.store)
         self.models = Catalogue(self._brief)
 
-    async def require_key(self, caller: Caller) -> None:
-        if not await self.access.admit(*caller):
+    async def require_key(self, caller: Caller, scope: Needs = "write") -> bool:
+        """Refuse a caller who lacks the scope. Whether it has a key, which "public" leaves open."""
+        has_key = await self.access.admit(*caller)
+        if not has_key and scope != "public":
             raise Unauthenticated(NEEDS_KEY)
+        return has_key
 
     def check_size(self, size: int, has_key: bool) -> None:
         most = self.settings.max_request_bytes
@@ -65,10 +72,12 @@ class Service:
         def work(control: Control) -> bytes:
             return encode(operation.run(decode(), Context(control, self.store)))
 
+        pool = self._quick_pool if operation.quick else self._pool
         try:
-            return await self._pool.run(work, self.settings.max_candidates)
+            return await pool.run(work, self.settings.max_candidates)
         finally:
-            self.models.expire()
+            if covers(operation.scope, "write"):
+                self.models.expire()
 
     def predict_briefly(
         self, size: int, decode: Callable[[], PredictRequest], encode: Encoder
@@ -95,6 +104,7 @@ class Service:
 
     def close(self) -> None:
         self._pool.close()
+        self._quick_pool.close()
         self.store.database.close()
 
 
