@@ -1,0 +1,1 @@
+"""Inference from fits and predictions. Each module imports SciPy only where it needs it."""
