@@ -13,9 +13,11 @@ from .grammar import Grammar as Grammar
 from .library.files import convert as convert
 from .library.files import inspect as inspect
 from .library.files import read_chart as read_chart
+from .library.files import read_choices as read_choices
 from .library.files import read_classes as read_classes
 from .library.files import read_prior as read_prior
 from .library.files import read_rankings as read_rankings
+from .library.files import read_ratings as read_ratings
 from .library.files import read_tableaux as read_tableaux
 from .library.files import read_weights as read_weights
 from .library.files import read_words as read_words

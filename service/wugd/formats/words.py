@@ -16,7 +16,7 @@ from wugd.formats.table import Row, Table, is_number, read_table
 # These head a column of inputs, but could as well be the first word of a list.
 _WORDS = ("in", "base")
 # These stand for a missing number, and are no titles.
-_MISSING = ("na", "n/a", "nan", "inf", "null", "none")
+MISSING = ("na", "n/a", "nan", "inf", "null", "none")
 
 
 @dataclass
@@ -197,7 +197,7 @@ def _plain_header(table: Table) -> tuple[Row, list[Row]]:
     last, below = len(first.cells) - 1, rest[0] if rest else none
     is_titled = is_number(below.cell(last)) and below.cell(0) != first.cell(0) and last > 0
     is_titled = (
-        is_titled and fold(first.cells[last]) not in _MISSING and first.cells[last][0].isalpha()
+        is_titled and fold(first.cells[last]) not in MISSING and first.cells[last][0].isalpha()
     )
     if (is_named or is_titled) and not any(map(is_number, first.cells)):
         return first, rest

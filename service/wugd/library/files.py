@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput
-from wugd.formats import FeatureChart, Prior, Source, WordList, writing
+from wugd.formats import FeatureChart, Prior, Responses, Source, WordList, writing
 from wugd.formats.constraints import Spread
 from wugd.library.calls import DataLike, Frame, GrammarLike, PathOrName, call, open_data
 from wugd.messages import Message
@@ -37,6 +37,16 @@ def read_words(
 def read_chart(file: FileLike, segments: Collection[str] = (), **options: Any) -> FeatureChart:
     """Read a feature chart. Any `segments` that it should have settle which way round it is."""
     return formats.read_chart(_source(file, options), segments)
+
+
+def read_ratings(file: FileLike, **options: Any) -> Responses:
+    """Read rated items. `item`, `rating`, `versus`, `output` and `group` name columns."""
+    return formats.read_ratings(_with_options(_source(file, {}), options), **options)
+
+
+def read_choices(file: FileLike, **options: Any) -> Responses:
+    """Read a row for each trial. `item`, `choice` and `group` name columns."""
+    return formats.read_choices(_with_options(_source(file, {}), options), **options)
 
 
 def read_prior(file: FileLike, spread: Spread | None = None, **options: Any) -> Prior:
