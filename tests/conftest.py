@@ -9,6 +9,8 @@ from running import Server
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+# No test, nor any process that one starts, fetches a study's data from its real source.
+os.environ["WUGD_DOWNLOADS"] = "off"
 
 
 @pytest.fixture(scope="session", autouse=True)

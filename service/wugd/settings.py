@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError
+from pydantic import Field, HttpUrl, PositiveFloat, PositiveInt, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from wugd.errors import InvalidInput
@@ -27,6 +27,8 @@ class Settings(BaseSettings):
     """Seconds without a heartbeat, after which other workers take over a worker's jobs."""
     keep_jobs_days: float = Field(30, gt=0, le=36_500)
     """How long a job and its result are kept after it ends."""
+    downloads: HttpUrl | Literal["off"] = "off"
+    """Where studies fetch public data: an address that serves OWNER/REPOSITORY/COMMIT/PATH."""
 
     @property
     def keep_jobs(self) -> timedelta:

@@ -20,7 +20,7 @@ app = typer.Typer()
 def study(
     name: Annotated[str, typer.Argument(help="Such as ranking or frameworks.")],
     data: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="Public data that wugd does not bundle.")
+        Path | None, typer.Option(metavar="DIR", help="Public data, in place of a download.")
     ] = None,
     seed: options.Seed = None,
     as_json: options.Json = False,

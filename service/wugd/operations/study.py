@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated
 
 from wugd._core import Control
+from wugd.downloads import Missing, download
 from wugd.errors import InvalidInput
 from wugd.formats import Source
 from wugd.frameworks import Seed
@@ -28,7 +29,7 @@ class StudyRequest(Message):
     name: str
     seed: Seed = 0
     files: Annotated[dict[str, bytes] | Path, sent_as(dict[str, bytes], Path)] = {}
-    """Public data that wugd does not bundle, by their names in the study's warnings."""
+    """Public data that wugd does not bundle, by name. Given none, a study downloads its own."""
 
 
 class Figure(Message):
@@ -66,12 +67,25 @@ class Setting:
 
         A folder that lacks it is an error, unless it is `optional`.
         """
-        if isinstance(self.files, Path) and (not optional or (self.files / name).exists()):
-            return Source.open(self.files / name)
-        if isinstance(self.files, Path) or name not in self.files:
-            self.warnings.append(f"{part} was left out: it needs the data file {name}.")
+        if isinstance(self.files, Path) and not optional:
+            return self.need(name)
+        try:
+            return self.need(name)
+        except Missing as error:
+            self.warnings.append(f"{part} was left out: {error}.")
             return None
-        return Source(self.files[name], name)
+
+    def need(self, name: str) -> Source:
+        """A data file that the study cannot do without. If it was given none, it downloads it."""
+        if isinstance(self.files, Path):
+            if not (path := self.files / name).exists():
+                raise Missing(f"{path}: cannot read the file: No such file or directory")
+            return Source.open(path)
+        if name in self.files:
+            return Source(self.files[name], name)
+        if self.files:
+            raise Missing(f"it needs the data file {name}")
+        return download(name, self.control)
 
 
 @operation(StudyRequest, StudyResult, rpc="StudyService/Study", route="POST /v1/study", long=True)
