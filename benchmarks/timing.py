@@ -1,7 +1,10 @@
 """Timing, and printing the results as Markdown."""
 
 from collections.abc import Callable, Sequence
+from copy import deepcopy
+from pathlib import Path
 from time import perf_counter
+from typing import Any
 
 
 def best_seconds(work: Callable[[], object], repeats: int = 5, at_least: float = 0.2) -> float:
@@ -12,6 +15,29 @@ def best_seconds(work: Callable[[], object], repeats: int = 5, at_least: float =
         work()
         seconds.append(perf_counter() - start)
     return min(seconds)
+
+
+class Stopwatch:
+    """Times the part of some work that enters it."""
+
+    def __enter__(self) -> None:
+        self._start = perf_counter()
+
+    def __exit__(self, *_: object) -> None:
+        self._seconds = perf_counter() - self._start
+
+    def best(self, work: Callable[[Any], object], given: object) -> float:
+        """The shortest of two to five runs, each on a copy of `given`."""
+        seconds: list[float] = []
+        while len(seconds) < 2 or (len(seconds) < 5 and sum(seconds) < 0.3):
+            work(deepcopy(given))
+            seconds.append(self._seconds)
+        return min(seconds)
+
+
+def peak_megabytes() -> float:
+    """Of this process alone: `ru_maxrss` would count its parent's too."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3
 
 
 def duration(seconds: float) -> str:

@@ -1,0 +1,1 @@
+"""Every operation through every door, on inputs that nothing was tuned to."""

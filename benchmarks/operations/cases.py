@@ -1,0 +1,97 @@
+"""What each operation is asked, as REST takes it."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from benchmarks.operations import inputs
+
+Request = dict[str, Any]
+
+
+class Case(NamedTuple):
+    operation: str
+    about: str
+    """With {} for the large size."""
+    large: int
+    request: Callable[[int], Request]
+    """For a size. A small request has 10, or `small`."""
+    small: int = 10
+
+
+def _file(text: str) -> Request:
+    return {"text": text, "name": "data.csv"}
+
+
+def _ragged(size: int, constraints: int = 30, **shape: Any) -> Request:
+    return {"data": _file(inputs.ragged(size, constraints, **shape))}
+
+
+def _weighted(size: int) -> Request:
+    return _ragged(size) | {"weights": inputs.weights(30)}
+
+
+def _lexicon(size: int) -> Request:
+    return {"data": _file(inputs.turkish_counts(size)), "grammar_text": inputs.TURKISH}
+
+
+def _long_words(count: int) -> list[str]:
+    return inputs.words(count, "pbtd", "a", (5, 15))
+
+
+def _simulation(runs: int) -> Request:
+    return {"languages": [_ragged(20, 12)], "runs": runs, "trials": 2000}
+
+
+_CORES = {name: {"low": k, "high": k + 1.5} for k, name in enumerate(inputs.names(30))}
+
+CASES = [
+    Case("inspect", "{} ragged tableaux", 10_000, _ragged),
+    Case("convert", "the same to OTSoft", 10_000, lambda n: _ragged(n) | {"to": "otsoft"}),
+    Case("convert", "{} to LaTeX", 1000, lambda n: _weighted(n) | {"to": "latex"}),
+    Case("fit", "{} ragged tableaux", 10_000, lambda n: _ragged(n) | {"sigma": 10}),
+    Case("fit", "{}, 1,000 constraints", 1000, lambda n: _ragged(n, 1000) | {"sigma": 10}),
+    Case("fit", "{} Turkish stems", 50_000, lambda n: _lexicon(n) | {"sigma": 10}),
+    Case("evaluate", "{} ragged tableaux", 10_000, _weighted),
+    Case(
+        "tableau",
+        "{} Turkish stems",
+        20_000,
+        lambda n: {"grammar_text": inputs.TURKISH, "inputs": inputs.turkish_stems(n)},
+    ),
+    Case(
+        "predict",
+        "{} Turkish stems",
+        20_000,
+        lambda n: {"model": "turkish-harmony", "inputs": inputs.turkish_stems(n)},
+    ),
+    Case(
+        "predict",
+        "{} long words, two edits",
+        300,
+        lambda n: {"model": "final-devoicing", "inputs": _long_words(n), "top": 10},
+        small=1,
+    ),
+    Case(
+        "parse",
+        "a word of {} syllables",
+        200,
+        lambda n: {"model": "final-devoicing", "input": "bad" * n},
+        small=2,
+    ),
+    Case(
+        "sample",
+        "100 outputs of {} long words",
+        300,
+        lambda n: {"model": "final-devoicing", "inputs": _long_words(n), "count": 100},
+        small=1,
+    ),
+    Case("rank", "RCD, {} ragged tableaux", 3000, lambda n: _ragged(n, ranked=True)),
+    Case("rank", "HG, {}", 1000, lambda n: _ragged(n, ranked=True) | {"algorithm": "hg"}),
+    Case("learn", "GLA, {} ragged tableaux", 1000, lambda n: _ragged(n) | {"trials": 1000 * n}),
+    Case("typology", "{} ragged tableaux", 30, lambda n: _ragged(n, 8, longest=6), small=3),
+    Case("bounding", "{} ragged tableaux", 1000, _ragged),
+    Case("acceptability", "{} ragged tableaux", 100, _weighted),
+    Case("bands", "{} ragged tableaux", 3000, lambda n: _ragged(n) | {"cores": _CORES}),
+    Case("learnability", "{} learners", 1000, _simulation),
+    Case("iterate", "{} chains", 100, _simulation, small=2),
+]
