@@ -27,10 +27,11 @@ from benchmarks.timing import best_seconds, duration, print_header, print_row
 # Timed in a new process, whose peak memory is then its own.
 FROM_FILE = """
 import sys, time, wugd
+from benchmarks.timing import peak_megabytes
 wugd.fit, wugd.read_tableaux
 start = time.perf_counter()
 wugd.fit(wugd.read_tableaux(sys.argv[1]), sigma=float(sys.argv[2]))
-print(time.perf_counter() - start, open("/proc/self/status").read().split("VmHWM:")[1].split()[0])
+print(time.perf_counter() - start, peak_megabytes())
 """
 
 
@@ -72,13 +73,13 @@ def compare_from_file(path: Path, candidates: int, optimum: float) -> None:
     ScipyFit(read_with_pandas(path, candidates), dense=False).run(optimum * (1 + 1e-8))
     peer = perf_counter() - start
     command = [sys.executable, "-c", FROM_FILE, str(path), str(SIGMA)]
-    ours, kilobytes = min(
+    ours, megabytes = min(
         tuple(map(float, subprocess.check_output(command).split())) for _ in range(3)
     )
     print_header("File to weights", "pandas and SciPy", "wugd", "Ratio", "wugd's peak memory")
     size = f"{path.stat().st_size / 1e6:.0f} MB"
     print_row(
-        [size, duration(peer), duration(ours), f"{peer / ours:.1f}×", f"{kilobytes / 1e3:.0f} MB"]
+        [size, duration(peer), duration(ours), f"{peer / ours:.1f}×", f"{megabytes:.0f} MB"]
     )
 
 

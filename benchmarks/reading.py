@@ -19,23 +19,18 @@ NAMES = [f"C{k}" for k in range(CONSTRAINTS)]
 # Run in a process of its own, to give the memory that reading adds to an interpreter's.
 MEASURE = """
 import resource, sys, time, wugd
-from pathlib import Path
-
-def peak():
-    status = Path("/proc/self/status")
-    own = int(status.read_text().split("VmHWM:")[1].split()[0]) if status.exists() else 0
-    return 1024 * own
+from benchmarks.timing import peak_megabytes
 
 reader, path = getattr(wugd, sys.argv[1]), sys.argv[2]
 arguments = {"read_words": [[["nak", "nek"]]], "read_prior": ["sigma"]}.get(sys.argv[1], [])
 wugd.read_tableaux(wugd.Source(b"input,output,count,A\\nx,a,1,1"))
-before, seconds = peak(), []
+before, seconds = peak_megabytes(), []
 for _ in range(3):
     start = time.perf_counter()
     reader(path, *arguments)
     seconds.append(time.perf_counter() - start)
 unpacker = 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-print(min(seconds), max(peak() - before, unpacker))
+print(min(seconds), max(1e6 * (peak_megabytes() - before), unpacker))
 """
 
 

@@ -72,18 +72,15 @@ class Library(Door):
         try:
             adapter = getattr(self, operation.name, None) or getattr(wugd, operation.name)
             with self.stopwatch:
-                return decoded(adapter(**request))
+                result = adapter(**request)
         except (wugd.InvalidInput, wugd.NotFound) as error:
             raise Refused(str(error)) from None
+        if isinstance(result, wugd.Tableaux):
+            return {"constraints": result.constraints, "tableaux": json.loads(result.json())}
+        return result.model_dump() if operation.name == "typology" else decoded(result)
 
-    def tableau(self, **request):
-        if request.pop("explain", False):
-            return wugd.explain(**request)
-        tableaux = wugd.tableau(**request)
-        return {"constraints": tableaux.constraints, "tableaux": json.loads(tableaux.json())}
-
-    def typology(self, **request):
-        return wugd.typology(**request).model_dump()
+    def tableau(self, explain=False, **request):
+        return (wugd.explain if explain else wugd.tableau)(**request)
 
     def bounding(self, **request):
         return {"candidates": wugd.bounding(**request)}

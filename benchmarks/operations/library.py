@@ -51,8 +51,9 @@ def main() -> None:
     def ask(request: dict[str, Any]) -> None:
         door.send(OPERATIONS[operation], request)
 
+    before = peak_megabytes()
     seconds = [stopwatch.best(ask, request) for request in requests]
-    memory = peak_megabytes()
+    memory = peak_megabytes() - before
     door.stopwatch = profile = cProfile.Profile()
     ask(requests[-1])
     outside = max(0.0, 1 - _seconds_in_core(profile) / seconds[-1])

@@ -1,6 +1,8 @@
 """The pieces that requests and results are made of."""
 
-from collections.abc import Callable, Mapping, Sequence
+import gc
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import get_close_matches
@@ -92,9 +94,22 @@ class Encoded(Generic[M]):
 
 
 def decoded(result: M | Encoded[M]) -> M:
-    if isinstance(result, Encoded):
-        return result.result.model_validate(result.fields | {result.name: from_json(result.json())})
-    return result
+    if not isinstance(result, Encoded):
+        return result
+    with building_many():
+        return result.result.model_validate_json(result.to_json())
+
+
+@contextmanager
+def building_many() -> Iterator[None]:
+    """Messages hold no cycles, yet looking for them takes longer than building a long list."""
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 class Fault(Message):

@@ -1,5 +1,6 @@
 """The `wugd` command. Each command imports its operation only when it runs."""
 
+import gc
 import sys
 from typing import Annotated
 
@@ -49,6 +50,8 @@ def _wugd(
 
 
 def main() -> None:
+    # At Python's usual 700, the search for cycles takes a tenth of a command's time.
+    gc.set_threshold(50_000)
     try:
         app()
     except WugdError as error:

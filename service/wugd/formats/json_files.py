@@ -7,7 +7,7 @@ from pydantic_core import to_json
 
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput
-from wugd.messages import Message, Tableau
+from wugd.messages import Message, Tableau, building_many
 from wugd.tableaux import from_messages
 
 
@@ -24,6 +24,7 @@ class _WeightsFile(Message):
     weights: dict[str, float] | None = None
 
 
+@building_many()
 def read_json(text: bytes) -> tuple[Tableaux, dict[str, float]]:
     file = _TableauxFile.from_json(text)
     if not file.tableaux:

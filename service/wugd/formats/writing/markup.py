@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from wugd.formats.writing.drawing import WINNER, WRONG_LOSER, Grid
 
@@ -66,6 +67,8 @@ def _tabular(grid: Grid) -> str:
     return "\n".join([start, *header, *body, r"\end{tabular}\par\medskip", ""])
 
 
+# Most cells hold one of a few counts.
+@lru_cache(256)
 def _latex_text(text: str) -> str:
     # Braces keep two hyphens, commas or spaces from merging.
     return re.sub(r"([-, ])(?=\1)", r"\1{}", _one_line(text).translate(_LATEX_ESCAPES))
@@ -102,6 +105,7 @@ def _markdown_table(grid: Grid) -> str:
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
 
+@lru_cache(256)
 def _markdown_text(text: str) -> str:
     text = html.escape(_one_line(text), quote=False)
     return re.sub(r"[\\`*_\[\]|~$^@]|:(?=/)|(?<=www)\.", r"\\\g<0>", text)
