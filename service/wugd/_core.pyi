@@ -181,6 +181,26 @@ class _Fit(TypedDict):
 
 def fit(tableaux: Tableaux, settings: _FitSettings, control: Control | None) -> _Fit: ...
 
+class _Spread(TypedDict):
+    standard_errors: list[float | None]
+    rank: int
+    covariances: list[list[float | None]]
+
+def covariance(
+    tableaux: Tableaux,
+    settings: _FitSettings,
+    weights: Sequence[float],
+    among: Sequence[int],
+    control: Control | None,
+) -> _Spread | None:
+    """At a fit's optimum, unless it is too large. A fixed or undetermined weight has None."""
+
+def information(
+    tableaux: Tableaux, weights: Sequence[float], per_input: bool, control: Control | None
+) -> list[list[float]]:
+    """The Hessian of −log likelihood. Without hidden structure it is Fisher's information, and
+    depends on each tableau's tokens but not on which outputs have them."""
+
 @final
 class Sheet:
     """UTF-8 text as rows of cells. Lines count from 1 and columns from 0."""

@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use wugd_engine::invalid;
-use wugd_engine::learn::batch::{self, Assumption, Finding, Restarts};
+use wugd_engine::learn::batch::{self, Assumption, Covariance, Finding, Restarts};
 use wugd_engine::optimize::{Method, Stop};
 
 use crate::call::{Control, raise, run};
@@ -76,6 +76,57 @@ pub fn fit(
             start: fit.start,
             objectives: fit.objectives,
         })
+    })
+}
+
+#[derive(IntoPyObject)]
+pub struct Spread {
+    standard_errors: Vec<Option<f64>>,
+    rank: usize,
+    covariances: Vec<Vec<Option<f64>>>,
+}
+
+#[pyfunction]
+pub fn covariance(
+    py: Python<'_>,
+    tableaux: &Tableaux,
+    settings: Settings,
+    weights: Vec<f64>,
+    among: Vec<usize>,
+    control: Option<&Control>,
+) -> PyResult<Option<Spread>> {
+    let (per_input, settings) = (settings.per_input, settings.for_engine().map_err(raise)?);
+    run(py, control, |control| {
+        let packed = tableaux.packed(per_input, control)?;
+        let found = Covariance::at(&tableaux.inner, packed, &settings, &weights, control)?;
+        Ok(found.map(|found| {
+            let row = |&a: &usize| among.iter().map(|&b| found.between(a, b)).collect();
+            let error = |k| found.between(k, k).map(f64::sqrt);
+            Spread {
+                standard_errors: (0..weights.len()).map(error).collect(),
+                rank: found.rank,
+                covariances: among.iter().map(row).collect(),
+            }
+        }))
+    })
+}
+
+#[pyfunction]
+pub fn information(
+    py: Python<'_>,
+    tableaux: &Tableaux,
+    weights: Vec<f64>,
+    per_input: bool,
+    control: Option<&Control>,
+) -> PyResult<Vec<Vec<f64>>> {
+    run(py, control, |control| {
+        let packed = tableaux.packed(per_input, control)?;
+        let (given, needed) = (weights.len(), packed.columns.len());
+        if given != needed {
+            return Err(invalid!("{given} weights were given for {needed} constraints"));
+        }
+        let hessian = packed.hessian(&packed.whole, &weights, control)?;
+        Ok((0..given).map(|k| hessian.col_as_slice(k).to_vec()).collect())
     })
 }
 

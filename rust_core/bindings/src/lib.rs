@@ -22,7 +22,7 @@ mod _core {
     #[pymodule_export]
     use super::choices::{best_parses, sample_outputs};
     #[pymodule_export]
-    use super::fit::fit;
+    use super::fit::{covariance, fit, information};
     #[pymodule_export]
     use super::frameworks::{Evaluator, fringes_needed, harmonic_bounding};
     #[pymodule_export]

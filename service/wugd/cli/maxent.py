@@ -154,13 +154,30 @@ def _show_fit(result: "FitResult") -> str:
         "Log likelihood": tables.number(result.log_likelihood),
         "Objective": tables.number(result.objective),
         "AIC": tables.number(result.aic),
+        "AICc": None if result.aicc is None else tables.number(result.aicc),
         "BIC": tables.number(result.bic),
         "Converged": f"{verdict} ({result.method}, {result.iterations} iterations)",
         "Starts": len(result.objectives) or None,
         "Saved as": result.saved,
     }
     predictions = [tables.predictions(result.predictions)] if result.predictions else []
-    return "\n\n".join([*predictions, tables.weights(result.weights), tables.facts(summary)])
+    return "\n\n".join([*predictions, _show_weights(result), tables.facts(summary)])
+
+
+def _show_weights(result: "FitResult") -> str:
+    if not result.standard_errors:
+        return tables.weights(result.weights)
+    rows = []
+    for name, weight in result.weights.items():
+        more = ["", "", ""]
+        if test := result.wald.get(name):
+            error, span = result.standard_errors[name], result.intervals[name]
+            p = test.p if test.boundary_p is None else test.boundary_p
+            more = [tables.number(error), tables.interval(span.low, span.high), tables.p_value(p)]
+        rows.append([name, tables.number(weight), *more])
+    sides = "one" if any(test.boundary_p is not None for test in result.wald.values()) else "two"
+    header = ["Constraint", "Weight", "Std. error", "95% interval", f"p ({sides}-sided)"]
+    return tables.table(header, rows)
 
 
 @app.command()

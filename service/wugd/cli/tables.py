@@ -36,6 +36,14 @@ def number(value: float) -> str:
     return f"{value:.4f}" if value == 0 or 5e-5 <= abs(value) < 1e12 else f"{value:.2e}"
 
 
+def interval(low: float, high: float) -> str:
+    return f"{number(low)} to {number(high)}"
+
+
+def p_value(p: float) -> str:
+    return f"{p:.4f}" if p >= 1e-4 else "<0.0001"
+
+
 def marks(violations: Iterable[float]) -> list[str]:
     return [f"{count:.10g}" if count else "·" for count in violations]
 

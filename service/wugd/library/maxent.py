@@ -13,6 +13,7 @@ from wugd.library.calls import (
     open_model,
     request,
 )
+from wugd.messages import decoded
 from wugd.operations import Context
 from wugd.operations import evaluate as _evaluate
 from wugd.operations import fit as _fit
@@ -50,7 +51,8 @@ def fit(
     `temperature`, `method`, `max_iterations`, `restarts`, `seed`, `bias`, `listed`,
     `own_candidates`, `predictions`, `public` and `control`.
     """
-    return call(
+    context = Context(settings.pop("control", None))
+    asked = request(
         _fit.fit,
         data=data,
         grammar=grammar,
@@ -59,6 +61,7 @@ def fit(
         save=save,
         **settings,
     )
+    return decoded(_fit.fitted(asked, context, lazily=True))
 
 
 def evaluate(

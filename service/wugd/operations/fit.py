@@ -1,7 +1,6 @@
 """Batch MaxEnt: the weights that make the data most likely."""
 
-import math
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -26,6 +25,8 @@ from wugd.operations.data import WithData, WithPrior
 from wugd.operations.listed import Stages, fit_listed
 from wugd.operations.models import Saving
 from wugd.operations.predict import with_predictions
+from wugd.operations.uncertainty import on_demand, uncertainty
+from wugd.statistics.wald import ConfidenceInterval, Wald, criteria
 
 Method = Literal["lbfgs", "cg", "newton"]
 
@@ -64,10 +65,17 @@ class FitRequest(FitSettings, Saving, WithPrior, WithData):
 
 class FitResult(Message):
     weights: dict[str, float]
+    standard_errors: dict[str, float] = {}
+    """A weight that is fixed, undetermined or unbounded has none. With a prior, the posterior's."""
+    intervals: dict[str, ConfidenceInterval] = {}
+    """95%, for the same weights."""
+    wald: dict[str, Wald] = {}
     log_likelihood: float
     objective: float
     """−log likelihood plus the prior's penalty."""
     aic: float
+    aicc: float | None = None
+    """Absent unless the tokens outnumber the weights by more than one."""
     bic: float
     converged: bool
     """Whether these weights are the optimum. On separable data there is none."""
@@ -89,6 +97,12 @@ class FitResult(Message):
 @operation(FitRequest, FitResult, rpc="GrammarService/Fit", route="POST /v1/fit", long=True)
 def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]:
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
+    return fitted(request, context)
+
+
+def fitted(
+    request: FitRequest, context: Context, lazily: bool = False
+) -> FitResult | Encoded[FitResult]:
     corpus = request.corpus(context)
     if corpus and request.listed:
         corpus.list_forms(context.control)
@@ -100,23 +114,27 @@ def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]
     settings = _for_core(request, names, grammar)
     with at(request.data_name):
         if request.listed:
-            found = fit_listed(tableaux, settings, request.listed, context.control)
+            found, stages = fit_listed(tableaux, settings, request.listed, context.control)
         else:
             found = _core.fit(tableaux, settings, context.control)
+            stages = [(settings, found)]
 
-    parameters = settings["fixed"].count(None)
+    lazily = lazily and request.save is None and not request.predictions
+    statistics: dict[str, Any] = {
+        **criteria(found["log_likelihood"], settings["fixed"].count(None), found["tokens"]),
+        **({} if lazily else uncertainty(tableaux, stages, context.control)),
+    }
     result = FitResult(
         weights=dict(zip(names.full, found["weights"], strict=True)),
         log_likelihood=found["log_likelihood"],
         objective=found["objective"],
-        aic=2 * parameters - 2 * found["log_likelihood"],
-        bic=parameters * math.log(found["tokens"]) - 2 * found["log_likelihood"],
         converged=found["stopped"] == "converged",
         stopped=found["stopped"],
         method=found["method"],
         iterations=found["iterations"],
         warnings=[*(grammar.warnings if grammar else []), *_warnings(found, names)],
         notes=request.notes,
+        **statistics,
     )
     if found["has_hidden_structure"]:
         result.start = dict(zip(names.full, found["start"], strict=True))
@@ -125,7 +143,7 @@ def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]
         free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
         result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
     if request.save is None and not request.predictions:
-        return result
+        return on_demand(result, lambda: uncertainty(tableaux, stages, None)) if lazily else result
     training = _training(request, tableaux, result) if request.save else None
     model = Model(grammar or tableaux, result.weights, request.temperature, training)
     predictions = None

@@ -6,6 +6,7 @@ from wugd import _core
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput
 from wugd.grammar import USE_LISTED
+from wugd.operations.uncertainty import Stage
 
 Stages = Literal["one-stage", "two-stage"]
 
@@ -15,7 +16,7 @@ _SIGMA = 10.0
 
 def fit_listed(
     tableaux: Tableaux, settings: "_core._FitSettings", stages: Stages, control: Control | None
-) -> "_core._Fit":
+) -> tuple["_core._Fit", list[Stage]]:
     """In one stage UseListed explains the known words, and leaves the grammar little to learn.
 
     In two, the grammar is fitted without it and then frozen.
@@ -32,13 +33,15 @@ def fit_listed(
     settings = settings.copy()
     settings["sigma"] = changed(settings["sigma"], settings["sigma"][at] or _SIGMA)
     if stages == "one-stage":
-        return _core.fit(tableaux, settings, control)
+        found = _core.fit(tableaux, settings, control)
+        return found, [(settings, found)]
     fixed = settings["fixed"]
     settings["fixed"] = changed(fixed, 0.0)
     first = _core.fit(tableaux, settings, control)
-    settings["fixed"], settings["restarts"] = changed(list(first["weights"]), fixed[at]), 0
-    second = _core.fit(tableaux, settings, control)
-    return {
+    frozen = settings.copy()
+    frozen["fixed"], frozen["restarts"] = changed(list(first["weights"]), fixed[at]), 0
+    second = _core.fit(tableaux, frozen, control)
+    both: _core._Fit = {
         **first,
         "weights": second["weights"],
         "log_likelihood": second["log_likelihood"],
@@ -46,3 +49,4 @@ def fit_listed(
         "iterations": first["iterations"] + second["iterations"],
         "stopped": second["stopped"] if first["stopped"] == "converged" else first["stopped"],
     }
+    return both, [(settings, first), (frozen, second)]

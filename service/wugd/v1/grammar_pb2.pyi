@@ -384,6 +384,59 @@ class FitRequest(_message.Message):
 Global___FitRequest: _TypeAlias = FitRequest  # noqa: Y015
 
 @_typing.final
+class ConfidenceInterval(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    low: _builtins.float
+    high: _builtins.float
+    def __init__(
+        self,
+        *,
+        low: _builtins.float = ...,
+        high: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["high", b"high", "low", b"low"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConfidenceInterval: _TypeAlias = ConfidenceInterval  # noqa: Y015
+
+@_typing.final
+class Wald(_message.Message):
+    """A test of the hypothesis that a weight is 0."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    Z_FIELD_NUMBER: _builtins.int
+    P_FIELD_NUMBER: _builtins.int
+    BOUNDARY_P_FIELD_NUMBER: _builtins.int
+    z: _builtins.float
+    p: _builtins.float
+    """Two-sided, as regression software gives it."""
+    boundary_p: _builtins.float
+    """Where weights cannot be negative, the right one: half of `p`, or 1 for a weight at 0."""
+    def __init__(
+        self,
+        *,
+        z: _builtins.float = ...,
+        p: _builtins.float = ...,
+        boundary_p: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p", "boundary_p", b"boundary_p"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p", "boundary_p", b"boundary_p", "p", b"p", "z", b"z"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__boundary_p: _TypeAlias = _typing.Literal["boundary_p"]  # noqa: Y015
+    _WhichOneofArgType__boundary_p: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__boundary_p) -> _WhichOneofReturnType__boundary_p | None: ...
+
+Global___Wald: _TypeAlias = Wald  # noqa: Y015
+
+@_typing.final
 class FitResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -427,6 +480,68 @@ class FitResult(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class StandardErrorsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class IntervalsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___ConfidenceInterval: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___ConfidenceInterval | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class WaldEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Wald: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Wald | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PREDICTIONS_FIELD_NUMBER: _builtins.int
     WEIGHTS_FIELD_NUMBER: _builtins.int
     LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
@@ -442,6 +557,10 @@ class FitResult(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    STANDARD_ERRORS_FIELD_NUMBER: _builtins.int
+    INTERVALS_FIELD_NUMBER: _builtins.int
+    WALD_FIELD_NUMBER: _builtins.int
+    AICC_FIELD_NUMBER: _builtins.int
     log_likelihood: _builtins.float
     objective: _builtins.float
     """−log likelihood plus the prior's penalty."""
@@ -455,6 +574,8 @@ class FitResult(_message.Message):
     iterations: _builtins.int
     saved: _builtins.str
     """The name and version that it was saved as."""
+    aicc: _builtins.float
+    """Absent unless the tokens outnumber the weights by more than one."""
     @_builtins.property
     def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
     @_builtins.property
@@ -473,6 +594,16 @@ class FitResult(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was assumed or left out in reading the data."""
 
+    @_builtins.property
+    def standard_errors(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """A weight that is fixed, undetermined or unbounded has none. With a prior, the posterior's."""
+
+    @_builtins.property
+    def intervals(self) -> _containers.MessageMap[_builtins.str, Global___ConfidenceInterval]:
+        """95%, for the same weights."""
+
+    @_builtins.property
+    def wald(self) -> _containers.MessageMap[_builtins.str, Global___Wald]: ...
     def __init__(
         self,
         *,
@@ -491,13 +622,22 @@ class FitResult(_message.Message):
         start: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         objectives: _abc.Iterable[_builtins.float] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        standard_errors: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        intervals: _abc.Mapping[_builtins.str, Global___ConfidenceInterval] | None = ...,
+        wald: _abc.Mapping[_builtins.str, Global___Wald] | None = ...,
+        aicc: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "saved", b"saved"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_saved", b"_saved", "aicc", b"aicc", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "aic", b"aic", "bic", b"bic", "converged", b"converged", "iterations", b"iterations", "log_likelihood", b"log_likelihood", "method", b"method", "notes", b"notes", "objective", b"objective", "objectives", b"objectives", "predictions", b"predictions", "saved", b"saved", "start", b"start", "stopped", b"stopped", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_saved", b"_saved", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "converged", b"converged", "intervals", b"intervals", "iterations", b"iterations", "log_likelihood", b"log_likelihood", "method", b"method", "notes", b"notes", "objective", b"objective", "objectives", b"objectives", "predictions", b"predictions", "saved", b"saved", "standard_errors", b"standard_errors", "start", b"start", "stopped", b"stopped", "wald", b"wald", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
+    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
     _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
     _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
 
 Global___FitResult: _TypeAlias = FitResult  # noqa: Y015

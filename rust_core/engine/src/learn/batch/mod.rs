@@ -11,12 +11,14 @@ mod restarts;
 mod separation;
 mod strips;
 mod survey;
+mod uncertainty;
 
 pub use diagnose::Finding;
 use loss::{Gaussian, Loss};
 pub use packed::Packed;
 pub use restarts::Restarts;
 use restarts::Searches;
+pub use uncertainty::Covariance;
 
 use crate::optimize::{self, Method, Minimum, Problem, Stop};
 use crate::tableau::Tableaux;
@@ -76,12 +78,7 @@ pub fn fit(
     let method = settings.method_for(data)?;
     // The search runs on weight / temperature, which is all that the likelihood depends on.
     let temperature = settings.temperature;
-    let gaussian = |assumption: &Assumption| Gaussian {
-        mean: assumption.mu / temperature,
-        precision: assumption.sigma.map_or(0.0, |sigma| (temperature / sigma).powi(2)),
-        bias: assumption.bias * temperature,
-    };
-    let prior: Vec<_> = settings.assumptions.iter().map(gaussian).collect();
+    let prior = settings.prior();
     let (problem, mut start) = settings.problem(data);
     if settings.assumptions.iter().all(|assumption| assumption.start.is_none()) {
         start = warm_start(data, &prior, &problem, method, start, control)?;
@@ -178,6 +175,17 @@ impl Settings {
             }
         }
         Ok(())
+    }
+
+    /// On weight / temperature.
+    fn prior(&self) -> Vec<Gaussian> {
+        let temperature = self.temperature;
+        let gaussian = |assumption: &Assumption| Gaussian {
+            mean: assumption.mu / temperature,
+            precision: assumption.sigma.map_or(0.0, |sigma| (temperature / sigma).powi(2)),
+            bias: assumption.bias * temperature,
+        };
+        self.assumptions.iter().map(gaussian).collect()
     }
 
     fn method_for(&self, data: &Packed) -> Result<Method> {
