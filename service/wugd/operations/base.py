@@ -107,6 +107,14 @@ class Operation(Generic[Request, Result]):
     def name(self) -> str:
         return self.run.__name__
 
+    @property
+    def is_repeatable(self) -> bool:
+        """Whether a client that got no answer may send it again, with no second effect.
+
+        For `submit_job`, the clients add an idempotency key.
+        """
+        return self.route.startswith("GET") or self.name in ("predict", "submit_job")
+
     @cached_property
     def in_path(self) -> dict[str, str]:
         """The field that each parameter of the path gives, which is the one of the same name.

@@ -40,7 +40,8 @@ def route_options(operation: Operation[Any, Any]) -> dict[str, Any]:
         "responses": ERRORS,
         "dependencies": [KEY],
         # An empty requirement makes the key optional.
-        "openapi_extra": {"security": [{}]} if operation.scope == "public" else None,
+        "openapi_extra": ({"security": [{}]} if operation.scope == "public" else {})
+        | {"x-repeatable": operation.is_repeatable},
     }
 
 
