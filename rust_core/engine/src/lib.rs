@@ -33,6 +33,8 @@ pub mod optimize;
 
 pub mod learn;
 
+pub mod induce;
+
 pub mod simulate;
 
 pub use control::Control;

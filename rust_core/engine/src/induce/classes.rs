@@ -1,0 +1,114 @@
+//! The natural classes of a feature chart.
+
+use std::iter::from_fn;
+
+use indexmap::IndexMap;
+
+use crate::{Result, too_large};
+
+/// Rows of a chart, a bit for each. The highest bit is left for the word's edge.
+pub type Segments = u128;
+/// A column of the chart, and whether its value is +.
+pub type Value = (usize, bool);
+
+pub const MAX_SEGMENTS: usize = 127;
+const MAX_CLASSES: usize = 3000;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NaturalClass {
+    pub members: Segments,
+    /// A shortest conjunction that picks it out or, for a complement, that picks out the rest.
+    pub values: Vec<Value>,
+    pub is_complement: bool,
+}
+
+/// Which segments have each feature value.
+#[derive(Clone, Debug)]
+pub struct Features {
+    pub all: Segments,
+    /// By feature: those that are −, and those that are +.
+    having: Vec<[Segments; 2]>,
+}
+
+impl Features {
+    /// From a row of values per segment, in which `None` is unspecified.
+    pub fn new(chart: &[Vec<Option<bool>>]) -> Result<Self> {
+        if chart.len() > MAX_SEGMENTS {
+            return Err(too_large!(
+                "the chart has {} segments, and the limit is {MAX_SEGMENTS}; \
+                 remove those that the language lacks",
+                chart.len()
+            ));
+        }
+        let mut having = vec![[0; 2]; chart.first().map_or(0, Vec::len)];
+        for (segment, row) in chart.iter().enumerate() {
+            for (sets, value) in having.iter_mut().zip(row) {
+                value.iter().for_each(|&plus| sets[usize::from(plus)] |= 1 << segment);
+            }
+        }
+        Ok(Self { all: (1 << chart.len()) - 1, having })
+    }
+
+    pub fn count(&self) -> usize {
+        self.having.len()
+    }
+
+    /// The segments that have all these values.
+    pub fn matching(&self, values: &[Value]) -> Segments {
+        values.iter().fold(self.all, |set, &(feature, plus)| {
+            set & self.having.get(feature).map_or(0, |sets| sets[usize::from(plus)])
+        })
+    }
+
+    /// Every distinct set that conjunctions of `features` pick out from `among`, those with the
+    /// fewest values first. The first is `among` itself.
+    pub fn natural_classes(
+        &self,
+        among: Segments,
+        features: &[usize],
+    ) -> Result<Vec<NaturalClass>> {
+        let values = features.iter().flat_map(|&feature| [(feature, true), (feature, false)]);
+        let (mut found, mut next) = (IndexMap::from([(among, Vec::new())]), 0);
+        while let Some((&members, known)) = found.get_index(next) {
+            let known: Vec<Value> = known.clone();
+            for value in values.clone() {
+                let fewer = members & self.matching(&[value]);
+                if fewer != 0 {
+                    found.entry(fewer).or_insert_with(|| [&known[..], &[value]].concat());
+                }
+            }
+            if found.len() > MAX_CLASSES {
+                return Err(too_large!(
+                    "the chart has over {MAX_CLASSES} natural classes; remove features that tell \
+                     nothing apart, or write 0 where a value is predictable"
+                ));
+            }
+            next += 1;
+        }
+        let class = |(members, mut values): (Segments, Vec<Value>)| {
+            values.sort_unstable();
+            NaturalClass { members, values, is_complement: false }
+        };
+        Ok(found.into_iter().map(class).collect())
+    }
+}
+
+/// For each of [`Features::natural_classes`], the rest of the first, unless that is a class too.
+pub fn complements(classes: &[NaturalClass]) -> Vec<NaturalClass> {
+    let natural: foldhash::HashSet<_> = classes.iter().map(|class| class.members).collect();
+    let rest = classes.iter().skip(1).map(|class| NaturalClass {
+        members: classes[0].members ^ class.members,
+        values: class.values.clone(),
+        is_complement: true,
+    });
+    rest.filter(|class| !natural.contains(&class.members)).collect()
+}
+
+/// The rows in a set, in rising order.
+pub fn members(mut set: Segments) -> impl Iterator<Item = usize> + Clone {
+    from_fn(move || {
+        let first = (set != 0).then(|| set.trailing_zeros() as usize)?;
+        set &= set - 1;
+        Some(first)
+    })
+}

@@ -1,0 +1,3 @@
+//! Learning the constraints themselves.
+
+pub mod classes;
