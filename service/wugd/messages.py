@@ -90,7 +90,8 @@ class Encoded(Generic[M]):
 
     def to_json(self) -> bytes:
         head = to_json(self.fields, exclude_none=True)[:-1]
-        return b'%b,"%b":%b}' % (head, self.name.encode(), self.json())
+        comma = b"," if len(head) > 1 else b""
+        return b'%b%b"%b":%b}' % (head, comma, self.name.encode(), self.json())
 
 
 def decoded(result: M | Encoded[M]) -> M:
