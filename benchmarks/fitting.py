@@ -78,9 +78,7 @@ def compare_from_file(path: Path, candidates: int, optimum: float) -> None:
     )
     print_header("File to weights", "pandas and SciPy", "wugd", "Ratio", "wugd's peak memory")
     size = f"{path.stat().st_size / 1e6:.0f} MB"
-    print_row(
-        [size, duration(peer), duration(ours), f"{peer / ours:.1f}×", f"{megabytes:.0f} MB"]
-    )
+    print_row([size, duration(peer), duration(ours), f"{peer / ours:.1f}×", f"{megabytes:.0f} MB"])
 
 
 def main() -> None:

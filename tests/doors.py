@@ -47,6 +47,14 @@ class Door:
     def upload(self, file):
         return self.file(file.get("text", file.get("content")), file.get("name", "data.txt"))
 
+    def with_experiment(self, request):
+        """An experiment file, with the files that it names beside it."""
+        if "text" in request:
+            path = request["experiment"] = self.file(request.pop("text"), "experiment.toml")
+            for file in request.pop("files", []):
+                self.upload(file).rename(path.with_name(file["name"]))
+        return request
+
     def with_files(self, request):
         """Local doors take paths where remote ones take content."""
         request = dict(request)
@@ -57,8 +65,10 @@ class Door:
             request["languages"] = [self.upload(it["data"]) for it in request["languages"]]
         if "weights_file" in request:
             request["weights"] = self.upload(request.pop("weights_file"))
-        for field in request.keys() & {"distribution", "prior"}:
+        for field in request.keys() & {"distribution", "prior", "lexicon"}:
             request[field] = self.upload(request[field])
+        if "files" in request:
+            request["files"] = list(map(self.upload, request["files"]))
         if "grammar_text" in request:
             request["grammar"] = self.file(request.pop("grammar_text"), "grammar.toml")
         return request
@@ -66,6 +76,8 @@ class Door:
 
 class Library(Door):
     def send(self, operation, request):
+        if operation.name == "create_experiment":
+            request = self.with_experiment(request)
         request = self.with_files(request)
         if operation.name in ("predict", "tableau") and "tableaux" in request:
             request["candidates"] = {t["input"]: t["candidates"] for t in request.pop("tableaux")}
@@ -96,6 +108,12 @@ class Library(Door):
 
     def list_jobs(self, **request):
         return {"jobs": wugd.list_jobs(**request)}
+
+    def list_experiments(self):
+        return {"experiments": wugd.list_experiments()}
+
+    def export_experiment(self, **request):
+        return {"text": wugd.export_experiment(**request)}
 
     def list_models(self):
         return {"models": wugd.list_models()}
@@ -129,6 +147,20 @@ COMMANDS = {
     "study": ("study", "name"),
     "parse": ("parse", "model", "input", "output"),
     "sample": ("sample", "model", "inputs"),
+    "create_experiment": ("experiment create", "experiment"),
+    "list_experiments": ("experiment list",),
+    "show_experiment": ("experiment show", "experiment"),
+    "update_experiment": ("experiment update", "experiment"),
+    "delete_experiment": ("experiment delete", "experiment"),
+    "export_experiment": ("experiment export", "experiment"),
+    "import_responses": ("experiment import", "files"),
+    "fit_responses": ("experiment fit", "experiment", "files"),
+    "show_welcome": ("participant welcome", "experiment"),
+    "join_experiment": ("participant join", "experiment"),
+    "show_participant": ("participant show", "participant"),
+    "respond": ("participant respond", "participant", "trial", "choice"),
+    "get_recording": ("participant recording", "experiment", "audio"),
+    "delete_participant": ("participant delete", "participant"),
     "submit_job": (),
     "list_jobs": ("jobs list",),
     "show_job": ("jobs show", "job"),
@@ -148,6 +180,8 @@ class Command(Door):
         if operation.name == "submit_job":
             operation = OPERATIONS[request.pop("operation")]
             request = request.pop("request") | request | {"background": True}
+        if operation.name == "create_experiment":
+            request = self.with_experiment(request)
         request = self.with_files(request)
         name, *positions = COMMANDS[operation.name]
         arguments = name.split()
@@ -175,6 +209,10 @@ class Command(Door):
 
 def _option(field, value):
     flag = "--" + field.replace("_", "-")
+    if field == "open":
+        return ["--open" if value else "--close"]
+    if field in ("origins", "allow", "disallow"):
+        return [f"{flag.removesuffix('s')}={origin}" for origin in value]
     if isinstance(value, bool):
         return [flag] if value else ["--private"] if field == "public" else []
     if field == "a_priori":

@@ -8,11 +8,13 @@ import typer
 
 from wugd._core import VERSION
 from wugd.cli import (
+    experiments,
     files,
     hidden,
     jobs,
     maxent,
     models,
+    participants,
     ranking,
     serve,
     simulations,
@@ -30,6 +32,8 @@ app.add_typer(typology.app)
 app.add_typer(simulations.app)
 app.add_typer(study.app)
 app.add_typer(models.app, name="models")
+app.add_typer(experiments.app, name="experiment")
+app.add_typer(participants.app, name="participant")
 app.add_typer(serve.app)
 app.add_typer(jobs.app)
 

@@ -76,7 +76,7 @@ def open_grammar(grammar: GrammarLike) -> Grammar | str:
     """The grammar in a file, or else the name."""
     if isinstance(grammar, Grammar | Model):
         return grammar.grammar if isinstance(grammar, Model) else grammar
-    if not _is_path(grammar):
+    if not is_path(grammar):
         return fspath(grammar)
     text, name = Source.open(grammar).text(), fspath(grammar)
     return Model.parse(text, name).grammar if is_model_file(text) else Grammar(text, name)
@@ -87,7 +87,7 @@ def open_model(model: ModelLike) -> Model | str:
     if isinstance(model, Model):
         return model
     return (
-        Model.parse(Source.open(model).text(), fspath(model)) if _is_path(model) else fspath(model)
+        Model.parse(Source.open(model).text(), fspath(model)) if is_path(model) else fspath(model)
     )
 
 
@@ -122,7 +122,7 @@ def _items(given: Any) -> Iterable[Any]:
     return [given] if isinstance(given, str | PathLike) else given
 
 
-def _is_path(given: PathOrName) -> bool:
+def is_path(given: PathOrName) -> bool:
     path = Path(given)
     return not isinstance(given, str) or path.name != given or path.is_file()
 

@@ -8,8 +8,8 @@ from pydantic import AfterValidator
 from wugd import examples
 from wugd.errors import InvalidInput
 
-_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
-_RULE = "a model's name is 1 to 64 of A-Z a-z 0-9 . _ -, and starts with a letter or a digit"
+NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
+NAME_RULE = "name is 1 to 64 of A-Z a-z 0-9 . _ -, and starts with a letter or a digit"
 
 
 class Reference(NamedTuple):
@@ -18,8 +18,10 @@ class Reference(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> Self:
-        if not (match := re.fullmatch(rf"({_NAME})(?:@([0-9]{{1,9}}))?", text)):
-            raise InvalidInput(f"'{text:.80}' is not a name: {_RULE}; a version may follow, as L@2")
+        if not (match := re.fullmatch(rf"({NAME})(?:@([0-9]{{1,9}}))?", text)):
+            raise InvalidInput(
+                f"'{text:.80}' is not a name: a model's {NAME_RULE}; a version may follow, as L@2"
+            )
         return cls(match[1], int(match[2]) if match[2] else None)
 
     def __str__(self) -> str:
@@ -27,8 +29,8 @@ class Reference(NamedTuple):
 
 
 def _check(name: str) -> str:
-    if not re.fullmatch(_NAME, name):
-        raise InvalidInput(f"'{name:.80}' will not do: {_RULE}")
+    if not re.fullmatch(NAME, name):
+        raise InvalidInput(f"'{name:.80}' will not do: a model's {NAME_RULE}")
     if name in examples.NAMES:
         raise InvalidInput(f"'{name}' is the name of a bundled grammar; choose another")
     return name

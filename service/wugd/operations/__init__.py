@@ -25,6 +25,9 @@ _MODULES = [
     "jobs",
     "inspect",
     "convert",
+    "experiments",
+    "participants",
+    "responses",
 ]
 
 

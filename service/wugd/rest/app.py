@@ -19,6 +19,7 @@ from wugd.operations.predict import predict
 from wugd.rest.endpoint import Endpoint, ErrorResult, caller_of, refusal
 from wugd.rest.events import add_events
 from wugd.rest.openapi import KEY, route_options
+from wugd.rest.origins import with_origins
 from wugd.serving import Service
 
 _JSON = "application/json"
@@ -42,7 +43,7 @@ def create_app(service: Service) -> ASGIApp:
         api.add_api_route(**options)
     add_events(api, service)
     _add_upkeep(api, service)
-    return _with_shortcut(api, Endpoint(predict, service))
+    return _with_shortcut(with_origins(api, service), Endpoint(predict, service))
 
 
 def _with_shortcut(api: ASGIApp, predictions: Endpoint) -> ASGIApp:

@@ -1,13 +1,15 @@
-"""Saved models, keys and jobs, in SQLite or in the PostgreSQL that WUGD_DATABASE_URL names."""
+"""Models, keys, jobs and experiments, in SQLite or the PostgreSQL that WUGD_DATABASE_URL names."""
 
 from copy import copy
 from typing import Self
 
 from wugd.settings import Settings
 from wugd.store.database import Database
+from wugd.store.experiments import Experiments
 from wugd.store.jobs import Jobs
 from wugd.store.keys import Keys
 from wugd.store.models import Models, Summary
+from wugd.store.participants import Participants
 from wugd.store.workers import Workers
 
 __all__ = ["Store", "Summary"]
@@ -20,6 +22,8 @@ class Store:
         self.keys = Keys(self.database)
         self.jobs = Jobs(self.database)
         self.workers = Workers(self.database)
+        self.experiments = Experiments(self.database)
+        self.participants = Participants(self.database)
 
     def for_job(self, job: str) -> Self:
         """The store as a job sees it: however often it is resumed, it saves a model once."""

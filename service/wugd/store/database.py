@@ -71,6 +71,14 @@ class Database:
                     connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_LOCK)))
             yield connection
 
+    @contextmanager
+    def erasing(self) -> Iterator[sa.Connection]:
+        """Writing that deletes people's data, which SQLite then overwrites in its file."""
+        with self.writing() as connection:
+            if self._is_sqlite:
+                connection.exec_driver_sql("PRAGMA secure_delete = ON")
+            yield connection
+
     def check(self) -> None:
         if self._revision() != REVISION:
             raise Unavailable("the database no longer has this release's schema")

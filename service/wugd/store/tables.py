@@ -1,19 +1,22 @@
 """The schema as it is now. A change here needs a migration; a test holds the two together."""
 
 from sqlalchemy import (
+    JSON,
     BigInteger,
     Boolean,
     Column,
     DateTime,
     ForeignKey,
     Integer,
+    LargeBinary,
     MetaData,
     String,
     Table,
     Text,
+    UniqueConstraint,
 )
 
-REVISION = "0002"
+REVISION = "0003"
 
 metadata = MetaData()
 
@@ -78,4 +81,57 @@ workers = Table(
     metadata,
     Column("worker", String(32), primary_key=True),
     Column("beats", BigInteger, nullable=False),
+)
+
+# Its id is never used again, so a process may keep what it has loaded under one.
+experiments = Table(
+    "experiments",
+    metadata,
+    Column("experiment", String(32), primary_key=True),
+    Column("name", String(64), nullable=False, unique=True),
+    Column("digest", String(64), nullable=False),
+    Column("model", Text, nullable=False),
+    Column("title", Text, nullable=False),
+    Column("created", DateTime(timezone=True), nullable=False),
+    Column("open", Boolean, nullable=False),
+    Column("origins", JSON, nullable=False),
+    Column("arrivals", Integer, nullable=False),
+)
+
+# The experiment file itself, and its own copies of its model, lexicon and recordings.
+experiment_files = Table(
+    "experiment_files",
+    metadata,
+    Column("experiment", String(32), ForeignKey("experiments.experiment"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("audio", String(64), index=True),
+    Column("content", LargeBinary, nullable=False),
+)
+
+participants = Table(
+    "participants",
+    metadata,
+    Column("participant", String(16), primary_key=True),
+    Column("digest", String(64), nullable=False),
+    Column("experiment", String(32), ForeignKey("experiments.experiment"), nullable=False),
+    Column("arrival", Integer, nullable=False),
+    Column("share", Integer),
+    Column("screening", JSON, nullable=False),
+    Column("recruiter_id", Text),
+    Column("total", Integer, nullable=False),
+    Column("answered", Integer, nullable=False),
+    Column("misses", Integer, nullable=False),
+    Column("joined", DateTime(timezone=True), nullable=False),
+    Column("active", DateTime(timezone=True), nullable=False),
+    UniqueConstraint("experiment", "arrival"),
+)
+
+trials = Table(
+    "trials",
+    metadata,
+    Column("participant", String(16), ForeignKey("participants.participant"), primary_key=True),
+    Column("trial", Integer, primary_key=True),
+    Column("plan", Text, nullable=False),
+    Column("response", Text),
+    Column("received", DateTime(timezone=True)),
 )

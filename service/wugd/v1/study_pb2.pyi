@@ -51,7 +51,7 @@ class StudyRequest(_message.Message):
     seed: _builtins.int
     @_builtins.property
     def files(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
-        """Public data that wugd does not bundle, by their names in the study's warnings."""
+        """Public data that wugd does not bundle, by name. Given none, a study downloads its own."""
 
     def __init__(
         self,

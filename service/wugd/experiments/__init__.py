@@ -1,0 +1,1 @@
+"""Wug experiments: their words, their file, their participants and their responses."""

@@ -1,0 +1,156 @@
+"""A participant's way through an experiment: joining, answering and coming back."""
+
+import hashlib
+import hmac
+import re
+import secrets
+from base64 import b32encode
+from collections.abc import Callable, Mapping
+from datetime import UTC, datetime
+from random import Random
+
+from wugd.errors import InvalidInput, NotFound
+from wugd.experiments import trials
+from wugd.experiments.experiment import Experiment, load
+from wugd.experiments.file import ExperimentFile
+from wugd.experiments.trials import Planned, Response
+from wugd.messages import listing
+from wugd.store import Store
+from wugd.store.experiments import Saved
+from wugd.store.participants import Participant, StoredTrial, unknown
+
+MAX_ARRIVALS = 100_000
+ID_LENGTH = 12
+"""A token starts with the participant's id, which is no secret. The other 200 bits are."""
+_TOKEN = re.compile(r"p[a-z2-7]{51}")
+
+
+def open_experiment(store: Store, name: str) -> Saved:
+    """To the public, a closed experiment and a missing one look the same."""
+    saved = store.experiments.find(name)
+    if saved is None or not saved.open:
+        raise _not_open(name)
+    return saved
+
+
+def join(
+    store: Store,
+    name: str,
+    screening: Mapping[str, str],
+    recruiter_id: str | None,
+    idempotency_key: str | None,
+) -> tuple[str, "Session"]:
+    """The token, which is kept nowhere, and the session that it opens."""
+    saved = open_experiment(store, name)
+    experiment = load(store.experiments, saved.experiment)
+    file = experiment.file
+    if recruiter_id is not None and not file.recruiter_id:
+        raise InvalidInput("recruiter_id: this experiment does not collect one")
+    is_admitted = _admits(file, screening)
+    token = _token(saved.experiment, idempotency_key or secrets.token_hex(32))
+    random = Random(secrets.randbits(128))
+    fresh = experiment.fresh(random) if is_admitted else []
+
+    def seat(
+        arrival: int, places: Callable[[], dict[int, int]]
+    ) -> tuple[Participant, dict[int, str]]:
+        taken = places() if file.shares > 1 or file.max_participants else {}
+        if arrival > MAX_ARRIVALS or sum(taken.values()) >= (file.max_participants or MAX_ARRIVALS):
+            raise NotFound(f"'{name}' has all the participants that it takes")
+        share = min(range(1, file.shares + 1), key=lambda k: taken.get(k, 0))
+        items = [*experiment.shares[share - 1], *fresh]
+        planned = trials.arrange(items, experiment.others, file, random) if is_admitted else {}
+        now = datetime.now(UTC)
+        participant = Participant(
+            participant=token[:ID_LENGTH],
+            digest=_digest(token),
+            experiment=saved.experiment,
+            arrival=arrival,
+            share=share if is_admitted else None,
+            screening=dict(screening),
+            recruiter_id=recruiter_id,
+            total=len(items) + len(experiment.others) if is_admitted else 0,
+            answered=0,
+            misses=0,
+            joined=now,
+            active=now,
+        )
+        return participant, {number: plan.to_json().decode() for number, plan in planned.items()}
+
+    participant = store.participants.add(saved.experiment, token[:ID_LENGTH], seat)
+    if participant is None:
+        raise _not_open(name)
+    return token, Session(store, token, participant)
+
+
+class Session:
+    """What one token opens. `trial` is the one that it was opened at, if any."""
+
+    def __init__(
+        self,
+        store: Store,
+        token: str,
+        participant: Participant | None,
+        trial: StoredTrial | None = None,
+    ) -> None:
+        if participant is None or not hmac.compare_digest(participant.digest, _digest(token)):
+            raise unknown()
+        self.participant = participant
+        self.experiment: Experiment = load(store.experiments, participant.experiment)
+        self._store, self._trial = store.participants, trial
+
+    @classmethod
+    def open(cls, store: Store, token: str, trial: int = 0) -> "Session":
+        if not _TOKEN.fullmatch(token):
+            raise unknown()
+        return cls(store, token, *store.participants.find(token[:ID_LENGTH], trial))
+
+    def trials(self) -> list[StoredTrial]:
+        return self._store.trials(self.participant.participant)
+
+    def answer(self, response: Response) -> bool:
+        """Store a response to the trial that it was opened at. Whether it was there already."""
+        trial = self._trial
+        if trial is None:
+            raise InvalidInput("trial: this participant has been given no trial with that number")
+        plan = Planned.model_validate_json(trial.plan)
+        plan.check(response, self.experiment.file.ratings)
+        self.participant, earlier = self._store.answer(
+            self.participant.participant,
+            trial.trial,
+            response.to_json().decode(),
+            plan.is_missed_by(response.choice),
+        )
+        if earlier and not response.repeats(Response.model_validate_json(earlier)):
+            raise InvalidInput(f"trial {trial.trial} already has another response, which stands")
+        return earlier is not None
+
+
+def _admits(file: ExperimentFile, answers: Mapping[str, str]) -> bool:
+    questions = {question.name: question for question in file.screening}
+    if unasked := [name for name in answers if name not in questions]:
+        raise InvalidInput(f"screening: there is no question named '{unasked[0]:.60}'")
+    if unanswered := [name for name in questions if name not in answers]:
+        raise InvalidInput(f"screening: there is no answer to {listing(unanswered)}")
+    for name, question in questions.items():
+        if question.options and answers[name] not in question.options:
+            raise InvalidInput(f"screening.{name}: should be one of {listing(question.options)}")
+    return all(
+        answers[name].casefold() in map(str.casefold, question.accept)
+        for name, question in questions.items()
+        if question.accept
+    )
+
+
+def _token(experiment: str, key: str) -> str:
+    """One letter first, and no others but letters and digits, so that spreadsheets leave ids be."""
+    digest = hmac.digest(experiment.encode(), key.encode(), "sha256")
+    return "p" + b32encode(digest).decode().lower()[:51]
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _not_open(name: str) -> NotFound:
+    return NotFound(f"no open experiment is named '{name:.80}'")

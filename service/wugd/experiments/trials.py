@@ -1,0 +1,187 @@
+"""From the file's items to one participant's trials."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+from random import Random
+from typing import Literal
+
+from pydantic import Field
+from pydantic_core import from_json
+
+from wugd.errors import InvalidInput, at
+from wugd.experiments import choices
+from wugd.experiments.file import MAX_OPTIONS, Check, ExperimentFile, Item, Label, Ratings, Task
+from wugd.formats.jspsych import matching
+from wugd.messages import Message, listing
+from wugd.models import Model
+
+Kind = Literal["item", "filler", "check"]
+_LIKELIEST = 20
+"""How many of the model's outputs are kept, to give a typed or rated form its probability."""
+
+
+class Response(Message):
+    choice: Label | None = None
+    """One of the trial's options, or what was typed. A rating task has none."""
+    ratings: dict[Label, int] = Field({}, max_length=MAX_OPTIONS)
+    """By option."""
+    rt: float | None = Field(None, ge=0, le=1e10)
+    """The response time, in milliseconds."""
+
+    def repeats(self, other: "Response") -> bool:
+        return (self.choice, self.ratings) == (other.choice, other.ratings)
+
+
+class Planned(Message):
+    """A trial as it is stored, with all that the participant is not shown."""
+
+    kind: Kind
+    task: Task
+    input: str
+    options: list[str]
+    """In the order shown."""
+    frame: str | None = None
+    audio: str | None = None
+    option_audio: dict[str, str] = {}
+    condition: str | None = None
+    predictions: dict[str, float] = {}
+    answer: str | None = None
+
+    def probability(self, form: str) -> float | None:
+        return self.predictions.get(matching(form, self.input, self.predictions) or "")
+
+    def check(self, response: Response, scale: Ratings | None) -> None:
+        choice, ratings = response.choice, response.ratings
+        if self.task == "choice" and choice not in self.options:
+            raise InvalidInput(f"choice: should be one of the options, {listing(self.options)}")
+        if self.task == "typed" and choice is None:
+            raise InvalidInput("choice: should be the answer that was typed")
+        if self.task == "rating" and choice is not None:
+            raise InvalidInput("choice: this trial takes only ratings")
+        if scale is None or self.task == "typed":
+            if ratings:
+                raise InvalidInput("ratings: this trial takes none")
+            return
+        for option, rating in ratings.items():
+            if option not in self.options:
+                raise InvalidInput(f"ratings: '{option:.60}' is not one of the options")
+            if not 1 <= rating <= scale.scale:
+                raise InvalidInput(f"ratings.{option}: should be from 1 to {scale.scale}")
+        if (scale.required or self.task == "rating") and len(ratings) < len(self.options):
+            raise InvalidInput(f"ratings: one is needed for each of {listing(self.options)}")
+
+    def is_missed_by(self, choice: str | None) -> bool:
+        """Whether it is a check, and this is not its answer."""
+        if self.answer is None or choice == self.answer:
+            return False
+        return self.task != "typed" or (choice or "").casefold() != self.answer.casefold()
+
+
+def prepare(
+    items: Sequence[Item], kind: Kind, task: Task, model: Model, audio: Mapping[str, str]
+) -> list[Planned]:
+    """Give items their options and predictions. `audio` has the id of each recording."""
+    planned = [
+        Planned(
+            kind=kind,
+            task=item.task or task,
+            input=item.input,
+            options=item.options,
+            frame=item.frame,
+            audio=item.audio and audio[item.audio],
+            option_audio={option: audio[name] for option, name in item.option_audio.items()},
+            condition=item.condition,
+            answer=item.answer if isinstance(item, Check) else None,
+        )
+        for item in items
+    ]
+    try:
+        _complete(planned, model)
+    except InvalidInput:
+        # All at once is quick, but one at a time finds the place.
+        for position, trial in enumerate(planned):
+            with at(f"{kind}s[{position}], '{trial.input:.60}'"):
+                _complete([trial], model)
+        raise
+    return planned
+
+
+def _complete(planned: list[Planned], model: Model) -> None:
+    if bare := [trial for trial in planned if not trial.options and trial.task != "typed"]:
+        offered = choices.candidates(model.source, [trial.input for trial in bare])
+        for trial, options in zip(bare, offered, strict=True):
+            trial.options = options
+    for trial in planned:
+        _check(trial)
+    # Fillers and checks may be any text, which the model need not be able to read.
+    items = [trial for trial in planned if trial.kind == "item"]
+    forced = [trial for trial in items if trial.task == "choice"]
+    predicted = choices.predictions(model, [(trial.input, trial.options) for trial in forced])
+    for trial, probabilities in zip(forced, predicted, strict=True):
+        trial.predictions = dict(zip(trial.options, probabilities, strict=True))
+    if free := [trial for trial in items if trial.task != "choice"]:
+        found = model.predict([trial.input for trial in free], (), None, _LIKELIEST, None)
+        for trial, own in zip(free, from_json(found.top(_LIKELIEST).json(False)), strict=True):
+            trial.predictions = {c["output"]: c["probability"] for c in own["candidates"]}
+
+
+def _check(trial: Planned) -> None:
+    if trial.task == "typed" and trial.options:
+        raise InvalidInput("a typed answer has no options")
+    if trial.task == "choice" and len(trial.options) < 2:
+        raise InvalidInput("a choice needs at least two options")
+    if len(trial.options) > MAX_OPTIONS:
+        raise InvalidInput(f"it has {len(trial.options):,} candidates; list the options to show")
+    if trial.option_audio and trial.option_audio.keys() != set(trial.options):
+        raise InvalidInput(f"option_audio needs a recording for each of {listing(trial.options)}")
+    if trial.answer and trial.task == "rating":
+        raise InvalidInput('a check has a right answer, so give it task = "choice" or "typed"')
+    if trial.answer and trial.options and trial.answer not in trial.options:
+        raise InvalidInput(f"its answer should be one of {listing(trial.options)}")
+
+
+def share_out(items: Sequence[Item], shares: int) -> list[list[int]]:
+    """The items of each share. Those that name none are dealt in turn, condition by condition."""
+    dealt: list[list[int]] = [[] for _ in range(shares)]
+    by_condition: dict[str | None, list[int]] = {}
+    for position, item in enumerate(items):
+        if item.share is None:
+            by_condition.setdefault(item.condition, []).append(position)
+        elif item.share > shares:
+            raise InvalidInput(
+                f"items[{position}].share: it is {item.share}, but shares = {shares}"
+            )
+        else:
+            dealt[item.share - 1].append(position)
+    turns = cycle(dealt)
+    for positions in by_condition.values():
+        for position in positions:
+            next(turns).append(position)
+    if items and [] in dealt:
+        raise InvalidInput(f"shares: share {dealt.index([]) + 1} of {shares} would have no items")
+    return [sorted(share) for share in dealt]
+
+
+def arrange(
+    items: Sequence[Planned | None], others: Sequence[Planned], file: ExperimentFile, random: Random
+) -> dict[int, Planned]:
+    """Trials by their number, from 1. An item that is yet to be chosen keeps its number free."""
+    order = list(items)
+    if file.shuffle:
+        random.shuffle(order)
+    for other in others:
+        order.insert(random.randint(0, len(order)), other)
+    frames = cycle(random.sample(file.frames, len(file.frames)) or [None])
+    return {
+        number: present(trial, next(frames), random)
+        for number, trial in enumerate(order, 1)
+        if trial is not None
+    }
+
+
+def present(trial: Planned, frame: str | None, random: Random) -> Planned:
+    """With its options in a random order, and in `frame` unless it has its own."""
+    frame = frame if trial.frame is None else trial.frame
+    options = random.sample(trial.options, len(trial.options))
+    shown = frame and frame.replace("{input}", trial.input)
+    return trial.model_copy(update={"options": options, "frame": shown})

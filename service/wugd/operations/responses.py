@@ -1,0 +1,197 @@
+"""Exporting responses, reading other programs', and fitting a grammar to either."""
+
+from pathlib import PurePath
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from wugd.errors import InvalidInput
+from wugd.experiments import choices, export
+from wugd.experiments.experiment import load
+from wugd.experiments.file import Name, Options
+from wugd.formats.jspsych import Answers, read_responses
+from wugd.grammar import Grammar
+from wugd.messages import Candidate, Message, PerConstraint, Tableau, decoded, listing, sent_as
+from wugd.models import Model
+from wugd.operations.base import Context, operation
+from wugd.operations.data import source_of
+from wugd.operations.experiments import Files
+from wugd.operations.fit import FitRequest, FitResult, fit
+from wugd.operations.models import Saving
+from wugd.operations.participants import ExperimentRequest
+
+
+class ExportExperimentRequest(ExperimentRequest):
+    table: Literal["responses", "participants"] = "responses"
+    """What each row is. Those who were screened out are only among the participants."""
+
+
+class ExportExperimentResult(Message):
+    text: str
+    """CSV. It has participants' ids, and never their tokens."""
+
+
+@operation(
+    ExportExperimentRequest,
+    ExportExperimentResult,
+    rpc="ExperimentService/ExportExperiment",
+    route="GET /v1/experiments/{name}/export",
+)
+def export_experiment(request: ExportExperimentRequest, context: Context) -> ExportExperimentResult:
+    """Give an experiment's responses as tidy CSV."""
+    store = context.store
+    saved = store.experiments.get(request.experiment)
+    file = load(store.experiments, saved.experiment).file
+    if request.table == "participants":
+        text = export.participants_csv(store.participants.of(saved.experiment), file)
+    else:
+        rows = export.answered(store.participants, saved.experiment)
+        text = export.responses_csv(rows, file, saved.model)
+    return ExportExperimentResult(text=text)
+
+
+class ImportResponsesRequest(Message):
+    files: Files = Field([], max_length=10_000)
+    """jsPsych exports in CSV or JSON, or other tables with a row for each trial."""
+    options: Options = []
+    """The order shown, if it never changed and the files do not have it."""
+    keys: Options = []
+    """For answers by keyboard, the key that chose each position, such as f and j."""
+
+    def read(self) -> Answers:
+        if not self.files:
+            raise InvalidInput("files: give at least one")
+        found = Answers()
+        for source in map(source_of, self.files):
+            own, name = read_responses(source, self.options, self.keys), PurePath(source.name).stem
+            found.answers += (a._replace(participant=a.participant or name) for a in own.answers)
+            found.skipped += own.skipped
+        return found
+
+
+class ImportResponsesResult(Message):
+    answered: int
+    unanswered: int
+    """Trials that were missed. They count for no option."""
+    skipped: int
+    """Rows that are no test trials."""
+    tableaux: list[Tableau]
+    """How often each option was chosen."""
+    text: str
+    """Tidy CSV, in which a missed trial has no choice."""
+
+
+@operation(
+    ImportResponsesRequest,
+    ImportResponsesResult,
+    rpc="ExperimentService/ImportResponses",
+    route="POST /v1/responses/import",
+)
+def import_responses(request: ImportResponsesRequest, context: Context) -> ImportResponsesResult:
+    """Turn jsPsych exports into tidy CSV and counts. Nothing is stored."""
+    found = request.read()
+    counts = _counts(found)
+    answered = sum(answers.total() for answers in counts.values())
+    tableaux = [
+        Tableau(
+            input=word,
+            candidates=[
+                Candidate(output=form, frequency=answers[form]) for form in options or answers
+            ],
+        )
+        for (word, options), answers in counts.items()
+    ]
+    return ImportResponsesResult(
+        answered=answered,
+        unanswered=len(found.answers) - answered,
+        skipped=found.skipped,
+        tableaux=tableaux,
+        text=export.imported_csv(found.answers),
+    )
+
+
+def _counts(found: Answers) -> choices.Counts:
+    return choices.count((a.input, a.options, a.choice) for a in found.answers if a.choice)
+
+
+class FitResponsesRequest(Saving, ImportResponsesRequest):
+    experiment: Name | None = None
+    """A saved experiment, in place of `files`."""
+    model: Annotated[str | Model | None, sent_as(str | None, Model)] = None
+    """Whose constraints to weigh: by default the experiment's. Its weights play no part."""
+    finished_only: bool = False
+    """Leave out participants who have not finished."""
+    keep_failed: bool = False
+    """Keep those who failed the attention checks."""
+    sigma: PerConstraint | None = None
+    """The Gaussian prior's standard deviation. By default there is no prior."""
+    mu: PerConstraint | None = None
+    fixed: PerConstraint | None = None
+    allow_negative: bool = False
+    predictions: bool = False
+    """Also give the fitted probabilities, beside the counts."""
+
+
+@operation(
+    FitResponsesRequest,
+    FitResult,
+    rpc="ExperimentService/FitResponses",
+    route="POST /v1/responses/fit",
+)
+def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
+    """Fit MaxEnt weights to an experiment's responses, or to jsPsych exports."""
+    if (request.experiment is None) != bool(request.files):
+        raise InvalidInput("give one of experiment and files")
+    model = None if request.model is None else context.model(request.model)
+    if request.experiment:
+        counts, notes, own = _stored(request.experiment, request, context)
+        model = model or own
+    elif model is None:
+        raise InvalidInput("model: files need one, for its constraints")
+    else:
+        found = request.read()
+        counts, missed = _counts(found), sum(not answer.choice for answer in found.answers)
+        notes = [f"Unanswered trials, left out: {missed:,}."] * bool(missed)
+    if not counts:
+        raise InvalidInput(" ".join(["there are no choices or typed answers to fit.", *notes]))
+    tableaux, strays = choices.observed(model.source, counts, context.control)
+    if strays:
+        commonest = listing([f"{answer!r:.40}" for answer, _ in strays.most_common()], most=10)
+        notes.append(f"Answers that are no candidate, left out: {strays.total():,} ({commonest}).")
+    settings = {name: value for name, value in request if name in FitRequest.model_fields}
+    grammar = model.source if isinstance(model.source, Grammar) else None
+    asked = FitRequest.checked(settings | {"data": tableaux, "grammar": grammar})
+    result = decoded(fit.run(asked, context))
+    result.notes += [f"Responses fitted: {tableaux.total_frequency:,.0f}.", *notes]
+    return result
+
+
+def _stored(
+    name: str, request: FitResponsesRequest, context: Context
+) -> tuple[choices.Counts, list[str], Model]:
+    key = context.store.experiments.get(name).experiment
+    experiment = load(context.store.experiments, key)
+    rows = export.answered(context.store.participants, key)
+    allowed = experiment.file.allowed_misses
+    left_out = {
+        "failed the attention checks": {
+            row.who.participant
+            for row in rows
+            if row.who.misses > allowed and not request.keep_failed
+        },
+        "have not finished": {
+            row.who.participant
+            for row in rows
+            if request.finished_only and row.who.state == "running"
+        },
+    }
+    unwanted = set[str]().union(*left_out.values())
+    counts = choices.count(
+        (plan.input, plan.options, response.choice)
+        for who, _, plan, response in rows
+        if plan.kind == "item" and response.choice and who.participant not in unwanted
+    )
+    notes = [
+        f"Participants who {why}, left out: {len(who):,}." for why, who in left_out.items() if who
+    ]
+    return counts, notes, experiment.model

@@ -1,0 +1,185 @@
+"""Participants and their trials. The database holds only a digest of each token.
+
+Whoever changes a participant's trials locks that participant's row first, so processes that share
+the database agree on which of two responses came first.
+"""
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Literal, NamedTuple
+
+import sqlalchemy as sa
+
+from wugd.errors import NotFound
+from wugd.store.database import Database
+from wugd.store.tables import experiments, participants, trials
+
+ABANDONED_AFTER = timedelta(hours=1)
+"""Someone who has stopped for this long no longer holds a place."""
+
+
+class Participant(NamedTuple):
+    participant: str
+    digest: str
+    experiment: str
+    arrival: int
+    share: int | None
+    """None for one who was screened out."""
+    screening: dict[str, str]
+    recruiter_id: str | None
+    total: int
+    answered: int
+    misses: int
+    joined: datetime
+    active: datetime
+
+    @property
+    def state(self) -> Literal["running", "finished", "screened_out"]:
+        if self.share is None:
+            return "screened_out"
+        return "finished" if self.answered == self.total else "running"
+
+
+class StoredTrial(NamedTuple):
+    trial: int
+    plan: str
+    response: str | None
+    received: datetime | None
+
+
+Seat = Callable[[int, Callable[[], dict[int, int]]], tuple[Participant, Mapping[int, str]]]
+"""Given the number of an arrival and a way to count each share's places: their row and plans."""
+
+# Participants wait for these, so they are built once.
+_WHO = participants.c.participant == sa.bindparam("who")
+_WHOSE = trials.c.participant == sa.bindparam("who")
+_WHICH = sa.and_(_WHOSE, trials.c.trial == sa.bindparam("number"))
+_TRIAL = [trials.c[field] for field in StoredTrial._fields]
+_FIND = participants.select().where(_WHO)
+_LOCK = _FIND.with_for_update()
+_TRIALS = sa.select(*_TRIAL).where(_WHOSE).order_by(trials.c.trial)
+_ONE_TRIAL = sa.select(*_TRIAL).where(_WHICH)
+_WITH_TRIAL = sa.select(participants, *_TRIAL).outerjoin(trials, _WHICH).where(_WHO)
+_ANSWER = trials.update().where(_WHICH, trials.c.response.is_(None))
+_COUNT = participants.update().where(_WHO)
+_ARRIVE = (
+    experiments.update()
+    .where(experiments.c.experiment == sa.bindparam("key"), experiments.c.open)
+    .values(arrivals=experiments.c.arrivals + 1)
+    .returning(experiments.c.arrivals)
+)
+
+
+class Participants:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def add(self, experiment: str, who: str, seat: Seat) -> Participant | None:
+        """Arrivals take turns. None if it has closed; one who is already there is left as is."""
+        with self._database.writing() as connection:
+            if (arrival := connection.scalar(_ARRIVE, {"key": experiment})) is None:
+                return None
+            if row := connection.execute(_FIND, {"who": who}).first():
+                connection.rollback()
+                return Participant(*row)
+            participant, plans = seat(arrival, lambda: _places(connection, experiment))
+            connection.execute(participants.insert(), participant._asdict())
+            if rows := [{"participant": who, "trial": n, "plan": p} for n, p in plans.items()]:
+                connection.execute(trials.insert(), rows)
+        return participant
+
+    def find(self, who: str, trial: int = 0) -> tuple[Participant | None, StoredTrial | None]:
+        """With one of their trials."""
+        with self._database.reading() as connection:
+            row = connection.execute(_WITH_TRIAL, {"who": who, "number": trial}).first()
+        if row is None:
+            return None, None
+        own = len(Participant._fields)
+        return Participant(*row[:own]), StoredTrial(*row[own:]) if row.plan else None
+
+    def origins(self, who: str) -> list[str] | None:
+        """Those of the participant's experiment."""
+        query = sa.select(experiments.c.origins).join(participants).where(_WHO)
+        with self._database.reading() as connection:
+            origins: list[str] | None = connection.scalar(query, {"who": who})
+        return origins
+
+    def trials(self, who: str) -> list[StoredTrial]:
+        with self._database.reading() as connection:
+            return [StoredTrial(*row) for row in connection.execute(_TRIALS, {"who": who})]
+
+    def add_trial(self, who: str, number: int, plan: str) -> None:
+        """Unless a rival request has added one with this number."""
+        with self._database.writing() as connection:
+            _locked(connection, who)
+            if not connection.execute(_ONE_TRIAL, {"who": who, "number": number}).first():
+                connection.execute(
+                    trials.insert(), {"participant": who, "trial": number, "plan": plan}
+                )
+
+    def answer(
+        self, who: str, number: int, response: str, is_miss: bool
+    ) -> tuple[Participant, str | None]:
+        """Store a response durably. If the trial already has one, that stands and is returned."""
+        now, trial = datetime.now(UTC), {"who": who, "number": number}
+        with self._database.writing() as connection:
+            was = _locked(connection, who)
+            if not connection.execute(
+                _ANSWER, trial | {"response": response, "received": now}
+            ).rowcount:
+                return was, connection.execute(_ONE_TRIAL, trial).one().response
+            answered, misses = was.answered + 1, was.misses + is_miss
+            connection.execute(
+                _COUNT, {"who": who, "answered": answered, "misses": misses, "active": now}
+            )
+        return was._replace(answered=answered, misses=misses, active=now), None
+
+    def delete(self, who: str) -> Participant:
+        with self._database.erasing() as connection:
+            was = _locked(connection, who)
+            connection.execute(trials.delete().where(_WHOSE), {"who": who})
+            connection.execute(participants.delete().where(_WHO), {"who": who})
+        return was
+
+    def of(self, experiment: str) -> list[Participant]:
+        """In their order of arrival."""
+        query = participants.select().where(participants.c.experiment == experiment)
+        with self._database.reading() as connection:
+            rows = connection.execute(query.order_by(participants.c.arrival))
+            return [Participant(*row) for row in rows]
+
+    def responses(self, experiment: str) -> Iterator[tuple[str, StoredTrial]]:
+        """Each answered trial with its participant's id, in their order of arrival."""
+        query = (
+            sa.select(trials.c.participant, *_TRIAL)
+            .join(participants)
+            .where(participants.c.experiment == experiment, trials.c.response.is_not(None))
+            .order_by(participants.c.arrival, trials.c.trial)
+        )
+        with self._database.reading() as connection:
+            rows = connection.execute(query).all()
+        return ((row[0], StoredTrial(*row[1:])) for row in rows)
+
+
+def unknown() -> NotFound:
+    return NotFound("there is no such participant")
+
+
+def _locked(connection: sa.Connection, who: str) -> Participant:
+    if row := connection.execute(_LOCK, {"who": who}).first():
+        return Participant(*row)
+    raise unknown()
+
+
+def _places(connection: sa.Connection, experiment: str) -> dict[int, int]:
+    """By share, how many have finished or are still at work."""
+    columns = participants.c
+    holds_place = sa.or_(
+        columns.answered == columns.total, columns.active > datetime.now(UTC) - ABANDONED_AFTER
+    )
+    query = (
+        sa.select(columns.share, sa.func.count())
+        .where(columns.experiment == experiment, columns.share.is_not(None), holds_place)
+        .group_by(columns.share)
+    )
+    return {share: places for share, places in connection.execute(query)}  # noqa: C416
