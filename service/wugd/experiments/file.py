@@ -78,6 +78,7 @@ class Labels(Message):
     incomplete: Label = "Please answer before you go on."
     offline: Label = "The connection is lost. Trying again…"
     code: Label = "Your completion code"
+    id: Label = "Your participant number"
     leave: Label = "Continue"
 
 

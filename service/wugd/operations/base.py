@@ -113,7 +113,7 @@ class Operation(Generic[Request, Result]):
 
         For `submit_job`, the clients add an idempotency key.
         """
-        return self.route.startswith("GET") or self.name in ("predict", "submit_job")
+        return self.route.startswith("GET") or self.name in ("predict", "submit_job", "respond")
 
     @cached_property
     def in_path(self) -> dict[str, str]:

@@ -20,6 +20,7 @@ from wugd.rest.endpoint import Endpoint, ErrorResult, caller_of, refusal
 from wugd.rest.events import add_events
 from wugd.rest.openapi import KEY, route_options
 from wugd.rest.origins import with_origins
+from wugd.rest.participant import add_participant_page
 from wugd.serving import Service
 
 _JSON = "application/json"
@@ -42,6 +43,7 @@ def create_app(service: Service) -> ASGIApp:
         api.router.routes.append(Route(options["path"], endpoint, methods=options["methods"]))
         api.add_api_route(**options)
     add_events(api, service)
+    add_participant_page(api, service)
     _add_upkeep(api, service)
     return _with_shortcut(with_origins(api, service), Endpoint(predict, service))
 

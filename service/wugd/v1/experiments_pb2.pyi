@@ -767,6 +767,7 @@ class Labels(_message.Message):
     OFFLINE_FIELD_NUMBER: _builtins.int
     CODE_FIELD_NUMBER: _builtins.int
     LEAVE_FIELD_NUMBER: _builtins.int
+    ID_FIELD_NUMBER: _builtins.int
     agree: _builtins.str
     start: _builtins.str
     next: _builtins.str
@@ -778,6 +779,7 @@ class Labels(_message.Message):
     offline: _builtins.str
     code: _builtins.str
     leave: _builtins.str
+    id: _builtins.str
     def __init__(
         self,
         *,
@@ -792,10 +794,11 @@ class Labels(_message.Message):
         offline: _builtins.str = ...,
         code: _builtins.str = ...,
         leave: _builtins.str = ...,
+        id: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agree", b"agree", "choose", b"choose", "code", b"code", "incomplete", b"incomplete", "leave", b"leave", "next", b"next", "offline", b"offline", "play", b"play", "rate", b"rate", "start", b"start", "write", b"write"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agree", b"agree", "choose", b"choose", "code", b"code", "id", b"id", "incomplete", b"incomplete", "leave", b"leave", "next", b"next", "offline", b"offline", "play", b"play", "rate", b"rate", "start", b"start", "write", b"write"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
