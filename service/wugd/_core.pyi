@@ -406,3 +406,46 @@ class Typology:
     def json(self, labels: list[str]) -> bytes:
         """The languages, given a label for each contender."""
     def protobuf(self, labels: list[str]) -> bytes: ...
+
+@final
+class WugMaker:
+    def __new__(
+        cls, grammar: Grammar, design: dict[str, object], control: Control | None
+    ) -> WugMaker: ...
+    @property
+    def warnings(self) -> list[str]: ...
+    def batch(self, seed: int, number: int, control: Control | None) -> list[list[str]]:
+        """By cell, its words."""
+
+class _Rehearsal(TypedDict):
+    checkpoints: list[int]
+    items: int
+    runs: int
+    seed: int
+
+class _Curves(TypedDict):
+    adaptive: list[float]
+    random: list[float]
+
+@final
+class Adviser:
+    @staticmethod
+    def for_weights(
+        pool: Tableaux,
+        weights: list[float],
+        temperature: float,
+        sigma: float,
+        truth: list[float] | None,
+        control: Control | None,
+    ) -> Adviser: ...
+    @staticmethod
+    def for_rivals(predictions: list[Predictions], control: Control | None) -> Adviser: ...
+    def next(
+        self,
+        responses: list[tuple[tuple[str, str], int]],
+        seen: list[str],
+        count: int,
+        seed: int,
+        control: Control | None,
+    ) -> list[str]: ...
+    def rehearse(self, plan: _Rehearsal, control: Control | None) -> _Curves: ...

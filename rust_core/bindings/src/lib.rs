@@ -2,6 +2,7 @@
 
 mod call;
 mod choices;
+mod design;
 mod encode;
 mod fit;
 mod frameworks;
@@ -21,6 +22,8 @@ mod _core {
     use super::call::Control;
     #[pymodule_export]
     use super::choices::{best_parses, sample_outputs};
+    #[pymodule_export]
+    use super::design::{Adviser, WugMaker};
     #[pymodule_export]
     use super::fit::{covariance, fit, information};
     #[pymodule_export]

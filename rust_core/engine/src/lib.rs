@@ -37,5 +37,7 @@ pub mod induce;
 
 pub mod simulate;
 
+pub mod design;
+
 pub use control::Control;
 pub use error::{Error, Result};

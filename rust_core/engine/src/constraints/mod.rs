@@ -13,11 +13,11 @@ mod compile;
 mod ngrams;
 mod pattern;
 
-pub use automaton::State;
+pub use automaton::{Automaton, State};
 use bank::{Bank, bits};
 pub use compile::Declared;
 pub use ngrams::Template;
-pub use pattern::Environment;
+pub use pattern::{Environment, sequence};
 
 use crate::notation::{Domain, Side};
 use crate::segments::{Form, Pair, Symbol, SymbolSet};

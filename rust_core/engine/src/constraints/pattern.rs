@@ -3,7 +3,9 @@
 use indexmap::IndexSet;
 
 use super::automaton::Automaton;
-use crate::notation::{Context, Head, Item, Parsed, Repeat, Typed, parse_context, parse_rule};
+use crate::notation::{
+    Context, Head, Item, Parsed, Repeat, Typed, parse_context, parse_items, parse_rule,
+};
 use crate::segments::{Classes, Feature, Inventory, Matcher, Symbol, SymbolSet};
 
 /// An automaton keeps its places in a pattern as the bits of a `u64`.
@@ -146,6 +148,16 @@ fn sides(
 }
 
 pub const TOO_INTRICATE: &str = "it needs too large an automaton; shorten its runs of fixed length";
+
+/// An automaton that has matched in each gap where a sequence of terms ends.
+pub fn sequence(typed: Typed, classes: &Classes) -> Parsed<Automaton> {
+    let (tier, left) = (classes.inventory.all_segments(), parse_items(typed)?);
+    if left.is_empty() {
+        return Err(typed.fault("a pattern needs a term"));
+    }
+    let (steps, _) = sides(typed, &Context { left, right: Vec::new() }, 0, &tier, classes)?;
+    Automaton::new(&steps, &tier).ok_or_else(|| typed.fault(TOO_INTRICATE))
+}
 
 /// `LEFT _ RIGHT` by itself, which holds of a segment or of the gap between two.
 #[derive(Debug)]

@@ -66,6 +66,10 @@ impl Grammar {
         Ok(Self { source, generator, constraints, declared, names, lexicon })
     }
 
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
     pub fn constraints(&self) -> &[ConstraintName] {
         &self.names
     }

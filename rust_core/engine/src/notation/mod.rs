@@ -6,7 +6,7 @@ mod typed;
 
 pub use file::{Attested, ConstraintEntry, Domain, Gen, GrammarFile, Side, Stresses, Table, Text};
 pub use pattern::{
-    Context, Head, Item, RESERVED, Repeat, Rule, Term, TermKind, parse_context, parse_rule,
-    parse_term, parse_terms,
+    Context, Head, Item, RESERVED, Repeat, Rule, Term, TermKind, parse_context, parse_items,
+    parse_rule, parse_term, parse_terms,
 };
 pub use typed::{Fault, Parsed, Typed};

@@ -78,6 +78,14 @@ pub fn parse_context(typed: Typed<'_>) -> Parsed<Context<'_>> {
     Ok(context)
 }
 
+/// One side of a context, by itself.
+pub fn parse_items(typed: Typed<'_>) -> Parsed<Vec<Item<'_>>> {
+    let mut parser = Parser { typed, position: 0 };
+    let items = parser.items()?;
+    parser.end("a pattern is a sequence of terms without / or _, as in C C #")?;
+    Ok(items)
+}
+
 /// One or more terms, side by side.
 pub fn parse_terms(typed: Typed<'_>) -> Parsed<Vec<Term<'_>>> {
     let mut parser = Parser { typed, position: 0 };

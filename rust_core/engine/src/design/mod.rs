@@ -1,0 +1,16 @@
+//! Designing wug tests: the words, and the order in which to ask them.
+
+mod adaptive;
+mod cell;
+mod chain;
+mod rivals;
+mod sieve;
+mod trials;
+mod weights;
+mod wugs;
+
+pub use adaptive::{Adviser, Aim, Pool};
+pub use rivals::Rivals;
+pub use trials::{Curves, Rehearsal};
+pub use weights::Weights;
+pub use wugs::{Cell, Design, WugMaker};
