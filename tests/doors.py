@@ -145,6 +145,8 @@ COMMANDS = {
     "acceptability": ("acceptability", "data"),
     "bands": ("bands", "data"),
     "study": ("study", "name"),
+    "draw": ("draw", "pictures"),
+    "report": ("report", "operation", "result"),
     "parse": ("parse", "model", "input", "output"),
     "sample": ("sample", "model", "inputs"),
     "create_experiment": ("experiment create", "experiment"),
@@ -187,6 +189,10 @@ class Command(Door):
         arguments = name.split()
         if "text" in request:
             request["text"] = self.file(request["text"])
+        for field in request.keys() & {"pictures", "result"}:
+            request[field] = self.file(json.dumps(request[field]))
+        if operation.name == "draw":
+            arguments += [f"--model={model}" for model in request.pop("models", [])]
         for own in request.pop("tableaux", []):
             arguments += [f"--candidate={candidate}" for candidate in own["candidates"]]
             request["inputs"] = [own["input"]]
@@ -255,8 +261,12 @@ class Grpc(Door):
         asked, answer = map(
             message_factory.GetMessageClass, (method.input_type, method.output_type)
         )
-        inner = request.pop("request", None)
+        inner, result = request.pop("request", None), request.pop("result", None)
         message = json_format.ParseDict(_long_form(method.input_type, request), asked())
+        if result is not None:
+            kind = method_of(OPERATIONS[request["operation"]]).output_type
+            packed = message_factory.GetMessageClass(kind)()
+            message.result.Pack(json_format.ParseDict(result, packed))
         if inner is not None:
             kind = method_of(OPERATIONS[request["operation"]]).input_type
             packed = message_factory.GetMessageClass(kind)()

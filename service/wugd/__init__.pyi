@@ -1,3 +1,4 @@
+from . import plots as plots
 from ._core import VERSION as VERSION
 from ._core import Control as Control
 from ._core import Tableaux as Tableaux
@@ -57,6 +58,9 @@ from .library.models import load_grammar as load_grammar
 from .library.models import load_model as load_model
 from .library.models import save_model as save_model
 from .library.models import show_model as show_model
+from .library.pictures import draw as draw
+from .library.pictures import pictures as pictures
+from .library.pictures import report as report
 from .library.ranking import acceptability as acceptability
 from .library.ranking import bands as bands
 from .library.ranking import bounding as bounding

@@ -15,6 +15,7 @@ from wugd.cli import (
     maxent,
     models,
     participants,
+    pictures,
     ranking,
     serve,
     simulations,
@@ -31,6 +32,7 @@ app.add_typer(ranking.app)
 app.add_typer(typology.app)
 app.add_typer(simulations.app)
 app.add_typer(study.app)
+app.add_typer(pictures.app)
 app.add_typer(models.app, name="models")
 app.add_typer(experiments.app, name="experiment")
 app.add_typer(participants.app, name="participant")

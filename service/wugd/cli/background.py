@@ -35,7 +35,7 @@ class Background(NamedTuple):
 
 asked: ContextVar[Background | None] = ContextVar("background", default=None)
 
-_WRITING = ("output", "hasse")
+_WRITING = ("output", "hasse", "plot", "report")
 _FLAG = typer.Option("--background", help="Queue it as a job, and print the job's ID.")
 _KEY = typer.Option(metavar="TEXT", help="With --background: the same key gives the same job.")
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.pictures import pictured
 from wugd.cli.running import progress_bar, run_and_print
 
 if TYPE_CHECKING:
@@ -45,6 +46,7 @@ def _progress(status: "JobStatus") -> str | None:
 
 
 @jobs.command()
+@pictured
 def show(job: Job, as_json: options.Json = False) -> None:
     """Show a job's state and progress, and its result or the cause of its failure."""
     from wugd.operations.jobs import show_job
@@ -74,7 +76,7 @@ def watch(job: Job, as_json: options.Json = False) -> None:
     with progress_bar() as control:
         for status in watch_job(job):
             control.report(status.stage or status.state, status.done, status.total)
-    show(job, as_json)
+    show(job=job, as_json=as_json)
     if status.state != "succeeded":
         raise typer.Exit(1)
 

@@ -9,6 +9,7 @@ from wugd.cli import options, tables
 from wugd.cli.background import long
 from wugd.cli.data import Data, OpenFile, PriorSpread, reads_data
 from wugd.cli.options import constraint_values, per_constraint
+from wugd.cli.pictures import pictured
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
@@ -69,6 +70,7 @@ def _show_marks(result: "TableauResult") -> Iterator[str]:
 
 @app.command()
 @long
+@pictured
 @reads_data
 def fit(
     data: Data,
@@ -181,6 +183,7 @@ def _show_weights(result: "FitResult") -> str:
 
 
 @app.command()
+@pictured
 @reads_data
 def evaluate(
     data: Data,
@@ -226,6 +229,7 @@ def _show_evaluation(result: "EvaluateResult") -> str:
 
 
 @app.command()
+@pictured
 @reads_data
 def predict(
     open_file: OpenFile,

@@ -9,6 +9,7 @@ from wugd.cli import options, tables
 from wugd.cli.background import long
 from wugd.cli.data import Data, reads_data
 from wugd.cli.learner import Learner, takes_learner
+from wugd.cli.pictures import pictured
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
@@ -21,6 +22,7 @@ app = typer.Typer()
 
 @app.command()
 @long
+@pictured
 @reads_data
 def rank(
     data: Data,
@@ -140,6 +142,7 @@ def _show_pairs(pairs: "list[Pair]") -> str:
 
 @app.command()
 @long
+@pictured
 @reads_data
 @takes_learner
 def learn(

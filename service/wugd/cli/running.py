@@ -7,7 +7,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from wugd._core import Control
-from wugd.cli import background
+from wugd.cli import background, pictures
 from wugd.cli.output import result_writer
 
 if TYPE_CHECKING:
@@ -32,21 +32,29 @@ def run_and_print(
     if job := background.asked.get():
         job.submit(operation, request(operation, **fields), as_json)
     write = result_writer(output) if output else None
+    result: Result | Encoded[Result]
+    draw = None
     with progress_bar() as control:
         asked = request(operation, **fields)
-        result = operation.run(asked, Context(control))
+        if wanted := pictures.wanted.get():
+            result, draw = wanted.run(operation, asked, Context(control))
+        else:
+            result = operation.run(asked, Context(control))
     for note in getattr(asked, "notes", []):
         print(f"Note: {note}", file=sys.stderr)
     if write:
         write(asked, decoded(result))
     if as_json:
         sys.stdout.buffer.write(result.to_json() + b"\n")
-        return result
-    result = decoded(result)
-    if not (write and (getattr(result, "predictions", None) or hasattr(result, "tableaux"))):
-        print(show(result), flush=True)
-    for warning in getattr(result, "warnings", []):
-        print(f"Warning: {warning}", file=sys.stderr)
+    else:
+        result = decoded(result)
+        if not (write and (getattr(result, "predictions", None) or hasattr(result, "tableaux"))):
+            print(show(result), flush=True)
+        for warning in getattr(result, "warnings", []):
+            print(f"Warning: {warning}", file=sys.stderr)
+    # Last, so that a picture which cannot be written does not cost the result.
+    if draw:
+        draw()
     return result
 
 

@@ -9,6 +9,7 @@ from wugd.cli import options, tables
 from wugd.cli.background import long
 from wugd.cli.data import OpenFile, reads_data
 from wugd.cli.learner import Learner, takes_learner
+from wugd.cli.pictures import pictured
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
@@ -39,6 +40,7 @@ _SCORES = {"sse": "SSE", "kl": "KL", "retention": "Retention", "success": "Succe
 
 @app.command()
 @long
+@pictured
 @reads_data
 @takes_learner
 def learnability(
@@ -90,6 +92,7 @@ def _comparison(text: str) -> dict[str, str]:
 
 @app.command()
 @long
+@pictured
 @reads_data
 @takes_learner
 def iterate(

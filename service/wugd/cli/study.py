@@ -7,6 +7,7 @@ import typer
 
 from wugd.cli import options, tables
 from wugd.cli.background import long
+from wugd.cli.pictures import pictured
 from wugd.cli.running import run_and_print
 
 if TYPE_CHECKING:
@@ -17,6 +18,7 @@ app = typer.Typer()
 
 @app.command()
 @long
+@pictured
 def study(
     name: Annotated[str, typer.Argument(help="Such as ranking or frameworks.")],
     data: Annotated[

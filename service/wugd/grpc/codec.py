@@ -13,7 +13,9 @@ from wugd import v1
 from wugd.errors import InvalidInput
 from wugd.messages import ConstraintValues, Encoded, Message
 from wugd.operations import Operation
+from wugd.operations.draw import named_operation
 from wugd.operations.jobs import ShowJobResult, long_operation
+from wugd.v1.drawing_pb2 import ReportRequest
 from wugd.v1.jobs_pb2 import SubmitJobRequest
 
 for _module in pkgutil.iter_modules(v1.__path__):
@@ -49,6 +51,8 @@ class Codec:
             if not message.request.Is(expected):
                 raise InvalidInput(f"request: {operation.name} takes a {expected.full_name}")
             fields["request"] = Codec(operation).decode(message.request.value)
+        if isinstance(message, ReportRequest):
+            fields["result"] = _unpacked_result(message)
         return fields
 
     def encode(self, result: Message | Encoded[Any]) -> bytes:
@@ -70,6 +74,20 @@ class Codec:
         }
         fields = job.model_dump(exclude_none=True, exclude={"result"}) | {"result": packed}
         return self._result(**fields).SerializeToString()
+
+
+def _unpacked_result(request: ReportRequest) -> dict[str, Any]:
+    """Unlike a request, a result needs its zeros and empty lists."""
+    kind = method_of(named_operation(request.operation)).output_type
+    result = message_factory.GetMessageClass(kind)()
+    try:
+        if request.result.Unpack(result):
+            return json_format.MessageToDict(
+                result, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+            )
+    except (DecodeError, json_format.Error, ValueError):
+        pass
+    raise InvalidInput(f"result: {request.operation} gives a {kind.full_name}")
 
 
 def _has_values(message: Descriptor) -> bool:

@@ -29,18 +29,18 @@ GrammarLike: TypeAlias = PathOrName | Grammar | Model
 ModelLike: TypeAlias = PathOrName | Model
 
 
-def call(operation: Operation[Request, Result], **fields: Any) -> Result:
+def call(operation: Operation[Request, Result], /, **fields: Any) -> Result:
     """Run an operation. A `control` field watches or cancels it; fields that are None are unset."""
     return decoded(run(operation, **fields))
 
 
 def run(
-    operation: Operation[Request, Result], control: Control | None = None, **fields: Any
+    operation: Operation[Request, Result], /, control: Control | None = None, **fields: Any
 ) -> Result | Encoded[Result]:
     return operation.run(request(operation, **fields), Context(control))
 
 
-def request(operation: Operation[Request, Result], **fields: Any) -> Request:
+def request(operation: Operation[Request, Result], /, **fields: Any) -> Request:
     given = {name: value for name, value in fields.items() if value is not None}
     if isinstance(given.get("weights"), str | PathLike | Source) or hasattr(
         given.get("weights"), "columns"

@@ -28,6 +28,7 @@ _MODULES = [
     "experiments",
     "participants",
     "responses",
+    "draw",
 ]
 
 

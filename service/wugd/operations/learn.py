@@ -161,6 +161,8 @@ class LearnResult(Message):
     """With predictions, unless an observed output has probability 0."""
     samples: int | None = None
     """Evaluations per input, if the predictions were sampled."""
+    noise: float = 0.0
+    """The standard deviation that evaluation adds to each value."""
     warnings: list[str]
     saved: str | None = None
     """The name and version that it was saved as."""
@@ -270,6 +272,7 @@ def _result(request: LearnRequest, found: list["_core._Run"], names: Names) -> L
         trials=request.trials,
         seed=request.seed or 0,
         runs=runs,
+        noise=request.kind.noise,
         warnings=_warnings(found, names),
     )
     if len(runs) > 1:

@@ -93,7 +93,13 @@ def histogram(
     import numpy as np
 
     finite = [value for value in values if math.isfinite(value)]
-    counts, edges = np.histogram(finite, bins=min(max(math.isqrt(len(finite)), 5), 50))
+    low, high = min(finite, default=0), max(finite, default=0)
+    # Values that are all but equal would leave the bins no width.
+    spare = max(abs(high), 1) / 20 if math.isclose(low, high, abs_tol=1e-12) else 0
+    bins = min(max(math.isqrt(len(finite)), 5), 50)
+    if high - low < 50 and abs(high) < 1e9 and all(value == round(value) for value in finite):
+        spare, bins = 0.5, round(high - low) + 1
+    counts, edges = np.histogram(finite, bins, (low - spare, high + spare))
     found = {"edges": edges.tolist(), "counts": counts.tolist(), "marks": marks or {}}
     return Picture.checked({"y_label": "Runs", **words, "histogram": found})
 

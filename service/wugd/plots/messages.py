@@ -1,17 +1,21 @@
 """What a picture holds."""
 
+import re
+from collections.abc import Iterable
 from itertools import pairwise
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from wugd.messages import Message, listing
 
+MAX_PANELS = 24
 MAX_POINTS = 200_000
 MAX_ROWS = 200
 MAX_SERIES = 40
 MAX_BINS = 1000
 
+Format = Literal["svg", "png", "pdf"]
 # Beyond this the width of an axis overflows.
 Number = Annotated[float, Field(ge=-1e100, le=1e100)]
 
@@ -105,3 +109,9 @@ class Picture(Message):
         if sum(bool(getattr(self, kind)) for kind in _KINDS) != 1:
             raise ValueError(f"a picture has exactly one of {listing(_KINDS)}")
         return self
+
+
+def file_names(pictures: Iterable[Picture]) -> list[str]:
+    """Their numbers and titles, in letters that any file system takes."""
+    words = (re.findall(r"[^\W_]+", picture.title.lower()[:50]) for picture in pictures)
+    return ["-".join([str(number), *title]) for number, title in enumerate(words, 1)]

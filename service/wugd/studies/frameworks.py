@@ -12,14 +12,16 @@ from itertools import product
 from statistics import correlation, fmean
 
 import wugd
+from wugd import plots
 from wugd.errors import InvalidInput
 from wugd.formats import Source
+from wugd.plots import Interval, Picture
 from wugd.studies import Figure, Setting, case, exactly, near, table
 
 TURKISH_WUGS = "wug/kuzum99__turkish_testing.txt"
 
 
-def figures(setting: Setting) -> Iterator[Figure]:
+def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield from _strata()
     yield from _bounding(setting.seed)
     yield from _dutch()
@@ -38,21 +40,24 @@ def _strata() -> Iterator[Figure]:
     )
 
 
-def _bounding(seed: int) -> Iterator[Figure]:
+def _bounding(seed: int) -> Iterator[Figure | Picture]:
     grammars = [
         ("MaxEnt, weights 1", "maxent", 1, (0.297, 0.297, 0.297, 0.109)),
         ("Stochastic OT, equal values", "stochastic-ot", 100, (0.5, 0.5, 0, 0)),
         ("Noisy HG, weights 10", "noisy-hg", 10, (0.5, 0.5, 0, 0)),
     ]
+    rows = []
     for name, framework, weight, targets in grammars:
         rates = table(
             wugd.evaluate(case("bounding"), weight, framework=framework, seed=seed).predictions
         )
         for ((_, output), rate), target in zip(rates.items(), targets, strict=True):
+            rows.append(Interval(label=output, value=rate, group=name))
             published = None if output != "bounded" else "above 0" if target else 0
             yield near(
                 f"{name}: P({output})", rate, target, 0.01 if target else 0, published=published
             )
+    yield Picture(title="A harmonically bounded candidate", x_label="Probability", intervals=rows)
     light = wugd.evaluate(case("bounding"), 1, framework="noisy-hg", seed=seed)
     rate, note = table(light.predictions)["in", "bounded"], "noise can make a weight negative"
     yield near("Noisy HG, weights 1: P(bounded)", rate, 0.017, 0.01, note=note)
@@ -66,7 +71,7 @@ def _dutch() -> Iterator[Figure]:
         yield near(name, rates[final, "voiced"], target, published=published.get(final))
 
 
-def _turkish(wugs: Source) -> Iterator[Figure]:
+def _turkish(wugs: Source) -> Iterator[Figure | Picture]:
     data, (cells, human) = case("turkish"), _turkish_items(wugs)
     vowels, free = data.constraints[13:], dict.fromkeys(data.constraints, 10.0)
     fit = partial(wugd.fit, data, predictions=True)
@@ -87,6 +92,11 @@ def _turkish(wugs: Source) -> Iterator[Figure]:
     for name, learned, targets in learners:
         fitted = table(learned.predictions)
         rates = [fitted[cell, "alternate"] for cell in cells]
+        title = f"Turkish wugs, vowel constraints {name}"
+        stops = [cell.partition("-")[0] for cell in cells]
+        yield plots.observed_predicted(
+            human, rates, groups=stops, title=title, x_label="Model", y_label="Speakers"
+        )
         measures = [("r with speakers", correlation(rates, human)), *gaps(rates)]
         for (measure, value), target in zip(measures, targets, strict=True):
             yield near(f"Turkish, vowel constraints {name}: {measure}", value, target, 0.01)

@@ -13,7 +13,9 @@ from itertools import combinations, product
 from statistics import fmean
 
 import wugd
+from wugd import plots
 from wugd.operations.fit import FitResult
+from wugd.plots import Interval, Picture
 from wugd.studies import Figure, Setting, above, below, exactly, near, table
 
 # A word is three of P (paa) and T (ta).
@@ -85,17 +87,29 @@ class Learner:
         return min(self.rate(word, 1 - _latin(word), 1 - _latin(word)) for word in REGULAR)
 
 
-def figures(setting: Setting) -> Iterator[Figure]:
+def figures(setting: Setting) -> Iterator[Figure | Picture]:
     learners = {name: Learner(name, setting) for name in EXPECTED}
     for name, (objective, index) in EXPECTED.items():
         label, learner = f"Exceptions {name or 'none'}", learners[name]
         yield near(f"{label}: objective", learner.fit.objective, objective, 0.001)
         note = f"tolerance principle: the rule is {'kept' if _is_tolerated(name) else 'lost'}"
         yield near(f"{label}: QS index", learner.qs_index(), index, 0.05, note=note)
+    yield from _pictures(learners)
     yield from _extremes(learners[""], learners["abcd"])
     yield from _intermediate(learners)
     yield from _published_weights(learners[""])
     yield from _tolerance(learners)
+
+
+def _pictures(learners: dict[str, Learner]) -> Iterator[Picture]:
+    rows = [
+        Interval(label=name or "none", value=it.qs_index(), group=f"{len(name)} of 4")
+        for name, it in learners.items()
+    ]
+    title = "Quantity sensitivity, by exceptions"
+    yield Picture(title=title, x_label="QS index", y_label="Exceptional words", intervals=rows)
+    latin, lexical = learners[""].fit.weights, learners["abcd"].fit.weights
+    yield plots.versus(latin, lexical, x_label="Latin stress", y_label="Lexical stress")
 
 
 def _extremes(latin: Learner, lexical: Learner) -> Iterator[Figure]:

@@ -9,13 +9,15 @@ from collections.abc import Iterator
 from statistics import fmean
 
 import wugd
+from wugd import plots
+from wugd.plots import Picture
 from wugd.studies import Figure, Setting, above, case, near, table, within
 
 NOVEL = "novel", "alternate"
 KNOWN = ("listed-alternating", "alternate"), ("listed-plain", "keep")
 
 
-def figures(setting: Setting) -> Iterator[Figure]:
+def figures(setting: Setting) -> Iterator[Figure | Picture]:
     data = case("uselisted")
 
     one = table(wugd.fit(data, sigma=10, listed="one-stage", predictions=True).predictions)
@@ -36,3 +38,6 @@ def figures(setting: Setting) -> Iterator[Figure]:
     two = table(wugd.fit(data, listed="two-stage", predictions=True).predictions)
     yield above("Two stages: least P of a known word", min(two[word] for word in KNOWN), 0.99)
     yield near("Two stages: P(a new word alternates)", two[NOVEL], 0.8)
+
+    rates = {"The lexicon": 0.8, "Two stages": two[NOVEL], "GLA": rate, "One fit": one[NOVEL]}
+    yield plots.weights(rates, title="How often a new word alternates", x_label="Probability")

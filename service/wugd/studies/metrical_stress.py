@@ -10,8 +10,10 @@ from collections.abc import Iterator
 from itertools import product
 
 import wugd
+from wugd import plots
 from wugd.errors import InvalidInput
 from wugd.formats import Source
+from wugd.plots import Picture
 from wugd.studies import Figure, Setting, exactly
 
 LANGUAGES = "hidden-structure/blprickett__ts_languages.tsv"
@@ -21,7 +23,7 @@ LEARNED = 0.9
 RESTARTS = 100
 
 
-def figures(setting: Setting) -> Iterator[Figure]:
+def figures(setting: Setting) -> Iterator[Figure | Picture]:
     tableaux = wugd.tableau("metrical-stress", INPUTS)
     yield exactly("Overt forms of the 62 inputs", len(tableaux.outputs), 3824, published=3824)
     yield exactly("Their parses", f"{tableaux.candidate_count:,}", "15,344", published="15,344")
@@ -29,7 +31,9 @@ def figures(setting: Setting) -> Iterator[Figure]:
         yield from _learning(read_languages(source), setting)
 
 
-def _learning(languages: dict[str, list[dict[str, str]]], setting: Setting) -> Iterator[Figure]:
+def _learning(
+    languages: dict[str, list[dict[str, str]]], setting: Setting
+) -> Iterator[Figure | Picture]:
     least, starts = {}, []
     for name, words in languages.items():
         fit = wugd.fit(
@@ -51,6 +55,7 @@ def _learning(languages: dict[str, list[dict[str, str]]], setting: Setting) -> I
     yield Figure(name="Languages learned from weights of 1", value=starts.count(1), published=115)
     yield Figure(name="Most starts that a language took", value=max(starts))
     yield Figure(name="Least probability of any form", value=min(least.values()))
+    yield plots.histogram(starts, title="Starts needed", x_label="Starts", y_label="Languages")
 
 
 def read_languages(source: Source) -> dict[str, list[dict[str, str]]]:

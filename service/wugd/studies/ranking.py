@@ -11,14 +11,16 @@ from statistics import fmean
 from typing import Any
 
 import wugd
+from wugd import plots
 from wugd.operations.learn import LearnResult
 from wugd.operations.rank import Algorithm
+from wugd.plots import Picture
 from wugd.studies import Figure, Setting, above, below, case, exactly, near, table, within
 
 Rates = dict[tuple[str, str], float]
 
 
-def figures(setting: Setting) -> Iterator[Figure]:
+def figures(setting: Setting) -> Iterator[Figure | Picture]:
     def learn(name: str, **settings: Any) -> LearnResult:
         shared: dict[str, Any] = {"runs": 20, "seed": setting.seed, "control": setting.control}
         return wugd.learn(case(name), predictions=False, **shared | settings)
@@ -86,9 +88,12 @@ def _allophony(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
         )
 
 
-def _variation(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
+def _variation(learn: Callable[..., LearnResult]) -> Iterator[Figure | Picture]:
     data, name = case("sashi-variable"), "sashi, 80/20"
-    rate = _rates("sashi-variable", learn("sashi-variable"))["sha", "sa"]
+    gradual = learn("sashi-variable")
+    rate = _rates("sashi-variable", gradual)["sha", "sa"]
+    caption = "The overlap of *sh and Ident gives the variation."
+    yield plots.rankings(gradual.mean_weights, title=f"{name}: the GLA's ranking", caption=caption)
     yield near(f"{name}, GLA: P(/sha/ → sa)", rate, 0.8, 0.02, published=0.8)
     rate = table(wugd.fit(data, predictions=True).predictions)["sha", "sa"]
     yield near(f"{name}, MaxEnt: P(/sha/ → sa)", rate, 0.8)
@@ -108,11 +113,14 @@ def _variation(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
     )
 
 
-def _convergence(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
+def _convergence(learn: Callable[..., LearnResult]) -> Iterator[Figure | Picture]:
     strata = _show(wugd.rank(case("pater2008")).strata)
     yield exactly("Pater's case, RCD: strata", strata, "C1 ≫ C2 ≫ C3 ≫ C4 ≫ C5")
-    settings = {"plasticity": 0.1, "trials": 100_000, "runs": 10}
+    settings = {"plasticity": 0.1, "trials": 100_000, "runs": 10, "checkpoints": 100}
     gla, magri = (learn("pater2008", rule=rule, **settings) for rule in ("gla", "magri"))
+    for rule, learned in ("the GLA", gla), ("Magri's rule", magri):
+        curves = next(picture for picture in wugd.pictures(learned) if picture.curves)
+        yield curves.model_copy(update={"title": f"Pater's case under {rule}"})
     yield above("Pater's case, GLA: lowest value", min(gla.mean_weights.values()), 400)
     yield within("Pater's case, GLA: accuracy", _accuracy("pater2008", gla), 0.62, 0.73)
     diverged = _count(gla, "diverged")

@@ -16,6 +16,7 @@ from typing import Any, NamedTuple
 
 import wugd
 from wugd.operations.learnability import LearnabilityResult
+from wugd.plots import Interval, Picture
 from wugd.studies import Figure, Setting, below, exactly, near
 
 PATTERNS = "stress/colincwilson__AppendixC.txt"
@@ -72,7 +73,7 @@ RETENTION = {
 }
 
 
-def figures(setting: Setting) -> Iterator[Figure]:
+def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield from _footings(setting)
     yield from _further(setting)
     yield from _distances(setting)
@@ -106,14 +107,25 @@ def _learn(
     )
 
 
-def _footings(setting: Setting) -> Iterator[Figure]:
+def _footings(setting: Setting) -> Iterator[Figure | Picture]:
     languages = {name: it for footing in DIFFERENCES for name, it in footing.languages().items()}
     result = _learn(setting, languages)
     found = [difference.sse for difference in result.differences]
+    rows = []
     for (footing, (published, expected)), sse in zip(DIFFERENCES.items(), found, strict=True):
         note = f"fitted; 95% interval {sse.low:.3f} to {sse.high:.3f}"
         name = f"{footing}: SSE less the flipped language's"
         yield near(name, sse.mean, expected, 0.08, published=published, note=note)
+        rows += [
+            Interval(label=str(footing), value=sse.mean, low=sse.low, high=sse.high, group="wugd"),
+            Interval(label=str(footing), value=published, group="Published"),
+        ]
+    yield Picture(
+        title="Main stress at either end",
+        caption="Below 0, main stress is easier where footing starts. The agreement is fitted.",
+        x_label="SSE less the flipped language's",
+        intervals=rows,
+    )
     table = [published for published, _ in DIFFERENCES.values()]
 
     def signs(values: list[float]) -> str:
@@ -189,7 +201,7 @@ def _typology() -> Iterator[Figure]:
         yield Figure(name=name, value="not replicated", published=published)
 
 
-def _iterated(setting: Setting) -> Iterator[Figure]:
+def _iterated(setting: Setting) -> Iterator[Figure | Picture]:
     result = wugd.iterate(
         {name: data(it) for footing in RETENTION for name, it in footing.languages().items()},
         "ngram-stress",
@@ -200,6 +212,7 @@ def _iterated(setting: Setting) -> Iterator[Figure]:
         control=setting.control,
         **LEARNER,
     )
+    yield from wugd.pictures(result)
     expected = [target for pair in RETENTION.values() for target in pair]
     for language, target in zip(result.languages, expected, strict=True):
         ending = language.endings[0]

@@ -682,6 +682,7 @@ class LearnResult(_message.Message):
     SAMPLES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
+    NOISE_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     rule: _builtins.str
     converged: _builtins.bool
@@ -693,6 +694,8 @@ class LearnResult(_message.Message):
     samples: _builtins.int
     """Evaluations per input, if the predictions were sampled."""
     saved: _builtins.str
+    noise: _builtins.float
+    """The standard deviation that evaluation adds to each value."""
     @_builtins.property
     def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
     @_builtins.property
@@ -726,10 +729,11 @@ class LearnResult(_message.Message):
         samples: _builtins.int | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         saved: _builtins.str | None = ...,
+        noise: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "log_likelihood", b"log_likelihood", "samples", b"samples", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "converged", b"converged", "framework", b"framework", "log_likelihood", b"log_likelihood", "mean_weights", b"mean_weights", "predictions", b"predictions", "rule", b"rule", "runs", b"runs", "samples", b"samples", "saved", b"saved", "seed", b"seed", "standard_deviations", b"standard_deviations", "trials", b"trials", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "converged", b"converged", "framework", b"framework", "log_likelihood", b"log_likelihood", "mean_weights", b"mean_weights", "noise", b"noise", "predictions", b"predictions", "rule", b"rule", "runs", b"runs", "samples", b"samples", "saved", b"saved", "seed", b"seed", "standard_deviations", b"standard_deviations", "trials", b"trials", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015

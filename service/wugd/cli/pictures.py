@@ -1,0 +1,205 @@
+"""`--plot` and `--report`, and the commands `draw` and `report`."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from contextvars import ContextVar
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+
+import typer
+
+from wugd.cli import options
+from wugd.cli.data import with_parameters
+from wugd.cli.output import check_output
+from wugd.errors import InvalidInput, TooLarge, at
+
+if TYPE_CHECKING:
+    from wugd.messages import Message
+    from wugd.operations.base import Context, Operation, Request, Result
+    from wugd.plots import Picture
+
+app = typer.Typer()
+
+_EACH = "{name}"
+_PLOT = typer.Option(
+    metavar="FILE",
+    help=f"Draw the result as .svg, .png or .pdf. With {_EACH} in FILE, a file for each picture.",
+)
+_REPORT = typer.Option(metavar="FILE", help="Write one HTML page with its tables and pictures.")
+
+
+class Wanted(NamedTuple):
+    plots: list[str]
+    report: str | None
+
+    def check(self) -> None:
+        """A path that cannot serve is refused before the work."""
+        from wugd.library.pictures import picture_format
+
+        for path in self.plots:
+            picture_format(path)
+            check_output(path)
+        if self.report:
+            _check_report(self.report)
+
+    def run(
+        self, operation: "Operation[Request, Result]", request: "Request", context: "Context"
+    ) -> "tuple[Result, Callable[[], None]]":
+        """The result as it was asked for, and what writes its pictures."""
+        from wugd.messages import decoded
+        from wugd.operations.pictures import as_asked, for_pictures
+
+        added = for_pictures(request)
+        own = {name: getattr(request, name) for name in added}
+        # In place, since the request gathers notes as it is read.
+        vars(request).update(added)
+        result = decoded(operation.run(request, context))
+        vars(request).update(own)
+        title = getattr(request, "data_name", None)
+        title = title and f"{operation.name.capitalize()}: {Path(title).name:.150}"
+        return as_asked(result, added), lambda: self._write(operation.name, result, title)
+
+    def _write(self, operation: str, result: Any, title: str | None) -> None:
+        from wugd.library.pictures import pictures, report
+        from wugd.operations.draw import ReportRequest
+
+        if operation == "show_job":
+            if result.result is None:
+                raise InvalidInput(f"job {result.job} has no result to draw: it is {result.state}")
+            operation = result.operation
+            result = ReportRequest(operation=operation, result=result.result).loaded()
+        if self.report:
+            report(result, self.report, operation=operation, title=title)
+        for path in self.plots:
+            _plot(pictures(result), path)
+
+
+wanted: ContextVar[Wanted | None] = ContextVar("pictures", default=None)
+
+
+def pictured(command: Callable[..., None]) -> Callable[..., None]:
+    """Give `--plot` and `--report` to a command that calls `run_and_print`; under `long`."""
+
+    @wraps(command)
+    def run(plot: list[str] | None = None, report: str | None = None, **given: Any) -> None:
+        asked = Wanted(plot or [], report) if plot or report else None
+        if asked:
+            asked.check()
+        token = wanted.set(asked)
+        try:
+            command(**given)
+        finally:
+            wanted.reset(token)
+
+    added = {
+        "plot": (Annotated[list[str] | None, _PLOT], None),
+        "report": (Annotated[str | None, _REPORT], None),
+    }
+    return with_parameters(run, inspect.signature(command).parameters.values(), added)
+
+
+def _check_report(path: str) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise InvalidInput(f"{path}: a report's name should end in .html")
+    check_output(path)
+
+
+def _plot(pictures: "list[Picture]", path: str) -> None:
+    from wugd.library.pictures import draw
+    from wugd.plots.messages import MAX_PANELS, file_names
+
+    if not pictures:
+        _warn([f"This result has no picture, so {path} was not written."])
+    elif _EACH in path:
+        for name, picture in zip(file_names(pictures), pictures, strict=True):
+            _warn(draw(picture, path.replace(_EACH, name)).warnings)
+    elif len(pictures) > MAX_PANELS:
+        raise TooLarge(f"{path}: one file takes {MAX_PANELS} pictures; put {_EACH} in its name")
+    else:
+        _warn(draw(pictures, path).warnings)
+
+
+def _warn(warnings: list[str]) -> None:
+    for warning in warnings:
+        print(f"Warning: {warning}", file=sys.stderr)
+
+
+def _read_json(path: str) -> Any:
+    from pydantic_core import from_json
+
+    from wugd.formats import Source
+
+    text = Source.open(path).text()
+    try:
+        return from_json(text)
+    except ValueError as error:
+        raise InvalidInput(f"{path}: this is not JSON: {error}") from None
+
+
+def _print(result: "Message", text: str | None, output: str | None, as_json: bool) -> None:
+    if as_json:
+        sys.stdout.buffer.write(result.to_json() + b"\n")
+    elif output is None:
+        sys.stdout.buffer.write((text or "").encode())
+
+
+def _output(help: str) -> Any:
+    return typer.Option("--output", "-o", metavar="FILE", help=help)
+
+
+@app.command()
+def draw(
+    file: Annotated[
+        str | None,
+        typer.Argument(metavar="[FILE]", help="JSON: a picture, a list, or a study's result."),
+    ] = None,
+    model: Annotated[
+        list[str] | None,
+        typer.Option(help="Draw its weights. Give two, for the second's against the first's."),
+    ] = None,
+    output: Annotated[str | None, _output("An .svg, .png or .pdf; by default, print SVG.")] = None,
+    format: Annotated[str | None, typer.Option(help="With --json: svg, png or pdf.")] = None,
+    width: Annotated[float | None, typer.Option(help="In inches.")] = None,
+    height: Annotated[float | None, typer.Option(help="In inches.")] = None,
+    dpi: Annotated[float | None, typer.Option(help="For PNG; by default 200.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Draw models' weights, or pictures that are held in a file."""
+    from wugd.library.pictures import draw
+    from wugd.operations.draw import DrawRequest
+
+    if output:
+        check_output(output)
+    elif format in ("png", "pdf") and not as_json:
+        raise InvalidInput(f"--format {format}: give --output, since it cannot be printed")
+    pictures = []
+    if file:
+        found = _read_json(file)
+        found = found.get("pictures", [found]) if isinstance(found, dict) else found
+        with at(file):
+            pictures = DrawRequest.checked({"pictures": found}).pictures
+    sizes = {"width": width, "height": height, "dpi": dpi}
+    result = draw(pictures, output, models=model or [], format=format, **sizes)
+    _print(result, result.text, output, as_json)
+    _warn(result.warnings)
+
+
+@app.command()
+def report(
+    operation: Annotated[str, typer.Argument(help="What gave the result, such as fit or study.")],
+    file: Annotated[str, typer.Argument(metavar="FILE", help="What it printed with --json.")],
+    output: Annotated[str | None, _output("An .html file; by default, print the page.")] = None,
+    title: Annotated[str | None, typer.Option(help="The page's.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """Make one HTML page of a result that was kept as JSON."""
+    from wugd.library.pictures import report
+
+    if output:
+        _check_report(output)
+    result = _read_json(file)
+    with at(file):
+        made = report(result, output, operation=operation, title=title)
+    _print(made, made.html, output, as_json)

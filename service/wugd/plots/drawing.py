@@ -1,0 +1,148 @@
+"""Pictures as SVG, PNG or PDF."""
+
+import io
+import math
+import threading
+import warnings
+from collections.abc import Sequence
+from textwrap import fill
+from typing import NamedTuple
+
+import fontpkg
+import matplotlib.style
+import numpy as np
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox
+
+from wugd._core import Control
+from wugd.errors import TooLarge
+from wugd.messages import listing
+from wugd.plots import panels, style
+from wugd.plots.messages import Format, Picture, Point
+
+_WIDTH = 5.6
+_MAX_PIXELS = 60_000_000
+_MAX_LABELLED = 60
+# Without dates, the same pictures give the same bytes.
+_METADATA = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
+# matplotlib's settings are global.
+_LOCK = threading.Lock()
+
+font_manager.fontManager.ttflist.append(
+    font_manager.FontEntry(str(fontpkg.path("Noto Sans")), name=style.NOTO, size="scalable")
+)
+
+
+class Drawn(NamedTuple):
+    content: bytes
+    warnings: list[str]
+
+
+def draw(
+    pictures: Sequence[Picture],
+    format: Format,
+    width: float | None = None,
+    height: float | None = None,
+    dpi: float = 200,
+    control: Control | None = None,
+) -> Drawn:
+    """One sheet, with a panel for each picture. Its sizes are in inches."""
+    columns = 1 if len(pictures) == 1 else 3 if len(pictures) == 3 or len(pictures) > 6 else 2
+    rows = [pictures[at : at + columns] for at in range(0, len(pictures), columns)]
+    heights = [max(map(_height, row)) for row in rows]
+    size = width or _WIDTH * columns, height or sum(heights)
+    if (pixels := math.prod(size) * dpi**2) > _MAX_PIXELS:
+        raise TooLarge(f"this would be {pixels:,.0f} pixels, above {_MAX_PIXELS:,}; lower the dpi")
+    file = io.BytesIO()
+    with _LOCK, matplotlib.style.context(["default", style.SETTINGS]), warnings.catch_warnings():
+        # Its remarks, as on missing glyphs and crowded layouts, are for a programmer.
+        warnings.simplefilter("ignore")
+        figure = Figure(size, layout="constrained")
+        # Rows are laid out apart, so that one panel's long names do not narrow those below it.
+        bands = figure.subfigures(len(rows), height_ratios=heights, squeeze=False).flat
+        grids = [(band, band.add_gridspec(1, columns)) for band in bands]
+        drawn = [
+            (band.add_subplot(grid[column]), picture)
+            for (band, grid), row in zip(grids, rows, strict=True)
+            for column, picture in enumerate(row)
+        ]
+        for done, (axes, picture) in enumerate(drawn):
+            (control or Control()).report("pictures", done, len(drawn))
+            _panel(axes, picture, letters=max(int(8 * size[0] / columns), 12))
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")
+        for axes, picture in drawn:
+            if picture.scatter and len(picture.scatter.points) <= _MAX_LABELLED:
+                _label_points(axes, picture.scatter.points)
+        figure.savefig(file, format=format, dpi=dpi, metadata=_METADATA[format])
+        return Drawn(file.getvalue(), _missing_letters(figure))
+
+
+def _height(picture: Picture) -> float:
+    if picture.intervals:
+        rows = len({it.label for it in picture.intervals})
+        return 1.5 + 0.17 * rows + 0.09 * len(picture.intervals)
+    if picture.rankings:
+        return 1.4 + 0.4 * len(picture.rankings.values)
+    if picture.scatter:
+        return 5.2
+    legend = 0.24 * len(picture.curves)
+    is_beside = all(len(curve.name) <= panels.WIDEST_BESIDE for curve in picture.curves)
+    return max(3.9, 1.5 + legend) if is_beside else 3.6 + legend
+
+
+def _panel(axes: Axes, picture: Picture, letters: int) -> None:
+    if picture.scatter:
+        panels.scatter(axes, picture.scatter)
+    elif picture.rankings:
+        panels.rankings(axes, picture.rankings)
+    elif picture.histogram:
+        panels.histogram(axes, picture.histogram)
+    elif picture.curves:
+        panels.curves(axes, picture.curves)
+    else:
+        panels.intervals(axes, picture.intervals)
+    axes.set_xlabel(style.label(picture.x_label, 70))
+    axes.set_ylabel(style.label(picture.y_label, 70))
+    # Long names of rows leave the axes too narrow for their title.
+    longest = max((len(name.get_text()) for name in axes.get_yticklabels()), default=0)
+    axes.set_title(fill(style.label(picture.title, 140), max(letters + 5 - longest, 12)))
+
+
+def _label_points(axes: Axes, points: Sequence[Point]) -> None:
+    """Each label takes the first free place around its point. One that finds none is left out."""
+    spots = axes.transData.transform([(point.x, point.y) for point in points])
+    unit = axes.figure.dpi / 72
+    taken = [Bbox([spot - 3 * unit, spot + 3 * unit]) for spot in spots]
+    around = [(1, 0), (-1, 0), (1, -1), (-1, 1), (0, -1), (0, 1), (1, 1), (-1, -1)]
+    # The outliers are the ones that a reader asks about.
+    apart = np.abs(np.subtract(*axes.transAxes.inverted().transform(spots).T))
+    for at in np.argsort(-apart, kind="stable"):
+        if not (name := points[at].label):
+            continue
+        centre = {"ha": "center", "va": "center", "fontsize": 8.5, "color": style.INK}
+        text = axes.text(points[at].x, points[at].y, style.label(name, 32), **centre)
+        box = text.get_window_extent()
+        for direction in around:
+            gap = (7 if 0 in direction else 3.5) * unit
+            shift = direction * (box.size / 2 + gap)
+            place = box.translated(*shift)
+            is_inside = axes.bbox.padded(2 * unit).count_contains(place.corners()) == 4
+            if is_inside and not place.count_overlaps(taken):
+                text.set_position(axes.transData.inverted().transform(spots[at] + shift))
+                taken.append(place)
+                break
+        else:
+            text.remove()
+
+
+def _missing_letters(figure: Figure) -> list[str]:
+    fonts = [font_manager.get_font(font_manager.findfont(name)) for name in style.FONTS]
+    used = {letter for text in figure.findobj(Text) for letter in text.get_text()}
+    missing = [
+        it for it in sorted(used - {"\n"}) if not any(f.get_char_index(ord(it)) for f in fonts)
+    ]
+    return [f"The fonts lack {listing(missing)}, so boxes stand in their place."] if missing else []

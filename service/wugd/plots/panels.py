@@ -1,0 +1,164 @@
+"""Each kind of picture, on matplotlib's axes."""
+
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import ScaledTranslation
+
+from wugd.plots.messages import MAX_SERIES, Curve, Histogram, Interval, Point, Rankings, Scatter
+from wugd.plots.style import INK, MUTED, colour, dashes, label, shape
+
+_Grouped = TypeVar("_Grouped", Point, Interval)
+# More marks than this make a vector file slow to open, and so are drawn as an image in it.
+_MAX_VECTOR_MARKS = 3000
+WIDEST_BESIDE = 24
+"""A legend with longer names goes beneath its axes."""
+
+
+def scatter(axes: Axes, found: Scatter) -> None:
+    sizes = [point.size for point in found.points if point.size]
+    largest = max(sizes) if len(set(sizes)) > 1 else None
+    is_crowded = len(found.points) > 150
+    keys: list[tuple[Artist, str]] = []
+    for series, (group, points) in enumerate(_groups(found.points).items()):
+        areas = (
+            9 + 170 * (p.size or 0) / largest if largest else 12 if is_crowded else 36
+            for p in points
+        )
+        x, y, area = np.unique(
+            [(p.x, p.y, a) for p, a in zip(points, areas, strict=True)], axis=0
+        ).T
+        marks = axes.scatter(x, y, area, colour(series), marker=shape(series), zorder=3)
+        marks.set(alpha=0.45 if is_crowded else 0.85, linewidth=0, clip_on=False)
+        marks.set_rasterized(len(x) > _MAX_VECTOR_MARKS)
+        keys.append((marks, group))
+    axes.grid()
+    axes.margins(0.07)
+    if found.diagonal:
+        ends = [*axes.get_xlim(), *axes.get_ylim()]
+        scale = min(ends), max(ends)
+        axes.plot(scale, scale, color=MUTED, linewidth=0.8, linestyle=(0, (4, 3)))
+        axes.set(xlim=scale, ylim=scale)
+    if found.trend:
+        keys += _trend(axes, found.points)
+    _legend(axes, keys)
+
+
+def _trend(axes: Axes, points: Sequence[Point]) -> list[tuple[Artist, str]]:
+    x, y = np.array([(point.x, point.y) for point in points]).T
+    if len(x) < 3 or min(x.std(), y.std()) < 1e-9:
+        return []
+    r = np.corrcoef(x, y)[0, 1]
+    slope, ends = r * y.std() / x.std(), np.array([x.min(), x.max()])
+    (line,) = axes.plot(ends, y.mean() + slope * (ends - x.mean()), color=INK, linewidth=1.1)
+    return [(line, f"r = {r:.3f}, slope {slope:.3g}".replace("-", "−"))]
+
+
+def intervals(axes: Axes, found: Sequence[Interval]) -> None:
+    rows = {name: row for row, name in enumerate(dict.fromkeys(it.label for it in found))}
+    groups = _groups(found)
+    step = 0 if len(rows) == len(found) else min(0.28, 0.7 / len(groups))
+    has_ends = any(it.low is not None and it.high is not None for it in found)
+    keys: list[tuple[Artist, str]] = []
+    for series, (group, items) in enumerate(groups.items()):
+        y = [rows[it.label] + step * (series - (len(groups) - 1) / 2) for it in items]
+        ends = [(it.low, it.high) if has_ends else (0, it.value) for it in items]
+        if bars := [(at, *pair) for at, pair in zip(y, ends, strict=True) if None not in pair]:
+            heights, lows, highs = np.array(bars).T
+            axes.hlines(heights, lows, highs, colour(series), lw=2, alpha=0.8 if has_ends else 0.3)
+        values = [it.value for it in items]
+        keys += [
+            (axes.scatter(values, y, 34, colour(series), marker=shape(series), zorder=3), group)
+        ]
+    # Ranking values, far from a zero that means nothing, would be squeezed into a corner.
+    low, high = axes.get_xlim()
+    if max(low, -high) < high - low:
+        axes.axvline(0, color=MUTED, linewidth=0.8)
+    _rows(axes, rows)
+    axes.set_ylim(len(rows) - 0.4, -0.6)
+    _legend(axes, keys)
+
+
+def rankings(axes: Axes, found: Rankings) -> None:
+    """A row for each, since on one line the names of close constraints would collide."""
+    ranked = sorted(found.values, key=lambda name: -found.values[name])
+    z = np.linspace(-3.5, 3.5, 71)
+    for row, name in enumerate(ranked):
+        value = found.values[name]
+        x, y = value + z * found.noise, row - 0.85 * np.exp(-(z**2) / 2)
+        axes.fill_between(x, row, y, color=colour(0), alpha=0.22, linewidth=0)
+        axes.plot(x, y, color=colour(0), linewidth=1.2)
+        axes.annotate(_number(value), (x[0], row), (0, 4), textcoords="offset points", size=8.5)
+    _rows(axes, ranked)
+    axes.grid(axis="y")
+    axes.margins(x=0.1)
+    axes.set_ylim(len(ranked) - 0.7, -1)
+    # By the field's custom, higher constraints stand to the left.
+    axes.invert_xaxis()
+
+
+def curves(axes: Axes, found: Sequence[Curve]) -> None:
+    keys: list[tuple[Artist, str]] = []
+    for series, curve in enumerate(sorted(found, key=lambda curve: -curve.y[-1])):
+        (line,) = axes.plot(curve.x, curve.y, color=colour(series), linestyle=dashes(series))
+        line.set(linewidth=1.6, marker=shape(series) if len(curve.x) <= 12 else "", markersize=4)
+        if curve.low:
+            axes.fill_between(
+                curve.x, curve.low, curve.high, color=colour(series), alpha=0.16, lw=0
+            )
+        keys.append((line, curve.name))
+    axes.grid(axis="y")
+    if all(x.is_integer() for curve in found for x in curve.x):
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+    _legend(axes, keys, most_beneath=4)
+
+
+def histogram(axes: Axes, found: Histogram) -> None:
+    axes.stairs(found.counts, found.edges, fill=True, color=colour(0), alpha=0.6)
+    axes.grid(axis="y")
+    lines = (
+        (axes.axvline(x, color=colour(n), linewidth=2), f"{label(name)}: {_number(x)}")
+        for n, (name, x) in enumerate(found.marks.items(), 1)
+    )
+    _legend(axes, lines)
+
+
+def _number(value: float) -> str:
+    return f"{value:.4g}".replace("-", "−")
+
+
+def _groups(items: Iterable[_Grouped]) -> dict[str, list[_Grouped]]:
+    groups: dict[str, list[_Grouped]] = {}
+    for item in items:
+        group = item.group or ""
+        is_full = group not in groups and len(groups) >= MAX_SERIES
+        groups.setdefault("(others)" if is_full else group, []).append(item)
+    return groups
+
+
+def _rows(axes: Axes, names: Iterable[str]) -> None:
+    labels = list(map(label, names))
+    axes.set_yticks(range(len(labels)), labels)
+    axes.tick_params(axis="y", length=0)
+    axes.spines.left.set_visible(False)
+    axes.grid(axis="x")
+
+
+def _legend(axes: Axes, keys: Iterable[tuple[Artist, str]], most_beneath: int = 6) -> None:
+    """Outside the axes, where it hides no data."""
+    if not (named := [(mark, label(name, 64)) for mark, name in keys if name]):
+        return
+    marks, names = zip(*named, strict=True)
+    widest = max(map(len, names))
+    if len(named) > most_beneath and widest <= WIDEST_BESIDE:
+        axes.legend(marks, names, loc="upper left", bbox_to_anchor=(1.01, 1), borderaxespad=0)
+    else:
+        beneath = axes.transAxes + ScaledTranslation(0, -0.56, axes.figure.dpi_scale_trans)
+        fits_a_line = sum(len(name) + 6 for name in names) <= 66
+        columns = len(names) if fits_a_line else max(1, 66 // (widest + 6))
+        place = {"bbox_to_anchor": (0.5, 0), "bbox_transform": beneath, "borderaxespad": 0}
+        axes.legend(marks, names, loc="upper center", ncols=columns, columnspacing=1.2, **place)
