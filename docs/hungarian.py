@@ -10,7 +10,7 @@ WUG_TEST = {
     "Bilabial": 1.04, "CoronalSonorant": 0.43, "Sibilant": 0.37, "Cluster": 0.69, "LongI": 0.80,
 }  # fmt: skip
 UNNATURAL = ["Bilabial", "CoronalSonorant", "Sibilant", "Cluster", "LongI"]
-STEMS = ["hádo", "hádi", "hádé", "hí", "háde", "hádidi", "hede"]
+STEMS = ["hádo", "hádi", "hádé", "hí", "hádidi", "háde", "hede"]
 ENDINGS = {"k": "k", "l": "l, a coronal sonorant", "m": "m, a bilabial"}
 
 rows = []

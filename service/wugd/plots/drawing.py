@@ -123,16 +123,17 @@ def _label_points(axes: Axes, points: Sequence[Point]) -> None:
     for at in np.argsort(-apart, kind="stable"):
         if not (name := points[at].label):
             continue
-        centre = {"ha": "center", "va": "center", "fontsize": 8.5, "color": style.INK}
-        text = axes.text(points[at].x, points[at].y, style.label(name, 32), **centre)
+        text = axes.text(0, 0, style.label(name, 32), ha="center", va="center", size=8.5)
+        text.set_position((points[at].x, points[at].y))
         box = text.get_window_extent()
         for direction in around:
             gap = (7 if 0 in direction else 3.5) * unit
-            shift = direction * (box.size / 2 + gap)
+            shift = np.multiply(direction, np.divide(box.size, 2) + gap)
             place = box.translated(*shift)
             is_inside = axes.bbox.padded(2 * unit).count_contains(place.corners()) == 4
             if is_inside and not place.count_overlaps(taken):
-                text.set_position(axes.transData.inverted().transform(spots[at] + shift))
+                text.set(position=axes.transData.inverted().transform(spots[at] + shift))
+                text.set(bbox={"color": "white", "alpha": 0.8, "pad": 0, "lw": 0}, zorder=2.5)
                 taken.append(place)
                 break
         else:

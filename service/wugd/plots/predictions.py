@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from statistics import fmean
+from typing import TypedDict
 
 from wugd.messages import Prediction
 from wugd.plots.makers import observed_predicted
@@ -10,6 +11,11 @@ from wugd.plots.messages import MAX_POINTS, Interval, Picture
 
 _POOLED_FROM, _POOLS = 200, 20
 _MAX_OUTPUTS = 40
+
+
+class _Axes(TypedDict):
+    x_label: str
+    y_label: str
 
 
 def against_data(predictions: Sequence[Prediction]) -> Iterator[Picture]:
@@ -26,7 +32,7 @@ def against_data(predictions: Sequence[Prediction]) -> Iterator[Picture]:
             counts.update({key: outcome.frequency or 0})
             tokens.update({key: total})
     points = [(label, p, counts[label, p] / total, total) for (label, p), total in tokens.items()]
-    axes = {"x_label": "Predicted probability", "y_label": "Observed share"}
+    axes = _Axes(x_label="Predicted probability", y_label="Observed share")
     which = "each input's first candidate" if are_pairs else "each candidate"
     if 0 < len(points) <= MAX_POINTS:
         labels, predicted, shares, sizes = zip(*points, strict=True)

@@ -33,6 +33,7 @@ SETTINGS: dict[str, Any] = {
     "axes.formatter.useoffset": False,
     "grid.color": FAINT,
     "grid.linewidth": 0.7,
+    "ytick.alignment": "center",
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "xtick.labelcolor": INK,
