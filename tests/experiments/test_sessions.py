@@ -1,0 +1,131 @@
+"""Joining and answering, on each database."""
+
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+from uuid import uuid4
+
+import pytest
+import wugd
+from designs import HEAD, STEMS, create, items, rows
+from wugd.store import participants
+
+
+def join(name, **fields):
+    return wugd.join_experiment(name, consent=True, **fields)
+
+
+def at_once(work, count):
+    """What each call returns or raises."""
+    with ThreadPoolExecutor(8) as threads:
+        calls = [threads.submit(work, k) for k in range(count)]
+    return [call.exception() or call.result() for call in calls]
+
+
+def test_rival_requests_join_once_and_store_one_response(database, tmp_path):
+    name, key = create(tmp_path, HEAD + items()), uuid4().hex
+    joined = at_once(lambda _: join(name, idempotency_key=key), 8)
+    assert all(own == joined[0] for own in joined)
+    token, options = joined[0].participant, joined[0].trials[0].options
+    outcomes = at_once(lambda k: wugd.respond(token, 1, options[k % 2], rt=k), 8)
+    (row,) = rows(wugd.export_experiment(name))
+    won = options.index(row["choice"])
+    assert sorted(receipt.repeated for receipt in outcomes[won::2]) == [False, True, True, True]
+    assert all("another response" in str(error) for error in outcomes[1 - won :: 2])
+    rest = at_once(lambda k: wugd.respond(token, k + 2, joined[0].trials[k + 1].options[0]), 5)
+    assert sorted(receipt.remaining for receipt in rest) == [0, 1, 2, 3, 4]
+    progress = wugd.show_experiment(name)
+    assert (progress.experiment.arrivals, progress.finished, progress.responses) == (1, 1, 6)
+
+
+def test_shares_stay_even_and_places_are_given_back(database, tmp_path, monkeypatch):
+    listed = "".join(items([s]) + f'condition = "{"ab"[k % 2]}"\n' for k, s in enumerate(STEMS))
+    name = create(tmp_path, HEAD + "shares = 3\nmax_participants = 9\n" + listed)
+    outcomes = at_once(lambda _: join(name), 12)
+    joined = [own for own in outcomes if not isinstance(own, wugd.NotFound)]
+    shares = [frozenset(trial.input for trial in own.trials) for own in joined]
+    assert Counter(shares) == {frozenset(STEMS[k : k + 2]): 3 for k in (0, 2, 4)}
+    wugd.delete_participant(joined[4].id)
+    assert {trial.input for trial in join(name).trials} == shares[4]
+    with pytest.raises(wugd.NotFound, match="all the participants"):
+        join(name)
+    monkeypatch.setattr(participants, "ABANDONED_AFTER", timedelta(0))
+    assert join(name).state == "running"
+
+
+def test_the_database_keeps_no_token_and_forgets_the_deleted(tmp_path, monkeypatch):
+    monkeypatch.setenv("WUGD_HOME", str(tmp_path))
+    own = join(create(tmp_path, HEAD + 'task = "typed"\n' + items()))
+    wugd.respond(own.participant, 1, "my own name")
+    database = wugd.operations.Context().store.database
+
+    def on_disk():
+        database.close()
+        return b"".join(path.read_bytes() for path in tmp_path.glob("wugd.sqlite*"))
+
+    assert own.participant.encode() not in on_disk() and b"my own name" in on_disk()
+    wugd.delete_participant(own.participant)
+    assert b"my own name" not in on_disk()
+
+
+def test_a_commit_waits_for_the_disk(database):
+    setting, durable = ("SHOW synchronous_commit", "on") if database else ("PRAGMA synchronous", 2)
+    with wugd.operations.Context().store.database.writing() as connection:
+        assert connection.exec_driver_sql(setting).scalar() == durable
+
+
+def test_orders_are_random(tmp_path):
+    name = create(tmp_path, HEAD + items())
+    everyone = [join(name).trials for _ in range(40)]
+    assert len({trials[0].input for trials in everyone}) > 2
+    # Seven standard deviations each way.
+    assert 65 < sum(t.options[0].endswith("nak") for trials in everyone for t in trials) < 175
+
+
+@pytest.mark.parametrize(
+    ("response", "message"),
+    [
+        ({"choice": "0"}, "one of the options"),
+        ({}, "one of the options"),
+        ({"trial": 2, "choice": "hádélnak"}, "no trial with that number"),
+        ({"choice": "hádélnak", "ratings": {"hádélnak": 8, "hádélnek": 1}}, "from 1 to 7"),
+        ({"choice": "hádélnak", "ratings": {"hádélnak": 1}}, "one is needed for each"),
+        ({"choice": "hádélnak", "ratings": {"x": 1}}, "not one of the options"),
+        ({"choice": "hádél\0nak"}, "control characters"),
+        ({"choice": "hádélnak", "rt": -1}, "rt"),
+    ],
+)
+def test_a_bad_response_stores_nothing(tmp_path, response, message):
+    name = create(tmp_path, HEAD + "ratings.required = true\n" + items(["hádél"]))
+    with pytest.raises(wugd.InvalidInput, match=message):
+        wugd.respond(join(name).participant, **{"trial": 1} | response)
+    assert wugd.show_experiment(name).responses == 0
+
+
+def test_nothing_personal_is_taken_unasked(tmp_path):
+    name = create(tmp_path, HEAD + items())
+    with pytest.raises(wugd.InvalidInput, match="does not collect"):
+        join(name, recruiter_id="r1")
+    with pytest.raises(wugd.InvalidInput, match="no question named 'email'"):
+        join(name, screening={"email": "x"})
+    assert wugd.show_experiment(name).experiment.arrivals == 0
+
+
+def test_a_fit_says_whom_and_what_it_leaves_out(tmp_path):
+    design = 'task = "typed"\nchecks = [{ input = "Type cat", answer = "cat" }]\n' + items(["híd"])
+    name = create(tmp_path, HEAD + design)
+    people = [("hi\u0301dnak", "Cat"), ("hídnek", "dog"), ("hidat", "cat"), ("nek", None)]
+    for answer, check in people:
+        own = join(name)
+        for trial in own.trials:
+            if choice := answer if trial.input == "híd" else check:
+                wugd.respond(own.participant, trial.trial, choice)
+
+    def fitted(**settings):
+        result = wugd.fit_responses(name, sigma=1, predictions=True, **settings)
+        return [c.frequency for c in result.predictions[0].candidates], " ".join(result.notes)
+
+    counts, notes = fitted()
+    assert counts == [1, 1] and "checks, left out: 1." in notes and "1 ('hidat')" in notes
+    assert fitted(keep_failed=True)[0] == [1, 2]
+    assert fitted(finished_only=True)[0] == [1, 0]
