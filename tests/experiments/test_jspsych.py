@@ -26,7 +26,9 @@ def test_a_position_is_read_against_the_order_shown():
         ("2", "nek"),
         ("2", "nek"),
     ]
-    with pytest.raises(wugd.InvalidInput, match=r"line 2: .* order in which the options were shown"):
+    with pytest.raises(
+        wugd.InvalidInput, match=r"line 2: .* order in which the options were shown"
+    ):
         imported("stimulus,response\nhíd,0\nhíd,1\nhíd,1\n")
 
 
@@ -98,7 +100,9 @@ def test_what_cannot_be_decoded_is_refused(text, message):
         imported(text)
 
 
-@given(st.lists(st.tuples(st.permutations("abc"), st.sampled_from([0, 1, 2, -1, None])), min_size=1))
+@given(
+    st.lists(st.tuples(st.permutations("abc"), st.sampled_from([0, 1, 2, -1, None])), min_size=1)
+)
 def test_the_tidy_table_reads_back(trials):
     found = imported(json.dumps([{"stem": "x", "options": o, "response": r} for o, r in trials]))
     chosen = ["" if r in (-1, None) else options[r] for options, r in trials]

@@ -32,7 +32,9 @@ def test_a_token_opens_only_its_own_trials_and_they_reveal_nothing(server, name)
     for wrong in (own["id"], own["id"] + other["participant"][12:], "%00"):
         assert server.http.get(f"/v1/participants/{wrong}").status_code == 404
         answer = {"trial": 1, "choice": own["trials"][0]["options"][0]}
-        assert server.http.post(f"/v1/participants/{wrong}/responses", json=answer).status_code == 404
+        assert (
+            server.http.post(f"/v1/participants/{wrong}/responses", json=answer).status_code == 404
+        )
     for route in (
         "GET /v1/experiments",
         "POST /v1/experiments",
@@ -54,7 +56,9 @@ def test_grpc_is_as_public(server, name):
     own = experiments_pb2.Participation.FromString(call("ParticipantService/JoinExperiment", asked))
     assert own.total == 2
     with pytest.raises(grpc.RpcError, match="UNAUTHENTICATED"):
-        call("ExperimentService/ExportExperiment", experiments_pb2.ExperimentRequest(experiment=name))
+        call(
+            "ExperimentService/ExportExperiment", experiments_pb2.ExperimentRequest(experiment=name)
+        )
 
 
 def test_origins_are_set_per_experiment(server, name, tmp_path):
@@ -77,7 +81,9 @@ def test_origins_are_set_per_experiment(server, name, tmp_path):
 
 
 def test_a_recording_is_served_as_audio(server, name):
-    (audio,) = (trial.audio for trial in wugd.join_experiment(name, consent=True).trials if trial.audio)
+    (audio,) = (
+        trial.audio for trial in wugd.join_experiment(name, consent=True).trials if trial.audio
+    )
     reply = server.http.get(f"/experiments/{name}/audio/{audio}")
     assert reply.content == silence()
     assert reply.headers["content-type"] == "audio/wav"

@@ -6,10 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
-from wugd import examples
-from wugd.errors import InvalidInput, at
+from pydantic_core import to_json
+
+from wugd import examples, formats
+from wugd.errors import InvalidInput, TooLarge, at
 from wugd.experiments.audio import media_type
-from wugd.experiments.file import ExperimentFile
+from wugd.experiments.file import MAX_ITEMS, ExperimentFile, Words
+from wugd.experiments.words import WugDesign, WugMaker, read_ngrams
 from wugd.formats import Source
 from wugd.models import Model, Reference
 
@@ -26,8 +29,13 @@ class Bundle:
     def text(self, role: str) -> str:
         return self.files[role].decode()
 
-    def model(self, role: str) -> Model | None:
-        return Model.parse(self.text(role), role) if role in self.files else None
+    def model(self, role: str) -> Model:
+        return Model.parse(self.text(role), role)
+
+    def maker(self, model: Model, design: WugDesign) -> WugMaker:
+        phonotactics = self.model("phonotactics") if design.phonotactics else None
+        with at("words"):
+            return WugMaker(model.grammar, design, phonotactics)
 
     @classmethod
     def gather(
@@ -51,9 +59,15 @@ class Bundle:
             return named
 
         model = pinned("model", model or file.model)
+        for number, rival in enumerate(file.rivals):
+            pinned(f"rival {number}", rival)
         for name in file.recordings:
             bundle._add_recording(name, attached[name].content)
-        if lexicon:
+        if file.words:
+            if file.words.phonotactics:
+                pinned("phonotactics", file.words.phonotactics)
+            bundle._add_words(file.words, attached, model, lexicon)
+        elif lexicon:
             raise InvalidInput("a lexicon keeps real words out of [words], which it does not have")
         return bundle, str(Reference(model.name, model.version))
 
@@ -64,3 +78,23 @@ class Bundle:
         self.files[f"audio/{name}"] = content
         # A file's name could give its condition away.
         self.audio[f"audio/{name}"] = hashlib.sha256(content).hexdigest()
+
+    def _add_words(
+        self, words: Words, attached: Mapping[str, Source], model: Model, lexicon: Source | None
+    ) -> None:
+        fields = words.model_dump(include=set(WugDesign.model_fields))
+        if lexicon := lexicon or attached.get(words.files.get("lexicon", "")):
+            fields["lexicon"] = formats.read_words(lexicon, model.grammar.allomorphs).inputs
+        if name := words.files.get("ngrams"):
+            fields["ngrams"] = read_ngrams(attached[name])
+        design = WugDesign.checked(fields).completed()
+        if words.fresh:
+            self.files["words"] = design.to_json()
+            return
+        batches = words.batches or 1
+        if batches * sum(cell.count for cell in design.cells) > MAX_ITEMS:
+            raise TooLarge(f"words: a list has at most {MAX_ITEMS:,} words; ask for fewer batches")
+        # As one batch, in which no word comes twice.
+        cells = [cell.model_copy(update={"count": cell.count * batches}) for cell in design.cells]
+        whole = self.maker(model, design.model_copy(update={"cells": cells}))
+        self.files["batch"] = to_json(whole.batch(words.seed))

@@ -1,33 +1,48 @@
 """An experiment that is ready to run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from random import Random
 from typing import TYPE_CHECKING
 
-from wugd.errors import TooLarge
+from pydantic_core import from_json
+
+from wugd.errors import TooLarge, at
 from wugd.experiments import trials
 from wugd.experiments.bundle import Bundle
 from wugd.experiments.file import MAX_TRIALS, ExperimentFile, Item
+from wugd.experiments.steering import Steering
 from wugd.experiments.trials import Kind, Planned
-from wugd.models import Model
+from wugd.experiments.words import Wug, WugDesign
 
 if TYPE_CHECKING:
     from wugd.store.experiments import Experiments
 
 
 class Experiment:
-    """Immutable, so threads share it. Whatever is wrong with a design is refused here."""
+    """Threads share it. Whatever is wrong with a design is refused here."""
 
     def __init__(self, bundle: Bundle) -> None:
         self.file = file = ExperimentFile.parse(bundle.text("experiment"))
-        self.model = Model.parse(bundle.text("model"), "model")
+        self.model = bundle.model("model")
         self._audio = {name.removeprefix("audio/"): key for name, key in bundle.audio.items()}
-        listed = file.items
+        batch = from_json(bundle.files.get("batch", b"[]"))
+        listed = [*file.items, *_items(map(Wug.checked, batch))]
         items = self._prepared(listed, "item")
-        self.shares = [[items[k] for k in own] for own in trials.share_out(listed, file.shares)]
+        self.shares: list[list[Planned | None]] = [
+            [items[k] for k in own] for own in trials.share_out(listed, file.shares)
+        ]
+        """The items of each. None holds the place of one that is chosen when its turn comes."""
+        self.steering = None
+        if file.adaptive:
+            rivals = [bundle.model(f"rival {number}") for number in range(len(file.rivals))]
+            with at("adaptive"):
+                self.steering = Steering(file.adaptive, [self.model, *rivals], items)
+            self.shares = [[None] * file.adaptive.trials]
         self.others = self._prepared(file.fillers, "filler") + self._prepared(file.checks, "check")
-        self.warnings = list[str]()
+        design = bundle.files.get("words")
+        self._maker = bundle.maker(self.model, WugDesign.from_json(design)) if design else None
+        self.warnings = self._maker.warnings if self._maker else []
         self.trials = max(map(len, self.shares)) + len(self.fresh(Random(0))) + len(self.others)
         """The most that one participant gets."""
         if self.trials > MAX_TRIALS:
@@ -38,10 +53,15 @@ class Experiment:
 
     def fresh(self, random: Random) -> list[Planned]:
         """A batch of words for one participant, if the design has such."""
-        return []
+        wugs = self._maker.batch(random.getrandbits(63)) if self._maker else []
+        return self._prepared(_items(wugs), "item")
 
     def _prepared(self, items: Sequence[Item], kind: Kind) -> list[Planned]:
         return trials.prepare(items, kind, self.file.task, self.model, self._audio)
+
+
+def _items(wugs: Iterable[Wug]) -> list[Item]:
+    return [Item(input=wug.word, condition=wug.cell) for wug in wugs]
 
 
 @lru_cache(maxsize=32)

@@ -9,10 +9,14 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, model_validator
 
 from wugd.errors import InvalidInput, TooLarge
+from wugd.experiments.adaptive import SIGMA
+from wugd.experiments.words import WugDesign
+from wugd.frameworks import Seed
 from wugd.messages import Message, listing
 from wugd.models.names import NAME, NAME_RULE
 
 MAX_CHARACTERS = 5_000_000
+MAX_ITEMS = 20_000
 MAX_TRIALS = 1000
 """For one participant."""
 MAX_OPTIONS = 20
@@ -132,6 +136,34 @@ class Check(Item):
     answer: Label
 
 
+class Words(WugDesign):
+    """Items that are generated. `lexicon` and `ngrams` may name files."""
+
+    fresh: bool = True
+    """Whether each participant gets a batch of their own. An adaptive experiment has one pool."""
+    batches: int | None = Field(None, ge=1, le=1000)
+    """How many make up the list that all share: by default 1, or 100 for an adaptive pool."""
+    seed: Seed = 0
+    """For that list."""
+    files: dict[Literal["lexicon", "ngrams"], Label] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _set_files_apart(cls, given: object) -> object:
+        if not isinstance(given, dict):
+            return given
+        files = {k: given[k] for k in ("lexicon", "ngrams") if isinstance(given.get(k), str)}
+        return {k: value for k, value in given.items() if k not in files} | {"files": files}
+
+
+class Adaptive(Message):
+    trials: int = Field(ge=1, le=MAX_TRIALS)
+    """How many items each participant gets."""
+    rivals: list[Label] = Field([], max_length=15)
+    """Models to tell from the experiment's. Without any, the aim is its weights."""
+    sigma: float = Field(SIGMA, ge=1e-3, le=1e3)
+
+
 class ExperimentFile(Message):
     name: Name | None = None
     model: Label
@@ -148,7 +180,9 @@ class ExperimentFile(Message):
     ratings: Ratings | None = None
     shuffle: bool = True
     shares: int = Field(1, ge=1, le=1000)
-    items: list[Item] = Field([], max_length=20_000)
+    items: list[Item] = Field([], max_length=MAX_ITEMS)
+    words: Words | None = None
+    adaptive: Adaptive | None = None
     fillers: list[Item] = Field([], max_length=MAX_TRIALS)
     checks: list[Check] = Field([], max_length=MAX_TRIALS)
     allowed_misses: int = Field(0, ge=0)
@@ -173,8 +207,14 @@ class ExperimentFile(Message):
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         _distinct([question.name for question in self.screening])
-        if not self.items:
+        if not self.items and not self.words:
             raise ValueError("it has no items: list [[items]], or generate them with [words]")
+        if self.adaptive and self.shares > 1:
+            raise ValueError("an adaptive experiment has one pool, and no shares")
+        if self.words and self.adaptive:
+            self.words.fresh, self.words.batches = False, self.words.batches or 100
+        if self.words and self.words.fresh and (self.words.batches or self.words.seed):
+            raise ValueError("words: batches and seed go with fresh = false")
         if self.ratings is None and "rating" in {self.task, *(i.task for i in self.listed)}:
             self.ratings = Ratings()
         redirects = f"{self.completion.redirect} {self.screened_out.redirect}"
@@ -189,12 +229,17 @@ class ExperimentFile(Message):
     @property
     def models(self) -> list[str]:
         """The models that it names: each a file, a saved name or a bundled name."""
-        return [self.model]
+        phonotactics = self.words.phonotactics if self.words else None
+        return list(filter(None, [self.model, *self.rivals, phonotactics]))
+
+    @property
+    def rivals(self) -> list[str]:
+        return self.adaptive.rivals if self.adaptive else []
 
     @property
     def attachments(self) -> list[str]:
         """The names of all the other files that it needs."""
-        return self.recordings
+        return [*self.recordings, *(self.words.files.values() if self.words else ())]
 
     @property
     def recordings(self) -> list[str]:

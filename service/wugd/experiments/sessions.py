@@ -7,6 +7,7 @@ import secrets
 from base64 import b32encode
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import partial
 from random import Random
 
 from wugd.errors import InvalidInput, NotFound
@@ -106,12 +107,26 @@ class Session:
         return cls(store, token, *store.participants.find(token[:ID_LENGTH], trial))
 
     def trials(self) -> list[StoredTrial]:
-        return self._store.trials(self.participant.participant)
+        """In an adaptive experiment, those up to the first unanswered, which is chosen now."""
+        who, steering = self.participant, self.experiment.steering
+        own = self._store.trials(who.participant)
+        if steering is None:
+            return own
+        turn = 1 + sum(trial.response is not None for trial in own)
+        so_far = [trial for trial in own if trial.trial <= turn]
+        if len(so_far) < turn <= who.total:
+            random, frames = Random(secrets.randbits(128)), self.experiment.file.frames
+            everyone = partial(self._store.responses, who.experiment)
+            item = steering.choose(who.participant, own, everyone, random.getrandbits(63))
+            plan = trials.present(item, random.choice(frames) if frames else None, random)
+            so_far.append(self._store.add_trial(who.participant, turn, plan.to_json().decode()))
+        return so_far
 
     def answer(self, response: Response) -> bool:
         """Store a response to the trial that it was opened at. Whether it was there already."""
         trial = self._trial
-        if trial is None:
+        turn = self.participant.answered + 1
+        if trial is None or (self.experiment.steering and trial.trial > turn):
             raise InvalidInput("trial: this participant has been given no trial with that number")
         plan = Planned.model_validate_json(trial.plan)
         plan.check(response, self.experiment.file.ratings)

@@ -195,7 +195,12 @@ def _position(response: str, keys: list[str], is_key_code: bool) -> int | None:
 def _option(answer: str, word: str, shown: list[str]) -> str:
     if not shown:
         return answer
-    if (meant := matching(answer, word, dict.fromkeys(shown))) is None:
+    meant = matching(answer, word, dict.fromkeys(shown))
+    # A suffix, on a stem that changes before it. One letter is more likely a key.
+    suffixed = [option for option in shown if option.endswith(answer.lstrip("-"))]
+    if meant is None and len(answer) > 1 and len(suffixed) == 1:
+        return suffixed[0]
+    if meant is None:
         raise InvalidInput(
             f"'{answer:.60}' is not one of the options, {listing(shown)}; if it is a key, say "
             "with --keys which option each key chose"

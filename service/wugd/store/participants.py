@@ -108,14 +108,14 @@ class Participants:
         with self._database.reading() as connection:
             return [StoredTrial(*row) for row in connection.execute(_TRIALS, {"who": who})]
 
-    def add_trial(self, who: str, number: int, plan: str) -> None:
-        """Unless a rival request has added one with this number."""
+    def add_trial(self, who: str, number: int, plan: str) -> StoredTrial:
+        """If a rival request has added one with this number, that stands and is returned."""
         with self._database.writing() as connection:
             _locked(connection, who)
-            if not connection.execute(_ONE_TRIAL, {"who": who, "number": number}).first():
-                connection.execute(
-                    trials.insert(), {"participant": who, "trial": number, "plan": plan}
-                )
+            if row := connection.execute(_ONE_TRIAL, {"who": who, "number": number}).first():
+                return StoredTrial(*row)
+            connection.execute(trials.insert(), {"participant": who, "trial": number, "plan": plan})
+        return StoredTrial(number, plan, None, None)
 
     def answer(
         self, who: str, number: int, response: str, is_miss: bool

@@ -100,7 +100,7 @@ def test_by_keyboard_and_right_to_left_with_markup_as_text(visit, tmp_path):
         consent = {text}
         instructions = {text}
         recruiter_id = "PID"
-        screening = [{{ name = "q", question = {text}, options = ["no", {text}], accept = [{text}] }}]
+        screening = [{{ name = "q", question = {text}, options = ["no", {text}] }}]
         completion = {{ message = {text}, code = {text} }}
         items = [{{ input = "hádél", task = "typed", audio = "a.wav", frame = {text} }}]
         fillers = [{{ input = {text}, options = ["=1+1"], task = "rating" }}]

@@ -61,7 +61,9 @@ def test_every_acknowledged_response_is_there_exactly_once(database, tmp_path):
             list(everyone)
         survivor.process.kill()
 
-    stored = [(r["participant"], r["trial"], r["choice"]) for r in rows(wugd.export_experiment(name))]
+    stored = [
+        (r["participant"], r["trial"], r["choice"]) for r in rows(wugd.export_experiment(name))
+    ]
     assert sorted(stored) == sorted(acknowledged) and len(stored) == PARTICIPANTS * TRIALS
     progress = wugd.show_experiment(name)
     assert (progress.finished_by_share, progress.running) == ([100, 100], 0)
