@@ -112,7 +112,11 @@ def test_the_tidy_table_reads_back(trials):
 
 def test_the_hungarian_survey_gives_grammar_w(public_data):
     survey = public_data / "hungarian" / "kuzum99__HayesZurawSiptarLonde_webSurveyData.tsv"
-    fitted = wugd.fit_responses(files=survey, model="hungarian")
+    assert wugd.import_responses(survey).answered == 1703
+    # The forms that were shown lengthen a final e. The published violations are the bare stems'.
+    cells = [line.split("\t") for line in survey.read_text(encoding="utf-8").splitlines()]
+    choices = Source("".join(f"{row[1]}\t{row[4]}\n" for row in cells))
+    fitted = wugd.fit_responses(files=choices, model="hungarian")
     assert "Responses fitted: 1,703." in fitted.notes
     assert fitted.log_likelihood == pytest.approx(-695.7296, abs=1e-3)
     assert fitted.weights["Back"] == pytest.approx(3.5805, abs=0.002)
