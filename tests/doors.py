@@ -65,7 +65,7 @@ class Door:
             request["languages"] = [self.upload(it["data"]) for it in request["languages"]]
         if "weights_file" in request:
             request["weights"] = self.upload(request.pop("weights_file"))
-        for field in request.keys() & {"distribution", "prior", "lexicon"}:
+        for field in request.keys() & {"distribution", "prior", "lexicon", "choices"}:
             request[field] = self.upload(request[field])
         if "files" in request:
             request["files"] = list(map(self.upload, request["files"]))
@@ -131,6 +131,13 @@ class Library(Door):
 # Each operation's command, and the fields that are its arguments. Other fields are options.
 COMMANDS = {
     "fit": ("fit", "data"),
+    "bootstrap": ("bootstrap", "data"),
+    "compare": ("compare", "data", "models"),
+    "cross_validate": ("cross-validate", "data"),
+    "drop_one": ("drop-one", "data"),
+    "monte_carlo": ("monte-carlo", "data"),
+    "stepwise": ("stepwise", "data"),
+    "varbrul": ("varbrul", "data"),
     "evaluate": ("evaluate", "data"),
     "inspect": ("inspect", "data"),
     "convert": ("convert", "data"),
@@ -225,7 +232,7 @@ def _option(field, value):
         return [f"{flag}={pair['higher']} >> {pair['lower']}" for pair in value]
     if field == "compare":
         return [f"{flag}={pair['first']} vs {pair['second']}" for pair in value]
-    if field == "scored":
+    if field in ("scored", "always", "groups"):
         return [f"{flag}={word}" for word in value]
     if field == "cores":
         return [f"--core={name}={band['low']}:{band['high']}" for name, band in value.items()]

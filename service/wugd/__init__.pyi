@@ -41,6 +41,13 @@ from .library.files import write as write
 from .library.hidden import explain as explain
 from .library.hidden import parse as parse
 from .library.hidden import sample as sample
+from .library.inference import bootstrap as bootstrap
+from .library.inference import compare as compare
+from .library.inference import cross_validate as cross_validate
+from .library.inference import drop_one as drop_one
+from .library.inference import monte_carlo as monte_carlo
+from .library.inference import stepwise as stepwise
+from .library.inference import varbrul as varbrul
 from .library.jobs import cancel_job as cancel_job
 from .library.jobs import job_result as job_result
 from .library.jobs import list_jobs as list_jobs

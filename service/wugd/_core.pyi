@@ -39,6 +39,12 @@ class Tableaux:
     def select(self, labels: Sequence[str], control: Control | None) -> Tableaux: ...
     def most_frequent(self) -> list[tuple[str, str]]:
         """Each observed input with its most frequent output, or with each of those that tie."""
+    def with_frequencies(self, frequencies: Sequence[float]) -> Tableaux:
+        """The same tableaux with other frequencies, one per output."""
+    def keeping(self, is_kept: Sequence[bool]) -> Tableaux:
+        """The same tableaux with only some of the constraints."""
+    @property
+    def outputs_per_input(self) -> list[int]: ...
     def followed_by(self, other: Tableaux) -> Tableaux: ...
     def json(self) -> bytes: ...
     def protobuf(self) -> bytes: ...
@@ -200,6 +206,55 @@ def information(
 ) -> list[list[float]]:
     """The Hessian of −log likelihood. Without hidden structure it is Fisher's information, and
     depends on each tableau's tokens but not on which outputs have them."""
+
+@final
+class Pool:
+    """Merged tableaux, and the units to resample. A participant is the outputs that they chose.
+
+    Among its weights, ±inf is one that grows without bound, and NaN one that is undetermined.
+    """
+
+    def __new__(
+        cls,
+        tableaux: Tableaux,
+        per_input: bool,
+        unit: Literal["token", "input", "participant"],
+        participants: Sequence[Sequence[int]],
+    ) -> Pool: ...
+    @property
+    def units(self) -> int: ...
+    @property
+    def size(self) -> int:
+        """A rough measure of the work of one fit."""
+    def estimates(self, settings: _FitSettings, control: Control | None) -> NDArray[np.float64]:
+        """The weights of the data themselves."""
+    def replicates(
+        self,
+        settings: _FitSettings,
+        grammar: MaxEnt | None,
+        numbers: tuple[int, int],
+        control: Control | None,
+    ) -> NDArray[np.float64]:
+        """Those of data simulated from `grammar`, or else of bootstrap samples, end to end."""
+
+@final
+class Folds:
+    """Without a count, leave-one-out. Without a seed, units are dealt in turn."""
+
+    def __new__(cls, pool: Pool, count: int | None, seed: int | None) -> Folds: ...
+    def __len__(self) -> int: ...
+    @property
+    def copies(self) -> list[int]:
+        """How many folds each stands for."""
+    def responses(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64], NDArray[np.float64]]:
+        """All that is held out, fold after fold: the folds, outputs and frequencies."""
+    def split(self, fold: int) -> tuple[Tableaux, Tableaux, list[int]]:
+        """The training data, the held-out tableaux, and each response's output among those."""
+    def fit(
+        self, settings: _FitSettings, folds: tuple[int, int], control: Control | None
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64], int]:
+        """The weights without each fold, each response's log probability under them, and how
+        many folds were separable or stopped short."""
 
 @final
 class Sheet:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -24,6 +24,9 @@ FrameworkName = Literal[
     "exponential-hg",
     "exponential-maxent",
 ]
+FRAMEWORKS = get_args(FrameworkName)
+RECIPE = re.compile(rf"({'|'.join(FRAMEWORKS)})(?:\s+(with|without)\s(.+))?", re.I | re.S)
+"""A model to be learned: a framework, perhaps with or without some constraints."""
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
 

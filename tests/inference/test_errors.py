@@ -14,24 +14,12 @@ from samples import data
 from scipy.optimize import approx_fprime
 from small_tableaux import make
 from statsmodels.discrete.conditional_models import ConditionalLogit
-from statsmodels.genmod.families import Binomial
-from statsmodels.genmod.generalized_linear_model import GLM
 
 NINE_TO_ONE = math.sqrt(1 / 9 + 1 / 1)
 
 
-def binary(seed, inputs=40, weights=(1.0, 0.5, 0.8), tokens=20):
-    """Two-candidate tableaux, and the same data as a logistic regression."""
-    rng = np.random.default_rng(seed)
-    marks = rng.integers(0, 3, (inputs, 2, len(weights)))
-    design = marks[:, 1] - marks[:, 0]
-    first = rng.binomial(tokens, 1 / (1 + np.exp(-design @ weights)))
-    counts = np.column_stack([first, tokens - first])
-    return make(marks, counts), GLM(counts, design, Binomial())
-
-
 @pytest.mark.parametrize("seed", range(5))
-def test_errors_intervals_and_tests_are_those_of_logistic_regression(seed):
+def test_errors_intervals_and_tests_are_those_of_logistic_regression(binary, seed):
     tableaux, regression = binary(seed, weights=(1, -0.5, 0.1, 0))
     ours, theirs = wugd.fit(tableaux, allow_negative=True), regression.fit(tol=1e-12)
     assert list(ours.standard_errors.values()) == approx(theirs.bse, rel=1e-6)
@@ -62,7 +50,7 @@ def test_errors_with_hidden_structure_a_prior_and_a_temperature_match_finite_dif
     assert list(fit.standard_errors.values()) == approx(expected, rel=1e-4)
 
 
-def test_intervals_cover_and_the_boundary_test_keeps_its_level():
+def test_intervals_cover_and_the_boundary_test_keeps_its_level(binary):
     truth, runs = {"C0": 1.0, "C1": 0.4, "C2": 0.0}, 600
     fits = [wugd.fit(binary(seed, 12, list(truth.values()), 40)[0]) for seed in range(runs)]
     for name, level in {"C0": 0.95, "C1": 0.95, "C2": 0.975}.items():
@@ -91,7 +79,7 @@ def test_only_a_determined_weight_has_an_error(others, counts, settings):
     assert list(fit.intervals) == list(fit.wald) == ["C0"]
 
 
-def test_a_fit_that_stopped_short_has_no_errors():
+def test_a_fit_that_stopped_short_has_no_errors(binary):
     assert wugd.fit(binary(0)[0], max_iterations=1).standard_errors == {}
 
 

@@ -57,7 +57,7 @@ pub fn fit(
     run(py, control, |control| {
         let packed = tableaux.packed(per_input, control)?;
         let fit = batch::fit(&tableaux.inner, packed, &settings, control)?;
-        let is_unbounded = fit.findings.iter().any(|f| matches!(f, Finding::Unbounded(_)));
+        let is_unbounded = fit.is_unbounded();
         Ok(Fit {
             weights: fit.weights,
             log_likelihood: fit.log_likelihood,
@@ -141,7 +141,7 @@ fn describe(finding: Finding) -> (&'static str, Vec<usize>) {
 }
 
 impl Settings {
-    fn for_engine(self) -> wugd_engine::Result<batch::Settings> {
+    pub fn for_engine(self) -> wugd_engine::Result<batch::Settings> {
         let method = self.method.map(|name| {
             let known = METHODS.iter().find(|(known, _)| *known == name);
             known.map(|method| method.1).ok_or_else(|| invalid!("there is no method '{name}'"))

@@ -11,6 +11,7 @@ mod learners;
 mod plain;
 mod praat;
 mod predictions;
+mod resample;
 mod sheet;
 mod simulate;
 mod tableaux;
@@ -36,6 +37,8 @@ mod _core {
     use super::praat::{distribute, read_praat_grammar, read_praat_pairs};
     #[pymodule_export]
     use super::predictions::{MaxEnt, Predictions};
+    #[pymodule_export]
+    use super::resample::{Folds, Pool};
     #[pymodule_export]
     use super::sheet::{
         Sheet, cell_number, column_letters, file_needs, join_columns, join_tableaux,

@@ -230,6 +230,19 @@ impl Tableaux {
         run(py, control, |control| self.selected(&borrow(&labels), control)).map(Self::from)
     }
 
+    #[getter]
+    fn outputs_per_input(&self) -> Vec<usize> {
+        (0..self.inner.len()).map(|tableau| self.inner.outputs(tableau).len()).collect()
+    }
+
+    fn with_frequencies(&self, frequencies: Vec<f64>) -> PyResult<Self> {
+        self.inner.with_frequencies(frequencies).map(Self::from).map_err(raise)
+    }
+
+    fn keeping(&self, is_kept: Vec<bool>) -> PyResult<Self> {
+        self.inner.keeping(&is_kept).map(Self::from).map_err(raise)
+    }
+
     fn most_frequent(&self) -> Vec<(&str, &str)> {
         most_frequent(&self.inner, &self.lattices)
     }

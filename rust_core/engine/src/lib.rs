@@ -35,6 +35,7 @@ pub mod learn;
 
 pub mod induce;
 
+pub mod resample;
 pub mod simulate;
 
 pub mod design;

@@ -17,6 +17,8 @@ from wugd.cli import (
     participants,
     pictures,
     ranking,
+    resampling,
+    selection,
     serve,
     simulations,
     study,
@@ -26,6 +28,8 @@ from wugd.errors import InvalidInput, NotFound, WugdError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.add_typer(maxent.app)
+app.add_typer(selection.app)
+app.add_typer(resampling.app)
 app.add_typer(hidden.app)
 app.add_typer(files.app)
 app.add_typer(ranking.app)

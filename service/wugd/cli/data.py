@@ -55,6 +55,28 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     return with_parameters(run, own, added)
 
 
+def with_group(
+    name: str, group: Callable[..., object]
+) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command the options of `group`, whose result it gets as its keyword-only `name`."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            made = group(**{option: given.pop(option) for option in added})
+            command(**given, **{name: made})
+
+        parameters = [
+            parameter
+            for own in inspect.signature(command).parameters.values()
+            for parameter in (added.values() if own.name == name else [own])
+        ]
+        return with_parameters(run, parameters, {})
+
+    added = inspect.signature(group).parameters
+    return decorate
+
+
 def with_parameters(
     run: Callable[..., None],
     own: Iterable[inspect.Parameter],

@@ -1,14 +1,11 @@
 """The options that describe an online learner."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from typing import Annotated, Any
 
 import typer
 
 from wugd.cli import options
-from wugd.cli.data import with_parameters
+from wugd.cli.data import with_group
 from wugd.cli.options import constraint_values, per_constraint
 
 Learner = dict[str, Any]
@@ -46,9 +43,7 @@ def _learner(
     ] = None,
     classes: options.Classes = None,
     rates: Annotated[list[str] | None, per_constraint("Multiplies steps; 0 freezes.")] = None,
-    allow_negative: Annotated[
-        bool, typer.Option("--allow-negative", help="Let weights be negative.")
-    ] = False,
+    allow_negative: options.AllowNegative = False,
     a_priori: options.APriori = None,
     a_priori_gap: Annotated[
         float | None, typer.Option(help="By default 20 in Stochastic OT, and otherwise 1.")
@@ -70,18 +65,4 @@ def _learner(
     }
 
 
-def takes_learner(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command these options, in place of its keyword-only parameter `learner`."""
-    signature, added = inspect.signature(command), inspect.signature(_learner).parameters
-
-    @wraps(command)
-    def run(**given: Any) -> None:
-        learner = _learner(**{name: given.pop(name) for name in added})
-        command(**given, learner=learner)
-
-    parameters = [
-        parameter
-        for own in signature.parameters.values()
-        for parameter in (added.values() if own.name == "learner" else [own])
-    ]
-    return with_parameters(run, parameters, {})
+takes_learner = with_group("learner", _learner)

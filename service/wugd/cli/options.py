@@ -39,6 +39,7 @@ OwnCandidates = Annotated[
 PerInput = Annotated[
     bool, typer.Option("--per-input", help="Scale each tableau's frequencies to sum to 1.")
 ]
+AllowNegative = Annotated[bool, typer.Option("--allow-negative", help="Let weights be negative.")]
 Weights = Annotated[
     list[str] | None,
     typer.Option(

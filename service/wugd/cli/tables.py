@@ -36,8 +36,12 @@ def number(value: float) -> str:
     return f"{value:.4f}" if value == 0 or 5e-5 <= abs(value) < 1e12 else f"{value:.2e}"
 
 
-def interval(low: float, high: float) -> str:
-    return f"{number(low)} to {number(high)}"
+def optional(value: float | None) -> str:
+    return "" if value is None else number(value)
+
+
+def interval(low: float | None, high: float | None) -> str:
+    return "" if low is None or high is None else f"{number(low)} to {number(high)}"
 
 
 def p_value(p: float) -> str:

@@ -10,6 +10,7 @@ from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput
 from wugd.formats import Source
+from wugd.frameworks import RECIPE
 from wugd.grammar import Grammar
 from wugd.messages import Encoded, decoded
 from wugd.models.model import Model, is_model_file
@@ -91,6 +92,14 @@ def open_model(model: ModelLike) -> Model | str:
     )
 
 
+def open_models(models: Any) -> list[Model | str]:
+    """Models, and recipes for them, in which a constraint's name may look like a path."""
+    return [
+        item if isinstance(item, str) and RECIPE.fullmatch(item) else open_model(item)
+        for item in _items(models)
+    ]
+
+
 def open_rankings(rankings: Any) -> list[object]:
     """Pairs, chains such as "A >> B", and files of either."""
     opened: list[object] = []
@@ -135,5 +144,7 @@ _OPENERS: dict[str, Callable[[Any], object]] = {
     "specificity": open_rankings,
     "classes": open_classes,
     "prior": open_data,
+    "choices": open_data,
+    "models": open_models,
     "weights_file": open_data,
 }

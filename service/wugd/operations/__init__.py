@@ -10,6 +10,12 @@ __all__ = ["Context", "Operation", "all_operations"]
 # Imported only by the servers, so that a command loads just the operation that it runs.
 _MODULES = [
     "fit",
+    "selection",
+    "compare",
+    "bootstrap",
+    "cross_validate",
+    "monte_carlo",
+    "varbrul",
     "tableau",
     "evaluate",
     "predict",

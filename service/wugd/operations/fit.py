@@ -31,18 +31,25 @@ from wugd.statistics.wald import ConfidenceInterval, Wald, criteria
 Method = Literal["lbfgs", "cg", "newton"]
 
 
-class FitSettings(Message):
-    per_input: bool = False
-    """Scale each tableau's frequencies to sum to 1."""
+class Assumptions(Message):
+    """What a fit assumes, in any analysis that fits."""
+
     sigma: PerConstraint | None = None
     """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
     mu: PerConstraint | None = None
     """The prior's mean; 0 by default."""
     fixed: PerConstraint | None = None
     """Weights that are not fitted."""
+    allow_negative: bool = False
+    seed: Seed | None = None
+    """0 by default."""
+
+
+class FitSettings(Assumptions):
+    per_input: bool = False
+    """Scale each tableau's frequencies to sum to 1."""
     start: PerConstraint | None = None
     """Weights to start from."""
-    allow_negative: bool = False
     temperature: float = Field(1.0, gt=0)
     """Divides every harmony."""
     method: Method | None = None
@@ -50,12 +57,21 @@ class FitSettings(Message):
     max_iterations: int = Field(10_000, ge=0, le=10**9)
     restarts: int | None = Field(None, ge=0, le=10_000)
     """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
-    seed: Seed | None = None
-    """For those weights; 0 by default."""
     bias: PerConstraint | None = None
     """A cost for each unit of weight. One number applies to the faithfulness constraints."""
     listed: Stages | None = None
     """Store each input's most frequent output, and fit UseListed with the rest or after them."""
+
+
+class Refitting(Assumptions, WithPrior, WithData):
+    """A request for several fits to one set of data."""
+
+    def for_core(self, names: Names, **more: Any) -> "_core._FitSettings":
+        """With `more` of a fit's settings."""
+        given = {field: getattr(self, field) for field in Assumptions.model_fields}
+        settings = FitSettings.checked(given | more)
+        settings.mu, settings.sigma = self.under_prior(names, settings.mu, settings.sigma)
+        return _for_core(settings, names, None)
 
 
 class FitRequest(FitSettings, Saving, WithPrior, WithData):
@@ -132,7 +148,7 @@ def fitted(
         stopped=found["stopped"],
         method=found["method"],
         iterations=found["iterations"],
-        warnings=[*(grammar.warnings if grammar else []), *_warnings(found, names)],
+        warnings=[*(grammar.warnings if grammar else []), *fit_warnings(found, names)],
         notes=request.notes,
         **statistics,
     )
@@ -213,7 +229,7 @@ _LOCAL = (
 )
 
 
-def _warnings(found: "_core._Fit", names: Names) -> list[str]:
+def fit_warnings(found: "_core._Fit", names: Names) -> list[str]:
     warnings = [
         _FINDINGS[kind].format(listing([names.full[k] for k in constraints], most=1000))
         for kind, constraints in found["findings"]

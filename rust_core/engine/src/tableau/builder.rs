@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{ConstraintName, Tableaux};
+use super::{ConstraintName, MarkRows, Tableaux};
 use crate::error::excerpt;
 use crate::{Result, invalid, parallel, too_large};
 
@@ -105,6 +105,36 @@ impl Builder {
             piece.try_for_each(|tableau| check_tableau(&tableaux, tableau))
         })?;
         Ok(tableaux)
+    }
+}
+
+impl Tableaux {
+    /// The same tableaux with other frequencies, by output.
+    pub fn with_frequencies(&self, frequencies: Vec<f64>) -> Result<Self> {
+        if frequencies.len() != self.output_count() {
+            return Err(invalid!(
+                "{} frequencies for {} outputs",
+                frequencies.len(),
+                self.output_count()
+            ));
+        }
+        Builder(Self { frequencies, ..self.clone() }).finish(self.constraints.clone())
+    }
+
+    /// The same tableaux with only the constraints that are marked true.
+    pub fn keeping(&self, is_kept: &[bool]) -> Result<Self> {
+        let (mut names, mut places) = (Vec::new(), vec![None; self.constraints.len()]);
+        for ((name, place), _) in
+            self.constraints.iter().zip(&mut places).zip(is_kept).filter(|it| *it.1)
+        {
+            *place = Some(names.len());
+            names.push(name.clone());
+        }
+        let mut marks = MarkRows::default();
+        for parse in 0..self.parse_count() {
+            marks.push(self.marks(parse).iter().filter_map(|(k, count)| Some((places[k]?, count))));
+        }
+        Builder(Self { marks, ..self.clone() }).finish(names)
     }
 }
 

@@ -16,7 +16,7 @@ const BLOCK: usize = 16;
 /// The most arcs × constraints² that a Hessian may cost.
 const MAX_HESSIAN_WORK: f64 = 1e9;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Lattices {
     /// Each adds tokens × log Z to the loss. An observed output's tokens are negative.
     terms: Vec<(f64, Arc<Lattice>)>,

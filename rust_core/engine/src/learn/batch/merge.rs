@@ -11,8 +11,13 @@ use crate::{Result, parallel};
 
 const PARSES_PER_PIECE: usize = 1 << 14;
 
-/// The observed tableaux that are distinct. Each takes over the `frequencies` of its doubles.
-pub fn distinct(tableaux: &Tableaux, frequencies: &mut [f64]) -> Result<Vec<usize>> {
+/// The observed tableaux that are distinct. Each takes over the `frequencies` of its doubles,
+/// and `merged` hears of each double and the tableau that took it.
+pub fn distinct(
+    tableaux: &Tableaux,
+    frequencies: &mut [f64],
+    mut merged: impl FnMut(usize, usize),
+) -> Result<Vec<usize>> {
     // Whole numbers, so that penalties under them are exact and shared marks cancel.
     let probe = |k| (FixedState::default().hash_one(k) >> 24) as f64;
     let probes: Vec<f64> = (0..tableaux.constraints().len()).map(probe).collect();
@@ -30,6 +35,7 @@ pub fn distinct(tableaux: &Tableaux, frequencies: &mut [f64]) -> Result<Vec<usiz
         }
         match first_with.entry(signature) {
             Entry::Occupied(first) if are_alike(tableaux, *first.get(), tableau) => {
+                merged(tableau, *first.get());
                 for (ours, theirs) in outputs.zip(tableaux.outputs(*first.get())) {
                     frequencies[theirs] += frequencies[ours];
                 }

@@ -7,6 +7,7 @@ mod lattices;
 mod loss;
 mod merge;
 mod packed;
+mod refit;
 mod restarts;
 mod separation;
 mod strips;
@@ -15,7 +16,9 @@ mod uncertainty;
 
 pub use diagnose::Finding;
 use loss::{Gaussian, Loss};
+pub use merge::distinct;
 pub use packed::Packed;
+pub use refit::Refits;
 pub use restarts::Restarts;
 use restarts::Searches;
 pub use uncertainty::Covariance;
@@ -65,6 +68,12 @@ pub struct Fit {
     /// The weights that the best search started from, and the objective that each search reached.
     pub start: Vec<f64>,
     pub objectives: Vec<f64>,
+}
+
+impl Fit {
+    pub fn is_unbounded(&self) -> bool {
+        self.findings.iter().any(|finding| matches!(finding, Finding::Unbounded(_)))
+    }
 }
 
 /// Fits `data`, which was packed from `tableaux`.
@@ -217,12 +226,15 @@ impl Settings {
             scales.push(if is_idle { 1.0 } else { column.scale });
             starts.push(assumption.start.unwrap_or(assumption.mu) / self.temperature);
         }
-        // A plateau may be left early, unless a weak prior gives it a lowest point to find.
-        let precision = |sigma: f64, scale: f64| (self.temperature / sigma / scale).powi(2);
-        let priors = self.assumptions.iter().zip(&scales);
-        let precisions = priors.filter_map(|(prior, &scale)| Some(precision(prior.sigma?, scale)));
-        let small_gain = 1e-10 * precisions.fold(data.least_frequency, f64::min);
-        let max_iterations = self.max_iterations;
+        let (small_gain, max_iterations) = (self.small_gain(data, &scales), self.max_iterations);
         (Problem { bounds, scales, small_step: 1e-5, small_gain, max_iterations }, starts)
+    }
+
+    /// A plateau may be left early, unless a weak prior gives it a lowest point to find.
+    fn small_gain(&self, data: &Packed, scales: &[f64]) -> f64 {
+        let precision = |sigma: f64, scale: f64| (self.temperature / sigma / scale).powi(2);
+        let priors = self.assumptions.iter().zip(scales);
+        let precisions = priors.filter_map(|(prior, &scale)| Some(precision(prior.sigma?, scale)));
+        1e-10 * precisions.fold(data.least_frequency, f64::min)
     }
 }

@@ -1,6 +1,9 @@
 //! Observed tableaux, merged and packed once, for any number of fits.
 
+mod recount;
+
 use faer::Mat;
+pub(super) use recount::Tally;
 
 use super::curvature::{Covariances, Products, Variances};
 use super::kernels::{Expectations, Pass};
@@ -23,7 +26,7 @@ const LONG: usize = 256;
 /// A rough Hessian samples the rivals that have less than this share of their contest's rivals.
 const IMPROBABLE: f64 = 0.06;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 enum Chunks {
     Bytes(Vec<Chunk<i8>>),
     Floats(Vec<Chunk<f64>>),
@@ -39,16 +42,18 @@ pub struct Column {
 }
 
 /// All blocks, or a regular sample of them, with the part of their loss that is linear.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Share {
     pub stride: usize,
     observed: Vec<f64>,
     offsets: f64,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Packed {
     chunks: Chunks,
+    /// In the order of the lanes.
+    contests: Vec<Contest>,
     /// Whether rows are long and their strips mostly zeros.
     is_sparse: bool,
     pub whole: Share,
@@ -88,7 +93,7 @@ impl Packed {
                 "there are no observations to fit: no candidate has a frequency above 0"
             ));
         }
-        let distinct = merge::distinct(tableaux, &mut by_output)?;
+        let distinct = merge::distinct(tableaux, &mut by_output, |_, _| ())?;
         let (mut contests, frequencies) = contests(tableaux, &distinct, by_output);
         // Contests of like size share a block, so that few lanes idle.
         contests.sort_by_key(|contest| contest.parses.len());
@@ -128,6 +133,7 @@ impl Packed {
             has_hidden_structure: contests.iter().any(|contest| contest.tokens < 0.0)
                 || lattices.have_hidden_structure(),
             lattices,
+            contests,
         })
     }
 

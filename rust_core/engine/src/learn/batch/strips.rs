@@ -63,7 +63,7 @@ impl Mark for f64 {
 }
 
 /// One thread's share of the contests.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Chunk<M> {
     /// By block of eight contests.
     pub tokens: Vec<Lanes>,

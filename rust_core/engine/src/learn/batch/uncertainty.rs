@@ -40,14 +40,24 @@ impl Covariance {
             return Ok(None);
         }
         let x: Vec<f64> = weights.iter().map(|weight| weight / settings.temperature).collect();
-        let hessian = data.hessian(&data.whole, &x, control)?;
-        let bounds = settings.problem(data).0.bounds;
+        Self::within(data, settings, &settings.problem(data).0.bounds, &x, control).map(Some)
+    }
+
+    /// At `x`, the weights divided by the temperature.
+    pub(super) fn within(
+        data: &Packed,
+        settings: &Settings,
+        bounds: &[(f64, f64)],
+        x: &[f64],
+        control: &Control,
+    ) -> Result<Self> {
+        let hessian = data.hessian(&data.whole, x, control)?;
         let fitted: Vec<usize> = (0..x.len()).filter(|&k| bounds[k].0 < bounds[k].1).collect();
         // With hidden structure, the loss may curve downwards beyond a bound that holds a weight.
         let inside = || fitted.iter().copied().filter(|&k| x[k] > bounds[k].0).collect::<Vec<_>>();
         let found = Self::invert(&hessian, &fitted, data, settings)
             .or_else(|| Self::invert(&hessian, &inside(), data, settings));
-        Ok(Some(found.unwrap_or(Self { rows: vec![None; x.len()], matrix: Mat::new(), rank: 0 })))
+        Ok(found.unwrap_or_else(|| Self { rows: vec![None; x.len()], matrix: Mat::new(), rank: 0 }))
     }
 
     /// A negligible ridge stands in for a pseudo-inverse. It leaves the determined weights as they

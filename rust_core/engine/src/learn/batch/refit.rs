@@ -1,0 +1,135 @@
+//! The same tableaux fitted many times over, with other frequencies, from a good start.
+
+use super::loss::{Gaussian, Loss};
+use super::packed::Tally;
+use super::{Covariance, NEWTON_CONSTRAINTS, Packed, Settings};
+use crate::optimize::{self, Method, Problem, Stop};
+use crate::tableau::Tableaux;
+use crate::{Control, Result, too_large};
+
+/// What all the refits share.
+pub struct Refits<'a> {
+    settings: &'a Settings,
+    packed: Packed,
+    tally: Tally,
+    prior: Vec<Gaussian>,
+    problem: Problem,
+    method: Method,
+    /// Whether every weight that is fitted has a prior, which makes it finite and determined.
+    is_settled: bool,
+    /// What the tableaux would determine if every output were observed.
+    design: Option<Covariance>,
+}
+
+impl<'a> Refits<'a> {
+    /// No two of `tableaux` may be alike, and every output needs a frequency above 0.
+    pub fn new(tableaux: &Tableaux, settings: &'a Settings, control: &Control) -> Result<Self> {
+        settings.check(tableaux)?;
+        let packed = Packed::new(tableaux, false, control)?;
+        let (prior, problem) = (settings.prior(), settings.problem(&packed).0);
+        let mut pairs = prior.iter().zip(&problem.bounds);
+        let is_settled = pairs.all(|(prior, (low, high))| prior.precision > 0.0 || low == high);
+        if !is_settled && prior.len() > NEWTON_CONSTRAINTS.1 {
+            return Err(too_large!(
+                "resampling more than {} constraints needs a prior (sigma) on each",
+                NEWTON_CONSTRAINTS.1
+            ));
+        }
+        let (method, tally) = (settings.method_for(&packed)?, Tally::new(tableaux, &packed));
+        let mut refits =
+            Self { settings, packed, tally, prior, problem, method, is_settled, design: None };
+        if !is_settled {
+            refits.design = refits.at_zero(&refits.packed, control)?;
+        }
+        Ok(refits)
+    }
+
+    pub fn has_hidden_structure(&self) -> bool {
+        self.packed.has_hidden_structure
+    }
+
+    /// One for each thread.
+    pub fn refitter(&self) -> Refitter<'_> {
+        Refitter { shared: self, packed: self.packed.clone(), problem: self.problem.clone() }
+    }
+
+    /// At weights of 0 no candidate is improbable, so only what no outcome could decide is flat.
+    fn at_zero(&self, packed: &Packed, control: &Control) -> Result<Option<Covariance>> {
+        if packed.has_hidden_structure {
+            return Ok(None);
+        }
+        let zeros = vec![0.0; self.prior.len()];
+        Covariance::within(packed, self.settings, &self.problem.bounds, &zeros, control).map(Some)
+    }
+}
+
+pub struct Refitter<'a> {
+    shared: &'a Refits<'a>,
+    packed: Packed,
+    problem: Problem,
+}
+
+pub struct Refit {
+    pub weights: Vec<f64>,
+    converged: bool,
+    /// `None` where priors settle every weight.
+    spread: Option<Covariance>,
+}
+
+impl Refitter<'_> {
+    pub fn fit(&mut self, frequencies: &[f64], start: &[f64], control: &Control) -> Result<Refit> {
+        let Refits { settings, tally, prior, method, is_settled, .. } = self.shared;
+        tally.recount(&mut self.packed, frequencies);
+        let data = &self.packed;
+        self.problem.small_gain = settings.small_gain(data, &self.problem.scales);
+        let loss = Loss { data, share: &data.whole, prior, control };
+        let start: Vec<f64> = start.iter().map(|weight| weight / settings.temperature).collect();
+        let minimum = optimize::minimize(&loss, &self.problem, *method, &start, control)?;
+        let (x, bounds) = (minimum.point.x, &self.problem.bounds);
+        let spread = (!is_settled).then(|| Covariance::within(data, settings, bounds, &x, control));
+        Ok(Refit {
+            weights: x.iter().map(|x| x * settings.temperature).collect(),
+            converged: minimum.stop == Stop::Converged,
+            spread: spread.transpose()?,
+        })
+    }
+
+    /// Whether any other start would have given the same probabilities to all the tableaux.
+    pub fn is_unique(&self, refit: &Refit) -> bool {
+        let is_full = match (&refit.spread, &self.shared.design) {
+            (Some(spread), Some(design)) => spread.rank == design.rank,
+            (spread, _) => spread.is_none(),
+        };
+        refit.converged && is_full && !self.packed.has_hidden_structure
+    }
+
+    /// The last fit's weights: ±∞ for those that grow without bound, and NaN for the undetermined.
+    /// `is_complete` says that every tableau had tokens.
+    pub fn estimates(
+        &self,
+        refit: Refit,
+        is_complete: bool,
+        control: &Control,
+    ) -> Result<Vec<f64>> {
+        let Refit { mut weights, converged, spread } = refit;
+        let (shared, problem) = (self.shared, &self.problem);
+        let is_fitted = |k: usize| problem.bounds[k].0 < problem.bounds[k].1;
+        let is_flat = |k, spread: &Covariance| is_fitted(k) && spread.between(k, k).is_none();
+        let flat = |k: &usize| spread.as_ref().is_some_and(|spread| is_flat(*k, spread));
+        let flat: Vec<usize> = (0..weights.len()).filter(flat).collect();
+        let own = (!is_complete && !flat.is_empty()).then(|| shared.at_zero(&self.packed, control));
+        let own = own.transpose()?.flatten();
+        let design = own.as_ref().or(shared.design.as_ref());
+        for k in flat {
+            let size = weights[k].abs() / shared.settings.temperature * problem.scales[k];
+            let grows = size > 1.0 && !design.is_some_and(|design| is_flat(k, design));
+            weights[k] = if grows { weights[k] * f64::INFINITY } else { f64::NAN };
+        }
+        for (k, assumption) in shared.settings.assumptions.iter().enumerate() {
+            if assumption.fixed.is_none() && !(converged && is_fitted(k)) {
+                weights[k] = f64::NAN;
+            }
+        }
+        Ok(weights)
+    }
+}

@@ -1,0 +1,103 @@
+"""Tables of coded tokens, as variationists keep them: a response, and a factor from each group."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from wugd.errors import InvalidInput
+from wugd.formats.headings import NOTES, Role, fold
+from wugd.formats.responses import find_header, read_labels
+from wugd.formats.source import Source
+from wugd.formats.table import Row, Table, Unrecognised, read_table
+from wugd.messages import listing
+
+# "None" and "na" may well be factors, so only the capitals of R and Excel mean a missing one.
+_MISSING = {"", "NA", "N/A", "#N/A"}
+# "Frequency" is left out: in these tables it is usually a word's, and a factor group.
+_COUNTS = ("count", "counts", "tokens")
+_MAX_USUAL_FACTORS = 50
+
+
+@dataclass
+class Tokens:
+    response: str
+    groups: list[str]
+    counts: dict[tuple[str, ...], float]
+    """By the response, and then the factor of each group."""
+    notes: list[str]
+
+
+def read_tokens(source: Source, response: str, groups: Sequence[str], count: str | None) -> Tokens:
+    """Each option is a column's heading. Without `groups`, every column of categories is one."""
+    return read_table(source, lambda table: _read(table, response, groups, count))
+
+
+def _read(table: Table, response: str, groups: Sequence[str], count: str | None) -> Tokens:
+    header, _ = find_header(table, [response])
+    answer = _column(header, "response", response)
+    chosen = [_column(header, "groups", heading) for heading in groups]
+    folded = list(map(fold, header.cells))
+    usual = (k for k, word in enumerate(folded) if word in _COUNTS and k not in [answer, *chosen])
+    counter = _column(header, "count", count) if count else next(usual, None)
+    if len({answer, counter, *chosen}) < len(chosen) + 2:
+        raise InvalidInput("the response, the count and each group need a column of their own")
+    others = [k for k, word in enumerate(folded) if word and word not in NOTES]
+    columns = [answer, *(chosen or [k for k in others if k not in (answer, counter)])]
+    lines, by_column = read_labels(table, header, {str(k): k for k in columns})
+    cells, notes = {k: by_column[str(k)] for k in columns}, []
+    weights = [1.0] * len(lines) if counter is None else _counts(table, header, counter, lines)
+    if not chosen:
+        most = min(_MAX_USUAL_FACTORS, max(sum(weights) / 2, 2))
+        if unfit := [k for k in columns[1:] if not 1 < len(set(cells[k]) - _MISSING) <= most]:
+            headings = listing([header.cells[k] for k in unfit])
+            notes.append(
+                f"Not taken as factor groups, for having one value or very many: {headings}."
+            )
+        cells = {k: column for k, column in cells.items() if k not in unfit}
+    headings_of = [header.cells[_column(header, "groups", header.cells[k])] for k in cells]
+    if len(cells) < 2:
+        raise InvalidInput("it has no factor group; name the columns with --group")
+
+    counts, skipped = defaultdict[tuple[str, ...], float](float), 0
+    rows = zip(*(_one_spelling(column, notes) for column in cells.values()), strict=True)
+    for (row, weight), times in Counter(zip(rows, weights, strict=True)).items():
+        if not _MISSING.isdisjoint(row):
+            skipped += times
+        elif weight:
+            counts[row] += weight * times
+    if not counts:
+        raise InvalidInput("it has no token with a response and a factor from every group")
+    if skipped:
+        notes.append(f"Left out {skipped:,} row{'s' * (skipped > 1)} with a blank or NA.")
+    return Tokens(headings_of[0], headings_of[1:], dict(counts), notes)
+
+
+def _column(header: Row, field: str, heading: str) -> int:
+    found = [k for k, cell in enumerate(header.cells) if cell and fold(cell) == fold(heading)]
+    if len(found) != 1:
+        known = listing([f"'{cell:.40}'" for cell in header.cells if cell])
+        raise Unrecognised(
+            f"{field}: {'several columns are' if found else 'no column is'} headed "
+            f"'{heading:.60}'; {f'its headings are {known}' if known else 'it has no header'}"
+        )
+    return found[0]
+
+
+def _counts(table: Table, header: Row, column: int, lines: list[int]) -> list[float]:
+    roles = [Role.FREQUENCY if k == column else Role.IGNORED for k in range(len(header.cells) + 1)]
+    filled, _, [counts] = table.sheet.columns(header.end, roles, header.cells)
+    by_line = {line: it for line, it in zip(filled, counts, strict=True) if it is not None}
+    if blank := next((line for line in lines if line not in by_line), None):
+        raise table.fault(blank, column, "this row has no count")
+    return [by_line[line] for line in lines]
+
+
+def _one_spelling(cells: list[str], notes: list[str]) -> list[str]:
+    """Words that differ only in case are one factor. Codes of one letter, as p and P, are not."""
+    usual, spelling = dict[str, str](), dict[str, str]()
+    for cell, _ in Counter(cells).most_common():
+        is_word = len(cell) > 1 and cell not in _MISSING
+        spelling[cell] = usual.setdefault(cell.casefold(), cell) if is_word else cell
+    if merged := [f"'{cell}' as '{to}'" for cell, to in spelling.items() if cell != to]:
+        notes.append(f"Read {listing(merged)}.")
+    return [spelling[cell] for cell in cells] if merged else cells

@@ -1,0 +1,40 @@
+"""Which candidate each trial of an experiment chose."""
+
+from functools import cache
+from itertools import accumulate, pairwise
+
+from wugd._core import Tableaux
+from wugd.errors import InvalidInput
+from wugd.formats import Responses
+from wugd.formats.headings import fold
+from wugd.messages import listing
+
+
+def chosen_outputs(tableaux: Tableaux, trials: Responses) -> list[int]:
+    """A choice is an output, or an affix that only one of its input's outputs has."""
+    outputs, ends = tableaux.outputs, accumulate(tableaux.outputs_per_input, initial=0)
+    spans: dict[str, range] = {}
+    for label, (start, end) in zip(tableaux.inputs, pairwise(ends), strict=True):
+        spans.setdefault(label, range(start, end))
+
+    @cache
+    def find(item: str, choice: str) -> int | str:
+        if item not in spans:
+            return f"there is no tableau for '{item:.60}'"
+        forms, wanted = {k: fold(outputs[k]) for k in spans[item]}, fold(choice)
+        for found in (
+            [k for k in forms if outputs[k] == choice],
+            [k for k, form in forms.items() if form == wanted],
+            [k for k, form in forms.items() if form.endswith(wanted) or form.startswith(wanted)],
+        ):
+            if len(found) == 1:
+                return found[0]
+        candidates = listing([f"'{outputs[k]:.60}'" for k in forms], most=5)
+        return f"the choice '{choice:.60}' does not pick out one of {candidates}"
+
+    chosen = []
+    for line, item, choice in zip(trials.lines, trials.items, trials.outputs or [], strict=True):
+        if isinstance(output := find(item, choice), str):
+            raise InvalidInput(f"{trials.name}: line {line}: {output}")
+        chosen.append(output)
+    return chosen

@@ -1,0 +1,195 @@
+"""Models of one set of data side by side, in one framework or in several."""
+
+import math
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from wugd._core import Tableaux
+from wugd.errors import InvalidInput, NotFound, at
+from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
+from wugd.messages import Message, Names, listing, sent_as
+from wugd.models import Model
+from wugd.operations.base import Context, operation
+from wugd.operations.subsets import Subset, Subsets, Subsetting
+from wugd.operations.trainer import Trainer
+from wugd.statistics.likelihood_ratio import LikelihoodRatio
+from wugd.statistics.wald import criteria
+
+
+class CompareRequest(Subsetting):
+    models: list[Annotated[str | Model, sent_as(str, Model)]] = Field(min_length=2, max_length=100)
+    """Each is a framework to fit, as `noisy-hg`, `maxent with A, B` or `maxent without C`, or the
+    name of a saved model, which is scored as it is."""
+    trials: int = Field(200_000, ge=1, le=10**12)
+    """For frameworks that are learned online."""
+
+
+class Contender(Message):
+    name: str
+    framework: FrameworkName
+    parameters: int
+    log_likelihood: float | None = None
+    """Absent, with the criteria, if an observed output has probability 0."""
+    aic: float | None = None
+    aicc: float | None = None
+    bic: float | None = None
+    delta_aic: float | None = None
+    """Above the lowest."""
+    akaike_weight: float = 0
+    """Its share of the evidence among these models."""
+    squared_error: float
+    """Σ (predicted − observed share)², over the outputs of observed inputs."""
+    weights: dict[str, float]
+
+
+class NestedTest(LikelihoodRatio):
+    simpler: str
+    fuller: str
+
+
+class CompareResult(Message):
+    models: list[Contender]
+    """In the order given."""
+    best: str
+    """By AIC or, if no model has one, by squared error."""
+    tests: list[NestedTest]
+    """Of each fitted MaxEnt model against the next larger ones that contain it."""
+    warnings: list[str]
+
+    def rows(self) -> list[dict[str, object]]:
+        return [
+            {key: math.nan if value is None else value for key, value in model if key != "weights"}
+            for model in self.models
+        ]
+
+
+@dataclass
+class _Entry:
+    name: str
+    model: Model
+    tableaux: Tableaux
+    parameters: int
+    warnings: list[str]
+    subset: Subset | None = None
+    """Its constraints, if it was fitted here by maximum likelihood."""
+
+
+@operation(
+    CompareRequest,
+    CompareResult,
+    rpc="InferenceService/Compare",
+    route="POST /v1/compare",
+    long=True,
+)
+def compare(request: CompareRequest, context: Context) -> CompareResult:
+    """Compare models of the same data by information criteria, and test those that are nested."""
+    subsets = request.subsets(context, may_sum=False)
+    tokens = subsets.fit(Subset())["tokens"]
+    entries = [_entry(given, request, subsets, context) for given in request.models]
+    models = [_score(entry, request.per_input, tokens, context) for entry in entries]
+    warnings = [f"{entry.name}: {warning}" for entry in entries for warning in entry.warnings]
+    if scored := [(model, model.aic) for model in models if model.aic is not None]:
+        least = min(aic for _, aic in scored)
+        total = sum(math.exp((least - aic) / 2) for _, aic in scored)
+        for model, aic in scored:
+            model.delta_aic, model.akaike_weight = aic - least, math.exp((least - aic) / 2) / total
+    if impossible := [model.name for model in models if model.aic is None]:
+        warnings.append(
+            f"An observed output has probability 0 under {listing(impossible)}, which leaves no "
+            "likelihood; go by the squared error."
+        )
+    best = min(models, key=lambda it: (math.inf if it.aic is None else it.aic, it.squared_error))
+    fitted = {entry.subset: entry.name for entry in entries if entry.subset is not None}
+    tests = [
+        NestedTest(simpler=name, fuller=fitted[fuller], **dict(subsets.test(fuller, simpler)))
+        for simpler, name in fitted.items()
+        for fuller in fitted
+        if simpler < fuller and not any(simpler < between < fuller for between in fitted)
+    ]
+    return CompareResult(models=models, best=best.name, tests=tests, warnings=warnings)
+
+
+def _entry(
+    given: str | Model, request: CompareRequest, subsets: Subsets, context: Context
+) -> _Entry:
+    recipe = RECIPE.fullmatch(given.strip()) if isinstance(given, str) else None
+    if recipe is None:
+        return _saved(given, request, subsets.tableaux, context)
+    name, framework, everything = recipe[0], recipe[1].lower(), range(len(subsets.names.full))
+    named = _positions(recipe[3], subsets.names) if recipe[3] else set()
+    kept = Subset(named if (recipe[2] or "").lower() == "with" else set(everything) - named)
+    if framework == "maxent":
+        if left := [subsets.names.full[k] for k in everything if k not in kept | subsets.all]:
+            raise InvalidInput(f"models: '{name:.80}' leaves out {listing(left)}, which is fixed")
+        subset = kept & subsets.all
+        model = Model(
+            subsets.tableaux, dict.fromkeys(subsets.names.full, 0.0) | subsets.weights(subset)
+        )
+        return _Entry(name, model, subsets.tableaux, len(subset), subsets.warnings(subset), subset)
+    tableaux = subsets.tableaux.keeping([k in kept for k in everything])
+    settings = (
+        {"algorithm": "strata"}
+        if framework == "strata"
+        else {
+            "framework": framework,
+            "trials": request.trials,
+            "allow_negative": request.allow_negative,
+        }
+    )
+    trainer = Trainer.checked(settings | {"seed": request.seed})
+    with at(name):
+        model, warnings = trainer.train(tableaux, request.per_input, 0, context.control)
+    warnings.append("Its learner does not maximise the likelihood, so a better grammar may exist.")
+    return _Entry(name, model, tableaux, _parameters(model), warnings)
+
+
+def _saved(given: str | Model, request: CompareRequest, data: Tableaux, context: Context) -> _Entry:
+    try:
+        model = context.model(given)
+    except (NotFound, InvalidInput) as error:
+        raise type(error)(f"models: {error}; the frameworks are {listing(FRAMEWORKS)}") from None
+    name = f"{model.name}@{model.version}" if model.version else model.name
+    if request.load_grammar(context) and not isinstance(model.source, Tableaux):
+        own = request.model_copy(update={"grammar": model.source, "grammar_text": None})
+        data, _ = own.load(context)
+    else:
+        names = Names(data.constraints, data.short_names)
+        kept = {names.position(constraint, name) for constraint in model.weights}
+        data = data.keeping([k in kept for k in range(len(names.full))])
+    return _Entry(name, model.on(data), data, _parameters(model), [])
+
+
+def _parameters(model: Model) -> int:
+    """Ranking values can all be shifted alike, which leaves one fewer to estimate."""
+    return max(len(model.weights) - (not model.framework.kind.is_weighted), 0)
+
+
+def _positions(text: str, names: Names) -> set[int]:
+    """Of names between commas. A name may hold commas itself, so the longest that fits is taken."""
+    pieces, known, found = text.split(","), {*names.full, *names.short}, set[int]()
+    longest = 1 + max(name.count(",") for name in known)
+    while pieces:
+        joined = [",".join(pieces[:size]).strip() for size in range(1, longest + 1)]
+        size = max((n for n, name in enumerate(joined, 1) if name in known), default=1)
+        found.add(names.position(joined[size - 1], "models"))
+        del pieces[:size]
+    return found
+
+
+def _score(entry: _Entry, per_input: bool, tokens: float, context: Context) -> Contender:
+    import numpy as np
+
+    tableaux, model = entry.tableaux, entry.model
+    predictions = model.evaluate(tableaux, None, context.control)
+    owners = np.repeat(np.arange(len(tableaux)), tableaux.outputs_per_input)
+    totals = np.bincount(owners, tableaux.frequencies)[owners]
+    seen = totals > 0
+    misses = predictions.probabilities[seen] - tableaux.frequencies[seen] / totals[seen]
+    fields: dict[str, object] = {"squared_error": misses @ misses}
+    if math.isfinite(log_likelihood := predictions.log_likelihood(per_input)):
+        fields |= criteria(log_likelihood, entry.parameters, tokens)
+        fields["log_likelihood"] = log_likelihood
+    fields |= {"name": entry.name, "parameters": entry.parameters, "weights": model.weights}
+    return Contender.checked(fields | {"framework": model.framework.framework})

@@ -1,0 +1,146 @@
+"""Cross-validation's request, and its work: learning without each fold, and predicting the fold."""
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field, PrivateAttr
+
+from wugd import _core
+from wugd._core import Control, Folds, Pool, Tableaux
+from wugd.errors import InvalidInput, at
+from wugd.messages import ConstraintValues, Message, Names
+from wugd.operations.base import Context
+from wugd.operations.replicates import chunks
+from wugd.operations.trainer import Trainer
+from wugd.operations.units import Resampling, Unit
+from wugd.statistics.replicates import Values
+
+_USUAL_FOLDS = 10
+_WORK_PER_TRIAL = 5
+
+
+@dataclass
+class Plan:
+    tableaux: Tableaux
+    pool: Pool
+    participants: Sequence[str]
+    folds: Folds
+    is_leave_one_out: bool
+    fits: "list[_core._FitSettings]"
+    """One for each σ, and none for other learners."""
+    chunks: list[tuple[int, int]]
+
+
+class CrossValidateRequest(Resampling, Trainer):
+    unit: Unit = "input"
+    """What is held out whole."""
+    folds: int | None = Field(None, ge=2, le=1000)
+    """By default 10, or one for each unit if there are no more."""
+    leave_one_out: bool = False
+    in_order: bool = False
+    """Deal the units to the folds in turn, and not at random."""
+    sigmas: list[Annotated[float, Field(gt=0)]] = Field([], max_length=100)
+    """Values of σ to try on the same folds. Constraints that `sigma` names keep their own."""
+    predictions: bool = False
+    """With the unit `input`, also give each one's probabilities when it was held out."""
+    _plan: Plan | None = PrivateAttr(None)
+
+    def plan(self, context: Context) -> Plan:
+        self._plan = self._plan or self._make_plan(context)
+        return self._plan
+
+    def _make_plan(self, context: Context) -> Plan:
+        self._check()
+        tableaux, pool, participants = self.pool(self.unit, context)
+        if pool.units < (self.folds or 2):
+            raise InvalidInput(
+                f"{self.data_name}: {self.folds or 2} folds need as many {self.unit}s, "
+                f"and there {'is' if pool.units == 1 else 'are'} {pool.units}"
+            )
+        count = self.folds or min(_USUAL_FOLDS, pool.units)
+        each = self.leave_one_out or count == pool.units
+        folds = Folds(pool, None if each else count, None if self.in_order else self.seed or 0)
+        names, own = Names(tableaux.constraints, tableaux.short_names), self.sigma
+        sigmas = [
+            (own or ConstraintValues()).model_copy(update={"default": s}) for s in self.sigmas
+        ]
+        fits = [
+            self.for_core(names, sigma=sigma, temperature=self.temperature)
+            for sigma in (sigmas or [own] if self.family == "fit" else [])
+        ]
+        work = (
+            pool.size * len(fits) or _WORK_PER_TRIAL * self.trials + 100 * tableaux.candidate_count
+        )
+        runs = chunks(len(folds), work, len(names.full) * max(len(fits), 1))
+        return Plan(tableaux, pool, participants, folds, each, fits, runs)
+
+    def _check(self) -> None:
+        if self.leave_one_out and self.folds:
+            raise InvalidInput("give folds or leave_one_out, not both")
+        if self.predictions and self.unit != "input":
+            raise InvalidInput(f"predictions: an input is held out more than once by {self.unit}")
+        if self.sigmas and self.sigma and (self.sigma.default or self.sigma.in_order):
+            raise InvalidInput(
+                "sigma: beside sigmas, it may only name constraints that keep theirs"
+            )
+        given = [it for it in ("sigma", "sigmas", "mu", "fixed", "prior") if getattr(self, it)]
+        if given and self.family != "fit":
+            raise InvalidInput(f"{given[0]}: this is for batch MaxEnt, not {self.learner_name}")
+
+
+class Attempt(Message):
+    """Some folds under one setting, as doubles, since JSON has no number for ln 0."""
+
+    weights: bytes
+    log_probabilities: bytes
+    unsettled: int
+    """The folds whose learning did not converge."""
+
+
+class Part(Message):
+    attempts: list[Attempt]
+
+
+def count(request: CrossValidateRequest, context: Context) -> int:
+    return len(request.plan(context).chunks)
+
+
+def part(request: CrossValidateRequest, context: Context, index: int) -> Part:
+    plan = request.plan(context)
+    span = plan.chunks[index]
+    with at(request.data_name):
+        found = [plan.folds.fit(settings, span, context.control) for settings in plan.fits]
+        found = found or [_train(request, plan.folds, range(*span), context.control or Control())]
+    return Part(
+        attempts=[
+            Attempt(
+                weights=weights.tobytes(), log_probabilities=logs.tobytes(), unsettled=unsettled
+            )
+            for weights, logs, unsettled in found
+        ]
+    )
+
+
+def _train(
+    trainer: Trainer, folds: Folds, span: range, whole: Control
+) -> tuple[Values, Values, int]:
+    # Only the main thread hears Ctrl-C, so it needs a way to stop the others.
+    control = Control(budget=whole.budget, progress=whole.report)
+
+    def without(fold: int) -> tuple[list[float], Values, bool]:
+        training, test, places = folds.split(fold)
+        model, warnings = trainer.train(training, False, fold + 1, control)
+        probabilities = model.evaluate(test, None, control).probabilities
+        return list(model.weights.values()), probabilities[places], bool(warnings)
+
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        try:
+            weights, probabilities, unsettled = zip(*threads.map(without, span), strict=True)
+        finally:
+            control.cancel()
+    with np.errstate(divide="ignore"):
+        return np.ravel(weights), np.log(np.concatenate(probabilities)), sum(unsettled)
