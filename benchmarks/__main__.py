@@ -6,6 +6,7 @@ import sys
 
 NAMES = [
     "fitting",
+    "resampling",
     "reading",
     "counting",
     "serving",

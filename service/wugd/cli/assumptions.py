@@ -9,7 +9,7 @@ from wugd.cli.data import PriorSpread, with_group
 from wugd.cli.options import constraint_values, per_constraint
 
 Assumptions = dict[str, Any]
-"""The parameter `assumptions` of a command marked with `takes_assumptions`: its request's fields."""
+"""The parameter `assumptions` of a command marked with `takes_assumptions`: request fields."""
 
 
 def _assumptions(

@@ -63,9 +63,9 @@ def read_choices(
 
 
 def _read(table: Table, named: Mapping[str, str | None], answer: str) -> Responses:
-    header, rows = find_header(table, [heading for heading in named.values() if heading])
+    header, rows = _header(table, [heading for heading in named.values() if heading])
     columns = _columns(header, rows, named, answer)
-    lines, cells = read_labels(table, header, columns)
+    lines, cells = _labels(table, header, columns)
     answers = [cells[part] for part in (answer, "versus") if part in cells]
     missing = {cell for cell in set().union(*answers) if _is_missing(cell, answer)}
     is_answered = [missing.isdisjoint(row) for row in zip(*answers, strict=True)]
@@ -100,7 +100,7 @@ def _by_column(header: Row, chosen: Mapping[int, Role]) -> list[Role]:
     return [*(chosen.get(column, Role.IGNORED) for column in range(width)), beyond]
 
 
-def read_labels(
+def _labels(
     table: Table, header: Row, columns: Mapping[str, int]
 ) -> tuple[list[int], dict[str, list[str]]]:
     """The cells of these columns alone: the others may hold participants' personal details."""
@@ -136,7 +136,7 @@ def _ratings(
     return ratings
 
 
-def find_header(table: Table, named: list[str]) -> tuple[Row, list[Row]]:
+def _header(table: Table, named: list[str]) -> tuple[Row, list[Row]]:
     """The header, which has no cells if there is none, and the first rows under it."""
     wanted = set(map(fold, named))
     wide = [row for row in table.head if sum(map(bool, row.cells)) > 1]

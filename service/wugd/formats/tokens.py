@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from wugd.errors import InvalidInput
 from wugd.formats.headings import NOTES, Role, fold
-from wugd.formats.responses import find_header, read_labels
+from wugd.formats.responses import _header, _labels
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, Unrecognised, read_table
 from wugd.messages import listing
@@ -33,7 +33,7 @@ def read_tokens(source: Source, response: str, groups: Sequence[str], count: str
 
 
 def _read(table: Table, response: str, groups: Sequence[str], count: str | None) -> Tokens:
-    header, _ = find_header(table, [response])
+    header, _ = _header(table, [response])
     answer = _column(header, "response", response)
     chosen = [_column(header, "groups", heading) for heading in groups]
     folded = list(map(fold, header.cells))
@@ -43,7 +43,7 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
         raise InvalidInput("the response, the count and each group need a column of their own")
     others = [k for k, word in enumerate(folded) if word and word not in NOTES]
     columns = [answer, *(chosen or [k for k in others if k not in (answer, counter)])]
-    lines, by_column = read_labels(table, header, {str(k): k for k in columns})
+    lines, by_column = _labels(table, header, {str(k): k for k in columns})
     cells, notes = {k: by_column[str(k)] for k in columns}, []
     weights = [1.0] * len(lines) if counter is None else _counts(table, header, counter, lines)
     if not chosen:

@@ -23,7 +23,7 @@ class BootstrapRequest(Resampling, Replicating):
         if pool.units < 2:
             raise InvalidInput(f"{self.data_name}: there is only one {self.chosen_unit} to draw")
         names = Names(tableaux.constraints, tableaux.short_names)
-        return Plan(names, pool, self.for_core(names))
+        return Plan(names, pool, self.fit_settings(names))
 
 
 class Resampled(Distribution):

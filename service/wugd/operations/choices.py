@@ -22,10 +22,15 @@ def chosen_outputs(tableaux: Tableaux, trials: Responses) -> list[int]:
         if item not in spans:
             return f"there is no tableau for '{item:.60}'"
         forms, wanted = {k: fold(outputs[k]) for k in spans[item]}, fold(choice)
+        # A stem may begin as the suffix does, so each edge counts only if it tells outputs apart.
+        edges = [
+            [k for k, it in forms.items() if has(it, wanted)]
+            for has in (str.endswith, str.startswith)
+        ]
         for found in (
             [k for k in forms if outputs[k] == choice],
             [k for k, form in forms.items() if form == wanted],
-            [k for k, form in forms.items() if form.endswith(wanted) or form.startswith(wanted)],
+            list({own[0] for own in edges if len(own) == 1}),
         ):
             if len(found) == 1:
                 return found[0]

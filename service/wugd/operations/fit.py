@@ -66,7 +66,7 @@ class FitSettings(Assumptions):
 class Refitting(Assumptions, WithPrior, WithData):
     """A request for several fits to one set of data."""
 
-    def for_core(self, names: Names, **more: Any) -> "_core._FitSettings":
+    def fit_settings(self, names: Names, **more: Any) -> "_core._FitSettings":
         """With `more` of a fit's settings."""
         given = {field: getattr(self, field) for field in Assumptions.model_fields}
         settings = FitSettings.checked(given | more)

@@ -65,13 +65,9 @@ class CrossValidateRequest(Resampling, Trainer):
         each = self.leave_one_out or count == pool.units
         folds = Folds(pool, None if each else count, None if self.in_order else self.seed or 0)
         names, own = Names(tableaux.constraints, tableaux.short_names), self.sigma
-        sigmas = [
-            (own or ConstraintValues()).model_copy(update={"default": s}) for s in self.sigmas
-        ]
-        fits = [
-            self.for_core(names, sigma=sigma, temperature=self.temperature)
-            for sigma in (sigmas or [own] if self.family == "fit" else [])
-        ]
+        tried = [(own or ConstraintValues()).model_copy(update={"default": s}) for s in self.sigmas]
+        sigmas: Sequence[ConstraintValues | None] = [*tried] or [own] * (self.family == "fit")
+        fits = [self.fit_settings(names, sigma=it, temperature=self.temperature) for it in sigmas]
         work = (
             pool.size * len(fits) or _WORK_PER_TRIAL * self.trials + 100 * tableaux.candidate_count
         )

@@ -36,7 +36,7 @@ class MonteCarloRequest(Refitting, WithGivenWeights, Replicating):
         with at(self.data_name):
             pool = Pool(tableaux, False, "input", [])
         source = MaxEnt([model.weights[name] for name in names.full], model.temperature)
-        return Plan(names, pool, self.for_core(names), source)
+        return Plan(names, pool, self.fit_settings(names), source)
 
 
 class Learning(Distribution):

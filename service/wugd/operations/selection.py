@@ -36,7 +36,7 @@ class DropOneResult(Criteria):
     warnings: list[str]
 
     def rows(self) -> list[dict[str, object]]:
-        return list(map(vars, self.tests))
+        return [{"constraint": test.constraint} | vars(test) for test in self.tests]
 
 
 @operation(

@@ -36,7 +36,7 @@ class Subsetting(Refitting):
         corpus = self.corpus(context) if may_sum else None
         tableaux = corpus.evidence(context.control) if corpus else self.load(context)[0]
         names = Names(tableaux.constraints, tableaux.short_names)
-        settings = self.for_core(names, per_input=self.per_input)
+        settings = self.fit_settings(names, per_input=self.per_input)
         return Subsets(self.data_name, tableaux, names, settings, context.control)
 
 

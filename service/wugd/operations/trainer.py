@@ -44,7 +44,7 @@ class Trainer(Learner):
     def train(
         self, tableaux: Tableaux, per_input: bool, run: int, control: Control | None
     ) -> tuple[Model, list[str]]:
-        """A ranking or online learner's model and warnings. Each `run` has its own random stream."""
+        """A ranking or online learner's model and warnings. Each `run` has its own stream."""
         if self.algorithm:
             fields = {field: getattr(self, field) for field in _FOR_RANKING}
             asked = RankRequest(data=tableaux, seed=self.seed or 0, **fields)

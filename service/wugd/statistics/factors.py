@@ -42,7 +42,7 @@ def without_knockouts(cells: Cells, groups: int) -> tuple[Cells, dict[tuple[int,
 
 
 class Coding:
-    """Weight 0 is the input's log odds. In each group, the last factor's is minus the others' sum."""
+    """Weight 0 is the input's log odds. A group's last factor has minus the others' sum."""
 
     def __init__(self, cells: Cells, groups: int) -> None:
         self._cells = cells

@@ -1,8 +1,9 @@
 """Ranking algorithms compared, after Albright's (2004) lecture.
 
-The questions and the German tableau are the lecture's. The algorithms and Pater's (2008) case are
-from the papers that it cites. The other tableaux, and the details of Albro's (2000) and Hayes's
-(2000) models, are reconstructions.
+The questions and the German tableau are the lecture's. The algorithms, VARBRUL and Pater's (2008)
+case are from the papers that it cites. The other tableaux, the details of Albro's (2000) and
+Hayes's (2000) models, and the held-out test that Keller and Asudeh (2002) call for are
+reconstructions.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -30,6 +31,8 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield from _variation(learn)
     yield from _convergence(learn)
     yield from _acceptability()
+    yield from _held_out()
+    yield from _varbrul()
 
 
 def _restrictiveness(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
@@ -142,6 +145,36 @@ def _acceptability() -> Iterator[Figure]:
     grades = {(j.input, j.output): j.grade for j in wugd.bands(case("sashi"), cores)}
     for given, output, grade in ("sha", "sa", "perfect"), ("sha", "sha", "?"), ("si", "si", "*"):
         yield exactly(f"Strictness bands: /{given}/ → {output}", grades[given, output], grade)
+
+
+def _held_out() -> Iterator[Figure]:
+    """Keller and Asudeh (2002): a grammar should be scored on inputs that it has not seen."""
+    validate = partial(wugd.cross_validate, case("azba-richbase"), unit="input", sigma=10)
+    each, four = validate(leave_one_out=True), validate(folds=4, in_order=True)
+    name = "azba, MaxEnt: mean probability of the right output, {}"
+    yield near(name.format("on training data"), each.training.mean_probability, 0.972)
+    yield near(name.format("leaving out one input"), each.mean_probability, 0.890)
+    yield near(name.format("in four folds"), four.mean_probability, 0.834)
+    worst = min(each.folds, key=lambda fold: fold.mean_probability)
+    yield exactly(
+        "azba, MaxEnt: the input that fares worst when left out", f"{worst.held_out}", "abza"
+    )
+    yield near("azba, MaxEnt: its probability", worst.mean_probability, 0.435)
+
+
+def _varbrul() -> Iterator[Figure]:
+    fit = wugd.fit(case("dutch"), predictions=True)
+    rows = [
+        f"{p.input},{c.output},{c.frequency}" for p in fit.predictions or [] for c in p.candidates
+    ]
+    tokens = wugd.Source("\n".join(["obstruent,voice,count", *rows]))
+    found, name = wugd.varbrul(tokens, "voice", application="voiced"), "Dutch voicing, VARBRUL"
+    weights = {it.name: it.weight or 0.0 for it in [found.input, *found.groups[0].factors]}
+    expected = {"input": 0.507, "P": 0.085, "T": 0.242, "S": 0.328, "F": 0.692, "X": 0.969}
+    for factor, target in expected.items():
+        yield near(f"{name}: {factor} weight", weights[factor], target)
+    gap = found.log_likelihood - fit.log_likelihood
+    yield near(f"{name}: log likelihood less MaxEnt's", gap, 0, published="the models are the same")
 
 
 def _show(strata: Sequence[Sequence[str]]) -> str:

@@ -26,7 +26,10 @@ class Grid:
 
 
 def plain(columns: Mapping[str, Sequence[str] | Sequence[float]]) -> Grid:
-    cells = [[c if isinstance(c, str) else exact(c) for c in column] for column in columns.values()]
+    def text(cell: str | float) -> str:
+        return cell if isinstance(cell, str) else "" if math.isnan(cell) else exact(cell)
+
+    cells = [list(map(text, column)) for column in columns.values()]
     texts = sum(isinstance(cell, str) for column in columns.values() for cell in column[:1])
     return Grid([list(columns)], [list(row) for row in zip(*cells, strict=True)], texts)
 

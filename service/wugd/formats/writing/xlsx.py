@@ -31,7 +31,9 @@ class _Sheet:
     def write(self, row: int, values: Sequence[str | float], is_heading: bool = False) -> None:
         for column, value in enumerate(values):
             if not isinstance(value, str):
-                failed = self.cells.write_number(row, column, _Exact(value))
+                failed = not math.isnan(value) and self.cells.write_number(
+                    row, column, _Exact(value)
+                )
             else:
                 style = self.heading if is_heading else self.text
                 failed = value and self.cells.write_string(row, column, value, style)
