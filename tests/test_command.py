@@ -26,7 +26,11 @@ def test_a_fit_shows_labels_whole_and_warns_on_standard_error(tmp_path):
     path.write_text(otsoft({"an pa": [("am pa", 9, 0, 0), ("ampa", 1, 1, 0)]}, [name, "Idle"]))
     done = run("fit", path, "--predictions")
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
-    assert {f"{name} 2.1972", "an pa am pa 0.9000 0.9000 9", "Log likelihood -3.2508"} <= set(lines)
+    assert {
+        f"{name} 2.1972 1.0541 0.1312 to 4.2632 0.0186",
+        "an pa am pa 0.9000 0.9000 9",
+        "Log likelihood -3.2508",
+    } <= set(lines)
     assert done.stderr.startswith("Warning: Never violated")
 
 
