@@ -201,12 +201,6 @@ def covariance(
 ) -> _Spread | None:
     """At a fit's optimum, unless it is too large. A fixed or undetermined weight has None."""
 
-def information(
-    tableaux: Tableaux, weights: Sequence[float], per_input: bool, control: Control | None
-) -> list[list[float]]:
-    """The Hessian of −log likelihood. Without hidden structure it is Fisher's information, and
-    depends on each tableau's tokens but not on which outputs have them."""
-
 @final
 class Pool:
     """Merged tableaux, and the units to resample. A participant is the outputs that they chose.

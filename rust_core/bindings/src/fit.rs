@@ -111,25 +111,6 @@ pub fn covariance(
     })
 }
 
-#[pyfunction]
-pub fn information(
-    py: Python<'_>,
-    tableaux: &Tableaux,
-    weights: Vec<f64>,
-    per_input: bool,
-    control: Option<&Control>,
-) -> PyResult<Vec<Vec<f64>>> {
-    run(py, control, |control| {
-        let packed = tableaux.packed(per_input, control)?;
-        let (given, needed) = (weights.len(), packed.columns.len());
-        if given != needed {
-            return Err(invalid!("{given} weights were given for {needed} constraints"));
-        }
-        let hessian = packed.hessian(&packed.whole, &weights, control)?;
-        Ok((0..given).map(|k| hessian.col_as_slice(k).to_vec()).collect())
-    })
-}
-
 fn describe(finding: Finding) -> (&'static str, Vec<usize>) {
     match finding {
         Finding::NeverViolated(constraints) => ("never_violated", constraints),

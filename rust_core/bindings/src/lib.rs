@@ -26,7 +26,7 @@ mod _core {
     #[pymodule_export]
     use super::design::{Adviser, WugMaker};
     #[pymodule_export]
-    use super::fit::{covariance, fit, information};
+    use super::fit::{covariance, fit};
     #[pymodule_export]
     use super::frameworks::{Evaluator, fringes_needed, harmonic_bounding};
     #[pymodule_export]
