@@ -2,7 +2,7 @@ UV := $(shell command -v uv || echo .uv/bin/uv)
 BIN := .venv/bin
 PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy
 
-.PHONY: setup run test lint format proto bench
+.PHONY: setup run test lint format proto clients bench
 
 # uv rebuilds the Rust core whenever its source has changed.
 setup: $(UV)
@@ -20,7 +20,7 @@ test: setup
 	cargo test --locked --package wugd-engine
 	$(BIN)/pytest
 
-lint format proto: GROUPS_FLAG := --all-groups
+lint format proto clients: GROUPS_FLAG := --all-groups
 
 lint: setup
 	cargo fmt --check
@@ -38,6 +38,10 @@ format: setup
 
 proto: setup
 	$(PROTOC) --python_out=service --mypy_out=quiet:service proto/wugd/v1/*.proto
+
+# Needs Node, Go, Java and Maven.
+clients: setup
+	$(MAKE) --directory clients
 
 bench: setup
 	$(BIN)/python -m benchmarks

@@ -1,0 +1,35 @@
+# `make fetch` needs no wugd, so it can run while Rust compiles. `make` needs the project's .venv.
+BIN := ../.venv/bin
+PROTOS := $(wildcard ../proto/wugd/v1/*.proto)
+JAR := java/target/wugd-client.jar
+NODE_MODULES := typescript/node_modules/.package-lock.json
+
+.PHONY: all fetch fetch-go describe go typescript lint
+
+# The jar comes last, since it holds go/retries.json.
+all: go typescript
+	$(MAKE) --silent $(JAR)
+
+fetch: $(JAR) fetch-go $(NODE_MODULES)
+
+fetch-go:
+	cd go && go build . && go tool protoc-gen-go --version && go tool protoc-gen-go-grpc --version
+
+$(NODE_MODULES): typescript/package-lock.json
+	cd typescript && npm ci --silent
+
+$(JAR): $(PROTOS) java/pom.xml go/retries.json $(shell find java/src -type f)
+	rm -rf java/target
+	mvn --batch-mode --quiet --file java/pom.xml package
+
+describe:
+	$(BIN)/python describe.py
+
+go: describe
+	cd go && ../$(BIN)/buf generate
+
+typescript: describe $(NODE_MODULES)
+	cd typescript && npm run --silent build
+
+lint:
+	cd go && go vet ./... && ! gofmt -l . ../../tests/system/clients | grep .

@@ -1,0 +1,29 @@
+"""A client for the wugd service."""
+
+from wugd_client.client import Client
+from wugd_client.errors import (
+    Cancelled,
+    DeadlineExceeded,
+    Forbidden,
+    InvalidInput,
+    NotFound,
+    RateLimited,
+    TooLarge,
+    Unauthenticated,
+    Unavailable,
+    WugdError,
+)
+
+__all__ = [
+    "Cancelled",
+    "Client",
+    "DeadlineExceeded",
+    "Forbidden",
+    "InvalidInput",
+    "NotFound",
+    "RateLimited",
+    "TooLarge",
+    "Unauthenticated",
+    "Unavailable",
+    "WugdError",
+]

@@ -1,0 +1,145 @@
+"""Every operation in the server's OpenAPI document, as a method."""
+
+import json
+import re
+from base64 import b64encode
+from collections.abc import Callable
+from functools import partial
+from math import inf
+from pathlib import Path
+from random import SystemRandom
+from ssl import SSLContext
+from time import monotonic, sleep
+from typing import Any, NamedTuple, Self
+from urllib.parse import quote
+from uuid import uuid4
+
+import httpx
+
+from wugd_client.errors import error, refusal
+
+_ATTEMPTS = 4
+_PARAMETER = re.compile(r"{\w+}")
+# The caller's seeded stream must not depend on the network.
+_uniform = SystemRandom().uniform
+
+
+class _Route(NamedTuple):
+    method: str
+    path: str
+    is_repeatable: bool
+
+
+class Client:
+    """Threads may share one. `timeout` is each call's deadline in seconds, retries included."""
+
+    def __init__(
+        self, url: str, key: str | None = None, timeout: float = 120, tls: SSLContext | None = None
+    ) -> None:
+        headers = {"authorization": f"Bearer {key.strip()}"} if key else {}
+        self._http = httpx.Client(base_url=url, headers=headers, verify=tls or True)
+        self._timeout = timeout
+        self._routes: dict[str, _Route] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._http.close()
+
+    def __getattr__(self, operation: str) -> Callable[..., Any]:
+        if operation.startswith("_"):
+            raise AttributeError(operation)
+        return partial(self.call, operation)
+
+    def call(
+        self, operation: str, /, *in_path: str | int, timeout: float | None = None, **fields: Any
+    ) -> Any:
+        """An operation's result. A `Path` in `fields` is sent as that file's name and content."""
+        deadline = monotonic() + (self._timeout if timeout is None else timeout)
+        route = self._route(operation, deadline)
+        if len(in_path) != (wanted := len(_PARAMETER.findall(route.path))):
+            raise TypeError(f"{operation} takes {wanted} by position, for {route.path}")
+        parts = iter(in_path)
+        path = _PARAMETER.sub(lambda _: quote(str(next(parts)), safe=""), route.path)
+        fields = {name: value for name, value in fields.items() if value is not None}
+        if operation == "submit_job":
+            fields.setdefault("idempotency_key", str(uuid4()))
+        return self._send(route._replace(path=path), fields, deadline)
+
+    def wait(
+        self,
+        job: str,
+        timeout: float = inf,
+        on_progress: Callable[[dict[str, Any]], object] | None = None,
+    ) -> Any:
+        """A job's result, or its error. The job goes on if `timeout` passes."""
+        deadline, pause = monotonic() + timeout, 0.05
+        while (left := deadline - monotonic()) > 0:
+            status = self.call("show_job", job, timeout=min(left, self._timeout))
+            if status["state"] == "succeeded":
+                return status["result"]
+            if status["state"] == "failed":
+                raise error(status["error"]["code"], status["error"]["message"])
+            if status["state"] == "cancelled":
+                raise error("cancelled", f"job {job} was cancelled")
+            if on_progress:
+                on_progress(status)
+            sleep(max(0, min(pause, deadline - monotonic())))
+            pause = min(1.5 * pause, 2)
+        raise error("deadline_exceeded", f"job {job} has not ended yet")
+
+    def _route(self, operation: str, deadline: float) -> _Route:
+        # Not `cached_property`, since reading the document counts against this call's deadline.
+        if not self._routes:
+            paths = self._send(_Route("GET", "/openapi.json", True), {}, deadline)["paths"]
+            self._routes = {
+                entry["operationId"]: _Route(method.upper(), path, entry.get("x-repeatable", False))
+                for path, methods in paths.items()
+                for method, entry in methods.items()
+            }
+        if operation not in self._routes:
+            known = ", ".join(sorted(self._routes))
+            raise error("not_found", f"the server has no operation '{operation}'; it has {known}")
+        return self._routes[operation]
+
+    def _send(self, route: _Route, fields: dict[str, Any], deadline: float) -> Any:
+        request: dict[str, Any] = {"params": fields}
+        if route.method not in ("GET", "DELETE"):
+            body = json.dumps(fields, default=_as_json)
+            request = {"content": body, "headers": {"content-type": "application/json"}}
+        for attempt in range(_ATTEMPTS):
+            pause = _uniform(0.1, 0.2) * 2**attempt
+            try:
+                left = max(deadline - monotonic(), 0.001)
+                reply = self._http.request(route.method, route.path, timeout=left, **request)
+            except httpx.TimeoutException:
+                raise error("deadline_exceeded", f"no answer from {route.path} in time") from None
+            except httpx.TransportError as cause:
+                failure = error("unavailable", f"no answer from {self._http.base_url}: {cause}")
+                may_repeat = route.is_repeatable or isinstance(cause, httpx.ConnectError)
+            else:
+                if reply.is_success:
+                    is_json = "json" in reply.headers.get("content-type", "")
+                    return reply.json() if is_json else reply.text
+                failure = refusal(reply)
+                may_repeat = failure.code == "rate_limited" or (
+                    route.is_repeatable and failure.code == "unavailable"
+                )
+                if (advised := reply.headers.get("retry-after", "")).isdecimal():
+                    pause += int(advised)
+            if not may_repeat or attempt + 1 == _ATTEMPTS or monotonic() + pause > deadline:
+                break
+            sleep(pause)
+        raise failure
+
+
+def _as_json(value: object) -> object:
+    if isinstance(value, Path):
+        return {"name": value.name, "content": value.read_bytes()}
+    if isinstance(value, bytes):
+        return b64encode(value).decode()
+    raise TypeError(f"a request cannot hold a {type(value).__name__}")

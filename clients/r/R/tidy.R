@@ -1,0 +1,50 @@
+# A result as R's values. jsonlite's own simplifying would read the word "NA" as a missing value.
+
+tidy <- function(result) {
+  if (!is.list(result)) {
+    return(result)
+  }
+  result <- lapply(result, simplify)
+  for (text in result[["warnings"]]) warning(warningCondition(text, class = "wugd_warning"))
+  if (is.list(result[["tableaux"]][["violations"]])) {
+    marks <- do.call(rbind, result$tableaux$violations)
+    colnames(marks) <- result$constraints
+    result$tableaux$violations <- NULL
+    result$tableaux <- cbind(result$tableaux, marks)
+  }
+  result
+}
+
+simplify <- function(value) {
+  if (!is.list(value) || length(value) == 0) {
+    return(value)
+  }
+  if (is.null(names(value)) && all(vapply(value, is_record, NA))) {
+    return(as_frame(value))
+  }
+  if (is_vector(value) && (is.null(names(value)) || all(vapply(value, is_number, NA)))) {
+    value[lengths(value) == 0] <- NA
+    return(unlist(value))
+  }
+  lapply(value, simplify)
+}
+
+is_record <- function(value) is.list(value) && !is.null(names(value))
+
+is_number <- function(value) is.numeric(value) || is.null(value)
+
+is_vector <- function(values) !any(vapply(values, is.list, NA))
+
+# One row for each record or, where they have candidates, for each candidate.
+as_frame <- function(records) {
+  candidates <- lapply(records, `[[`, "candidates")
+  rows <- unlist(candidates, recursive = FALSE)
+  nested <- all(lengths(candidates) > 0) && all(vapply(rows, is_record, NA))
+  fields <- setdiff(unique(unlist(lapply(records, names))), if (nested) "candidates")
+  columns <- lapply(stats::setNames(nm = fields), function(field) {
+    cells <- lapply(records, `[[`, field)
+    if (is_vector(cells)) simplify(cells) else lapply(cells, simplify)
+  })
+  if (nested) columns <- c(lapply(columns, rep, lengths(candidates)), as_frame(rows))
+  list2DF(columns)
+}

@@ -1,0 +1,59 @@
+# Data frames in and out, with answers worked out by hand or by R itself.
+library(wugd)
+wugd <- wugd_connect(Sys.getenv("WUGD_URL"), Sys.getenv("WUGD_KEY"))
+same <- function(found, expected) isTRUE(all.equal(found, expected, tolerance = 1e-6))
+
+# Labels that CSV or jsonlite might mangle, factors, and NA for no marks.
+tableaux <- data.frame(
+  Input = factor(c("NA", "NA")), Output = c("NA", "\u0283a,\"a\""), Frequency = c(1e5 / 3, 1e5),
+  "*Coda" = c(1, NA), check.names = FALSE
+)
+fit <- wugd$fit(tableaux, predictions = TRUE)
+stopifnot(
+  same(fit$weights, c("*Coda" = log(3))),
+  identical(fit$predictions$input, c("NA", "NA")),
+  identical(fit$predictions$output, tableaux$Output),
+  identical(fit$predictions$frequency, tableaux$Frequency),
+  same(fit$predictions$probability, c(0.25, 0.75))
+)
+
+# Two-candidate MaxEnt is logistic regression.
+wins <- c(30, 12, 7)
+losses <- c(10, 2, 1)
+marks <- cbind(A = c(1, 1, 0), B = c(0, 1, 1))
+tableaux <- data.frame(
+  input = rep(c("x", "y", "z"), each = 2), output = c("won", "lost"),
+  frequency = c(rbind(wins, losses)), A = c(rbind(0, marks[, "A"])), B = c(rbind(0, marks[, "B"]))
+)
+model <- glm(cbind(wins, losses) ~ 0 + A + B, binomial, data.frame(marks), epsilon = 1e-14)
+path <- tempfile()
+write.csv(tableaux, path, row.names = FALSE)
+for (data in list(tableaux, wugd_file(path))) {
+  fit <- wugd$fit(data)
+  stopifnot(same(fit$weights, coef(model)), same(fit$standard_errors, sqrt(diag(vcov(model)))))
+}
+stopifnot(
+  same(wugd$evaluate(tableaux, weights = rev(fit$weights))$log_likelihood, fit$log_likelihood),
+  same(wugd$fit(tableaux, fixed = c(B = 0))$weights, c(A = log(42 / 12), B = 0)),
+  identical(wugd$fit(tableaux, sigma = c(1, 2)), wugd$fit(tableaux, sigma = c(B = 2, A = 1))),
+  identical(wugd$wait(wugd$submit_job("fit", list(data = tableaux)))$weights, fit$weights)
+)
+
+# What `tableau` gives can be fitted.
+made <- wugd$tableau("hotel", grammar = "hungarian")
+stopifnot(identical(names(made$tableaux), c("input", "output", made$constraints)))
+observed <- cbind(made$tableaux[1:2], frequency = c(1, 3), made$tableaux[-(1:2)])
+fit <- suppressWarnings(wugd$fit(observed, predictions = TRUE))
+stopifnot(same(fit$predictions$probability, c(0.25, 0.75)))
+
+set.seed(1)
+before <- .Random.seed
+stopifnot(
+  nrow(wugd$list_jobs(limit = 1)$jobs) == 1,
+  "hungarian" %in% wugd$list_models()$models$name,
+  inherits(tryCatch(wugd$fit(cbind(tableaux, C = 0)), warning = identity), "wugd_warning"),
+  inherits(tryCatch(wugd$fit(tableaux, sigma = NA), error = identity), "wugd_invalid_input"),
+  inherits(tryCatch(wugd$fit(tableaux, 10), error = identity), "wugd_invalid_input"),
+  inherits(tryCatch(wugd$fi, error = identity), "wugd_not_found"),
+  identical(.Random.seed, before)
+)

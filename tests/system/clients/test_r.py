@@ -1,0 +1,17 @@
+"""What is particular to R."""
+
+from pathlib import Path
+
+import pytest
+from system.clients.installed import CLIENTS, code_in, reaching
+
+
+@pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
+def test_data_frames_in_and_out(installed, server, locale):
+    checks = Path(__file__).with_name("frames.R").read_text()
+    installed("r").run(checks, LC_ALL=locale, **reaching(server))
+
+
+def test_the_page_for_users_of_maxent_ot_runs(installed, server):
+    printed = installed("r").run(code_in(CLIENTS / "r/maxent-ot.md"), **reaching(server))
+    assert "NULL" not in printed
