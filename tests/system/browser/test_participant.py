@@ -5,36 +5,20 @@ import json
 import pytest
 import wugd
 from designs import HEAD, create, items, new_name, rows, silence
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 MARKUP = "<img src=x onerror=alert(1)><b>&amp;"
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
-
-
 @pytest.fixture
-def visit(browser, server):
-    """Opens an experiment's page in a new profile. No script of the page may fail."""
-    contexts, failures = [], []
-
+def visit(new_page, server):
     def open_page(link, **device):
-        contexts.append(browser.new_context(**device))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: failures.append(error))
-        page.on("dialog", lambda dialog: failures.append(dialog.message))
+        page = new_page(**device)
         page.goto(f"{server.url}/experiments/{link}")
         return page
 
-    expect.set_options(timeout=30_000)
-    yield open_page
-    for context in contexts:
-        context.close()
-    assert not failures
+    return open_page
 
 
 def trial_shown(page, done):
