@@ -47,9 +47,12 @@ def merged(work: Workload) -> Workload:
     return Workload(profiles, counts)
 
 
-def scipy_seconds(work: Workload, samples: list[np.ndarray]) -> float:
-    """For one fit: with its matrix ready, on one thread, and stopped by an oracle within 1e-8."""
+def scipy_seconds(work: Workload, typical: np.ndarray, samples: list[np.ndarray]) -> float:
+    """For one fit: with its matrix ready, a warm start, and an oracle to stop it within 1e-8."""
     fit, seconds = ScipyFit(work, dense=True), []
+    fit.count(typical)
+    fit.run()
+    fit.start = fit.weights
     for frequencies in samples:
         fit.count(frequencies)
         target, runs = fit.run() * (1 + 1e-8), []
@@ -81,13 +84,15 @@ def main() -> None:
     def simulated(work: Workload) -> float:
         chances, tokens = softmax(-work.violations @ WEIGHTS, axis=1), work.frequencies.sum(1)
         samples = [rng.multinomial(tokens.astype(int), chances) for _ in range(SAMPLE)]
-        return scipy_seconds(work, samples)
+        return scipy_seconds(work, tokens[:, None] * chances, samples)
 
     def left_out(work: Workload) -> float:
         tokens = work.frequencies.sum(1, keepdims=True)
         rows = rng.choice(len(tokens), SAMPLE, p=tokens.ravel() / tokens.sum())
         kept = [1 - (np.arange(len(tokens)) == row)[:, None] / tokens for row in rows]
-        return scipy_seconds(work, [work.frequencies * np.maximum(it, 0) for it in kept])
+        return scipy_seconds(
+            work, work.frequencies, [work.frequencies * np.maximum(it, 0) for it in kept]
+        )
 
     with threadpool_limits(1):
         refit = [simulated(wugs), simulated(merged(wugs))]

@@ -1,12 +1,13 @@
 """The pieces that requests and results are made of."""
 
 import gc
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from functools import cached_property
+from math import nan
 from typing import Annotated, Any, Generic, Self, TypeVar
 
 from pydantic import (
@@ -247,6 +248,14 @@ def listing(names: Sequence[str], most: int = 20) -> str:
     """Names as a phrase: "A, B and C"."""
     shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def with_gaps(rows: Iterable[Mapping[str, object]]) -> list[dict[str, object]]:
+    """Rows for a table, without their lists and maps. An absent number leaves a blank cell."""
+    return [
+        {k: nan if it is None else it for k, it in row.items() if not isinstance(it, list | dict)}
+        for row in rows
+    ]
 
 
 def iso_8601(time: datetime) -> str:

@@ -130,7 +130,7 @@ def test_an_online_learner_is_validated_like_any_other(door):
 def test_arbitrary_and_impossible_scores_are_flagged():
     tableaux = make([[[0, 1], [1, 0]]] * 3, [[1, 0], [1, 0], [0, 1]])
     assert (
-        "In 1 of 3 folds the training data are separable"
+        "In 1 of the 3 folds listed the training data are separable"
         in wugd.cross_validate(tableaux).warnings[-1]
     )
     tableaux = make([[[0, 1], [1, 0]]] * 2, [[1, 0], [0, 1]])

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from wugd.cli import options, tables
+from wugd.cli.assumptions import Assumptions, takes_assumptions
 from wugd.cli.background import long
-from wugd.cli.data import Data, OpenFile, PriorSpread, reads_data
+from wugd.cli.data import Data, OpenFile, reads_data
 from wugd.cli.options import constraint_values, per_constraint
 from wugd.cli.pictures import pictured
 from wugd.cli.running import run_and_print
@@ -72,23 +73,14 @@ def _show_marks(result: "TableauResult") -> Iterator[str]:
 @long
 @pictured
 @reads_data
+@takes_assumptions
 def fit(
     data: Data,
-    grammar: options.GrammarName = None,
+    *,
+    assumptions: Assumptions,
     per_input: options.PerInput = False,
-    sigma: Annotated[
-        list[str] | None, per_constraint("The prior's standard deviation; by default, no prior.")
-    ] = None,
-    mu: Annotated[list[str] | None, per_constraint("The prior's mean; by default 0.")] = None,
-    prior: Annotated[
-        str | None, typer.Option(metavar="FILE", help="A prior for each constraint: name, μ, σ.")
-    ] = None,
-    prior_spread: PriorSpread = None,
-    fixed: Annotated[list[str] | None, per_constraint("Weights that are not fitted.")] = None,
     start: Annotated[list[str] | None, per_constraint("Weights to start from.")] = None,
-    allow_negative: Annotated[
-        bool, typer.Option("--allow-negative", help="Let weights be negative.")
-    ] = False,
+    allow_negative: options.AllowNegative = False,
     temperature: options.Temperature = None,
     method: Annotated[
         Literal["lbfgs", "cg", "newton"] | None,
@@ -109,7 +101,6 @@ def fit(
         Literal["one-stage", "two-stage"] | None,
         typer.Option(help="Store the known words, and fit UseListed with the rest or after them."),
     ] = None,
-    own_candidates: options.OwnCandidates = False,
     predictions: Annotated[
         bool, typer.Option("--predictions", help="Also give the fitted probabilities.")
     ] = False,
@@ -127,13 +118,8 @@ def fit(
         as_json,
         output,
         data=data,
-        grammar=grammar,
+        **assumptions,
         per_input=per_input,
-        sigma=constraint_values("--sigma", sigma),
-        mu=constraint_values("--mu", mu),
-        prior=prior,
-        prior_spread=prior_spread,
-        fixed=constraint_values("--fixed", fixed),
         start=constraint_values("--start", start),
         allow_negative=allow_negative,
         temperature=temperature,
@@ -143,7 +129,6 @@ def fit(
         seed=seed,
         bias=constraint_values("--bias", bias),
         listed=listed,
-        own_candidates=own_candidates,
         predictions=predictions,
         save=save,
         public=public,
@@ -156,7 +141,7 @@ def _show_fit(result: "FitResult") -> str:
         "Log likelihood": tables.number(result.log_likelihood),
         "Objective": tables.number(result.objective),
         "AIC": tables.number(result.aic),
-        "AICc": None if result.aicc is None else tables.number(result.aicc),
+        "AICc": tables.optional(result.aicc) or None,
         "BIC": tables.number(result.bic),
         "Converged": f"{verdict} ({result.method}, {result.iterations} iterations)",
         "Starts": len(result.objectives) or None,

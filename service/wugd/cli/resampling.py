@@ -9,6 +9,7 @@ from wugd.cli.assumptions import Assumptions, takes_assumptions
 from wugd.cli.background import long
 from wugd.cli.data import Data, reads_data, with_group
 from wugd.cli.learner import Learner, takes_learner
+from wugd.cli.pictures import pictured
 from wugd.cli.running import run_and_print
 from wugd.cli.tables import optional
 
@@ -53,6 +54,7 @@ def _trials(
 
 @app.command()
 @long
+@pictured
 @reads_data
 @takes_assumptions
 @with_group("replicating", _replicating)
@@ -99,6 +101,7 @@ def _spread(found: "Distribution") -> list[str]:
 
 @app.command()
 @long
+@pictured
 @reads_data
 @takes_assumptions
 @with_group("replicating", _replicating)
@@ -136,6 +139,7 @@ def _show_learning(result: "MonteCarloResult") -> str:
 
 @app.command()
 @long
+@pictured
 @reads_data
 @takes_assumptions
 @takes_learner

@@ -9,6 +9,7 @@ from wugd.cli import options, tables
 from wugd.cli.assumptions import Assumptions, takes_assumptions
 from wugd.cli.background import long
 from wugd.cli.data import Data, reads_data
+from wugd.cli.pictures import pictured
 from wugd.cli.running import run_and_print
 from wugd.cli.tables import optional
 
@@ -27,6 +28,7 @@ _CRITERIA = ["Log likelihood", "AIC", "AICc", "BIC"]
 
 @app.command()
 @long
+@pictured
 @reads_data
 @takes_assumptions
 def drop_one(
@@ -82,6 +84,7 @@ def _show_tests(heading: str, tests: "dict[str, LikelihoodRatio]") -> list[str]:
 
 @app.command()
 @long
+@pictured
 @reads_data
 @takes_assumptions
 def stepwise(
@@ -119,6 +122,7 @@ def _show_steps(result: "StepwiseResult") -> str:
 
 @app.command()
 @long
+@pictured
 @reads_data
 @takes_assumptions
 def compare(
@@ -166,6 +170,7 @@ def _show_models(result: "CompareResult") -> str:
 
 @app.command()
 @long
+@pictured
 @reads_data
 def varbrul(
     data: Annotated[

@@ -3,7 +3,7 @@
 import numpy as np
 
 from wugd.errors import InvalidInput
-from wugd.messages import Message, Names
+from wugd.messages import Message, Names, with_gaps
 from wugd.operations import replicates
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.replicates import Column, Distribution, Part, Plan, Replicating
@@ -42,7 +42,7 @@ class BootstrapResult(Message):
     warnings: list[str]
 
     def rows(self) -> list[dict[str, object]]:
-        return replicates.rows(self.constraints)
+        return with_gaps(map(vars, self.constraints))
 
 
 @chunked_operation(

@@ -9,7 +9,7 @@ from pydantic import Field
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, NotFound, at
 from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
-from wugd.messages import Message, Names, listing, sent_as
+from wugd.messages import Message, Names, listing, sent_as, with_gaps
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.subsets import Subset, Subsets, Subsetting
@@ -59,10 +59,7 @@ class CompareResult(Message):
     warnings: list[str]
 
     def rows(self) -> list[dict[str, object]]:
-        return [
-            {key: math.nan if value is None else value for key, value in model if key != "weights"}
-            for model in self.models
-        ]
+        return with_gaps(map(vars, self.models))
 
 
 @dataclass

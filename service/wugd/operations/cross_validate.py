@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wugd import _core
-from wugd.messages import Message, Names, Prediction
+from wugd.messages import Message, Names, Prediction, with_gaps
 from wugd.models import Model
 from wugd.operations import folds
 from wugd.operations.base import Context, chunked_operation
@@ -59,17 +59,13 @@ class CrossValidateResult(Scored):
     def rows(self) -> list[dict[str, object]]:
         if self.predictions:
             return [{"input": p.input} | vars(c) for p in self.predictions for c in p.candidates]
-        return [
-            {
-                "fold": fold.held_out or str(number),
-                "copies": fold.copies,
-                "tokens": fold.tokens,
-                "log_likelihood": -np.inf if fold.log_likelihood is None else fold.log_likelihood,
-                "mean_probability": fold.mean_probability,
-            }
+        return with_gaps(
+            {"fold": number}
+            | vars(fold)
+            | {"held_out": fold.held_out or ""}
             | {f"weight of {name}": weight for name, weight in fold.weights.items()}
             for number, fold in enumerate(self.folds, 1)
-        ]
+        )
 
 
 @chunked_operation(
@@ -133,7 +129,7 @@ def _from_all(
 def _warnings(result: CrossValidateResult, unsettled: int) -> list[str]:
     told = []
     if unsettled:
-        where = f"In {unsettled:,} of {len(result.folds):,} folds"
+        where = f"In {unsettled:,} of the {len(result.folds):,} folds listed"
         told.append(
             f"{where} the training data are separable, or the fit stopped short, so their scores "
             "rest on arbitrary weights; a prior (sigma) gives definite ones."

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from wugd._core import MaxEnt, Pool
 from wugd.errors import InvalidInput, at
-from wugd.messages import Message, Names
+from wugd.messages import Message, Names, with_gaps
 from wugd.operations import replicates
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.data import WithGivenWeights
@@ -61,7 +61,7 @@ class MonteCarloResult(Message):
     warnings: list[str]
 
     def rows(self) -> list[dict[str, object]]:
-        return replicates.rows(self.constraints)
+        return with_gaps(map(vars, self.constraints))
 
 
 @chunked_operation(

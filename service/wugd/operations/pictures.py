@@ -9,12 +9,14 @@ from wugd.errors import InvalidInput
 from wugd.estimates import Estimate
 from wugd.frameworks import Framework, FrameworkName
 from wugd.messages import M, Message
+from wugd.operations import inference_pictures
 from wugd.operations.evaluate import EvaluateResult
 from wugd.operations.fit import FitRequest, FitResult
 from wugd.operations.iterate import IterateResult
 from wugd.operations.learn import LearnRequest, LearnResult
 from wugd.operations.learnability import LearnabilityResult
 from wugd.operations.models import ShowModelResult
+from wugd.operations.monte_carlo import MonteCarloRequest, MonteCarloResult
 from wugd.operations.predict import PredictResult
 from wugd.operations.rank import RankRequest, RankResult
 from wugd.plots import Curve, Picture
@@ -37,6 +39,8 @@ def for_pictures(request: Message) -> dict[str, Any]:
     match request:
         case FitRequest(predictions=False):
             return {"predictions": True}
+        case MonteCarloRequest(keep=False):
+            return {"keep": True}
         case LearnRequest(checkpoints=0):
             return {"checkpoints": min(_CHECKPOINTS, _MAX_CHECKPOINTS_IN_ALL // request.runs)}
         case RankRequest(diagram=False) if request.algorithm not in ("hg", "bayesian", "strata"):
@@ -49,13 +53,16 @@ def as_asked(result: M, added: Mapping[str, Any]) -> M:
     if "checkpoints" in added and isinstance(result, LearnResult):
         runs = [run.model_copy(update={"curve": []}) for run in result.runs]
         return result.model_copy(update={"runs": runs})
+    if "keep" in added and isinstance(result, MonteCarloResult):
+        bare = [it.model_copy(update={"values": []}) for it in result.constraints]
+        return result.model_copy(update={"constraints": bare})
     fields = {"predictions": ["predictions"], "diagram": ["svg", "dot"]}
     return result.model_copy(update={name: None for key in added for name in fields[key]})
 
 
 @singledispatch
 def _pictures(result: Message) -> Iterator[Picture]:
-    yield from getattr(result, "pictures", [])
+    yield from getattr(result, "pictures", None) or inference_pictures.pictures(result)
 
 
 @_pictures.register

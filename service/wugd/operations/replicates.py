@@ -148,10 +148,3 @@ def warnings(found: list[Column]) -> list[str]:
             f"Replicates that do not determine a weight are left out: {shares(undetermined)}."
         )
     return told
-
-
-def rows(distributions: list[Any]) -> list[dict[str, object]]:
-    return [
-        {name: np.nan if value is None else value for name, value in row if name != "values"}
-        for row in distributions
-    ]

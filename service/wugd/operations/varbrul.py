@@ -9,7 +9,7 @@ from pydantic import Field, PrivateAttr
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats import Source
 from wugd.formats.tokens import Tokens, read_tokens
-from wugd.messages import Message, listing, sent_as
+from wugd.messages import Message, listing, sent_as, with_gaps
 from wugd.operations.base import Context, operation
 from wugd.operations.data import File, source_of
 from wugd.operations.selection import descend
@@ -80,12 +80,15 @@ class VarbrulResult(Criteria):
     warnings: list[str]
     notes: list[str]
 
+    @property
+    def nested_tables(self) -> dict[str, list[dict[str, object]]]:
+        return {
+            "factors": [{"group": it.name} | vars(one) for it in self.groups for one in it.factors],
+            "tests": [{"without": it.name} | vars(it.test) for it in self.groups if it.test],
+        }
+
     def rows(self) -> list[dict[str, object]]:
-        pairs = [("", self.input), *((it.name, one) for it in self.groups for one in it.factors)]
-        return [
-            {"group": group} | {key: math.nan if value is None else value for key, value in factor}
-            for group, factor in pairs
-        ]
+        return with_gaps([{"group": ""} | vars(self.input), *self.nested_tables["factors"]])
 
 
 @operation(

@@ -9,7 +9,7 @@ from wugd.messages import Message, Prediction
 
 MAX_ROWS = 1000
 
-_NOT_TABULATED = {"about", "warnings", "notes", "pictures", "svg", "dot"}
+_NOT_TABULATED = {"about", "warnings", "notes", "pictures", "svg", "dot", "values"}
 _HEADINGS = {
     "aic": "AIC",
     "aicc": "AICc",
@@ -103,6 +103,8 @@ def tables(result: Message) -> Iterator[Table]:
             yield _table(field, map(vars, value), len(value))
         elif isinstance(value, Message) and not _is_cell(value):
             yield _table(field, [vars(value)], 1)
+    for field, records in getattr(result, "nested_tables", {}).items():
+        yield _table(field, records, len(records))
 
 
 def _outcomes(predictions: Sequence[Prediction]) -> Iterator[dict[str, object]]:
@@ -115,7 +117,7 @@ def _outcomes(predictions: Sequence[Prediction]) -> Iterator[dict[str, object]]:
 
 def _table(field: str, records: Iterable[Mapping[str, object]], count: int) -> Table:
     kept = list(islice(records, MAX_ROWS))
-    keys = dict.fromkeys(key for row in kept for key in row)
+    keys = dict.fromkeys(key for row in kept for key in row if key not in _NOT_TABULATED)
     columns = {key: [row.get(key) for row in kept] for key in keys}
     columns = {
         key: values
