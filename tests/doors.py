@@ -10,6 +10,7 @@ from itertools import count
 from urllib.parse import quote
 
 import grpc
+import tomlkit
 import wugd
 from google.protobuf import json_format, message_factory
 from running import command_in_process
@@ -65,7 +66,7 @@ class Door:
             request["languages"] = [self.upload(it["data"]) for it in request["languages"]]
         if "weights_file" in request:
             request["weights"] = self.upload(request.pop("weights_file"))
-        for field in request.keys() & {"distribution", "prior", "lexicon", "choices"}:
+        for field in request.keys() & {"distribution", "prior", "lexicon", "choices", "ngrams"}:
             request[field] = self.upload(request[field])
         if "files" in request:
             request["files"] = list(map(self.upload, request["files"]))
@@ -151,6 +152,10 @@ COMMANDS = {
     "bounding": ("bounding", "data"),
     "acceptability": ("acceptability", "data"),
     "bands": ("bands", "data"),
+    "wugs": ("design wugs", "grammar"),
+    "power": ("design power", "model", "constraints"),
+    "next_items": ("design next", "model"),
+    "rehearse": ("design rehearse", "model"),
     "study": ("study", "name"),
     "draw": ("draw", "pictures"),
     "report": ("report", "operation", "result"),
@@ -198,6 +203,10 @@ class Command(Door):
             request["text"] = self.file(request["text"])
         for field in request.keys() & {"pictures", "result"}:
             request[field] = self.file(json.dumps(request[field]))
+        if "design" in request:
+            request["design"] = self.file(tomlkit.dumps(request["design"]), "design.toml")
+        if name.startswith("design") and "items" in request:
+            request["items"] = self.file("\n".join(request["items"]))
         if operation.name == "draw":
             arguments += [f"--model={model}" for model in request.pop("models", [])]
         for own in request.pop("tableaux", []):
@@ -232,7 +241,9 @@ def _option(field, value):
         return [f"{flag}={pair['higher']} >> {pair['lower']}" for pair in value]
     if field == "compare":
         return [f"{flag}={pair['first']} vs {pair['second']}" for pair in value]
-    if field in ("scored", "always", "groups"):
+    if field in ("rivals", "contexts"):
+        return [f"{flag.removesuffix('s')}={item}" for item in value]
+    if field in ("scored", "always", "groups", "seen", "alternating"):
         return [f"{flag}={word}" for word in value]
     if field == "cores":
         return [f"--core={name}={band['low']}:{band['high']}" for name, band in value.items()]

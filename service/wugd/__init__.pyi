@@ -11,6 +11,10 @@ from .formats import Source as Source
 from .formats.frames import tableaux_from_arrays as tableaux_from_arrays
 from .frameworks import Framework as Framework
 from .grammar import Grammar as Grammar
+from .library.design import next_items as next_items
+from .library.design import power as power
+from .library.design import rehearse as rehearse
+from .library.design import wugs as wugs
 from .library.experiments import create_experiment as create_experiment
 from .library.experiments import delete_experiment as delete_experiment
 from .library.experiments import delete_participant as delete_participant

@@ -457,6 +457,16 @@ class Typology:
     def protobuf(self, labels: list[str]) -> bytes: ...
 
 @final
+class Experiments:
+    """Trials that fall at random on some items, and are answered by a grammar."""
+
+    def __new__(cls, items: Tableaux, grammar: MaxEnt, control: Control | None) -> Experiments: ...
+    def statistics(
+        self, constraint: int, trials: int, runs: int, seed: int, control: Control | None
+    ) -> list[float]:
+        """For each run, the χ² of a likelihood-ratio test of the constraint."""
+
+@final
 class WugMaker:
     def __new__(
         cls, grammar: Grammar, design: dict[str, object], control: Control | None

@@ -1,13 +1,14 @@
-//! Wug words and adaptive items.
+//! Wug words, power and adaptive items.
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use wugd_engine::design::{self, Curves, Design, Rehearsal, Rivals, Weights};
+use wugd_engine::resample;
 
 use crate::call::{Control, borrow, run};
 use crate::grammar::Grammar;
 use crate::plain::Plain;
-use crate::predictions::Predictions;
+use crate::predictions::{MaxEnt, Predictions};
 use crate::tableaux::Tableaux;
 
 #[pyclass(frozen, module = "wugd._core")]
@@ -38,6 +39,34 @@ impl WugMaker {
         control: Option<&Control>,
     ) -> PyResult<Vec<Vec<String>>> {
         run(py, control, |control| self.0.batch(seed, number, control))
+    }
+}
+
+#[pyclass(frozen, module = "wugd._core")]
+pub struct Experiments(resample::Experiments);
+
+#[pymethods]
+impl Experiments {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        items: &Tableaux,
+        grammar: &MaxEnt,
+        control: Option<&Control>,
+    ) -> PyResult<Self> {
+        run(py, control, |it| resample::Experiments::new(&items.inner, &grammar.0, it)).map(Self)
+    }
+
+    fn statistics(
+        &self,
+        py: Python<'_>,
+        constraint: usize,
+        trials: u64,
+        runs: usize,
+        seed: u64,
+        control: Option<&Control>,
+    ) -> PyResult<Vec<f64>> {
+        run(py, control, |control| self.0.statistics(constraint, trials, runs, seed, control))
     }
 }
 

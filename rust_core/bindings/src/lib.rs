@@ -24,7 +24,7 @@ mod _core {
     #[pymodule_export]
     use super::choices::{best_parses, sample_outputs};
     #[pymodule_export]
-    use super::design::{Adviser, WugMaker};
+    use super::design::{Adviser, Experiments, WugMaker};
     #[pymodule_export]
     use super::fit::{covariance, fit};
     #[pymodule_export]

@@ -8,6 +8,7 @@ import typer
 
 from wugd._core import VERSION
 from wugd.cli import (
+    design,
     experiments,
     files,
     hidden,
@@ -38,6 +39,7 @@ app.add_typer(simulations.app)
 app.add_typer(study.app)
 app.add_typer(pictures.app)
 app.add_typer(models.app, name="models")
+app.add_typer(design.app, name="design")
 app.add_typer(experiments.app, name="experiment")
 app.add_typer(participants.app, name="participant")
 app.add_typer(serve.app)

@@ -51,7 +51,7 @@ class Adviser:
 
     def next(
         self,
-        responses: Iterable[tuple[str, str]],
+        responses: Iterable[tuple[str, str]] | Counter[tuple[str, str]],
         seen: Collection[str] = (),
         count: int = 1,
         seed: int = 0,
@@ -59,9 +59,9 @@ class Adviser:
     ) -> list[str]:
         """The next `count` items, or fewer if the pool runs out.
 
-        `responses` are everyone's (input, choice) so far; those that are not among the pool's items
-        and their outputs are passed over. `seen` is what this participant must not get again.
-        `seed` picks among items that are equally informative.
+        `responses` are everyone's (input, choice) so far, or their counts; those that are not
+        among the pool's items and their outputs are passed over. `seen` is what this participant
+        must not get again. `seed` picks among items that are equally informative.
         """
         counts = list(Counter(responses).items())
         return self.compiled.next(counts, list(seen), count, seed, control)

@@ -3,7 +3,7 @@
 import tomllib
 from collections import Counter
 from importlib.resources import files
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -15,6 +15,8 @@ from wugd.messages import Message
 from wugd.models import Model
 
 MAX_BATCH = 100_000
+Bundled = Literal["hungarian"]
+BUNDLED = get_args(Bundled)
 
 Patterns = Annotated[
     list[str],
@@ -40,7 +42,7 @@ class Cell(Message):
 class WugDesign(Message):
     """What the words resemble, and the cells that a batch of them fills."""
 
-    bundled: Literal["hungarian"] | None = None
+    bundled: Bundled | None = None
     """A design that comes with wugd. It supplies whatever is not given here."""
     lexicon: list[str] = []
     """Real words, which are never drawn. Without `ngrams` or `phonotactics`, wugs resemble them."""
@@ -100,7 +102,7 @@ class WugMaker:
         shortest, longest = design.shortest or min(2, design.longest or 2), design.longest or 12
         if shortest > longest:
             raise InvalidInput(f"shortest is {shortest}, but longest is {longest}")
-        fields = design.model_dump() | {"shortest": shortest, "longest": longest}
+        fields = design.model_dump() | {"shortest": shortest, "longest": longest, "stock": []}
         self._maker = _core.WugMaker(grammar.compiled, fields, control)
         self.warnings = self._maker.warnings
         # A cell with too few new words shows now, and not when a participant joins.

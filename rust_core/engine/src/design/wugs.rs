@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use serde::Deserialize;
 
 use super::cell::{Taken, Urn};
@@ -31,10 +30,12 @@ pub struct Cell {
 
 #[derive(Debug, Deserialize)]
 pub struct Design {
-    /// Never drawn. Its n-grams of this `order` are counted, unless `ngrams` gives others.
+    /// Never drawn. Its n-grams of this `order` are counted, unless one of the next two is given.
     pub lexicon: Vec<String>,
     pub order: usize,
     pub ngrams: IndexMap<String, f64>,
+    /// Words drawn from some other model. Wugs are drawn from these, as often as they came.
+    pub stock: Vec<String>,
     pub cells: Vec<Cell>,
     pub must: Vec<String>,
     pub must_not: Vec<String>,
@@ -61,9 +62,13 @@ impl WugMaker {
         let script = Script::new(source, &file, &inventory).map_err(located)?;
 
         let (lexicon, warning) = script.read_lexicon(&design.lexicon, control)?;
-        let chain = match design.ngrams.is_empty() {
-            true => count_words(&lexicon, design.order),
-            false => script.read_ngrams(&design.ngrams)?,
+        let chain = if !design.stock.is_empty() {
+            let stock = script.read_stock(&design.stock)?;
+            count_words(&stock, usize::MAX)
+        } else if !design.ngrams.is_empty() {
+            script.read_ngrams(&design.ngrams)?
+        } else {
+            count_words(IndexSet::<_>::from_iter(&lexicon), design.order)
         };
         let shared = compile(&design.must, &design.must_not, &classes)?;
         let urns = parallel::map(design.cells.len(), |at| {
@@ -155,10 +160,9 @@ fn compile(
     .collect()
 }
 
-/// Each word counts once, however often it is listed.
-fn count_words(lexicon: &[Vec<Symbol>], order: usize) -> Chain {
-    let (mut ngrams, mut seen) = (Ngrams::new(order), HashSet::default());
-    for word in lexicon.iter().filter(|word| seen.insert(*word)) {
+fn count_words<'w>(words: impl IntoIterator<Item = &'w Vec<Symbol>>, order: usize) -> Chain {
+    let mut ngrams = Ngrams::new(order);
+    for word in words {
         let edge = &[Symbol::WORD_EDGE][..];
         ngrams.add_from_edge(&[edge, word, edge].concat(), 1.0);
     }
@@ -226,6 +230,13 @@ impl Script {
             Some(fault) if unread > words.len() / 10 => Err(invalid!("lexicon: {fault}")),
             _ => Ok((read, fault.map(|it| format!("Some of the lexicon is left out: {it}.")))),
         }
+    }
+
+    fn read_stock(&self, words: &[String]) -> Result<Vec<Vec<Symbol>>> {
+        let foreign = |word: &str, error: Error| {
+            error.at(format_args!("phonotactics: the grammar cannot read its '{}'", excerpt(word)))
+        };
+        words.iter().map(|word| self.read(word).map_err(|error| foreign(word, error))).collect()
     }
 
     fn read_ngrams(&self, counts: &IndexMap<String, f64>) -> Result<Chain> {

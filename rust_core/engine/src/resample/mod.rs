@@ -5,11 +5,13 @@
 mod draw;
 mod folds;
 mod pool;
+mod power;
 mod replicates;
 mod units;
 
 pub use folds::{Folds, Scores};
 pub use pool::Pool;
+pub use power::Experiments;
 pub use units::{Response, Unit, Units};
 
 use crate::tableau::Tableaux;
