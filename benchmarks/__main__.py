@@ -16,6 +16,7 @@ NAMES = [
     "hidden",
     "lattices",
     "simulation",
+    "design",
     "operations",
 ]
 
