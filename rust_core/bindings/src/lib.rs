@@ -7,6 +7,7 @@ mod encode;
 mod fit;
 mod frameworks;
 mod grammar;
+mod grpc;
 mod learners;
 mod plain;
 mod praat;
@@ -31,6 +32,8 @@ mod _core {
     use super::frameworks::{Evaluator, fringes_needed, harmonic_bounding};
     #[pymodule_export]
     use super::grammar::Grammar;
+    #[pymodule_export]
+    use super::grpc::{GrpcConnection, GrpcStream};
     #[pymodule_export]
     use super::learners::{best_strata, learn_online, rank, ranking_posterior};
     #[pymodule_export]
