@@ -116,6 +116,9 @@ class Library(Door):
     def export_experiment(self, **request):
         return {"text": wugd.export_experiment(**request)}
 
+    def list_keys(self):
+        return {"keys": wugd.list_keys()}
+
     def list_models(self):
         return {"models": wugd.list_models()}
 
@@ -179,6 +182,9 @@ COMMANDS = {
     "list_jobs": ("jobs list",),
     "show_job": ("jobs show", "job"),
     "cancel_job": ("jobs cancel", "job"),
+    "create_key": ("keys create", "name"),
+    "list_keys": ("keys list",),
+    "revoke_key": ("keys revoke", "name"),
     "list_models": ("models list",),
     "show_model": ("models show", "model"),
     "export_model": ("models export", "model"),

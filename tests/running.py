@@ -12,6 +12,7 @@ import grpc
 import httpx
 import pytest
 from wugd.cli import main
+from wugd.v1.grammar_pb2 import PredictRequest
 
 WUGD = [sys.executable, "-m", "wugd"]
 
@@ -43,14 +44,18 @@ def command_in_process(*arguments):
 class Server:
     """`wugd serve` on free loopback ports, with clients that carry no key by themselves."""
 
-    def __init__(self, home, **environment):
-        self.home = home
+    def __init__(self, home, *arguments, log=None, **environment):
+        self.home, self.arguments, self.log = home, arguments, log
         self.environment = os.environ | {"WUGD_HOME": str(home)} | environment
 
     def __enter__(self):
-        arguments = [*WUGD, "serve", "--port", "0", "--grpc-port", "0"]
+        arguments = [*WUGD, "serve", "--port", "0", "--grpc-port", "0", *map(str, self.arguments)]
         self.process = subprocess.Popen(
-            arguments, stdout=subprocess.PIPE, encoding="utf-8", env=self.environment
+            arguments,
+            stdout=subprocess.PIPE,
+            stderr=self.log,
+            encoding="utf-8",
+            env=self.environment,
         )
         self.greeting = ""
         while "curl" not in self.greeting:
@@ -70,3 +75,18 @@ class Server:
         self.channel.close()
         self.process.terminate()
         self.process.communicate(timeout=30)
+
+
+def status_of(server, rpc, wire=b"", **metadata):
+    try:
+        server.channel.unary_unary(f"/wugd.v1.{rpc}")(wire, metadata=list(metadata.items()))
+    except grpc.RpcError as error:
+        return error.code()
+    return grpc.StatusCode.OK
+
+
+def predicting(server, model, inputs=("dog",), **headers):
+    """The statuses of one prediction over REST and over gRPC."""
+    rest = server.http.post(f"/v1/models/{model}/predict", json={"inputs": inputs}, headers=headers)
+    wire = PredictRequest(model=model, inputs=inputs).SerializeToString()
+    return rest.status_code, status_of(server, "GrammarService/Predict", wire, **headers)

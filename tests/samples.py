@@ -35,3 +35,10 @@ allomorphs.PL = "s z"
 AgreeVoiced = { rule = "*s / Voiced + _", weight = 2 }
 AgreeVoiceless = { rule = "*z / Voiceless + _", weight = 1 }
 """
+
+# A request to learn that takes hours.
+ENDLESS = {
+    "data": {"text": "\t\t\tA\tB\n\t\t\tA\tB\nx\ta\t1\t1\t\n\tb\t1\t\t1\n"},
+    "framework": "stochastic-ot",
+    "trials": 10**11,
+}

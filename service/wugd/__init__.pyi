@@ -11,6 +11,8 @@ from .formats import Source as Source
 from .formats.frames import tableaux_from_arrays as tableaux_from_arrays
 from .frameworks import Framework as Framework
 from .grammar import Grammar as Grammar
+from .library.backups import backup as backup
+from .library.backups import restore as restore
 from .library.design import next_items as next_items
 from .library.design import power as power
 from .library.design import rehearse as rehearse
@@ -58,6 +60,9 @@ from .library.jobs import list_jobs as list_jobs
 from .library.jobs import show_job as show_job
 from .library.jobs import submit_job as submit_job
 from .library.jobs import watch_job as watch_job
+from .library.keys import create_key as create_key
+from .library.keys import list_keys as list_keys
+from .library.keys import revoke_key as revoke_key
 from .library.maxent import evaluate as evaluate
 from .library.maxent import fit as fit
 from .library.maxent import predict as predict

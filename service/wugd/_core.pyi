@@ -15,6 +15,7 @@ class Control:
     """A budget of candidates, a progress callback and a way to cancel from another thread.
 
     The callback gets the stage, the steps done and their total (or None), 20 times a second.
+    `brief` work, on a budget of at most `BRIEF`, keeps the GIL and cannot be stopped.
     """
 
     def __new__(
@@ -22,6 +23,7 @@ class Control:
         *,
         budget: int = ...,
         progress: Callable[[str, int, int | None], object] | None = None,
+        brief: bool = False,
     ) -> Control: ...
     def cancel(self) -> None: ...
     def report(self, stage: str, done: int, total: int | None) -> None:
@@ -82,6 +84,29 @@ class _Words(TypedDict):
 _Inputs: TypeAlias = tuple[Sequence[str], Sequence[tuple[str, Sequence[str]]]]
 
 @final
+class GrpcConnection:
+    """The server's side of a connection, without its socket."""
+
+    def exchange(
+        self, incoming: bytes
+    ) -> tuple[bytes, list[tuple[int, str, list[tuple[str, str]], GrpcStream]], list[int], bool]:
+        """Bytes to send; new calls' numbers, paths and headers; woken calls; whether it is over."""
+    def go_away(self) -> None: ...
+
+@final
+class GrpcStream:
+    """No method waits. Where one cannot go on, the connection later names the stream as woken."""
+
+    def peek(self) -> tuple[int, bool] | None:
+        """The next message's length, and whether it is compressed. After the last, EOFError."""
+    def read(self, size: int) -> bytes | None: ...
+    def begin(self, metadata: dict[str, str]) -> None: ...
+    def write(self, message: bytes) -> None: ...
+    def has_room(self) -> bool: ...
+    def end(self, metadata: dict[str, str]) -> None: ...
+    def is_reset(self) -> bool: ...
+
+@final
 class Grammar:
     def __new__(cls, text: str, lexicon: Sequence[tuple[str, str]] | None) -> Grammar: ...
     @property
@@ -104,6 +129,8 @@ class Grammar:
     def attested_in(self, words: _Words) -> str:
         """The grammar file, with each `attested = true` replaced by the n-grams found."""
     def tableaux(self, words: _Inputs | _Words, control: Control | None) -> Tableaux: ...
+    def tableaux_of_json(self, request: bytes, control: Control | None) -> Tableaux | None:
+        """For `{"inputs": [...]}` and no more; None for any other request."""
     def evidence(self, words: _Words, control: Control | None) -> Tableaux: ...
     def explain(
         self, words: _Inputs, control: Control | None

@@ -45,6 +45,10 @@ class Unreachable(Unavailable):
     """The database does not answer for now, as opposed to refusing what it was asked."""
 
 
+class TimedOut(WugdError):
+    code = "timed_out"
+
+
 class Cancelled(WugdError):
     code = "cancelled"
 

@@ -258,6 +258,10 @@ def with_gaps(rows: Iterable[Mapping[str, object]]) -> list[dict[str, object]]:
     ]
 
 
-def iso_8601(time: datetime) -> str:
+def in_utc(time: datetime) -> datetime:
     """A time from the store, in UTC. SQLite forgets the zone, and PostgreSQL answers in its own."""
-    return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).isoformat(timespec="seconds")
+    return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+
+
+def iso_8601(time: datetime) -> str:
+    return in_utc(time).isoformat(timespec="seconds")

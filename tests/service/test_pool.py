@@ -5,6 +5,7 @@ import threading
 
 import pytest
 import wugd
+from prometheus_client import Gauge
 from wugd.errors import Cancelled, Unavailable
 from wugd.serving.pool import Pool
 
@@ -21,7 +22,7 @@ def test_a_full_pool_refuses_and_abandoned_work_is_cancelled():
             outcomes.append("cancelled")
 
     async def scenario():
-        pool = Pool(workers=1, queue_length=1)
+        pool = Pool(workers=1, queue_length=1, gauge=Gauge("requests", "", registry=None))
         running, queued = (asyncio.ensure_future(pool.run(work, 100)) for _ in range(2))
         await asyncio.to_thread(started.wait, 30)
         with pytest.raises(Unavailable, match="busy"):

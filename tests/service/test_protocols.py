@@ -11,7 +11,10 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 from running import command
+from samples import ENDLESS
+from workers import until
 from wugd.v1.grammar_pb2 import PredictRequest, PredictResult
+from wugd.v1.ranking_pb2 import LearnRequest
 
 
 def test_the_printed_request_works(server):
@@ -115,3 +118,47 @@ def test_a_taken_port_is_reported(server):
             True,
             False,
         )
+
+
+def test_a_stream_that_outruns_its_reader_loses_nothing(server):
+    """Both ways, this is several times what HTTP/2's windows hold."""
+    words = ["bab" + "".join("ai"[int(bit)] for bit in f"{number:b}") for number in range(4000)]
+    replies = server.channel.stream_stream("/wugd.v1.GrammarService/PredictStream")(
+        PredictRequest(model="hungarian", inputs=[word] * 9).SerializeToString() for word in words
+    )
+    assert [PredictResult.FromString(reply).predictions[8].input for reply in replies] == words
+
+
+def test_grpc_takes_compressed_requests_and_names_an_unknown_method(server):
+    wire = PredictRequest(model="hungarian", inputs=["híd"] * 100).SerializeToString()
+    predict = server.channel.unary_unary("/wugd.v1.GrammarService/Predict")
+    for compression in (grpc.Compression.Gzip, grpc.Compression.Deflate):
+        assert predict(wire, compression=compression) == predict(wire)
+    with pytest.raises(grpc.RpcError) as refusal:
+        server.channel.unary_unary("/wugd.v1.GrammarService/Nonesuch")(wire)
+    assert refusal.value.code() == grpc.StatusCode.UNIMPLEMENTED
+
+
+def test_a_call_that_its_client_gives_up_stops_its_work(server):
+    def heavy_requests(count):
+        metrics = server.http.get("/metrics", headers=server.authorization).text
+        return f"wugd_heavy_requests {count}.0" in metrics
+
+    request = LearnRequest(**ENDLESS).SerializeToString()
+    learn = server.channel.unary_unary("/wugd.v1.RankingService/Learn")
+    call = learn.future(request, metadata=list(server.authorization.items()))
+    until(lambda: heavy_requests(1))
+    call.cancel()
+    until(lambda: heavy_requests(0))
+
+
+@pytest.mark.parametrize(
+    "body", ['{"inputs":["h\\u00edd", "b a b"]}', '{"inputs": []}', '{"inputs": ["bab", "x"]}']
+)
+def test_the_core_reads_a_plain_request_as_pydantic_does(server, body):
+    # After a space, the core leaves it to pydantic.
+    quick, usual = (
+        server.http.post("/v1/models/hungarian/predict", content=text)
+        for text in (body, f" {body}")
+    )
+    assert (quick.status_code, quick.content) == (usual.status_code, usual.content)

@@ -74,7 +74,7 @@ def test_each_machine_replaces_only_its_own_key(store, tmp_path):
     keys = [store.keys.owner_key(file) for file in files]
     files[1].unlink()
     keys.append(store.keys.owner_key(files[1]))
-    assert list(map(store.keys.is_valid, keys)) == [True, False, True]
+    assert [store.keys.find(key) is not None for key in keys] == [True, False, True]
 
 
 def test_a_job_that_was_cancelled_saves_nothing(store):

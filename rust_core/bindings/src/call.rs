@@ -32,6 +32,8 @@ pub fn raise(error: Error) -> PyErr {
 #[pyclass(frozen, module = "wugd._core")]
 pub struct Control {
     budget: usize,
+    /// Whether the work keeps the GIL, and so cannot be stopped.
+    brief: bool,
     progress: Option<Py<PyAny>>,
     cancelled: AtomicBool,
 }
@@ -39,9 +41,9 @@ pub struct Control {
 #[pymethods]
 impl Control {
     #[new]
-    #[pyo3(signature = (*, budget = DEFAULT_BUDGET, progress = None))]
-    fn new(budget: usize, progress: Option<Py<PyAny>>) -> Self {
-        Self { budget, progress, cancelled: AtomicBool::new(false) }
+    #[pyo3(signature = (*, budget = DEFAULT_BUDGET, progress = None, brief = false))]
+    fn new(budget: usize, progress: Option<Py<PyAny>>, brief: bool) -> Self {
+        Self { budget, brief, progress, cancelled: AtomicBool::new(false) }
     }
 
     #[getter]
@@ -75,7 +77,7 @@ pub fn run<T: Send>(
         return Err(raise(Error::Cancelled));
     }
     let budget = control.map_or(DEFAULT_BUDGET, |control| control.budget);
-    if budget <= BRIEF {
+    if control.is_some_and(|control| control.brief) {
         return work(&engine::Control::with_budget(budget)).map_err(raise);
     }
     let interruption = OnceLock::new();

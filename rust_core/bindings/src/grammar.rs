@@ -1,9 +1,11 @@
 //! Compiled grammar files.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
+use serde::Deserialize;
 use wugd_engine as engine;
 use wugd_engine::grammar::{self, Observations, WordList, Words};
 
@@ -88,6 +90,28 @@ impl Grammar {
             })
         });
         listed.map(Into::into)
+    }
+
+    /// The tableaux of a request that is `{"inputs": [...]}` and no more; `None` for any other.
+    fn tableaux_of_json(
+        &self,
+        py: Python<'_>,
+        request: &[u8],
+        control: Option<&Control>,
+    ) -> PyResult<Option<Tableaux>> {
+        #[derive(Deserialize)]
+        struct Word<'a>(#[serde(borrow)] Cow<'a, str>);
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        struct Plain<'a> {
+            #[serde(borrow)]
+            inputs: Vec<Word<'a>>,
+        }
+        // serde would take an array for a struct too.
+        let text = str::from_utf8(request).ok().filter(|text| text.starts_with('{'));
+        let Some(Ok(Plain { inputs })) = text.map(serde_json::from_str) else { return Ok(None) };
+        let inputs: Vec<_> = inputs.iter().map(|word| &*word.0).collect();
+        run(py, control, |control| self.0.tableaux(&inputs, &[], control)).map(|it| Some(it.into()))
     }
 
     fn evidence(

@@ -8,11 +8,13 @@ import typer
 
 from wugd._core import VERSION
 from wugd.cli import (
+    backups,
     design,
     experiments,
     files,
     hidden,
     jobs,
+    keys,
     maxent,
     models,
     participants,
@@ -43,6 +45,8 @@ app.add_typer(design.app, name="design")
 app.add_typer(experiments.app, name="experiment")
 app.add_typer(participants.app, name="participant")
 app.add_typer(serve.app)
+app.add_typer(backups.app)
+app.add_typer(keys.app, name="keys")
 app.add_typer(jobs.app)
 
 

@@ -21,6 +21,10 @@ def serve(
     grpc_port: Annotated[
         int, typer.Option(min=0, max=65535, envvar="WUGD_GRPC_PORT", help="For gRPC.")
     ] = 50051,
+    processes: Annotated[
+        int,
+        typer.Option(min=1, max=256, envvar="WUGD_PROCESSES", help="How many share the ports."),
+    ] = 1,
     worker: Annotated[
         bool, typer.Option(envvar="WUGD_RUN_WORKER", help="Run jobs too, in a second process.")
     ] = True,
@@ -28,14 +32,15 @@ def serve(
     """Serve REST and gRPC."""
     from wugd.server import serve
 
-    serve(host, port, grpc_port, worker, _announce)
+    serve(host, port, grpc_port, processes, worker, _announce)
 
 
 def _announce(at: "Addresses") -> None:
+    key = f"in {at.key_file}" if at.key_file else "from `wugd keys create`"
     lines = [
         f"REST  {at.rest}  (documents at {at.rest}/docs)",
         f"gRPC  {at.grpc}",
-        f"Key   in {at.key_file}; public models need none",
+        f"Key   {key}; public models need none",
         "",
         "Try:",
         f"""  curl {at.rest}/v1/models/hungarian/predict -d '{{"inputs": ["hádél"]}}'""",
@@ -45,7 +50,7 @@ def _announce(at: "Addresses") -> None:
 
 @app.command()
 def key() -> None:
-    """Print the key that the service's requests need."""
+    """Print this machine's own key to the service, which has the scope admin."""
     from wugd.settings import Settings
     from wugd.store import Store
 

@@ -1,5 +1,5 @@
 """The gRPC door."""
 
-from wugd.grpc.server import create_server
+from wugd.grpc.server import Server
 
-__all__ = ["create_server"]
+__all__ = ["Server"]

@@ -1,70 +1,72 @@
-"""Every operation as an RPC, with a stream of predictions, health and reflection."""
+"""Every operation as an RPC, with a stream of predictions and one of a job's progress."""
 
-from collections.abc import AsyncIterator
 from time import perf_counter
-from typing import Any, NoReturn, TypeAlias
+from typing import Any
+from urllib.parse import quote
 
-import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
-from grpc_reflection.v1alpha import reflection
+from grpc import StatusCode
 
-from wugd.errors import WugdError
 from wugd.grpc.codec import Codec, fields_of, method_of
+from wugd.grpc.connection import Call, Connection
+from wugd.grpc.upkeep import Method, upkeep_methods
 from wugd.operations import Operation, all_operations
 from wugd.operations.jobs import JobRequest, cancel_job
 from wugd.operations.predict import PredictRequest, predict
-from wugd.serving import Caller, Service, as_wugd_error
-
-Call: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
+from wugd.serving import Service, as_wugd_error
 
 _STATUSES = {
-    "invalid_input": grpc.StatusCode.INVALID_ARGUMENT,
-    "too_large": grpc.StatusCode.INVALID_ARGUMENT,
-    "not_found": grpc.StatusCode.NOT_FOUND,
-    "unauthenticated": grpc.StatusCode.UNAUTHENTICATED,
-    "forbidden": grpc.StatusCode.PERMISSION_DENIED,
-    "rate_limited": grpc.StatusCode.RESOURCE_EXHAUSTED,
-    "unavailable": grpc.StatusCode.UNAVAILABLE,
-    "cancelled": grpc.StatusCode.CANCELLED,
-    "internal": grpc.StatusCode.INTERNAL,
+    "invalid_input": StatusCode.INVALID_ARGUMENT,
+    "too_large": StatusCode.INVALID_ARGUMENT,
+    "not_found": StatusCode.NOT_FOUND,
+    "unauthenticated": StatusCode.UNAUTHENTICATED,
+    "forbidden": StatusCode.PERMISSION_DENIED,
+    "rate_limited": StatusCode.RESOURCE_EXHAUSTED,
+    "unavailable": StatusCode.UNAVAILABLE,
+    "timed_out": StatusCode.DEADLINE_EXCEEDED,
+    "cancelled": StatusCode.CANCELLED,
+    "unimplemented": StatusCode.UNIMPLEMENTED,
+    "internal": StatusCode.INTERNAL,
 }
+_OK = {"grpc-status": "0"}
 # A status message travels, percent-encoded, in a header of at most 8 KiB.
 _MAX_MESSAGE_BYTES = 2000
 
 
-async def create_server(service: Service) -> grpc.aio.Server:
-    server = grpc.aio.server(
-        options=[
-            # Above wugd's own limit, so that a request just past it gets wugd's own message.
-            (
-                "grpc.max_receive_message_length",
-                min(2 * service.settings.max_request_bytes, 2**31 - 1),
-            ),
-            # Otherwise a second server would share the port without a word.
-            ("grpc.so_reuseport", 0),
-        ]
-    )
-    services: dict[str, dict[str, grpc.RpcMethodHandler[bytes, bytes]]] = {}
-    for operation in all_operations():
-        method, handler = method_of(operation), _Handler(operation, service)
-        methods = services.setdefault(method.containing_service.full_name, {})
-        methods[method.name] = grpc.unary_unary_rpc_method_handler(handler.unary)
-        if operation is predict:
-            methods["PredictStream"] = grpc.stream_stream_rpc_method_handler(handler.stream)
-        if operation is cancel_job:
-            # It takes and gives the same messages.
-            methods["WatchJob"] = grpc.unary_stream_rpc_method_handler(handler.watch)
-    server.add_generic_rpc_handlers(
-        [grpc.method_handlers_generic_handler(*service) for service in services.items()]
-    )
-    status = health.aio.HealthServicer()
-    for name in services:
-        await status.set(name, health_pb2.HealthCheckResponse.SERVING)
-    health_pb2_grpc.add_HealthServicer_to_server(status, server)
-    reflection.enable_server_reflection(
-        [*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server
-    )
-    return server
+class Server:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self.connections: set[Connection] = set()
+        self._methods: dict[str, Method] = {}
+        services = set[str]()
+        for operation in all_operations():
+            method, handler = method_of(operation), _Handler(operation, service)
+            services.add(name := method.containing_service.full_name)
+            self._methods[f"/{name}/{method.name}"] = operation.name, handler.unary
+            if operation is predict:
+                self._methods[f"/{name}/PredictStream"] = "predict_stream", handler.stream
+            if operation is cancel_job:
+                # It takes and gives the same messages.
+                self._methods[f"/{name}/WatchJob"] = "watch_job", handler.watch
+        self._methods |= upkeep_methods(service, sorted(services))
+
+    def connection(self) -> Connection:
+        return Connection(self._answer, self._service, self.connections)
+
+    async def _answer(self, call: Call) -> None:
+        started, caller = perf_counter(), call.greet()
+        caller.operation, method = self._methods.get(call.path, ("other", None))
+        caller.code = "cancelled"
+        try:
+            if method is None:
+                return _refuse(call, "unimplemented", "there is no such method")
+            await method(call)
+            call.end(_OK)
+            caller.code = "ok"
+        except Exception as cause:
+            error = as_wugd_error(cause)
+            _refuse(call, error.code, str(error))
+        finally:
+            self._service.record("grpc", caller, perf_counter() - started)
 
 
 class _Handler:
@@ -72,56 +74,48 @@ class _Handler:
         self._operation = operation
         self._service = service
         self._codec = Codec(operation)
-        self._answer = self._predict if operation is predict else self._run
 
-    async def unary(self, wire: bytes, call: Call) -> bytes:
-        return await self._respond(wire, _caller_of(call), call)
-
-    async def stream(self, requests: AsyncIterator[bytes], call: Call) -> None:
-        """One reply for each request, in order. An error ends the stream."""
-        caller = _caller_of(call)
-        async for wire in requests:
-            await call.write(await self._respond(wire, caller, call))
-
-    async def watch(self, wire: bytes, call: Call) -> None:
-        try:
-            await self._service.require_key(_caller_of(call))
-            job = JobRequest.checked(self._codec.decode(wire)).job
-            async for status in self._service.watch(job):
-                await call.write(self._codec.encode(status))
-        except WugdError as error:
-            await _abort(call, error)
-
-    async def _respond(self, wire: bytes, caller: Caller, call: Call) -> bytes:
-        started, code = perf_counter(), "cancelled"
-        try:
-            reply = await self._answer(wire, caller)
-            code = "ok"
-            return reply
-        except Exception as cause:
-            error = as_wugd_error(cause)
-            code = error.code
-            await _abort(call, error)
-        finally:
-            self._service.metrics.record(
-                "grpc", self._operation.name, code, perf_counter() - started
+    async def unary(self, call: Call) -> None:
+        operation, service = self._operation, self._service
+        has_key = await service.access.admit(call.caller, operation.scope)
+        if operation is predict:
+            return call.reply(await self._predict(await call.only_request(), has_key, True))
+        service.check_room(operation)
+        wire = await call.only_request()
+        return call.reply(
+            await service.run(
+                operation,
+                lambda: operation.request.checked(self._codec.decode(wire)),
+                self._codec.encode,
             )
-
-    async def _run(self, wire: bytes, caller: Caller) -> bytes:
-        has_key = await self._service.require_key(caller, self._operation.scope)
-        self._service.check_size(len(wire), has_key)
-        return await self._service.run(
-            self._operation,
-            lambda: self._operation.request.checked(self._codec.decode(wire)),
-            self._codec.encode,
         )
 
-    async def _predict(self, wire: bytes, caller: Caller) -> bytes:
+    async def stream(self, call: Call) -> None:
+        """One reply for each request, in order. An error ends the stream."""
+        service, is_first = self._service, True
+        has_key = await service.access.admit(call.caller, "public")
+        while (wire := await call.next_request()) is not None:
+            started = perf_counter()
+            if not is_first:
+                await service.access.admit(call.caller, "public")
+            # Once it has begun, a stream that sends too fast is slowed down, and not refused.
+            reply, is_first = await self._predict(wire, has_key, is_first), False
+            service.metrics.record("grpc", predict.name, "ok", perf_counter() - started)
+            await call.reply_and_go_on(reply)
+
+    async def watch(self, call: Call) -> None:
+        await self._service.access.admit(call.caller, self._operation.scope)
+        job = JobRequest.checked(self._codec.decode(await call.only_request())).job
+        async for status in self._service.watch(job):
+            await call.reply_and_go_on(self._codec.encode(status))
+            await call.flush()
+
+    async def _predict(self, wire: bytes, has_key: bool, may_refuse: bool) -> bytes:
         service, encode = self._service, self._codec.encode
-        has_key = await service.access.admit(*caller)
-        service.check_size(len(wire), has_key)
         request = self._codec.parse(wire)
         model = await service.models.get(request.model, has_key)
+        if may_refuse:
+            service.backlog.join()
 
         def decode() -> PredictRequest:
             return PredictRequest.checked(fields_of(request) | {"model": model})
@@ -131,12 +125,8 @@ class _Handler:
         )
 
 
-async def _abort(call: Call, error: WugdError) -> NoReturn:
-    message = str(error).encode()[:_MAX_MESSAGE_BYTES].decode(errors="ignore")
-    await call.abort(_STATUSES[error.code], message, (("wugd-code", error.code),))
-
-
-def _caller_of(call: Call) -> Caller:
-    authorization = dict(call.invocation_metadata() or ()).get("authorization")
-    address = call.peer().rpartition(":")[0]
-    return Caller(None if authorization is None else str(authorization), address)
+def _refuse(call: Call, code: str, message: str) -> None:
+    call.caller.code = code
+    message = message.encode()[:_MAX_MESSAGE_BYTES].decode(errors="ignore")
+    status = str(_STATUSES[code].value[0])
+    call.end({"grpc-status": status, "grpc-message": quote(message, " ,:;'"), "wugd-code": code})

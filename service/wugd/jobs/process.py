@@ -1,6 +1,5 @@
 """A worker as a process: `wugd worker`, and the one that `wugd serve` keeps beside itself."""
 
-import logging
 import os
 import signal
 import subprocess
@@ -13,6 +12,7 @@ from time import monotonic
 from typing import Any, NoReturn
 
 from wugd.errors import Unavailable
+from wugd.logs import Log
 from wugd.operations import Operation
 from wugd.settings import Settings
 from wugd.store import Store
@@ -39,7 +39,8 @@ def work(
         threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
     from wugd.jobs.worker import Worker
 
-    logging.basicConfig(format="wugd worker: %(message)s")
+    log = Log()
+    log.start()
     worker = Worker(Settings.from_environment(), operations)
     if attached and sys.platform != "win32":
         # Predictions come first.
@@ -52,6 +53,7 @@ def work(
     stops.get()
     with suppress(Unavailable):
         worker.leave()
+    log.close()
     # A step may have hours to go, and whoever takes over will run it again.
     os._exit(0)
 

@@ -113,6 +113,14 @@ class Model:
             return self.grammar.compiled.predict(words, maxent, top or SHORTLIST, control)
         return self.evaluate(self.tableaux(inputs, own, control), temperature, control)
 
+    def predict_json(self, request: bytes, control: Control | None) -> Predictions | None:
+        """`predict` for `{"inputs": [...]}`, without a Python string for each; else None."""
+        source = self.source
+        if not isinstance(source, Grammar) or source.may_need_lattices:
+            return None
+        tableaux = source.compiled.tableaux_of_json(request, control)
+        return None if tableaux is None else self.evaluate(tableaux, None, control)
+
     def predict_corpus(self, corpus: Corpus, control: Control | None) -> Predictions:
         """For a word list that is read by this model's grammar."""
         if maxent := self.maxent():

@@ -32,6 +32,7 @@ _MODULES = [
     "candidates",
     "study",
     "jobs",
+    "keys",
     "inspect",
     "convert",
     "experiments",

@@ -52,6 +52,10 @@ def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]
         )
     if request.top:
         predictions = predictions.top(request.top)
+    return result_of(model, predictions)
+
+
+def result_of(model: Model, predictions: Predictions) -> Encoded[PredictResult]:
     fields = (
         {"model": model.name, "version": model.version} if model.version else {"model": model.name}
     )

@@ -5,28 +5,34 @@ import re
 from http import HTTPStatus
 
 from fastapi import FastAPI, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi.responses import PlainTextResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wugd._core import VERSION
-from wugd.errors import WugdError
+from wugd.errors import Unavailable, WugdError
 from wugd.messages import Fault
 from wugd.operations import all_operations
 from wugd.operations.predict import predict
-from wugd.rest.endpoint import Endpoint, ErrorResult, caller_of, refusal
+from wugd.rest.endpoint import Endpoint, ErrorResult, refusal
 from wugd.rest.events import add_events
-from wugd.rest.openapi import KEY, route_options
+from wugd.rest.front import caller_of, with_front
+from wugd.rest.openapi import ERRORS, KEY, route_options
 from wugd.rest.origins import with_origins
 from wugd.rest.participant import add_participant_page
-from wugd.serving import Service
+from wugd.serving import STOPPING, Service, as_wugd_error
 
 _JSON = "application/json"
 
 
 def create_app(service: Service) -> ASGIApp:
+    api = with_origins(create_api(service), service)
+    return with_front(_with_shortcut(api, Endpoint(predict, service)), service)
+
+
+def create_api(service: Service) -> FastAPI:
     api: FastAPI = FastAPIOffline(
         title="wugd",
         version=VERSION,
@@ -34,7 +40,7 @@ def create_app(service: Service) -> ASGIApp:
         redoc_url=None,
         swagger_ui_parameters={"validatorUrl": None},
         separate_input_output_schemas=False,
-        exception_handlers={WugdError: _refuse, HTTPException: _refuse_route},
+        exception_handlers={WugdError: _refuse, Exception: _refuse, HTTPException: _refuse_route},
     )
     for operation in all_operations():
         # The first route answers; the second only describes it.
@@ -45,7 +51,7 @@ def create_app(service: Service) -> ASGIApp:
     add_events(api, service)
     add_participant_page(api, service)
     _add_upkeep(api, service)
-    return _with_shortcut(with_origins(api, service), Endpoint(predict, service))
+    return api
 
 
 def _with_shortcut(api: ASGIApp, predictions: Endpoint) -> ASGIApp:
@@ -68,9 +74,11 @@ def _add_upkeep(api: FastAPI, service: Service) -> None:
         """The process is up."""
         return {"status": "ok"}
 
-    @api.get("/readyz", tags=["Upkeep"], operation_id="readiness")
+    @api.get("/readyz", tags=["Upkeep"], operation_id="readiness", responses=ERRORS)
     async def readiness() -> dict[str, str]:
-        """The database answers too."""
+        """The database answers too, and the server is not draining."""
+        if service.draining.is_set():
+            raise Unavailable(STOPPING)
         await asyncio.to_thread(service.store.database.check)
         return {"status": "ok"}
 
@@ -79,11 +87,12 @@ def _add_upkeep(api: FastAPI, service: Service) -> None:
         tags=["Upkeep"],
         operation_id="metrics",
         dependencies=[KEY],
-        response_class=Response,
+        response_class=PlainTextResponse,
+        responses={"4XX": {"description": "An error", "content": {_JSON: {}}}},
     )
     async def metrics(request: Request) -> Response:
         """In Prometheus's text format."""
-        await service.require_key(caller_of(request.scope))
+        await service.access.admit(caller_of(request.scope), "predict")
         return Response(service.metrics.render(), media_type=service.metrics.content_type)
 
     @api.get("/", include_in_schema=False)
@@ -91,7 +100,9 @@ def _add_upkeep(api: FastAPI, service: Service) -> None:
         return RedirectResponse("docs")
 
 
-async def _refuse(_: Request, error: WugdError) -> Response:
+async def _refuse(request: Request, cause: Exception) -> Response:
+    error = as_wugd_error(cause)
+    caller_of(request.scope).code = error.code
     return Response(*refusal(error), media_type=_JSON)
 
 

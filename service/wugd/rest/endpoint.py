@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from functools import partial
 from operator import methodcaller
-from time import perf_counter
 from typing import Any, get_origin
 
 from starlette.datastructures import QueryParams
@@ -14,7 +13,8 @@ from wugd.errors import Cancelled, WugdError
 from wugd.messages import Fault, Message
 from wugd.operations import Operation
 from wugd.operations.predict import PredictRequest, predict
-from wugd.serving import Caller, Service, as_wugd_error
+from wugd.rest.front import caller_of
+from wugd.serving import Service, as_wugd_error
 
 STATUSES = {
     "invalid_input": 422,
@@ -24,6 +24,7 @@ STATUSES = {
     "forbidden": 403,
     "rate_limited": 429,
     "unavailable": 503,
+    "timed_out": 504,
     "cancelled": 499,
     "internal": 500,
 }
@@ -48,12 +49,6 @@ def refusal(error: WugdError) -> tuple[bytes, int, dict[str, str]]:
     return body, STATUSES[error.code], _ADVICE.get(STATUSES[error.code], {})
 
 
-def caller_of(scope: Scope) -> Caller:
-    authorization = dict(scope["headers"]).get(b"authorization")
-    address = scope["client"][0] if scope.get("client") else ""
-    return Caller(authorization and authorization.decode("latin-1"), address)
-
-
 def _in_query(operation: Operation[Any, Any], scope: Scope) -> dict[str, Any]:
     query = QueryParams(scope["query_string"])
     return {
@@ -65,43 +60,45 @@ def _in_query(operation: Operation[Any, Any], scope: Scope) -> dict[str, Any]:
 
 class Endpoint:
     def __init__(self, operation: Operation[Any, Any], service: Service) -> None:
-        self._operation = operation
+        self._operation, self._name = operation, operation.name
         self._service = service
         self._answer = self._predict if operation is predict else self._run
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        started = perf_counter()
-        status, code, headers = 200, "ok", [_JSON]
+        caller = caller_of(scope)
+        caller.operation, status, headers = self._name, 200, [_JSON]
         try:
-            body = await self._answer(scope, receive)
+            has_key = await self._service.access.admit(caller, self._operation.scope)
+            body = await self._answer(scope, receive, has_key)
         except Exception as cause:
             error = as_wugd_error(cause)
-            (body, status, advice), code = refusal(error), error.code
+            (body, status, advice), caller.code = refusal(error), error.code
             headers += [(name.encode(), value.encode()) for name, value in advice.items()]
         headers.append((b"content-length", b"%d" % len(body)))
         await send({"type": "http.response.start", "status": status, "headers": headers})
         await send({"type": "http.response.body", "body": body})
-        self._service.metrics.record("rest", self._operation.name, code, perf_counter() - started)
 
-    async def _run(self, scope: Scope, receive: Receive) -> bytes:
+    async def _run(self, scope: Scope, receive: Receive, has_key: bool) -> bytes:
         operation = self._operation
-        has_key = await self._service.require_key(caller_of(scope), operation.scope)
-        body = await self._read(receive, has_key)
+        self._service.check_room(operation)
+        body = await self._read(scope, receive, has_key)
         in_url = {} if scope["method"] in WITH_BODY else _in_query(operation, scope)
         in_url |= {operation.in_path[name]: value for name, value in scope["path_params"].items()}
         decode = partial(operation.request.from_json, body or b"{}", **in_url)
         return await self._run_while_connected(decode, receive)
 
-    async def _predict(self, scope: Scope, receive: Receive) -> bytes:
+    async def _predict(self, scope: Scope, receive: Receive, has_key: bool) -> bytes:
         service = self._service
-        has_key = await service.access.admit(*caller_of(scope))
         model = await service.models.get(scope["path_params"]["name"], has_key)
-        body = await self._read(receive, has_key)
+        body = await self._read(scope, receive, has_key)
+        service.backlog.join()
+        if reply := service.predict_plainly(model, body):
+            return reply
         decode = partial(PredictRequest.from_json, body, model=model)
         reply = service.predict_briefly(len(body), decode, _to_json)
         return reply or await self._run_while_connected(decode, receive)
 
-    async def _read(self, receive: Receive, has_key: bool) -> bytes:
+    async def _read(self, scope: Scope, receive: Receive, has_key: bool) -> bytes:
         chunks, size = [], 0
         while True:
             message = await receive()
@@ -112,6 +109,9 @@ class Endpoint:
             self._service.check_size(size, has_key)
             if not message.get("more_body"):
                 return b"".join(chunks)
+            if len(chunks) == 1:
+                announced = dict(scope["headers"]).get(b"content-length", 0)
+                self._service.check_size(int(announced), has_key)
 
     async def _run_while_connected(
         self, decode: Callable[[], Message], receive: Callable[[], Awaitable[object]]

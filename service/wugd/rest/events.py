@@ -6,8 +6,9 @@ from fastapi import FastAPI, Request
 from fastapi.responses import StreamingResponse
 
 from wugd.errors import WugdError
-from wugd.operations.jobs import JobRequest
-from wugd.rest.endpoint import caller_of, refusal
+from wugd.operations.jobs import JobRequest, show_job
+from wugd.rest.endpoint import refusal
+from wugd.rest.front import caller_of
 from wugd.rest.openapi import ERRORS, KEY
 from wugd.serving import Service
 
@@ -25,7 +26,7 @@ def add_events(api: FastAPI, service: Service) -> None:
     )
     async def watch_job(job: str, request: Request) -> StreamingResponse:
         """A JobStatus at once and at each change, until the job ends."""
-        await service.require_key(caller_of(request.scope))
+        await service.access.admit(caller_of(request.scope), show_job.scope)
         statuses = service.watch(JobRequest.checked({"job": job}).job)
         # Before the headers go out, so that an unknown job gets its 404.
         first = await anext(statuses)

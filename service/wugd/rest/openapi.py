@@ -41,7 +41,7 @@ def route_options(operation: Operation[Any, Any]) -> dict[str, Any]:
         "dependencies": [KEY],
         # An empty requirement makes the key optional.
         "openapi_extra": ({"security": [{}]} if operation.scope == "public" else {})
-        | {"x-repeatable": operation.is_repeatable},
+        | {"x-repeatable": operation.is_repeatable, "x-scope": operation.scope},
     }
 
 

@@ -9,7 +9,7 @@ from fastapi.staticfiles import StaticFiles
 import wugd
 from wugd.experiments.audio import media_type
 from wugd.operations.participants import RecordingRequest, get_recording
-from wugd.rest.endpoint import caller_of
+from wugd.rest.front import caller_of
 from wugd.serving import Service
 
 _FOLDER = Path(wugd.__file__).parent / "web" / "participant"
@@ -39,7 +39,7 @@ def add_participant_page(api: FastAPI, service: Service) -> None:
 
     @api.get("/experiments/{name}/audio/{audio}", include_in_schema=False)
     async def recording(name: str, audio: str, request: Request) -> Response:
-        await service.require_key(caller_of(request.scope), get_recording.scope)
+        await service.access.admit(caller_of(request.scope), get_recording.scope)
         asked = RecordingRequest.checked({"experiment": name, "audio": audio})
         content = await service.run(get_recording, lambda: asked, attrgetter("content"))
         return Response(content, headers=_RECORDING, media_type=media_type(content))

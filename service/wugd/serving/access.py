@@ -1,61 +1,73 @@
-"""Keys, and the rate limit on callers without one."""
+"""Keys, their scopes, and the rates at which callers may send."""
 
 import asyncio
 from time import monotonic
 
-from wugd.errors import RateLimited, Unauthenticated, Unreachable
-from wugd.store.keys import Keys
+from wugd.errors import Forbidden, Unauthenticated, Unreachable
+from wugd.scopes import Needs, covers
+from wugd.serving.callers import Caller
+from wugd.serving.rates import Rate
+from wugd.settings import Settings
+from wugd.store.keys import Key, Keys
 
-_TRUST_KEY_SECONDS = 1.0
-_BURST_SECONDS = 10.0
-_MAX_ADDRESSES = 100_000
+_TRUST_KEY_SECONDS = 0.5
 
 NEEDS_KEY = "this needs a key, sent as 'Authorization: Bearer KEY'; `wugd key` prints it"
 
 
 class Access:
-    def __init__(self, keys: Keys, per_second: float | None) -> None:
+    def __init__(self, keys: Keys, settings: Settings) -> None:
         self._keys = keys
-        self._per_second = per_second
-        self._trusted_until: dict[str, float] = {}
-        # By address, when its requests so far will have been paid for at the allowed rate.
-        self._paid_until: dict[str, float] = {}
+        self._by_address = Rate(settings.rate_limit, "without a key, an address")
+        self._by_key = Rate(settings.key_rate_limit, "a key")
+        self._trusted: dict[str, tuple[Key, float]] = {}
+        self._lookups: dict[str, asyncio.Future[Key | None]] = {}
 
-    async def admit(self, authorization: str | None, address: str) -> bool:
-        """Whether the caller has a key. A wrong key is refused even where none is needed."""
-        if authorization is None:
-            self._charge(address)
+    async def admit(self, caller: Caller, scope: Needs) -> bool:
+        """Refuse a caller who lacks the scope. Whether it has a key, which "public" leaves open.
+
+        A wrong key is refused even where none is needed.
+        """
+        if caller.authorization is None:
+            self._by_address.charge(caller.address)
+            if scope != "public":
+                raise Unauthenticated(NEEDS_KEY)
             return False
-        trusted_until = self._trusted_until.get(authorization)
-        if trusted_until is not None and monotonic() < trusted_until:
-            return True
-        if trusted_until is None:
-            self._charge(address)
-        scheme, _, key = authorization.partition(" ")
-        try:
-            is_valid = scheme.lower() == "bearer" and await asyncio.to_thread(
-                self._keys.is_valid, key.strip()
-            )
-        except Unreachable:
-            # While the database is away, a key that was good stays good.
-            if trusted_until is None:
-                raise
-            is_valid = True
-        if not is_valid:
-            self._trusted_until.pop(authorization, None)
+        kind, _, secret = caller.authorization.partition(" ")
+        secret = secret.strip() if kind.lower() == "bearer" else ""
+        key, trusted_until = self._trusted.get(secret, (None, 0))
+        if monotonic() >= trusted_until:
+            # One look-up serves all the requests that arrive meanwhile.
+            if (lookup := self._lookups.get(secret)) is None:
+                if key is None:
+                    self._by_address.charge(caller.address)
+                lookup = self._lookups[secret] = asyncio.ensure_future(self._look_up(secret, key))
+            key = await asyncio.shield(lookup)
+        if key is None:
             raise Unauthenticated(f"the key is not valid; {NEEDS_KEY}")
-        self._trusted_until[authorization] = monotonic() + _TRUST_KEY_SECONDS
+        caller.key = key.name
+        self._by_key.charge(key.name)
+        if not covers(key.scope, scope):
+            raise Forbidden(f"this needs the scope {scope}, and the key has {key.scope}")
         return True
 
-    def _charge(self, address: str) -> None:
-        if self._per_second is None:
-            return
-        now = monotonic()
-        paid_until = max(now, self._paid_until.get(address, now)) + 1 / self._per_second
-        if paid_until > now + _BURST_SECONDS:
-            raise RateLimited(
-                f"without a key, an address may send {self._per_second:g} requests a second"
-            )
-        if len(self._paid_until) >= _MAX_ADDRESSES:
-            self._paid_until.clear()
-        self._paid_until[address] = paid_until
+    def expire(self) -> None:
+        """After this process may have revoked a key."""
+        self._trusted = {secret: (key, 0) for secret, (key, _) in self._trusted.items()}
+
+    async def _look_up(self, secret: str, known: Key | None) -> Key | None:
+        trusted_until = monotonic() + _TRUST_KEY_SECONDS
+        try:
+            key = await asyncio.to_thread(self._keys.find, secret)
+        except Unreachable:
+            # While the database is away, a key that was good stays good.
+            if known is None:
+                raise
+            key, trusted_until = known, monotonic() + _TRUST_KEY_SECONDS
+        finally:
+            del self._lookups[secret]
+        if key is None:
+            self._trusted.pop(secret, None)
+        else:
+            self._trusted[secret] = key, trusted_until
+        return key

@@ -5,32 +5,38 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from prometheus_client import Gauge
+
 from wugd._core import Control
 from wugd.errors import Unavailable
+from wugd.serving.rates import BUSY
 
 T = TypeVar("T")
 
 
 class Pool:
-    def __init__(self, workers: int, queue_length: int) -> None:
+    def __init__(self, workers: int, queue_length: int, gauge: Gauge) -> None:
         self._threads = ThreadPoolExecutor(workers, thread_name_prefix="wugd")
         self._capacity = workers + queue_length
         self._controls: set[Control] = set()
+        self._gauge = gauge
 
-    def __len__(self) -> int:
-        return len(self._controls)
+    def check_room(self) -> None:
+        if len(self._controls) >= self._capacity:
+            raise Unavailable(BUSY)
 
     async def run(self, work: Callable[[Control], T], budget: int) -> T:
         """Cancelling the wait cancels the work."""
-        if len(self._controls) >= self._capacity:
-            raise Unavailable("the service is busy; try again shortly")
+        self.check_room()
         control = Control(budget=budget)
         self._controls.add(control)
+        self._gauge.inc()
         try:
             return await asyncio.wrap_future(self._threads.submit(work, control))
         finally:
             control.cancel()
             self._controls.remove(control)
+            self._gauge.dec()
 
     def close(self) -> None:
         for control in self._controls:

@@ -4,24 +4,33 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable
 from time import monotonic
-from typing import Any, NamedTuple
+from typing import Any
 
 from wugd._core import BRIEF, Control
-from wugd.errors import TooLarge, Unauthenticated, WugdError
+from wugd.errors import TimedOut, TooLarge, Unavailable, WugdError
+from wugd.logs import Log
 from wugd.messages import Encoded, Message
+from wugd.models import Model
 from wugd.operations import Context, Operation
 from wugd.operations.jobs import WATCH_SECONDS, JobStatus, status_of
-from wugd.operations.predict import PredictRequest, predict
-from wugd.scopes import Needs, covers
-from wugd.serving.access import NEEDS_KEY, Access
+from wugd.operations.predict import PredictRequest, predict, result_of
+from wugd.scopes import covers
+from wugd.serving.access import Access
+from wugd.serving.callers import Caller, Callers
 from wugd.serving.catalogue import Catalogue
 from wugd.serving.metrics import Metrics
 from wugd.serving.pool import Pool
+from wugd.serving.rates import Backlog
 from wugd.settings import Settings
 from wugd.store import Store
 
 Encoder = Callable[[Message | Encoded[Any]], bytes]
 
+STOPPING = "the server is stopping; try again"
+LAST_CALL_SECONDS = 2
+"""How long a stopping server waits for a request that may be on its way."""
+
+_PROBES = ("health", "readiness")
 # A prediction this small is answered on the event loop, which is quicker than handing it over.
 _BRIEF_BYTES = 16 << 10
 _KEYLESS_BYTES = 4 << 20
@@ -31,38 +40,35 @@ _QUICK_QUEUE_LENGTH = 1000
 _REPEAT_SECONDS = 15
 
 
-class Caller(NamedTuple):
-    authorization: str | None
-    address: str
-
-
 class Service:
-    def __init__(self, settings: Settings) -> None:
-        self.settings = settings
+    def __init__(self, settings: Settings, log: Log) -> None:
+        self.settings, self._log = settings, log
         self.store = Store(settings)
-        self._pool = Pool(settings.workers, settings.queue_length)
-        self._quick_pool = Pool(_QUICK_THREADS, _QUICK_QUEUE_LENGTH)
-        self.metrics = Metrics(self._pool.__len__)
-        rate = None if settings.rate_limit == "off" else settings.rate_limit
-        self.access = Access(self.store.keys, rate)
-        self._brief = Context(Control(budget=min(BRIEF, settings.max_candidates)), self.store)
+        self.metrics = metrics = Metrics()
+        self._pool = Pool(settings.workers, settings.queue_length, metrics.heavy_requests)
+        self._quick_pool = Pool(_QUICK_THREADS, _QUICK_QUEUE_LENGTH, metrics.quick_requests)
+        self.backlog = Backlog(settings.max_backlog)
+        self.callers = Callers(settings.trusted_proxies)
+        self.access = Access(self.store.keys, settings)
+        brief = Control(budget=min(BRIEF, settings.max_candidates), brief=True)
+        self._brief = Context(brief, self.store)
         self.models = Catalogue(self._brief)
+        self.draining = asyncio.Event()
+        """Set once it wants no more requests, though it still takes them."""
+        self.is_stopping = False
 
-    async def require_key(self, caller: Caller, scope: Needs = "write") -> bool:
-        """Refuse a caller who lacks the scope. Whether it has a key, which "public" leaves open."""
-        has_key = await self.access.admit(*caller)
-        if not has_key and scope != "public":
-            raise Unauthenticated(NEEDS_KEY)
-        return has_key
+    def max_bytes(self, has_key: bool) -> int:
+        most = self.settings.max_request_bytes
+        return most if has_key or most < _KEYLESS_BYTES else _KEYLESS_BYTES
 
     def check_size(self, size: int, has_key: bool) -> None:
-        most = self.settings.max_request_bytes
-        if size > most:
-            raise TooLarge(f"the request is too large: the limit is {most:,} bytes")
-        if size > _KEYLESS_BYTES and not has_key:
-            raise TooLarge(
-                f"the request is too large: without a key the limit is {_KEYLESS_BYTES:,} bytes"
-            )
+        if size > (most := self.max_bytes(has_key)):
+            why = "without a key " if most < self.settings.max_request_bytes else ""
+            raise TooLarge(f"the request is too large: {why}the limit is {most:,} bytes")
+
+    def check_room(self, operation: Operation[Any, Any]) -> None:
+        """Before a request is read, so that refusing it costs little."""
+        self._pool_for(operation).check_room()
 
     async def run(
         self, operation: Operation[Any, Any], decode: Callable[[], Message], encode: Encoder
@@ -72,12 +78,33 @@ class Service:
         def work(control: Control) -> bytes:
             return encode(operation.run(decode(), Context(control, self.store)))
 
-        pool = self._quick_pool if operation.quick else self._pool
+        seconds = self.settings.request_timeout
         try:
-            return await pool.run(work, self.settings.max_candidates)
+            async with asyncio.timeout(seconds) as limit:
+                return await self._pool_for(operation).run(work, self.settings.max_candidates)
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            advice = "; submit it as a job" if operation.long else ""
+            raise TimedOut(f"a request may take {seconds:g} seconds{advice}") from None
         finally:
             if covers(operation.scope, "write"):
                 self.models.expire()
+            if operation.scope == "admin":
+                self.access.expire()
+
+    def _pool_for(self, operation: Operation[Any, Any]) -> Pool:
+        return self._quick_pool if operation.quick else self._pool
+
+    def predict_plainly(self, model: Model, request: bytes) -> bytes | None:
+        """For a small JSON request of words alone, which the core reads itself; otherwise None."""
+        if len(request) > _BRIEF_BYTES:
+            return None
+        try:
+            predictions = model.predict_json(request, self._brief.control)
+        except TooLarge:
+            return None
+        return None if predictions is None else result_of(model, predictions).to_json()
 
     def predict_briefly(
         self, size: int, decode: Callable[[], PredictRequest], encode: Encoder
@@ -101,6 +128,21 @@ class Service:
             if status.finished:
                 return
             await asyncio.sleep(WATCH_SECONDS)
+            if self.is_stopping:
+                raise Unavailable(STOPPING)
+
+    def record(self, protocol: str, caller: Caller, seconds: float) -> None:
+        """Count and log a request that has ended."""
+        code, wanted = caller.code, self.settings.log_requests
+        self.metrics.record(protocol, caller.operation, code, seconds)
+        if (wanted == "all" and caller.operation not in _PROBES) or (
+            code != "ok" and wanted != "none"
+        ):
+            self._log.add(
+                f'"level":"info","request_id":"{caller.request_id}","protocol":"{protocol}",'
+                f'"operation":"{caller.operation}","code":"{code}","ms":{seconds * 1000:.2f},'
+                f'"address":"{caller.address}","key":"{caller.key}"'
+            )
 
     def close(self) -> None:
         self._pool.close()

@@ -79,6 +79,15 @@ class Database:
                 connection.exec_driver_sql("PRAGMA secure_delete = ON")
             yield connection
 
+    @contextmanager
+    def snapshot(self) -> Iterator[sa.Connection]:
+        """All of its queries see the same moment, and no writer waits for it."""
+        with self.reading() as connection, connection.begin():
+            connection.exec_driver_sql(
+                "BEGIN" if self._is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"
+            )
+            yield connection
+
     def check(self) -> None:
         if self._revision() != REVISION:
             raise Unavailable("the database no longer has this release's schema")

@@ -6,39 +6,66 @@ import secrets
 import tempfile
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from wugd.errors import InvalidInput, NotFound
+from wugd.scopes import Scope
 from wugd.store.database import Database
 from wugd.store.tables import keys
+
+
+class Key(NamedTuple):
+    name: str
+    scope: Scope
+    created: datetime
+
+
+_KEYS = sa.select(*(keys.c[field] for field in Key._fields))
 
 
 class Keys:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def is_valid(self, key: str) -> bool:
+    def find(self, secret: str) -> Key | None:
         with self._database.reading() as connection:
-            return _is_valid(connection, key)
+            return _find(connection, keys.c.digest == _digest(secret))
+
+    def all(self) -> list[Key]:
+        with self._database.reading() as connection:
+            return [Key(*row) for row in connection.execute(_KEYS.order_by(keys.c.created))]
+
+    def create(self, name: str, scope: Scope) -> tuple[Key, str]:
+        """A new key, and its secret."""
+        with self._database.writing(alone=True) as connection:
+            if _find(connection, keys.c.name == name):
+                raise InvalidInput(f"name: there is a key '{name}'; revoke it, or choose another")
+            return _add(connection, name, scope)
+
+    def revoke(self, name: str) -> Key:
+        with self._database.writing() as connection:
+            if not (key := _find(connection, keys.c.name == name)):
+                raise NotFound(f"there is no key '{name}'")
+            connection.execute(keys.delete().where(keys.c.name == name))
+            return key
 
     def owner_key(self, path: Path) -> str:
         """The key in `path`. If there is none that works, a new one replaces this folder's old."""
         with self._database.writing(alone=True) as connection:
-            if path.exists() and _is_valid(
-                connection, key := path.read_text("ascii", "replace").strip()
-            ):
-                return key
-            key = "wugd_" + secrets.token_urlsafe(32)
+            secret = path.read_text("ascii", "replace").strip() if path.exists() else ""
+            if _find(connection, keys.c.digest == _digest(secret)):
+                return secret
             owner = _owner(path.with_name("owner"))
             connection.execute(keys.delete().where(keys.c.name == owner))
-            row = {"name": owner, "digest": _digest(key), "created": datetime.now(UTC)}
-            connection.execute(keys.insert().values(row))
+            _, secret = _add(connection, owner, "admin")
             # mkstemp makes a file that only its owner can read.
             descriptor, temporary = tempfile.mkstemp(dir=path.parent)
             with os.fdopen(descriptor, "w") as file:
-                file.write(key + "\n")
+                file.write(secret + "\n")
             Path(temporary).replace(path)
-            return key
+            return secret
 
 
 def _owner(path: Path) -> str:
@@ -48,10 +75,15 @@ def _owner(path: Path) -> str:
     return f"owner-{path.read_text().strip()}"
 
 
-def _is_valid(connection: sa.Connection, key: str) -> bool:
-    return (
-        connection.scalar(sa.select(keys.c.name).where(keys.c.digest == _digest(key))) is not None
-    )
+def _add(connection: sa.Connection, name: str, scope: Scope) -> tuple[Key, str]:
+    key, secret = Key(name, scope, datetime.now(UTC)), "wugd_" + secrets.token_urlsafe(32)
+    connection.execute(keys.insert().values(digest=_digest(secret), **key._asdict()))
+    return key, secret
+
+
+def _find(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> Key | None:
+    row = connection.execute(_KEYS.where(condition)).first()
+    return None if row is None else Key(*row)
 
 
 def _digest(key: str) -> str:

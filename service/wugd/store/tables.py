@@ -16,7 +16,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0003"
+REVISION = "0004"
 
 metadata = MetaData()
 
@@ -46,6 +46,7 @@ keys = Table(
     Column("name", String(64), primary_key=True),
     Column("digest", String(64), nullable=False, unique=True),
     Column("created", DateTime(timezone=True), nullable=False),
+    Column("scope", String(16), nullable=False, server_default="admin"),
 )
 
 jobs = Table(

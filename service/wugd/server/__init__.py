@@ -1,0 +1,54 @@
+"""`wugd serve`: one process that serves REST and gRPC, or several that share the ports."""
+
+from collections.abc import Callable
+from contextlib import closing, nullcontext
+from functools import partial
+from typing import NamedTuple
+
+from wugd.jobs.process import attached_worker
+from wugd.logs import Log
+from wugd.server.listening import Sockets, listen, tls_context
+from wugd.settings import Settings
+from wugd.store import Store
+
+
+class Addresses(NamedTuple):
+    rest: str
+    grpc: str
+    key_file: str | None
+
+
+def serve(
+    host: str,
+    port: int,
+    grpc_port: int,
+    processes: int,
+    run_jobs: bool,
+    on_start: Callable[[Addresses], None],
+) -> None:
+    """Serve until SIGINT or SIGTERM. Port 0 takes any free one."""
+    settings = Settings.from_environment()
+    scheme = "https" if tls_context(settings) else "http"
+    store = Store(settings)
+    if key_file := settings.key_file() if settings.owner_key else None:
+        store.keys.owner_key(key_file)
+    rest = listen(host, port, processes, "--port")
+    grpc = listen(host, grpc_port, processes, "--grpc-port")
+    name = f"[{host}]" if ":" in host else host
+    addresses = Addresses(
+        f"{scheme}://{name}:{rest[0].getsockname()[1]}",
+        f"{name}:{grpc[0].getsockname()[1]}",
+        str(key_file) if key_file else None,
+    )
+    sockets, announce = list(map(Sockets, rest, grpc)), partial(on_start, addresses)
+    with closing(Log()) as log, attached_worker(store, settings) if run_jobs else nullcontext():
+        log.start()
+        # Neither needs what the other imports.
+        if processes == 1:
+            from wugd.server.process import serve_on
+
+            serve_on(sockets[0], log, announce)
+        else:
+            from wugd.server.supervisor import supervise
+
+            supervise(sockets, announce)

@@ -1,0 +1,114 @@
+"""Every route and RPC refuses a missing, wrong or under-scoped key, but for those listed here."""
+
+import re
+from contextlib import closing
+
+import grpc
+import pytest
+import wugd
+from doors import OPERATIONS
+from fastapi.routing import iter_route_contexts
+from google.protobuf.descriptor_pool import DescriptorPool
+from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
+    ProtoReflectionDescriptorDatabase,
+)
+from wugd.logs import Log
+from wugd.rest.app import create_api
+from wugd.serving import Service
+from wugd.settings import Settings
+
+# By route and by RPC. Whatever is not named needs the scope write.
+NEEDS = {
+    "public": """
+        GET /healthz, GET /readyz, Health/Check, Health/List, Health/Watch,
+        GET /, GET /docs, GET /docs/oauth2-redirect, GET /openapi.json, GET /static-offline-docs/x,
+        ServerReflection/ServerReflectionInfo,
+        POST /v1/models/x/predict, GrammarService/Predict, GrammarService/PredictStream,
+        GET /v1/experiments/x/welcome, ParticipantService/ShowWelcome,
+        GET /v1/experiments/x/audio/x, ParticipantService/GetRecording,
+        POST /v1/experiments/x/participants, ParticipantService/JoinExperiment,
+        GET /experiments/x, GET /experiments/x/audio/x, GET /participant/x,
+        GET /v1/participants/x, ParticipantService/ShowParticipant,
+        POST /v1/participants/x/responses, ParticipantService/Respond,
+    """,
+    "predict": """
+        GET /metrics, GET /v1/models, ModelService/ListModels,
+        POST /v1/models/x/parse, HiddenService/Parse,
+        POST /v1/models/x/sample, HiddenService/Sample,
+    """,
+    "admin": """
+        POST /v1/keys, GET /v1/keys, DELETE /v1/keys/x,
+        KeyService/CreateKey, KeyService/ListKeys, KeyService/RevokeKey,
+    """,
+}
+NAMED = {name.strip(): needs for needs, names in NEEDS.items() for name in names.split(",")[:-1]}
+SCOPES = ["public", "predict", "write", "admin"]
+
+
+@pytest.fixture(scope="module")
+def keys(server):
+    """The headers of a caller with each scope."""
+    made = {scope: wugd.create_key(f"walk-{scope}", scope=scope).key for scope in SCOPES[1:]}
+    return {"public": {}} | {scope: {"authorization": f"Bearer {made[scope]}"} for scope in made}
+
+
+def routes():
+    with closing(Service(Settings(), Log())) as service:
+        for route in iter_route_contexts(create_api(service).routes):
+            # A mounted application has no methods, and takes every path below its own.
+            path = re.sub(r"{.*?}", "x", route.path if route.methods else f"{route.path}/x")
+            yield from (f"{method} {path}" for method in (route.methods or {"GET"}) - {"HEAD"})
+
+
+def rpcs(server):
+    database = ProtoReflectionDescriptorDatabase(server.channel)
+    for service in map(DescriptorPool(database).FindServiceByName, database.get_services()):
+        for method in service.methods:
+            yield f"{service.name}/{method.name}", f"/{service.full_name}/{method.name}"
+
+
+def wrong_answers(name, ask, keys):
+    """`ask` gives "unauthenticated" or "forbidden" for those refusals."""
+    needed = SCOPES.index(NAMED.get(name, "write"))
+    expected = dict.fromkeys(SCOPES[1:needed], "forbidden") | {SCOPES[needed]: None}
+    if needed:
+        expected |= {"public": "unauthenticated", "wrong": "unauthenticated"}
+    headers = keys | {"wrong": {"authorization": "Bearer wrong"}}
+    answers = {who: ask(headers[who]) for who in expected}
+    return [] if answers == expected else [(name, answers)]
+
+
+def test_every_route(server, keys):
+    def ask(headers):
+        method, path = name.split()
+        # What is let in is then refused as malformed, and so changes nothing.
+        path = path.replace("/x/predict", "/hungarian/predict")
+        reply = server.http.request(method, path, headers=headers, content=b"{")
+        return {401: "unauthenticated", 403: "forbidden"}.get(reply.status_code)
+
+    names, wrong = set(routes()), []
+    for name in sorted(names):
+        wrong += wrong_answers(name, ask, keys)
+    assert not wrong
+    assert names >= {re.sub(r"{.*?}", "x", it.route) for it in OPERATIONS.values()}
+    assert names >= {name for name in NAMED if " " in name}
+
+
+def test_every_rpc(server, keys):
+    def ask(headers):
+        try:
+            next(server.channel.unary_stream(path)(b"\xff", metadata=list(headers.items())))
+        except grpc.RpcError as error:
+            code = dict(error.trailing_metadata())["wugd-code"]
+            return None if code == "invalid_input" else code
+
+    paths, wrong = dict(rpcs(server)), []
+    for name, path in paths.items():  # noqa: B007
+        wrong += wrong_answers(name, ask, keys)
+    assert not wrong
+    assert paths.keys() >= {it.rpc for it in OPERATIONS.values()}
+    assert paths.keys() >= {name for name in NAMED if " " not in name}
+
+
+def test_a_job_is_no_way_round_a_scope():
+    assert not [it.name for it in OPERATIONS.values() if it.long and it.scope == "admin"]
