@@ -79,6 +79,14 @@ def test_only_a_determined_weight_has_an_error(others, counts, settings):
     assert list(fit.intervals) == list(fit.wald) == ["C0"]
 
 
+def test_a_weight_that_the_bounds_determine_has_an_error():
+    # The third constraint is the sum of the others, and like the second would rather be negative.
+    tableaux = make([[[0, 0, 0], [1, 0, 1]], [[0, 0, 0], [0, 1, 1]]], [[90, 10], [10, 90]])
+    assert wugd.fit(tableaux).standard_errors == approx({"C0": NINE_TO_ONE / math.sqrt(10)})
+    resampled = wugd.bootstrap(tableaux, replicates=20).constraints
+    assert [it.median for it in resampled] == approx([math.log(9), 0, 0], abs=0.3)
+
+
 def test_a_fit_that_stopped_short_has_no_errors(binary):
     assert wugd.fit(binary(0)[0], max_iterations=1).standard_errors == {}
 

@@ -59,7 +59,10 @@ impl<'a> Refits<'a> {
             return Ok(None);
         }
         let zeros = vec![0.0; self.prior.len()];
-        Covariance::within(packed, self.settings, &self.problem.bounds, &zeros, control).map(Some)
+        let lifted =
+            |&(low, high): &(f64, f64)| (if low < high { f64::NEG_INFINITY } else { low }, high);
+        let bounds: Vec<_> = self.problem.bounds.iter().map(lifted).collect();
+        Covariance::within(packed, self.settings, &bounds, &zeros, control).map(Some)
     }
 }
 
@@ -114,7 +117,7 @@ impl Refitter<'_> {
         let Refit { mut weights, converged, spread } = refit;
         let (shared, problem) = (self.shared, &self.problem);
         let is_fitted = |k: usize| problem.bounds[k].0 < problem.bounds[k].1;
-        let is_flat = |k, spread: &Covariance| is_fitted(k) && spread.between(k, k).is_none();
+        let is_flat = |k, spread: &Covariance| is_fitted(k) && !spread.determines(k);
         let flat = |k: &usize| spread.as_ref().is_some_and(|spread| is_flat(*k, spread));
         let flat: Vec<usize> = (0..weights.len()).filter(flat).collect();
         let own = (!is_complete && !flat.is_empty()).then(|| shared.at_zero(&self.packed, control));

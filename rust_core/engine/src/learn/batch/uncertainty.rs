@@ -3,7 +3,9 @@
 use faer::linalg::solvers::DenseSolveCore;
 use faer::{Mat, Side};
 
+use super::loss::Loss;
 use super::{NEWTON_CONSTRAINTS, Packed, Settings};
+use crate::optimize::Objective;
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid};
 
@@ -15,6 +17,8 @@ pub struct Covariance {
     /// By constraint: its row in `matrix`, if its weight is fitted and determined.
     rows: Vec<Option<usize>>,
     matrix: Mat<f64>,
+    /// The weights that only a bound determines.
+    held: Vec<usize>,
     /// How many independent combinations of the weights are determined.
     pub rank: usize,
 }
@@ -53,11 +57,25 @@ impl Covariance {
     ) -> Result<Self> {
         let hessian = data.hessian(&data.whole, x, control)?;
         let fitted: Vec<usize> = (0..x.len()).filter(|&k| bounds[k].0 < bounds[k].1).collect();
-        // With hidden structure, the loss may curve downwards beyond a bound that holds a weight.
-        let inside = || fitted.iter().copied().filter(|&k| x[k] > bounds[k].0).collect::<Vec<_>>();
-        let found = Self::invert(&hessian, &fitted, data, settings)
-            .or_else(|| Self::invert(&hessian, &inside(), data, settings));
-        Ok(found.unwrap_or_else(|| Self { rows: vec![None; x.len()], matrix: Mat::new(), rank: 0 }))
+        let whole = Self::invert(&hessian, &fitted, data, settings);
+        let is_doubtful = |&k: &usize| {
+            x[k] <= bounds[k].0 && whole.as_ref().is_none_or(|whole| whole.rows[k].is_none())
+        };
+        // A bound that the data press on can block a flat direction, or with hidden structure one
+        // that curves downwards. The weights that it holds are then as good as fixed.
+        let mut held: Vec<usize> = fitted.iter().copied().filter(is_doubtful).collect();
+        if !held.is_empty() {
+            let loss = Loss { data, share: &data.whole, prior: &settings.prior(), control };
+            let slopes = loss.evaluate(x)?.1;
+            held.retain(|&k| slopes[k] > 1e-4 * data.least_frequency * data.columns[k].scale);
+        }
+        let rank = whole.as_ref().map_or(0, |whole| whole.rank);
+        let free: Vec<usize> = fitted.into_iter().filter(|k| !held.contains(k)).collect();
+        let found =
+            if held.is_empty() { whole } else { Self::invert(&hessian, &free, data, settings) };
+        let (rows, matrix) =
+            found.map_or_else(|| (vec![None; x.len()], Mat::new()), |it| (it.rows, it.matrix));
+        Ok(Self { rows, matrix, held, rank })
     }
 
     /// A negligible ridge stands in for a pseudo-inverse. It leaves the determined weights as they
@@ -92,7 +110,16 @@ impl Covariance {
             rows[k] = (shares[(i, i)] <= most && matrix[(i, i)].is_normal()).then_some(i);
         }
         let flat: f64 = (0..count).map(|i| shares[(i, i)]).sum();
-        Some(Self { rows, matrix, rank: count.saturating_sub(flat.round() as usize) })
+        Some(Self {
+            rows,
+            matrix,
+            held: Vec::new(),
+            rank: count.saturating_sub(flat.round() as usize),
+        })
+    }
+
+    pub(super) fn determines(&self, k: usize) -> bool {
+        self.rows[k].is_some() || self.held.contains(&k)
     }
 
     pub fn between(&self, a: usize, b: usize) -> Option<f64> {
