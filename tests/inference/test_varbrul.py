@@ -78,7 +78,7 @@ def test_weights_errors_and_tests_are_those_of_sum_coded_regression():
     "text",
     [
         "Deletion in Anytown\n\n" + COUNTED.replace(",", ";").replace("30", "30,0"),
-        COUNTED.replace("casual,V,kept", "Casual,V,KEPT") + "\n,,,\n",
+        COUNTED.replace("casual,V,kept", "Casual.,V,KEPT") + "\n,,,\n",
         COUNTED + "NA,C,kept,5\nformal,,kept,5\n",
     ],
 )

@@ -1,5 +1,6 @@
 """Tables of coded tokens, as variationists keep them: a response, and a factor from each group."""
 
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -44,6 +45,8 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     others = [k for k, word in enumerate(folded) if word and word not in NOTES]
     columns = [answer, *(chosen or [k for k in others if k not in (answer, counter)])]
     lines, by_column = _labels(table, header, {str(k): k for k in columns})
+    if not lines:
+        raise InvalidInput("it has a header but no tokens")
     cells, notes = {k: by_column[str(k)] for k in columns}, []
     weights = [1.0] * len(lines) if counter is None else _counts(table, header, counter, lines)
     if not chosen:
@@ -96,8 +99,9 @@ def _one_spelling(cells: list[str], notes: list[str]) -> list[str]:
     """Words that differ only in case are one factor. Codes of one letter, as p and P, are not."""
     usual, spelling = dict[str, str](), dict[str, str]()
     for cell, _ in Counter(cells).most_common():
-        is_word = len(cell) > 1 and cell not in _MISSING
-        spelling[cell] = usual.setdefault(cell.casefold(), cell) if is_word else cell
+        key = unicodedata.normalize("NFC", cell)
+        is_word = len(key) > 1 and key not in _MISSING
+        spelling[cell] = usual.setdefault(key.casefold().rstrip(".") if is_word else key, cell)
     if merged := [f"'{cell}' as '{to}'" for cell, to in spelling.items() if cell != to]:
         notes.append(f"Read {listing(merged)}.")
     return [spelling[cell] for cell in cells] if merged else cells

@@ -65,9 +65,7 @@ def _monte_carlo(result: MonteCarloResult) -> Iterator[Picture]:
         marks = {} if it.weight is None else {"Observed": it.weight}
         caption = f"{it.verdict.capitalize()}."
         caption += f" {it.unbounded:,} unbounded weights are not shown." * bool(it.unbounded)
-        yield _histogram(
-            it.values, marks, title=it.constraint, x_label="Weight", caption=caption
-        )
+        yield _histogram(it.values, marks, title=it.constraint, x_label="Weight", caption=caption)
 
 
 @pictures.register
