@@ -17,6 +17,7 @@ NAMES = [
     "lattices",
     "simulation",
     "design",
+    "experiments",
     "operations",
 ]
 

@@ -128,5 +128,5 @@ def test_jspsych_exports(door):
     assert [(r["participant"], r["choice"]) for r in rows(found["text"])] == [
         ("p1", choice) for choice in ("nak", "nak", "nek", "")
     ]
-    fitted = door.call("fit_responses", files=files, model="hungarian", fixed={"FrontLocal": 0})
+    fitted = door.call("fit_responses", files=files, grammar="hungarian", fixed={"FrontLocal": 0})
     assert fitted["weights"]["LongI"] == pytest.approx(math.log(2), abs=1e-5)

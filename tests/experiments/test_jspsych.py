@@ -42,7 +42,7 @@ def test_missed_trials_are_no_answers(heading, as_json):
     found = imported(text, options=["nak", "nek"])
     assert (counts(found), found.answered, found.unanswered) == ({"nak": 3, "nek": 1}, 4, 3)
     fitted = wugd.fit_responses(
-        files=Source(text), options=["nak", "nek"], model="hungarian", predictions=True
+        files=Source(text), options=["nak", "nek"], grammar="hungarian", predictions=True
     )
     assert fitted.predictions[0].probabilities["hídnak"] == pytest.approx(0.75, abs=1e-5)
     assert "Unanswered trials, left out: 3." in fitted.notes
@@ -54,6 +54,12 @@ def test_a_whole_session_with_its_instructions():
         {"stimulus": "<p>Welcome,\n<b>all</b></p>", "choices": ["Go on"], "response": 0},
         {"stimulus": "+", "response": None, "rt": None},
         {
+            "trial_type": "html-slider-response",
+            "stimulus": "híd",
+            "choices": [1, 7],
+            "response": 55,
+        },
+        {
             "stimulus": "<p class='wug'>h&iacute;d</p>",
             "choices": ["<i>hídnek</i>", "<i>hídnak</i>"],
             "response": 1,
@@ -64,7 +70,7 @@ def test_a_whole_session_with_its_instructions():
         },
     ]
     found = imported(json.dumps(trials))
-    assert found.skipped == 3
+    assert found.skipped == 4
     assert found.text.splitlines()[1:] == ["7,3,híd,hídnak,2,640.5,hídnek,hídnak"]
 
 
@@ -116,7 +122,7 @@ def test_the_hungarian_survey_gives_grammar_w(public_data):
     # The forms that were shown lengthen a final e. The published violations are the bare stems'.
     cells = [line.split("\t") for line in survey.read_text(encoding="utf-8").splitlines()]
     choices = Source("".join(f"{row[1]}\t{row[4]}\n" for row in cells))
-    fitted = wugd.fit_responses(files=choices, model="hungarian")
+    fitted = wugd.fit_responses(files=choices, grammar="hungarian")
     assert "Responses fitted: 1,703." in fitted.notes
     assert fitted.log_likelihood == pytest.approx(-695.7296, abs=1e-3)
     assert fitted.weights["Back"] == pytest.approx(3.5805, abs=0.002)

@@ -1130,10 +1130,12 @@ type FitResponsesRequest struct {
 	Save *string `protobuf:"bytes,4,opt,name=save,proto3,oneof" json:"save,omitempty"`
 	// Let anyone ask it for predictions, without a key. By default, as its last version did.
 	Public *bool `protobuf:"varint,5,opt,name=public,proto3,oneof" json:"public,omitempty"`
-	// A saved experiment, in place of `files`.
+	// A saved experiment, in place of `files`. It needs no grammar.
 	Experiment *string `protobuf:"bytes,6,opt,name=experiment,proto3,oneof" json:"experiment,omitempty"`
-	// Whose constraints to weigh: by default the experiment's. Its weights play no part.
-	Model *string `protobuf:"bytes,7,opt,name=model,proto3,oneof" json:"model,omitempty"`
+	// The name of a bundled grammar, or of a saved model that has one.
+	Grammar *string `protobuf:"bytes,7,opt,name=grammar,proto3,oneof" json:"grammar,omitempty"`
+	// A grammar file's text.
+	GrammarText *string `protobuf:"bytes,15,opt,name=grammar_text,json=grammarText,proto3,oneof" json:"grammar_text,omitempty"`
 	// Leave out participants who have not finished.
 	FinishedOnly bool `protobuf:"varint,8,opt,name=finished_only,json=finishedOnly,proto3" json:"finished_only,omitempty"`
 	// Keep those who failed the attention checks.
@@ -1221,9 +1223,16 @@ func (x *FitResponsesRequest) GetExperiment() string {
 	return ""
 }
 
-func (x *FitResponsesRequest) GetModel() string {
-	if x != nil && x.Model != nil {
-		return *x.Model
+func (x *FitResponsesRequest) GetGrammar() string {
+	if x != nil && x.Grammar != nil {
+		return *x.Grammar
+	}
+	return ""
+}
+
+func (x *FitResponsesRequest) GetGrammarText() string {
+	if x != nil && x.GrammarText != nil {
+		return *x.GrammarText
 	}
 	return ""
 }
@@ -2458,7 +2467,7 @@ const file_wugd_v1_experiments_proto_rawDesc = "" +
 	"unanswered\x12\x18\n" +
 	"\askipped\x18\x03 \x01(\x05R\askipped\x12,\n" +
 	"\btableaux\x18\x04 \x03(\v2\x10.wugd.v1.TableauR\btableaux\x12\x12\n" +
-	"\x04text\x18\x05 \x01(\tR\x04text\"\xa7\x04\n" +
+	"\x04text\x18\x05 \x01(\tR\x04text\"\xe6\x04\n" +
 	"\x13FitResponsesRequest\x12#\n" +
 	"\x05files\x18\x01 \x03(\v2\r.wugd.v1.FileR\x05files\x12\x18\n" +
 	"\aoptions\x18\x02 \x03(\tR\aoptions\x12\x12\n" +
@@ -2467,8 +2476,9 @@ const file_wugd_v1_experiments_proto_rawDesc = "" +
 	"\x06public\x18\x05 \x01(\bH\x01R\x06public\x88\x01\x01\x12#\n" +
 	"\n" +
 	"experiment\x18\x06 \x01(\tH\x02R\n" +
-	"experiment\x88\x01\x01\x12\x19\n" +
-	"\x05model\x18\a \x01(\tH\x03R\x05model\x88\x01\x01\x12#\n" +
+	"experiment\x88\x01\x01\x12\x1d\n" +
+	"\agrammar\x18\a \x01(\tH\x03R\agrammar\x88\x01\x01\x12&\n" +
+	"\fgrammar_text\x18\x0f \x01(\tH\x04R\vgrammarText\x88\x01\x01\x12#\n" +
 	"\rfinished_only\x18\b \x01(\bR\ffinishedOnly\x12\x1f\n" +
 	"\vkeep_failed\x18\t \x01(\bR\n" +
 	"keepFailed\x12/\n" +
@@ -2480,8 +2490,10 @@ const file_wugd_v1_experiments_proto_rawDesc = "" +
 	"\vpredictions\x18\x0e \x01(\bR\vpredictionsB\a\n" +
 	"\x05_saveB\t\n" +
 	"\a_publicB\r\n" +
-	"\v_experimentB\b\n" +
-	"\x06_model\"3\n" +
+	"\v_experimentB\n" +
+	"\n" +
+	"\b_grammarB\x0f\n" +
+	"\r_grammar_text\"3\n" +
 	"\x11ExperimentRequest\x12\x1e\n" +
 	"\n" +
 	"experiment\x18\x01 \x01(\tR\n" +

@@ -179,9 +179,7 @@ def fit(
     responses: Annotated[
         list[str], typer.Argument(metavar="NAME|FILE...", help="An experiment, or jsPsych exports.")
     ],
-    model: Annotated[
-        str | None, typer.Option(help="Whose constraints to weigh; by default the experiment's.")
-    ] = None,
+    grammar: options.GrammarName = None,
     sigma: Annotated[list[str] | None, options.per_constraint("The prior's SD.")] = None,
     mu: Annotated[list[str] | None, options.per_constraint("The prior's mean.")] = None,
     fixed: Annotated[list[str] | None, options.per_constraint("Weights not to fit.")] = None,
@@ -203,7 +201,7 @@ def fit(
 ) -> None:
     """Fit MaxEnt weights to the answers."""
     from wugd.cli.maxent import _show_fit
-    from wugd.library.calls import is_path, open_model
+    from wugd.library.calls import is_path
     from wugd.library.experiments import open_files
     from wugd.operations.responses import fit_responses
 
@@ -215,7 +213,7 @@ def fit(
         as_json,
         **({"files": open_files(responses)} if are_files else {"experiment": first}),
         **_order(order, keys),
-        model=model and open_model(model),
+        grammar=grammar,
         sigma=options.constraint_values("--sigma", sigma),
         mu=options.constraint_values("--mu", mu),
         fixed=options.constraint_values("--fixed", fixed),

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 from wugd._core import Control, Tableaux
+from wugd.columns import Columns
 from wugd.errors import InvalidInput
 from wugd.formats.jspsych import matching
 from wugd.grammar import Grammar
@@ -22,7 +23,7 @@ def count(answers: Iterable[tuple[str, Sequence[str], str]]) -> Counts:
     """From each answer's input, options and choice."""
     counts: Counts = {}
     for word, options, choice in answers:
-        counts.setdefault((word, tuple(sorted(options))), Counter())[choice] += 1
+        counts.setdefault((word, tuple(sorted({*options}))), Counter())[choice] += 1
     return counts
 
 
@@ -30,7 +31,10 @@ def candidates(
     source: Grammar | Tableaux, inputs: Sequence[str], control: Control | None = None
 ) -> list[list[str]]:
     """All the outputs of each input."""
-    columns = _all_tableaux(source, inputs, control).columns()
+    return _by_input(_all_tableaux(source, inputs, control).columns())
+
+
+def _by_input(columns: Columns) -> list[list[str]]:
     outputs = iter(columns["outputs"])
     return [list(islice(outputs, size)) for size in columns["outputs_per_input"]]
 
@@ -51,18 +55,27 @@ def observed(
     source: Grammar | Tableaux, counts: Counts, control: Control | None = None
 ) -> tuple[Tableaux, Counter[str]]:
     """The answers as data to fit, and those typed answers that are no candidate of their input."""
-    typed = [word for word, options in counts if not options]
-    offered = dict(zip(typed, candidates(source, typed, control) if typed else [], strict=True))
-    rows, strays = [], Counter[str]()
-    for (word, options), answers in counts.items():
-        frequencies = dict.fromkeys(options or offered[word], 0.0)
+    forced = [
+        (word, {option: answers[option] for option in options})
+        for (word, options), answers in counts.items()
+        if options
+    ]
+    typed = {word: answers for (word, options), answers in counts.items() if not options}
+    strays = Counter[str]()
+    if not typed:
+        return tableaux(source, forced, control), strays
+    columns = _all_tableaux(source, list(typed), control).columns()
+    columns["frequencies"] = []
+    for (word, answers), outputs in zip(typed.items(), _by_input(columns), strict=True):
+        frequencies = dict.fromkeys(outputs, 0.0)
         for answer, times in answers.items():
-            if (meant := matching(answer, word, frequencies)) is None:
+            if (meant := matching(answer, word, outputs)) is None:
                 strays[answer] += times
             else:
                 frequencies[meant] += times
-        rows.append((word, frequencies))
-    return tableaux(source, rows, control), strays
+        columns["frequencies"] += frequencies.values()
+    found = Tableaux(columns)
+    return tableaux(source, forced, control).followed_by(found) if forced else found, strays
 
 
 def tableaux(

@@ -28,7 +28,9 @@ _ONE_OPTION = re.compile(r"(?:option|choice)(\d{1,2})|(\d{1,2})(?:st|nd|rd|th)op
 _LABEL = ("choice", "optionchosen", "chosen", "responselabel")
 _POSITION = ("response", "buttonpressed", "keypress", "responses")
 _PARTICIPANT = ("participant", "participantid", "subject", "subjectid", "runid")
-_MISSING = ("", "null", "undefined", "na", "nan", '"')
+_MISSING = ("", "null", "undefined", "NA", "NaN", '"')
+# The plugins whose response is no choice of a form.
+_OTHER_TYPES = re.compile("slider|likert|instructions|fullscreen|preload")
 
 Record = tuple[str, Mapping[str, str]]
 """Its place in the file, and its cells by folded heading."""
@@ -115,7 +117,8 @@ def _answers(records: list[Record], options: list[str], keys: list[str]) -> Answ
         with at(place):
             shown = _options(cells, singles)
             is_page = needs_options and len(shown) < 2 and not _first(cells, _LABEL)
-            if not word or is_page or cells.get("kind") in ("filler", "check"):
+            is_other = _OTHER_TYPES.search(cells.get("trialtype", ""))
+            if not word or is_page or is_other or cells.get("kind") in ("filler", "check"):
                 found.skipped += 1
                 continue
             shown = shown or options

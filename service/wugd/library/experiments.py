@@ -9,7 +9,16 @@ from typing import Any
 from wugd.errors import at
 from wugd.experiments.file import ExperimentFile
 from wugd.formats import Source
-from wugd.library.calls import DataLike, ModelLike, PathOrName, call, is_path, open_data, open_model
+from wugd.library.calls import (
+    DataLike,
+    GrammarLike,
+    ModelLike,
+    PathOrName,
+    call,
+    is_path,
+    open_data,
+    open_model,
+)
 from wugd.operations import experiments as _experiments
 from wugd.operations import participants as _participants
 from wugd.operations import responses as _responses
@@ -124,10 +133,10 @@ def fit_responses(
     experiment: str | None = None,
     *,
     files: DataLike | Iterable[DataLike] = (),
-    model: ModelLike | None = None,
+    grammar: GrammarLike | None = None,
     **settings: Any,
 ) -> FitResult:
-    """Fit MaxEnt weights to an experiment's responses, or to `files` with a `model`'s constraints.
+    """Fit MaxEnt weights to an experiment's responses, or to `files` with a `grammar`.
 
     The settings are `sigma`, `mu`, `fixed`, `allow_negative`, `finished_only`, `keep_failed`,
     `options`, `keys`, `predictions`, `save`, `public` and `control`.
@@ -136,7 +145,7 @@ def fit_responses(
         _responses.fit_responses,
         experiment=experiment,
         files=open_files(files),
-        model=None if model is None else open_model(model),
+        grammar=grammar,
         **settings,
     )
 

@@ -1,20 +1,21 @@
 """Exporting responses, reading other programs', and fitting a grammar to either."""
 
 from pathlib import PurePath
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
+from wugd._core import Tableaux
 from wugd.errors import InvalidInput
 from wugd.experiments import choices, export
 from wugd.experiments.experiment import load
 from wugd.experiments.file import Name, Options
 from wugd.formats.jspsych import Answers, read_responses
 from wugd.grammar import Grammar
-from wugd.messages import Candidate, Message, PerConstraint, Tableau, decoded, listing, sent_as
+from wugd.messages import Candidate, Message, PerConstraint, Tableau, decoded, listing
 from wugd.models import Model
 from wugd.operations.base import Context, operation
-from wugd.operations.data import source_of
+from wugd.operations.data import WithGrammar, source_of
 from wugd.operations.experiments import Files
 from wugd.operations.fit import FitRequest, FitResult, fit
 from wugd.operations.models import Saving
@@ -114,11 +115,9 @@ def _counts(found: Answers) -> choices.Counts:
     return choices.count((a.input, a.options, a.choice) for a in found.answers if a.choice)
 
 
-class FitResponsesRequest(Saving, ImportResponsesRequest):
+class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
     experiment: Name | None = None
-    """A saved experiment, in place of `files`."""
-    model: Annotated[str | Model | None, sent_as(str | None, Model)] = None
-    """Whose constraints to weigh: by default the experiment's. Its weights play no part."""
+    """A saved experiment, in place of `files`. It needs no grammar."""
     finished_only: bool = False
     """Leave out participants who have not finished."""
     keep_failed: bool = False
@@ -142,25 +141,28 @@ def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
     """Fit MaxEnt weights to an experiment's responses, or to jsPsych exports."""
     if (request.experiment is None) != bool(request.files):
         raise InvalidInput("give one of experiment and files")
-    model = None if request.model is None else context.model(request.model)
+    source: Grammar | Tableaux | None = request.load_grammar(context)
     if request.experiment:
-        counts, notes, own = _stored(request.experiment, request, context)
-        model = model or own
-    elif model is None:
-        raise InvalidInput("model: files need one, for its constraints")
+        counts, notes, model = _stored(request.experiment, request, context)
+        source = source or model.source
+    elif source is None:
+        raise InvalidInput("grammar: files need one, for its constraints")
     else:
         found = request.read()
         counts, missed = _counts(found), sum(not answer.choice for answer in found.answers)
         notes = [f"Unanswered trials, left out: {missed:,}."] * bool(missed)
     if not counts:
         raise InvalidInput(" ".join(["there are no choices or typed answers to fit.", *notes]))
-    tableaux, strays = choices.observed(model.source, counts, context.control)
+    tableaux, strays = choices.observed(source, counts, context.control)
     if strays:
         commonest = listing([f"{answer!r:.40}" for answer, _ in strays.most_common()], most=10)
         notes.append(f"Answers that are no candidate, left out: {strays.total():,} ({commonest}).")
+    if not tableaux.total_frequency:
+        raise InvalidInput(" ".join(["there is nothing to fit.", *notes]))
     settings = {name: value for name, value in request if name in FitRequest.model_fields}
-    grammar = model.source if isinstance(model.source, Grammar) else None
-    asked = FitRequest.checked(settings | {"data": tableaux, "grammar": grammar})
+    grammar = source if isinstance(source, Grammar) else None
+    data = {"data": tableaux, "grammar": grammar, "grammar_text": None}
+    asked = FitRequest.checked(settings | data)
     result = decoded(fit.run(asked, context))
     result.notes += [f"Responses fitted: {tableaux.total_frequency:,.0f}.", *notes]
     return result

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from threading import Lock
 
 import sqlalchemy as sa
 from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, InterfaceError, OperationalError
@@ -12,8 +13,9 @@ from wugd.errors import InvalidInput, Unavailable, Unreachable
 from wugd.settings import Settings
 from wugd.store.tables import REVISION
 
+_WAIT_SECONDS = 30
 # Left to itself, sqlite3 would run migrations outside any transaction.
-_SQLITE = {"timeout": 30, "isolation_level": None}
+_SQLITE = {"timeout": _WAIT_SECONDS, "isolation_level": None}
 # A server that has vanished must not hold a caller for minutes.
 _POSTGRESQL = {"connect_timeout": 5, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
 # The classes of SQLSTATE for a lost connection, a deadlock and a shutdown.
@@ -25,6 +27,7 @@ class Database:
     """Opens the database and brings its schema up to date."""
 
     def __init__(self, settings: Settings) -> None:
+        self._writer = Lock()
         try:
             self.url = _url(settings)
             self._is_sqlite = self.url.get_backend_name() == "sqlite"
@@ -60,7 +63,7 @@ class Database:
     @contextmanager
     def writing(self, alone: bool = False) -> Iterator[sa.Connection]:
         """All of it is on disk afterwards, or none of it. Those that write `alone` take turns."""
-        with self.reading() as connection, connection.begin():
+        with self._turn(), self.reading() as connection, connection.begin():
             if self._is_sqlite:
                 # Writers queue here, rather than fail when a read turns into a write.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -94,6 +97,19 @@ class Database:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """SQLite's own writers poll for its lock, and an unlucky one starves for seconds."""
+        if not self._is_sqlite:
+            yield
+            return
+        if not self._writer.acquire(timeout=_WAIT_SECONDS):
+            raise Unreachable("the database is busy; try again shortly")
+        try:
+            yield
+        finally:
+            self._writer.release()
 
     def _may_pass(self, error: DBAPIError) -> bool:
         if self._is_sqlite:

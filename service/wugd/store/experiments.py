@@ -4,13 +4,15 @@ import hashlib
 import secrets
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from wugd.errors import InvalidInput, NotFound
 from wugd.store.database import Database
 from wugd.store.tables import experiment_files, experiments, participants, trials
+
+_NAMED = experiments.select().where(experiments.c.name == sa.bindparam("name"))
 
 
 class Saved(NamedTuple):
@@ -44,7 +46,7 @@ class Experiments:
         digests = sorted((key, hashlib.sha256(file).hexdigest()) for key, file in files.items())
         digest = hashlib.sha256(repr(digests).encode()).hexdigest()
         with self._database.writing(alone=True) as connection:
-            if row := connection.execute(_named(name)).first():
+            if row := connection.execute(_NAMED, {"name": name}).first():
                 if row.digest != digest or not set(origins) <= set(row.origins):
                     raise InvalidInput(
                         f"a different experiment is already named '{name}'; choose another "
@@ -63,7 +65,7 @@ class Experiments:
 
     def find(self, name: str) -> Saved | None:
         with self._database.reading() as connection:
-            row = connection.execute(_named(name)).first()
+            row = connection.execute(_NAMED, {"name": name}).first()
         return Saved(*row) if row else None
 
     def get(self, name: str) -> Saved:
@@ -127,12 +129,8 @@ class Experiments:
         return count
 
 
-def _named(name: str) -> sa.Select[*tuple[Any, ...]]:
-    return experiments.select().where(experiments.c.name == name)
-
-
 def _locked(connection: sa.Connection, name: str) -> Saved:
-    if row := connection.execute(_named(name).with_for_update()).first():
+    if row := connection.execute(_NAMED.with_for_update(), {"name": name}).first():
         return Saved(*row)
     raise _missing(name)
 

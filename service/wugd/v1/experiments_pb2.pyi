@@ -559,7 +559,8 @@ class FitResponsesRequest(_message.Message):
     SAVE_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
     EXPERIMENT_FIELD_NUMBER: _builtins.int
-    MODEL_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
     FINISHED_ONLY_FIELD_NUMBER: _builtins.int
     KEEP_FAILED_FIELD_NUMBER: _builtins.int
     SIGMA_FIELD_NUMBER: _builtins.int
@@ -572,9 +573,11 @@ class FitResponsesRequest(_message.Message):
     public: _builtins.bool
     """Let anyone ask it for predictions, without a key. By default, as its last version did."""
     experiment: _builtins.str
-    """A saved experiment, in place of `files`."""
-    model: _builtins.str
-    """Whose constraints to weigh: by default the experiment's. Its weights play no part."""
+    """A saved experiment, in place of `files`. It needs no grammar."""
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
     finished_only: _builtins.bool
     """Leave out participants who have not finished."""
     keep_failed: _builtins.bool
@@ -611,7 +614,8 @@ class FitResponsesRequest(_message.Message):
         save: _builtins.str | None = ...,
         public: _builtins.bool | None = ...,
         experiment: _builtins.str | None = ...,
-        model: _builtins.str | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
         finished_only: _builtins.bool = ...,
         keep_failed: _builtins.bool = ...,
         sigma: _data_pb2.ConstraintValues | None = ...,
@@ -620,14 +624,16 @@ class FitResponsesRequest(_message.Message):
         allow_negative: _builtins.bool = ...,
         predictions: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_model", b"_model", "_public", b"_public", "_save", b"_save", "experiment", b"experiment", "fixed", b"fixed", "model", b"model", "mu", b"mu", "public", b"public", "save", b"save", "sigma", b"sigma"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "experiment", b"experiment", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "public", b"public", "save", b"save", "sigma", b"sigma"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_model", b"_model", "_public", b"_public", "_save", b"_save", "allow_negative", b"allow_negative", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "keep_failed", b"keep_failed", "keys", b"keys", "model", b"model", "mu", b"mu", "options", b"options", "predictions", b"predictions", "public", b"public", "save", b"save", "sigma", b"sigma"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "allow_negative", b"allow_negative", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep_failed", b"keep_failed", "keys", b"keys", "mu", b"mu", "options", b"options", "predictions", b"predictions", "public", b"public", "save", b"save", "sigma", b"sigma"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__experiment: _TypeAlias = _typing.Literal["experiment"]  # noqa: Y015
     _WhichOneofArgType__experiment: _TypeAlias = _typing.Literal["_experiment", b"_experiment"]  # noqa: Y015
-    _WhichOneofReturnType__model: _TypeAlias = _typing.Literal["model"]  # noqa: Y015
-    _WhichOneofArgType__model: _TypeAlias = _typing.Literal["_model", b"_model"]  # noqa: Y015
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
     _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
     _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
     _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
@@ -635,7 +641,9 @@ class FitResponsesRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__experiment) -> _WhichOneofReturnType__experiment | None: ...
     @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__model) -> _WhichOneofReturnType__model | None: ...
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
     @_typing.overload
