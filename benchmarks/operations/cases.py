@@ -38,6 +38,12 @@ def _long_words(count: int) -> list[str]:
     return inputs.words(count, "pbtd", "a", (5, 15))
 
 
+def _jspsych(size: int) -> Request:
+    stems = inputs.words(size, "pbtdnl", "aáéie", (2, 3))
+    rows = (f"{stem},{stem}nak|{stem}nek,{k % 2}\n" for k, stem in enumerate(stems))
+    return {"files": [_file("stem,options,response\n" + "".join(rows))]}
+
+
 def _simulation(runs: int) -> Request:
     return {"languages": [_ragged(20, 12)], "runs": runs, "trials": 2000}
 
@@ -92,6 +98,8 @@ CASES = [
     Case("bounding", "{} ragged tableaux", 1000, _ragged),
     Case("acceptability", "{} ragged tableaux", 100, _weighted),
     Case("bands", "{} ragged tableaux", 3000, lambda n: _ragged(n) | {"cores": _CORES}),
+    Case("import_responses", "{} jsPsych trials", 10_000, _jspsych),
+    Case("fit_responses", "the same", 10_000, lambda n: _jspsych(n) | {"grammar": "hungarian"}),
     Case("learnability", "{} learners", 1000, _simulation),
     Case("iterate", "{} chains", 100, _simulation, small=2),
 ]

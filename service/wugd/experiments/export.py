@@ -3,11 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from pydantic_core import from_json
+
 from wugd import _core
 from wugd.experiments.file import ExperimentFile
-from wugd.experiments.trials import Planned, Response
+from wugd.experiments.trials import Planned
 from wugd.formats.jspsych import Answer
-from wugd.messages import iso_8601
+from wugd.messages import building_many, iso_8601
 
 if TYPE_CHECKING:
     from wugd.store.participants import Participant, Participants, StoredTrial
@@ -19,9 +21,12 @@ class Answered(NamedTuple):
     who: "Participant"
     stored: "StoredTrial"
     plan: Planned
-    response: Response
+    choice: str | None
+    ratings: dict[str, int]
+    rt: float | None = None
 
 
+@building_many()
 def answered(store: "Participants", experiment: str) -> list[Answered]:
     responses = store.responses(experiment)
     # Read second, so that they are never behind the responses. One may have been deleted between.
@@ -31,7 +36,7 @@ def answered(store: "Participants", experiment: str) -> list[Answered]:
             everyone[who],
             stored,
             Planned.model_validate_json(stored.plan),
-            Response.model_validate_json(stored.response or ""),
+            **{"choice": None} | from_json(stored.response or ""),
         )
         for who, stored in responses
         if who in everyone
@@ -95,29 +100,30 @@ def _order(options: list[str], choice: str | None) -> dict[str, object]:
 
 
 def _row(row: Answered, file: ExperimentFile) -> dict[str, object]:
-    who, stored, plan, response = row
-    cells = _about(who, file) | _order(plan.options, response.choice)
+    who, stored, plan, choice, ratings, rt = row
+    cells = _about(who, file) | _order(plan.options, choice)
     for k, option in enumerate(plan.options, 1):
         cells[f"probability_{k}"] = plan.probability(option)
-        cells[f"rating_{k}"] = response.ratings.get(option)
+        cells[f"rating_{k}"] = ratings.get(option)
     return cells | {
         "trial": stored.trial,
         "input": plan.input,
-        "choice": response.choice,
-        "rt": response.rt,
-        "probability": response.choice and plan.probability(response.choice),
+        "choice": choice,
+        "rt": rt,
+        "probability": choice and plan.probability(choice),
         "kind": plan.kind,
         "task": plan.task,
         "condition": plan.condition,
-        "correct": not plan.is_missed_by(response.choice) if plan.kind == "check" else None,
+        "correct": not plan.is_missed_by(choice) if plan.kind == "check" else None,
         "frame": plan.frame,
         "received": stored.received and iso_8601(stored.received),
     }
 
 
+@building_many()
 def _csv(headings: list[str], rows: Iterable[Mapping[str, object]]) -> str:
     """The core's writer keeps a cell from being taken for a formula."""
-    table = [headings, *([_text(row.get(heading)) for heading in headings] for row in rows)]
+    table = [headings, *(map(_text, map(row.get, headings)) for row in rows)]
     return _core.join_columns(list(zip(*table, strict=True)), ",", True).decode()
 
 

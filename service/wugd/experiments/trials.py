@@ -42,13 +42,15 @@ class Planned(Message):
     """In the order shown."""
     frame: str | None = None
     audio: str | None = None
-    option_audio: dict[str, str] = {}
+    option_audio: dict[str, str] = Field(default_factory=dict)
     condition: str | None = None
-    predictions: dict[str, float] = {}
+    predictions: dict[str, float] = Field(default_factory=dict)
     answer: str | None = None
 
     def probability(self, form: str) -> float | None:
-        return self.predictions.get(matching(form, self.input, self.predictions) or "")
+        if form not in self.predictions:
+            form = matching(form, self.input, self.predictions) or form
+        return self.predictions.get(form)
 
     def check(self, response: Response, scale: Ratings | None) -> None:
         choice, ratings = response.choice, response.ratings

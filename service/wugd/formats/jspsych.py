@@ -11,6 +11,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 from pydantic_core import from_json, to_json
@@ -20,7 +21,7 @@ from wugd.errors import InvalidInput, at
 from wugd.formats.headings import fold
 from wugd.formats.source import Source
 from wugd.formats.table import Table, Unrecognised, read_table
-from wugd.messages import listing
+from wugd.messages import building_many, listing
 
 _INPUT = ("input", "stem", "wug", "word", "item", "stimulus")
 _OPTIONS = ("options", "choices", "optionorder", "buttons", "order")
@@ -28,7 +29,7 @@ _ONE_OPTION = re.compile(r"(?:option|choice)(\d{1,2})|(\d{1,2})(?:st|nd|rd|th)op
 _LABEL = ("choice", "optionchosen", "chosen", "responselabel")
 _POSITION = ("response", "buttonpressed", "keypress", "responses")
 _PARTICIPANT = ("participant", "participantid", "subject", "subjectid", "runid")
-_MISSING = ("", "null", "undefined", "NA", "NaN", '"')
+_MISSING = {"", "null", "undefined", "NA", "NaN", '"'}
 # The plugins whose response is no choice of a form.
 _OTHER_TYPES = re.compile("slider|likert|instructions|fullscreen|preload")
 
@@ -54,6 +55,7 @@ class Answers:
     """Rows that are no test trials, such as instructions."""
 
 
+@building_many()
 def read_responses(
     source: Source, options: Sequence[str] = (), keys: Sequence[str] = ()
 ) -> Answers:
@@ -73,8 +75,9 @@ def _json_records(text: bytes) -> list[Record]:
         raise InvalidInput(f"this is not JSON: {error}") from None
     if not all(isinstance(row, dict) for row in rows):
         raise InvalidInput("it should be a list with one object for each trial")
+    folded = cache(fold)
     return [
-        (f"trial {number}", {fold(key): _text(value) for key, value in row.items()})
+        (f"trial {number}", {folded(key): _text(value) for key, value in row.items()})
         for number, row in enumerate(rows, 1)
     ]
 
@@ -101,7 +104,9 @@ def _table_records(table: Table) -> list[Record]:
 
 
 def _answers(records: list[Record], options: list[str], keys: list[str]) -> Answers:
-    filled = {heading for _, cells in records for heading in cells if _first(cells, [heading])}
+    filled = {
+        heading for _, cells in records for heading in cells if cells[heading] not in _MISSING
+    }
     words = next((heading for heading in _INPUT if heading in filled), None)
     if words is None:
         raise InvalidInput("no trial has a word, under input, stem or stimulus")
@@ -134,7 +139,10 @@ def _answers(records: list[Record], options: list[str], keys: list[str]) -> Answ
 
 def _first(cells: Mapping[str, str], headings: Iterable[str]) -> str:
     """The first of these cells that is not missing."""
-    return next((cell for h in headings if (cell := cells.get(h, "")) not in _MISSING), "")
+    for heading in headings:
+        if (cell := cells.get(heading, "")) not in _MISSING:
+            return cell
+    return ""
 
 
 def _options(cells: Mapping[str, str], singles: list[str]) -> list[str]:
@@ -144,8 +152,11 @@ def _options(cells: Mapping[str, str], singles: list[str]) -> list[str]:
     with suppress(ValueError):
         if isinstance(listed := from_json(text), list):
             return [_plain(_text(option)) for option in listed]
-    parts = re.split("[,;|]", text.strip("[]"))
-    return [_plain(part.strip(" '\"")) for part in parts] if len(parts) > 1 else []
+    bare = text.removeprefix("[").removesuffix("]")
+    parts = [part.strip(" '") for part in re.split("[,;|]", bare)]
+    if '"' in bare:
+        raise InvalidInput(f'the options should be a list, as ["nak", "nek"], not {text!r:.80}')
+    return list(map(_plain, parts)) if len(parts) > 1 else []
 
 
 def _choice(cells: Mapping[str, str], word: str, shown: list[str], keys: list[str]) -> str | None:
@@ -179,9 +190,10 @@ def _response(cells: Mapping[str, str]) -> str:
     """A survey's one typed answer is unwrapped."""
     given = (cell for heading in _POSITION if (cell := _first(cells, [heading])))
     response = next((cell for cell in given if _core.cell_number(cell) != -1), "")
-    with suppress(ValueError):
-        if isinstance(typed := from_json(response), dict) and len(typed) == 1:
-            return _text(*typed.values())
+    if response.startswith("{"):
+        with suppress(ValueError):
+            (typed,) = from_json(response).values()
+            return _text(typed)
     return response
 
 
@@ -196,7 +208,7 @@ def _position(response: str, keys: list[str], is_key_code: bool) -> int | None:
 
 
 def _option(answer: str, word: str, shown: list[str]) -> str:
-    if not shown:
+    if not shown or answer in shown:
         return answer
     meant = matching(answer, word, dict.fromkeys(shown))
     # A suffix, on a stem that changes before it. One letter is more likely a key.

@@ -189,9 +189,9 @@ def _stored(
     }
     unwanted = set[str]().union(*left_out.values())
     counts = choices.count(
-        (plan.input, plan.options, response.choice)
-        for who, _, plan, response in rows
-        if plan.kind == "item" and response.choice and who.participant not in unwanted
+        (plan.input, plan.options, choice)
+        for who, _, plan, choice, *_ in rows
+        if plan.kind == "item" and choice and who.participant not in unwanted
     )
     notes = [
         f"Participants who {why}, left out: {len(who):,}." for why, who in left_out.items() if who
