@@ -1,9 +1,11 @@
 """Experiments whose items are generated or chosen as they run."""
 
+import json
 import math
 import random
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
 
 import pytest
 import wugd
@@ -56,28 +58,32 @@ def test_131_participants_give_back_the_weights_that_they_answer_by(server, tmp_
     truth |= {"Cluster": 0.69, "LongI": 0.80}
     grammar = wugd.load_grammar("hungarian")
     weights = [truth.get(constraint, 0) for constraint in grammar.constraints]
+    # For 1,800 requests, httpx would cost as much as the server does.
+    connection = HTTPConnection(server.url.removeprefix("http://"), timeout=120)
+
+    def post(path, headers=(), **fields):
+        connection.request("POST", f"/v1/{path}", json.dumps(fields).encode(), dict(headers))
+        reply = connection.getresponse()
+        assert reply.status == 200, reply.read()
+        return json.load(reply)
+
     for _ in range(131):
-        own = server.http.post(
-            f"/v1/experiments/{name}/participants", json={"consent": True}
-        ).json()
+        own = post(f"experiments/{name}/participants", consent=True)
         for trial in own["trials"]:
             nak, nek = grammar.tableaux([trial["input"]]).violations @ weights
             is_back = random.Random(trial["input"]).random() < 1 / (1 + math.exp(nak - nek))
             choice = trial["input"] + ("nak" if is_back else "nek")
-            path = f"/v1/participants/{own['participant']}/responses"
-            assert server.http.post(
-                path, json={"trial": trial["trial"], "choice": choice}
-            ).is_success
-    fitted = server.http.post(
-        "/v1/responses/fit", json={"experiment": name}, headers=server.authorization
-    ).json()
+            post(
+                f"participants/{own['participant']}/responses", trial=trial["trial"], choice=choice
+            )
+    fitted = post("responses/fit", server.authorization, experiment=name)
+    connection.close()
     assert "Responses fitted: 1,703." in fitted["notes"]
     assert fitted["intervals"].keys() == truth.keys()
     # Ten intervals, which hold together with probability 0.95.
     widest = norm.ppf(1 - 0.025 / len(truth))
     for constraint, weight in truth.items():
         error = fitted["standard_errors"][constraint]
-        print(constraint, weight, fitted["weights"][constraint], fitted["intervals"][constraint])
         assert abs(fitted["weights"][constraint] - weight) < widest * error
 
 
