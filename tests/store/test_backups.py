@@ -17,7 +17,7 @@ from wugd.models import Model, Reference
 from wugd.settings import Settings
 from wugd.store import Store, backups, migrations, tables
 from wugd.store.jobs import Task
-from wugd.store.keys import _digest
+from wugd.store.keys import digest
 
 MODEL = Model.parse(PLURALS, "plurals")
 
@@ -39,7 +39,7 @@ def fill_every_table(store):
     values = {str: "ő", int: 7, bool: True, bytes: b"\0\xff", dict: {"a": [1]}, type(now): now}
     with store.database.writing() as connection:
         for table in tables.metadata.sorted_tables:
-            if table is not tables.workers:
+            if table not in (tables.workers, tables.sessions):
                 row = {c.name: values.get(c.type.python_type, ["a"]) for c in table.columns}
                 connection.execute(table.insert().values(row))
 
@@ -112,7 +112,7 @@ def test_a_key_from_before_scopes_can_still_do_everything(database, tmp_path):
     with engine.begin() as config.attributes["connection"]:
         alembic.upgrade(config, "0002")
     with closing(sqlite3.connect(tmp_path / "old")) as connection, connection:
-        connection.execute("INSERT INTO keys VALUES ('o', ?, '2026-01-01')", [_digest("secret")])
+        connection.execute("INSERT INTO keys VALUES ('o', ?, '2026-01-01')", [digest("secret")])
     store = Store(Settings())
     backups.restore(store.database, tmp_path / "old")
     assert store.keys.find("secret").scope == "admin"

@@ -29,7 +29,7 @@ def serve(
         bool, typer.Option(envvar="WUGD_RUN_WORKER", help="Run jobs too, in a second process.")
     ] = True,
 ) -> None:
-    """Serve REST and gRPC."""
+    """Serve the workbench, REST and gRPC."""
     from wugd.server import serve
 
     serve(host, port, grpc_port, processes, worker, _announce)
@@ -37,7 +37,9 @@ def serve(
 
 def _announce(at: "Addresses") -> None:
     key = f"in {at.key_file}" if at.key_file else "from `wugd keys create`"
+    page = f"sign-in?code={at.sign_in}  (signs you in, once)" if at.sign_in else ""
     lines = [
+        f"Web   {at.rest}/workbench/{page}",
         f"REST  {at.rest}  (documents at {at.rest}/docs)",
         f"gRPC  {at.grpc}",
         f"Key   {key}; public models need none",

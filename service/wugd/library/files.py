@@ -101,18 +101,18 @@ def write(result: Message | Tableaux, output: PathOrName) -> None:
     elif format == "json":
         writing.save(output, result.to_json() + b"\n")
     else:
-        writing.save(output, writing.write_table(_columns(result), format))
+        writing.save(output, writing.write_table(main_table(result), format))
 
 
 def to_frame(result: Message | Tableaux, library: Literal["pandas", "polars"] = "pandas") -> Any:
     """Tableaux, or a result's main table, such as its predictions or weights, as a data frame."""
     from wugd.formats.frames import make_frame, tableau_columns
 
-    columns = tableau_columns(result) if isinstance(result, Tableaux) else _columns(result)
+    columns = tableau_columns(result) if isinstance(result, Tableaux) else main_table(result)
     return make_frame(columns, library)
 
 
-def _columns(result: Message) -> dict[str, list[Any]]:
+def main_table(result: Message) -> dict[str, list[Any]]:
     """A result's main table: the first that it has of these."""
     found = vars(result)
     rows: list[dict[str, Any]]

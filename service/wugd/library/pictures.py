@@ -54,7 +54,8 @@ def report(
 ) -> _draw.ReportResult:
     """Give a result as one HTML page, and write it to any `output`.
 
-    A result that is still JSON needs its `operation`. The settings are `title` and `control`.
+    A result that is still JSON needs its `operation`. The settings are `title`, `fragment` and
+    `control`.
     """
     names = (it.name for it in all_operations() if isinstance(result, it.result))
     made = call(_draw.report, operation=operation or next(names, None), result=result, **settings)

@@ -71,6 +71,8 @@ class ReportRequest(Message):
     result: Annotated[dict[str, Any] | Message, sent_as(dict[str, Any], Message)]
     """As it came. A job that has succeeded shows both of these fields."""
     title: str | None = Field(None, max_length=200)
+    fragment: bool = False
+    """Give only what stands under the title, without styles, to set into a page of your own."""
 
     def loaded(self) -> Message:
         if isinstance(self.result, Message):
@@ -104,4 +106,5 @@ def report(request: ReportRequest, context: Context) -> ReportResult:
     name = getattr(result, "name", None)
     title = request.title or heading(request.operation) + (f": {name}" if name else "")
     shown = report.contents(result, pictures, context.control)
-    return ReportResult(html=report.page(title, shown), pictures=pictures)
+    html = report.fragment(shown) if request.fragment else report.page(title, shown)
+    return ReportResult(html=html, pictures=pictures)

@@ -106,6 +106,8 @@ class ShowModelResult(ModelSummary):
     training: Training | None = None
     versions: list[int]
     """All that are saved under its name."""
+    inputs: list[str] = []
+    """Without a grammar, the first 1,000 of the inputs that it predicts."""
 
 
 @operation(
@@ -116,6 +118,7 @@ def show_model(request: ModelRequest, context: Context) -> ShowModelResult:
     model = context.model(request.model)
     summaries = context.store.models.summaries(model.name) if model.version else []
     saved = {summary.version: _saved(summary) for summary in summaries}
+    own = model.source
     return ShowModelResult(
         **saved.get(model.version or 0, _summary(model)).model_dump(),
         framework=model.framework.framework,
@@ -124,6 +127,7 @@ def show_model(request: ModelRequest, context: Context) -> ShowModelResult:
         temperature=model.temperature,
         training=model.training,
         versions=list(saved),
+        inputs=list(dict.fromkeys(own.inputs))[:1000] if isinstance(own, Tableaux) else [],
     )
 
 

@@ -68,7 +68,7 @@ def _pictures(result: Message) -> Iterator[Picture]:
 @_pictures.register
 def _fit(result: FitResult) -> Iterator[Picture]:
     ends = {name: (it.low, it.high) for name, it in result.intervals.items()}
-    caption = "With 95% intervals, where the data determine one." if ends else ""
+    caption = "With 95% intervals. A hollow dot has none: see any warnings." if ends else ""
     if result.weights:
         yield plots.weights(result.weights, ends, caption=caption)
     yield from against_data(result.predictions or [])

@@ -1,5 +1,6 @@
 """Candidates and their violations, for any words."""
 
+from wugd import examples
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge
 from wugd.grammar import Grammar, words_of
@@ -13,6 +14,7 @@ _MAX_EXPLAINED = 20_000
 
 class TableauRequest(WithGrammar):
     inputs: list[str] = []
+    """Words; for a saved model without a grammar, the labels of its own inputs."""
     tableaux: list[Tableau] = []
     """Inputs that bring their own candidates. Their tableaux follow those of `inputs`."""
     explain: bool = False
@@ -25,6 +27,12 @@ class TableauRequest(WithGrammar):
         return grammar
 
     def generate(self, context: Context) -> Tableaux:
+        is_saved = isinstance(self.grammar, str) and self.grammar not in examples.NAMES
+        if is_saved and self.grammar_text is None:
+            model = context.model(str(self.grammar))
+            if isinstance(model.source, Tableaux):
+                return model.tableaux(self.inputs, self.tableaux, context.control)
+            return model.source.tableaux(self.inputs, self.tableaux, context.control)
         return self.needed_grammar(context).tableaux(self.inputs, self.tableaux, context.control)
 
 
@@ -51,8 +59,7 @@ class TableauResult(Message):
 @operation(TableauRequest, TableauResult, rpc="GrammarService/Tableau", route="POST /v1/tableau")
 def tableau(request: TableauRequest, context: Context) -> Encoded[TableauResult]:
     """Generate each input's candidates and count their violations."""
-    grammar = request.needed_grammar(context)
-    tableaux = grammar.tableaux(request.inputs, request.tableaux, context.control)
+    tableaux = request.generate(context)
     if (cells := tableaux.candidate_count * len(tableaux.constraints)) > _MAX_CELLS:
         raise TooLarge(f"these tableaux have {cells:,} cells; the limit is {_MAX_CELLS:,}")
     fields: dict[str, object] = {"constraints": tableaux.constraints}
@@ -61,7 +68,7 @@ def tableau(request: TableauRequest, context: Context) -> Encoded[TableauResult]
             raise TooLarge(
                 f"explain: there are {count:,} candidates; the limit is {_MAX_EXPLAINED:,}"
             )
-        fields["explanations"] = _explanations(grammar, request, context)
+        fields["explanations"] = _explanations(request.needed_grammar(context), request, context)
     return Encoded(TableauResult, fields, "tableaux", tableaux.json, tableaux.protobuf)
 
 

@@ -25,7 +25,7 @@ from wugd.plots.messages import Format, Picture, Point
 
 _WIDTH = 5.6
 _MAX_PIXELS = 60_000_000
-_MAX_LABELLED = 60
+_MAX_LABELLED = 40
 # Without dates, the same pictures give the same bytes.
 _METADATA = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
 # matplotlib's settings are global.

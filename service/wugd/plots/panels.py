@@ -74,6 +74,12 @@ def intervals(axes: Axes, found: Sequence[Interval]) -> None:
         keys += [
             (axes.scatter(values, y, 34, colour(series), marker=shape(series), zorder=3), group)
         ]
+    if has_ends and len(groups) == 1:
+        # A dot without a bar would look like a value that is known exactly.
+        is_bare = [it.low is None or it.high is None for it in found]
+        keys[0][0].set(facecolor=np.where(is_bare, "white", colour(0)), edgecolor=colour(0))
+    if not has_ends and all(it.value.is_integer() for it in found):
+        axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     # Ranking values, far from a zero that means nothing, would be squeezed into a corner.
     low, high = axes.get_xlim()
     if max(low, -high) < high - low:

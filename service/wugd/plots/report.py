@@ -2,7 +2,6 @@
 
 from base64 import b64encode
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import jinja2
@@ -14,7 +13,7 @@ from wugd.plots import drawing, tables
 from wugd.plots.messages import Picture
 
 MAX_PICTURES = 60
-LOADER = jinja2.PackageLoader("wugd.plots")
+_TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader("wugd.plots"), autoescape=True)
 
 
 class Image(NamedTuple):
@@ -61,9 +60,8 @@ def contents(result: Message, pictures: Sequence[Picture], control: Control | No
 
 
 def page(title: str, shown: Contents) -> str:
-    return _template().render(title=title, shown=shown, version=VERSION)
+    return _TEMPLATES.get_template("report.html").render(title=title, shown=shown, version=VERSION)
 
 
-@cache
-def _template() -> jinja2.Template:
-    return jinja2.Environment(loader=LOADER, autoescape=True).get_template("report.html")
+def fragment(shown: Contents) -> str:
+    return _TEMPLATES.get_template("result.html").render(shown=shown)

@@ -75,8 +75,13 @@ def _is_cell(value: object) -> bool:
 
 
 def _shown(result: Message) -> dict[str, Any]:
-    found = dict(result).items()
-    return {k: v for k, v in found if k not in _NOT_TABULATED and v not in (None, [], {})}
+    found = dict(result)
+    if found.get("strata"):
+        # They only number the strata.
+        found["weights"] = None
+    if found.get("converged"):
+        found["stopped"] = None
+    return {k: v for k, v in found.items() if k not in _NOT_TABULATED and v not in (None, [], {})}
 
 
 def facts(result: Message) -> dict[str, str]:
@@ -93,7 +98,7 @@ def tables(result: Message) -> Iterator[Table]:
         for name, value in values.items():
             is_record = isinstance(value, Message) and not _is_cell(value)
             row = by_name.setdefault(name, {"name": name})
-            row |= vars(value) if is_record else {field: value}
+            row |= vars(value) if is_record else {field.removesuffix("s"): value}
     if by_name:
         yield _table(next(iter(maps)), by_name.values(), len(by_name))
     for field, value in found.items():

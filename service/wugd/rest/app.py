@@ -16,13 +16,14 @@ from wugd.errors import Unavailable, WugdError
 from wugd.messages import Fault
 from wugd.operations import all_operations
 from wugd.operations.predict import predict
-from wugd.rest.endpoint import Endpoint, ErrorResult, refusal
+from wugd.rest.endpoint import STATUSES, Endpoint, ErrorResult, refusal
 from wugd.rest.events import add_events
 from wugd.rest.front import caller_of, with_front
 from wugd.rest.openapi import ERRORS, KEY, route_options
 from wugd.rest.origins import with_origins
 from wugd.rest.participant import add_participant_page
 from wugd.serving import STOPPING, Service, as_wugd_error
+from wugd.web import ROOT, create_workbench
 
 _JSON = "application/json"
 
@@ -51,6 +52,7 @@ def create_api(service: Service) -> FastAPI:
     add_events(api, service)
     add_participant_page(api, service)
     _add_upkeep(api, service)
+    api.mount(ROOT, create_workbench(service, STATUSES))
     return api
 
 
@@ -97,7 +99,7 @@ def _add_upkeep(api: FastAPI, service: Service) -> None:
 
     @api.get("/", include_in_schema=False)
     async def home() -> Response:
-        return RedirectResponse("docs")
+        return RedirectResponse(f"{ROOT}/")
 
 
 async def _refuse(request: Request, cause: Exception) -> Response:

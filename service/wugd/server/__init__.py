@@ -16,6 +16,8 @@ class Addresses(NamedTuple):
     rest: str
     grpc: str
     key_file: str | None
+    sign_in: str | None
+    """A code for the workbench, which works once."""
 
 
 def serve(
@@ -30,8 +32,8 @@ def serve(
     settings = Settings.from_environment()
     scheme = "https" if tls_context(settings) else "http"
     store = Store(settings)
-    if key_file := settings.key_file() if settings.owner_key else None:
-        store.keys.owner_key(key_file)
+    key_file = settings.key_file() if settings.owner_key else None
+    sign_in = store.sessions.link(store.keys.owner_key(key_file)) if key_file else None
     rest = listen(host, port, processes, "--port")
     grpc = listen(host, grpc_port, processes, "--grpc-port")
     name = f"[{host}]" if ":" in host else host
@@ -39,6 +41,7 @@ def serve(
         f"{scheme}://{name}:{rest[0].getsockname()[1]}",
         f"{name}:{grpc[0].getsockname()[1]}",
         str(key_file) if key_file else None,
+        sign_in,
     )
     sockets, announce = list(map(Sockets, rest, grpc)), partial(on_start, addresses)
     with closing(Log()) as log, attached_worker(store, settings) if run_jobs else nullcontext():

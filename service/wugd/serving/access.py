@@ -43,13 +43,17 @@ class Access:
                     self._by_address.charge(caller.address)
                 lookup = self._lookups[secret] = asyncio.ensure_future(self._look_up(secret, key))
             key = await asyncio.shield(lookup)
+        self.allow(caller, key, scope)
+        return True
+
+    def allow(self, caller: Caller, key: Key | None, scope: Needs) -> None:
+        """For a caller whose key has been looked up, by its secret or through a session."""
         if key is None:
             raise Unauthenticated(f"the key is not valid; {NEEDS_KEY}")
         caller.key = key.name
         self._by_key.charge(key.name)
         if not covers(key.scope, scope):
             raise Forbidden(f"this needs the scope {scope}, and the key has {key.scope}")
-        return True
 
     def expire(self) -> None:
         """After this process may have revoked a key."""

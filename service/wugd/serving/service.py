@@ -19,7 +19,7 @@ from wugd.serving.access import Access
 from wugd.serving.callers import Caller, Callers
 from wugd.serving.catalogue import Catalogue
 from wugd.serving.metrics import Metrics
-from wugd.serving.pool import Pool
+from wugd.serving.pool import Pool, T
 from wugd.serving.rates import Backlog
 from wugd.settings import Settings
 from wugd.store import Store
@@ -71,17 +71,22 @@ class Service:
         self._pool_for(operation).check_room()
 
     async def run(
-        self, operation: Operation[Any, Any], decode: Callable[[], Message], encode: Encoder
-    ) -> bytes:
-        """Decode, run and encode, all off the event loop."""
+        self,
+        operation: Operation[Any, Any],
+        decode: Callable[[], Message],
+        encode: Callable[[Any], T],
+        budget: int | None = None,
+    ) -> T:
+        """Decode, run and encode, all off the event loop. A `budget` can only lower the limit."""
+        most = self.settings.max_candidates
 
-        def work(control: Control) -> bytes:
+        def work(control: Control) -> T:
             return encode(operation.run(decode(), Context(control, self.store)))
 
         seconds = self.settings.request_timeout
         try:
             async with asyncio.timeout(seconds) as limit:
-                return await self._pool_for(operation).run(work, self.settings.max_candidates)
+                return await self._pool_for(operation).run(work, min(budget or most, most))
         except TimeoutError:
             if not limit.expired():
                 raise

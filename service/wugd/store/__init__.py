@@ -10,6 +10,7 @@ from wugd.store.jobs import Jobs
 from wugd.store.keys import Keys
 from wugd.store.models import Models, Summary
 from wugd.store.participants import Participants
+from wugd.store.sessions import Sessions
 from wugd.store.workers import Workers
 
 __all__ = ["Store", "Summary"]
@@ -20,6 +21,7 @@ class Store:
         self.database = Database(settings)
         self.models = Models(self.database)
         self.keys = Keys(self.database)
+        self.sessions = Sessions(self.database)
         self.jobs = Jobs(self.database)
         self.workers = Workers(self.database)
         self.experiments = Experiments(self.database)

@@ -15,11 +15,11 @@ from wugd.errors import InvalidInput
 from wugd.messages import in_utc
 from wugd.settings import Settings
 from wugd.store.database import Database
-from wugd.store.tables import jobs, keys, metadata, workers
+from wugd.store.tables import jobs, keys, metadata, sessions, workers
 
 # Few, since one row may be a whole model or a job's data.
 _ROWS_AT_ONCE = 50
-_TABLES = [table for table in metadata.sorted_tables if table is not workers]
+_TABLES = [table for table in metadata.sorted_tables if table not in (workers, sessions)]
 
 
 def back_up(database: Database, path: Path) -> dict[str, int]:

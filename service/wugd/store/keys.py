@@ -31,7 +31,7 @@ class Keys:
 
     def find(self, secret: str) -> Key | None:
         with self._database.reading() as connection:
-            return _find(connection, keys.c.digest == _digest(secret))
+            return find_key(connection, keys.c.digest == digest(secret))
 
     def all(self) -> list[Key]:
         with self._database.reading() as connection:
@@ -40,13 +40,13 @@ class Keys:
     def create(self, name: str, scope: Scope) -> tuple[Key, str]:
         """A new key, and its secret."""
         with self._database.writing(alone=True) as connection:
-            if _find(connection, keys.c.name == name):
+            if find_key(connection, keys.c.name == name):
                 raise InvalidInput(f"name: there is a key '{name}'; revoke it, or choose another")
             return _add(connection, name, scope)
 
     def revoke(self, name: str) -> Key:
         with self._database.writing() as connection:
-            if not (key := _find(connection, keys.c.name == name)):
+            if not (key := find_key(connection, keys.c.name == name)):
                 raise NotFound(f"there is no key '{name}'")
             connection.execute(keys.delete().where(keys.c.name == name))
             return key
@@ -55,7 +55,7 @@ class Keys:
         """The key in `path`. If there is none that works, a new one replaces this folder's old."""
         with self._database.writing(alone=True) as connection:
             secret = path.read_text("ascii", "replace").strip() if path.exists() else ""
-            if _find(connection, keys.c.digest == _digest(secret)):
+            if find_key(connection, keys.c.digest == digest(secret)):
                 return secret
             owner = _owner(path.with_name("owner"))
             connection.execute(keys.delete().where(keys.c.name == owner))
@@ -77,15 +77,15 @@ def _owner(path: Path) -> str:
 
 def _add(connection: sa.Connection, name: str, scope: Scope) -> tuple[Key, str]:
     key, secret = Key(name, scope, datetime.now(UTC)), "wugd_" + secrets.token_urlsafe(32)
-    connection.execute(keys.insert().values(digest=_digest(secret), **key._asdict()))
+    connection.execute(keys.insert().values(digest=digest(secret), **key._asdict()))
     return key, secret
 
 
-def _find(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> Key | None:
+def find_key(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> Key | None:
     row = connection.execute(_KEYS.where(condition)).first()
     return None if row is None else Key(*row)
 
 
-def _digest(key: str) -> str:
+def digest(key: str) -> str:
     # A key is 256 random bits, so a slow password hash would add nothing.
     return hashlib.sha256(key.encode()).hexdigest()

@@ -16,7 +16,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0004"
+REVISION = "0005"
 
 metadata = MetaData()
 
@@ -47,6 +47,16 @@ keys = Table(
     Column("digest", String(64), nullable=False, unique=True),
     Column("created", DateTime(timezone=True), nullable=False),
     Column("scope", String(16), nullable=False, server_default="admin"),
+)
+
+# The workbench's. `key` is a key's digest, so that a new key of the same name inherits none.
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("digest", String(64), primary_key=True),
+    Column("key", String(64), nullable=False),
+    Column("is_link", Boolean, nullable=False),
+    Column("expires", DateTime(timezone=True), nullable=False),
 )
 
 jobs = Table(

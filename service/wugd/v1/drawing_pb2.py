@@ -26,7 +26,7 @@ from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 from wugd.v1 import pictures_pb2 as wugd_dot_v1_dot_pictures__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wugd/v1/drawing.proto\x12\x07wugd.v1\x1a\x19google/protobuf/any.proto\x1a\x16wugd/v1/pictures.proto\"\xb9\x01\n\x0b\x44rawRequest\x12\"\n\x08pictures\x18\x01 \x03(\x0b\x32\x10.wugd.v1.Picture\x12\x0e\n\x06models\x18\x02 \x03(\t\x12\x13\n\x06\x66ormat\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05width\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x06height\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x10\n\x03\x64pi\x18\x06 \x01(\x01H\x03\x88\x01\x01\x42\t\n\x07_formatB\x08\n\x06_widthB\t\n\x07_heightB\x06\n\x04_dpi\"\\\n\nDrawResult\x12\x11\n\x04text\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x63ontent\x18\x02 \x01(\x0cH\x01\x88\x01\x01\x12\x10\n\x08warnings\x18\x03 \x03(\tB\x07\n\x05_textB\n\n\x08_content\"f\n\rReportRequest\x12\x11\n\toperation\x18\x01 \x01(\t\x12$\n\x06result\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x12\n\x05title\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_title\"@\n\x0cReportResult\x12\x0c\n\x04html\x18\x01 \x01(\t\x12\"\n\x08pictures\x18\x02 \x03(\x0b\x32\x10.wugd.v1.Picture2|\n\x0ePictureService\x12\x31\n\x04\x44raw\x12\x14.wugd.v1.DrawRequest\x1a\x13.wugd.v1.DrawResult\x12\x37\n\x06Report\x12\x16.wugd.v1.ReportRequest\x1a\x15.wugd.v1.ReportResultb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15wugd/v1/drawing.proto\x12\x07wugd.v1\x1a\x19google/protobuf/any.proto\x1a\x16wugd/v1/pictures.proto\"\xb9\x01\n\x0b\x44rawRequest\x12\"\n\x08pictures\x18\x01 \x03(\x0b\x32\x10.wugd.v1.Picture\x12\x0e\n\x06models\x18\x02 \x03(\t\x12\x13\n\x06\x66ormat\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05width\x18\x04 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x06height\x18\x05 \x01(\x01H\x02\x88\x01\x01\x12\x10\n\x03\x64pi\x18\x06 \x01(\x01H\x03\x88\x01\x01\x42\t\n\x07_formatB\x08\n\x06_widthB\t\n\x07_heightB\x06\n\x04_dpi\"\\\n\nDrawResult\x12\x11\n\x04text\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x63ontent\x18\x02 \x01(\x0cH\x01\x88\x01\x01\x12\x10\n\x08warnings\x18\x03 \x03(\tB\x07\n\x05_textB\n\n\x08_content\"x\n\rReportRequest\x12\x11\n\toperation\x18\x01 \x01(\t\x12$\n\x06result\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x12\n\x05title\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x10\n\x08\x66ragment\x18\x04 \x01(\x08\x42\x08\n\x06_title\"@\n\x0cReportResult\x12\x0c\n\x04html\x18\x01 \x01(\t\x12\"\n\x08pictures\x18\x02 \x03(\x0b\x32\x10.wugd.v1.Picture2|\n\x0ePictureService\x12\x31\n\x04\x44raw\x12\x14.wugd.v1.DrawRequest\x1a\x13.wugd.v1.DrawResult\x12\x37\n\x06Report\x12\x16.wugd.v1.ReportRequest\x1a\x15.wugd.v1.ReportResultb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,9 +38,9 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DRAWRESULT']._serialized_start=273
   _globals['_DRAWRESULT']._serialized_end=365
   _globals['_REPORTREQUEST']._serialized_start=367
-  _globals['_REPORTREQUEST']._serialized_end=469
-  _globals['_REPORTRESULT']._serialized_start=471
-  _globals['_REPORTRESULT']._serialized_end=535
-  _globals['_PICTURESERVICE']._serialized_start=537
-  _globals['_PICTURESERVICE']._serialized_end=661
+  _globals['_REPORTREQUEST']._serialized_end=487
+  _globals['_REPORTRESULT']._serialized_start=489
+  _globals['_REPORTRESULT']._serialized_end=553
+  _globals['_PICTURESERVICE']._serialized_start=555
+  _globals['_PICTURESERVICE']._serialized_end=679
 # @@protoc_insertion_point(module_scope)

@@ -120,9 +120,12 @@ class ReportRequest(_message.Message):
     OPERATION_FIELD_NUMBER: _builtins.int
     RESULT_FIELD_NUMBER: _builtins.int
     TITLE_FIELD_NUMBER: _builtins.int
+    FRAGMENT_FIELD_NUMBER: _builtins.int
     operation: _builtins.str
     """The one that gave the result, such as fit or study."""
     title: _builtins.str
+    fragment: _builtins.bool
+    """Give only what stands under the title, without styles, to set into a page of your own."""
     @_builtins.property
     def result(self) -> _any_pb2.Any:
         """As it came. A job that has succeeded shows both of these fields."""
@@ -133,10 +136,11 @@ class ReportRequest(_message.Message):
         operation: _builtins.str = ...,
         result: _any_pb2.Any | None = ...,
         title: _builtins.str | None = ...,
+        fragment: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_title", b"_title", "result", b"result", "title", b"title"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_title", b"_title", "operation", b"operation", "result", b"result", "title", b"title"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_title", b"_title", "fragment", b"fragment", "operation", b"operation", "result", b"result", "title", b"title"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__title: _TypeAlias = _typing.Literal["title"]  # noqa: Y015
     _WhichOneofArgType__title: _TypeAlias = _typing.Literal["_title", b"_title"]  # noqa: Y015

@@ -202,6 +202,7 @@ class ShowModelResult(_message.Message):
     VERSIONS_FIELD_NUMBER: _builtins.int
     FRAMEWORK_FIELD_NUMBER: _builtins.int
     NOISE_FIELD_NUMBER: _builtins.int
+    INPUTS_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     version: _builtins.int
     created: _builtins.str
@@ -219,6 +220,10 @@ class ShowModelResult(_message.Message):
     def versions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """All that are saved under its name."""
 
+    @_builtins.property
+    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Without a grammar, the first 1,000 of the inputs that it predicts."""
+
     def __init__(
         self,
         *,
@@ -234,10 +239,11 @@ class ShowModelResult(_message.Message):
         versions: _abc.Iterable[_builtins.int] | None = ...,
         framework: _builtins.str = ...,
         noise: _builtins.float = ...,
+        inputs: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_created", b"_created", "_version", b"_version", "created", b"created", "training", b"training", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_created", b"_created", "_version", b"_version", "constraint_count", b"constraint_count", "created", b"created", "framework", b"framework", "has_grammar", b"has_grammar", "name", b"name", "noise", b"noise", "public", b"public", "temperature", b"temperature", "training", b"training", "version", b"version", "versions", b"versions", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_created", b"_created", "_version", b"_version", "constraint_count", b"constraint_count", "created", b"created", "framework", b"framework", "has_grammar", b"has_grammar", "inputs", b"inputs", "name", b"name", "noise", b"noise", "public", b"public", "temperature", b"temperature", "training", b"training", "version", b"version", "versions", b"versions", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__created: _TypeAlias = _typing.Literal["created"]  # noqa: Y015
     _WhichOneofArgType__created: _TypeAlias = _typing.Literal["_created", b"_created"]  # noqa: Y015

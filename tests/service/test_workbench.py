@@ -1,0 +1,180 @@
+"""The workbench's sessions, guards and pages, without a browser."""
+
+import html
+import re
+from datetime import timedelta
+
+import httpx
+import pytest
+import wugd
+from wugd import examples
+from wugd.settings import Settings
+from wugd.store import Store, sessions
+
+OWN = {"sec-fetch-site": "same-origin"}
+
+
+@pytest.fixture(scope="module")
+def store(server):
+    return Store(Settings(home=server.home, database_url=None))
+
+
+@pytest.fixture
+def visitor(server):
+    with httpx.Client(base_url=f"{server.url}/workbench", timeout=120, trust_env=False) as client:
+        yield client
+
+
+@pytest.fixture
+def member(server, visitor):
+    assert visitor.post("/sign-in", data={"key": server.key}, headers=OWN).status_code == 303
+    return visitor
+
+
+def test_the_printed_link_signs_in_once(server, visitor):
+    link = re.search(r"\S+sign-in\S+", server.greeting)[0]
+    cookie = visitor.get(link).headers["set-cookie"].lower()
+    assert all(part in cookie for part in ("httponly", "samesite=strict", "path=/workbench"))
+    assert "hádélnak" in visitor.get("/").text
+    assert visitor.get(link).status_code == 303
+    visitor.cookies.clear()
+    assert visitor.get(link).status_code == 401
+    assert not visitor.cookies
+
+
+@pytest.mark.parametrize("path", ["/", "/grammar", "/jobs", "/models/hungarian/file", "/nowhere"])
+def test_every_page_needs_a_session(visitor, path):
+    reply = visitor.get(path)
+    assert reply.status_code == 401
+    assert "Sign in" in reply.text
+    assert "script-src 'self'" in reply.headers["content-security-policy"]
+
+
+def test_the_cookie_does_not_open_the_api(server, member):
+    cookie = "; ".join(f"{name}={value}" for name, value in member.cookies.items())
+    assert server.http.get("/v1/models", headers={"cookie": cookie}).status_code == 401
+
+
+def test_signing_out_ends_the_session_on_the_server(member):
+    kept = dict(member.cookies)
+    member.post("/sign-out", headers=OWN)
+    member.cookies = kept
+    assert member.get("/").status_code == 401
+
+
+def test_a_session_needs_a_key_that_may_write_and_ends_with_it(store, visitor):
+    _, weak = store.keys.create("workbench-weak", "predict")
+    for key in weak, "wrong", "":
+        assert visitor.post("/sign-in", data={"key": key}, headers=OWN).status_code == 401
+    _, secret = store.keys.create("workbench", "write")
+    visitor.post("/sign-in", data={"key": secret}, headers=OWN)
+    assert visitor.get("/models").status_code == 200
+    store.keys.revoke("workbench")
+    store.keys.create("workbench", "write")
+    assert visitor.get("/models").status_code == 401
+
+
+def test_sessions_are_shared_through_the_database_and_expire(database, monkeypatch):
+    one, other = Store(Settings()), Store(Settings())
+    key, secret = one.keys.create("k", "write")
+    code = one.sessions.link(secret)
+    assert other.sessions.key_of(code) is None
+    token = other.sessions.redeem(code)
+    assert one.sessions.key_of(token).name == key.name
+    assert one.sessions.redeem(code) is one.sessions.redeem(token) is None
+    unused = one.sessions.link(secret)
+    for lasts in "LINK_LASTS", "SESSION_LASTS":
+        monkeypatch.setattr(sessions, lasts, timedelta(seconds=-1))
+    assert other.sessions.redeem(one.sessions.link(secret)) is None
+    assert other.sessions.key_of(one.sessions.start(secret)) is None
+    one.keys.revoke("k")
+    assert other.sessions.key_of(token) is other.sessions.redeem(unused) is None
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"sec-fetch-site": "same-site", "sec-fetch-dest": "document"},
+        {"sec-fetch-site": "cross-site"},
+        {"origin": "http://127.0.0.1:1"},
+        {"origin": "null"},
+        {},
+    ],
+)
+def test_a_form_from_another_origin_is_refused(server, member, headers):
+    for path in "/sign-out", "/sign-in":
+        assert member.post(path, data={"key": server.key}, headers=headers).status_code == 403
+    assert member.post("/sign-out", headers={"origin": server.url}).status_code == 303
+
+
+def test_another_origin_may_link_to_a_page_but_not_load_it(member):
+    for destination, status in ("document", 200), ("image", 403), ("iframe", 403), ("empty", 403):
+        headers = {"sec-fetch-site": "same-site", "sec-fetch-dest": destination}
+        assert member.get("/models", headers=headers).status_code == status
+
+
+def test_a_large_or_broken_form_is_refused(visitor):
+    assert visitor.post("/sign-in", data={"key": "k" * (5 << 20)}, headers=OWN).status_code == 413
+    broken = OWN | {"content-type": "multipart/form-data; boundary=x"}
+    assert visitor.post("/sign-in", content=b"no parts", headers=broken).status_code == 422
+
+
+@pytest.mark.parametrize(
+    ("model", "word"),
+    [("hungarian", "hádél"), ("final-devoicing", "bad"), ("lexical-stress", "tapaaˈta")],
+)
+def test_a_words_rows_have_the_models_probabilities_and_harmonies(member, model, word):
+    page = member.get("/", params={"model": model, "words": word}).text
+    rows = re.findall(r'scope="row".*?<bdi>(.*?)</bdi>(.*?)</tr>', page, re.S)
+    (prediction,) = wugd.predict(model, word).predictions
+    weights = wugd.load_model(model).weights
+    columns = re.findall(r'class="mark"><bdi>(.*?)</bdi>', page)
+    assert rows[0][0] == max(prediction.candidates, key=lambda it: it.probability).output
+    for output, cells in rows:
+        *marks, harmony = (float(n or 0) for n in re.findall(r'class="mark">(.*?)<', cells))
+        total = sum(n * weights[name] for n, name in zip(marks, columns, strict=False))
+        assert abs(harmony) == pytest.approx(total, abs=0.0051)
+        for shown in re.findall(r"</progress>(.*?)<", cells):
+            probability = prediction.probabilities[output]
+            assert float(shown.replace("−", "-")) == pytest.approx(probability, abs=5e-4)
+
+
+@pytest.mark.parametrize(
+    ("path", "status", "message"),
+    [
+        ("/?words=h<b>", 422, "h&lt;b&gt;"),
+        ("/?words=" + "hal," * 21, 422, "20 words"),
+        ("/?model=none", 404, "none"),
+        ("/jobs/none", 404, "none"),
+        ("/experiments/none", 404, "none"),
+        ("/models/hungarian?against=lexical-stress", 422, "no constraint in common"),
+    ],
+)
+def test_a_fault_is_told_on_the_page(member, path, status, message):
+    reply = member.get(path)
+    assert reply.status_code == status
+    assert message in re.search(r'class="error".*?</p>', reply.text, re.S)[0]
+
+
+@pytest.mark.parametrize("name", examples.NAMES)
+def test_every_bundled_grammar_opens_in_the_editor(member, name):
+    page = member.get("/grammar", params={"model": name}).text
+    text = html.unescape(re.search(r"<textarea.*?>\n(.*)</textarea>", page, re.S)[1])
+    assert text == examples.grammar(name).text
+    assert "The grammar is sound" in page
+    assert 'class="error"' not in page
+
+
+def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member):
+    form = {"operation": "rank", "grammar": "final-devoicing"}
+    words = ("words.csv", "input,output\nbad,bat\nbad+a,bada\n")
+    place = member.post("/data", data=form, files={"data": words}, headers=OWN).headers["location"]
+    job = re.fullmatch(r"/workbench(/jobs/(\w+))\?of=words.csv", place)
+    *_, status = wugd.watch_job(job[2])
+    assert status.state == "succeeded"
+    strata = wugd.job_result(job[2]).strata
+    assert " ≫ ".join(map(", ".join, strata)) in member.get(job[1]).text
+    assert member.get(f"{job[1]}/grammar.csv").text.splitlines()[1] == f"{strata[0][0]},1"
+    assert member.get(f"{job[1]}/grammar.xlsx").content.startswith(b"PK")
+    assert member.get(f"{job[1]}/pictures.gif").status_code == 422
+    assert member.get(f"{job[1]}/other.txt").status_code == 404
