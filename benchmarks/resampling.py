@@ -71,11 +71,8 @@ def compare(name: str, fits: int, peers: list[float], ours: Callable[[], object]
         ours()
         runs.append((perf_counter() - start, process_time() - used))
     elapsed, cpu = np.min(runs, axis=0)
-    ratios = [
-        f"{duration(fits * it)}: {fits * it / elapsed:.0f}× ({fits * it / cpu:.0f}×)"
-        for it in peers
-    ]
-    print_row([name, f"{duration(elapsed)} ({duration(cpu)})", *ratios])
+    ratios = [cell for it in peers for cell in (duration(fits * it), f"{fits * it / cpu:.0f}×")]
+    print_row([name, duration(cpu), duration(elapsed), *ratios])
 
 
 def main() -> None:
@@ -97,7 +94,7 @@ def main() -> None:
     with threadpool_limits(1):
         refit = [simulated(wugs), simulated(merged(wugs))]
         fold = [left_out(lexicon), left_out(merged(lexicon))]
-    print_header("Task", "wugd (CPU time)", "SciPy loop", "SciPy loop, merged by hand")
+    print_header("Task", "wugd", "Elapsed", "SciPy loop", "Ratio", "Merged by hand", "Ratio")
     trials, stems = as_tableaux(wugs), as_tableaux(lexicon)
     compare(
         f"{REFITS:,} Monte Carlo refits",

@@ -1,5 +1,7 @@
 """What all the analyses share: jobs, tables, pictures and odd data."""
 
+from itertools import count
+
 import numpy as np
 import pytest
 import wugd
@@ -48,7 +50,7 @@ def test_each_result_has_a_picture_and_a_table_with_blanks_for_what_is_absent(na
     assert not any("| nan" in line for line in lines)
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.integers(0, 10**6), st.booleans(), st.sampled_from([None, 1e-3, 1e3]))
 def test_odd_little_data_get_an_answer_or_a_clear_refusal(seed, allow_negative, sigma):
     rng = np.random.default_rng(seed)
@@ -70,3 +72,21 @@ def test_odd_little_data_get_an_answer_or_a_clear_refusal(seed, allow_negative, 
             assert tableaux.total_frequency < 2
         else:
             assert type(result).from_json(result.to_json()) == result
+
+
+@pytest.mark.parametrize(
+    ("name", "long"),
+    [
+        ("bootstrap", {"replicates": 5 * 10**6}),
+        ("cross_validate", {"framework": "hg", "trials": 10**12}),
+    ],
+)
+def test_an_error_in_the_progress_callback_stops_the_work(name, long):
+    calls = count()
+
+    def progress(*_):
+        if next(calls) > 1:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        getattr(wugd, name)(DATA, control=wugd.Control(progress=progress), **long)

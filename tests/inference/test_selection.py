@@ -34,9 +34,12 @@ def test_dropping_each_constraint_shows_which_are_needed(door):
     assert {key: second[key] for key in expected} == approx(expected, abs=1e-4)
 
 
-@pytest.mark.parametrize("direction", ["both", "backward", "forward"])
-def test_stepwise_selection_finds_the_best_subset(door, direction):
-    result = door.call("stepwise", data=data(TWO), direction=direction)
+@pytest.mark.parametrize(
+    ("name", "direction"),
+    [("library", "both"), ("command", "forward"), ("rest", "backward"), ("grpc", "forward")],
+)
+def test_stepwise_selection_finds_the_best_subset(doors, name, direction):
+    result = doors[name].call("stepwise", data=data(TWO), direction=direction)
     assert (list(result["weights"]), result["dropped"]) == (["C1"], ["C2"])
     assert result["aic"] == approx(196.489, abs=1e-3)
     step = ("add", "C1") if direction == "forward" else ("drop", "C2")

@@ -12,12 +12,11 @@ from wugd.operations import replicates
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.data import WithGivenWeights
 from wugd.operations.evaluate import WithWeights
-from wugd.operations.fit import Refitting
 from wugd.operations.replicates import Distribution, Part, Plan, Replicating
 from wugd.statistics.replicates import holm, tails
 
 
-class MonteCarloRequest(Refitting, WithGivenWeights, Replicating):
+class MonteCarloRequest(Replicating, WithGivenWeights):
     temperature: float | None = Field(None, gt=0)
     """Divides the weights that simulate the data. By default 1, or the saved model's."""
     _expected: dict[str, float] = {}

@@ -1,5 +1,6 @@
 """What the bootstrap and the Monte Carlo test share: refits in chunks, and their summary."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +12,8 @@ from wugd._core import MaxEnt, Pool
 from wugd.errors import TooLarge, at
 from wugd.messages import Message, Names, listing
 from wugd.operations.base import Context
-from wugd.statistics.replicates import Values, ordered, quantile
+from wugd.operations.fit import Refitting
+from wugd.statistics.replicates import Values, finite, ordered, quantile
 
 MAX_WEIGHTS = 20_000_000
 """The most refits × constraints that one call holds."""
@@ -37,7 +39,7 @@ class Plan:
     """What simulates the data, unless they are resampled."""
 
 
-class Replicating(Message):
+class Replicating(Refitting):
     replicates: int = Field(1000, ge=1, le=10**7)
     level: float = Field(0.95, gt=0, lt=1)
     """The share of the replicates that lies from `low` to `high`."""
@@ -45,12 +47,8 @@ class Replicating(Message):
     """Also give every replicate's weights."""
     _plan: Plan | None = PrivateAttr(None)
 
-    @property
-    def data_name(self) -> str:
-        raise NotImplementedError
-
-    def make_plan(self, context: Context) -> Plan:
-        raise NotImplementedError
+    @abstractmethod
+    def make_plan(self, context: Context) -> Plan: ...
 
     def plan(self, context: Context) -> Plan:
         self._plan = self._plan or self.make_plan(context)
@@ -107,7 +105,7 @@ class Column:
         tail, rising = (1 - request.level) / 2, self.rising
         return {
             "constraint": self.name,
-            "weight": self.observed if np.isfinite(self.observed) else None,
+            "weight": finite(self.observed),
             "median": quantile(rising, 0.5),
             "low": quantile(rising, tail),
             "high": quantile(rising, 1 - tail),
