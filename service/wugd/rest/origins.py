@@ -11,7 +11,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from wugd.errors import WugdError
 from wugd.experiments.sessions import ID_LENGTH
-from wugd.serving import Service
+from wugd.rest.front import caller_of
+from wugd.serving import Caller, Service
 
 _ROUTES = re.compile(
     r"(?:/v1)?/experiments/(?P<name>[\w.-]{1,64})/(?:welcome|participants|audio/\w+)"
@@ -33,15 +34,16 @@ def with_origins(api: ASGIApp, service: Service) -> ASGIApp:
         saved = service.store.experiments.find(name or "")
         return saved.origins if saved else []
 
-    async def allowed(name: str | None, who: str | None) -> list[str]:
+    async def allowed(caller: Caller, name: str | None, who: str | None) -> list[str]:
         origins, fresh_until = known.get((name, who), ([], 0))
         if monotonic() >= fresh_until:
-            # While the database is away, the last answer stands.
+            # Past the caller's rate, or while the database is away, the last answer stands.
             with suppress(WugdError):
+                await service.access.admit(caller, "public")
                 origins = await asyncio.to_thread(look_up, name, who)
-            if len(known) >= _MAX_KNOWN:
-                known.clear()
-            known[name, who] = origins, monotonic() + _FRESH_SECONDS
+                if len(known) >= _MAX_KNOWN:
+                    known.clear()
+                known[name, who] = origins, monotonic() + _FRESH_SECONDS
         return origins
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
@@ -49,7 +51,7 @@ def with_origins(api: ASGIApp, service: Service) -> ASGIApp:
         if scope["type"] == "http" and (route := _ROUTES.fullmatch(scope["path"])):
             headers = Headers(scope=scope)
             if "origin" in headers and headers.get("sec-fetch-site") != "same-origin":
-                origins = await allowed(route["name"], route["who"])
+                origins = await allowed(caller_of(scope), route["name"], route["who"])
                 inner = CORSMiddleware(
                     api, origins, ["GET", "POST"], ["Content-Type"], expose_headers=["Retry-After"]
                 )
