@@ -18,6 +18,8 @@ NAMES = [
     "simulation",
     "design",
     "experiments",
+    "phonotactics",
+    "phonotactic_defaults",
     "operations",
 ]
 

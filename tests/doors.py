@@ -70,6 +70,10 @@ class Door:
             request[field] = self.upload(request[field])
         if "files" in request:
             request["files"] = list(map(self.upload, request["files"]))
+        for field in request.keys() & {"features", "projections", "ratings", "held_out"}:
+            request[field] = self.upload(request[field])
+        if "ucla_grammar" in request:
+            request["model"] = self.upload(request.pop("ucla_grammar"))
         if "grammar_text" in request:
             request["grammar"] = self.file(request.pop("grammar_text"), "grammar.toml")
         return request
@@ -178,6 +182,11 @@ COMMANDS = {
     "respond": ("participant respond", "participant", "trial", "choice"),
     "get_recording": ("participant recording", "experiment", "audio"),
     "delete_participant": ("participant delete", "participant"),
+    "learn_phonotactics": ("phonotactics learn", "data"),
+    "score_phonotactics": ("phonotactics score", "model", "data"),
+    "sample_phonotactics": ("phonotactics sample", "model"),
+    "evaluate_phonotactics": ("phonotactics evaluate", "model", "data"),
+    "export_phonotactics": ("phonotactics export", "model", "data"),
     "submit_job": (),
     "list_jobs": ("jobs list",),
     "show_job": ("jobs show", "job"),

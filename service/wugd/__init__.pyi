@@ -74,6 +74,11 @@ from .library.models import load_grammar as load_grammar
 from .library.models import load_model as load_model
 from .library.models import save_model as save_model
 from .library.models import show_model as show_model
+from .library.phonotactics import evaluate_phonotactics as evaluate_phonotactics
+from .library.phonotactics import export_phonotactics as export_phonotactics
+from .library.phonotactics import learn_phonotactics as learn_phonotactics
+from .library.phonotactics import sample_phonotactics as sample_phonotactics
+from .library.phonotactics import score_phonotactics as score_phonotactics
 from .library.pictures import draw as draw
 from .library.pictures import pictures as pictures
 from .library.pictures import report as report

@@ -114,6 +114,8 @@ class Grammar:
     @property
     def weights(self) -> list[float | None]: ...
     @property
+    def segments(self) -> list[str]: ...
+    @property
     def is_faithfulness(self) -> list[bool]: ...
     @property
     def warnings(self) -> list[str]: ...
@@ -458,6 +460,64 @@ def ranking_posterior(
 def best_strata(
     tableaux: Tableaux, a_priori: list[tuple[int, int]], seed: int, control: Control | None
 ) -> _BestStrata: ...
+
+_Listed: TypeAlias = tuple[Sequence[str], Sequence[int]]
+"""Words, and their lines in a file."""
+
+class _Class(TypedDict):
+    values: list[tuple[int, bool]]
+    is_complement: bool
+
+class _Projection(TypedDict):
+    values: list[tuple[int, bool]]
+
+class _Ngram(TypedDict):
+    tier: int
+    terms: list[_Class | None]
+    weight: float
+    observed: float
+    expected: float
+    gain: float
+    fitted: float
+
+class _Phonotactics(TypedDict):
+    tiers: list[_Projection]
+    constraints: list[_Ngram]
+    lengths: list[float]
+    log_z: list[float]
+    log_likelihood: float
+    stopped: Literal["exhausted", "constraints", "size"]
+
+class _Scores(TypedDict):
+    penalties: list[float]
+    lengths: list[int]
+    marks: list[list[tuple[int, tuple[int, float]]]]
+
+def learn_phonotactics(
+    chart: Grammar,
+    words: _Listed,
+    counts: Sequence[float],
+    settings: dict[str, object],
+    control: Control | None,
+) -> _Phonotactics: ...
+def natural_classes(chart: Grammar) -> list[tuple[list[tuple[int, bool]], list[int]]]: ...
+def segment_words(grammar: Grammar, words: _Listed, control: Control | None) -> list[str]: ...
+def score_words(
+    grammar: Grammar,
+    weights: Sequence[float],
+    words: _Listed,
+    explain: bool,
+    control: Control | None,
+) -> _Scores: ...
+def word_sums(grammar: Grammar, weights: Sequence[float]) -> list[float]: ...
+def sample_words(
+    grammar: Grammar,
+    weights: Sequence[float],
+    count: int,
+    lengths: tuple[int, int],
+    seed: int,
+    control: Control | None,
+) -> list[str]: ...
 
 @final
 class Typology:

@@ -44,6 +44,11 @@ impl Grammar {
     }
 
     #[getter]
+    fn segments(&self) -> Vec<&str> {
+        self.0.inventory().segments().map(|(symbol, _)| self.0.segment_name(symbol)).collect()
+    }
+
+    #[getter]
     fn is_faithfulness(&self) -> Vec<bool> {
         self.0.is_faithfulness().to_vec()
     }

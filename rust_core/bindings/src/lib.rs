@@ -9,6 +9,7 @@ mod frameworks;
 mod grammar;
 mod grpc;
 mod learners;
+mod phonotactics;
 mod plain;
 mod praat;
 mod predictions;
@@ -36,6 +37,10 @@ mod _core {
     use super::grpc::{GrpcConnection, GrpcStream};
     #[pymodule_export]
     use super::learners::{best_strata, learn_online, rank, ranking_posterior};
+    #[pymodule_export]
+    use super::phonotactics::{
+        learn_phonotactics, natural_classes, sample_words, score_words, segment_words, word_sums,
+    };
     #[pymodule_export]
     use super::praat::{distribute, read_praat_grammar, read_praat_pairs};
     #[pymodule_export]

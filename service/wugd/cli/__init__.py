@@ -18,6 +18,7 @@ from wugd.cli import (
     maxent,
     models,
     participants,
+    phonotactics,
     pictures,
     ranking,
     resampling,
@@ -38,6 +39,7 @@ app.add_typer(files.app)
 app.add_typer(ranking.app)
 app.add_typer(typology.app)
 app.add_typer(simulations.app)
+app.add_typer(phonotactics.app, name="phonotactics")
 app.add_typer(study.app)
 app.add_typer(pictures.app)
 app.add_typer(models.app, name="models")

@@ -1,7 +1,7 @@
 """Feature charts, with the segments down the side or across the top."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from wugd.errors import InvalidInput
@@ -13,7 +13,10 @@ _VALUES = {"+": "+", "-": "-", "−": "-", "–": "-", "0": "0", "0.0": "0", "":
 _SEGMENT_TITLES = {"symbol", "symbols", "segment", "segments", "phoneme", "phonemes", "ipa"}
 # Word edges are supplied wherever a chart is used, so a chart's own rows for them are dropped.
 _NOT_SEGMENTS = {"#", "<#", "#>", "empty"}
-_NOT_FEATURES = {"wb", "wordboundary"}
+
+
+def is_boundary(feature: str) -> bool:
+    return fold(feature) in ("wb", "wordboundary")
 
 
 @dataclass
@@ -32,9 +35,26 @@ class FeatureChart:
             f"{group} have the same features, so they cannot be told apart." for group in groups
         ]
 
+    @property
+    def names(self) -> list[str]:
+        """The features as rules mention them."""
+        return ["_".join(feature.split()) for feature in self.features]
+
+    def signed(self, values: Iterable[tuple[int, bool]]) -> tuple[str, ...]:
+        """Signed features, from their columns and whether each is +."""
+        names = self.names
+        return tuple("-+"[is_plus] + names[column] for column, is_plus in values)
+
+    def matching(self, signed: Iterable[str]) -> set[str]:
+        """The segments that have all these signed features."""
+        names = self.names
+        wanted = [(names.index(value[1:]), value[0]) for value in signed]
+        rows = self.segments.items()
+        return {name for name, row in rows if all(row[k] == sign for k, sign in wanted)}
+
     def as_grammar(self) -> str:
         """The start of a grammar file, to which constraints can be added."""
-        features = ["_".join(feature.split()) for feature in self.features]
+        features = self.names
         margin = max(map(len, self.segments))
         rows = [("", features), *((name, list(values)) for name, values in self.segments.items())]
         lines = (
@@ -68,7 +88,7 @@ def _chart(table: Table, known: set[str]) -> FeatureChart:
                 cause = f"'{name:.60}' is listed twice" if name else "this row has no name"
                 raise table.fault(line, column, cause)
             seen.add(name)
-    kept = [k for k, (name, *_) in enumerate(across) if fold(name) not in _NOT_FEATURES]
+    kept = [k for k, (name, *_) in enumerate(across) if not is_boundary(name)]
     by_segment = zip((name for name, *_ in down), values, strict=True)
     segments = {s: "".join(row[k] for k in kept) for s, row in by_segment if s not in _NOT_SEGMENTS}
     if not segments or not kept:

@@ -3,7 +3,7 @@
 import math
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Any
 
@@ -33,6 +33,59 @@ class WordList:
     frequencies: list[float] | None = None
     counts: dict[str, list[float]] | None = None
     """By allomorph, as the grammar spells it."""
+
+
+@dataclass
+class Forms:
+    """Words as they are heard, with a count or a label for each."""
+
+    name: str
+    lines: list[int]
+    forms: list[str]
+    counts: list[float] = field(default_factory=list)
+    labels: list[str] = field(default_factory=list)
+
+    @property
+    def listed(self) -> tuple[list[str], list[int]]:
+        """As the core takes them."""
+        return self.forms, self.lines
+
+
+def read_counted(source: Source) -> Forms:
+    """A form a row, and perhaps its count."""
+    words = read_words(source)
+    if words.outputs is not None:
+        raise InvalidInput(
+            f"{source.name}: line {words.lines[0]}: only a count may follow a form, not "
+            f"'{words.outputs[0]:.60}'. Put spaces between segments, or choose columns with --range"
+        )
+    counts = words.frequencies or [1.0] * len(words.inputs)
+    return Forms(source.name, words.lines, words.inputs, counts)
+
+
+def read_labelled(source: Source) -> Forms:
+    """A form a row, and perhaps a label, which is text even where it looks like a number."""
+
+    def read(table: Table) -> Forms:
+        header, rows = _plain_header(table)
+        headed = [k for k, role in find_roles(header.cells).items() if role == Role.INPUT]
+        if header.cells and not headed:
+            # Standing above a number does not make a label a title.
+            start = max((row.end for row in table.head if row.line < header.line), default=0)
+            header, rows = Row(0, max(start, table.start), []), [header, *rows]
+        # The UCLA learner's scored words have three rows of headings.
+        while rows and rows[0].cells[:2] == header.cells[:2]:
+            header, *rows = rows
+        if not rows:
+            raise InvalidInput("it has a header but no words")
+        column = [*headed, min(row.indent for row in rows)][0]
+        label = len(header.cells) - 1 if header.cells[-1:] == ["annotation"] else column + 1
+        roles = [Role.INPUT if k in (column, label) else Role.IGNORED for k in range(label + 2)]
+        lines, (forms, labels), _ = table.sheet.columns(header.end, roles, header.cells)
+        _check_filled(table, lines, forms, column, "this row has no form")
+        return Forms(source.name, lines, forms, labels=labels)
+
+    return read_table(source, read)
 
 
 def read_words(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> WordList:

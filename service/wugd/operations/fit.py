@@ -244,7 +244,9 @@ def fit_warnings(found: "_core._Fit", names: Names) -> list[str]:
 
 
 def _training(request: FitRequest, tableaux: Tableaux, result: FitResult) -> Training:
-    training = request.training(FitSettings, tableaux, result.stopped, result.warnings)
+    training = request.training(
+        FitSettings, tableaux.fingerprint(), result.stopped, result.warnings
+    )
     training.log_likelihood = result.log_likelihood
     training.seed = (request.seed or 0) if len(result.objectives) > 1 else None
     return training

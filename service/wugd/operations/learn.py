@@ -187,7 +187,9 @@ def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[Lear
         result.log_likelihood = log_likelihood if math.isfinite(log_likelihood) else None
         result.samples = predictions.samples
     if request.save:
-        training = request.training(LearnSettings, tableaux, result.runs[0].status, result.warnings)
+        training = request.training(
+            LearnSettings, tableaux.fingerprint(), result.runs[0].status, result.warnings
+        )
         training.seed, training.log_likelihood = result.seed, result.log_likelihood
         if framework.kind.noise:
             framework.samples = framework.samples or SAMPLES_OF_SAVED_MODEL

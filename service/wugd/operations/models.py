@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from wugd import examples
-from wugd._core import VERSION, Tableaux
+from wugd._core import VERSION
 from wugd.errors import InvalidInput
 from wugd.frameworks import FrameworkName
 from wugd.grammar import Grammar
@@ -24,11 +24,11 @@ class Saving(Message):
     """Let anyone ask it for predictions, without a key. By default, as its last version did."""
 
     def training(
-        self, settings: type[Message], tableaux: Tableaux, stopped: str, warnings: list[str]
+        self, settings: type[Message], data_hash: str, stopped: str, warnings: list[str]
     ) -> Training:
         """The record of this request, whose `settings` are the fields that shape its result."""
         return Training(
-            data_hash=tableaux.fingerprint(),
+            data_hash=data_hash,
             settings=self.model_dump_json(include=set(settings.model_fields), exclude_none=True),
             stopped=stopped,
             warnings=warnings,

@@ -123,7 +123,9 @@ def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankRes
         result.warnings.append(f"There is no grammar to predict with.{unsaved}")
         return result
     framework = Framework(framework="hg" if request.algorithm == "hg" else "strata")
-    training = request.training(RankSettings, tableaux, result.outcome, result.warnings)
+    training = request.training(
+        RankSettings, tableaux.fingerprint(), result.outcome, result.warnings
+    )
     model = Model(grammar or tableaux, result.weights, training=training, framework=framework)
     predictions = model.evaluate(tableaux, None, context.control) if request.predictions else None
     result.saved = request.save_model(model, context)

@@ -22,6 +22,7 @@ NAMES = (
     "listed-forms",
     "metrical-stress",
     "stress-bias",
+    "english-onsets",
 )
 
 

@@ -56,7 +56,9 @@ impl Automaton {
         let next = |progress: Progress, letter: Letter| match letter {
             Letter::Edge(edge) => (progress.0, progress.1 | edge),
             Letter::Segment(fitting) => {
-                let taken = pass_gap(progress) & fitting;
+                // No match runs on past a word's edge. Knowing so keeps `# [] [] …` small.
+                let is_first = progress.1 >> Symbol::WORD_EDGE.index() & 1 == 1;
+                let taken = pass_gap(if is_first { (1, progress.1) } else { progress }) & fitting;
                 // Place 0 is always reached, since a match may begin anywhere.
                 (1 | taken & repeating | (taken & !repeating) << 1, 0)
             }

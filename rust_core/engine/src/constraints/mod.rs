@@ -17,7 +17,7 @@ pub use automaton::{Automaton, State};
 use bank::{Bank, bits};
 pub use compile::Declared;
 pub use ngrams::Template;
-pub use pattern::{Environment, sequence};
+pub use pattern::{Environment, Pattern, Step, sequence};
 
 use crate::notation::{Domain, Side};
 use crate::segments::{Form, Pair, Symbol, SymbolSet};

@@ -79,7 +79,7 @@ impl Input {
 #[derive(Debug)]
 pub struct Morphology {
     pub inventory: Arc<Inventory>,
-    pub(super) spelling: Spelling,
+    pub spelling: Spelling,
     pub(super) fold_case: bool,
     /// The allomorphs of each named morpheme, then each fixed affix of the frame.
     pub morphemes: Vec<Vec<Allomorph>>,
@@ -161,6 +161,27 @@ impl Morphology {
             side.push(Morpheme::Listed(index));
         }
         Ok(())
+    }
+
+    /// Replaces `segments` with those of a bare word. If it has spaces, they part all its segments.
+    pub fn read_surface(
+        &self,
+        word: &str,
+        normal: &mut String,
+        segments: &mut Vec<Symbol>,
+    ) -> Result<()> {
+        if word.len() > MAX_WORD_BYTES {
+            return Err(too_large!("a word has at most {MAX_WORD_BYTES} bytes"));
+        }
+        normalize(word.trim(), self.fold_case, normal);
+        segments.clear();
+        if normal.is_empty() {
+            Err(invalid!("a word needs a segment"))
+        } else if normal.contains(char::is_whitespace) {
+            normal.split_whitespace().try_for_each(|one| self.spelling.read_whole(one, segments))
+        } else {
+            self.spelling.read(normal, segments)
+        }
     }
 
     pub fn has_allomorphs(&self) -> bool {

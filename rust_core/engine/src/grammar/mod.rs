@@ -4,6 +4,7 @@ mod choices;
 mod explain;
 mod lexicon;
 mod summed;
+mod surface;
 mod tabulate;
 mod word_list;
 
@@ -14,6 +15,7 @@ pub use explain::{Explanation, PlacedMark};
 use lexicon::Lexicon;
 pub use lexicon::{USE_LISTED, most_frequent};
 pub use summed::{Evidence, Shortlist, fingerprint};
+pub use surface::Listed;
 pub use tabulate::Words;
 pub use word_list::{Observations, WordList};
 

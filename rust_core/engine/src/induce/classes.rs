@@ -3,6 +3,7 @@
 use std::iter::from_fn;
 
 use indexmap::IndexMap;
+use serde::Serialize;
 
 use crate::{Result, too_large};
 
@@ -14,8 +15,9 @@ pub type Value = (usize, bool);
 pub const MAX_SEGMENTS: usize = 127;
 const MAX_CLASSES: usize = 3000;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct NaturalClass {
+    #[serde(skip)]
     pub members: Segments,
     /// A shortest conjunction that picks it out or, for a complement, that picks out the rest.
     pub values: Vec<Value>,

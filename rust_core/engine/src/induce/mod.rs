@@ -1,3 +1,4 @@
 //! Learning the constraints themselves.
 
 pub mod classes;
+pub mod phonotactics;

@@ -25,6 +25,10 @@ impl Matcher {
         self.gaps >> gap & 1 == 1
     }
 
+    pub fn is_word_edge(&self) -> bool {
+        self.segments.is_clear() && (0..16).all(|gap| self.matches_gap(gap) == (gap & 1 == 1))
+    }
+
     pub fn tests_edges(&self) -> bool {
         self.gaps != 0
     }

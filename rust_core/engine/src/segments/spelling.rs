@@ -112,6 +112,18 @@ impl Spelling {
         Ok(())
     }
 
+    /// Appends the segments of normalized text that is a single spelling.
+    #[inline]
+    pub fn read_whole(&self, normal: &str, segments: &mut Vec<Symbol>) -> Result<()> {
+        let rest = self.read_one(normal, segments)?;
+        if rest.is_empty() {
+            return Ok(());
+        }
+        self.read(rest, segments)?;
+        let typed: String = normal.nfc().collect();
+        Err(invalid!("unknown segment '{typed}'; declare it, or put a space after every segment"))
+    }
+
     /// Reads one spelling, or some spaces, and returns what follows.
     #[inline]
     fn read_one<'t>(&self, text: &'t str, segments: &mut Vec<Symbol>) -> Result<&'t str> {

@@ -1,0 +1,1 @@
+"""Learning a phonotactic grammar from words, and putting one to use."""

@@ -1,0 +1,95 @@
+"""The UCLA learner's files, in and out."""
+
+import pytest
+import wugd
+from toy_language import CHART, HARMONIC, UCLA_GRAMMAR, UCLA_PROJECTIONS
+from wugd import InvalidInput, Source
+
+WORDS = ["m u", "p e", "p u t i", "p t", "i"]
+PENALTIES = [2, 0.25, 3.5, 7.25, 0]
+
+
+def score(grammar, words=WORDS, projections=UCLA_PROJECTIONS, chart=CHART):
+    files = {"features": Source(chart), "projections": Source(projections, "tiers.txt")}
+    return wugd.score_phonotactics(Source(grammar, "grammar.txt"), words, **files).scores
+
+
+def penalties(*arguments, **options):
+    return [it.penalty for it in score(*arguments, **options)]
+
+
+@pytest.mark.parametrize(
+    "grammar",
+    [
+        UCLA_GRAMMAR,
+        UCLA_GRAMMAR.replace("\t", "  "),
+        UCLA_GRAMMAR.replace("\n", "\r\n\r\n").replace("-", "−").replace(".", ","),
+        "My grammar\n\n" + UCLA_GRAMMAR.replace("\t", ";").replace("nasal", "Nasal"),
+    ],
+)
+def test_a_grammar_scores_words_and_a_complement_never_has_the_edge(grammar):
+    assert penalties(grammar) == PENALTIES
+
+
+def test_the_gain_based_dialect_has_wildcards_that_match_edges_too():
+    grammar = (
+        "projection\tconstraint\tweight\tobserved\theldoutPlog\n"
+        "default\t[+labial][]\t1\t40,131\tnull\n"
+        "default\t[][][+high]\t10\t1,113\tnull\n"
+        "+syllabic\t[+wb][][+wb]\t100\t355\tnull\n"
+        "+syllabic\t[+wb][]\t1000\t355\tnull\n"
+    )
+    tiers = "default\tany\tall\t3\n+syllabic\t+syllabic\twb,back,high\t2\t3\n"
+    assert penalties(grammar, ["p", "i", "t i", "e m e"], tiers) == [1001, 1100, 1110, 1001]
+
+
+def test_boundaries_are_supplied_and_segments_may_have_several_letters():
+    chart = "\tvoice\tnasal\np\t-\t-\nts\t-\t-\nm\t+\t+\n"
+    grammar = UCLA_GRAMMAR.splitlines()[0]
+    assert penalties(grammar, ["m p", "p m", "mts"], "", chart) == [2, 0, 2]
+
+
+def test_labels_are_text_even_where_they_look_like_numbers():
+    found = score(UCLA_GRAMMAR, Source("m u\tgood\t\t\np e \t1\ni\n"))
+    assert [(it.form, it.label) for it in found] == [("m u", "good"), ("p e", "1"), ("i", None)]
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("*[+voice]\t(tier=default)\t1", "line 5: the chart has no feature 'voice'"),
+        ("*[+nasal]\t(tier=Vowel)\t1", r"no segment on the tier 'Vowel' is \[\+nasal\]"),
+        ("*[+nasal]\t(tier=Nose)\t1", "the tier 'Nose' is not defined"),
+        ("*[+nasal]\t(tier=default)\theavy", "a row has a constraint, its tier and its weight"),
+        ("*[+nasal][+word_boundary][+nasal]\t(tier=default)\t1", "boundaries only at its ends"),
+    ],
+)
+def test_a_faulty_row_is_named(row, message):
+    with pytest.raises(InvalidInput, match=f"grammar.txt: .*{message}"):
+        score(UCLA_GRAMMAR + row)
+
+
+def test_a_faulty_tier_is_named():
+    with pytest.raises(InvalidInput, match=r"tiers\.txt: line 2: write a tier as"):
+        score(UCLA_GRAMMAR, projections=UCLA_PROJECTIONS + "Nose\n")
+
+
+def test_a_tier_keeps_only_its_own_features_and_its_name():
+    tiers = Source("Vowel +syllabic : high, word_boundary  Grams: 4\n")
+    learned = wugd.learn_phonotactics(HARMONIC, Source(CHART), projections=tiers)
+    assert not any("back" in it.name for it in learned.details if it.tier == "Vowel")
+    assert learned.warnings == ["Constraints have at most 3 classes, on the tier Vowel too."]
+
+
+def test_a_learned_grammar_goes_to_the_ucla_files_and_back():
+    learned = wugd.learn_phonotactics(HARMONIC, Source(CHART))
+    grammar, tiers, chart = (
+        wugd.export_phonotactics(learned.model, to).text
+        for to in ("grammar", "projections", "features")
+    )
+    assert chart == CHART
+    own = wugd.score_phonotactics(learned.model, WORDS).scores
+    assert penalties(grammar, WORDS, tiers, chart) == [it.penalty for it in own]
+    assert wugd.export_phonotactics(learned.model, "wugd").text == learned.grammar
+    with pytest.raises(InvalidInput, match=r"constraint FinalVoice: .* only rows of feature"):
+        wugd.export_phonotactics("final-devoicing")
