@@ -128,6 +128,12 @@ class Grammar:
         """Whether it generates all strings."""
     @property
     def waits_for_data(self) -> bool: ...
+    @property
+    def allomorph_segments(self) -> list[list[list[str]]]: ...
+    def class_terms(self) -> list[str]:
+        """A term for each named class, and for each value of each feature in the chart."""
+    def members(self, terms: Sequence[str]) -> list[list[str]]:
+        """Each term's segments: none if it is faulty, or depends on tags or stress."""
     def attested_in(self, words: _Words) -> str:
         """The grammar file, with each `attested = true` replaced by the n-grams found."""
     def tableaux(self, words: _Inputs | _Words, control: Control | None) -> Tableaux: ...
@@ -141,6 +147,50 @@ class Grammar:
     def predict(
         self, words: _Inputs | _Words, maxent: MaxEnt, top: int, control: Control | None
     ) -> Predictions: ...
+
+class _SearchClass(TypedDict):
+    segments: list[int]
+    terms: int
+
+class _SearchPlan(TypedDict):
+    frames: list[tuple[str, int]]
+    segments: int
+    classes: list[_SearchClass]
+
+class _SearchTest(TypedDict):
+    weights: list[float]
+    permutations: int
+    seed: int
+    top: int
+
+class _Context(TypedDict):
+    frame: int
+    classes: list[int]
+    handicap: float
+    p: float
+
+class _Contexts(TypedDict):
+    contexts: list[_Context]
+    shuffled: int
+
+@final
+class EnvironmentSearch:
+    """`probing` ends in a rule for each segment in each hole of each frame."""
+
+    def __new__(
+        cls,
+        probing: Grammar,
+        words: _Words,
+        tableaux: Tableaux,
+        plan: _SearchPlan,
+        control: Control | None,
+    ) -> EnvironmentSearch: ...
+    @property
+    def context_counts(self) -> list[int]: ...
+    def run(self, tableaux: Tableaux, test: _SearchTest, control: Control | None) -> _Contexts: ...
+
+def inputs_decided(tableaux: Tableaux) -> list[int]:
+    """By constraint: in how many observed tableaux it tells some candidates from others."""
 
 class _Parse(TypedDict):
     output: str

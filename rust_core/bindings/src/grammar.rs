@@ -78,6 +78,19 @@ impl Grammar {
         self.0.waits_for_data()
     }
 
+    #[getter]
+    fn allomorph_segments(&self) -> Vec<Vec<Vec<&str>>> {
+        self.0.allomorph_segments()
+    }
+
+    fn class_terms(&self, py: Python<'_>) -> PyResult<Vec<String>> {
+        run(py, None, |_| self.0.class_terms())
+    }
+
+    fn members(&self, py: Python<'_>, terms: Vec<PyBackedStr>) -> PyResult<Vec<Vec<String>>> {
+        run(py, None, |_| self.0.members(&borrow(&terms)))
+    }
+
     fn attested_in(&self, py: Python<'_>, words: Table) -> PyResult<String> {
         run(py, None, |_| words.lend(|list| self.0.attested_in(list)))
     }
@@ -187,7 +200,7 @@ impl Given {
 
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
-struct Table {
+pub struct Table {
     unit: String,
     numbers: Vec<usize>,
     inputs: Vec<PyBackedStr>,
@@ -198,7 +211,10 @@ struct Table {
 }
 
 impl Table {
-    fn lend<T>(&self, borrower: impl FnOnce(&WordList) -> engine::Result<T>) -> engine::Result<T> {
+    pub fn lend<T>(
+        &self,
+        borrower: impl FnOnce(&WordList) -> engine::Result<T>,
+    ) -> engine::Result<T> {
         let Self { frequencies, own_candidates, .. } = self;
         let outputs = self.outputs.as_deref().map(borrow);
         let counts: Vec<_> = self.counts.iter().map(|(name, n)| (&**name, n.clone())).collect();

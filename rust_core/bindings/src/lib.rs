@@ -4,6 +4,7 @@ mod call;
 mod choices;
 mod design;
 mod encode;
+mod environments;
 mod fit;
 mod frameworks;
 mod grammar;
@@ -27,6 +28,8 @@ mod _core {
     use super::choices::{best_parses, sample_outputs};
     #[pymodule_export]
     use super::design::{Adviser, Experiments, WugMaker};
+    #[pymodule_export]
+    use super::environments::{EnvironmentSearch, inputs_decided};
     #[pymodule_export]
     use super::fit::{covariance, fit};
     #[pymodule_export]

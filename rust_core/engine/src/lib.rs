@@ -27,6 +27,7 @@ pub mod praat;
 
 pub mod frameworks;
 
+pub mod environments;
 pub mod typology;
 
 pub mod optimize;

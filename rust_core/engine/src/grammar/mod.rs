@@ -3,6 +3,7 @@
 mod choices;
 mod explain;
 mod lexicon;
+mod probe;
 mod summed;
 mod surface;
 mod tabulate;
@@ -14,6 +15,7 @@ pub use choices::{Choice, Choices, WithHeard};
 pub use explain::{Explanation, PlacedMark};
 use lexicon::Lexicon;
 pub use lexicon::{USE_LISTED, most_frequent};
+pub use probe::Probed;
 pub use summed::{Evidence, Shortlist, fingerprint};
 pub use surface::Listed;
 pub use tabulate::Words;

@@ -1,0 +1,95 @@
+//! What a program needs to write rules for a grammar, and to see where they apply.
+
+use super::tabulate::Tabulator;
+use super::{Grammar, WordList, Words};
+use crate::notation::{GrammarFile, Parsed, Typed};
+use crate::segments::{Classes, Symbol};
+use crate::{Control, Result};
+
+/// This many marks count as one candidate of the budget.
+const MARKS_PER_CANDIDATE: usize = 8;
+
+/// A mark on one of a tableau's parses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Probed {
+    pub parse: u32,
+    pub position: u32,
+    /// Counted from the first probe.
+    pub probe: u32,
+}
+
+impl Grammar {
+    /// A term for each named class, and for each value of each feature in the chart.
+    pub fn class_terms(&self) -> Result<Vec<String>> {
+        self.with_file(|file| {
+            let named = file.segments.keys().chain(file.classes.keys());
+            let chart = file.chart.as_ref().map_or("", |chart| chart.get_ref().trim_start());
+            let features = chart.lines().take(1).flat_map(str::split_whitespace);
+            let values = features.flat_map(|name| [format!("[+{name}]"), format!("[-{name}]")]);
+            Ok(named.map(|name| name.get_ref().clone()).chain(values).collect())
+        })
+    }
+
+    /// Each term's segments. It has none if it is faulty, or if it depends on more than which
+    /// segment it meets, as a tag or a stress does.
+    pub fn members(&self, terms: &[&str]) -> Result<Vec<Vec<String>>> {
+        let inventory = &*self.generator.morphology.inventory;
+        self.with_file(|file| {
+            let classes = Classes::new(&self.source, file, inventory)?;
+            let members = |term: &str| {
+                let set = classes.segments(Typed::whole(term)).ok()?;
+                let all = inventory.segments().enumerate();
+                let (numbers, names): (Vec<_>, Vec<_>) = all
+                    .filter(|(_, (symbol, _))| set.contains(symbol.index()))
+                    .map(|(number, (_, name))| (number, name.to_owned()))
+                    .unzip();
+                (inventory.set_of(numbers) == set).then_some(names)
+            };
+            Ok(terms.iter().map(|term| members(term).unwrap_or_default()).collect())
+        })
+    }
+
+    fn with_file<T>(&self, read: impl FnOnce(&GrammarFile) -> Parsed<T>) -> Result<T> {
+        let found = GrammarFile::parse(&self.source).and_then(|file| read(&file));
+        found.map_err(|fault| fault.locate(&self.source))
+    }
+
+    /// The segments of each of [`Grammar::allomorphs`].
+    pub fn allomorph_segments(&self) -> Vec<Vec<Vec<&str>>> {
+        let morphology = &self.generator.morphology;
+        let inventory = &morphology.inventory;
+        let name =
+            |&symbol: &Symbol| inventory.segment_name(inventory.alphabet.parts(symbol).segment);
+        let morphemes = morphology.morphemes.iter().filter(|all| all.len() > 1);
+        morphemes
+            .map(|all| all.iter().map(|it| it.segments.iter().map(name).collect()).collect())
+            .collect()
+    }
+
+    /// For each tableau of a word list, the marks of the grammar's last rules, its `probes`, in
+    /// order. A tableau without observations gets none.
+    pub fn probe(
+        &self,
+        list: &WordList,
+        probes: usize,
+        control: &Control,
+    ) -> Result<Vec<Vec<Probed>>> {
+        let first = self.constraints.width().saturating_sub(probes);
+        let close = |tabulator: &mut Tabulator| {
+            let mut found = Vec::new();
+            let is_observed = tabulator.frequencies.iter().any(|&frequency| frequency > 0.0);
+            for parse in 0..if is_observed { tabulator.frequencies.len() } else { 0 } {
+                let (form, before) = (&tabulator.candidates.as_slice()[parse].form, found.len());
+                self.constraints.walk(form, &mut tabulator.tally, |position, marks| {
+                    let probes = marks.iter().filter_map(|mark| mark.0.checked_sub(first));
+                    let (parse, position) = (parse as u32, position as u32);
+                    found.extend(probes.map(|k| Probed { parse, position, probe: k as u32 }));
+                });
+                tabulator.spend((found.len() - before) / MARKS_PER_CANDIDATE)?;
+            }
+            found.sort_unstable();
+            Ok(Some(found))
+        };
+        Ok(self.tabulate(Words::Observed(list), f64::INFINITY, control, close)?.1)
+    }
+}
