@@ -66,7 +66,14 @@ class Door:
             request["languages"] = [self.upload(it["data"]) for it in request["languages"]]
         if "weights_file" in request:
             request["weights"] = self.upload(request.pop("weights_file"))
-        for field in request.keys() & {"distribution", "prior", "lexicon", "choices", "ngrams"}:
+        for field in request.keys() & {
+            "distribution",
+            "prior",
+            "lexicon",
+            "choices",
+            "ngrams",
+            "features",
+        }:
             request[field] = self.upload(request[field])
         if "files" in request:
             request["files"] = list(map(self.upload, request["files"]))
@@ -163,6 +170,9 @@ COMMANDS = {
     "power": ("design power", "model", "constraints"),
     "next_items": ("design next", "model"),
     "rehearse": ("design rehearse", "model"),
+    "score": ("score", "model", "data"),
+    "scale": ("scale", "model", "data"),
+    "environments": ("environments", "data"),
     "study": ("study", "name"),
     "draw": ("draw", "pictures"),
     "report": ("report", "operation", "result"),
@@ -256,8 +266,10 @@ def _option(field, value):
         return [f"{flag}={pair['higher']} >> {pair['lower']}" for pair in value]
     if field == "compare":
         return [f"{flag}={pair['first']} vs {pair['second']}" for pair in value]
-    if field in ("rivals", "contexts"):
+    if field in ("rivals", "contexts", "frames"):
         return [f"{flag.removesuffix('s')}={item}" for item in value]
+    if field == "multipliers":
+        return [f"--multiplier={it['name']}={','.join(it['constraints'])}" for it in value]
     if field in ("scored", "always", "groups", "seen", "alternating"):
         return [f"{flag}={word}" for word in value]
     if field == "cores":

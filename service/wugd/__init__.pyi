@@ -44,6 +44,9 @@ from .library.files import read_weights as read_weights
 from .library.files import read_words as read_words
 from .library.files import to_frame as to_frame
 from .library.files import write as write
+from .library.findings import environments as environments
+from .library.findings import scale as scale
+from .library.findings import score as score
 from .library.hidden import explain as explain
 from .library.hidden import parse as parse
 from .library.hidden import sample as sample

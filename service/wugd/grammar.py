@@ -1,7 +1,10 @@
 """A grammar file, compiled, and word lists as it reads them."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
+from functools import partial
 
 from wugd import _core
 from wugd._core import Control, MaxEnt, Predictions, Tableaux
@@ -41,6 +44,17 @@ class Grammar:
 
     def __reduce__(self) -> tuple[type["Grammar"], tuple[object, ...]]:
         return Grammar, (self.text, self.name, self.lexicon)
+
+    def extended(self, constraints: Mapping[str, Mapping[str, str]]) -> "Grammar":
+        """With more constraints, each given as its keys in a grammar file."""
+        # TOML's strings take JSON's escapes.
+        quoted = partial(json.dumps, ensure_ascii=False)
+        tables = (
+            f"\n[constraints.{quoted(name)}]\n"
+            + "".join(f"{key} = {quoted(value)}\n" for key, value in keys.items())
+            for name, keys in constraints.items()
+        )
+        return Grammar(self.text + "".join(tables), self.name, self.lexicon)
 
     def tableaux(
         self,
@@ -95,6 +109,18 @@ class Corpus:
     def predict(self, maxent: MaxEnt, control: Control | None = None) -> Predictions:
         with at(self._name):
             return self.grammar.compiled.predict(self._words, maxent, SHORTLIST, control)
+
+    def under(self, grammar: Grammar) -> "Corpus":
+        """The same words, for an extension of the grammar."""
+        other = copy(self)
+        other.grammar = grammar
+        return other
+
+    def environments(
+        self, probing: Grammar, plan: "_core._SearchPlan", control: Control | None
+    ) -> "_core.EnvironmentSearch":
+        tableaux = self.tableaux(control)
+        return _core.EnvironmentSearch(probing.compiled, self._words, tableaux, plan, control)
 
     def list_forms(self, control: Control | None = None) -> None:
         """Give the grammar a lexicon: each input with its most frequent output."""

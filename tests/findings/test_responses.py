@@ -30,6 +30,14 @@ def test_named_columns_and_missed_trials():
     assert (chosen.outputs, chosen.notes) == (["nak", "na"], ["Left out 1 row with no choice."])
 
 
+def test_only_some_rows():
+    rows = ["a,x,item,TRUE", "b,y,filler,TRUE", "c,z,item,FALSE", "d,w,check,TRUE"]
+    exported = Source("\n".join(["input,choice,kind,passed_checks", *rows]))
+    assert wugd.read_choices(exported).items == ["a"]
+    chosen = wugd.read_choices(exported, where={"Kind": "Item"})
+    assert (chosen.items, chosen.notes) == (["a", "c"], ["Left out 2 rows without Kind=Item."])
+
+
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [

@@ -12,6 +12,7 @@ from wugd.cli import (
     design,
     experiments,
     files,
+    findings,
     hidden,
     jobs,
     keys,
@@ -40,6 +41,7 @@ app.add_typer(ranking.app)
 app.add_typer(typology.app)
 app.add_typer(simulations.app)
 app.add_typer(phonotactics.app, name="phonotactics")
+app.add_typer(findings.app)
 app.add_typer(study.app)
 app.add_typer(pictures.app)
 app.add_typer(models.app, name="models")

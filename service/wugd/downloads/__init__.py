@@ -73,7 +73,7 @@ def _cause(error: Exception) -> str:
     """Without the address, since a mirror's may hold a password and callers see this."""
     from requests import HTTPError, RequestException
 
-    if isinstance(error, HTTPError):
+    if isinstance(error, HTTPError) and error.response is not None:
         return f"the server answered {error.response.status_code}"
     if isinstance(error, RequestException):
         return "the server could not be reached, or stopped answering"

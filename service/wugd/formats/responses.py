@@ -1,8 +1,10 @@
 """Tables of an experiment's responses: a row for each rating or choice, or for each item's mean."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
+from typing import Literal
 
 from wugd.errors import InvalidInput
 from wugd.formats.headings import Role, find_roles, fold
@@ -15,12 +17,16 @@ _USUAL = {
     "item": ("wug", "stimulus", "form", "onset"),
     "output": ("derivative",),
     "choice": ("choice", "chosen", "optionchosen", "response", "answer"),
+    "count": ("count", "counts", "n", "tokens", "frequency", "freq"),
     "rating": ("rating", "meanrating", "response", "judgment", "judgement", "acceptability"),
 }
-_NUMBERS = ("rating", "versus")
+_NUMBERS = ("rating", "versus", "count")
+_TRIALS = {"participant", "subject", "trial"}
 # Numbers that are never a rating.
-_COUNTERS = ("", "participant", "subject", "trial", "id", "row", "index")
-_MAX_RATING = 1e100
+_COUNTERS = {"", "id", "row", "index", *_TRIALS}
+# wugd's own experiments also export fillers, attention checks, and those who failed them.
+_EXPORTED = {"kind": "item", "passed_checks": "TRUE"}
+_MAX_NUMBER = 1e100
 
 
 @dataclass
@@ -33,7 +39,11 @@ class Responses:
     outputs: list[str] | None
     """What was chosen or, if the table says, which of the item's outputs was rated."""
     ratings: list[float] | None
+    counts: list[float] | None
+    """How often each choice was made, if the rows are not single trials."""
     groups: list[str] | None
+    heading: str
+    """That of the ratings or choices."""
     notes: list[str] = field(default_factory=list)
 
 
@@ -45,48 +55,124 @@ def read_ratings(
     versus: str | None = None,
     output: str | None = None,
     group: str | None = None,
+    where: Mapping[str, str] | None = None,
 ) -> Responses:
     """Each option is a column's heading. A rating in `versus` is subtracted, giving a preference.
+    Only rows are read that have the cells in `where`, which are by heading.
 
     Without headings, the items are the first column of text, and the ratings the next of numbers.
     """
     named = {"item": item, "rating": rating, "versus": versus, "output": output, "group": group}
-    return read_table(source, lambda table: _read(table, named, "rating"))
+    return read_table(source, lambda table: _read(table, named, "rating", where))
 
 
 def read_choices(
-    source: Source, *, item: str | None = None, choice: str | None = None, group: str | None = None
+    source: Source,
+    *,
+    item: str | None = None,
+    choice: str | None = None,
+    group: str | None = None,
+    where: Mapping[str, str] | None = None,
 ) -> Responses:
-    """A row for each trial. Each option is a column's heading."""
-    named = {"item": item, "choice": choice, "group": group}
-    return read_table(source, lambda table: _read(table, named, "choice"))
+    """A row for each trial, or with a count. The options are as for `read_ratings`."""
+    named = {"item": item, "choice": choice, "count": None, "group": group}
+    return read_table(source, lambda table: _read(table, named, "choice", where))
 
 
-def _read(table: Table, named: Mapping[str, str | None], answer: str) -> Responses:
+def read_groups(source: Source, group: str) -> dict[str, str]:
+    """Each item's cell under this heading, in a table of any other kind."""
+
+    def read(table: Table) -> dict[str, str]:
+        rows, groups = _read(table, {"item": None, "group": group}, "group"), dict[str, str]()
+        for line, item, name in zip(rows.lines, rows.items, rows.groups or [], strict=True):
+            if groups.setdefault(item, name) != name:
+                raise InvalidInput(f"line {line}: '{item:.60}' is in two groups")
+        return groups
+
+    return read_table(source, read)
+
+
+def kind_of(source: Source) -> Literal["choice", "rating"] | None:
+    """Which of the two a file's headings announce, with choices first."""
+
+    def kind(table: Table) -> Literal["choice", "rating"]:
+        header, rows = _header(table, [])
+        folded = list(map(fold, header.cells))
+        if any(w in _USUAL["choice"] and not _holds_numbers(rows, k) for k, w in enumerate(folded)):
+            return "choice"
+        if any(word in _USUAL["rating"] or _is_rating(word) for word in folded):
+            return "rating"
+        raise Unrecognised
+
+    try:
+        return read_table(source, kind)
+    except InvalidInput:
+        # Whichever reader is tried next reports what is wrong with the file.
+        return None
+
+
+def _is_rating(heading: str) -> bool:
+    return heading.startswith("rating") or heading.endswith(("rating", "ratings"))
+
+
+def _holds_numbers(rows: list[Row], column: int) -> bool:
+    cells = [row.cell(column) for row in rows if not _is_missing(row.cell(column), "rating")]
+    return 2 * sum(map(is_number, cells)) > len(cells)
+
+
+def _read(
+    table: Table,
+    named: Mapping[str, str | None],
+    answer: str,
+    where: Mapping[str, str] | None = None,
+) -> Responses:
     header, rows = _header(table, [heading for heading in named.values() if heading])
     columns = _columns(header, rows, named, answer)
-    lines, cells = _labels(table, header, columns)
-    answers = [cells[part] for part in (answer, "versus") if part in cells]
-    missing = {cell for cell in set().union(*answers) if _is_missing(cell, answer)}
-    is_answered = [missing.isdisjoint(row) for row in zip(*answers, strict=True)]
-    skipped = is_answered.count(False)
-    lines = list(compress(lines, is_answered))
-    cells = {part: list(compress(column, is_answered)) for part, column in cells.items()}
+    if not where and _EXPORTED.keys() <= set(map(str.lower, header.cells)):
+        where = _EXPORTED
+    tests = {f"{heading}={cell}": (heading, cell) for heading, cell in (where or {}).items()}
+    tested = {test: _headed(header, "where", heading) for test, (heading, _) in tests.items()}
+    lines, cells = _labels(table, header, columns | tested)
+    is_kept, notes = [True] * len(lines), []
+
+    def leave_out(column: list[str], is_bad: Callable[[str], bool], why: str) -> None:
+        bad = set(filter(is_bad, set(column)))
+        rows = [row for row, cell in enumerate(column) if cell in bad and is_kept[row]]
+        notes.extend([f"Left out {len(rows):,} row{'s' * (len(rows) > 1)} {why}."] * bool(rows))
+        for row in rows:
+            is_kept[row] = False
+
+    for test, (_, wanted) in tests.items():
+        leave_out(cells.pop(test), partial(_differs, wanted), f"without {test}")
+    for part in filter(cells.__contains__, (answer, "versus")):
+        leave_out(cells[part], partial(_is_missing, answer=answer), f"with no {answer}")
+    lines = list(compress(lines, is_kept))
+    cells = {part: list(compress(column, is_kept)) for part, column in cells.items()}
     if not lines:
-        raise InvalidInput(f"no row has a {answer}")
+        raise InvalidInput(f"no row has a {answer}" + "".join(f" and {test}" for test in tests))
     for part in ("item", "output", "group"):
         if "" in cells.get(part, ()):
             line = lines[cells[part].index("")]
             raise table.fault(line, columns[part], f"this row has a {answer} but no {part}")
+    numbers = _numbers(table, header, columns, lines, cells, bool(notes))
+    ratings = numbers.get("rating")
+    if ratings and "versus" in numbers:
+        ratings = [own - rival for own, rival in zip(ratings, numbers["versus"], strict=True)]
     return Responses(
         table.source.name,
         lines,
         cells["item"],
         cells.get("choice", cells.get("output")),
-        _ratings(table, header, columns, lines, cells, skipped > 0) if "rating" in cells else None,
+        ratings,
+        numbers.get("count"),
         cells.get("group"),
-        [f"Left out {skipped:,} row{'s' * (skipped > 1)} with no {answer}."] * bool(skipped),
+        header.cell(columns[answer]),
+        notes,
     )
+
+
+def _differs(wanted: str, cell: str) -> bool:
+    return cell.casefold() != wanted.strip().casefold()
 
 
 def _is_missing(cell: str, answer: str) -> bool:
@@ -110,30 +196,33 @@ def _labels(
     return lines, {part: by_column[column] for part, column in columns.items()}
 
 
-def _ratings(
+def _numbers(
     table: Table,
     header: Row,
     columns: Mapping[str, int],
     lines: list[int],
     cells: Mapping[str, list[str]],
     has_gaps: bool,
-) -> list[float]:
+) -> dict[str, list[float]]:
     """The sheet reads numbers a column at a time, which settles their decimal mark."""
-    parts = {columns[part]: part for part in _NUMBERS if part in columns}
-    roles, start = _by_column(header, dict.fromkeys(parts, Role.NUMBER)), header.end
+    parts = dict(sorted((columns[part], part) for part in _NUMBERS if part in columns))
+    if not parts:
+        return {}
+    chosen = {k: Role.FREQUENCY if part == "count" else Role.NUMBER for k, part in parts.items()}
+    # Each row has an item, so with that column no row is passed over as blank.
+    roles, start = _by_column(header, chosen | {columns["item"]: Role.INPUT}), header.end
     if has_gaps:
-        blank = [""] * len(lines)
-        kept = (cells[parts[k]] if k in parts else blank for k in range(max(parts) + 1))
-        rows = map(list, zip(*kept, strict=True))
+        kept, blank = {k: cells[part] for part, k in columns.items()}, [""] * len(lines)
+        rows = map(list, zip(*(kept.get(k, blank) for k in range(max(kept) + 1)), strict=True))
         table, start = table.rewritten(zip(lines, rows, strict=True)), 0
-    _, _, numbers = table.sheet.columns(start, roles, header.cells)
-    by_part = {parts[k]: column for k, column in zip(sorted(parts), numbers, strict=True)}
-    pairs = zip(by_part["rating"], by_part.get("versus", [0.0] * len(lines)), strict=True)
-    ratings = [(own or 0.0) - (rival or 0.0) for own, rival in pairs]
-    if abs(largest := max(ratings, key=abs)) > _MAX_RATING:
-        cause = f"a rating is at most {_MAX_RATING:g} in size"
-        raise table.fault(lines[ratings.index(largest)], columns["rating"], cause)
-    return ratings
+    _, _, read = table.sheet.columns(start, roles, header.cells)
+    numbers = {}
+    for (column, part), values in zip(parts.items(), read, strict=True):
+        numbers[part] = [value or 0.0 for value in values]
+        if abs(largest := max(numbers[part], key=abs)) > _MAX_NUMBER:
+            cause = f"a number is at most {_MAX_NUMBER:g} in size"
+            raise table.fault(lines[values.index(largest)], column, cause)
+    return numbers
 
 
 def _header(table: Table, named: list[str]) -> tuple[Row, list[Row]]:
@@ -156,25 +245,31 @@ def _header(table: Table, named: list[str]) -> tuple[Row, list[Row]]:
     return Row(0, start, []), wide
 
 
+def _known(header: Row) -> str:
+    headings = listing([f"'{cell:.40}'" for cell in header.cells if cell])
+    return f"its headings are {headings}" if headings else "it has no header"
+
+
+def _headed(header: Row, option: str, heading: str) -> int:
+    found = [k for k, cell in enumerate(header.cells) if fold(cell) == fold(heading)]
+    if len(found) != 1:
+        how = "several columns are" if found else "no column is"
+        raise Unrecognised(f"{option}: {how} headed '{heading:.60}'; {_known(header)}")
+    return found[0]
+
+
 def _columns(
     header: Row, rows: list[Row], named: Mapping[str, str | None], answer: str
 ) -> dict[str, int]:
     folded = [fold(cell) for cell in header.cells]
-    headings = listing([f"'{cell:.40}'" for cell in header.cells if cell])
-    known = f"its headings are {headings}" if headings else "it has no header"
-    columns: dict[str, int] = {}
-    for part, heading in named.items():
-        if heading and folded.count(fold(heading)) != 1:
-            how = "several columns are" if fold(heading) in folded else "no column is"
-            raise Unrecognised(f"{part}: {how} headed '{heading:.60}'; {known}")
-        if heading:
-            columns[part] = folded.index(fold(heading))
-    if "versus" in columns and columns.get("rating", columns["versus"]) == columns["versus"]:
-        raise InvalidInput("versus: name another column as the rating to subtract it from")
+    known = _known(header)
+    columns = {part: _headed(header, part, heading) for part, heading in named.items() if heading}
+    if len({k for part, k in columns.items() if part != "group"}) < len(columns.keys() - {"group"}):
+        raise InvalidInput(f"{listing(list(columns))} must name different columns")
+    if "versus" in columns and "rating" not in columns:
+        raise InvalidInput("versus: name the column to subtract it from, with --rating")
 
-    def holds_numbers(column: int) -> bool:
-        cells = [row.cell(column) for row in rows if not _is_missing(row.cell(column), "rating")]
-        return 2 * sum(map(is_number, cells)) > len(cells)
+    holds_numbers = partial(_holds_numbers, rows)
 
     # An item may also be a group; no other column serves twice.
     def free() -> list[int]:
@@ -184,7 +279,7 @@ def _columns(
 
     def headed(part: str) -> list[int]:
         found = [folded.index(word) for word in _USUAL[part] if word in folded]
-        return [k for k in found if k in free() and (part == "rating") == holds_numbers(k)]
+        return [k for k in found if k in free() and (part in _NUMBERS) == holds_numbers(k)]
 
     def with_role(role: Role) -> list[int]:
         texts = ["" if holds_numbers(k) else cell for k, cell in enumerate(header.cells)]
@@ -194,7 +289,9 @@ def _columns(
         if part in named and part not in columns and found:
             columns[part] = found[0]
 
-    settle("choice", headed("choice"))
+    settle("choice", headed("choice") + with_role(Role.OUTPUT))
+    # Beside single trials, a frequency is the word's own.
+    settle("count", headed("count") if _TRIALS.isdisjoint(folded) else [])
     settle("output", with_role(Role.OUTPUT) + headed("output"))
     counters = [k for k, word in enumerate(folded) if word in _COUNTERS]
     texts = [k for k in free() if not holds_numbers(k) and any(row.cell(k) for row in rows)]
@@ -206,7 +303,7 @@ def _columns(
         raise Unrecognised(f"it has no column of items; name one with --item ({known})")
     numbers = [k for k in free() if holds_numbers(k) and k not in counters]
     if header.cells:
-        rated = [k for k in numbers if k < len(folded) and "rating" in folded[k]] or numbers
+        rated = [k for k in numbers if k < len(folded) and _is_rating(folded[k])] or numbers
         settle("rating", headed("rating") or (rated if len(rated) == 1 else []))
     else:
         settle("rating", [k for k in numbers if k > columns["item"]])

@@ -146,5 +146,6 @@ _OPENERS: dict[str, Callable[[Any], object]] = {
     "prior": open_data,
     "choices": open_data,
     "models": open_models,
+    "features": open_data,
     "weights_file": open_data,
 }

@@ -10,6 +10,7 @@ from wugd.estimates import Estimate
 from wugd.frameworks import Framework, FrameworkName
 from wugd.messages import M, Message
 from wugd.operations import inference_pictures
+from wugd.operations.environments import EnvironmentsResult
 from wugd.operations.evaluate import EvaluateResult
 from wugd.operations.fit import FitRequest, FitResult
 from wugd.operations.iterate import IterateResult
@@ -19,6 +20,8 @@ from wugd.operations.models import ShowModelResult
 from wugd.operations.monte_carlo import MonteCarloRequest, MonteCarloResult
 from wugd.operations.predict import PredictResult
 from wugd.operations.rank import RankRequest, RankResult
+from wugd.operations.scale import ScaleResult
+from wugd.operations.score import ScoreResult
 from wugd.plots import Curve, Picture
 from wugd.plots.predictions import against_data, probabilities
 
@@ -82,6 +85,47 @@ def _evaluation(result: EvaluateResult) -> Iterator[Picture]:
 @_pictures.register
 def _prediction(result: PredictResult) -> Iterator[Picture]:
     yield from probabilities(result.predictions)
+
+
+@_pictures.register
+def _score(result: ScoreResult) -> Iterator[Picture]:
+    observed = "Observed share" if result.measure == "choices" else "Mean rating"
+    kinds = {
+        "item": [(it.output, it.observed, it.predicted, it.count) for it in result.items],
+        "group": [(it.name, it.observed, it.predicted, it.count) for it in result.groups],
+    }
+    for kind, points in kinds.items():
+        if points and (kind == "item" or result.by_group):
+            labels, means, predicted, counts = zip(*points, strict=True)
+            yield plots.observed_predicted(
+                means,
+                predicted,
+                labels=labels,
+                sizes=counts,
+                diagonal=min(means) >= 0 and max(means) <= 1,
+                title=f"{result.measure.capitalize()}, by {kind}",
+                x_label="Predicted probability",
+                y_label=observed,
+            )
+
+
+@_pictures.register
+def _scale(result: ScaleResult) -> Iterator[Picture]:
+    fitted = {"all constraints": result.overall} | result.multipliers
+    yield plots.weights(
+        {name: it.value for name, it in fitted.items()},
+        {name: (it.low, it.high) for name, it in fitted.items()},
+        title=f"Multipliers, by {result.by}",
+        x_label="Multiplier",
+    )
+    yield plots.weights(result.weights, caption="After the multipliers, before the temperature.")
+
+
+@_pictures.register
+def _environments(result: EnvironmentsResult) -> Iterator[Picture]:
+    for title, found in ("Best contexts", result.contexts), ("Contexts added", result.added):
+        if gains := {it.features: it.gain for it in found}:
+            yield plots.weights(gains, title=title, x_label="Gain in log likelihood")
 
 
 @_pictures.register

@@ -10,6 +10,7 @@ from wugd.messages import Message, Prediction
 MAX_ROWS = 1000
 
 _NOT_TABULATED = {"about", "warnings", "notes", "pictures", "svg", "dot", "values"}
+_OF_INTERVALS = {"low", "high", "mean", "standard_deviation", "value", "p"}
 _HEADINGS = {
     "aic": "AIC",
     "aicc": "AICc",
@@ -61,16 +62,14 @@ def _number(value: float) -> str:
 
 def _interval(found: Mapping[str, Any]) -> str:
     ends = "" if found["low"] is None else f"[{cell(found['low'])}, {cell(found['high'])}]"
-    return f"{cell(found.get('mean'))} {ends}".strip()
+    return f"{cell(found.get('mean', found.get('value')))} {ends}".strip()
 
 
 def _is_cell(value: object) -> bool:
     if isinstance(value, list):
         return len(value) <= MAX_ROWS and not any(isinstance(it, Message) for it in value)
     if isinstance(value, Message):
-        return (
-            {"low", "high"} <= vars(value).keys() <= {"low", "high", "mean", "standard_deviation"}
-        )
+        return {"low", "high"} <= vars(value).keys() <= _OF_INTERVALS
     return not isinstance(value, dict | bytes)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from statistics import NormalDist
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -42,14 +43,14 @@ def correlations(x: ArrayLike, y: ArrayLike) -> Correlations:
 
     x, y = _rescaled(x), _rescaled(y)
     n = len(x)
-    if not (_varies(x) and _varies(y)):
+    if not (varies(x) and varies(y)):
         return Correlations(count=n)
     r, rho, tau = stats.pearsonr(x, y), stats.spearmanr(x, y), stats.kendalltau(x, y)
     return Correlations(
         count=n,
-        pearson=_on_fishers_z(r.statistic, r.pvalue, 1, n - 3),
-        spearman=_on_fishers_z(rho.statistic, rho.pvalue, 1 + rho.statistic**2 / 2, n - 3),
-        kendall=_on_fishers_z(tau.statistic, tau.pvalue, 0.437, n - 4),
+        pearson=_on_fishers_z(r, 1, n - 3),
+        spearman=_on_fishers_z(rho, 1 + rho.statistic**2 / 2, n - 3),
+        kendall=_on_fishers_z(tau, 0.437, n - 4),
     )
 
 
@@ -58,7 +59,7 @@ def line(x: ArrayLike, y: ArrayLike) -> Line | None:
     from scipy import stats
 
     x, y = np.asarray(x, float), np.asarray(y, float)
-    if not _varies(x):
+    if not varies(x):
         return None
     if not np.ptp(y):
         return Line(slope=Coefficient(value=0), intercept=y[0])
@@ -73,15 +74,16 @@ def line(x: ArrayLike, y: ArrayLike) -> Line | None:
 def _rescaled(values: ArrayLike) -> NDArray[np.float64]:
     """To at most 1 in size, since the probabilities of whole words can all be tiny."""
     array = np.asarray(values, float)
-    return array / (np.abs(array).max(initial=0) or 1)
+    return array / float(np.abs(array).max(initial=0) or 1)
 
 
-def _varies(values: NDArray[np.float64]) -> bool:
-    """By more than rounding does."""
+def varies(values: NDArray[np.float64]) -> bool:
+    """Whether there are three or more, which differ by more than rounding."""
     return len(values) > 2 and bool(np.ptp(values) > 1e-11 * max(1, np.abs(values).max()))
 
 
-def _on_fishers_z(value: float, p: float, spread: float, freedom: int) -> Coefficient:
+def _on_fishers_z(test: Any, spread: Any, freedom: int) -> Coefficient:
+    value, p = test.statistic, test.pvalue
     if freedom < 1:
         return Coefficient(value=value, p=p)
     # This is tanh(atanh(value) ± error), in a form that also holds at ±1.

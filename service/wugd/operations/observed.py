@@ -1,0 +1,278 @@
+"""How an experiment's responses come into a request, and are matched to a model's candidates."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import PrivateAttr
+
+from wugd import _core, formats
+from wugd._core import Control, Tableaux
+from wugd.errors import InvalidInput, at
+from wugd.formats import Responses, Source, WordList
+from wugd.formats.headings import fold
+from wugd.formats.responses import kind_of, read_groups
+from wugd.grammar import Corpus, Grammar
+from wugd.messages import Message, listing, sent_as
+from wugd.models import Model
+from wugd.operations.base import Context
+from wugd.operations.data import Data, WithData
+
+Measure = Literal["choices", "ratings"]
+Indices = NDArray[np.intp]
+
+
+@dataclass
+class Observed:
+    """Responses, each a value for one of the outputs of some tableaux."""
+
+    measure: Measure
+    model: Model
+    """With the tableaux's constraints."""
+    tableaux: Tableaux
+    starts: Indices
+    """Each tableau's first output, and then the number of outputs."""
+    frequencies: NDArray[np.float64]
+    """By output: how often it was chosen, or rated."""
+    outputs: Indices
+    """From here on, one for each response."""
+    values: NDArray[np.float64]
+    """A rating, or the share of some choices."""
+    counts: NDArray[np.float64]
+    """How many choices or ratings that is."""
+    groups: list[str] | None
+    covers_all_candidates: bool = False
+
+    def tableau_of(self, outputs: Indices) -> Indices:
+        return np.searchsorted(self.starts, outputs, "right") - 1
+
+
+class ResponseSettings(Message):
+    item: str | None = None
+    """The heading of the column of inputs. This and the next five are for a table of responses."""
+    choice: str | None = None
+    """That of the choices: whole outputs, or allomorphs."""
+    rating: str | None = None
+    """That of the ratings."""
+    versus: str | None = None
+    """That of a rival's ratings, which are subtracted to give a preference."""
+    rated: str | None = None
+    """That of the outputs that were rated."""
+    where: dict[str, str] = {}
+    """Read only the rows that have these cells, by heading."""
+    target: str | None = None
+    """The allomorph or output to score, for every input. By default the first of two, or all."""
+    per_input: bool = False
+    """In the likelihood, scale each input's choices to sum to 1."""
+
+
+class WithResponses(ResponseSettings):
+    model: Annotated[str | Model, sent_as(str, Model)]
+    """A bundled or saved name, or one version, as `L@2`."""
+    data: Annotated[Data | Source | Tableaux, sent_as(Data, Source, Tableaux)]
+    """A table of choices or ratings, or what `fit` takes: tableaux or a word list with counts."""
+    _notes: list[str] = PrivateAttr([])
+
+    @property
+    def notes(self) -> list[str]:
+        """Once the data are read: what was assumed or left out."""
+        return self._notes
+
+    def observe(self, context: Context, group: str | None = None) -> Observed:
+        model, self._notes = context.model(self.model), []
+        grammar = model.source if isinstance(model.source, Grammar) else None
+        counted = WithData(data=self.data, grammar=grammar)
+        source, kind = counted.source(), self._kind()
+        if source is None and (kind or self.item or self.where or group):
+            raise InvalidInput("columns can be named only for a table, in text or content")
+        if source and (kind := kind or kind_of(source) or self._kind_of_list(source, grammar)):
+            rows = self._read(source, kind, group)
+            with at(source.name):
+                observed = self._of_rows(model, rows, context.control)
+        else:
+            tableaux, _ = counted.load(context)
+            self._notes += counted.notes
+            groups = read_groups(source, group) if source and group else None
+            with at(counted.data_name):
+                on_data = model if grammar else model.on(tableaux)
+                observed = self._of_counts(on_data, tableaux, groups, context.control)
+        if self.per_input:
+            totals = np.add.reduceat(observed.frequencies, observed.starts[:-1])
+            observed.frequencies /= np.repeat(np.where(totals, totals, 1), np.diff(observed.starts))
+        return observed
+
+    def _kind(self) -> str | None:
+        is_rated = self.rating or self.versus or self.rated
+        if is_rated and self.choice:
+            raise InvalidInput("name a column of choices or one of ratings, not both")
+        return "rating" if is_rated else "choice" if self.choice else None
+
+    def _kind_of_list(self, source: Source, grammar: Grammar | None) -> str | None:
+        """Items with one number each count nothing, so the numbers are ratings."""
+        try:
+            words = formats.read_words(source, grammar.allomorphs if grammar else ())
+        except InvalidInput:
+            words = None
+        is_bare = words and words.outputs is None and words.counts is None
+        return "rating" if is_bare else "choice" if self.item or self.where else None
+
+    def _read(self, source: Source, kind: str, group: str | None) -> Responses:
+        shared: dict[str, Any] = {"item": self.item, "group": group, "where": self.where}
+        if kind == "choice":
+            rows = formats.read_choices(source, choice=self.choice, **shared)
+        else:
+            named = {"rating": self.rating, "versus": self.versus, "output": self.rated}
+            rows = formats.read_ratings(source, **named, **shared)
+        if not (self.choice or self.rating):
+            self._notes.append(f"Took '{rows.heading or 'the numbers'}' as the {kind}s.")
+        self._notes += rows.notes
+        return rows
+
+    def _of_rows(self, model: Model, rows: Responses, control: Control | None) -> Observed:
+        numbers: dict[str, int] = {}
+        items = np.array([numbers.setdefault(item, len(numbers)) for item in rows.items])
+        candidates = _Candidates(model, model.tableaux(list(numbers), (), control), control)
+        answers = rows.outputs and candidates.find_all(items, rows.outputs, rows.lines)
+        counts = np.array(rows.counts or [1.0] * len(items))
+        if rows.ratings is None:
+            assert isinstance(answers, np.ndarray)
+            kept, outputs = self._scored(candidates, items, counts)
+            values, counted = (outputs == answers[kept]).astype(float), (answers, counts)
+        else:
+            if answers is None:
+                target = self.target or candidates.allomorph_in(rows.heading)
+                kept, outputs = self._scored(candidates, items, counts, target)
+                if len(kept) > len(items):
+                    raise InvalidInput("say which outputs were rated, with --rated or --target")
+            else:
+                is_target = not self.target or answers == candidates.targets(self.target)[items]
+                kept = np.flatnonzero(counts * is_target)
+                outputs = np.asarray(answers)[kept]
+            values, counted = np.array(rows.ratings)[kept], (outputs, counts[kept])
+        if not len(kept):
+            raise InvalidInput("it has no responses to score")
+        return Observed(
+            "choices" if rows.ratings is None else "ratings",
+            model,
+            candidates.tableaux,
+            candidates.starts,
+            np.bincount(*counted, minlength=candidates.starts[-1]).astype(float),
+            outputs,
+            values,
+            counts[kept],
+            rows.groups and [rows.groups[row] for row in kept],
+            len(kept) > int(np.count_nonzero(counts)),
+        )
+
+    def _of_counts(
+        self,
+        model: Model,
+        tableaux: Tableaux,
+        groups: dict[str, str] | None,
+        control: Control | None,
+    ) -> Observed:
+        candidates, frequencies = _Candidates(model, tableaux, control), tableaux.frequencies.copy()
+        if not tableaux.total_frequency:
+            raise InvalidInput("it has no responses to score: every frequency is 0")
+        totals = np.add.reduceat(frequencies, candidates.starts[:-1])
+        kept, outputs = self._scored(candidates, np.arange(len(totals)), totals)
+        inputs = [candidates.inputs[tableau] for tableau in kept]
+        if groups and (lost := next((word for word in inputs if word not in groups), None)):
+            raise InvalidInput(f"'{lost:.60}' has no group")
+        return Observed(
+            "choices",
+            model,
+            tableaux,
+            candidates.starts,
+            frequencies,
+            outputs,
+            frequencies[outputs] / totals[kept],
+            totals[kept],
+            [groups[word] for word in inputs] if groups else None,
+            len(kept) > int(np.count_nonzero(totals)),
+        )
+
+    def _scored(
+        self,
+        candidates: "_Candidates",
+        items: Indices,
+        counts: NDArray[np.float64],
+        target: str | None = None,
+    ) -> tuple[Indices, Indices]:
+        """The rows that count, once for each output of their item to score, and those outputs."""
+        rows, starts = np.flatnonzero(counts), candidates.starts
+        if target := target or self.target:
+            return rows, candidates.targets(target)[items[rows]]
+        firsts, sizes = starts[items[rows]], np.diff(starts)[items[rows]]
+        if len(rows) and sizes.max() <= 2:
+            # The second says the same as the first, and would inflate every correlation.
+            example = candidates.outputs[firsts[0]]
+            self._notes.append(f"Scored each input's first candidate, such as '{example:.60}'.")
+            return rows, firsts
+        offsets = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        return np.repeat(rows, sizes), np.repeat(firsts, sizes) + offsets
+
+
+class _Candidates:
+    """Finds the outputs that responses name, whole or by their allomorph."""
+
+    def __init__(self, model: Model, tableaux: Tableaux, control: Control | None) -> None:
+        self.tableaux, self.inputs, self.outputs = tableaux, tableaux.inputs, tableaux.outputs
+        self.starts: Indices = np.cumsum([0, *tableaux.columns()["outputs_per_input"]])
+        self._source, self._control = model.source, control
+        morphemes = model.source.allomorphs if isinstance(model.source, Grammar) else []
+        self._allomorphs = [allomorph for rivals in morphemes for allomorph in rivals]
+        self._by_allomorph: dict[str, Indices] = {}
+
+    def allomorph_in(self, heading: str) -> str | None:
+        """The one that a heading such as `nek_rating` names."""
+        return next(filter(None, map(self._allomorph, re.split(r"[\W_]+", heading))), None)
+
+    def targets(self, answer: str) -> Indices:
+        with at("target"):
+            return self.find_all(np.arange(len(self.inputs)), [answer] * len(self.inputs), None)
+
+    def find_all(self, items: Indices, answers: list[str], lines: list[int] | None) -> Indices:
+        found: dict[tuple[int, str], int] = {}
+        pairs = list(zip(items.tolist(), answers, strict=True))
+        for row, pair in enumerate(pairs):
+            if pair not in found:
+                try:
+                    found[pair] = self._find(*pair)
+                except InvalidInput as error:
+                    place = f"line {lines[row]}: " if lines else ""
+                    raise InvalidInput(f"{place}{error}") from None
+        return np.array([found[pair] for pair in pairs], np.intp)
+
+    def _allomorph(self, answer: str) -> str | None:
+        alike = [name for name in self._allomorphs if fold(name) == fold(answer)]
+        exact = [name for name in alike if name == answer.strip("-")]
+        return (exact or alike)[0] if len(exact or alike) == 1 else None
+
+    def _find(self, tableau: int, answer: str) -> int:
+        start, word = int(self.starts[tableau]), self.inputs[tableau]
+        outputs = self.outputs[start : self.starts[tableau + 1]]
+        if answer in outputs:
+            return start + outputs.index(answer)
+        if isinstance(self._source, Grammar):
+            if allomorph := self._allomorph(answer):
+                return int(self._with(self._source, allomorph)[tableau])
+            # The grammar knows an output however it is spelled or spaced.
+            flat = _core.MaxEnt([0.0] * len(self._source.constraints), 1)
+            heard = _core.best_parses(self._source.compiled, flat, (word, answer), 1, self._control)
+            if (output := heard["parses"][0]["output"]) in outputs:
+                return start + outputs.index(output)
+        cause = f"'{answer:.60}' is not among its candidates, {listing(outputs, most=5)}"
+        raise InvalidInput(f"'{word:.60}': {cause}")
+
+    def _with(self, grammar: Grammar, allomorph: str) -> Indices:
+        if allomorph not in self._by_allomorph:
+            counts = {allomorph: [1.0] * len(self.inputs)}
+            marked = Corpus(grammar, WordList(allomorph, [], self.inputs, counts=counts))
+            frequencies = marked.tableaux(self._control).frequencies
+            if len(frequencies) != len(self.outputs):
+                raise InvalidInput("the candidates are not the grammar's own; name a whole output")
+            self._by_allomorph[allomorph] = np.flatnonzero(frequencies)
+        return self._by_allomorph[allomorph]
