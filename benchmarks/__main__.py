@@ -20,6 +20,7 @@ NAMES = [
     "experiments",
     "phonotactics",
     "phonotactic_defaults",
+    "environments",
     "operations",
 ]
 

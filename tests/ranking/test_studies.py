@@ -19,7 +19,7 @@ def test_a_part_that_needs_data_runs_with_it_and_is_named_without(public_data):
 
 
 def test_unknown_studies_and_missing_data_are_refused(tmp_path):
-    with pytest.raises(wugd.InvalidInput, match=r"no study is named '\.\.os'; there are ranking"):
+    with pytest.raises(wugd.InvalidInput, match=r"no study is named '\.\.os'; there are .*ranking"):
         wugd.study("..os")
     with pytest.raises(wugd.InvalidInput, match=r"turkish_testing\.txt: cannot read"):
         wugd.study("frameworks", data=tmp_path)

@@ -20,7 +20,7 @@ app = typer.Typer()
 @long
 @pictured
 def study(
-    name: Annotated[str, typer.Argument(help="Such as ranking or frameworks.")],
+    name: Annotated[str, typer.Argument(help="Such as hungarian or ranking.")],
     data: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Public data, in place of a download.")
     ] = None,

@@ -16,6 +16,9 @@ from wugd.plots import Picture
 
 # Each is a module of `wugd.studies`, with a function `figures(setting)`.
 NAMES = (
+    "dutch",
+    "hungarian",
+    "turkish",
     "ranking",
     "frameworks",
     "lexical-stress",
