@@ -34,6 +34,8 @@ pub(super) struct Frame {
     pub holes: usize,
     /// In order.
     pub sites: Vec<Site>,
+    /// Where each tableau's sites start, and where the last one's end.
+    bounds: Vec<usize>,
     pub filling_count: usize,
     pub families: Vec<Family>,
     /// By context: the logarithm of how many have no more terms than it. The more there are of a
@@ -55,7 +57,7 @@ impl Frame {
         parses: impl Fn(usize) -> usize,
         (first, holes, segments): (u32, u32, u32),
     ) -> Result<(Self, Fillings)> {
-        let (mut sites, mut fillings) = (Vec::new(), Fillings::default());
+        let (mut sites, mut bounds, mut fillings) = (Vec::new(), vec![0], Fillings::default());
         let (mut fillers, mut here): ([Filler; 2], Vec<Site>) = Default::default();
         for (tableau, marks) in probed.iter().enumerate() {
             for place in marks.chunk_by(|a, b| (a.parse, a.position) == (b.parse, b.position)) {
@@ -77,10 +79,11 @@ impl Frame {
             here.sort_unstable();
             let alike = here.chunk_by(|a, b| a.filling == b.filling);
             sites.extend(alike.filter(|alike| is_decisive(alike, parses(tableau))).flatten());
+            bounds.push(sites.len());
             here.clear();
         }
         let (holes, filling_count) = (holes as usize, fillings.pairs.len());
-        Ok((Self { holes, sites, filling_count, ..Self::default() }, fillings))
+        Ok((Self { holes, sites, bounds, filling_count, ..Self::default() }, fillings))
     }
 
     /// Lists the contexts. Of those that mark the same sites only the first is kept, so the
@@ -140,7 +143,12 @@ impl Frame {
         Ok(())
     }
 
-    /// Each one's classes. With one hole, the first means nothing.
+    #[inline]
+    pub fn sites_of(&self, tableau: usize) -> &[Site] {
+        &self.sites[self.bounds[tableau]..self.bounds[tableau + 1]]
+    }
+
+    /// Each context's classes. With one hole, the first means nothing.
     pub fn contexts(&self) -> impl Iterator<Item = [u32; 2]> {
         self.families
             .iter()

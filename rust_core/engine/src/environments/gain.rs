@@ -14,10 +14,14 @@ const WEIGHTS: [Lanes; 2] = [
     Lanes([0.05, 0.07, 0.1, 0.14, 0.2, 0.28, 0.39, 0.55]),
     Lanes([0.77, 1.1, 1.5, 2.1, 3.0, 4.2, 5.9, 8.2]),
 ];
-/// A lesser gain is never significant, so that most contexts need only a comparison.
-pub(super) const LEAST_GAIN: f64 = 2.0;
 /// Shuffles are scored this many vectors at a time.
 pub(super) const BATCH: usize = 4;
+
+/// A lesser gain is never significant, so that most contexts need only a comparison.
+#[inline(always)]
+pub(super) fn least_gain(handicap: f64) -> f64 {
+    f64::max(2.0, handicap - 5.0)
+}
 
 pub(super) struct Gains<'a> {
     pub frame: &'a Frame,
@@ -27,6 +31,8 @@ pub(super) struct Gains<'a> {
     thresholds: Vec<f64>,
     /// By context: its gain on the lexicon as it is.
     pub observed: Vec<f64>,
+    /// By filling: O, before the exceptions are dealt out.
+    pub regular: Vec<f64>,
 }
 
 impl<'a> Gains<'a> {
@@ -52,13 +58,14 @@ impl<'a> Gains<'a> {
             frame.gather(family, &by_filling, &mut sums);
             for &last in &family.lasts {
                 let [low, high, marks] = frame.total(last, &sums);
-                let reach = |k: Lanes, w: Lanes| (Lanes::splat(-LEAST_GAIN) - k) / w;
+                let least = least_gain(frame.handicaps[thresholds.len()]);
+                let reach = |k: Lanes, w: Lanes| (Lanes::splat(-least) - k) / w;
                 thresholds.push(largest(reach(low, WEIGHTS[0]).max(reach(high, WEIGHTS[1]))));
                 observed.push(gain(&[low, high], marks.0[0]));
                 cumulants.push([low, high]);
             }
         }
-        Self { frame, cumulants, thresholds, observed }
+        Self { frame, cumulants, thresholds, observed, regular: lexicon.regular_marks(frame) }
     }
 }
 
@@ -98,8 +105,8 @@ impl Kernel for Best<'_> {
                                 |grid: &[Lanes; 2]| Lanes::splat(-grid[at / LANES].0[at % LANES]);
                             gain = gain.max(marks * of(&WEIGHTS) + of(cumulants));
                         }
-                        let net =
-                            |gain, best| if gain > LEAST_GAIN { gain - handicap } else { best };
+                        let least = least_gain(*handicap);
+                        let net = |gain, best| if gain > least { gain - handicap } else { best };
                         *best = best.max(gain.zip(*best, net));
                     }
                 }

@@ -1,11 +1,12 @@
 //! The lexicon under a fitted grammar, and the shuffles that the grammar cannot detect.
 
+use std::cmp::Ordering;
+
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
-use rand::seq::SliceRandom;
 
+use super::frame::Frame;
 use crate::frameworks::maxent::{MaxEnt, log_sum_exp};
-use crate::random::Random;
 use crate::tableau::Tableaux;
 use crate::{Control, Result};
 
@@ -16,8 +17,16 @@ pub(super) struct Lexicon {
     pub predicted: Vec<f64>,
     /// By parse: its output's observed share, divided among the parses as the grammar would.
     pub observed: Vec<f64>,
-    /// Tableaux that pose the same choice, where their outcomes are not all the same.
-    pub strata: Vec<Vec<usize>>,
+    pub strata: Vec<Stratum>,
+}
+
+/// Tableaux that pose the same choice, with outcomes that are not all the same. An outcome is the
+/// place in `observed` of a tableau that has it.
+pub(super) struct Stratum {
+    pub tableaux: Vec<usize>,
+    pub commonest: usize,
+    /// One for each tableau that has another.
+    pub exceptions: Vec<usize>,
 }
 
 impl Lexicon {
@@ -50,28 +59,31 @@ impl Lexicon {
                 strata.entry(choice.clone()).or_default().push(tableau);
             }
         }
+        let starts: Vec<_> = (0..tableaux.len()).map(|at| tableaux.rows(at).start).collect();
         let outcome = |tableau: usize| &shares[tableaux.outputs(tableau)];
-        let varies = |all: &Vec<usize>| all.iter().any(|&other| outcome(other) != outcome(all[0]));
-        let starts = (0..tableaux.len()).map(|tableau| tableaux.rows(tableau).start).collect();
-        Ok(Self {
-            starts,
-            predicted,
-            observed,
-            strata: strata.into_values().filter(varies).collect(),
-        })
+        let stratum = |mut all: Vec<usize>| {
+            all.sort_by(|&a, &b| outcome(a).partial_cmp(outcome(b)).unwrap_or(Ordering::Equal));
+            let usual =
+                all.chunk_by(|&a, &b| outcome(a) == outcome(b)).max_by_key(|it| it.len())?[0];
+            let others = all.iter().filter(|&&other| outcome(other) != outcome(usual));
+            let exceptions: Vec<_> = others.map(|&other| starts[other]).collect();
+            let commonest = starts[usual];
+            (!exceptions.is_empty()).then_some(Stratum { tableaux: all, commonest, exceptions })
+        };
+        let strata = strata.into_values().filter_map(stratum).collect();
+        Ok(Self { starts, predicted, observed, strata })
     }
 
-    /// Gives each tableau the outcome of one in its stratum, as the place of that one's first
-    /// parse. Every constraint keeps its observed marks, so the fitted weights stay the same.
-    pub fn shuffle(&self, starts: &mut [usize], random: &mut Random) {
-        let mut drawn = Vec::new();
-        for stratum in &self.strata {
-            drawn.extend(stratum.iter().map(|&tableau| self.starts[tableau]));
-            drawn.shuffle(random);
-            stratum
-                .iter()
-                .zip(drawn.drain(..))
-                .for_each(|(&tableau, start)| starts[tableau] = start);
+    /// By filling: its observed marks, if each stratum had only its commonest outcome.
+    pub fn regular_marks(&self, frame: &Frame) -> Vec<f64> {
+        let (mut outcomes, mut marks) = (self.starts.clone(), vec![0.0; frame.filling_count]);
+        for Stratum { tableaux, commonest, .. } in &self.strata {
+            tableaux.iter().for_each(|&tableau| outcomes[tableau] = *commonest);
         }
+        for site in &frame.sites {
+            marks[site.filling as usize] +=
+                self.observed[outcomes[site.tableau as usize] + site.parse as usize];
+        }
+        marks
     }
 }

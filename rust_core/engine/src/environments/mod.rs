@@ -8,10 +8,11 @@ mod frame;
 mod gain;
 mod lexicon;
 
+use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
 use frame::Frame;
-use gain::{BATCH, Best, Gains, LEAST_GAIN};
+use gain::{BATCH, Best, Gains, least_gain};
 use lexicon::Lexicon;
 
 use crate::error::excerpt;
@@ -155,26 +156,36 @@ impl Search {
         }
         ranked.sort_unstable_by(order);
         let describe = |(score, frame, classes, handicap): Ranked| {
-            let counts = score + handicap > LEAST_GAIN + ROUNDING;
+            let counts = score + handicap > least_gain(handicap) + ROUNDING;
             let rivals = chance.iter().filter(|&&best| !counts || best >= score - ROUNDING).count();
             let classes = classes[2 - self.frames[frame].holes..].to_vec();
             Context { frame, classes, handicap, p: (1 + rivals) as f64 / (1 + chance.len()) as f64 }
         };
-        let shuffled = lexicon.strata.iter().map(Vec::len).sum();
+        let shuffled = lexicon.strata.iter().map(|stratum| stratum.tableaux.len()).sum();
         Ok(Found { contexts: ranked.into_iter().map(describe).collect(), shuffled })
     }
 }
 
 /// For each of a batch of shuffles, the best of all contexts' gains less their handicaps.
+///
+/// A shuffle deals a stratum's exceptions to tableaux drawn at random. Every constraint keeps its
+/// observed marks, so the fitted weights stay the same.
 fn best_by_chance(gains: &[Gains], lexicon: &Lexicon, mut random: random::Random) -> Vec<f64> {
-    let zeros = |it: &Gains| vec![[Lanes::ZERO; BATCH]; it.frame.filling_count];
-    let (mut marks, mut starts) = (Vec::from_iter(gains.iter().map(zeros)), lexicon.starts.clone());
-    for shuffle in 0..BATCH * LANES {
-        lexicon.shuffle(&mut starts, &mut random);
-        for (it, marks) in gains.iter().zip(&mut marks) {
-            for site in &it.frame.sites {
-                marks[site.filling as usize][shuffle / LANES].0[shuffle % LANES] +=
-                    lexicon.observed[starts[site.tableau as usize] + site.parse as usize];
+    let regular = |it: &Gains| Vec::from_iter(it.regular.iter().map(|&o| [Lanes::splat(o); BATCH]));
+    let mut marks: Vec<_> = gains.iter().map(regular).collect();
+    for stratum in &lexicon.strata {
+        let (mut tableaux, usual) =
+            (stratum.tableaux.clone(), &lexicon.observed[stratum.commonest..]);
+        for shuffle in 0..BATCH * LANES {
+            let (drawn, _) = tableaux.partial_shuffle(&mut random, stratum.exceptions.len());
+            for (it, marks) in gains.iter().zip(&mut marks) {
+                for (&tableau, &outcome) in drawn.iter().zip(&stratum.exceptions) {
+                    for site in it.frame.sites_of(tableau) {
+                        let parse = site.parse as usize;
+                        marks[site.filling as usize][shuffle / LANES].0[shuffle % LANES] +=
+                            lexicon.observed[outcome + parse] - usual[parse];
+                    }
+                }
             }
         }
     }
