@@ -31,9 +31,9 @@ def mirror(monkeypatch, tmp_path):
         def log_message(self, *_):
             pass
 
-    def publish(name, content, is_genuine=True):
+    def publish(name, content, new_checksum=True):
         served["/{repository}/{commit}/{path}".format(**sources[name])] = content
-        if is_genuine:
+        if new_checksum:
             sources[name]["sha256"] = hashlib.sha256(content).hexdigest()
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
@@ -63,7 +63,7 @@ def test_a_file_is_fetched_once(mirror, monkeypatch):
 @pytest.mark.parametrize("cause", ["answered 404", "wrong checksum", "could not be reached"])
 def test_a_failure_says_how_to_give_the_file(mirror, tmp_path, cause):
     if cause == "wrong checksum":
-        mirror.publish(WUGS, b"tampered", is_genuine=False)
+        mirror.publish(WUGS, b"tampered", new_checksum=False)
     elif cause == "could not be reached":
         mirror.RequestHandlerClass = lambda *_: None
     with pytest.raises(wugd.InvalidInput, match=f"{WUGS} could not be .*{cause}.*--data DIR"):
@@ -116,3 +116,9 @@ def test_the_sources_are_those_of_the_public_data(public_data):
             row["path"],
         ]
         assert source["sha256"] == row["sha256"] or name == SURVEY
+
+
+def test_a_study_runs_on_what_it_downloads(mirror, public_data):
+    mirror.publish(WUGS, (public_data / WUGS).read_bytes(), new_checksum=False)
+    assert wugd.study("turkish") == wugd.study("turkish", data=public_data)
+    assert len(mirror.asked) == 1

@@ -156,14 +156,16 @@ def environments(
         wugd.Grammar(natural, "the natural constraints"),
         features=replace(source, content=features),
         frames=FRAMES,
-        steps=8,
+        steps=5,
+        alpha=1,
         seed=setting.seed,
         control=setting.control,
     )
     note = f"each p is corrected for them all, by {found.permutations} permutations"
     yield Figure(name="Environments: contexts tried", value=f"{found.tried:,}", note=note)
     for step, it in enumerate(found.added, 1):
-        note = f"gain {it.gain:.1f}, weight {it.weight:.2f}, p = {it.p:.2g}: {it.rule}"
+        verdict = "" if it.p <= 0.05 else ", not significant"
+        note = f"gain {it.gain:.1f}, p = {it.p:.2g}{verdict}: {it.rule}"
         yield Figure(name=f"Environments: step {step}", value=it.features, note=note)
     gains = {it.features: it.gain for it in found.added}
     if gains:
