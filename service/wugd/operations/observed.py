@@ -15,9 +15,10 @@ from wugd.formats import Responses, Source, WordList
 from wugd.formats.headings import fold
 from wugd.formats.responses import kind_of, read_groups
 from wugd.grammar import Corpus, Grammar
-from wugd.messages import Message, listing, sent_as
+from wugd.messages import Message, sent_as
 from wugd.models import Model
 from wugd.operations.base import Context
+from wugd.operations.choices import picked_out
 from wugd.operations.data import Data, WithData
 
 Measure = Literal["choices", "ratings"]
@@ -220,7 +221,7 @@ class _Candidates:
 
     def __init__(self, model: Model, tableaux: Tableaux, control: Control | None) -> None:
         self.tableaux, self.inputs, self.outputs = tableaux, tableaux.inputs, tableaux.outputs
-        self.starts: Indices = np.cumsum([0, *tableaux.columns()["outputs_per_input"]])
+        self.starts: Indices = np.cumsum([0, *tableaux.outputs_per_input])
         self._source, self._control = model.source, control
         morphemes = model.source.allomorphs if isinstance(model.source, Grammar) else []
         self._allomorphs = [allomorph for rivals in morphemes for allomorph in rivals]
@@ -262,10 +263,10 @@ class _Candidates:
             # The grammar knows an output however it is spelled or spaced.
             flat = _core.MaxEnt([0.0] * len(self._source.constraints), 1)
             heard = _core.best_parses(self._source.compiled, flat, (word, answer), 1, self._control)
-            if (output := heard["parses"][0]["output"]) in outputs:
-                return start + outputs.index(output)
-        cause = f"'{answer:.60}' is not among its candidates, {listing(outputs, most=5)}"
-        raise InvalidInput(f"'{word:.60}': {cause}")
+            answer = heard["parses"][0]["output"]
+        if isinstance(found := picked_out(outputs, answer), str):
+            raise InvalidInput(f"'{word:.60}': {found}")
+        return start + found
 
     def _with(self, grammar: Grammar, allomorph: str) -> Indices:
         if allomorph not in self._by_allomorph:

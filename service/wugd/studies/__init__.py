@@ -28,7 +28,7 @@ def table(predictions: Iterable[Prediction] | None) -> dict[tuple[str, str], flo
 def near(name: str, value: float, target: float, tolerance: float = 0.005, **more: Any) -> Figure:
     holds = abs(value - target) <= tolerance
     return Figure(
-        name=name, value=value, expected=f"{target:g} ± {tolerance:g}", holds=holds, **more
+        name=name, value=value, expected=f"{target:.8g} ± {tolerance:g}", holds=holds, **more
     )
 
 

@@ -7,7 +7,8 @@ demonstration and the search for environments, are reconstructions.
 
 Not reproduced: the published weights of Rounded and RoundedLocal, and r = .569 with the two
 multipliers. That unnatural constraints are weakened more depends on the measure: the ratings say
-so, but by the likelihood of the choices they are weakened less.
+so, but by the likelihood of the choices they are weakened less. The search for environments brings
+up clusters and labials, but neither sibilants nor coronal sonorants as a class of their own.
 """
 
 from collections import defaultdict
@@ -138,7 +139,7 @@ def _correlations(
 def _r(name: str, score: ScoreResult, target: float, published: float) -> Figure:
     if not (r := score.by_response.pearson):
         raise wugd.InvalidInput(f"{name}: the data are too few, or all alike")
-    note = f"{r.low:.3f} to {r.high:.3f}, over {score.by_response.count:,} rows" if r.low else None
+    note = f"{r.low:.4f} to {r.high:.4f}, over {score.by_response.count:,} rows" if r.low else None
     return near(name, r.value, target, 0.001, published=published, note=note)
 
 
@@ -146,7 +147,7 @@ def _pooled(score: ScoreResult, title: str, observed: str) -> Picture:
     pools = defaultdict(list)
     for item in score.items:
         pools[round(item.predicted, 9)].append(item.observed)
-    return plots.observed_predicted(
+    picture = plots.observed_predicted(
         map(fmean, pools.values()),
         pools,
         sizes=map(len, pools.values()),
@@ -156,6 +157,10 @@ def _pooled(score: ScoreResult, title: str, observed: str) -> Picture:
         x_label="P(-nak) in L",
         y_label=observed,
     )
+    assert picture.scatter
+    # A line through the pools would give another r than the study's, which is over responses.
+    picture.scatter.trend = False
+    return picture
 
 
 def _multipliers(model: wugd.Model, wugs: wugd.Source, survey: wugd.Source) -> Iterator[Figure]:

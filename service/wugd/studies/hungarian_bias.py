@@ -11,8 +11,8 @@ import wugd
 from wugd import plots
 from wugd.formats.headings import Role
 from wugd.formats.table import Table, read_table
-from wugd.operations.monte_carlo import Learning
-from wugd.plots import Interval, Picture
+from wugd.operations.monte_carlo import Learning, MonteCarloResult
+from wugd.plots import Picture
 from wugd.studies import Figure, Setting, near
 
 UNNATURAL = ["Bilabial", "CoronalSonorant", "Sibilant", "Cluster", "LongI"]
@@ -33,7 +33,7 @@ FRAMES = ["*B / {} + C* _", "*B / {} {} + C* _"]
 def under_learning(
     setting: Setting, model: wugd.Model, wugs: wugd.Source
 ) -> Iterator[Figure | Picture]:
-    def simulate(weights: dict[str, float], temperature: float) -> list[Learning]:
+    def simulate(weights: dict[str, float], temperature: float) -> MonteCarloResult:
         found = wugd.monte_carlo(
             wugs,
             weights,
@@ -44,48 +44,32 @@ def under_learning(
             seed=setting.seed,
             control=setting.control,
         )
-        return [it for it in found.constraints if it.constraint in THEIR_WEIGHTS]
+        found.constraints = [it for it in found.constraints if it.p is not None]
+        return found
 
     # At any other temperature, the test would mostly find that all weights are too high or low.
     best = wugd.scale(model, wugs).temperature
     yield Figure(name="Under-learning: the temperature that fits the choices best", value=best)
     tested = simulate(dict(model.weights), best)
-    for it in tested:
-        if it.p is not None:
-            note = f"W has {it.weight:.2f}, and L gives {it.expected:.2f}; "
-            note += f"p = {it.p:.2g}, or {it.adjusted_p:.2g} among ten tests"
-            yield Figure(name=f"Under-learning: {it.constraint}", value=it.verdict, note=note)
-    cooler = simulate(dict(model.weights), THEIR_TEMPERATURE)
+    for it in tested.constraints:
+        note = f"L gives {it.expected:.2f}; p = {it.p:.2g}, or {it.adjusted_p:.2g} among ten tests"
+        yield Figure(name=f"Under-learning: {it.constraint}", value=it.verdict, note=note)
+    cooler = simulate(dict(model.weights), THEIR_TEMPERATURE).constraints
     low = ", ".join(it.constraint for it in cooler if it.verdict == "under-learned")
     yield Figure(name=f"Under-learned at temperature {THEIR_TEMPERATURE}", value=low or "none")
-    yield _ranges(tested, best)
-    for it in tested:
-        if it.constraint in UNNATURAL and it.weight is not None and it.values:
-            caption = f"Weights refitted to {REPLICATES:,} wug tests simulated from L."
-            caption += f" {it.unbounded} more were unbounded." * bool(it.unbounded)
-            title = f"Under-learning: {it.constraint}"
-            yield plots.histogram(
-                it.values, {"W": it.weight}, title=title, caption=caption, x_label="Refitted weight"
+    for picture in wugd.pictures(tested):
+        if picture.intervals or picture.title in UNNATURAL:
+            title = f"Under-learning: {picture.title}" if picture.histogram else "Under-learning"
+            caption = f"W beside refits to tests simulated from L at temperature {best:.2f}."
+            yield picture.model_copy(
+                update={"title": title, "caption": f"{caption} {picture.caption}"}
             )
 
     if theirs := setting.file(SIMULATIONS, "The comparison with maxent.ot's simulations"):
         columns = dict(zip(THEIR_WEIGHTS, read_table(theirs, _columns), strict=True))
-        for it in simulate({**model.weights, **THEIR_WEIGHTS}, THEIR_TEMPERATURE):
-            yield _against_theirs(it, columns[it.constraint])
-
-
-def _ranges(tested: list[Learning], temperature: float) -> Picture:
-    rows = [
-        Interval(label=it.constraint, value=value, low=low, high=high, group=group)
-        for it in tested
-        for group, value, low, high in (
-            ("simulated from L", it.median, it.low, it.high),
-            ("W", it.weight, None, None),
-        )
-        if value is not None
-    ]
-    caption = f"The median and middle 95% of refits, simulated at temperature {temperature:.2f}."
-    return Picture(title="Under-learning", caption=caption, x_label="Weight", intervals=rows)
+        for it in simulate({**model.weights, **THEIR_WEIGHTS}, THEIR_TEMPERATURE).constraints:
+            if it.constraint in columns:
+                yield _against_theirs(it, columns[it.constraint])
 
 
 def _columns(table: Table) -> list[list[float]]:
@@ -165,13 +149,14 @@ def environments(
     yield Figure(name="Environments: contexts tried", value=f"{found.tried:,}", note=note)
     for step, it in enumerate(found.added, 1):
         verdict = "" if it.p <= 0.05 else ", not significant"
-        note = f"gain {it.gain:.1f}, p = {it.p:.2g}{verdict}: {it.rule}"
+        classes = it.rule.removeprefix("*B / ").removesuffix(" + C* _")
+        note = f"gain {it.gain:.1f}, p = {it.p:.2g}{verdict}: {classes}"
         yield Figure(name=f"Environments: step {step}", value=it.features, note=note)
     gains = {it.features: it.gain for it in found.added}
     if gains:
         caption = "Endings that favour -nek. Each gain allows for the contexts added before it."
         unit = "Gain in log likelihood"
-        yield plots.weights(gains, title="Environments found", caption=caption, x_label=unit)
+        yield plots.weights(gains, title="Environments", caption=caption, x_label=unit)
 
     def fitted(without: list[str]) -> float:
         fixed = dict.fromkeys(without, 0)
