@@ -8,6 +8,7 @@ from wugd import Source
     [
         "b l\t1.5\nb n\t-2\n",
         "b l\t 1.5\tgood\t1\nb n\t -2\tbad\t2\n",
+        "b l\t1.5\nb n\t-2\nTotal\t-0.5\n",
         "onset,data\nb l,1.5\nb n,-2\n",
         "Wug ratings\n\nWORD;Rating;RT\nb l;1,5;300\n;;\nb n;-2;400\n",
         "participant,trial,wug,likert_rating,age\np1,1,b l,1.5,20\np1,2,b n,-2,20\n",
@@ -48,6 +49,7 @@ def test_only_some_rows():
         ("stem,rating\nx,1\n,2\n", {}, "line 3.*no item"),
         ("stem,rating\nx,1\ny,2,5\n", {}, "line 3.*no heading"),
         ("stem,rating\nx,\n", {"rating": "rating"}, "no row has a rating"),
+        ("x\tabout 1.5\ny\t2\nz\t3\n", {}, "line 1.*not a number"),
         ("a\nb\n", {}, "one column"),
     ],
 )

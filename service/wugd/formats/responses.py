@@ -1,5 +1,6 @@
 """Tables of an experiment's responses: a row for each rating or choice, or for each item's mean."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,7 +11,7 @@ from wugd.errors import InvalidInput
 from wugd.formats.headings import Role, find_roles, fold
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
-from wugd.formats.words import MISSING
+from wugd.formats.words import MISSING, ends_in_totals
 from wugd.messages import listing
 
 _USUAL = {
@@ -26,6 +27,8 @@ _TRIALS = {"participant", "subject", "trial"}
 _COUNTERS = {"", "id", "row", "index", *_TRIALS}
 # wugd's own experiments also export fillers, attention checks, and those who failed them.
 _EXPORTED = {"kind": "item", "passed_checks": "TRUE"}
+# No heading is a spreadsheet's error, starts with a number or holds a decimal.
+_NUMERIC = re.compile(r"^#[A-Z]|^\W?\d+\b|\d[.,]\d")
 _MAX_NUMBER = 1e100
 
 
@@ -155,6 +158,10 @@ def _read(
             line = lines[cells[part].index("")]
             raise table.fault(line, columns[part], f"this row has a {answer} but no {part}")
     numbers = _numbers(table, header, columns, lines, cells, bool(notes))
+    if numbers and len(lines) > 1 and ends_in_totals(cells["item"], list(numbers.values())):
+        lines = lines[:-1]
+        cells = {part: column[:-1] for part, column in cells.items()}
+        numbers = {part: column[:-1] for part, column in numbers.items()}
     ratings = numbers.get("rating")
     if ratings and "versus" in numbers:
         ratings = [own - rival for own, rival in zip(ratings, numbers["versus"], strict=True)]
@@ -239,10 +246,14 @@ def _header(table: Table, named: list[str]) -> tuple[Row, list[Row]]:
         if wanted <= headings if wanted else is_usual:
             return row, table.below(row)
     first = wide[0]
-    if first in headers and not any(cell and _is_missing(cell, "rating") for cell in first.cells):
+    if first in headers and not any(map(_is_faulty_number, first.cells)):
         return first, table.below(first)
     start = max((row.end for row in table.head if row.line < first.line), default=table.start)
     return Row(0, start, []), wide
+
+
+def _is_faulty_number(cell: str) -> bool:
+    return bool(cell and _is_missing(cell, "rating")) or bool(_NUMERIC.search(cell))
 
 
 def _known(header: Row) -> str:

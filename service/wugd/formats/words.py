@@ -129,7 +129,7 @@ def _read_wide(name: str, table: Table, allomorphs: Sequence[Sequence[str]]) -> 
     by_column = [*(chosen.get(column, Role.IGNORED) for column in range(width)), Role.EMPTY]
     lines, (inputs,), numbers = table.sheet.columns(header.end, by_column, header.cells)
     counts = [[count or 0.0 for count in column] for column in numbers]
-    if len(inputs) > 1 and _ends_in_totals(inputs, counts):
+    if len(inputs) > 1 and ends_in_totals(inputs, counts):
         _drop_last(lines, inputs, *counts)
     _check_filled(table, lines, inputs, label, "this row has counts but no input")
     by_allomorph = dict(zip((counted[k] for k in sorted(counted)), counts, strict=True))
@@ -168,7 +168,7 @@ def _column_of(allomorph: str, header: Row, rivals: Sequence[str]) -> int | None
     return columns[0] if columns else None
 
 
-def _ends_in_totals(inputs: list[str], counts: list[list[float]]) -> bool:
+def ends_in_totals(inputs: list[str], counts: list[list[float]]) -> bool:
     return fold(inputs[-1]).rstrip("s") in ("total", "sum") and all(
         math.isclose(sum(column[:-1]), column[-1]) for column in counts
     )
@@ -196,7 +196,7 @@ def _read_long(name: str, table: Table, has_allomorphs: bool) -> WordList:
         _check_filled(table, lines, inputs, roles.index(Role.INPUT), "this row has no form")
         counts = [1.0 if count is None else count for count in written] if written else None
         return WordList(name, lines, inputs, frequencies=counts)
-    if written and not outputs[-1] and _ends_in_totals(inputs, [[f or 0.0 for f in written]]):
+    if written and not outputs[-1] and ends_in_totals(inputs, [[f or 0.0 for f in written]]):
         _drop_last(lines, *labels, *numbers)
     for row in range(1, len(inputs)):
         inputs[row] = inputs[row] or inputs[row - 1]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -225,6 +226,7 @@ class _Candidates:
         self._source, self._control = model.source, control
         morphemes = model.source.allomorphs if isinstance(model.source, Grammar) else []
         self._allomorphs = [allomorph for rivals in morphemes for allomorph in rivals]
+        self._allomorph = cache(self._named_allomorph)
         self._by_allomorph: dict[str, Indices] = {}
 
     def allomorph_in(self, heading: str) -> str | None:
@@ -247,7 +249,7 @@ class _Candidates:
                     raise InvalidInput(f"{place}{error}") from None
         return np.array([found[pair] for pair in pairs], np.intp)
 
-    def _allomorph(self, answer: str) -> str | None:
+    def _named_allomorph(self, answer: str) -> str | None:
         alike = [name for name in self._allomorphs if fold(name) == fold(answer)]
         exact = [name for name in alike if name == answer.strip("-")]
         return (exact or alike)[0] if len(exact or alike) == 1 else None
