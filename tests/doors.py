@@ -66,14 +66,7 @@ class Door:
             request["languages"] = [self.upload(it["data"]) for it in request["languages"]]
         if "weights_file" in request:
             request["weights"] = self.upload(request.pop("weights_file"))
-        for field in request.keys() & {
-            "distribution",
-            "prior",
-            "lexicon",
-            "choices",
-            "ngrams",
-            "features",
-        }:
+        for field in request.keys() & {"distribution", "prior", "lexicon", "choices", "ngrams"}:
             request[field] = self.upload(request[field])
         if "files" in request:
             request["files"] = list(map(self.upload, request["files"]))
