@@ -2,7 +2,7 @@
 
 import pkgutil
 from importlib import import_module
-from typing import Any, TypeVar
+from typing import Any
 
 from google.protobuf import descriptor_pool, json_format, message_factory
 from google.protobuf.descriptor import Descriptor, FieldDescriptor, MethodDescriptor
@@ -18,8 +18,6 @@ from wugd.operations.jobs import ShowJobResult, long_operation
 from wugd.v1.drawing_pb2 import ReportRequest
 from wugd.v1.jobs_pb2 import SubmitJobRequest
 
-P = TypeVar("P", bound=Proto)
-
 for _module in pkgutil.iter_modules(v1.__path__):
     import_module(f"{v1.__name__}.{_module.name}")
 
@@ -30,13 +28,6 @@ def method_of(operation: Operation[Any, Any]) -> MethodDescriptor:
     return method
 
 
-def parse(kind: type[P], wire: bytes) -> P:
-    try:
-        return kind.FromString(wire)
-    except DecodeError:
-        raise InvalidInput(f"this is not a {kind.DESCRIPTOR.name}") from None
-
-
 class Codec:
     def __init__(self, operation: Operation[Any, Any]) -> None:
         method = method_of(operation)
@@ -45,7 +36,10 @@ class Codec:
         self._has_values = _has_values(method.output_type)
 
     def parse(self, wire: bytes) -> Any:
-        return parse(self._request, wire)
+        try:
+            return self._request.FromString(wire)
+        except DecodeError:
+            raise InvalidInput(f"this is not a {self._request.DESCRIPTOR.name}") from None
 
     def decode(self, wire: bytes) -> dict[str, Any]:
         """A request's fields. A job's hold those of another operation's request."""

@@ -1,132 +1,81 @@
-"""Every operation as an RPC, with a stream of predictions and one of a job's progress."""
+"""The gRPC server: its port and limits, with health and reflection beside the operations."""
 
-from time import perf_counter
-from typing import Any
-from urllib.parse import quote
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
 
-from grpc import StatusCode
+from wugd.errors import InvalidInput
+from wugd.grpc.codec import method_of
+from wugd.grpc.handler import Handler
+from wugd.operations import all_operations
+from wugd.operations.jobs import cancel_job
+from wugd.operations.predict import predict
+from wugd.serving import Service
 
-from wugd.grpc.codec import Codec, fields_of, method_of
-from wugd.grpc.connection import Call, Connection
-from wugd.grpc.upkeep import Method, upkeep_methods
-from wugd.operations import Operation, all_operations
-from wugd.operations.jobs import JobRequest, cancel_job
-from wugd.operations.predict import PredictRequest, predict
-from wugd.serving import Service, as_wugd_error
-
-_STATUSES = {
-    "invalid_input": StatusCode.INVALID_ARGUMENT,
-    "too_large": StatusCode.INVALID_ARGUMENT,
-    "not_found": StatusCode.NOT_FOUND,
-    "unauthenticated": StatusCode.UNAUTHENTICATED,
-    "forbidden": StatusCode.PERMISSION_DENIED,
-    "rate_limited": StatusCode.RESOURCE_EXHAUSTED,
-    "unavailable": StatusCode.UNAVAILABLE,
-    "timed_out": StatusCode.DEADLINE_EXCEEDED,
-    "cancelled": StatusCode.CANCELLED,
-    "unimplemented": StatusCode.UNIMPLEMENTED,
-    "internal": StatusCode.INTERNAL,
-}
-_OK = {"grpc-status": "0"}
-# A status message travels, percent-encoded, in a header of at most 8 KiB.
-_MAX_MESSAGE_BYTES = 2000
+_IDLE_SECONDS = 300
 
 
 class Server:
-    def __init__(self, service: Service) -> None:
-        self._service = service
-        self.connections: set[Connection] = set()
-        self._methods: dict[str, Method] = {}
-        services = set[str]()
-        for operation in all_operations():
-            method, handler = method_of(operation), _Handler(operation, service)
-            services.add(name := method.containing_service.full_name)
-            self._methods[f"/{name}/{method.name}"] = operation.name, handler.unary
-            if operation is predict:
-                self._methods[f"/{name}/PredictStream"] = "predict_stream", handler.stream
-            if operation is cancel_job:
+    """Make it on the event loop that will run it."""
+
+    def __init__(self, service: Service, shares_port: bool) -> None:
+        self._service, settings = service, service.settings
+        options = {
+            # Above wugd's own limit, so that a request just past it gets wugd's own message.
+            "grpc.max_receive_message_length": min(2 * settings.max_request_bytes, 2**31 - 1),
+            # Otherwise a second service would share the port without a word.
+            "grpc.so_reuseport": int(shares_port),
+            "grpc.server_handshake_timeout_ms": round(1000 * settings.read_timeout),
+            "grpc.max_connection_idle_ms": 1000 * _IDLE_SECONDS,
+        }
+        self._server = grpc.aio.server(options=list(options.items()))
+        self._health = health.aio.HealthServicer()
+        self._handlers = [Handler(operation, service) for operation in all_operations()]
+
+    async def start(self, host: str, port: int) -> int:
+        """The port that it listens on."""
+        server, services = self._server, self._services()
+        for name, methods in services.items():
+            server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(name, methods)])
+            await self._health.set(name, health_pb2.HealthCheckResponse.SERVING)
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+        reflection.enable_server_reflection(
+            [*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server
+        )
+        port = self._listen(host, port)
+        await server.start()
+        return port
+
+    def _services(self) -> dict[str, dict[str, "grpc.RpcMethodHandler[bytes, bytes]"]]:
+        services: dict[str, dict[str, grpc.RpcMethodHandler[bytes, bytes]]] = {}
+        for handler in self._handlers:
+            method = method_of(handler.operation)
+            methods = services.setdefault(method.containing_service.full_name, {})
+            # Taken as a stream, a request is not read until its caller has been admitted.
+            methods[method.name] = grpc.stream_unary_rpc_method_handler(handler.unary)
+            if handler.operation is predict:
+                methods["PredictStream"] = grpc.stream_stream_rpc_method_handler(handler.stream)
+            if handler.operation is cancel_job:
                 # It takes and gives the same messages.
-                self._methods[f"/{name}/WatchJob"] = "watch_job", handler.watch
-        self._methods |= upkeep_methods(service, sorted(services))
+                methods["WatchJob"] = grpc.stream_stream_rpc_method_handler(handler.watch)
+        return services
 
-    def connection(self) -> Connection:
-        return Connection(self._answer, self._service, self.connections)
-
-    async def _answer(self, call: Call) -> None:
-        started, caller = perf_counter(), call.greet()
-        caller.operation, method = self._methods.get(call.path, ("other", None))
-        caller.code = "cancelled"
+    def _listen(self, host: str, port: int) -> int:
+        settings, address = self._service.settings, f"{host}:{port}"
         try:
-            if method is None:
-                return _refuse(call, "unimplemented", "there is no such method")
-            await method(call)
-            call.end(_OK)
-            caller.code = "ok"
-        except Exception as cause:
-            error = as_wugd_error(cause)
-            _refuse(call, error.code, str(error))
-        finally:
-            self._service.record("grpc", caller, perf_counter() - started)
+            if (certificate := settings.tls_certificate) is None:
+                return self._server.add_insecure_port(address)
+            pair = (settings.tls_key or certificate).read_bytes(), certificate.read_bytes()
+            return self._server.add_secure_port(address, grpc.ssl_server_credentials([pair]))
+        except RuntimeError:
+            raise InvalidInput(f"cannot listen on {host}, port {port}; try --grpc-port") from None
 
+    async def drain(self) -> None:
+        """Tell health checks to send no more."""
+        await self._health.enter_graceful_shutdown()
 
-class _Handler:
-    def __init__(self, operation: Operation[Any, Any], service: Service) -> None:
-        self._operation = operation
-        self._service = service
-        self._codec = Codec(operation)
-
-    async def unary(self, call: Call) -> None:
-        operation, service = self._operation, self._service
-        has_key = await service.access.admit(call.caller, operation.scope)
-        if operation is predict:
-            return call.reply(await self._predict(await call.only_request(), has_key, True))
-        service.check_room(operation)
-        wire = await call.only_request()
-        return call.reply(
-            await service.run(
-                operation,
-                lambda: operation.request.checked(self._codec.decode(wire)),
-                self._codec.encode,
-            )
-        )
-
-    async def stream(self, call: Call) -> None:
-        """One reply for each request, in order. An error ends the stream."""
-        service, is_first = self._service, True
-        has_key = await service.access.admit(call.caller, "public")
-        while (wire := await call.next_request()) is not None:
-            started = perf_counter()
-            if not is_first:
-                await service.access.admit(call.caller, "public")
-            # Once it has begun, a stream that sends too fast is slowed down, and not refused.
-            reply, is_first = await self._predict(wire, has_key, is_first), False
-            service.metrics.record("grpc", predict.name, "ok", perf_counter() - started)
-            await call.reply_and_go_on(reply)
-
-    async def watch(self, call: Call) -> None:
-        await self._service.access.admit(call.caller, self._operation.scope)
-        job = JobRequest.checked(self._codec.decode(await call.only_request())).job
-        async for status in self._service.watch(job):
-            await call.reply_and_go_on(self._codec.encode(status))
-            await call.flush()
-
-    async def _predict(self, wire: bytes, has_key: bool, may_refuse: bool) -> bytes:
-        service, encode = self._service, self._codec.encode
-        request = self._codec.parse(wire)
-        model = await service.models.get(request.model, has_key)
-        if may_refuse:
-            service.backlog.join()
-
-        def decode() -> PredictRequest:
-            return PredictRequest.checked(fields_of(request) | {"model": model})
-
-        return service.predict_briefly(len(wire), decode, encode) or await service.run(
-            predict, decode, encode
-        )
-
-
-def _refuse(call: Call, code: str, message: str) -> None:
-    call.caller.code = code
-    message = message.encode()[:_MAX_MESSAGE_BYTES].decode(errors="ignore")
-    status = str(_STATUSES[code].value[0])
-    call.end({"grpc-status": status, "grpc-message": quote(message, " ,:;'"), "wugd-code": code})
+    async def stop(self, grace_seconds: float) -> None:
+        """Send clients elsewhere, and wait for the calls that have begun."""
+        for handler in self._handlers:
+            handler.end_streams()
+        await self._server.stop(grace_seconds)

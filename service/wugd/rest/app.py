@@ -79,7 +79,7 @@ def _add_upkeep(api: FastAPI, service: Service) -> None:
     @api.get("/readyz", tags=["Upkeep"], operation_id="readiness", responses=ERRORS)
     async def readiness() -> dict[str, str]:
         """The database answers too, and the server is not draining."""
-        if service.draining.is_set():
+        if service.is_draining:
             raise Unavailable(STOPPING)
         await asyncio.to_thread(service.store.database.check)
         return {"status": "ok"}

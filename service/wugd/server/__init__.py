@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import closing, nullcontext
-from functools import partial
 from typing import NamedTuple
 
 from wugd.jobs.process import attached_worker
 from wugd.logs import Log
-from wugd.server.listening import Sockets, listen, tls_context
+from wugd.server.listening import Ports, listen, tls_context
 from wugd.settings import Settings
 from wugd.store import Store
 
@@ -35,23 +34,23 @@ def serve(
     key_file = settings.key_file() if settings.owner_key else None
     sign_in = store.sessions.link(store.keys.owner_key(key_file)) if key_file else None
     rest = listen(host, port, processes, "--port")
-    grpc = listen(host, grpc_port, processes, "--grpc-port")
+    # Processes that share a port would also share it with another service, if one had it.
+    listen(host, grpc_port, 1, "--grpc-port")[0].close()
     name = f"[{host}]" if ":" in host else host
-    addresses = Addresses(
-        f"{scheme}://{name}:{rest[0].getsockname()[1]}",
-        f"{name}:{grpc[0].getsockname()[1]}",
-        str(key_file) if key_file else None,
-        sign_in,
-    )
-    sockets, announce = list(map(Sockets, rest, grpc)), partial(on_start, addresses)
+    url = f"{scheme}://{name}:{rest[0].getsockname()[1]}"
+    ports = [Ports(own, name, grpc_port, is_shared=processes > 1) for own in rest]
+
+    def announce(port: int) -> None:
+        on_start(Addresses(url, f"{name}:{port}", str(key_file) if key_file else None, sign_in))
+
     with closing(Log()) as log, attached_worker(store, settings) if run_jobs else nullcontext():
         log.start()
         # Neither needs what the other imports.
         if processes == 1:
             from wugd.server.process import serve_on
 
-            serve_on(sockets[0], log, announce)
+            serve_on(ports[0], log, announce)
         else:
             from wugd.server.supervisor import supervise
 
-            supervise(sockets, announce)
+            supervise(ports, announce)

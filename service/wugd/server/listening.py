@@ -15,9 +15,13 @@ from wugd.settings import Settings
 _BACKLOG = 4096
 
 
-class Sockets(NamedTuple):
+class Ports(NamedTuple):
+    """One process's. gRPC opens its own socket."""
+
     rest: socket.socket
-    grpc: socket.socket
+    host: str
+    grpc: int
+    is_shared: bool
 
 
 def listen(host: str, port: int, processes: int, option: str) -> list[socket.socket]:
@@ -41,13 +45,12 @@ def listen(host: str, port: int, processes: int, option: str) -> list[socket.soc
         ) from None
 
 
-def tls_context(settings: Settings, protocol: str = "http/1.1") -> ssl.SSLContext | None:
+def tls_context(settings: Settings) -> ssl.SSLContext | None:
     if settings.tls_certificate is None:
         if settings.tls_key is not None:
             raise InvalidInput("WUGD_TLS_KEY needs WUGD_TLS_CERTIFICATE")
         return None
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
-    context.set_alpn_protocols([protocol])
     try:
         # With no password given, OpenSSL would ask for one at the terminal.
         context.load_cert_chain(settings.tls_certificate, settings.tls_key, password="")

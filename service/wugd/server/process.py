@@ -14,7 +14,7 @@ import uvicorn
 
 from wugd import grpc, rest
 from wugd.logs import Log
-from wugd.server.listening import Listener, Sockets, tls_context
+from wugd.server.listening import Listener, Ports, tls_context
 from wugd.serving import Service
 from wugd.settings import Settings
 
@@ -23,15 +23,16 @@ _KEEP_ALIVE_SECONDS = 75
 _TICKS_A_SECOND = 10
 
 
-def serve_on(sockets: Sockets, log: Log, on_start: Callable[[], None]) -> None:
+def serve_on(ports: Ports, log: Log, on_start: Callable[[int], None]) -> None:
+    """`on_start` is told gRPC's port."""
     with closing(Service(Settings.from_environment(), log)) as service:
-        _Server(service, sockets, on_start).run()
+        _Server(service, ports, on_start).run()
 
 
 class _Server(uvicorn.Server):
-    """uvicorn's loop and signals, around both protocols' listeners."""
+    """uvicorn's loop and signals, around both protocols."""
 
-    def __init__(self, service: Service, sockets: Sockets, on_start: Callable[[], None]) -> None:
+    def __init__(self, service: Service, ports: Ports, on_start: Callable[[int], None]) -> None:
         config = uvicorn.Config(
             rest.create_app(service),
             lifespan="off",
@@ -44,12 +45,9 @@ class _Server(uvicorn.Server):
             timeout_keep_alive=_KEEP_ALIVE_SECONDS,
         )
         super().__init__(config)
-        self._service, self._on_start, self._grpc = service, on_start, grpc.Server(service)
+        self._service, self._ports, self._on_start = service, ports, on_start
         self._drain_seconds: float | None = service.settings.drain_seconds
-        self._listeners = [
-            Listener(sockets.rest, self._rest_connection, tls_context(service.settings)),
-            Listener(sockets.grpc, self._grpc.connection, tls_context(service.settings, "h2")),
-        ]
+        self._listener = Listener(ports.rest, self._rest_connection, tls_context(service.settings))
 
     def _rest_connection(self) -> rest.Connection:
         connection = rest.Connection(self.config, self.server_state, {})
@@ -58,12 +56,13 @@ class _Server(uvicorn.Server):
 
     async def startup(self, sockets: list[socket.socket] | None = None) -> None:
         await super().startup([])
-        for listener in self._listeners:
-            await listener.start()
+        self._grpc = grpc.Server(self._service, self._ports.is_shared)
+        grpc_port = await self._grpc.start(self._ports.host, self._ports.grpc)
+        await self._listener.start()
         # What start-up made is never garbage, and scanning it would stall requests.
         gc.freeze()
         self._service.metrics.share()
-        self._on_start()
+        self._on_start(grpc_port)
 
     async def on_tick(self, counter: int) -> bool:
         if counter % _TICKS_A_SECOND == 0:
@@ -80,24 +79,25 @@ class _Server(uvicorn.Server):
         service, state = self._service, self.server_state
         logging.getLogger("wugd").info("draining")
         # Balancers learn of it from the health checks, and clients from their next replies.
-        service.draining.set()
+        service.is_draining = True
+        await self._grpc.drain()
         state.lame_duck = True
         for connection in state.connections:
             connection.retire(within=0)
         await self._wait_while(lambda: self._drain_seconds is not None, self._drain_seconds or 0)
 
-        await asyncio.gather(*(listener.stop() for listener in self._listeners))
+        calls_ended = asyncio.create_task(self._grpc.stop(service.settings.grace_seconds))
+        await self._listener.stop()
         service.is_stopping = True
         for connection in list(state.connections):
             connection.shutdown()
-        for channel in list(self._grpc.connections):
-            channel.shutdown()
         await self._wait_while(
-            lambda: bool(state.connections or state.tasks or self._grpc.connections),
+            lambda: bool(state.connections or state.tasks or not calls_ended.done()),
             service.settings.grace_seconds,
         )
         for task in state.tasks:
             task.cancel()
+        await self._grpc.stop(0)
 
     async def _wait_while(self, condition: Callable[[], bool], seconds: float) -> None:
         deadline = monotonic() + seconds

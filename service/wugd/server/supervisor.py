@@ -15,7 +15,7 @@ from prometheus_client.multiprocess import mark_process_dead
 
 from wugd.errors import WugdError
 from wugd.logs import Log
-from wugd.server.listening import Sockets
+from wugd.server.listening import Ports
 from wugd.serving import metrics
 
 # A fork would copy the locks of other threads.
@@ -24,25 +24,27 @@ _LOOK_SECONDS = 0.1
 _RESTART_SECONDS = 1
 
 
-def supervise(sockets: Sequence[Sockets], on_start: Callable[[], None]) -> None:
-    """Until SIGINT or SIGTERM. The sockets stay open here, so connections await a replacement."""
+def supervise(ports: Sequence[Ports], on_start: Callable[[int], None]) -> None:
+    """Until SIGINT or SIGTERM. REST's sockets stay open here, to await a replacement."""
     signals: list[int] = []
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda received, _: signals.append(received))
     with TemporaryDirectory(prefix="wugd-metrics-") as folder:
         os.environ[metrics.FOLDER] = folder
-        children = [_Child(own) for own in sockets]
+        children = [first := _Child(ports[0])]
         try:
-            if all(child.has_started() for child in children):
-                on_start()
+            # Only now is it known which port gRPC's port 0 stands for.
+            if first.has_started():
+                children += [_Child(own._replace(grpc=first.ports.grpc)) for own in ports[1:]]
+            if children[1:] and all(child.has_started() for child in children[1:]):
+                on_start(first.ports.grpc)
             elif not signals:
                 raise WugdError("a server process failed to start")
             while not signals:
                 _replace_the_dead(children)
         finally:
-            for rest, grpc in sockets:
-                rest.close()
-                grpc.close()
+            for own in ports:
+                own.rest.close()
             for child in children:
                 child.process.terminate()
             for child in children:
@@ -56,27 +58,28 @@ def _replace_the_dead(children: list["_Child"]) -> None:
         if (status := child.process.exitcode) is not None:
             logging.getLogger("wugd").warning("a server process ended with status %d", status)
             mark_process_dead(child.process.pid)  # type: ignore[no-untyped-call]
-            children[place] = _Child(child.sockets)
+            children[place] = _Child(child.ports)
             if not children[place].has_started():
                 sleep(_RESTART_SECONDS)
 
 
 class _Child:
-    def __init__(self, sockets: Sockets) -> None:
-        self.sockets = sockets
+    def __init__(self, ports: Ports) -> None:
+        self.ports = ports
         self._pipe, other_end = _spawn.Pipe()
-        self.process = _spawn.Process(target=_serve, args=(sockets, other_end))
+        self.process = _spawn.Process(target=_serve, args=(ports, other_end))
         with other_end:
             self.process.start()
 
     def has_started(self) -> bool:
         try:
-            return bool(self._pipe.recv())
+            self.ports = self.ports._replace(grpc=self._pipe.recv())
         except EOFError:
             return False
+        return True
 
 
-def _serve(sockets: Sockets, parent: Connection) -> None:
+def _serve(ports: Ports, parent: Connection) -> None:
     from wugd.server.process import serve_on
 
     def follow_parent() -> None:
@@ -87,4 +90,4 @@ def _serve(sockets: Sockets, parent: Connection) -> None:
     threading.Thread(target=follow_parent, daemon=True).start()
     with closing(Log()) as log:
         log.start()
-        serve_on(sockets, log, lambda: parent.send(True))
+        serve_on(ports, log, parent.send)

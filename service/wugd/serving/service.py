@@ -53,8 +53,8 @@ class Service:
         brief = Control(budget=min(BRIEF, settings.max_candidates), brief=True)
         self._brief = Context(brief, self.store)
         self.models = Catalogue(self._brief)
-        self.draining = asyncio.Event()
-        """Set once it wants no more requests, though it still takes them."""
+        self.is_draining = False
+        """Whether it wants no more requests, though it still takes them."""
         self.is_stopping = False
 
     def max_bytes(self, has_key: bool) -> int:
