@@ -2,7 +2,7 @@ UV := $(shell command -v uv || echo .uv/bin/uv)
 BIN := .venv/bin
 PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy
 
-.PHONY: setup run test lint format proto clients bench
+.PHONY: setup run test lint format proto clients bench load
 
 # uv rebuilds the Rust core whenever its source has changed.
 setup: $(UV)
@@ -20,7 +20,7 @@ test: setup
 	cargo test --locked --package wugd-engine
 	$(BIN)/pytest
 
-lint format proto clients: GROUPS_FLAG := --all-groups
+lint format proto clients load: GROUPS_FLAG := --all-groups
 
 lint: setup
 	cargo fmt --check
@@ -45,3 +45,6 @@ clients: setup
 
 bench: setup
 	$(BIN)/python -m benchmarks
+
+load: setup
+	$(BIN)/python -m benchmarks.load

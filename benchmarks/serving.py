@@ -37,9 +37,10 @@ def free_port() -> int:
 @contextmanager
 def running(command: list[str], port: int, home: str) -> Iterator[psutil.Process]:
     environment = os.environ | {"WUGD_HOME": home, "WUGD_RATE_LIMIT": "off"}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as process:
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(command, env=environment, stdout=quiet, stderr=quiet) as process:
         try:
-            for _ in range(300):
+            for _ in range(1200):
                 with socket.socket() as probe:
                     if probe.connect_ex(("127.0.0.1", port)) == 0:
                         break

@@ -28,8 +28,7 @@ class Postgres:
         (self._folder / "password").chmod(0o644)
         options = "-U wugd -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync"
         self._run("initdb", *options.split())
-        # Below the range that the system gives to clients, one of which could take it in a restart.
-        self._port = next(filter(_is_free, range(20_000 + os.getpid() % 10_000, 32_000)))
+        self._port = next(free_ports())
         self._url = f"postgresql://wugd:{password}@127.0.0.1:{self._port}"
         self.start()
         return self
@@ -63,6 +62,11 @@ class Postgres:
             text=True,
         )
         assert done.returncode == 0, done.stdout + done.stderr
+
+
+def free_ports():
+    """Below the range that the system gives to clients, one of which could take it in a restart."""
+    return filter(_is_free, range(20_000 + os.getpid() % 500 * 20, 32_000))
 
 
 def _is_free(port):

@@ -3,9 +3,11 @@
 import io
 import os
 import re
+import ssl
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
 from unittest.mock import patch
 
 import grpc
@@ -41,6 +43,17 @@ def command_in_process(*arguments):
     return subprocess.CompletedProcess(arguments, stop.value.code or 0, printed, err.getvalue())
 
 
+def clients(url, grpc_address, certificate=None):
+    """One for REST and one for gRPC. With a certificate, they use TLS and trust it alone."""
+    verify = ssl.create_default_context(cafile=certificate) if certificate else True
+    http = httpx.Client(base_url=url, timeout=120, trust_env=False, verify=verify)
+    options = [("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0)]
+    if not certificate:
+        return http, grpc.insecure_channel(grpc_address, options)
+    credentials = grpc.ssl_channel_credentials(Path(certificate).read_bytes())
+    return http, grpc.secure_channel(grpc_address, credentials, options)
+
+
 class Server:
     """`wugd serve` on free loopback ports, with clients that carry no key by themselves."""
 
@@ -65,9 +78,8 @@ class Server:
         self.url, self.grpc_address = re.findall(r"^(?:REST|gRPC) +(\S+)", self.greeting, re.M)
         self.key = (self.home / "key").read_text().strip()
         self.authorization = {"authorization": f"Bearer {self.key}"}
-        self.http = httpx.Client(base_url=self.url, timeout=120, trust_env=False)
-        options = [("grpc.max_receive_message_length", -1), ("grpc.enable_http_proxy", 0)]
-        self.channel = grpc.insecure_channel(self.grpc_address, options)
+        certificate = self.environment.get("WUGD_TLS_CERTIFICATE")
+        self.http, self.channel = clients(self.url, self.grpc_address, certificate)
         return self
 
     def __exit__(self, *_):
