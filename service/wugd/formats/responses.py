@@ -99,7 +99,7 @@ def kind_of(source: Source) -> Literal["choice", "rating"] | None:
     """Which of the two a file's headings announce, with choices first."""
 
     def kind(table: Table) -> Literal["choice", "rating"]:
-        header, rows = _header(table, [])
+        header, rows = find_header(table, [])
         folded = list(map(fold, header.cells))
         if any(w in _USUAL["choice"] and not _holds_numbers(rows, k) for k, w in enumerate(folded)):
             return "choice"
@@ -129,13 +129,13 @@ def _read(
     answer: str,
     where: Mapping[str, str] | None = None,
 ) -> Responses:
-    header, rows = _header(table, [heading for heading in named.values() if heading])
+    header, rows = find_header(table, [heading for heading in named.values() if heading])
     columns = _columns(header, rows, named, answer)
     if not where and _EXPORTED.keys() <= set(map(str.lower, header.cells)):
         where = _EXPORTED
     tests = {f"{heading}={cell}": (heading, cell) for heading, cell in (where or {}).items()}
-    tested = {test: _headed(header, "where", heading) for test, (heading, _) in tests.items()}
-    lines, cells = _labels(table, header, columns | tested)
+    tested = {test: column_headed(header, "where", heading) for test, (heading, _) in tests.items()}
+    lines, cells = read_labels(table, header, columns | tested)
     is_kept, notes = [True] * len(lines), []
 
     def leave_out(column: list[str], is_bad: Callable[[str], bool], why: str) -> None:
@@ -193,7 +193,7 @@ def _by_column(header: Row, chosen: Mapping[int, Role]) -> list[Role]:
     return [*(chosen.get(column, Role.IGNORED) for column in range(width)), beyond]
 
 
-def _labels(
+def read_labels(
     table: Table, header: Row, columns: Mapping[str, int]
 ) -> tuple[list[int], dict[str, list[str]]]:
     """The cells of these columns alone: the others may hold participants' personal details."""
@@ -232,7 +232,7 @@ def _numbers(
     return numbers
 
 
-def _header(table: Table, named: list[str]) -> tuple[Row, list[Row]]:
+def find_header(table: Table, named: list[str]) -> tuple[Row, list[Row]]:
     """The header, which has no cells if there is none, and the first rows under it."""
     wanted = set(map(fold, named))
     wide = [row for row in table.head if sum(map(bool, row.cells)) > 1]
@@ -261,7 +261,7 @@ def _known(header: Row) -> str:
     return f"its headings are {headings}" if headings else "it has no header"
 
 
-def _headed(header: Row, option: str, heading: str) -> int:
+def column_headed(header: Row, option: str, heading: str) -> int:
     found = [k for k, cell in enumerate(header.cells) if fold(cell) == fold(heading)]
     if len(found) != 1:
         how = "several columns are" if found else "no column is"
@@ -274,7 +274,9 @@ def _columns(
 ) -> dict[str, int]:
     folded = [fold(cell) for cell in header.cells]
     known = _known(header)
-    columns = {part: _headed(header, part, heading) for part, heading in named.items() if heading}
+    columns = {
+        part: column_headed(header, part, heading) for part, heading in named.items() if heading
+    }
     if len({k for part, k in columns.items() if part != "group"}) < len(columns.keys() - {"group"}):
         raise InvalidInput(f"{listing(list(columns))} must name different columns")
     if "versus" in columns and "rating" not in columns:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from wugd.errors import InvalidInput
 from wugd.formats.headings import NOTES, Role, fold
-from wugd.formats.responses import _header, _labels
+from wugd.formats.responses import column_headed, find_header, read_labels
 from wugd.formats.source import Source
-from wugd.formats.table import Row, Table, Unrecognised, read_table
+from wugd.formats.table import Row, Table, read_table
 from wugd.messages import listing
 
 # "None" and "na" may well be factors, so only the capitals of R and Excel mean a missing one.
@@ -34,17 +34,17 @@ def read_tokens(source: Source, response: str, groups: Sequence[str], count: str
 
 
 def _read(table: Table, response: str, groups: Sequence[str], count: str | None) -> Tokens:
-    header, _ = _header(table, [response])
-    answer = _column(header, "response", response)
-    chosen = [_column(header, "groups", heading) for heading in groups]
+    header, _ = find_header(table, [response])
+    answer = column_headed(header, "response", response)
+    chosen = [column_headed(header, "groups", heading) for heading in groups]
     folded = list(map(fold, header.cells))
     usual = (k for k, word in enumerate(folded) if word in _COUNTS and k not in [answer, *chosen])
-    counter = _column(header, "count", count) if count else next(usual, None)
+    counter = column_headed(header, "count", count) if count else next(usual, None)
     if len({answer, counter, *chosen}) < len(chosen) + 2:
         raise InvalidInput("the response, the count and each group need a column of their own")
     others = [k for k, word in enumerate(folded) if word and word not in NOTES]
     columns = [answer, *(chosen or [k for k in others if k not in (answer, counter)])]
-    lines, by_column = _labels(table, header, {str(k): k for k in columns})
+    lines, by_column = read_labels(table, header, {str(k): k for k in columns})
     if not lines:
         raise InvalidInput("it has a header but no tokens")
     cells, notes = {k: by_column[str(k)] for k in columns}, []
@@ -57,7 +57,7 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
                 f"Not taken as factor groups, for having one value or very many: {headings}."
             )
         cells = {k: column for k, column in cells.items() if k not in unfit}
-    headings_of = [header.cells[_column(header, "groups", header.cells[k])] for k in cells]
+    headings_of = [header.cells[column_headed(header, "groups", header.cells[k])] for k in cells]
     if len(cells) < 2:
         raise InvalidInput("it has no factor group; name the columns with --group")
 
@@ -73,17 +73,6 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     if skipped:
         notes.append(f"Left out {skipped:,} row{'s' * (skipped > 1)} with a blank or NA.")
     return Tokens(headings_of[0], headings_of[1:], dict(counts), notes)
-
-
-def _column(header: Row, field: str, heading: str) -> int:
-    found = [k for k, cell in enumerate(header.cells) if cell and fold(cell) == fold(heading)]
-    if len(found) != 1:
-        known = listing([f"'{cell:.40}'" for cell in header.cells if cell])
-        raise Unrecognised(
-            f"{field}: {'several columns are' if found else 'no column is'} headed "
-            f"'{heading:.60}'; {f'its headings are {known}' if known else 'it has no header'}"
-        )
-    return found[0]
 
 
 def _counts(table: Table, header: Row, column: int, lines: list[int]) -> list[float]:
