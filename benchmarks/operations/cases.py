@@ -48,6 +48,22 @@ def _simulation(runs: int) -> Request:
     return {"languages": [_ragged(20, 12)], "runs": runs, "trials": 2000}
 
 
+def _scatter(size: int) -> Request:
+    points = [{"x": k / size, "y": k * k % 997, "label": f"w{k}"} for k in range(size)]
+    return {"pictures": [{"scatter": {"points": points, "trend": True}}]}
+
+
+def _evaluation(size: int) -> Request:
+    def outcomes(k: int) -> list[Request]:
+        return [
+            {"output": "a", "probability": k / size, "frequency": k % 7},
+            {"output": "b", "probability": 1 - k / size, "frequency": 1},
+        ]
+
+    predictions = [{"input": f"w{k}", "candidates": outcomes(k)} for k in range(size)]
+    return {"operation": "evaluate", "result": {"predictions": predictions}}
+
+
 _CORES = {name: {"low": k, "high": k + 1.5} for k, name in enumerate(inputs.names(30))}
 
 CASES = [
@@ -57,6 +73,8 @@ CASES = [
     Case("fit", "{} ragged tableaux", 10_000, lambda n: _ragged(n) | {"sigma": 10}),
     Case("fit", "{}, 1,000 constraints", 1000, lambda n: _ragged(n, 1000) | {"sigma": 10}),
     Case("fit", "{} Turkish stems", 50_000, lambda n: _lexicon(n) | {"sigma": 10}),
+    Case("draw", "{} points", 50_000, _scatter),
+    Case("report", "{} predictions", 10_000, _evaluation),
     Case("evaluate", "{} ragged tableaux", 10_000, _weighted),
     Case(
         "tableau",

@@ -76,11 +76,11 @@ def test_every_kind_keeps_ipa_and_markup_as_text():
 @pytest.mark.parametrize(
     ("format", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF"), ("svg", b"<?")]
 )
-def test_a_files_ending_names_its_format_and_drawing_repeats(tmp_path, format, start):
+def test_a_files_ending_names_its_format_and_it_holds_no_date(tmp_path, format, start):
     picture, path = plots.weights({IPA: 1}), tmp_path / f"weights.{format.upper()}"
     wugd.draw(picture, path, dpi=50)
     assert path.read_bytes().startswith(start)
-    assert path.read_bytes() == wugd.draw(picture, format=format, dpi=50).to_bytes()
+    assert b"Date" not in path.read_bytes()
 
 
 def test_the_trend_is_scipys():

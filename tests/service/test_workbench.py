@@ -7,6 +7,7 @@ from datetime import timedelta
 import httpx
 import pytest
 import wugd
+from running import command_in_process
 from wugd import examples
 from wugd.settings import Settings
 from wugd.store import Store, sessions
@@ -165,7 +166,7 @@ def test_every_bundled_grammar_opens_in_the_editor(member, name):
     assert 'class="error"' not in page
 
 
-def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member):
+def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member, tmp_path):
     form = {"operation": "rank", "grammar": "final-devoicing"}
     words = ("words.csv", "input,output\nbad,bat\nbad+a,bada\n")
     place = member.post("/data", data=form, files={"data": words}, headers=OWN).headers["location"]
@@ -176,5 +177,7 @@ def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member):
     assert " ≫ ".join(map(", ".join, strata)) in member.get(job[1]).text
     assert member.get(f"{job[1]}/grammar.csv").text.splitlines()[1] == f"{strata[0][0]},1"
     assert member.get(f"{job[1]}/grammar.xlsx").content.startswith(b"PK")
+    command_in_process("jobs", "show", job[2], "--report", page := tmp_path / "job.html")
+    assert member.get(f"{job[1]}/report.html").content == page.read_bytes()
     assert member.get(f"{job[1]}/pictures.gif").status_code == 422
     assert member.get(f"{job[1]}/other.txt").status_code == 404

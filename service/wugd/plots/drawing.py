@@ -13,7 +13,9 @@ import matplotlib.style
 import numpy as np
 from matplotlib import font_manager
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
@@ -60,7 +62,8 @@ def draw(
     with _LOCK, matplotlib.style.context(["default", style.SETTINGS]), warnings.catch_warnings():
         # Its remarks, as on missing glyphs and crowded layouts, are for a programmer.
         warnings.simplefilter("ignore")
-        figure = Figure(size, layout="constrained")
+        figure = Figure(size)
+        FigureCanvasAgg(figure)
         # Rows are laid out apart, so that one panel's long names do not narrow those below it.
         bands = figure.subfigures(len(rows), height_ratios=heights, squeeze=False).flat
         grids = [(band, band.add_gridspec(1, columns)) for band in bands]
@@ -72,8 +75,8 @@ def draw(
         for done, (axes, picture) in enumerate(drawn):
             (control or Control()).report("pictures", done, len(drawn))
             _panel(axes, picture, letters=max(int(8 * size[0] / columns), 12))
-        figure.draw_without_rendering()
-        figure.set_layout_engine("none")
+        # Laid out once, here: a figure that has its own engine is drawn twice to be saved.
+        ConstrainedLayoutEngine().execute(figure)
         for axes, picture in drawn:
             if picture.scatter and len(picture.scatter.points) <= _MAX_LABELLED:
                 _label_points(axes, picture.scatter.points)

@@ -26,7 +26,7 @@ def scatter(axes: Axes, found: Scatter) -> None:
     keys: list[tuple[Artist, str]] = []
     for series, (group, points) in enumerate(_groups(found.points).items()):
         areas = (
-            9 + 170 * (p.size or 0) / largest if largest else 12 if is_crowded else 36
+            round(9 + 170 * (p.size or 0) / largest) if largest else 12 if is_crowded else 36
             for p in points
         )
         x, y, area = np.unique(

@@ -1,6 +1,6 @@
 """Pictures of predictions: against the data, or by themselves."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from statistics import fmean
 from typing import TypedDict
@@ -11,6 +11,7 @@ from wugd.plots.messages import MAX_POINTS, Interval, Picture
 
 _POOLED_FROM, _POOLS = 200, 20
 _MAX_OUTPUTS = 40
+_Sums = defaultdict[tuple[str, float], float]
 
 
 class _Axes(TypedDict):
@@ -24,13 +25,13 @@ def against_data(predictions: Sequence[Prediction]) -> Iterator[Picture]:
     # Of two candidates the second only mirrors the first, and would flatter the correlation.
     are_pairs = all(len(it.candidates) == 2 for it in observed)
     # Trials of one input make one point. Its label alone does not make it the same input.
-    counts, tokens = Counter[tuple[str, float]](), Counter[tuple[str, float]]()
+    counts, tokens = _Sums(float), _Sums(float)
     for it in observed:
         total = sum(outcome.frequency or 0 for outcome in it.candidates)
         for outcome in it.candidates[: 1 if are_pairs else None]:
             key = f"{it.input} → {outcome.output}", outcome.probability
-            counts.update({key: outcome.frequency or 0})
-            tokens.update({key: total})
+            counts[key] += outcome.frequency or 0
+            tokens[key] += total
     points = [(label, p, counts[label, p] / total, total) for (label, p), total in tokens.items()]
     axes = _Axes(x_label="Predicted probability", y_label="Observed share")
     which = "each input's first candidate" if are_pairs else "each candidate"

@@ -41,7 +41,7 @@ async def data_page(visit: Visit) -> Response:
 async def submit_data(visit: Visit) -> Response:
     if (operation := visit.text("operation") or "") not in _SETTINGS:
         raise InvalidInput("choose whether to fit, rank or learn")
-    request = visit.texts("save", *_SETTINGS[operation]) | _FOR_PICTURES[operation]
+    request: dict[str, Any] = visit.texts("save", *_SETTINGS[operation]) | _FOR_PICTURES[operation]
     if operation == "rank":
         request["diagram"] = request.get("algorithm") not in ("hg", "bayesian", "strata")
     if visit.text("example"):

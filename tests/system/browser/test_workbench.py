@@ -78,6 +78,25 @@ def test_a_researcher_uploads_a_file_fits_it_and_queries_the_model(sign_in, tmp_
     assert page.locator("main :is(img, script)").count() == 0
 
 
+def test_a_dropped_files_fault_is_told_and_a_job_can_be_cancelled(sign_in):
+    page = sign_in()
+    go(page, "Data")
+    dropped = """text => {
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([text], "dropped.txt"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
+    }"""
+    page.evaluate(dropped, TABLEAUX.replace("\t3\t", "\tmany\t"))
+    page.get_by_role("button", name="Run").click()
+    expect(page.get_by_role("alert")).to_contain_text("dropped.txt: line 4")
+    page.evaluate(dropped, TABLEAUX)
+    page.get_by_role("radio", name="Learn").check()
+    page.get_by_label("Trials").fill(str(10**10))
+    page.get_by_role("button", name="Run").click()
+    page.get_by_role("button", name="Cancel").press("Enter")
+    expect(page.locator(".badge")).to_have_text("cancelled")
+
+
 def test_a_grammars_fault_is_marked_in_place_and_the_draft_survives(sign_in):
     page = sign_in()
     go(page, "Grammar")
