@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Annotated
 
 from wugd import examples
-from wugd._core import VERSION
+from wugd._core import VERSION, Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import FrameworkName
 from wugd.grammar import Grammar

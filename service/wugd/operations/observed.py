@@ -125,8 +125,8 @@ class WithResponses(ResponseSettings):
         if kind == "choice":
             rows = formats.read_choices(source, choice=self.choice, **shared)
         else:
-            named = {"rating": self.rating, "versus": self.versus, "output": self.rated}
-            rows = formats.read_ratings(source, **named, **shared)
+            shared |= {"rating": self.rating, "versus": self.versus, "output": self.rated}
+            rows = formats.read_ratings(source, **shared)
         if not (self.choice or self.rating):
             self._notes.append(f"Took '{rows.heading or 'the numbers'}' as the {kind}s.")
         self._notes += rows.notes

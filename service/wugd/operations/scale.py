@@ -137,7 +137,7 @@ def scale(request: ScaleRequest, context: Context) -> ScaleResult:
     )
     if request.save:
         stopped = "unbounded" if warnings else "converged"
-        training = request.training(ScaleSettings, summed, stopped, warnings)
+        training = request.training(ScaleSettings, summed.fingerprint(), stopped, warnings)
         training.log_likelihood = result.after.log_likelihood
         weakened = replace(
             model, weights=result.weights, temperature=result.temperature, training=training

@@ -73,7 +73,7 @@ def line(x: ArrayLike, y: ArrayLike) -> Line | None:
 
 def _rescaled(values: ArrayLike) -> NDArray[np.float64]:
     """To at most 1 in size, since the probabilities of whole words can all be tiny."""
-    array = np.asarray(values, float)
+    array: NDArray[np.float64] = np.asarray(values, float)
     return array / float(np.abs(array).max(initial=0) or 1)
 
 
