@@ -1,5 +1,6 @@
 """The frameworks by name, and the settings that go with them."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import partial
@@ -27,6 +28,9 @@ FrameworkName = Literal[
 FRAMEWORKS = get_args(FrameworkName)
 RECIPE = re.compile(rf"({'|'.join(FRAMEWORKS)})(?:\s+(with|without)\s(.+))?", re.I | re.S)
 """A model to be learned: a framework, perhaps with or without some constraints."""
+Basic = Literal["maxent", "hg", "ot"]
+"""The frameworks in which tableaux are typeset, and into which all others can be put."""
+
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
 
@@ -43,8 +47,23 @@ class Kind(NamedTuple):
     def is_categorical(self) -> bool:
         return self.decision in ("ranking", "weighting") and not self.noise
 
+    @property
+    def basic(self) -> Basic:
+        """The same without noise, given each value's `weight`."""
+        return "maxent" if self.decision == "odds" else "hg" if self.is_weighted else "ot"
 
-_KINDS: dict[FrameworkName, Kind] = {
+    def weight(self, value: float) -> float:
+        """What a constraint with this value counts for in evaluation."""
+        if self.link != "exponential":
+            return max(value, {"at_least_zero": 0.0, "at_least_one": 1.0}.get(self.link, value))
+        if value > 700:
+            raise InvalidInput(
+                "in an exponential framework, a value above 700 is an infinite weight"
+            )
+        return math.exp(value)
+
+
+KINDS: dict[FrameworkName, Kind] = {
     "maxent": Kind("odds"),
     "ot": Kind("ranking"),
     "strata": Kind("strata"),
@@ -108,7 +127,7 @@ class Framework(Message):
 
     @property
     def kind(self) -> Kind:
-        kind = _KINDS[self.framework]
+        kind = KINDS[self.framework]
         return kind if self.noise is None else kind._replace(noise=self.noise)
 
     @property

@@ -4,6 +4,7 @@ import json
 from uuid import uuid4
 
 import pytest
+import wugd
 from doors import Refused
 from pytest import approx
 from running import command
@@ -93,3 +94,25 @@ def test_tableaux_can_be_sent_with_their_violations(doors, through, name):
         door.call("predict", model=name, inputs=["y"])
     with pytest.raises(Refused, match="candidate 'c': it has 0 violations for 1"):
         door.call("predict", model=name, tableaux=[{"input": "y", "candidates": ["c"]}])
+
+
+@pytest.mark.parametrize("form", ["name", "file", "object"])
+def test_a_model_given_as_a_grammar_brings_its_weights(form, name, tmp_path):
+    words = wugd.Source("input,output,frequency\ndog,dogz,3\ndog,dogs,1\n")
+    wugd.fit(words, wugd.Grammar(PLURALS), save=name)
+    (path := tmp_path / "model.json").write_text(wugd.export_model(name), encoding="utf-8")
+    model = {"name": name, "file": path, "object": wugd.load_model(name)}[form]
+    [found] = wugd.evaluate(words, grammar=model).predictions
+    assert found.probabilities["dogz"] == approx(0.75)
+    assert "0.75" in wugd.convert(words, to="markdown", grammar=model, digits=2).text
+
+
+@pytest.mark.parametrize(
+    ("framework", "strategy", "weight"),
+    [("stochastic-ot", "OptimalityTheory", -1), ("linear-ot", "HarmonicGrammar", 0)],
+)
+def test_a_model_is_converted_in_its_own_framework(framework, strategy, weight):
+    values, judge = {"AgreeVoiced": 2, "AgreeVoiceless": -1}, wugd.Framework(framework=framework)
+    model = wugd.Model(wugd.Grammar(PLURALS), values, framework=judge)
+    text = wugd.convert(wugd.Source("input,output\ndog,dogz\n"), to="praat", grammar=model).text
+    assert f"<{strategy}>" in text and f'"AgreeVoiceless" {weight} ' in text

@@ -1,11 +1,8 @@
 """Tableaux from any file that holds them."""
 
-import math
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal
 
 from wugd import _core
 from wugd._core import Control, Tableaux, column_letters
@@ -16,22 +13,20 @@ from wugd.formats.layout import Layout, find_layout
 from wugd.formats.source import Source
 from wugd.formats.table import Table, Unrecognised, read_table
 from wugd.formats.words import read_words
-
-Framework = Literal["maxent", "hg", "ot"]
+from wugd.frameworks import KINDS, Basic, FrameworkName
 
 _NO_VIOLATIONS = (
     "no columns of violations were found. Tableaux have a header such as 'input, output, "
     "frequency, NoCoda, Max'; a word list needs a grammar (--grammar)"
 )
-# Each of Praat's decision strategies: its framework, and the weight that a ranking value gives.
-_STRATEGIES: dict[str, tuple[Framework, Callable[[float], float]]] = {
-    "OptimalityTheory": ("ot", float),
-    "HarmonicGrammar": ("hg", float),
-    "LinearOT": ("hg", lambda value: max(value, 0.0)),
-    "PositiveHG": ("hg", lambda value: max(value, 1.0)),
-    "ExponentialHG": ("hg", math.exp),
-    "MaximumEntropy": ("maxent", float),
-    "ExponentialMaximumEntropy": ("maxent", math.exp),
+_STRATEGIES: dict[str, FrameworkName] = {
+    "OptimalityTheory": "ot",
+    "HarmonicGrammar": "hg",
+    "LinearOT": "linear-ot",
+    "PositiveHG": "positive-hg",
+    "ExponentialHG": "exponential-hg",
+    "MaximumEntropy": "maxent",
+    "ExponentialMaximumEntropy": "exponential-maxent",
 }
 
 
@@ -46,7 +41,7 @@ class Reading:
     sheet: str | None = None
     range: str | None = None
     weights: dict[str, float] = field(default_factory=dict)
-    framework: Framework | None = None
+    framework: Basic | None = None
     fixed_rankings: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What was assumed or left out."""
@@ -114,14 +109,12 @@ def _read_praat(source: Source, split_at_arrow: bool, control: Control | None) -
     )
     if strategy not in _STRATEGIES:
         raise InvalidInput(f"<{strategy:.60}> is not one of Praat's decision strategies")
-    names, (framework, weight) = tableaux.constraints, _STRATEGIES[strategy]
-    if weight is math.exp and max(values, default=0) > 700:
-        raise InvalidInput(f"under <{strategy}>, a ranking above 700 gives an infinite weight")
+    names, kind = tableaux.constraints, KINDS[_STRATEGIES[strategy]]
     return Reading(
         tableaux,
         "Praat",
-        weights=dict(zip(names, map(weight, values), strict=True)),
-        framework=framework,
+        weights=dict(zip(names, map(kind.weight, values), strict=True)),
+        framework=kind.basic,
         fixed_rankings=[(names[higher], names[lower]) for higher, lower in fixed],
     )
 

@@ -73,14 +73,14 @@ def open_languages(languages: Any) -> object:
     return [{"data": open_data(data)} for data in ([languages] if is_one else _items(languages))]
 
 
-def open_grammar(grammar: GrammarLike) -> Grammar | str:
-    """The grammar in a file, or else the name."""
+def open_grammar(grammar: GrammarLike) -> Grammar | Model | str:
+    """The grammar or the model in a file, or else the name."""
     if isinstance(grammar, Grammar | Model):
-        return grammar.grammar if isinstance(grammar, Model) else grammar
+        return grammar
     if not is_path(grammar):
         return fspath(grammar)
     text, name = Source.open(grammar).text(), fspath(grammar)
-    return Model.parse(text, name).grammar if is_model_file(text) else Grammar(text, name)
+    return Model.parse(text, name) if is_model_file(text) else Grammar(text, name)
 
 
 def open_model(model: ModelLike) -> Model | str:

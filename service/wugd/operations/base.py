@@ -44,13 +44,13 @@ class Context:
             return Model.of_grammar(examples.grammar(model), public=True)
         return self.store.models.load(Reference.parse(model))
 
-    def grammar(self, grammar: str | Grammar) -> Grammar:
-        """A bundled grammar, or a saved model's."""
+    def grammar(self, grammar: str | Grammar | Model) -> Grammar:
+        """A bundled grammar, or a model's."""
         if isinstance(grammar, Grammar):
             return grammar
-        return (
-            examples.grammar(grammar) if grammar in examples.NAMES else self.model(grammar).grammar
-        )
+        if isinstance(grammar, str) and grammar in examples.NAMES:
+            return examples.grammar(grammar)
+        return self.model(grammar).grammar
 
 
 @cache

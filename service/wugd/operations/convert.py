@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from wugd import examples, formats
+from wugd import formats
 from wugd.errors import InvalidInput, at
 from wugd.formats import Reading, writing
-from wugd.formats.tableaux import Framework
+from wugd.frameworks import Basic
 from wugd.grammar import Grammar
 from wugd.messages import ConstraintValues, Message, Names
 from wugd.operations.base import Context, operation
@@ -15,7 +15,7 @@ from wugd.operations.data import WithGivenWeights
 class ConvertRequest(WithGivenWeights):
     to: writing.Format
     """With `grammar` the data are a feature chart, and otherwise tableaux."""
-    framework: Framework | None = None
+    framework: Basic | None = None
     """What picks the winners. By default the file's; else MaxEnt with weights, and OT without."""
     temperature: float | None = Field(None, gt=0)
     """Divides every harmony. By default 1, or the saved model's."""
@@ -65,13 +65,13 @@ def _scoring(
     names = Names(reading.tableaux.constraints, reading.tableaux.short_names)
     weights, framework, temperature = request.given_weights(names), request.framework, 1.0
     if weights is None:
-        own = grammar.weights if grammar else reading.weights
-        if isinstance(request.grammar, str) and request.grammar not in examples.NAMES:
-            model = context.model(request.grammar)
-            own, temperature = dict(model.weights), model.temperature
+        own, usual = grammar.weights if grammar else reading.weights, reading.framework
+        if model := request.grammar_model(context):
+            kind, temperature = model.framework.kind, model.temperature
+            own, usual = {name: kind.weight(it) for name, it in model.weights.items()}, kind.basic
         if own and own.keys() == set(names.full):
             weights = ConstraintValues(by_name=own).resolve_all(names, "weights")
-            framework = framework or reading.framework
+            framework = framework or usual
     if weights is None and framework in ("maxent", "hg"):
         raise InvalidInput(f"weights: {framework} needs one for each constraint")
     framework = framework or ("ot" if weights is None else "maxent")

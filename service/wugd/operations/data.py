@@ -5,13 +5,14 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from wugd import formats
+from wugd import examples, formats
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import Reading, Source, WordList
 from wugd.formats.constraints import Spread
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import ConstraintValues, Message, Names, PerConstraint, Tableau, sent_as
+from wugd.models import Model
 from wugd.operations.base import Context
 from wugd.tableaux import from_messages
 
@@ -96,7 +97,7 @@ class Data(File):
 
 
 class WithGrammar(Message):
-    grammar: Annotated[str | Grammar | None, sent_as(str | None, Grammar)] = None
+    grammar: Annotated[str | Grammar | Model | None, sent_as(str | None, Grammar, Model)] = None
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: str | None = None
     """A grammar file's text."""
@@ -107,6 +108,13 @@ class WithGrammar(Message):
         if self.grammar is not None:
             raise InvalidInput("give grammar or grammar_text, not both")
         return Grammar(self.grammar_text, "grammar_text")
+
+    def grammar_model(self, context: Context) -> Model | None:
+        """The model that `grammar` gives, if any. Its weights are not those in its grammar's text."""
+        given = self.grammar
+        if given is None or isinstance(given, Grammar) or given in examples.NAMES:
+            return None
+        return context.model(given)
 
 
 class WithData(WithGrammar):

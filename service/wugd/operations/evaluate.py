@@ -32,16 +32,16 @@ class WithWeights(Framework, WithGivenWeights):
         names = Names(
             source.constraints, source.short_names if isinstance(source, Tableaux) else ()
         )
+        fitted = None
         if (weights := self.given_weights(names)) is not None:
             model = Model(source, dict(zip(names.full, weights, strict=True)))
         elif grammar is None:
             raise InvalidInput("weights: give one for each constraint")
-        elif isinstance(self.grammar, str):
-            model = context.model(self.grammar)
         else:
-            model = Model.of_grammar(grammar)
+            fitted = self.grammar_model(context)
+            model = fitted or Model.of_grammar(grammar)
         given = self.model_fields_set & Framework.model_fields.keys()
-        inherits = model.version and "framework" not in given
+        inherits = fitted and "framework" not in given
         usual = model.framework if inherits else Framework(framework=self.framework)
         framework = usual.model_copy(update={key: getattr(self, key) for key in given})
         temperature = self.temperature or model.temperature

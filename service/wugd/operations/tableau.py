@@ -1,6 +1,5 @@
 """Candidates and their violations, for any words."""
 
-from wugd import examples
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge
 from wugd.grammar import Grammar, words_of
@@ -27,9 +26,7 @@ class TableauRequest(WithGrammar):
         return grammar
 
     def generate(self, context: Context) -> Tableaux:
-        is_saved = isinstance(self.grammar, str) and self.grammar not in examples.NAMES
-        if is_saved and self.grammar_text is None:
-            model = context.model(str(self.grammar))
+        if self.grammar_text is None and (model := self.grammar_model(context)):
             if isinstance(model.source, Tableaux):
                 return model.tableaux(self.inputs, self.tableaux, context.control)
             return model.source.tableaux(self.inputs, self.tableaux, context.control)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from wugd._core import MaxEnt, Tableaux
 from wugd.errors import InvalidInput
-from wugd.formats.tableaux import Framework
+from wugd.frameworks import Basic
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Scoring:
 
     weights: Sequence[float] | None = None
     """For OT, ranking values. Without them, the constraints are ranked from left to right."""
-    framework: Framework = "ot"
+    framework: Basic = "ot"
     temperature: float = 1.0
     digits: int | None = None
     """Decimals in typeset numbers; by default, all."""
