@@ -4,11 +4,13 @@ import subprocess
 import sys
 
 import pytest
+import wugd
 from running import command
 from running import command_in_process as run
 from samples import otsoft
 from wugd import InvalidInput
 from wugd.cli.options import constraint_values
+from wugd.operations.phonotactics.score import ScorePhonotacticsResult
 
 
 def test_predictions_are_a_table():
@@ -69,3 +71,26 @@ def test_the_library_loads_no_server():
     program = "import sys, wugd; wugd.predict('hungarian', 'bab'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert not {"fastapi", "grpc", "sqlalchemy", "numpy", "matplotlib"} & set(loaded)
+
+
+@pytest.mark.parametrize(("analysis", "heading"), [("drop-one", "chi"), ("stepwise", "weight")])
+def test_an_analysis_writes_its_own_table_in_any_format(analysis, heading, tmp_path):
+    path, output = tmp_path / "data.txt", tmp_path / "result.md"
+    path.write_text(otsoft({"x": [("a", 90, 0, 0), ("b", 10, 1, 0)]}, ["Needed", "Idle"]))
+    assert run(analysis, path, "-o", output).returncode == 0
+    header, _, first, *_ = output.read_text().splitlines()
+    assert header.startswith("| constraint |") and heading in header
+    assert first.startswith("| Needed |")
+
+
+def test_a_gap_does_not_cost_a_table_its_column(tmp_path):
+    scores = [{"form": "a", "penalty": 1}, {"form": "b", "penalty": 2, "label": "odd"}]
+    scores[0]["log_probability"] = -3
+    wugd.write(ScorePhonotacticsResult(scores=scores), tmp_path / "scores.csv")
+    assert (tmp_path / "scores.csv").read_text().splitlines() == [
+        "form,label,penalty,log_probability",
+        "a,,1,-3",
+        "b,odd,2,",
+    ]
+    with pytest.raises(InvalidInput, match="no table"):
+        wugd.write(ScorePhonotacticsResult(scores=[]), tmp_path / "scores.csv")

@@ -55,6 +55,9 @@ def result_writer(output: str) -> Callable[[Any, Any], None]:
 
 def _as_tableaux(request: Any, result: Any) -> dict[str, Any] | None:
     """How to convert the data under the grammar that was found or given, if it can be drawn."""
+    # Tests and selections have weights too, but their result is their own table.
+    if hasattr(result, "rows") or not hasattr(result, "predictions"):
+        return None
     usual = "hg" if hasattr(result, "strata") else "maxent"
     settings = {name: getattr(request, name, None) for name in _SHARED}
     settings["framework"] = _DRAWN_AS.get(getattr(request, "framework", usual))
@@ -63,6 +66,9 @@ def _as_tableaux(request: Any, result: Any) -> dict[str, Any] | None:
         settings |= {"weights": heights, "framework": "ot"}
     elif weights := getattr(result, "weights", None):
         settings["weights"] = weights
-    elif not hasattr(request, "weights") or not hasattr(result, "predictions"):
+    elif not hasattr(request, "weights"):
         return None
+    elif "framework" not in request.model_fields_set and request.grammar is not None:
+        # If the grammar is a model, it has a framework of its own.
+        return settings | {"framework": None}
     return settings if settings["data"] is not None and settings["framework"] else None

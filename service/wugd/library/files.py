@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from math import nan
 from typing import Any, Literal, TypeAlias
 
 from wugd import formats
@@ -115,7 +116,7 @@ def to_frame(result: Message | Tableaux, library: Literal["pandas", "polars"] = 
 def main_table(result: Message) -> dict[str, list[Any]]:
     """A result's main table: the first that it has of these."""
     found = vars(result)
-    rows: list[dict[str, Any]]
+    rows: list[dict[str, Any]] = []
     if hasattr(result, "rows"):
         rows = result.rows()
     elif found.get("predictions"):
@@ -133,14 +134,19 @@ def main_table(result: Message) -> dict[str, list[Any]]:
         ]
     elif isinstance(found.get("candidates"), list) and found["candidates"]:
         rows = list(map(vars, found["candidates"]))
-    else:
+    if not rows:
         raise InvalidInput("this result holds no table; write it as JSON")
-    columns = {name: [row[name] for row in rows] for name in rows[0]}
-    return {
-        name: [", ".join(cell) if isinstance(cell, list) else cell for cell in column]
-        for name, column in columns.items()
-        if None not in column
-    }
+    columns = {name: _filled([row[name] for row in rows]) for name in rows[0]}
+    return {name: cells for name, cells in columns.items() if cells}
+
+
+def _filled(column: list[Any]) -> list[Any]:
+    """With blanks of the column's own type in its gaps; empty if it has nothing but gaps."""
+    cells = [", ".join(cell) if isinstance(cell, list) else cell for cell in column]
+    if (first := next((cell for cell in cells if cell is not None), None)) is None:
+        return []
+    blank = "" if isinstance(first, str) else nan
+    return [blank if cell is None else cell for cell in cells]
 
 
 def _source(file: FileLike, options: dict[str, Any]) -> Source:
