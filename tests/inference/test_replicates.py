@@ -90,6 +90,15 @@ def test_choices_may_come_beside_tableaux(door):
         door.call("bootstrap", choices={"text": "subject,input,choice\np,dog,x\n"}, **request)
 
 
+def test_a_row_of_choices_may_have_a_count():
+    tableaux = data({"dog": [("dogz", 0, 0), ("dogs", 0, 1)]})
+    choices = wugd.Source("speaker,input,choice,count\np,dog,dogz,30\nq,dog,dogs,10\n")
+    result = wugd.bootstrap(tableaux, choices=choices, replicates=9)
+    assert (result.units, result.constraints[0].weight) == (40, approx(math.log(3)))
+    with pytest.raises(wugd.InvalidInput, match="a row for each trial"):
+        wugd.bootstrap(tableaux, choices=choices, unit="participant", participant="speaker")
+
+
 def test_unbounded_and_undetermined_replicates_are_counted_and_not_averaged():
     tableaux = make([[[0, 0], [1, 0]], [[0, 0], [0, 1]]], [[900, 100], [1, 1]])
     result = wugd.bootstrap(tableaux, replicates=3000, allow_negative=True)

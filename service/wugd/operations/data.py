@@ -110,7 +110,7 @@ class WithGrammar(Message):
         return Grammar(self.grammar_text, "grammar_text")
 
     def grammar_model(self, context: Context) -> Model | None:
-        """The model that `grammar` gives, if any. Its weights are not those in its grammar's text."""
+        """The model that `grammar` gives, if any. Its grammar's text may have other weights."""
         given = self.grammar
         if given is None or isinstance(given, Grammar) or given in examples.NAMES:
             return None

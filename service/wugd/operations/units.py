@@ -1,6 +1,7 @@
 """The unit that is resampled or held out: a token, an input or a participant."""
 
 from collections.abc import Sequence
+from itertools import repeat
 from typing import Literal
 
 from wugd import formats
@@ -54,10 +55,14 @@ class Resampling(Refitting):
         else:
             tableaux, _ = self.load(context)
         self._notes = [*self._notes, *trials.notes]
+        if by_participant and set(trials.counts or []) - {1}:
+            raise InvalidInput(
+                f"{source.name}: it has a column of counts, and participants need a row for each trial"
+            )
         outputs = chosen_outputs(tableaux, trials)
         frequencies, chosen = [0.0] * sum(tableaux.outputs_per_input), dict[str, list[int]]()
-        for output in outputs:
-            frequencies[output] += 1
+        for output, count in zip(outputs, trials.counts or repeat(1.0), strict=False):
+            frequencies[output] += count
         for participant, output in zip(trials.groups or [], outputs, strict=False):
             chosen.setdefault(participant, []).append(output)
         return tableaux.with_frequencies(frequencies), chosen
