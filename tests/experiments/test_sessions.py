@@ -121,11 +121,15 @@ def test_a_fit_says_whom_and_what_it_leaves_out(tmp_path):
             if choice := answer if trial.input == "híd" else check:
                 wugd.respond(own.participant, trial.trial, choice)
 
-    def fitted(**settings):
-        result = wugd.fit_responses(name, sigma=1, predictions=True, **settings)
+    def fitted(experiment=name, **settings):
+        result = wugd.fit_responses(experiment, sigma=1, predictions=True, **settings)
         return [c.frequency for c in result.predictions[0].candidates], " ".join(result.notes)
 
     counts, notes = fitted()
     assert counts == [1, 1] and "checks, left out: 1." in notes and "1 ('hidat')" in notes
     assert fitted(keep_failed=True)[0] == [1, 2]
     assert fitted(finished_only=True)[0] == [1, 0]
+
+    export = {"files": wugd.Source(wugd.export_experiment(name)), "grammar": "hungarian"}
+    for settings in {}, {"keep_failed": True}, {"finished_only": True}:
+        assert fitted(None, **export, **settings) == fitted(**settings)

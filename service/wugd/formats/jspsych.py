@@ -46,6 +46,9 @@ class Answer(NamedTuple):
     choice: str | None
     """None if the trial was missed."""
     rt: float | None
+    has_failed: bool = False
+    """The attention checks. Only wugd's own export tells this, and the next."""
+    is_running: bool = False
 
 
 @dataclass
@@ -131,8 +134,12 @@ def _answers(records: list[Record], options: list[str], keys: list[str]) -> Answ
         rt = _core.cell_number(cells.get("rt", ""))
         trial = _first(cells, ("trial", "trialindex")) or str(number)
         who = _first(cells, _PARTICIPANT)
+        standing = (
+            cells.get("passedchecks", "").upper() in ("FALSE", "0"),
+            cells.get("state") == "running",
+        )
         found.answers.append(
-            Answer(who, trial, _nfc(word), shown, choice, rt if rt and rt > 0 else None)
+            Answer(who, trial, _nfc(word), shown, choice, rt if rt and rt > 0 else None, *standing)
         )
     return found
 

@@ -10,7 +10,7 @@ from wugd.errors import InvalidInput
 from wugd.experiments import choices, export
 from wugd.experiments.experiment import load
 from wugd.experiments.file import Name, Options
-from wugd.formats.jspsych import Answers, read_responses
+from wugd.formats.jspsych import Answer, Answers, read_responses
 from wugd.grammar import Grammar
 from wugd.messages import Candidate, Message, PerConstraint, Tableau, decoded, listing
 from wugd.models import Model
@@ -91,7 +91,7 @@ class ImportResponsesResult(Message):
 def import_responses(request: ImportResponsesRequest, context: Context) -> ImportResponsesResult:
     """Turn jsPsych exports into tidy CSV and counts. Nothing is stored."""
     found = request.read()
-    counts = _counts(found)
+    counts = _counts(found.answers)
     answered = sum(answers.total() for answers in counts.values())
     tableaux = [
         Tableau(
@@ -111,8 +111,8 @@ def import_responses(request: ImportResponsesRequest, context: Context) -> Impor
     )
 
 
-def _counts(found: Answers) -> choices.Counts:
-    return choices.count((a.input, a.options, a.choice) for a in found.answers if a.choice)
+def _counts(answers: list[Answer]) -> choices.Counts:
+    return choices.count((a.input, a.options, a.choice) for a in answers if a.choice)
 
 
 class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
@@ -143,15 +143,14 @@ def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
         raise InvalidInput("give one of experiment and files")
     source: Grammar | Tableaux | None = request.load_grammar(context)
     if request.experiment:
-        counts, notes, model = _stored(request.experiment, request, context)
+        answers, model = _stored(request.experiment, context)
         source = source or model.source
     elif source is None:
         raise InvalidInput("grammar: files need one, for its constraints")
     else:
-        found = request.read()
-        counts, missed = _counts(found), sum(not answer.choice for answer in found.answers)
-        notes = [f"Unanswered trials, left out: {missed:,}."] * bool(missed)
-    if not counts:
+        answers = request.read().answers
+    answers, notes = _wanted(answers, request)
+    if not (counts := _counts(answers)):
         raise InvalidInput(" ".join(["there are no choices or typed answers to fit.", *notes]))
     tableaux, strays = choices.observed(source, counts, context.control)
     if strays:
@@ -168,32 +167,35 @@ def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
     return result
 
 
-def _stored(
-    name: str, request: FitResponsesRequest, context: Context
-) -> tuple[choices.Counts, list[str], Model]:
+def _stored(name: str, context: Context) -> tuple[list[Answer], Model]:
     key = context.store.experiments.get(name).experiment
     experiment = load(context.store.experiments, key)
-    rows = export.answered(context.store.participants, key)
-    allowed = experiment.file.allowed_misses
-    left_out = {
-        "failed the attention checks": {
-            row.who.participant
-            for row in rows
-            if row.who.misses > allowed and not request.keep_failed
-        },
-        "have not finished": {
-            row.who.participant
-            for row in rows
-            if request.finished_only and row.who.state == "running"
-        },
-    }
-    unwanted = set[str]().union(*left_out.values())
-    counts = choices.count(
-        (plan.input, plan.options, choice)
-        for who, _, plan, choice, *_ in rows
-        if plan.kind == "item" and choice and who.participant not in unwanted
-    )
-    notes = [
-        f"Participants who {why}, left out: {len(who):,}." for why, who in left_out.items() if who
+    answers = [
+        Answer(
+            who.participant,
+            str(stored.trial),
+            plan.input,
+            plan.options,
+            choice,
+            rt,
+            has_failed=who.misses > experiment.file.allowed_misses,
+            is_running=who.state == "running",
+        )
+        for who, stored, plan, choice, _, rt in export.answered(context.store.participants, key)
+        if plan.kind == "item" and choice
     ]
-    return counts, notes, experiment.model
+    return answers, experiment.model
+
+
+def _wanted(answers: list[Answer], request: FitResponsesRequest) -> tuple[list[Answer], list[str]]:
+    """Those that count, and a note on each kind that does not."""
+    failed = {it.participant for it in answers if it.has_failed and not request.keep_failed}
+    running = {it.participant for it in answers if it.is_running and request.finished_only}
+    unwanted = failed | running
+    kept = [it for it in answers if it.participant not in unwanted]
+    left_out = {
+        "Participants who failed the attention checks": len(failed),
+        "Participants who have not finished": len(running),
+        "Unanswered trials": sum(not it.choice for it in kept),
+    }
+    return kept, [f"{what}, left out: {count:,}." for what, count in left_out.items() if count]
