@@ -94,3 +94,8 @@ def test_a_gap_does_not_cost_a_table_its_column(tmp_path):
     ]
     with pytest.raises(InvalidInput, match="no table"):
         wugd.write(ScorePhonotacticsResult(scores=[]), tmp_path / "scores.csv")
+
+
+def test_a_name_too_long_for_a_path_is_refused():
+    done = run("predict", "m" * 300, "bab")
+    assert done.returncode == 2 and "is not a name" in done.stderr

@@ -34,6 +34,10 @@ Basic = Literal["maxent", "hg", "ot"]
 Seed = Annotated[int, Field(ge=0, lt=2**63)]
 
 
+def is_recipe(model: object) -> bool:
+    return isinstance(model, str) and bool(RECIPE.fullmatch(model.strip()))
+
+
 class Kind(NamedTuple):
     decision: Literal["ranking", "strata", "weighting", "odds"]
     noise: float = 0.0

@@ -20,7 +20,7 @@ from pydantic import (
 )
 from pydantic_core import core_schema, from_json, to_json
 
-from wugd.errors import InvalidInput
+from wugd.errors import InvalidInput, TooLarge
 
 
 class Message(BaseModel):
@@ -45,14 +45,29 @@ class Message(BaseModel):
 
     @classmethod
     def from_json(cls, text: str | bytes, **more: object) -> Self:
-        try:
-            fields = from_json(text, cache_strings="keys")
-        except ValueError as error:
-            raise InvalidInput(f"this is not JSON: {error}") from None
+        fields = parse_json(text)
         return cls.checked(fields | more if more and isinstance(fields, dict) else fields)
+
+    @classmethod
+    def from_toml(cls, text: str) -> Self:
+        import tomllib
+
+        try:
+            return cls.checked(tomllib.loads(text))
+        except tomllib.TOMLDecodeError as error:
+            raise InvalidInput(f"this is not TOML: {error}") from None
+        except RecursionError:
+            raise TooLarge("its lists or tables are nested too deeply") from None
 
     def to_json(self) -> bytes:
         return self.__pydantic_serializer__.to_json(self, exclude_none=True)
+
+
+def parse_json(text: str | bytes) -> Any:
+    try:
+        return from_json(text, cache_strings="keys")
+    except ValueError as error:
+        raise InvalidInput(f"this is not JSON: {error}") from None
 
 
 def _describe(fault: Mapping[str, Any]) -> str:

@@ -6,6 +6,8 @@ from samples import PLURALS, otsoft
 from wugd.library.calls import request
 from wugd.messages import decoded
 from wugd.operations import Context
+from wugd.operations.adaptive import rehearse
+from wugd.operations.compare import compare
 from wugd.operations.evaluate import evaluate
 from wugd.operations.fit import fit
 from wugd.operations.predict import predict
@@ -46,3 +48,18 @@ def test_a_folder_is_stored_as_its_files(tmp_path):
     assert stored.files == {"stress/a.txt": b"\xff"}
     with pytest.raises(wugd.InvalidInput, match="no such folder"):
         requests.dump(StudyRequest(name="x", files=tmp_path / "missing"))
+
+
+def test_a_job_reads_every_file_and_pins_every_name(database, tmp_path):
+    (model := tmp_path / "model.toml").write_text(PLURALS)
+    (items := tmp_path / "items.txt").write_text("dog\nkat\n")
+    wugd.save_model("G", model)
+
+    def queued(operation, **fields):
+        job = wugd.submit_job(operation.name, **fields).job
+        return requests.load(operation.request, Context().store.jobs.task(job).request)
+
+    asked = queued(rehearse, model=model, items=items, rivals=["G", "hungarian"])
+    assert asked.model.weights == {"AgreeVoiced": 2, "AgreeVoiceless": 1}
+    assert (asked.items, asked.rivals) == (["dog", "kat"], ["G@1", "hungarian"])
+    assert queued(compare, data=WORDS, models=["maxent", "G"]).models == ["maxent", "G@1"]

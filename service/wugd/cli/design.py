@@ -43,9 +43,8 @@ Sigma = Annotated[
 
 
 def _opened(open_file: OpenFile, files: dict[str, str | None], **fields: Any) -> dict[str, Any]:
-    from wugd.library.design import opened
-
-    return opened(**fields, **{name: path and open_file(path) for name, path in files.items()})
+    """With these files opened under the options for reading."""
+    return fields | {name: path and open_file(path) for name, path in files.items()}
 
 
 @app.command()
@@ -75,7 +74,7 @@ def wugs(
     as_json: options.Json = False,
 ) -> None:
     """Draw words that resemble a lexicon, are not in it, and fill a design's cells."""
-    from wugd.library.design import open_design
+    from wugd.library.calls import open_design
     from wugd.operations.wugs import wugs
 
     if design and count is not None:

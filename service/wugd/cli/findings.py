@@ -67,7 +67,6 @@ def score(
     as_json: options.Json = False,
 ) -> None:
     """Correlate a model's probabilities with wug choices or ratings, by item and by group."""
-    from wugd.library.calls import open_model
     from wugd.operations.score import score
 
     run_and_print(
@@ -75,7 +74,7 @@ def score(
         _show_score,
         as_json,
         output,
-        model=open_model(model),
+        model=model,
         data=data,
         item=item,
         choice=choice,
@@ -161,7 +160,6 @@ def scale(
     as_json: options.Json = False,
 ) -> None:
     """Fit a temperature, and multipliers for groups of constraints, to choices or ratings."""
-    from wugd.library.calls import open_model
     from wugd.operations.scale import scale
 
     run_and_print(
@@ -169,7 +167,7 @@ def scale(
         _show_scale,
         as_json,
         output,
-        model=open_model(model),
+        model=model,
         data=data,
         multipliers=list(map(_constraint_group, multiplier or [])),
         by=by,

@@ -24,11 +24,10 @@ def parse(
     as_json: options.Json = False,
 ) -> None:
     """Give the posterior over an output's parses or, without an output, the best candidates."""
-    from wugd.library.calls import open_model
     from wugd.operations.parse import parse
 
     fields = {"input": word, "output": output, "top": top, "temperature": temperature}
-    run_and_print(parse, _show_parses, as_json, model=open_model(model), **fields)
+    run_and_print(parse, _show_parses, as_json, model=model, **fields)
 
 
 def _show_parses(result: "ParseResult") -> str:
@@ -59,12 +58,11 @@ def sample(
     as_json: options.Json = False,
 ) -> None:
     """Draw outputs for each input, with the model's probabilities."""
-    from wugd.library.calls import open_model
     from wugd.operations.parse import sample
 
     fields = options.input_fields(inputs, words, open_file, None)
     fields |= {"count": count, "seed": seed, "temperature": temperature}
-    run_and_print(sample, _show_samples, as_json, model=open_model(model), **fields)
+    run_and_print(sample, _show_samples, as_json, model=model, **fields)
 
 
 def _show_samples(result: "SampleResult") -> str:

@@ -235,7 +235,6 @@ def predict(
 ) -> None:
     """Give each input's candidates and their probabilities."""
     from wugd.formats import read_tableaux
-    from wugd.library.calls import open_model
     from wugd.operations.predict import predict
 
     if tableaux is None:
@@ -249,7 +248,7 @@ def predict(
         lambda result: tables.predictions(result.predictions),
         as_json,
         output,
-        model=open_model(model),
+        model=model,
         top=top,
         temperature=temperature,
         **fields,

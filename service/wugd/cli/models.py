@@ -49,10 +49,9 @@ def _scope(model: "ModelSummary") -> str:
 @app.command()
 def show(model: options.ModelName, as_json: options.Json = False) -> None:
     """Show a model's weights, its versions and how it was fitted."""
-    from wugd.library.calls import open_model
     from wugd.operations.models import show_model
 
-    run_and_print(show_model, _show_model, as_json, model=open_model(model))
+    run_and_print(show_model, _show_model, as_json, model=model)
 
 
 def _show_model(model: "ShowModelResult") -> str:

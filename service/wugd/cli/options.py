@@ -1,7 +1,6 @@
 """Arguments and options that several commands share."""
 
 import re
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -83,9 +82,11 @@ def framework(default: str) -> Any:
 
 def weights(given: list[str] | None) -> dict[str, object] | str | None:
     """Numbers, or else the path of a file of them."""
+    from wugd.library.calls import is_file
+
     # Numbers come with = or alone; a name with an ending is a path, even if nothing is there.
     text = given[0] if given and len(given) == 1 else ""
-    if re.fullmatch(r"[^=]+\.[a-zA-Z]{2,}", text) or (len(text) < 255 and Path(text).is_file()):
+    if re.fullmatch(r"[^=]+\.[a-zA-Z]{2,}", text) or is_file(text):
         return text
     values = constraint_values("--weights", given)
     if values and "default" in values and not values["by_name"]:

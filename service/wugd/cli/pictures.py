@@ -127,15 +127,12 @@ def _warn(warnings: list[str]) -> None:
 
 
 def _read_json(path: str) -> Any:
-    from pydantic_core import from_json
-
     from wugd.formats import Source
+    from wugd.messages import parse_json
 
     text = Source.open(path).text()
-    try:
-        return from_json(text)
-    except ValueError as error:
-        raise InvalidInput(f"{path}: this is not JSON: {error}") from None
+    with at(path):
+        return parse_json(text)
 
 
 def _print(result: "Message", text: str | None, output: str | None, as_json: bool) -> None:

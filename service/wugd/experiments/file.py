@@ -1,14 +1,13 @@
 """The experiment file. Saved experiments keep its text, so what it once allowed must stay valid."""
 
 import re
-import tomllib
 import unicodedata
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from wugd.errors import InvalidInput, TooLarge
+from wugd.errors import TooLarge
 from wugd.experiments.adaptive import SIGMA
 from wugd.experiments.words import WugDesign
 from wugd.frameworks import Seed
@@ -197,12 +196,7 @@ class ExperimentFile(Message):
     def parse(cls, text: str) -> Self:
         if len(text) > MAX_CHARACTERS:
             raise TooLarge(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
-        try:
-            return cls.checked(tomllib.loads(text))
-        except tomllib.TOMLDecodeError as error:
-            raise InvalidInput(f"this is not TOML: {error}") from None
-        except RecursionError:
-            raise TooLarge("its lists or tables are nested too deeply") from None
+        return cls.from_toml(text)
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:

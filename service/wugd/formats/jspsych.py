@@ -21,7 +21,7 @@ from wugd.errors import InvalidInput, at
 from wugd.formats.headings import fold
 from wugd.formats.source import Source
 from wugd.formats.table import Table, Unrecognised, read_table
-from wugd.messages import building_many, listing
+from wugd.messages import building_many, listing, parse_json
 
 _INPUT = ("input", "stem", "wug", "word", "item", "stimulus")
 _OPTIONS = ("options", "choices", "optionorder", "buttons", "order")
@@ -72,10 +72,7 @@ def read_responses(
 
 
 def _json_records(text: bytes) -> list[Record]:
-    try:
-        rows = from_json(text)
-    except ValueError as error:
-        raise InvalidInput(f"this is not JSON: {error}") from None
+    rows = parse_json(text)
     if not all(isinstance(row, dict) for row in rows):
         raise InvalidInput("it should be a list with one object for each trial")
     folded = cache(fold)

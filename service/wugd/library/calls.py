@@ -1,20 +1,24 @@
 """From a local caller's arguments, where a string may be a path, to an operation's request."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Mapping
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, get_args
 
 from wugd import formats
 from wugd._core import Control, Tableaux
-from wugd.errors import InvalidInput
+from wugd.errors import InvalidInput, at
 from wugd.formats import Source
-from wugd.frameworks import RECIPE
+from wugd.frameworks import is_recipe
 from wugd.grammar import Grammar
 from wugd.messages import Encoded, decoded
 from wugd.models.model import Model, is_model_file
 from wugd.operations.base import Context, Operation, Request, Result
+
+if TYPE_CHECKING:
+    from wugd.experiments.words import WugDesign
 
 
 class Frame(Protocol):
@@ -47,9 +51,18 @@ def request(operation: Operation[Request, Result], /, **fields: Any) -> Request:
         given.get("weights"), "columns"
     ):
         given["weights_file"] = given.pop("weights")
-    for name in _OPENERS.keys() & given.keys():
-        given[name] = _OPENERS[name](given[name])
+    for name in given.keys() & operation.request.model_fields.keys():
+        if opener := _opener(name, operation.request.model_fields[name].annotation):
+            given[name] = opener(given[name])
     return operation.request.checked(given)
+
+
+def _opener(field: str, annotation: object) -> Callable[[Any], object] | None:
+    """A field that takes a file or a model is opened as one, whatever its operation."""
+    if field in _OPENERS:
+        return _OPENERS[field]
+    kinds = get_args(annotation)
+    return open_data if Source in kinds else open_model if Model in kinds else None
 
 
 def open_data(data: DataLike) -> object:
@@ -94,10 +107,7 @@ def open_model(model: ModelLike) -> Model | str:
 
 def open_models(models: Any) -> list[Model | str]:
     """Models, and recipes for them, in which a constraint's name may look like a path."""
-    return [
-        item if isinstance(item, str) and RECIPE.fullmatch(item) else open_model(item)
-        for item in _items(models)
-    ]
+    return [item if is_recipe(item) else open_model(item) for item in _items(models)]
 
 
 def open_rankings(rankings: Any) -> list[object]:
@@ -106,7 +116,7 @@ def open_rankings(rankings: Any) -> list[object]:
     for item in _items(rankings):
         if not isinstance(item, str | PathLike) or re.search(">>|≫", fspath(item)):
             opened.append(item)
-        elif Path(item).exists():
+        elif os.path.lexists(item):
             opened += formats.read_rankings(Source.open(item))
         else:
             raise InvalidInput(f"'{fspath(item)}' is neither a file nor a ranking, as 'A >> B'")
@@ -120,32 +130,54 @@ def open_classes(classes: Any) -> object:
     opened: dict[str, str] = {}
     for item in _items(classes):
         name, _, kind = fspath(item).rpartition("=")
-        is_file = not name or Path(item).is_file()
+        is_listed = not name or is_file(item)
         opened |= formats.read_classes(
-            Source.open(item) if is_file else Source(f"{name}\t{kind}", item)
+            Source.open(item) if is_listed else Source(f"{name}\t{kind}", item)
         )
     return opened
 
 
+def open_items(items: Any) -> list[str]:
+    """Inputs, from a word list or as they are."""
+    items = open_data(items) if isinstance(items, str | PathLike) else items
+    return formats.read_words(items).inputs if isinstance(items, Source) else list(items)
+
+
+def open_design(design: Any) -> "WugDesign":
+    """From a TOML file, a bundled name or a mapping."""
+    from wugd.experiments.words import BUNDLED, WugDesign
+
+    if not isinstance(design, str | PathLike):
+        with at("design"):
+            return WugDesign.checked(design)
+    if design in BUNDLED:
+        return WugDesign.checked({"bundled": design})
+    text = Source.open(design).text()
+    with at(fspath(design)):
+        return WugDesign.from_toml(text)
+
+
 def _items(given: Any) -> Iterable[Any]:
-    return [given] if isinstance(given, str | PathLike) else given
+    return [given] if isinstance(given, str | PathLike | Model) else given
 
 
 def is_path(given: PathOrName) -> bool:
-    path = Path(given)
-    return not isinstance(given, str) or path.name != given or path.is_file()
+    return not isinstance(given, str) or Path(given).name != given or is_file(given)
+
+
+def is_file(path: PathOrName) -> bool:
+    """Unlike `Path.is_file`, it does not fail on text that is too long to be a path."""
+    return os.path.isfile(path)  # noqa: PTH113
 
 
 _OPENERS: dict[str, Callable[[Any], object]] = {
-    "data": open_data,
     "languages": open_languages,
     "grammar": open_grammar,
     "a_priori": open_rankings,
     "specificity": open_rankings,
     "classes": open_classes,
-    "prior": open_data,
-    "choices": open_data,
     "models": open_models,
-    "features": open_data,
-    "weights_file": open_data,
+    "rivals": open_models,
+    "design": open_design,
+    "items": open_items,
 }

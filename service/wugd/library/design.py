@@ -1,16 +1,11 @@
 """Designing a wug test: its words, its size, and adaptive items."""
 
-import tomllib
 from collections.abc import Iterable, Mapping
-from os import PathLike, fspath
 from typing import Any, TypeAlias
 
-from wugd import formats
-from wugd.errors import InvalidInput, at
-from wugd.experiments.words import BUNDLED, WugDesign
+from wugd.experiments.words import WugDesign
 from wugd.formats import Source
-from wugd.library.calls import DataLike, GrammarLike, ModelLike, PathOrName, call, open_model
-from wugd.models import Model
+from wugd.library.calls import DataLike, GrammarLike, ModelLike, PathOrName, call
 from wugd.operations import adaptive as _adaptive
 from wugd.operations import power as _power
 from wugd.operations import wugs as _wugs
@@ -27,7 +22,7 @@ def wugs(
     `design` is a TOML file, a bundled name or a mapping. The settings are the files `lexicon` and
     `ngrams`, and `batches`, `seed` and `control`.
     """
-    return call(_wugs.wugs, grammar=grammar, **opened(design=design, **settings))
+    return call(_wugs.wugs, grammar=grammar, design=design, **settings)
 
 
 def power(
@@ -39,7 +34,7 @@ def power(
     `trials_each`, `power`, `alpha`, `runs`, `seed` and `control`.
     """
     names = [constraints] if isinstance(constraints, str) else list(constraints)
-    return call(_power.power, constraints=names, **opened(model=model, **settings))
+    return call(_power.power, constraints=names, model=model, **settings)
 
 
 def next_items(
@@ -49,7 +44,7 @@ def next_items(
 
     The settings are `rivals`, `sigma`, `seen`, `count`, `seed` and `control`.
     """
-    return call(_adaptive.next_items, data=data, **opened(model=model, items=items, **settings))
+    return call(_adaptive.next_items, data=data, model=model, items=items, **settings)
 
 
 def rehearse(model: ModelLike, **settings: Any) -> _adaptive.RehearseResult:
@@ -58,50 +53,4 @@ def rehearse(model: ModelLike, **settings: Any) -> _adaptive.RehearseResult:
     Give `items` or a `design`, as in `power`. The other settings are `rivals`, `sigma`, `truth`,
     `trials`, `trials_each`, `runs`, `seed` and `control`.
     """
-    return call(_adaptive.rehearse, **opened(model=model, **settings))
-
-
-def opened(**fields: Any) -> dict[str, Any]:
-    """A request's fields, with the files that they name read."""
-    return {
-        name: _OPENERS[name](value) if name in _OPENERS and value is not None else value
-        for name, value in fields.items()
-    }
-
-
-def open_design(design: DesignLike) -> WugDesign:
-    if not isinstance(design, str | PathLike):
-        with at("design"):
-            return WugDesign.checked(design)
-    if design in BUNDLED:
-        return WugDesign.checked({"bundled": design})
-    text = Source.open(design).text()
-    with at(fspath(design)):
-        try:
-            return WugDesign.checked(tomllib.loads(text))
-        except (tomllib.TOMLDecodeError, RecursionError) as error:
-            raise InvalidInput(f"it is not TOML: {error}") from None
-
-
-def _open_file(file: object) -> object:
-    return Source.open(file) if isinstance(file, str | PathLike) else file
-
-
-def _open_items(items: Items) -> list[str]:
-    if isinstance(items, str | PathLike):
-        items = Source.open(items)
-    return formats.read_words(items).inputs if isinstance(items, Source) else list(items)
-
-
-def _open_rivals(rivals: ModelLike | Iterable[ModelLike]) -> list[Model | str]:
-    return list(map(open_model, [rivals] if isinstance(rivals, str | PathLike | Model) else rivals))
-
-
-_OPENERS: dict[str, Any] = {
-    "model": open_model,
-    "rivals": _open_rivals,
-    "design": open_design,
-    "items": _open_items,
-    "lexicon": _open_file,
-    "ngrams": _open_file,
-}
+    return call(_adaptive.rehearse, model=model, **settings)

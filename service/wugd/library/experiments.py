@@ -17,7 +17,6 @@ from wugd.library.calls import (
     call,
     is_path,
     open_data,
-    open_model,
 )
 from wugd.operations import experiments as _experiments
 from wugd.operations import participants as _participants
@@ -42,11 +41,7 @@ def creation_fields(
     experiment: PathOrName, name: str | None, model: ModelLike | None, lexicon: DataLike | None
 ) -> dict[str, Any]:
     """The files that an experiment file names are read from its folder."""
-    fields = {
-        "name": name,
-        "model": None if model is None else open_model(model),
-        "lexicon": open_data(lexicon) if lexicon is not None else None,
-    }
+    fields = {"name": name, "model": model, "lexicon": lexicon}
     if not is_path(experiment) and not fspath(experiment).endswith(".toml"):
         return fields | {"experiment": experiment}
     source, folder = Source.open(experiment), Path(experiment).parent

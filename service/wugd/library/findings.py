@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from wugd.library.calls import DataLike, GrammarLike, ModelLike, call, open_model
+from wugd.library.calls import DataLike, GrammarLike, ModelLike, call
 from wugd.operations import environments as _environments
 from wugd.operations import scale as _scale
 from wugd.operations import score as _score
@@ -15,7 +15,7 @@ def score(model: ModelLike, data: DataLike, **settings: Any) -> _score.ScoreResu
     `item`, `choice`, `rating`, `versus`, `rated` and `group` name columns. The other settings are
     `where`, `target`, `rating_scale`, `temperature`, `per_input` and `control`.
     """
-    return call(_score.score, model=open_model(model), data=data, **settings)
+    return call(_score.score, model=model, data=data, **settings)
 
 
 def scale(
@@ -29,8 +29,7 @@ def scale(
     `item`, `choice`, `rating`, `versus` and `rated` name columns. The other settings are `by`,
     `keep_temperature`, `where`, `target`, `per_input`, `save`, `public` and `control`.
     """
-    opened = open_model(model)
-    return call(_scale.scale, model=opened, data=data, multipliers=multipliers, **settings)
+    return call(_scale.scale, model=model, data=data, multipliers=multipliers, **settings)
 
 
 def environments(

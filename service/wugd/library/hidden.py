@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from wugd.library.calls import GrammarLike, ModelLike, call, open_model
+from wugd.library.calls import GrammarLike, ModelLike, call
 from wugd.library.maxent import input_fields
 from wugd.operations import parse as _parse
 from wugd.operations import tableau as _tableau
@@ -28,7 +28,7 @@ def parse(
 
     The other settings are `top`, `temperature` and `control`.
     """
-    return call(_parse.parse, model=open_model(model), input=input, output=output, **settings)
+    return call(_parse.parse, model=model, input=input, output=output, **settings)
 
 
 def sample(
@@ -39,4 +39,4 @@ def sample(
     The other settings are `seed`, `temperature` and `control`.
     """
     words = input_fields(inputs, None)["inputs"]
-    return call(_parse.sample, model=open_model(model), inputs=words, count=count, **settings)
+    return call(_parse.sample, model=model, inputs=words, count=count, **settings)

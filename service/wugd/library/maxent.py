@@ -10,7 +10,6 @@ from wugd.library.calls import (
     ModelLike,
     PathOrName,
     call,
-    open_model,
     request,
 )
 from wugd.messages import decoded
@@ -94,7 +93,7 @@ def predict(
         settings["tableaux"] = inputs
     else:
         settings |= input_fields(inputs, candidates)
-    return call(_predict.predict, model=open_model(model), **settings)
+    return call(_predict.predict, model=model, **settings)
 
 
 def input_fields(

@@ -29,12 +29,12 @@ def list_models() -> list[_models.ModelSummary]:
 
 def show_model(model: ModelLike) -> _models.ShowModelResult:
     """A model's weights, its versions and how it was fitted."""
-    return call(_models.show_model, model=open_model(model))
+    return call(_models.show_model, model=model)
 
 
 def export_model(model: ModelLike) -> str:
     """The text of one self-contained model file."""
-    return call(_models.export_model, model=open_model(model)).text
+    return call(_models.export_model, model=model).text
 
 
 def delete_model(name: str) -> _models.DeleteModelResult:

@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any, TypeAlias
 
 from wugd.formats import Source
-from wugd.library.calls import ModelLike, call, is_path, open_data, open_model
+from wugd.library.calls import ModelLike, call, is_path
 from wugd.library.files import FileLike
 from wugd.models import Model
 from wugd.operations.phonotactics import evaluate, export, learn, sample, score
@@ -14,7 +14,6 @@ from wugd.operations.phonotactics import evaluate, export, learn, sample, score
 WordsLike: TypeAlias = FileLike | Iterable[str]
 """A word list's path, a data frame, or the words themselves in a list."""
 PhonotacticsLike: TypeAlias = ModelLike | Source
-_FILES = ("features", "projections", "ucla_grammar", "ratings", "held_out", "exclude")
 
 
 def learn_phonotactics(
@@ -64,16 +63,15 @@ def export_phonotactics(
 
 
 def fields(model: PhonotacticsLike | None, data: Any, **settings: Any) -> dict[str, Any]:
-    """A request's fields, with its files opened."""
+    """A request's fields, from whichever kind of model and of words is given."""
     if model is not None and (ucla := _as_ucla(model)):
         settings["ucla_grammar"] = ucla
     elif isinstance(model, Source):
         settings["model"] = Model.parse(model.text(), model.name)
     elif model is not None:
-        settings["model"] = open_model(model)
+        settings["model"] = model
     is_file = isinstance(data, str | PathLike | Source | dict | None) or hasattr(data, "columns")
-    settings |= {"data": data} if is_file else {"words": list(data)}
-    return settings | {name: open_data(settings[name]) for name in _FILES if name in settings}
+    return settings | ({"data": data} if is_file else {"words": list(data)})
 
 
 def _as_ucla(model: PhonotacticsLike) -> Source | None:

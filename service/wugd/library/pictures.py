@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from wugd.errors import InvalidInput
 from wugd.formats import writing
-from wugd.library.calls import ModelLike, PathOrName, call, open_model
+from wugd.library.calls import ModelLike, PathOrName, call
 from wugd.messages import Message
 from wugd.operations import all_operations
 from wugd.operations import draw as _draw
@@ -38,8 +38,7 @@ def draw(
         pictures = [pictures] if isinstance(pictures, Picture) else pictures_of(pictures)
     if output is not None and not settings.get("format"):
         settings["format"] = picture_format(output)
-    opened = list(map(open_model, models))
-    result = call(_draw.draw, pictures=list(pictures), models=opened, **settings)
+    result = call(_draw.draw, pictures=list(pictures), models=models, **settings)
     if output is not None:
         writing.save(output, result.to_bytes())
     return result

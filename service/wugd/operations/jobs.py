@@ -11,6 +11,7 @@ from pydantic_core import from_json
 from wugd import examples
 from wugd._core import Control
 from wugd.errors import InvalidInput, at
+from wugd.frameworks import is_recipe
 from wugd.messages import Fault, Message, iso_8601, listing
 from wugd.models import Reference
 from wugd.operations import all_operations
@@ -85,14 +86,23 @@ def submit(
     return status_of(context.store.jobs.add(task, key, as_asked), context)
 
 
-def _pins(request: Message, context: Context) -> dict[str, str]:
+def _pins(request: Message, context: Context) -> dict[str, object]:
     """The versions that saved names mean now, so that a later save cannot change the job."""
-    pins = {}
-    for field in ("grammar", "model"):
-        name = getattr(request, field, None)
-        if isinstance(name, str) and name not in examples.NAMES:
-            reference = Reference.parse(name)
-            pins[field] = str(Reference(reference.name, context.store.models.find(reference)[0]))
+
+    def pinned(given: object) -> object:
+        if not isinstance(given, str) or given in examples.NAMES:
+            return given
+        reference = Reference.parse(given)
+        return str(Reference(reference.name, context.store.models.find(reference)[0]))
+
+    pins: dict[str, object] = {}
+    for field, given in request:
+        if field in ("grammar", "model") and isinstance(given, str):
+            pins[field] = pinned(given)
+        elif field in ("models", "rivals") and given:
+            pins[field] = [it if is_recipe(it) else pinned(it) for it in given]
+        elif field == "design" and given and given.phonotactics:
+            pins[field] = given.model_copy(update={"phonotactics": pinned(given.phonotactics)})
     return pins
 
 

@@ -57,7 +57,7 @@ class Resampling(Refitting):
         self._notes = [*self._notes, *trials.notes]
         if by_participant and set(trials.counts or []) - {1}:
             raise InvalidInput(
-                f"{source.name}: it has a column of counts, and participants need a row for each trial"
+                f"{source.name}: it has counts, and participants need a row for each trial"
             )
         outputs = chosen_outputs(tableaux, trials)
         frequencies, chosen = [0.0] * sum(tableaux.outputs_per_input), dict[str, list[int]]()
