@@ -21,6 +21,13 @@ from wugd.rest.endpoint import WITH_BODY
 
 OPERATIONS = {operation.name: operation for operation in all_operations()}
 
+# Fields whose file a local door takes under another name.
+LOCAL_NAMES = {"weights_file": "weights", "ucla_grammar": "model"}
+
+
+def _is_file(value):
+    return isinstance(value, dict) and ("text" in value or "content" in value)
+
 
 class Refused(Exception):
     pass
@@ -59,21 +66,15 @@ class Door:
     def with_files(self, request):
         """Local doors take paths where remote ones take content."""
         request = dict(request)
-        if (data := request.get("data")) and ("text" in data or "content" in data):
-            options = {key: data[key] for key in data.keys() - {"text", "content", "name"}}
-            request |= {"data": self.upload(data)} | options
+        if _is_file(data := request.get("data")):
+            request |= {key: data[key] for key in data.keys() - {"text", "content", "name"}}
         if "languages" in request:
             request["languages"] = [self.upload(it["data"]) for it in request["languages"]]
-        if "weights_file" in request:
-            request["weights"] = self.upload(request.pop("weights_file"))
-        for field in request.keys() & {"distribution", "prior", "lexicon", "choices", "ngrams"}:
-            request[field] = self.upload(request[field])
         if "files" in request:
             request["files"] = list(map(self.upload, request["files"]))
-        for field in request.keys() & {"features", "projections", "ratings", "held_out"}:
-            request[field] = self.upload(request[field])
-        if "ucla_grammar" in request:
-            request["model"] = self.upload(request.pop("ucla_grammar"))
+        for field in request.keys() - {"result"}:
+            if _is_file(request[field]):
+                request[LOCAL_NAMES.get(field, field)] = self.upload(request.pop(field))
         if "grammar_text" in request:
             request["grammar"] = self.file(request.pop("grammar_text"), "grammar.toml")
         return request
@@ -92,6 +93,10 @@ class Library(Door):
                 result = adapter(**request)
         except (wugd.InvalidInput, wugd.NotFound) as error:
             raise Refused(str(error)) from None
+        if isinstance(result, list | str):
+            # The library unwraps a result that has just one field.
+            [field] = operation.result.model_fields
+            return {field: result}
         if isinstance(result, wugd.Tableaux):
             return {"constraints": result.constraints, "tableaux": json.loads(result.json())}
         return result.model_dump() if operation.name == "typology" else decoded(result)
@@ -99,35 +104,8 @@ class Library(Door):
     def tableau(self, explain=False, **request):
         return (wugd.explain if explain else wugd.tableau)(**request)
 
-    def bounding(self, **request):
-        return {"candidates": wugd.bounding(**request)}
-
-    def acceptability(self, **request):
-        return {"candidates": wugd.acceptability(**request)}
-
-    def bands(self, **request):
-        return {"candidates": wugd.bands(**request)}
-
     def submit_job(self, operation, request, **key):
         return wugd.submit_job(operation, **self.with_files(request), **key)
-
-    def list_jobs(self, **request):
-        return {"jobs": wugd.list_jobs(**request)}
-
-    def list_experiments(self):
-        return {"experiments": wugd.list_experiments()}
-
-    def export_experiment(self, **request):
-        return {"text": wugd.export_experiment(**request)}
-
-    def list_keys(self):
-        return {"keys": wugd.list_keys()}
-
-    def list_models(self):
-        return {"models": wugd.list_models()}
-
-    def export_model(self, model):
-        return {"text": wugd.export_model(model)}
 
     def save_model(self, model, text, **request):
         return wugd.save_model(model, self.file(text), **request)
