@@ -50,6 +50,13 @@ from .library.findings import score as score
 from .library.hidden import explain as explain
 from .library.hidden import parse as parse
 from .library.hidden import sample as sample
+from .library.historical import evolve_constraints as evolve_constraints
+from .library.historical import ground_constraints as ground_constraints
+from .library.historical import induce_from_confusion as induce_from_confusion
+from .library.historical import train_network as train_network
+from .library.induction import induce_from_contexts as induce_from_contexts
+from .library.induction import induce_from_neighbours as induce_from_neighbours
+from .library.induction import induce_from_templates as induce_from_templates
 from .library.inference import bootstrap as bootstrap
 from .library.inference import compare as compare
 from .library.inference import cross_validate as cross_validate

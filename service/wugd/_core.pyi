@@ -593,6 +593,71 @@ class Typology:
         """The languages, given a label for each contender."""
     def protobuf(self, labels: list[str]) -> bytes: ...
 
+class _Pass(TypedDict):
+    trials: int
+    errors: int
+    constraints: int
+
+class _NeighbourPoint(_Pass):
+    penalties: list[float]
+
+class _FromNeighbours(TypedDict):
+    constraints: list[list[list[tuple[int, bool]]]]
+    weights: list[float]
+    curve: list[_NeighbourPoint]
+
+class _Written(TypedDict):
+    rule: str
+    tier: str | None
+
+class _FromTemplates(TypedDict):
+    constraints: list[_Written]
+    weights: list[float]
+    passes: list[_Pass]
+
+class _Perceived(TypedDict):
+    hits: float
+    false_alarms: float
+    is_banned: bool
+
+class _Evolved(TypedDict):
+    trials: int | None
+    constraints: list[list[int | None]]
+
+def induce_from_neighbours(
+    chart: Grammar,
+    words: _Listed,
+    counts: Sequence[float],
+    tests: _Listed,
+    settings: dict[str, object],
+    control: Control | None,
+) -> _FromNeighbours: ...
+def induce_from_templates(
+    grammar: Grammar, words: _Words, settings: dict[str, object], control: Control | None
+) -> _FromTemplates: ...
+def induce_from_confusion(
+    contexts: list[list[dict[str, object]]], settings: dict[str, object], control: Control | None
+) -> list[list[list[_Perceived]]]:
+    """By run, then by context, then by sound."""
+
+def ground_constraints(
+    cells: list[tuple[tuple[str, ...], float]], control: Control | None
+) -> list[dict[str, object]]: ...
+def evolve_constraints(
+    legal: list[list[int]],
+    illegal: list[list[int]],
+    values: list[int],
+    settings: dict[str, object],
+    control: Control | None,
+) -> list[_Evolved]: ...
+def train_network(
+    features: list[list[float]],
+    roots: list[list[int]],
+    tests: list[list[int]],
+    settings: dict[str, object],
+    control: Control | None,
+) -> dict[str, object]: ...
+
 @final
 class Experiments:
     """Trials that fall at random on some items, and are answered by a grammar."""

@@ -106,6 +106,14 @@ class Corpus:
         with at(self._name):
             return self.grammar.compiled.evidence(self._words, control)
 
+    def induce(
+        self, settings: dict[str, object], control: Control | None
+    ) -> "_core._FromTemplates":
+        with at(self._name):
+            return _core.induce_from_templates(
+                self.grammar.compiled, self._words, settings, control
+            )
+
     def predict(self, maxent: MaxEnt, control: Control | None = None) -> Predictions:
         with at(self._name):
             return self.grammar.compiled.predict(self._words, maxent, SHORTLIST, control)

@@ -149,3 +149,16 @@ def test_a_few_foreign_words_are_left_out_and_many_are_refused():
 def test_a_faulty_design_is_refused_with_its_place(design, message):
     with pytest.raises(wugd.InvalidInput, match=re.escape(message)):
         maker({}, **design)
+
+
+def test_wugs_can_resemble_a_phonotactic_model():
+    syllables = ["".join(it) for it in product("pt", "ai")]
+    real = ["".join(it) for n in (1, 2, 3) for it in product(syllables, repeat=n)][::2]
+    chart = wugd.Source("segment syl high lab\np - 0 +\nt - 0 -\na + - 0\ni + + 0\n")
+    wugd.learn_phonotactics(real * 20, chart, save="syllables")
+    cells = [{"name": "labial", "count": 8, "must": "# p"}]
+    (batch,) = wugd.wugs(
+        TOY, {"phonotactics": "syllables", "lexicon": real, "cells": cells}
+    ).batches
+    assert all(re.fullmatch("p[ai]([pt][ai])*", it.word) for it in batch.words)
+    assert len({it.word for it in batch.words} - {*real}) == 8

@@ -9,6 +9,7 @@ mod fit;
 mod frameworks;
 mod grammar;
 mod grpc;
+mod induce;
 mod learners;
 mod phonotactics;
 mod plain;
@@ -38,6 +39,11 @@ mod _core {
     use super::grammar::Grammar;
     #[pymodule_export]
     use super::grpc::{GrpcConnection, GrpcStream};
+    #[pymodule_export]
+    use super::induce::{
+        evolve_constraints, ground_constraints, induce_from_confusion, induce_from_neighbours,
+        induce_from_templates, train_network,
+    };
     #[pymodule_export]
     use super::learners::{best_strata, learn_online, rank, ranking_posterior};
     #[pymodule_export]

@@ -16,7 +16,7 @@ use crate::plain::Plain;
 pub struct Words(Vec<PyBackedStr>, Vec<usize>);
 
 impl Words {
-    fn lend<T>(&self, borrower: impl FnOnce(Listed) -> engine::Result<T>) -> engine::Result<T> {
+    pub fn lend<T>(&self, borrower: impl FnOnce(Listed) -> engine::Result<T>) -> engine::Result<T> {
         borrower(Listed { words: &borrow(&self.0), lines: &self.1 })
     }
 }

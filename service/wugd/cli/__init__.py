@@ -14,6 +14,7 @@ from wugd.cli import (
     files,
     findings,
     hidden,
+    induction,
     jobs,
     keys,
     maxent,
@@ -45,6 +46,7 @@ app.add_typer(findings.app)
 app.add_typer(study.app)
 app.add_typer(pictures.app)
 app.add_typer(models.app, name="models")
+app.add_typer(induction.app, name="induce")
 app.add_typer(design.app, name="design")
 app.add_typer(experiments.app, name="experiment")
 app.add_typer(participants.app, name="participant")

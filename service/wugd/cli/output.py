@@ -42,6 +42,8 @@ def result_writer(output: str) -> Callable[[Any, Any], None]:
         asked = request.model_dump(include={"predictions"}, exclude_defaults=True)
         if hasattr(request, "generate"):
             files.convert(request.generate(Context()), output)
+        elif hasattr(result, "grammar"):
+            files.write(result, output)
         elif format not in _PLAIN and (settings := _as_tableaux(request, result)):
             files.convert(output=output, **settings)
         elif format != "json" and hasattr(result, "weights") and "predictions" not in asked:

@@ -13,8 +13,11 @@ from wugd.errors import InvalidInput, TooLarge
 from wugd.grammar import Grammar
 from wugd.messages import Message
 from wugd.models import Model
+from wugd.models.phonotactics import sample_words
 
 MAX_BATCH = 100_000
+_STOCK = 100_000
+"""The words that are drawn from a phonotactic model, to fill the cells from."""
 Bundled = Literal["hungarian"]
 BUNDLED = get_args(Bundled)
 
@@ -102,7 +105,12 @@ class WugMaker:
         shortest, longest = design.shortest or min(2, design.longest or 2), design.longest or 12
         if shortest > longest:
             raise InvalidInput(f"shortest is {shortest}, but longest is {longest}")
-        fields = design.model_dump() | {"shortest": shortest, "longest": longest, "stock": []}
+        fields = design.model_dump() | {"shortest": shortest, "longest": longest}
+        fields["stock"] = (
+            sample_words(phonotactics, _STOCK, 0, shortest, longest, control)
+            if phonotactics
+            else []
+        )
         self._maker = _core.WugMaker(grammar.compiled, fields, control)
         self.warnings = self._maker.warnings
         # A cell with too few new words shows now, and not when a participant joins.

@@ -33,7 +33,7 @@ NOTES = {"lexeme", "gloss", "note", "notes", "comment", "comments", "remark", "r
 # These count in any column. Within a role, the first that a table has is taken.
 _RESERVED = _meanings(
     {
-        Role.INPUT: "input inputs underlyingform ur stem stems item items word words",
+        Role.INPUT: "input inputs underlyingform ur stem stems item items word words ngram",
         Role.OUTPUT: "output outputs candidate candidates cand surfaceform sr",
         Role.HIDDEN: "hidden hiddenstructure",
         Role.FREQUENCY: "frequency frequencies freq count counts obsprob targetp observed tokens "

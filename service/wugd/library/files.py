@@ -95,12 +95,14 @@ def convert(
 
 
 def write(result: Message | Tableaux, output: PathOrName) -> None:
-    """Write tableaux, or a result: whole as JSON, or else its main table."""
+    """Write tableaux, or a result: whole as JSON, the grammar that it made, or its main table."""
     format = writing.format_of(output)
     if isinstance(result, Tableaux):
         convert(result, output)
     elif format == "json":
         writing.save(output, result.to_json() + b"\n")
+    elif format == "grammar" and isinstance(text := getattr(result, "grammar", None), str):
+        writing.save(output, text.encode())
     else:
         writing.save(output, writing.write_table(main_table(result), format))
 

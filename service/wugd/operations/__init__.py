@@ -39,6 +39,8 @@ _MODULES = [
     "phonotactics.sample",
     "phonotactics.evaluate",
     "phonotactics.export",
+    "induction.neighbours",
+    "induction.alternations",
     "jobs",
     "keys",
     "inspect",

@@ -26,6 +26,7 @@ NAMES = (
     "metrical-stress",
     "stress-bias",
     "english-onsets",
+    "induction",
 )
 
 

@@ -63,13 +63,13 @@ def _penalties(model: wugd.Model, words: list[str]) -> list[float]:
     return [score.penalty for score in wugd.score_phonotactics(model, words).scores]
 
 
-def figures(setting: Setting) -> Iterator[Figure | Picture]:
-    onsets, chart, recorded, scholes_file, daland_file = (
+def english(setting: Setting) -> tuple[wugd.Source, wugd.Source, Ratings, Ratings]:
+    """The onsets, their chart, Scholes's ratings, and those of Daland's items."""
+    onsets, chart, scholes_file, daland_file = (
         setting.need(_FOLDER + name)
         for name in (
             "GBS-Skile__EnglishLearningData.txt",
             "GBS-Skile__EnglishFeatures.txt",
-            "GBS-Skile__grammar.txt",
             "GBS-Skile__scholes.tsv",
             "hutengdai__Daland_etal_2011__AverageScores.csv",
         )
@@ -81,6 +81,12 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     scholes = Ratings([onset for onset, _ in rows], [rating for _, rating in rows])
     table = read_ratings(daland_file, item="phono_cmu", rating="likert_rating")
     items = Ratings([" ".join(word.split()[:2]) for word in table.items], table.ratings or [])
+    return onsets, chart, scholes, items
+
+
+def figures(setting: Setting) -> Iterator[Figure | Picture]:
+    onsets, chart, scholes, items = english(setting)
+    recorded = setting.need(_FOLDER + "GBS-Skile__grammar.txt")
     daland = items.means()
 
     def agreement(name: str, model: wugd.Model) -> tuple[list[str], list[float]]:

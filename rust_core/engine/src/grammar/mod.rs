@@ -2,6 +2,7 @@
 
 mod choices;
 mod explain;
+mod forms;
 mod lexicon;
 mod probe;
 mod summed;

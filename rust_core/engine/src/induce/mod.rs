@@ -1,4 +1,13 @@
 //! Learning the constraints themselves.
 
 pub mod classes;
+mod perceptron;
+
 pub mod phonotactics;
+
+pub mod confusion;
+pub mod evolution;
+pub mod grounding;
+pub mod neighbours;
+pub mod network;
+pub mod templates;

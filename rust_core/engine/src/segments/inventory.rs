@@ -178,6 +178,10 @@ impl Inventory {
         })
     }
 
+    pub fn features(&self) -> impl Iterator<Item = (&str, Feature)> {
+        self.features.iter().map(|(name, feature)| (name.as_str(), *feature))
+    }
+
     /// `None` is unspecified, which is neither + nor −.
     pub fn value(&self, feature: Feature, parts: Parts) -> Option<bool> {
         match feature {

@@ -12,7 +12,8 @@ use serde::{Deserialize, Serialize};
 
 pub use learner::{Learner, State};
 pub use lesson::{Lesson, Speech};
-pub use rules::Rule;
+pub use lottery::Lottery;
+pub use rules::{Dials, Mismatch, Rule};
 pub use verdict::Verdict;
 
 use crate::frameworks::{Decision, Framework};

@@ -1,0 +1,1 @@
+"""Error-driven and constructive ways of inducing constraints."""

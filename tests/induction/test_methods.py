@@ -1,0 +1,170 @@
+import re
+from itertools import product
+from pathlib import Path
+from statistics import NormalDist, correlation
+
+import numpy as np
+import pytest
+import wugd
+from hypothesis import given
+from hypothesis import strategies as st
+from wugd.studies.induction import DEVOICING_AND_HARMONY, RAISING
+
+CHART = wugd.Source(
+    "\tson\tvoice\tlab\np\t-\t-\t+\nt\t-\t-\t-\nb\t-\t+\t+\nl\t+\t+\t0\nm\t+\t+\t+\n"
+)
+ONSETS = ["p l", "b l", "t", "m", "p", "t m l"]
+
+
+def words(pairs):
+    return {"words": [{"input": word, "output": output} for word, output in pairs.items()]}
+
+
+def test_every_demonstration_meets_its_band(public_data):
+    result = wugd.study("induction", data=public_data)
+    assert [it.name for it in result.figures if it.holds is False] == []
+    assert sum(it.holds is True for it in result.figures) == 28
+    assert all("reconstruction" in it.note for it in result.figures if it.holds)
+
+
+def test_the_grammar_from_neighbours_has_the_penalties_of_its_learner():
+    rated = {" ".join(it): float(n % 7) for n, it in enumerate(product("ptblm", repeat=3))}
+    ratings = wugd.Source("".join(f"{word}\t{rating}\n" for word, rating in rated.items()))
+    result = wugd.induce_from_neighbours(ONSETS, CHART, ratings=ratings, trials=2000, seed=3)
+    penalties = [it.penalty for it in wugd.score_phonotactics(result.model, list(rated)).scores]
+    assert correlation(penalties, [*rated.values()]) == pytest.approx(result.curve[-1].correlation)
+    assert result == wugd.induce_from_neighbours(
+        ONSETS, CHART, ratings=ratings, trials=2000, seed=3
+    )
+
+
+def test_the_first_constraint_is_any_that_marks_the_neighbour_more():
+    chart = wugd.Source("segment\tson\tvoice\tlab\np\t-\t-\t+\nm\t+\t+\t+\n")
+    settings = {"trials": 50, "max_constraints": 1, "per_error": 1}
+    runs = (wugd.induce_from_neighbours(["p"], chart, seed=n, **settings) for n in range(40))
+    found = {next(iter(run.weights)) for run in runs}
+    assert found == {
+        f"*[{it}]" for it in ("+son", "+voice", "+son,+voice", "+son,+lab", "+voice,+lab")
+    }
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_templates_learn_deletion_and_keep_the_grammar_as_it_was_typed(seed):
+    own = '\ndelete = "[-syl]"\nedits = 1\n\n# Ours.\n[constraints]\nMax = "Max"  # typed\n'
+    grammar = wugd.Grammar(DEVOICING_AND_HARMONY.rstrip() + own)
+    pairs = {"tat": "ta", "ded": "de", "tat+e": "tate", "ded+a": "deda", "da": "da"}
+    result = wugd.induce_from_templates(words(pairs), grammar, seed=seed, passes=300)
+    predicted = wugd.predict(result.model, list(pairs), top=1).predictions
+    assert [it.probabilities for it in predicted] == [{output: 1} for output in pairs.values()]
+    assert "# Ours." in result.grammar
+    assert wugd.Grammar(result.grammar).weights == result.weights
+
+
+def test_a_pattern_that_cannot_be_stated_is_reported():
+    data = words({"tat+e": "tata", "tet+e": "tete"})
+    result = wugd.induce_from_templates(
+        data, wugd.Grammar(DEVOICING_AND_HARMONY), on_tier=0, passes=20
+    )
+    assert not result.converged
+    assert "The last of 20 passes still had" in result.warnings[0]
+
+
+def test_constructed_penalties_are_those_of_the_published_tableaux():
+    pairs = {"aɪt": "ʌɪt", "ʌɪt": "ʌɪt", "aɪd": "aɪd", "ʌɪd": "aɪd"}
+    pairs |= {"aɪɾ": "aɪɾ", "ʌɪɾ": "ʌɪɾ", "aɪ": "aɪ", "ʌɪ": "aɪ"}
+    contexts = ["_ [-voice]", "_ [+voice]", "_ [+flap]"]
+    result = wugd.induce_from_contexts(words(pairs), wugd.Grammar(RAISING), contexts=contexts)
+    ours = wugd.tableau(result.model.grammar, list(pairs))
+    low_first = np.lexsort([ours.outputs, np.arange(16) // 2])
+    assert sorted(ours.violations[low_first].T.tolist()) == sorted(
+        wugd.read_tableaux(Path(__file__).with_name("raising.txt")).violations.T.tolist()
+    )
+
+
+def test_hits_and_false_alarms_are_those_of_signal_detection():
+    sounds = [
+        {"segment": "b", "prototype": [0, 0]},
+        {"segment": "p", "prototype": [3, 4], "mean": [2.4, 3.2], "spread": 2.4},
+        {"segment": "s", "prototype": [3, 4], "group": "other"},
+    ]
+    b, p, s = wugd.induce_from_confusion(sounds, noise=1, runs=100, tokens=2000).sounds
+    assert p.hits == pytest.approx(1 - NormalDist(4, 2.6).cdf(2.5), abs=0.01)
+    assert p.false_alarms == pytest.approx(1 - NormalDist(0, 1.25**0.5).cdf(2.5), abs=0.002)
+    assert (b.induced, p.induced, s.induced, s.hits) == (0, 1, 0, 1)
+
+
+@given(st.lists(st.integers(0, 4), min_size=12, max_size=12))
+def test_grounding_agrees_with_comparing_every_pair(values):
+    dimensions = ["abc", "de", "fg"]
+    cells = dict(zip(product(*dimensions), values, strict=True))
+
+    def effectiveness(constraint):
+        banned = {
+            it for it in cells if all(a in (None, b) for a, b in zip(constraint, it, strict=True))
+        }
+        gaps = [cells[a] - cells[b] for a in banned for b in cells.keys() - banned]
+        return sum(gap > 0 for gap in gaps) / max(1, sum(gap != 0 for gap in gaps))
+
+    found = wugd.ground_constraints(cells)
+    assert len(found) == 4 * 3 * 3 - 1
+    for it in found:
+        neighbours = [
+            [*it.values[:at], other, *it.values[at + 1 :]]
+            for at, own in enumerate(it.values)
+            for other in {None, *dimensions[at]} - {own}
+            if own
+        ]
+        assert it.effectiveness == effectiveness(it.values)
+        assert it.is_grounded == all(it.effectiveness > effectiveness(n) for n in neighbours)
+
+
+def test_an_evolved_population_sorts_the_forms():
+    forms = [" ".join(it) for it in product(["p", "ts", "k"], "ai", ["p", "ts", "k"])]
+    illegal = [it for it in forms if it.split()[0] == it.split()[2]]
+    legal = [it for it in forms if it not in illegal]
+    result = wugd.evolve_constraints(legal, illegal)
+
+    def marks(form):
+        patterns = result.constraints.items()
+        return sum(n for it, n in patterns if re.fullmatch(it.replace("_", r"\w+"), form))
+
+    assert max(map(marks, legal)) < min(map(marks, illegal))
+    assert wugd.evolve_constraints(legal, illegal, trials=result.trials[0] - 1).median is None
+
+
+def test_a_step_of_the_network_follows_the_gradient():
+    features, rate = {"k": [0.5, -1]}, 1e-3
+    before, after = (
+        wugd.train_network(["kk"], features, ["kk"], steps=n, rate=rate) for n in (0, 1)
+    )
+
+    def loss(weights):
+        hidden = np.tanh(weights[:25].reshape(5, 5) @ [0.5, -1, 0.5, -1, 1])
+        return (1 - np.tanh(weights[25:] @ [*hidden, 1])) ** 2 / 2
+
+    start, end = (np.append(it.hidden, it.output) for it in (before, after))
+    gradient = [(loss(start + step) - loss(start - step)) / 2e-6 for step in np.eye(31) * 1e-6]
+    assert (1 - before.scores[0]) ** 2 / 2 == pytest.approx(loss(start))
+    assert (start - end) / rate == pytest.approx(gradient, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: wugd.evolve_constraints(["01"], ["011"]), "'0 1 1' has 3 parts"),
+        (lambda: wugd.evolve_constraints(["01"], ["01"]), "both legal and illegal"),
+        (lambda: wugd.evolve_constraints([], []), "needs legal forms"),
+        (lambda: wugd.train_network(["ab"], {"a": [1]}), "the segment 'b' has none"),
+        (lambda: wugd.train_network([], {"a": [1]}), "needs roots"),
+        (lambda: wugd.ground_constraints({("a",): 1, ("a", "b"): 2}), "'a b' has 2 parts"),
+        (
+            lambda: wugd.induce_from_confusion([{"segment": "p", "prototype": 1}] * 2),
+            "p is listed twice",
+        ),
+        (lambda: wugd.induce_from_templates(words({"híd": "hídnak"}), "hungarian"), "has no chart"),
+        (lambda: wugd.induce_from_contexts(words({"híd": "hídnak"}), "hungarian"), "no gen.change"),
+    ],
+)
+def test_bad_input_is_refused_with_its_cause(call, message):
+    with pytest.raises(wugd.InvalidInput, match=message):
+        call()
