@@ -64,6 +64,7 @@ def _evaluation(size: int) -> Request:
     return {"operation": "evaluate", "result": {"predictions": predictions}}
 
 
+_DESIGN = {"design": {"bundled": "hungarian"}}
 _CORES = {name: {"low": k, "high": k + 1.5} for k, name in enumerate(inputs.names(30))}
 
 CASES = [
@@ -120,4 +121,19 @@ CASES = [
     Case("fit_responses", "the same", 10_000, lambda n: _jspsych(n) | {"grammar": "hungarian"}),
     Case("learnability", "{} learners", 1000, _simulation),
     Case("iterate", "{} chains", 100, _simulation, small=2),
+    Case("wugs", "{} batches", 1000, lambda n: {"grammar": "hungarian", "batches": n} | _DESIGN),
+    Case(
+        "power",
+        "{} runs of each size",
+        2000,
+        lambda n: {"model": "hungarian", "constraints": ["Sibilant"], "runs": n} | _DESIGN,
+        small=100,
+    ),
+    Case(
+        "next_items",
+        "among {} Turkish stems",
+        20_000,
+        lambda n: {"model": "turkish-harmony", "items": inputs.turkish_stems(n)},
+    ),
+    Case("rehearse", "{} runs", 20, lambda n: {"model": "hungarian", "runs": n} | _DESIGN, small=1),
 ]

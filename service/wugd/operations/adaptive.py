@@ -20,6 +20,7 @@ from wugd.operations.data import Data, WithData
 from wugd.operations.wugs import MAX_TRIALS_EACH, WithPool
 
 _CHECKPOINTS = 40
+_MAX_WEIGHT = 1_000_000
 _MAX_SIMULATED = 100_000_000
 
 
@@ -92,6 +93,8 @@ class RehearseRequest(WithAim, WithPool):
         if self.rivals:
             raise InvalidInput("truth: among rivals, each run takes one of the models to be true")
         given = self.truth.resolve(Names(list(model.weights)), "truth")
+        if any(abs(weight or 0) > _MAX_WEIGHT for weight in given):
+            raise InvalidInput(f"truth: a weight is within ±{_MAX_WEIGHT:,}")
         pairs = zip(given, model.weights.values(), strict=True)
         return [own if weight is None else weight for weight, own in pairs]
 

@@ -14,8 +14,6 @@ use crate::random::Random;
 use crate::segments::Symbol;
 use crate::{Control, Result, too_large};
 
-const MAX_PLACES: usize = 3_000_000;
-
 /// All that matters about the beginning of a word.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Place {
@@ -29,6 +27,7 @@ pub type Taken = HashMap<Vec<Symbol>, Vec<f64>>;
 
 pub struct Urn {
     lengths: RangeInclusive<u8>,
+    max_states: usize,
     moves: Moves,
     /// The probability of finishing inside the cell.
     masses: HashMap<Place, f64>,
@@ -41,10 +40,11 @@ impl Urn {
         chain: &Chain,
         mut sieve: Sieve,
         lengths: RangeInclusive<u8>,
+        max_states: usize,
         control: &Control,
     ) -> Result<Self> {
         let (moves, masses, barred) = Default::default();
-        let mut urn = Self { lengths, moves, masses, barred };
+        let mut urn = Self { lengths, max_states, moves, masses, barred };
         urn.weigh(chain, &mut sieve, Place::default(), control)?;
         urn.masses.retain(|_, mass| *mass > 0.0);
         urn.masses.shrink_to_fit();
@@ -63,10 +63,11 @@ impl Urn {
         }
         if self.masses.len() % 4096 == 4095 {
             control.check("weighing words", self.masses.len(), None)?;
-            if self.masses.len() + sieve.moves.len() > MAX_PLACES {
+            if self.masses.len() + sieve.moves.len() > self.max_states {
                 return Err(too_large!(
-                    "its words need over {MAX_PLACES} states; lower order or longest, or use \
-                     simpler patterns"
+                    "its words need over {} states; lower order or longest, or use fewer cells or \
+                     simpler patterns",
+                    self.max_states
                 ));
             }
         }

@@ -19,6 +19,8 @@ use crate::{Control, Error, Result, invalid, parallel};
 
 /// How many words in a row may be passed over because their letters would read as other segments.
 const MAX_MISREAD: usize = 1000;
+/// In weighing the words of one cell, and of all the cells.
+const MAX_STATES: (usize, usize) = (3_000_000, 20_000_000);
 
 #[derive(Debug, Deserialize)]
 pub struct Cell {
@@ -71,6 +73,7 @@ impl WugMaker {
             count_words(IndexSet::<_>::from_iter(&lexicon), design.order)
         };
         let shared = compile(&design.must, &design.must_not, &classes)?;
+        let max_states = MAX_STATES.0.min(MAX_STATES.1 / design.cells.len().max(1));
         let urns = parallel::map(design.cells.len(), |at| {
             let Cell { name, must, must_not, .. } = &design.cells[at];
             let named = |error: Error| error.at(format_args!("cell '{name}'"));
@@ -78,7 +81,8 @@ impl WugMaker {
             let tests = shared.iter().chain(&own).map(|(pattern, wanted)| (pattern, *wanted));
             let lengths = design.shortest..=design.longest;
             let mut urn =
-                Urn::new(&chain, Sieve::new(tests.collect()), lengths, control).map_err(named)?;
+                Urn::new(&chain, Sieve::new(tests.collect()), lengths, max_states, control)
+                    .map_err(named)?;
             if urn.mass(&chain, &Taken::default()) == 0.0 {
                 return Err(named(invalid!(
                     "it cannot be filled: no word of {} to {} segments that resembles the source \

@@ -18,10 +18,11 @@ use crate::notation::{ConstraintEntry, GrammarFile, Typed};
 use crate::random::{self, Random};
 use crate::segments::{Classes, Feature, Form, Inventory, Symbol, SymbolSet};
 use crate::tableau::Tableaux;
-use crate::{Control, Result, invalid, too_large};
+use crate::{Control, Result, invalid, parallel, too_large};
 
 /// The most marks, zeros included, that the learner keeps.
 const MAX_CELLS: usize = 250_000_000;
+const FORMS_PER_PIECE: usize = 8192;
 
 #[derive(Debug, Deserialize)]
 pub struct Settings {
@@ -99,9 +100,9 @@ pub fn learn(
                 let drawn = templates.draw(&forms[rival], &mut random);
                 if let Some(written) = drawn.filter(|written| !used.contains(written))
                     && let Some(compiled) = templates.compile(&written)
-                    && count(&compiled, [&forms[rival], &forms[heard]]).is_sorted_by(|a, b| a > b)
+                    && counter(&compiled)(&forms[rival]) > counter(&compiled)(&forms[heard])
                 {
-                    learner.add(count(&compiled, &forms), 0.0)?;
+                    learner.add(column(&compiled, &forms)?, 0.0)?;
                     constraints.push(written.clone());
                     used.insert(written);
                     break;
@@ -117,10 +118,15 @@ pub fn learn(
     Ok(Learned { constraints, weights: learner.perceptron.weights, passes })
 }
 
-fn count<'f>(rule: &Constraints, forms: impl IntoIterator<Item = &'f Form>) -> Vec<f32> {
+/// What counts a rule's marks on a form.
+fn counter(rule: &Constraints) -> impl FnMut(&Form) -> f32 {
     let mut tally = Tally::default();
-    let marks = |form| rule.count(form, &mut tally).first().map_or(0.0, |mark| mark.1 as f32);
-    forms.into_iter().map(marks).collect()
+    move |form| rule.count(form, &mut tally).first().map_or(0.0, |mark| mark.1 as f32)
+}
+
+fn column(rule: &Constraints, forms: &[Form]) -> Result<Vec<f32>> {
+    let piece = |piece: Range<usize>| Ok(Vec::from_iter(forms[piece].iter().map(counter(rule))));
+    Ok(parallel::map_ranges(forms.len(), FORMS_PER_PIECE, piece)?.concat())
 }
 
 impl Datum {
@@ -222,7 +228,7 @@ impl<'a> Templates<'a> {
         let idents = templates.features.iter().map(|(name, _)| format!("Ident[{name}]"));
         let is_violated = |rule: &String| {
             let compiled = templates.compile(&Written { rule: rule.clone(), tier: None });
-            compiled.is_some_and(|it| count(&it, forms).iter().any(|&marks| marks > 0.0))
+            compiled.is_some_and(|it| forms.iter().map(counter(&it)).any(|marks| marks > 0.0))
         };
         templates.heads = idents.chain(["Max".into(), "Dep".into()]).filter(is_violated).collect();
         Ok(templates)
