@@ -45,7 +45,7 @@ class Grammar:
     def __reduce__(self) -> tuple[type["Grammar"], tuple[object, ...]]:
         return Grammar, (self.text, self.name, self.lexicon)
 
-    def extended(self, constraints: Mapping[str, Mapping[str, str]]) -> "Grammar":
+    def extended(self, constraints: Mapping[str, Mapping[str, object]]) -> "Grammar":
         """With more constraints, each given as its keys in a grammar file."""
         # TOML's strings take JSON's escapes.
         quoted = partial(json.dumps, ensure_ascii=False)

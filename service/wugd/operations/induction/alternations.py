@@ -2,7 +2,7 @@
 
 import tomllib
 from dataclasses import replace
-from itertools import accumulate, product, takewhile
+from itertools import accumulate, permutations, product, takewhile
 from typing import Literal
 
 from pydantic import Field
@@ -167,7 +167,7 @@ def _constructed(request: ContextSettings, corpus: Corpus, context: Context) -> 
     # For each value in each context, what it says of the other value.
     opposites = {
         f"*[{sign}{feature}]{where}": f"*[{other}{feature}]{where}"
-        for feature, (other, sign) in product(features, ["-+", "+-"])
+        for feature, (other, sign) in product(features, permutations("-+"))
         for where in ["", *(f" / {it}" for it in contexts)]
     }
     if len(opposites) > _MAX_CONSTRUCTED:
