@@ -155,6 +155,12 @@ def test_a_step_of_the_network_follows_the_gradient():
         (lambda: wugd.evolve_constraints(["01"], ["01"]), "both legal and illegal"),
         (lambda: wugd.evolve_constraints([], []), "needs legal forms"),
         (lambda: wugd.train_network(["ab"], {"a": [1]}), "the segment 'b' has none"),
+        (
+            lambda: wugd.induce_from_contexts(
+                words({"t": "t"}), wugd.Grammar(RAISING), contexts=["_ X"]
+            ),
+            "^contexts: constraint [^:]*: 'X' is neither",
+        ),
         (lambda: wugd.train_network([], {"a": [1]}), "needs roots"),
         (lambda: wugd.ground_constraints({("a",): 1, ("a", "b"): 2}), "'a b' has 2 parts"),
         (
@@ -168,3 +174,9 @@ def test_a_step_of_the_network_follows_the_gradient():
 def test_bad_input_is_refused_with_its_cause(call, message):
     with pytest.raises(wugd.InvalidInput, match=message):
         call()
+
+
+def test_the_induced_grammar_is_written_as_a_file_that_loads(tmp_path):
+    result = wugd.induce_from_contexts(words({"aɪt": "ʌɪt", "ʌɪd": "aɪd"}), wugd.Grammar(RAISING))
+    wugd.write(result, tmp_path / "raising.toml")
+    assert wugd.load_model(tmp_path / "raising.toml").weights == result.weights

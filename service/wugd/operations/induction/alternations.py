@@ -1,5 +1,6 @@
 """Inducing a Harmonic Grammar's constraints from inputs and their outputs."""
 
+import re
 import tomllib
 from dataclasses import replace
 from itertools import accumulate, permutations, product, takewhile
@@ -174,8 +175,11 @@ def _constructed(request: ContextSettings, corpus: Corpus, context: Context) -> 
         raise TooLarge(
             f"that makes {len(opposites):,} constraints; the limit is {_MAX_CONSTRUCTED:,}"
         )
-    with at("contexts"):
+    try:
         probes = grammar.extended({_unused(it, grammar): {"rule": it} for it in opposites})
+    except InvalidInput as error:
+        # The fault is on no line of the user's file.
+        raise InvalidInput("contexts: " + re.sub(r".*?column \d+: ", "", str(error))) from None
     marked = _marked(corpus.under(probes).tableaux(context.control))
     observed = [it for k, it in enumerate(opposites, len(grammar.constraints)) if k in marked]
     entries: dict[str, Entry] = {
