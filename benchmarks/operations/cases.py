@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from benchmarks.operations import inputs
 
 Request = dict[str, Any]
+_VALUES = [sign + name for name in ("syl", "back", "lab", "voice") for sign in "+-"]
 
 
 class Case(NamedTuple):
@@ -42,6 +43,16 @@ def _jspsych(size: int) -> Request:
     stems = inputs.words(size, "pbtdnl", "aáéie", (2, 3))
     rows = (f"{stem},{stem}nak|{stem}nek,{k % 2}\n" for k, stem in enumerate(stems))
     return {"files": [_file("stem,options,response\n" + "".join(rows))]}
+
+
+def _phonotactic(size: int) -> Request:
+    chart = inputs.TURKISH.split("'''")[1]
+    return {"data": _file("\n".join(inputs.turkish_stems(size))), "features": _file(chart)}
+
+
+def _ucla(size: int) -> Request:
+    rows = (f"*[{a}][{b}]\t(tier=default)\t1.5\n" for a in _VALUES for b in _VALUES)
+    return _phonotactic(size) | {"ucla_grammar": _file("".join(rows))}
 
 
 def _simulation(runs: int) -> Request:
@@ -119,6 +130,21 @@ CASES = [
     Case("bands", "{} ragged tableaux", 3000, lambda n: _ragged(n) | {"cores": _CORES}),
     Case("import_responses", "{} jsPsych trials", 10_000, _jspsych),
     Case("fit_responses", "the same", 10_000, lambda n: _jspsych(n) | {"grammar": "hungarian"}),
+    Case("learn_phonotactics", "{} stems", 10_000, _phonotactic),
+    Case("score_phonotactics", "{} stems, UCLA files", 10_000, _ucla),
+    Case(
+        "sample_phonotactics",
+        "{} words",
+        10_000,
+        lambda n: {key: file for key, file in _ucla(1).items() if key != "data"} | {"count": n},
+    ),
+    Case(
+        "evaluate_phonotactics",
+        "{} held-out stems",
+        10_000,
+        lambda n: _ucla(n) | {"held_out": _ucla(n)["data"]},
+    ),
+    Case("export_phonotactics", "{} scored stems", 1000, lambda n: _ucla(n) | {"to": "scores"}),
     Case("learnability", "{} learners", 1000, _simulation),
     Case("iterate", "{} chains", 100, _simulation, small=2),
     Case("wugs", "{} batches", 1000, lambda n: {"grammar": "hungarian", "batches": n} | _DESIGN),

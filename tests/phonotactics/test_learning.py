@@ -46,6 +46,8 @@ def test_a_tier_can_be_required_to_have_a_segment():
 
 def test_order_repeats_and_spacing_do_not_change_the_grammar():
     counted = learn("".join(f"{word}\t2\n" for word in HARMONIC))
+    totalled = "".join(f"{word}\t2\n" for word in HARMONIC) + f"Total\t{2 * len(HARMONIC)}"
+    assert learn(totalled).grammar == counted.grammar
     assert learn(HARMONIC[::-1] * 2).grammar == counted.grammar
     assert learn([word.replace(" ", "") for word in HARMONIC] * 2).grammar == counted.grammar
 
@@ -104,6 +106,14 @@ def test_new_words_can_be_distinct_unknown_and_of_a_length(learned):
     assert {len(word.split()) for word in words} == {4}
     with pytest.raises(InvalidInput, match="no word of that length; its longest have 7"):
         wugd.sample_phonotactics(learned.model, shortest=8)
+
+
+def test_the_general_sampler_draws_the_same_words(learned):
+    first, second = wugd.sample(learned.model, ["one", "two"], 5, seed=2).samples
+    assert first.outputs + second.outputs == wugd.sample_phonotactics(learned.model, seed=2).words
+    edited = learned.grammar + 'Far = {rule="*m / m ... _", weight=50}'
+    [drawn] = wugd.sample(wugd.Model.parse(edited, "edited"), "any", 50).samples
+    assert max(word.count("m") for word in drawn.outputs) == 1
 
 
 def test_keyboard_g_is_ipa_g_and_twins_are_reported():

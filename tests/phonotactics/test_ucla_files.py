@@ -69,6 +69,11 @@ def test_a_faulty_row_is_named(row, message):
         score(UCLA_GRAMMAR + row)
 
 
+def test_a_faulty_first_row_is_not_taken_for_a_title():
+    with pytest.raises(InvalidInput, match="line 1: a row has a constraint"):
+        score("NoCoda\t(tier=default)\t2\n" + UCLA_GRAMMAR)
+
+
 def test_a_faulty_tier_is_named():
     with pytest.raises(InvalidInput, match=r"tiers\.txt: line 2: write a tier as"):
         score(UCLA_GRAMMAR, projections=UCLA_PROJECTIONS + "Nose\n")

@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 from wugd import _core
 from wugd.errors import InvalidInput, at
 from wugd.formats.charts import FeatureChart, is_boundary
 from wugd.formats.source import Source
-from wugd.formats.table import Row, Table, read_table
+from wugd.formats.table import Row, Table, is_number, read_table
 from wugd.messages import listing
 
 _BOUNDARY = "word_boundary"
@@ -122,7 +123,9 @@ def read_ngrams(source: Source, chart: FeatureChart, tiers: Sequence[Projection]
 
 def _ngrams(table: Table, chart: FeatureChart, tiers: dict[str, Projection]) -> Iterator[Ngram]:
     rows = [_as_cells(row, table.separator) for row in table.rows()]
-    first = next((n for n, row in enumerate(rows) if any("[" in it for it in row.cells)), None)
+    # Titles and headings have neither a class nor a weight.
+    is_body = (any("[" in it or is_number(it) for it in row.cells) for row in rows)
+    first = next(compress(range(len(rows)), is_body), None)
     if first is None:
         raise InvalidInput("it has no constraint, such as *[+nasal][-voice]")
     for row in rows[first:]:
@@ -131,6 +134,7 @@ def _ngrams(table: Table, chart: FeatureChart, tiers: dict[str, Projection]) -> 
             if "[" not in written:
                 written, tier = tier, written
             name = tier.removeprefix("(tier=").removesuffix(")").strip()
+            name = "default" if name.casefold() == "default" else name
             weight = _core.cell_number(number)
             if not _MATRICES.fullmatch(written) or weight is None or not math.isfinite(weight):
                 raise InvalidInput("a row has a constraint, its tier and its weight")

@@ -1,11 +1,12 @@
 """A model that is ready to predict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux
-from wugd.errors import InvalidInput, at
+from wugd.errors import InvalidInput, TooLarge, at
 from wugd.frameworks import Framework
 from wugd.grammar import SHORTLIST, Corpus, Grammar, words_of
 from wugd.messages import ConstraintValues, Names, Tableau, listing
@@ -110,8 +111,20 @@ class Model:
         is_large = isinstance(source, Grammar) and source.may_need_lattices
         if is_large and not _have_violations(own) and (maxent := self.maxent(temperature)):
             words = words_of(inputs, own)
-            return self.grammar.compiled.predict(words, maxent, top or SHORTLIST, control)
+            with self.on_lattices():
+                return self.grammar.compiled.predict(words, maxent, top or SHORTLIST, control)
         return self.evaluate(self.tableaux(inputs, own, control), temperature, control)
+
+    @contextmanager
+    def on_lattices(self) -> Iterator[None]:
+        """Where a phonotactic grammar is too large for the general lattices, say what serves."""
+        try:
+            yield
+        except TooLarge as error:
+            if isinstance(self.source, Grammar) and self.source.compiled.ignores_input:
+                advice = "`phonotactics score` and `phonotactics sample` take larger grammars"
+                raise TooLarge(f"{error}; {advice}") from None
+            raise
 
     def predict_json(self, request: bytes, control: Control | None) -> Predictions | None:
         """`predict` for `{"inputs": [...]}`, without a Python string for each; else None."""

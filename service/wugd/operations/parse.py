@@ -1,6 +1,7 @@
 """One input's candidates under MaxEnt, however many they are: the likeliest, and samples."""
 
 import math
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -11,6 +12,7 @@ from wugd.errors import InvalidInput, TooLarge
 from wugd.frameworks import Seed
 from wugd.messages import Message, sent_as
 from wugd.models import Model
+from wugd.models.phonotactics import is_length, sample_words
 from wugd.operations.base import Context, operation
 
 _MAX_SAMPLES = 1_000_000
@@ -72,7 +74,8 @@ def parse(request: ParseRequest, context: Context) -> ParseResult:
     """Give the posterior over an output's parses or, without an output, the best candidates."""
     source, maxent = request.load(context)
     word = request.input, request.output
-    found = _core.best_parses(source, maxent, word, request.top, context.control)
+    with context.model(request.model).on_lattices():
+        found = _core.best_parses(source, maxent, word, request.top, context.control)
     remainder = max(0.0, 1 - math.fsum(parse["probability"] for parse in found["parses"]))
     return ParseResult.checked({"constraints": source.constraints, "remainder": remainder, **found})
 
@@ -105,8 +108,24 @@ def sample(request: SampleRequest, context: Context) -> SampleResult:
     if (total := request.count * len(request.inputs)) > _MAX_SAMPLES:
         raise TooLarge(f"count: that makes {total:,} samples; the limit is {_MAX_SAMPLES:,}")
     source, maxent = request.load(context)
-    drawn = _core.sample_outputs(
+    drawn = _learned_words(request, context) or _core.sample_outputs(
         source, maxent, request.inputs, request.count, request.seed, context.control
     )
     pairs = zip(request.inputs, drawn, strict=True)
     return SampleResult(samples=[Sample(input=word, outputs=outputs) for word, outputs in pairs])
+
+
+def _learned_words(request: SampleRequest, context: Context) -> list[list[str]]:
+    """A learned phonotactic grammar may be too large for a lattice, and has its own sampler."""
+    model, count = context.model(request.model), request.count
+    if not any(map(is_length, model.weights)):
+        return []
+    model = replace(model, temperature=request.temperature or model.temperature)
+    try:
+        words = sample_words(
+            model, count * len(request.inputs), request.seed, control=context.control
+        )
+    except InvalidInput:
+        # It has been given a rule that only a lattice can follow.
+        return []
+    return [words[start : start + count] for start in range(0, len(words), count)]
