@@ -21,6 +21,7 @@ CHANGES = {
     "discover": (0, 1, 2),
     "tier_grams": (3,),
     "max_constraints": (100,),
+    "selection": ("accuracy",),
 }
 
 

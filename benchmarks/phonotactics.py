@@ -29,7 +29,7 @@ def command(language: str, *options: str) -> tuple[float, float, int, int]:
 
 
 print_header(
-    "Words", "Constraints", "Library", "Command", "Its CPU time", "Memory", "UCLA", "Ratio"
+    "Words", "Constraints", "Library", "Command", "Its CPU time", "Memory", "UCLA", "UCLA / CPU"
 )
 for language, (count, peer) in UCLA.items():
     seconds, cpu, memory, found = min(
@@ -39,7 +39,7 @@ for language, (count, peer) in UCLA.items():
         partial(wugd.learn_phonotactics, *files(language), max_constraints=count), 3
     )
     times = map(duration, (inner, seconds, cpu))
-    print_row([language, found, *times, f"{memory} MB", duration(peer), f"{peer / seconds:.0f}×"])
+    print_row([language, found, *times, f"{memory} MB", duration(peer), f"{peer / cpu:.0f}×"])
 for language in ("Quechua", "Shona", "Turkish"):
     seconds, cpu, memory, found = command(language)
     print_row(

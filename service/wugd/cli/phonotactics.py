@@ -75,7 +75,7 @@ def learn(
     as_json: options.Json = False,
 ) -> None:
     """Learn which sequences of natural classes a word list avoids, and how strongly."""
-    from wugd.library.phonotactics import fields
+    from wugd.library.phonotactic_files import fields
     from wugd.operations.phonotactics.learn import learn_phonotactics
 
     given = fields(None, data, features=features, projections=projections, tiers=tiers)
@@ -121,7 +121,7 @@ def score(
     as_json: options.Json = False,
 ) -> None:
     """Give each word's penalty, Σ weight × violations. Higher is worse."""
-    from wugd.library.phonotactics import fields
+    from wugd.library.phonotactic_files import fields
     from wugd.operations.phonotactics.score import score_phonotactics
 
     data = None if data_file is None else open_file(data_file)
@@ -171,7 +171,7 @@ def sample(
     as_json: options.Json = False,
 ) -> None:
     """Draw words with the grammar's probabilities."""
-    from wugd.library.phonotactics import fields
+    from wugd.library.phonotactic_files import fields
     from wugd.operations.phonotactics.sample import sample_phonotactics
 
     given = fields(model, None, exclude=exclude, features=features, projections=projections)
@@ -203,7 +203,7 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Compare the grammar with ratings or unseen words, beside simple baselines."""
-    from wugd.library.phonotactics import fields
+    from wugd.library.phonotactic_files import fields
     from wugd.operations.phonotactics.evaluate import evaluate_phonotactics
 
     files = {"ratings": ratings, "held_out": held_out}
@@ -245,7 +245,7 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Print a grammar as the UCLA learner's files, or one of that learner's as wugd's."""
-    from wugd.library.phonotactics import fields
+    from wugd.library.phonotactic_files import fields
     from wugd.operations.phonotactics.export import export_phonotactics
 
     data = None if data_file is None else open_file(data_file)

@@ -195,7 +195,7 @@ def _read_long(name: str, table: Table, has_allomorphs: bool) -> WordList:
     if outputs is None:
         _check_filled(table, lines, inputs, roles.index(Role.INPUT), "this row has no form")
         counts = [1.0 if count is None else count for count in written] if written else None
-        if counts and len(inputs) > 1 and _ends_in_totals(inputs, [counts]):
+        if counts and len(inputs) > 1 and ends_in_totals(inputs, [counts]):
             _drop_last(lines, inputs, counts)
         return WordList(name, lines, inputs, frequencies=counts)
     if written and not outputs[-1] and ends_in_totals(inputs, [[f or 0.0 for f in written]]):

@@ -1,19 +1,15 @@
 """Learning phonotactic grammars, and scoring and drawing words with them."""
 
-import re
 from collections.abc import Iterable
-from os import PathLike
 from typing import Any, TypeAlias
 
-from wugd.formats import Source
-from wugd.library.calls import ModelLike, call, is_path
+from wugd.library.calls import call
 from wugd.library.files import FileLike
-from wugd.models import Model
+from wugd.library.phonotactic_files import PhonotacticsLike, fields
 from wugd.operations.phonotactics import evaluate, export, learn, sample, score
 
 WordsLike: TypeAlias = FileLike | Iterable[str]
 """A word list's path, a data frame, or the words themselves in a list."""
-PhonotacticsLike: TypeAlias = ModelLike | Source
 
 
 def learn_phonotactics(
@@ -60,24 +56,3 @@ def export_phonotactics(
 ) -> export.ExportPhonotacticsResult:
     """The UCLA learner's `grammar`, `projections`, `features`, `classes` or `scores`, or `wugd`."""
     return call(export.export_phonotactics, **fields(model, data, to=to, **settings))
-
-
-def fields(model: PhonotacticsLike | None, data: Any, **settings: Any) -> dict[str, Any]:
-    """A request's fields, from whichever kind of model and of words is given."""
-    if model is not None and (ucla := _as_ucla(model)):
-        settings["ucla_grammar"] = ucla
-    elif isinstance(model, Source):
-        settings["model"] = Model.parse(model.text(), model.name)
-    elif model is not None:
-        settings["model"] = model
-    is_file = isinstance(data, str | PathLike | Source | dict | None) or hasattr(data, "columns")
-    return settings | ({"data": data} if is_file else {"words": list(data)})
-
-
-def _as_ucla(model: PhonotacticsLike) -> Source | None:
-    """The file, unless it is one of wugd's own."""
-    if isinstance(model, Model) or not (isinstance(model, Source) or is_path(model)):
-        return None
-    source = model if isinstance(model, Source) else Source.open(model)
-    is_own = not source.is_workbook and re.search(r"\A\s*\{|(^|[\r\n])\s*wugd *=", source.text())
-    return None if is_own else source

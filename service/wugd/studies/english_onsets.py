@@ -121,9 +121,11 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield Figure(name=names[0], value=values[0], published=-0.859)
     yield above(names[1], values[1], 0.92, published=0.946)
     yield Figure(name=names[2], value=values[2])
+    tau = items.tau(_penalties(learned.model, items.onsets))
+    yield Figure(name="By accuracy: Daland's 96 items, τ", value=tau, published=0.740)
     scale = dict(zip(_SCALE, _penalties(learned.model, _SCALE), strict=True))
-    # Reversed first, so that a tie does not pass for the right order.
-    order = " < ".join(sorted(_SCALE[::-1], key=scale.__getitem__))
+    # A tie is listed backwards, so that it does not pass for the right order.
+    order = " < ".join(sorted(_SCALE, key=lambda it: (scale[it], -_SCALE.index(it))))
     note = ", ".join(f"{cost:.1f}" for cost in scale.values())
     yield exactly("By accuracy: order of penalties", order, " < ".join(_SCALE), note=note)
 

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
 from wugd.v1 import data_pb2 as _data_pb2
+from wugd.v1 import findings_pb2 as _findings_pb2
 import builtins as _builtins
 import sys
 import typing as _typing
@@ -659,49 +660,6 @@ class RatingAgreement(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    @_typing.final
-    class Coefficient(_message.Message):
-        """A correlation, its 95% confidence interval, and its two-sided p against 0."""
-
-        DESCRIPTOR: _descriptor.Descriptor
-
-        VALUE_FIELD_NUMBER: _builtins.int
-        LOW_FIELD_NUMBER: _builtins.int
-        HIGH_FIELD_NUMBER: _builtins.int
-        P_FIELD_NUMBER: _builtins.int
-        value: _builtins.float
-        low: _builtins.float
-        high: _builtins.float
-        p: _builtins.float
-        def __init__(
-            self,
-            *,
-            value: _builtins.float | None = ...,
-            low: _builtins.float | None = ...,
-            high: _builtins.float | None = ...,
-            p: _builtins.float | None = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_p", b"_p", "_value", b"_value", "high", b"high", "low", b"low", "p", b"p", "value", b"value"]  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_p", b"_p", "_value", b"_value", "high", b"high", "low", b"low", "p", b"p", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
-        _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
-        _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
-        _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
-        _WhichOneofReturnType__p: _TypeAlias = _typing.Literal["p"]  # noqa: Y015
-        _WhichOneofArgType__p: _TypeAlias = _typing.Literal["_p", b"_p"]  # noqa: Y015
-        _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
-        _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
-        @_typing.overload
-        def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
-        @_typing.overload
-        def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
-        @_typing.overload
-        def WhichOneof(self, oneof_group: _WhichOneofArgType__p) -> _WhichOneofReturnType__p | None: ...
-        @_typing.overload
-        def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
-
     PREDICTOR_FIELD_NUMBER: _builtins.int
     PEARSON_FIELD_NUMBER: _builtins.int
     TRANSFORMED_FIELD_NUMBER: _builtins.int
@@ -709,23 +667,23 @@ class RatingAgreement(_message.Message):
     KENDALL_FIELD_NUMBER: _builtins.int
     predictor: _builtins.str
     @_builtins.property
-    def pearson(self) -> Global___RatingAgreement.Coefficient: ...
+    def pearson(self) -> _findings_pb2.Coefficient: ...
     @_builtins.property
-    def transformed(self) -> Global___RatingAgreement.Coefficient:
+    def transformed(self) -> _findings_pb2.Coefficient:
         """Pearson's r for exp(−penalty / T)."""
 
     @_builtins.property
-    def spearman(self) -> Global___RatingAgreement.Coefficient: ...
+    def spearman(self) -> _findings_pb2.Coefficient: ...
     @_builtins.property
-    def kendall(self) -> Global___RatingAgreement.Coefficient: ...
+    def kendall(self) -> _findings_pb2.Coefficient: ...
     def __init__(
         self,
         *,
         predictor: _builtins.str = ...,
-        pearson: Global___RatingAgreement.Coefficient | None = ...,
-        transformed: Global___RatingAgreement.Coefficient | None = ...,
-        spearman: Global___RatingAgreement.Coefficient | None = ...,
-        kendall: Global___RatingAgreement.Coefficient | None = ...,
+        pearson: _findings_pb2.Coefficient | None = ...,
+        transformed: _findings_pb2.Coefficient | None = ...,
+        spearman: _findings_pb2.Coefficient | None = ...,
+        kendall: _findings_pb2.Coefficient | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["kendall", b"kendall", "pearson", b"pearson", "spearman", b"spearman", "transformed", b"transformed"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
