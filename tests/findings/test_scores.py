@@ -141,6 +141,8 @@ def test_a_scale_that_the_data_do_not_settle(trials):
     ("call", "text", "settings", "message"),
     [
         (wugd.score, "stem,choice\npat,ta\npit,pitna\n", {}, "line 3: .*pitna"),
+        (wugd.score, "stem,choice\npat,0\npit,1\n", {}, "line 2: .*'0'"),
+        (wugd.score, "stem,response\npat,0\npit,1\n", {}, "look like positions"),
         (wugd.score, "stem,rating\npat,1\nxyz,2\n", {}, "xyz"),
         (wugd.score, "stem,rating\npat,9\n", {"rating_scale": [1, 7]}, "9, outside 1 to 7"),
         (wugd.score, "stem,rating\npat,9\n", {"target": "na"}, "target: "),

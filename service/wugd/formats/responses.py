@@ -101,7 +101,7 @@ def kind_of(source: Source) -> Literal["choice", "rating"] | None:
     def kind(table: Table) -> Literal["choice", "rating"]:
         header, rows = find_header(table, [])
         folded = list(map(fold, header.cells))
-        if any(w in _USUAL["choice"] and not _holds_numbers(rows, k) for k, w in enumerate(folded)):
+        if any(_is_choice(word, rows, column) for column, word in enumerate(folded)):
             return "choice"
         if any(word in _USUAL["rating"] or _is_rating(word) for word in folded):
             return "rating"
@@ -112,6 +112,12 @@ def kind_of(source: Source) -> Literal["choice", "rating"] | None:
     except InvalidInput:
         # Whichever reader is tried next reports what is wrong with the file.
         return None
+
+
+def _is_choice(heading: str, rows: list[Row], column: int) -> bool:
+    """A response is a rating if it is a number."""
+    is_either = heading in _USUAL["rating"]
+    return heading in _USUAL["choice"] and not (is_either and _holds_numbers(rows, column))
 
 
 def _is_rating(heading: str) -> bool:
@@ -302,7 +308,9 @@ def _columns(
         if part in named and part not in columns and found:
             columns[part] = found[0]
 
-    settle("choice", headed("choice") + with_role(Role.OUTPUT))
+    chosen = [k for k, word in enumerate(folded) if k in free() and _is_choice(word, rows, k)]
+    chosen.sort(key=lambda k: _USUAL["choice"].index(folded[k]))
+    settle("choice", chosen + with_role(Role.OUTPUT))
     # Beside single trials, a frequency is the word's own.
     settle("count", headed("count") if _TRIALS.isdisjoint(folded) else [])
     settle("output", with_role(Role.OUTPUT) + headed("output"))

@@ -180,8 +180,12 @@ class _Search:
         """Search once, and refit the grammar with each of the best contexts."""
         request, control = self.request, self.context.control
         tableaux = corpus.tableaux(control)
-        with at(request.data_name):
-            base = self._fit(tableaux)
+        if not (tableaux.total_frequency and tableaux.constraints):
+            raise InvalidInput(
+                f"{request.data_name}: the search needs words with observed outputs, and a grammar "
+                "with a constraint"
+            )
+        base = self._fit(tableaux)
         test: _core._SearchTest = {
             "weights": list(base.weights.values()),
             "permutations": request.permutations,

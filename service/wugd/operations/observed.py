@@ -128,6 +128,11 @@ class WithResponses(ResponseSettings):
             shared |= {"rating": self.rating, "versus": self.versus, "output": self.rated}
             rows = formats.read_ratings(source, **shared)
         if not (self.choice or self.rating):
+            if fold(rows.heading) == "response" and set(rows.ratings or [2]) <= {-1, 0, 1}:
+                raise InvalidInput(
+                    f"{source.name}: its responses look like positions, which need the order that "
+                    "was shown; import them first or, if they are ratings, say --rating response"
+                )
             self._notes.append(f"Took '{rows.heading or 'the numbers'}' as the {kind}s.")
         self._notes += rows.notes
         return rows
