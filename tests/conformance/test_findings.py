@@ -5,6 +5,7 @@ import wugd
 from doors import Refused
 from findings.lexicons import CHART, GRAMMAR, lexicon, table
 from pytest import approx
+from workers import until
 
 TRIALS = "who,stem,choice,rating\n" + "".join(
     f"{n % 3},{stem},{'nak' if n < share else 'nek'},{share}\n"
@@ -42,3 +43,11 @@ def test_environments(door):
     found = door.call("environments", **request, frames=["*t a / {} + _"], permutations=99, top=2)
     assert [(it["rule"], it["p"]) for it in found["added"]] == [("*t a / {p b m} + _", 0.01)]
     assert found["added"][0]["gain"] in [it["gain"] for it in found["contexts"]]
+
+
+def test_the_search_as_a_job(doors):
+    door, words = doors["command"], {"text": table(*lexicon(1, 100))}
+    request = {"data": words, "grammar_text": GRAMMAR, "features": {"text": CHART}, "steps": 0}
+    job = door.call("submit_job", operation="environments", request=dict(request))["job"]
+    until(lambda: "finished" in door.call("show_job", job=job))
+    assert door.call("show_job", job=job)["result"] == door.call("environments", **request)
