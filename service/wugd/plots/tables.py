@@ -78,6 +78,9 @@ def _shown(result: Message) -> dict[str, Any]:
     if found.get("strata"):
         # They only number the strata.
         found["weights"] = None
+    if found.get("about"):
+        # A study's name is its title.
+        found["name"] = None
     if found.get("converged"):
         found["stopped"] = None
     return {k: v for k, v in found.items() if k not in _NOT_TABULATED and v not in (None, [], {})}

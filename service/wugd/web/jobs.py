@@ -47,6 +47,9 @@ async def submit_data(visit: Visit) -> Response:
     if visit.text("example"):
         path = Path(examples.__file__).with_name("cases") / _EXAMPLES[operation]
         request["data"] = {"name": path.name, "content": path.read_bytes()}
+        if operation == "fit":
+            # Its constraints overlap, and only a prior determines their weights.
+            request.setdefault("sigma", 10)
     elif files := await visit.files("data"):
         request["data"] = files[0] | visit.texts("sheet", "range", "encoding", "decimal")
         if own := await visit.files("grammar_file"):

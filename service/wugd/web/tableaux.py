@@ -6,7 +6,7 @@ from itertools import compress
 
 from wugd.formats.writing import Scoring, drawing
 from wugd.frameworks import Kind
-from wugd.messages import Prediction, Tableau, listing
+from wugd.messages import Candidate, Prediction, Tableau, listing
 from wugd.operations.tableau import TableauResult
 from wugd.tableaux import from_messages
 
@@ -16,6 +16,7 @@ TOP = 12
 BUDGET = 20_000
 """Candidates that a page may have generated for their marks."""
 _MAX_ROWS = 100
+_MAX_PARSES = 3
 _MAX_COLUMNS = 9
 
 
@@ -60,21 +61,31 @@ def bare(prediction: Prediction) -> Shown:
         Row(it.output or "∅", probability=it.probability, wins=it.probability == best)
         for it in outcomes
     ]
-    return Shown(prediction.input, rows, remainder=prediction.remainder)
+    # It comes from a subtraction, so its last digits are rounding error.
+    return Shown(prediction.input, rows, remainder=round(prediction.remainder or 0, 12))
 
 
 def scored(
     found: TableauResult, predictions: list[Prediction], weights: Mapping[str, float], kind: Kind
 ) -> Iterator[Shown]:
-    """The likeliest outputs, with the constraints from the strongest down."""
+    """The likeliest outputs in their best parses, with the constraints from the strongest down."""
     values = [weights[name] for name in found.constraints]
     scoring = Scoring(values, "hg" if kind.is_weighted else "ot", digits=2)
+    strongest = sorted(range(len(values)), key=lambda k: -values[k])
+
+    def best_first(candidate: Candidate) -> list[float]:
+        marks = candidate.violations
+        if kind.is_weighted:
+            return [sum(count * weight for count, weight in zip(marks, values, strict=True))]
+        return [marks[k] for k in strongest]
+
     for tableau, prediction in zip(found.tableaux, predictions, strict=True):
         shown = bare(prediction)
-        places = {row.output: place for place, row in enumerate(shown.rows)}
-        listed = [it for it in tableau.candidates if (it.output or "∅") in places]
-        listed.sort(key=lambda it: (places[it.output or "∅"], _harmony(it.violations, values)))
-        short = Tableau(input=tableau.input, candidates=listed[:_MAX_ROWS])
+        parses: dict[str, list[Candidate]] = {row.output: [] for row in shown.rows}
+        for candidate in sorted(tableau.candidates, key=best_first):
+            parses.get(candidate.output or "∅", []).append(candidate)
+        listed = [it for own in parses.values() for it in own[:_MAX_PARSES]]
+        short = Tableau(input=tableau.input, candidates=listed)
         (grid,) = drawing.draw(from_messages(found.constraints, [short]), scoring)
         first = grid.text_columns
         # The weighted sum is a candidate's harmony only where weights count as they are.
@@ -91,10 +102,6 @@ def scored(
             shown.rows.append(row)
         shown.left_out = len(tableau.candidates) - len(shown.rows)
         yield shown.narrowed()
-
-
-def _harmony(violations: list[float], weights: list[float]) -> float:
-    return sum(count * weight for count, weight in zip(violations, weights, strict=True))
 
 
 def unweighted(found: TableauResult) -> Iterator[Shown]:
