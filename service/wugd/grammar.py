@@ -32,6 +32,7 @@ class Grammar:
         with at(name):
             self.compiled = _core.Grammar(text, self.lexicon)
         self.constraints = self.compiled.constraints
+        self.short_names: Sequence[str] = ()
         self.warnings = self.compiled.warnings
         self.allomorphs = self.compiled.allomorphs
         self.may_need_lattices = self.compiled.may_need_lattices

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from functools import cached_property
-from math import nan
-from typing import Annotated, Any, Generic, Self, TypeVar
+from math import isfinite, nan
+from typing import Annotated, Any, Generic, Protocol, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -203,6 +203,10 @@ class ConstraintValues(Message):
             values[position] = value
         return values
 
+    def resolve_own(self, names: "Names", field: str) -> list[float | None]:
+        """The same without the default."""
+        return self.model_copy(update={"default": None}).resolve(names, field)
+
     def resolve_all(self, names: "Names", field: str) -> list[float]:
         values = self.resolve(names, field)
         if missing := [name for name, v in zip(names.full, values, strict=True) if v is None]:
@@ -233,12 +237,25 @@ PerConstraint = Annotated[
 ]
 
 
+class _Constrained(Protocol):
+    """A grammar or tableaux."""
+
+    @property
+    def constraints(self) -> Sequence[str]: ...
+    @property
+    def short_names(self) -> Sequence[str]: ...
+
+
 @dataclass
 class Names:
     """Constraints' names, by which every setting is matched."""
 
     full: Sequence[str]
     short: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, source: _Constrained) -> Self:
+        return cls(source.constraints, source.short_names)
 
     @cached_property
     def _positions(self) -> dict[str, list[int]]:
@@ -263,6 +280,11 @@ def listing(names: Sequence[str], most: int = 20) -> str:
     """Names as a phrase: "A, B and C"."""
     shown = [*names[:most], f"{len(names) - most} more"] if len(names) > most else list(names)
     return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
+
+
+def finite(value: float) -> float | None:
+    """JSON has no other numbers, so a result leaves those out."""
+    return float(value) if isfinite(value) else None
 
 
 def with_gaps(rows: Iterable[Mapping[str, object]]) -> list[dict[str, object]]:

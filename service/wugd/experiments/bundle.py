@@ -14,7 +14,7 @@ from wugd.experiments.audio import media_type
 from wugd.experiments.file import MAX_ITEMS, ExperimentFile, Words
 from wugd.experiments.words import WugDesign, WugMaker, read_ngrams
 from wugd.formats import Source
-from wugd.models import Model, Reference
+from wugd.models import Model
 
 BUNDLED = {path.stem: path for path in Path(examples.__file__).parent.glob("experiments/*.toml")}
 
@@ -69,7 +69,7 @@ class Bundle:
             bundle._add_words(file.words, attached, model, lexicon)
         elif lexicon:
             raise InvalidInput("a lexicon keeps real words out of [words], which it does not have")
-        return bundle, str(Reference(model.name, model.version))
+        return bundle, model.label
 
     def _add_recording(self, name: str, content: bytes | str) -> None:
         content = content if isinstance(content, bytes) else content.encode()

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Annotated, Self
 
 from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.frameworks import Framework
 from wugd.grammar import SHORTLIST, Corpus, Grammar, words_of
-from wugd.messages import ConstraintValues, Names, Tableau, listing
+from wugd.messages import ConstraintValues, Names, Tableau, listing, sent_as
 from wugd.models.file import FORMAT_VERSION, ModelFile, Training
+from wugd.models.names import Reference
 from wugd.tableaux import from_messages
 
 
@@ -78,6 +79,11 @@ class Model:
             tableaux=self.source.columns() if isinstance(self.source, Tableaux) else None,
         )
         return file.model_dump_json(exclude_none=True, indent=2 if grammar else None) + "\n"
+
+    @property
+    def label(self) -> str:
+        """Its name, with any version, as `L@2`."""
+        return str(Reference(self.name, self.version))
 
     @property
     def grammar(self) -> Grammar:
@@ -153,8 +159,7 @@ class Model:
         return judge.evaluate(tableaux, control)
 
     def evaluator(self, temperature: float) -> Evaluator:
-        short_names = self.source.short_names if isinstance(self.source, Tableaux) else ()
-        names = Names(self.source.constraints, short_names)
+        names = Names.of(self.source)
         return self.framework.evaluator(names, list(self.weights.values()), temperature)
 
     def _judge_at(self, temperature: float) -> MaxEnt | Evaluator:
@@ -164,10 +169,14 @@ class Model:
 
     def on(self, tableaux: Tableaux) -> "Model":
         """The same weights, matched by name to the constraints of other tableaux."""
-        names = Names(tableaux.constraints, tableaux.short_names)
+        names = Names.of(tableaux)
         weights = ConstraintValues(by_name=dict(self.weights)).resolve_all(names, self.name)
         by_name = dict(zip(names.full, weights, strict=True))
         return replace(self, source=tableaux, weights=by_name, training=None)
+
+
+NamedModel = Annotated[str | Model, sent_as(str, Model)]
+"""In a request: a name or, from a local caller, the model itself."""
 
 
 def _have_violations(tableaux: Sequence[Tableau]) -> bool:

@@ -14,7 +14,7 @@ from wugd.formats import Source
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
 from wugd.messages import Message, Names, PerConstraint, sent_as
-from wugd.models import Model
+from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.data import Data, WithData
 from wugd.operations.wugs import MAX_TRIALS_EACH, WithPool
@@ -25,9 +25,9 @@ _MAX_SIMULATED = 100_000_000
 
 
 class WithAim(Message):
-    model: Annotated[str | Model, sent_as(str, Model)]
+    model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
-    rivals: list[Annotated[str | Model, sent_as(str, Model)]] = Field([], max_length=15)
+    rivals: list[NamedModel] = Field([], max_length=15)
     """Models to tell it from. Without any, the aim is its own weights."""
     sigma: float = Field(SIGMA, ge=1e-3, le=1e3)
     """How far the speakers' weights may be from the model's, as a standard deviation."""
@@ -92,7 +92,7 @@ class RehearseRequest(WithAim, WithPool):
             return None
         if self.rivals:
             raise InvalidInput("truth: among rivals, each run takes one of the models to be true")
-        given = self.truth.resolve(Names(list(model.weights)), "truth")
+        given = self.truth.resolve(Names.of(model.source), "truth")
         if any(abs(weight or 0) > _MAX_WEIGHT for weight in given):
             raise InvalidInput(f"truth: a weight is within ±{_MAX_WEIGHT:,}")
         pairs = zip(given, model.weights.values(), strict=True)

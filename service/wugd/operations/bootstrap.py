@@ -22,7 +22,7 @@ class BootstrapRequest(Resampling, Replicating):
         tableaux, pool, _ = self.pool(self.chosen_unit, context)
         if pool.units < 2:
             raise InvalidInput(f"{self.data_name}: there is only one {self.chosen_unit} to draw")
-        names = Names(tableaux.constraints, tableaux.short_names)
+        names = Names.of(tableaux)
         return Plan(names, pool, self.fit_settings(names))
 
 

@@ -154,7 +154,7 @@ class BandsResult(Message):
 def bands(request: BandsRequest, context: Context) -> BandsResult:
     """Grade each output by Hayes's strictness bands."""
     tableaux, _ = request.load(context)
-    names = Names(tableaux.constraints, tableaux.short_names)
+    names = Names.of(tableaux)
     given = {names.position(name, "cores"): band for name, band in request.cores.items()}
     if missing := [name for k, name in enumerate(names.full) if k not in given]:
         raise InvalidInput(f"cores: there is no band for {listing(missing)}")

@@ -2,15 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import Annotated
 
 from pydantic import Field
 
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, NotFound, at
 from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
-from wugd.messages import Message, Names, listing, sent_as, with_gaps
-from wugd.models import Model
+from wugd.messages import Message, Names, listing, with_gaps
+from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.subsets import Subset, Subsets, Subsetting
 from wugd.operations.trainer import Trainer
@@ -19,7 +18,7 @@ from wugd.statistics.wald import criteria
 
 
 class CompareRequest(Subsetting):
-    models: list[Annotated[str | Model, sent_as(str, Model)]] = Field(min_length=2, max_length=100)
+    models: list[NamedModel] = Field(min_length=2, max_length=100)
     """Each is a framework to fit, as `noisy-hg`, `maxent with A, B` or `maxent without C`, or the
     name of a saved model, which is scored as it is."""
     trials: int = Field(200_000, ge=1, le=10**12)
@@ -147,12 +146,12 @@ def _saved(given: str | Model, request: CompareRequest, data: Tableaux, context:
         model = context.model(given)
     except (NotFound, InvalidInput) as error:
         raise type(error)(f"models: {error}; the frameworks are {listing(FRAMEWORKS)}") from None
-    name = f"{model.name}@{model.version}" if model.version else model.name
+    name = model.label
     if request.load_grammar(context) and not isinstance(model.source, Tableaux):
         own = request.model_copy(update={"grammar": model.source, "grammar_text": None})
         data, _ = own.load(context)
     else:
-        names = Names(data.constraints, data.short_names)
+        names = Names.of(data)
         kept = {names.position(constraint, name) for constraint in model.weights}
         data = data.keeping([k in kept for k in range(len(names.full))])
     return _Entry(name, model.on(data), data, _parameters(model), [])

@@ -62,7 +62,7 @@ def convert(request: ConvertRequest, context: Context) -> ConvertResult:
 def _scoring(
     request: ConvertRequest, reading: Reading, grammar: Grammar | None, context: Context
 ) -> writing.Scoring:
-    names = Names(reading.tableaux.constraints, reading.tableaux.short_names)
+    names = Names.of(reading.tableaux)
     weights, framework, temperature = request.given_weights(names), request.framework, 1.0
     if weights is None:
         own, usual = grammar.weights if grammar else reading.weights, reading.framework

@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from wugd import _core
-from wugd.messages import Message, Names, Prediction, with_gaps
+from wugd.messages import Message, Names, Prediction, finite, with_gaps
 from wugd.models import Model
 from wugd.operations import folds
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.fit import fit_warnings
 from wugd.operations.folds import CrossValidateRequest, Part, Plan
 from wugd.operations.units import Unit
-from wugd.statistics.replicates import Values, finite
+from wugd.statistics.replicates import Values
 
 
 class Scored(Message):

@@ -117,21 +117,26 @@ class WithGrammar(Message):
         return context.model(given)
 
 
-class WithData(WithGrammar):
-    data: Annotated[Data | Source | Tableaux, sent_as(Data, Source, Tableaux)]
-    """Tableaux with their violations or, with a grammar, a word list."""
-    own_candidates: bool = False
-    """Take a word list's outputs as the only candidates, in place of generated ones."""
-    _notes: list[str] = PrivateAttr([])
+class Noting(Message):
+    """A request that keeps notes on how its files were read."""
 
-    @property
-    def data_name(self) -> str:
-        return "data" if isinstance(self.data, Tableaux) else self.data.name
+    _notes: list[str] = PrivateAttr([])
 
     @property
     def notes(self) -> list[str]:
         """Once the data are read: what was assumed or left out."""
         return self._notes
+
+
+class WithData(WithGrammar, Noting):
+    data: Annotated[Data | Source | Tableaux, sent_as(Data, Source, Tableaux)]
+    """Tableaux with their violations or, with a grammar, a word list."""
+    own_candidates: bool = False
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+
+    @property
+    def data_name(self) -> str:
+        return "data" if isinstance(self.data, Tableaux) else self.data.name
 
     def source(self) -> Source | None:
         """The data, if they are a file."""
@@ -215,7 +220,7 @@ class WithPrior(Message):
 
         def merged(field: str, given: ConstraintValues, read: dict[str, float]) -> ConstraintValues:
             listed = ConstraintValues(by_name=read).resolve(names, source.name)
-            own = given.model_copy(update={"default": None}).resolve(names, field)
+            own = given.resolve_own(names, field)
             pairs = [*zip(names.full, listed, strict=True), *zip(names.full, own, strict=True)]
             by_name = {name: value for name, value in pairs if value is not None}
             return ConstraintValues(default=given.default, by_name=by_name)

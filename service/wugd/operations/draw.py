@@ -7,7 +7,7 @@ from pydantic import Field
 from wugd import plots
 from wugd.errors import InvalidInput, at
 from wugd.messages import Message, decoded, listing, sent_as
-from wugd.models import Model
+from wugd.models import Model, NamedModel
 from wugd.operations import all_operations
 from wugd.operations.base import Context, Operation, operation
 from wugd.operations.models import ModelRequest, show_model
@@ -20,7 +20,7 @@ from wugd.plots.tables import heading
 class DrawRequest(Message):
     pictures: list[Picture] = Field([], max_length=MAX_PANELS)
     """Several become the panels of one sheet."""
-    models: list[Annotated[str | Model, sent_as(str, Model)]] = Field([], max_length=2)
+    models: list[NamedModel] = Field([], max_length=2)
     """One name, to draw its weights or ranking; or two, for the second's against the first's."""
     format: Format = "svg"
     width: float | None = Field(None, ge=2, le=100)
@@ -61,8 +61,8 @@ def _of_models(models: list[Model], context: Context) -> list[Picture]:
     if len(models) < 2:
         shown = (show_model.run(ModelRequest(model=model), context) for model in models)
         return [picture for it in shown for picture in pictures_of(decoded(it))]
-    first, second = (f"{it.name}@{it.version}" if it.version else it.name for it in models)
-    return [plots.versus(models[0].weights, models[1].weights, x_label=first, y_label=second)]
+    first, second = models
+    return [plots.versus(first.weights, second.weights, x_label=first.label, y_label=second.label)]
 
 
 class ReportRequest(Message):

@@ -29,9 +29,7 @@ class WithWeights(Framework, WithGivenWeights):
     def model_for(
         self, source: Tableaux | Grammar, grammar: Grammar | None, context: Context
     ) -> Model:
-        names = Names(
-            source.constraints, source.short_names if isinstance(source, Tableaux) else ()
-        )
+        names = Names.of(source)
         fitted = None
         if (weights := self.given_weights(names)) is not None:
             model = Model(source, dict(zip(names.full, weights, strict=True)))

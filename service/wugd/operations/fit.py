@@ -125,7 +125,7 @@ def fitted(
     tableaux, grammar = (
         (corpus.evidence(context.control), corpus.grammar) if corpus else request.load(context)
     )
-    names = Names(tableaux.constraints, tableaux.short_names)
+    names = Names.of(tableaux)
     request.mu, request.sigma = request.under_prior(names, request.mu, request.sigma)
     settings = _for_core(request, names, grammar)
     with at(request.data_name):
@@ -198,7 +198,7 @@ def _for_core(request: FitSettings, names: Names, grammar: Grammar | None) -> "_
 
 
 def _bias(bias: ConstraintValues, names: Names, grammar: Grammar | None) -> list[float | None]:
-    own = bias.model_copy(update={"default": None}).resolve(names, "bias")
+    own = bias.resolve_own(names, "bias")
     flags = grammar.compiled.is_faithfulness if grammar else Classes().is_faithfulness(names)
     if bias.default and not any(flags):
         raise InvalidInput("bias: no constraint is known as faithfulness; give the bias by name")

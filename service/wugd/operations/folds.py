@@ -64,7 +64,7 @@ class CrossValidateRequest(Resampling, Trainer):
         count = self.folds or min(_USUAL_FOLDS, pool.units)
         each = self.leave_one_out or count == pool.units
         folds = Folds(pool, None if each else count, None if self.in_order else self.seed or 0)
-        names, own = Names(tableaux.constraints, tableaux.short_names), self.sigma
+        names, own = Names.of(tableaux), self.sigma
         tried = [(own or ConstraintValues()).model_copy(update={"default": s}) for s in self.sigmas]
         sigmas: Sequence[ConstraintValues | None] = [*tried] or [own] * (self.family == "fit")
         fits = [self.fit_settings(names, sigma=it, temperature=self.temperature) for it in sigmas]

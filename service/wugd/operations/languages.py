@@ -14,7 +14,7 @@ from wugd.formats.languages import read_languages
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import Message, sent_as
 from wugd.operations.base import Context
-from wugd.operations.data import Data, WithData, WithGrammar
+from wugd.operations.data import Data, Noting, WithData, WithGrammar
 
 MAX_LANGUAGES = 10_000
 MAX_CANDIDATES = 20_000_000
@@ -27,17 +27,11 @@ class LanguageData(Message):
     """By default, the data's name without its folder and ending."""
 
 
-class WithLanguages(WithGrammar):
+class WithLanguages(WithGrammar, Noting):
     languages: list[LanguageData] = Field(min_length=1, max_length=MAX_LANGUAGES)
     own_candidates: bool = False
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     _loaded: dict[str, Tableaux] = PrivateAttr({})
-    _notes: list[str] = PrivateAttr([])
-
-    @property
-    def notes(self) -> list[str]:
-        """Once the data are read: what was assumed or left out."""
-        return self._notes
 
     def load(self, context: Context) -> dict[str, Tableaux]:
         """Each language's tableaux, by its name."""

@@ -1,6 +1,5 @@
 """Online learning: one datum at a time, under any framework and update rule."""
 
-import math
 from dataclasses import replace
 from statistics import fmean, stdev
 from typing import Annotated, Literal
@@ -17,6 +16,7 @@ from wugd.messages import (
     Names,
     PerConstraint,
     Prediction,
+    finite,
     listing,
 )
 from wugd.models import Model
@@ -173,7 +173,7 @@ class LearnResult(Message):
 def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[LearnResult]:
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
     tableaux, grammar = request.load(context)
-    names = Names(tableaux.constraints, tableaux.short_names)
+    names = Names.of(tableaux)
     framework, setup = request.evaluation, request.setup(names, request.order)
     schedule = request.schedule(request.runs, request.first_run, request.checkpoints)
     with at(request.data_name):
@@ -183,8 +183,7 @@ def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[Lear
     model = Model(grammar or tableaux, result.weights, request.temperature, framework=framework)
     predictions = model.evaluate(tableaux, None, context.control) if request.predictions else None
     if predictions:
-        log_likelihood = predictions.log_likelihood(request.per_input)
-        result.log_likelihood = log_likelihood if math.isfinite(log_likelihood) else None
+        result.log_likelihood = finite(predictions.log_likelihood(request.per_input))
         result.samples = predictions.samples
     if request.save:
         training = request.training(
@@ -238,7 +237,7 @@ def _settings(request: Learner, order: Order, names: Names) -> "_core._OnlineSet
 def _initial(request: Learner, names: Names) -> list[float]:
     """A constraint's own value, or else its class's, or else the default."""
     given = request.initial or ConstraintValues()
-    own = given.model_copy(update={"default": None}).resolve(names, "initial")
+    own = given.resolve_own(names, "initial")
     by_class = {False: request.initial_markedness, True: request.initial_faithfulness}
     usual = 0.0 if request.kind.is_weighted else 100.0
     return [

@@ -8,7 +8,7 @@ from wugd.errors import InvalidInput
 from wugd.frameworks import FrameworkName
 from wugd.grammar import Grammar
 from wugd.messages import Message, iso_8601, sent_as
-from wugd.models import Model, ModelName, Reference, Training
+from wugd.models import Model, ModelName, NamedModel, Reference, Training
 from wugd.operations.base import Context, operation
 
 if TYPE_CHECKING:
@@ -38,8 +38,7 @@ class Saving(Message):
     def save_model(self, model: Model, context: Context) -> str | None:
         if self.save is None:
             return None
-        saved = context.store.models.save(self.save, model, self.public)
-        return str(Reference(saved.name, saved.version))
+        return context.store.models.save(self.save, model, self.public).label
 
 
 class ModelSummary(Message):
@@ -94,7 +93,7 @@ def list_models(request: ListModelsRequest, context: Context) -> ListModelsResul
 
 
 class ModelRequest(Message):
-    model: Annotated[str | Model, sent_as(str, Model)]
+    model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
 
 

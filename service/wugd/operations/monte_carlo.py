@@ -30,7 +30,7 @@ class MonteCarloRequest(Replicating, WithGivenWeights):
             raise InvalidInput(
                 f"{model.name}: the test compares MaxEnt weights, not {model.framework.framework}'s"
             )
-        names = Names(tableaux.constraints, tableaux.short_names)
+        names = Names.of(tableaux)
         self._expected = {name: model.weights[name] / model.temperature for name in names.full}
         with at(self.data_name):
             pool = Pool(tableaux, False, "input", [])

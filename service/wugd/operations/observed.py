@@ -7,7 +7,6 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import PrivateAttr
 
 from wugd import _core, formats
 from wugd._core import Control, Tableaux
@@ -17,10 +16,10 @@ from wugd.formats.headings import fold
 from wugd.formats.responses import kind_of, read_groups
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import Message, sent_as
-from wugd.models import Model
+from wugd.models import Model, NamedModel
 from wugd.operations.base import Context
 from wugd.operations.choices import picked_out
-from wugd.operations.data import Data, WithData
+from wugd.operations.data import Data, Noting, WithData
 
 Measure = Literal["choices", "ratings"]
 Indices = NDArray[np.intp]
@@ -70,17 +69,11 @@ class ResponseSettings(Message):
     """In the likelihood, scale each input's choices to sum to 1."""
 
 
-class WithResponses(ResponseSettings):
-    model: Annotated[str | Model, sent_as(str, Model)]
+class WithResponses(ResponseSettings, Noting):
+    model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
     data: Annotated[Data | Source | Tableaux, sent_as(Data, Source, Tableaux)]
     """A table of choices or ratings, or what `fit` takes: tableaux or a word list with counts."""
-    _notes: list[str] = PrivateAttr([])
-
-    @property
-    def notes(self) -> list[str]:
-        """Once the data are read: what was assumed or left out."""
-        return self._notes
 
     def observe(self, context: Context, group: str | None = None) -> Observed:
         model, self._notes = context.model(self.model), []

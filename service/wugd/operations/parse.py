@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Annotated
 
 from pydantic import Field
 
@@ -10,8 +9,8 @@ from wugd import _core
 from wugd._core import MaxEnt, Tableaux
 from wugd.errors import InvalidInput, TooLarge
 from wugd.frameworks import Seed
-from wugd.messages import Message, sent_as
-from wugd.models import Model
+from wugd.messages import Message
+from wugd.models import NamedModel
 from wugd.models.phonotactics import is_length, sample_words
 from wugd.operations.base import Context, operation
 
@@ -19,7 +18,7 @@ _MAX_SAMPLES = 1_000_000
 
 
 class WithMaxEnt(Message):
-    model: Annotated[str | Model, sent_as(str, Model)]
+    model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
     temperature: float | None = Field(None, gt=0)
     """In place of the model's."""

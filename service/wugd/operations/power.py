@@ -68,7 +68,7 @@ def power(request: PowerRequest, context: Context) -> PowerResult:
     model = context.model(request.model)
     if (maxent := model.maxent()) is None:
         raise InvalidInput(f"{model.name}: power needs a MaxEnt model without noise")
-    names = Names(list(model.weights))
+    names = Names.of(model.source)
     asked = [names.position(name, "constraints") for name in request.constraints]
     pool, trials_each = request.pool(model, context)
     with at("items"):

@@ -7,12 +7,12 @@ from pydantic import Field
 
 from wugd._core import Predictions, Tableaux
 from wugd.messages import Encoded, M, Message, Prediction, Tableau, sent_as
-from wugd.models import Model
+from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 
 
 class PredictRequest(Message):
-    model: Annotated[str | Model, sent_as(str, Model)]
+    model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
     inputs: list[str] = Field(default_factory=list)
     """Words; for a model without a grammar, the labels of its own inputs."""

@@ -139,7 +139,7 @@ class _Ranker:
         if request.most_frequent and request.algorithm in ("bayesian", "strata"):
             raise InvalidInput(f"most_frequent: {request.algorithm} weighs all the tokens")
         self.request, self.tableaux, self.control = request, tableaux, context.control
-        self.names = Names(tableaux.constraints, tableaux.short_names)
+        self.names = Names.of(tableaux)
         self.a_priori = positions(request.a_priori, self.names, "a_priori")
         self.specificity = positions(request.specificity, self.names, "specificity")
         self.is_faithfulness = request.is_faithfulness(self.names)

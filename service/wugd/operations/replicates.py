@@ -10,10 +10,10 @@ from pydantic import Field, PrivateAttr
 from wugd import _core
 from wugd._core import MaxEnt, Pool
 from wugd.errors import TooLarge, at
-from wugd.messages import Message, Names, listing
+from wugd.messages import Message, Names, finite, listing
 from wugd.operations.base import Context
 from wugd.operations.fit import Refitting
-from wugd.statistics.replicates import Values, finite, ordered, quantile
+from wugd.statistics.replicates import Values, ordered, quantile
 
 MAX_WEIGHTS = 20_000_000
 """The most refits × constraints that one call holds."""

@@ -148,7 +148,7 @@ def scale(request: ScaleRequest, context: Context) -> ScaleResult:
 
 def _group_of(groups: list[ConstraintGroup], tableaux: Tableaux) -> list[int]:
     """For each constraint, its group from 1 on, or 0."""
-    names, numbers = Names(tableaux.constraints, tableaux.short_names), dict[int, int]()
+    names, numbers = Names.of(tableaux), dict[int, int]()
     if len({group.name for group in groups}) < len(groups):
         raise InvalidInput("multipliers: two groups have the same name")
     for number, group in enumerate(groups, 1):

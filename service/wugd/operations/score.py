@@ -1,6 +1,5 @@
 """How well a model predicts an experiment's choices or ratings."""
 
-import math
 from typing import Any, Self
 
 import numpy as np
@@ -8,7 +7,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from wugd.errors import InvalidInput, TooLarge
-from wugd.messages import Message
+from wugd.messages import Message, finite
 from wugd.operations.base import Context, operation
 from wugd.operations.observed import Indices, Measure, Observed, WithResponses
 from wugd.statistics.correlation import Correlations, Line, correlations, line
@@ -103,7 +102,7 @@ def score(request: ScoreRequest, context: Context) -> ScoreResult:
         chosen = seen.frequencies > 0
         with np.errstate(divide="ignore"):
             total = float(seen.frequencies[chosen] @ np.log(probabilities[chosen]))
-        result.log_likelihood = total if math.isfinite(total) else None
+        result.log_likelihood = finite(total)
     if seen.groups:
         result.groups = _groups(seen, seen.groups, numbers, predicted)
         if not seen.covers_all_candidates:

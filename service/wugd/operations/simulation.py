@@ -100,7 +100,7 @@ class Simulation(Learner, WithLanguages):
         return self._plan
 
     def design(self, tableaux: Tableaux, runs: int, first_run: int) -> "_core._Design":
-        framework, settings = self.setup(Names(tableaux.constraints, tableaux.short_names))
+        framework, settings = self.setup(Names.of(tableaux))
         return {
             "framework": framework,
             "settings": settings,

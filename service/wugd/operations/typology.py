@@ -72,7 +72,7 @@ def typology(
 ) -> TypologyResult | Encoded[TypologyResult]:
     """Find every language that some ranking, or some positive weights, can give."""
     tableaux, _ = request.load(context)
-    names = Names(tableaux.constraints, tableaux.short_names)
+    names = Names.of(tableaux)
     a_priori = positions(request.a_priori, names, "a_priori")
     settings = request.framework == "hg", a_priori, request.merge_ties, request.max_languages
     with at(request.data_name):

@@ -4,14 +4,14 @@ import math
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats import Source
 from wugd.formats.tokens import Tokens, read_tokens
 from wugd.messages import Message, listing, sent_as, with_gaps
 from wugd.operations.base import Context, operation
-from wugd.operations.data import File, source_of
+from wugd.operations.data import File, Noting, source_of
 from wugd.operations.selection import descend
 from wugd.operations.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
 from wugd.statistics.factors import Cells, Coding, Contrast, totals, without_knockouts
@@ -22,7 +22,7 @@ _MAX_FACTORS = 1000
 _AFFIRMATIVE = ("1", "y", "yes", "true", "applied")
 
 
-class VarbrulRequest(Message):
+class VarbrulRequest(Noting):
     data: Annotated[File | Source, sent_as(File, Source)]
     """A table with a header, and a row for each token or for each combination with its count."""
     response: str
@@ -35,11 +35,6 @@ class VarbrulRequest(Message):
     """The heading of a column of counts; by default `count` or `tokens`, if there is one."""
     select: Criterion | None = None
     """Keep only the groups that stepwise selection by this criterion keeps."""
-    _notes: list[str] = PrivateAttr([])
-
-    @property
-    def notes(self) -> list[str]:
-        return self._notes
 
 
 class Factor(Message):

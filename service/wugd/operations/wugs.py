@@ -1,7 +1,5 @@
 """Wug words for a design, and the pools of items that other questions of design start from."""
 
-from typing import Annotated
-
 from pydantic import Field
 
 from wugd import formats
@@ -9,8 +7,8 @@ from wugd.errors import InvalidInput, TooLarge
 from wugd.experiments.words import MAX_BATCH, Wug, WugDesign, WugMaker, read_ngrams
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
-from wugd.messages import Message, sent_as
-from wugd.models import Model
+from wugd.messages import Message
+from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.data import Upload, WithGrammar, source_of
 
@@ -72,7 +70,7 @@ def wugs(request: WugsRequest, context: Context) -> WugsResult:
 
 
 class WithPool(WithDesign):
-    model: Annotated[str | Model, sent_as(str, Model)]
+    model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
     items: list[str] = []
     """The inputs that may be asked, in place of a design."""

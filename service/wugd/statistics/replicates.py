@@ -6,6 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
+from wugd.messages import finite
+
 Values = NDArray[np.float64]
 
 # Fits to the same counts agree to about this, and count as tied.
@@ -24,10 +26,6 @@ def quantile(rising: Values, share: float) -> float | None:
     place = share * (len(rising) - 1)
     below, above = float(rising[math.floor(place)]), float(rising[math.ceil(place)])
     return finite(below + (above - below) * (place % 1))
-
-
-def finite(value: float) -> float | None:
-    return float(value) if math.isfinite(value) else None
 
 
 def tails(rising: Values, observed: float) -> tuple[float, float]:
