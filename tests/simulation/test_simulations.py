@@ -79,7 +79,7 @@ def test_scores_and_intervals_are_those_of_single_learners():
 
 def test_the_interval_of_a_difference_in_success_is_newcombes():
     """His (1998) example (a), by method 10."""
-    from wugd.estimates import Sample, difference_of_proportions
+    from wugd.statistics.estimates import Sample, difference_of_proportions
 
     samples = Sample(count=70, mean=56 / 70, squares=0), Sample(count=80, mean=48 / 80, squares=0)
     assert interval(difference_of_proportions(*samples)) == approx((0.0524, 0.3339), abs=1e-4)

@@ -14,10 +14,10 @@ from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wugd.estimates import Estimate
     from wugd.operations.iterate import IterateResult, Lineage
     from wugd.operations.learnability import LearnabilityResult
     from wugd.operations.simulation import Report, Scores
+    from wugd.statistics.estimates import Estimate
 
 app = typer.Typer()
 

@@ -6,7 +6,6 @@ from typing import Any
 
 from wugd import plots
 from wugd.errors import InvalidInput
-from wugd.estimates import Estimate
 from wugd.frameworks import Framework, FrameworkName
 from wugd.messages import M, Message
 from wugd.operations import inference_pictures
@@ -24,6 +23,7 @@ from wugd.operations.scale import ScaleResult
 from wugd.operations.score import ScoreResult
 from wugd.plots import Curve, Picture
 from wugd.plots.predictions import against_data, probabilities
+from wugd.statistics.estimates import Estimate
 
 _CHECKPOINTS = 100
 _MAX_CHECKPOINTS_IN_ALL = 10_000

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple, Self
 
 from pydantic import Field, PrivateAttr
 
-from wugd import _core, estimates
+from wugd import _core
 from wugd._core import Tableaux
 from wugd.errors import TooLarge
-from wugd.estimates import Estimate, Sample
 from wugd.frameworks import FrameworkName
 from wugd.messages import Message, Names, listing
 from wugd.operations.base import Context
 from wugd.operations.languages import WithLanguages, at_language
 from wugd.operations.learn import Learner, Rule
+from wugd.statistics import estimates
+from wugd.statistics.estimates import Estimate, Sample
 
 CHUNK_SECONDS = 1.0
 MAX_CHUNKS = 1_000_000

@@ -1,15 +1,13 @@
 """Correlations and a regression line, with 95% confidence intervals."""
 
 import math
-from statistics import NormalDist
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wugd.messages import Message
-
-_UPPER = 0.975
+from wugd.statistics.wald import UPPER_95, Z_95
 
 
 class Coefficient(Message):
@@ -64,7 +62,7 @@ def line(x: ArrayLike, y: ArrayLike) -> Line | None:
     if not np.ptp(y):
         return Line(slope=Coefficient(value=0), intercept=y[0])
     fit = stats.linregress(x, y)
-    reach = stats.t.ppf(_UPPER, len(x) - 2) * fit.stderr
+    reach = stats.t.ppf(UPPER_95, len(x) - 2) * fit.stderr
     slope = Coefficient(
         value=fit.slope, low=fit.slope - reach, high=fit.slope + reach, p=fit.pvalue
     )
@@ -87,6 +85,6 @@ def _on_fishers_z(test: Any, spread: Any, freedom: int) -> Coefficient:
     if freedom < 1:
         return Coefficient(value=value, p=p)
     # This is tanh(atanh(value) ± error), in a form that also holds at ±1.
-    reach = math.tanh(NormalDist().inv_cdf(_UPPER) * math.sqrt(spread / freedom))
+    reach = math.tanh(Z_95 * math.sqrt(spread / freedom))
     low, high = ((value + side) / (1 + value * side) for side in (-reach, reach))
     return Coefficient(value=value, low=low, high=high, p=p)

@@ -4,7 +4,10 @@ import math
 
 from wugd.messages import Message
 
-_Z_95 = 1.959963984540054
+UPPER_95 = 0.975
+"""The quantile at which a 95% interval ends."""
+Z_95 = 1.959963984540054
+"""The normal distribution's."""
 
 
 class ConfidenceInterval(Message):
@@ -23,7 +26,7 @@ class Wald(Message):
 
 
 def interval(weight: float, error: float, allow_negative: bool) -> ConfidenceInterval:
-    low, high = weight - _Z_95 * error, weight + _Z_95 * error
+    low, high = weight - Z_95 * error, weight + Z_95 * error
     return ConfidenceInterval(low=low if allow_negative else max(low, 0.0), high=high)
 
 

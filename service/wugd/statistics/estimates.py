@@ -2,12 +2,10 @@
 
 import math
 from collections.abc import Sequence
-from statistics import NormalDist
 from typing import Self
 
 from wugd.messages import Message
-
-_UPPER = 0.975
+from wugd.statistics.wald import UPPER_95, Z_95
 
 
 class Estimate(Message):
@@ -74,12 +72,12 @@ def difference_of_proportions(first: Sample, second: Sample) -> Estimate:
 def _student(centre: float, variance: float, freedom: float) -> Estimate:
     from scipy.special import stdtrit
 
-    reach = float(stdtrit(freedom, _UPPER)) * math.sqrt(variance)
+    reach = float(stdtrit(freedom, UPPER_95)) * math.sqrt(variance)
     return Estimate(mean=centre, low=centre - reach, high=centre + reach)
 
 
 def _wilson(sample: Sample) -> tuple[float, float, float]:
-    count, added = sample.count, NormalDist().inv_cdf(_UPPER) ** 2
+    count, added = sample.count, Z_95**2
     share = round(sample.mean * count) / count
     centre = (count * share + added / 2) / (count + added)
     reach = math.sqrt(added * (count * share * (1 - share) + added / 4)) / (count + added)
