@@ -99,3 +99,9 @@ def test_a_gap_does_not_cost_a_table_its_column(tmp_path):
 def test_a_name_too_long_for_a_path_is_refused():
     done = run("predict", "m" * 300, "bab")
     assert done.returncode == 2 and "is not a name" in done.stderr
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252"])
+def test_output_is_utf_8_whatever_the_locale(encoding):
+    done = command("predict", "hungarian", "fűző", PYTHONIOENCODING=encoding)
+    assert done.returncode == 0 and "fűzőnek" in done.stdout

@@ -1,6 +1,7 @@
 """The `wugd` command. Each command imports its operation only when it runs."""
 
 import gc
+import io
 import sys
 from typing import Annotated
 
@@ -74,6 +75,9 @@ def _wugd(
 def main() -> None:
     # At Python's usual 700, the search for cycles takes a tenth of a command's time.
     gc.set_threshold(50_000)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows, redirected output would be in a code page that lacks IPA.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
     try:
         app()
     except WugdError as error:
