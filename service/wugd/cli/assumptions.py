@@ -5,8 +5,9 @@ from typing import Annotated, Any
 import typer
 
 from wugd.cli import options
-from wugd.cli.data import PriorSpread, with_group
+from wugd.cli.data import PriorSpread
 from wugd.cli.options import constraint_values, per_constraint
+from wugd.cli.signatures import with_group
 
 Assumptions = dict[str, Any]
 """The parameter `assumptions` of a command marked with `takes_assumptions`: request fields."""

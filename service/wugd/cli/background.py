@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, NoReturn
 
 import typer
 
-from wugd.cli.data import with_parameters
+from wugd.cli.signatures import with_parameters
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:

@@ -1,11 +1,13 @@
 """The options that say how to read a command's DATA."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from functools import partial, wraps
 from typing import Annotated, Any, Literal
 
 import typer
+
+from wugd.cli.signatures import with_parameters
 
 _PANEL = "Reading the file"
 _READING: dict[str, tuple[Any, str]] = {
@@ -53,39 +55,3 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
     }
     own = (p for p in signature.parameters.values() if p.name != "open_file")
     return with_parameters(run, own, added)
-
-
-def with_group(
-    name: str, group: Callable[..., object]
-) -> Callable[[Callable[..., None]], Callable[..., None]]:
-    """Give a command the options of `group`, whose result it gets as its keyword-only `name`."""
-
-    def decorate(command: Callable[..., None]) -> Callable[..., None]:
-        @wraps(command)
-        def run(**given: Any) -> None:
-            made = group(**{option: given.pop(option) for option in added})
-            command(**given, **{name: made})
-
-        parameters = [
-            parameter
-            for own in inspect.signature(command).parameters.values()
-            for parameter in (added.values() if own.name == name else [own])
-        ]
-        return with_parameters(run, parameters, {})
-
-    added = inspect.signature(group).parameters
-    return decorate
-
-
-def with_parameters(
-    run: Callable[..., None],
-    own: Iterable[inspect.Parameter],
-    added: Mapping[str, tuple[object, object]],
-) -> Callable[..., None]:
-    """Show typer a command's own parameters, and more, each as its annotation and default."""
-    keyword = inspect.Parameter.KEYWORD_ONLY
-    more = (inspect.Parameter(n, keyword, annotation=a, default=d) for n, (a, d) in added.items())
-    parameters = [*own, *more]
-    run.__dict__["__signature__"] = inspect.Signature(parameters)
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run

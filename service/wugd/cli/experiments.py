@@ -1,11 +1,11 @@
 """`wugd experiment …`"""
 
-import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wugd.cli import options, tables
+from wugd.cli import options, printing, tables
+from wugd.cli.maxent import show_fit
 from wugd.cli.running import run_and_print
 
 if TYPE_CHECKING:
@@ -141,18 +141,11 @@ def export(
     as_json: options.Json = False,
 ) -> None:
     """Print the responses as tidy CSV."""
+    from wugd.library.calls import call
     from wugd.operations.responses import export_experiment
 
-    _print_csv(export_experiment, as_json, experiment=experiment, table=table)
-
-
-def _print_csv(operation: Any, as_json: bool, **fields: Any) -> Any:
-    """In UTF-8, whatever the terminal's encoding."""
-    from wugd.library.calls import call
-
-    result = call(operation, **fields)
-    sys.stdout.buffer.write(result.to_json() + b"\n" if as_json else result.text.encode())
-    return result
+    found = call(export_experiment, experiment=experiment, table=table)
+    printing.result(found, as_json, found.text.encode())
 
 
 @app.command("import")
@@ -163,15 +156,12 @@ def import_responses(
     as_json: options.Json = False,
 ) -> None:
     """Print jsPsych exports as tidy CSV."""
-    from wugd.library.experiments import open_files
-    from wugd.operations.responses import import_responses
+    from wugd.library.experiments import import_responses
 
-    found = _print_csv(import_responses, as_json, files=open_files(files), **_order(order, keys))
-    print(
-        f"Note: {found.answered:,} trials answered and {found.unanswered:,} unanswered; "
-        f"{found.skipped:,} other rows.",
-        file=sys.stderr,
-    )
+    found = import_responses(files, **_order(order, keys))
+    printing.result(found, as_json, found.text.encode())
+    answers = f"{found.answered:,} trials answered and {found.unanswered:,} unanswered"
+    printing.notes([f"{answers}; {found.skipped:,} other rows."])
 
 
 @app.command()
@@ -183,7 +173,7 @@ def fit(
     sigma: Annotated[list[str] | None, options.per_constraint("The prior's SD.")] = None,
     mu: Annotated[list[str] | None, options.per_constraint("The prior's mean.")] = None,
     fixed: Annotated[list[str] | None, options.per_constraint("Weights not to fit.")] = None,
-    allow_negative: Annotated[bool, typer.Option("--allow-negative")] = False,
+    allow_negative: options.AllowNegative = False,
     finished_only: Annotated[
         bool, typer.Option("--finished-only", help="Leave out those who have not finished.")
     ] = False,
@@ -200,16 +190,15 @@ def fit(
     as_json: options.Json = False,
 ) -> None:
     """Fit MaxEnt weights to the answers."""
-    from wugd.cli.maxent import _show_fit
     from wugd.library.calls import is_path
     from wugd.library.experiments import open_files
     from wugd.operations.responses import fit_responses
 
     first = responses[0]
     are_files = len(responses) > 1 or is_path(first) or first.endswith((".csv", ".json"))
-    result = run_and_print(
+    run_and_print(
         fit_responses,
-        _show_fit,
+        show_fit,
         as_json,
         **({"files": open_files(responses)} if are_files else {"experiment": first}),
         **_order(order, keys),
@@ -224,8 +213,6 @@ def fit(
         save=save,
         public=public,
     )
-    for note in getattr(result, "notes", []):
-        print(f"Note: {note}", file=sys.stderr)
 
 
 @app.command()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from wugd.cli import options, tables
+from wugd.cli import options, printing, tables
 from wugd.cli.data import Data, PriorSpread, reads_data
 from wugd.cli.output import check_output
 from wugd.cli.running import progress_bar, run_and_print
@@ -141,8 +141,6 @@ def convert(
             own_candidates=own_candidates,
             control=control,
         )
-    if as_json or not output:
-        sys.stdout.buffer.write(result.to_json() + b"\n" if as_json else result.to_bytes())
-    for label, remarks in (("Note", result.notes), ("Warning", result.warnings)):
-        for remark in remarks:
-            print(f"{label}: {remark}", file=sys.stderr)
+    printing.result(result, as_json, b"" if output else result.to_bytes())
+    printing.notes(result.notes)
+    printing.warnings(result.warnings)

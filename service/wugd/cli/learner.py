@@ -5,8 +5,8 @@ from typing import Annotated, Any
 import typer
 
 from wugd.cli import options
-from wugd.cli.data import with_group
 from wugd.cli.options import constraint_values, per_constraint
+from wugd.cli.signatures import with_group
 
 Learner = dict[str, Any]
 """The parameter `learner` of a command marked with `takes_learner`: fields of its request."""

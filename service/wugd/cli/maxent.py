@@ -114,7 +114,7 @@ def fit(
 
     run_and_print(
         fit,
-        _show_fit,
+        show_fit,
         as_json,
         output,
         data=data,
@@ -135,7 +135,7 @@ def fit(
     )
 
 
-def _show_fit(result: "FitResult") -> str:
+def show_fit(result: "FitResult") -> str:
     verdict = "yes" if result.converged else f"no: {result.stopped.replace('_', ' ')}"
     summary = {
         "Log likelihood": tables.number(result.log_likelihood),

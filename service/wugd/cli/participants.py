@@ -1,11 +1,10 @@
 """`wugd participant …`: taking part in an experiment, to try it out or to enter paper forms."""
 
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wugd.cli import options, tables
+from wugd.cli import options, printing, tables
 from wugd.cli.experiments import Name
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
@@ -124,7 +123,7 @@ def recording(
     from wugd.library.experiments import get_recording
 
     found = get_recording(experiment, audio)
-    sys.stdout.buffer.write(found.to_json() + b"\n" if as_json else found.content)
+    printing.result(found, as_json, found.content)
 
 
 @app.command()

@@ -1,7 +1,6 @@
 """`--plot` and `--report`, and the commands `draw` and `report`."""
 
 import inspect
-import sys
 from collections.abc import Callable
 from contextvars import ContextVar
 from functools import wraps
@@ -10,13 +9,12 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from wugd.cli import options
-from wugd.cli.data import with_parameters
+from wugd.cli import options, printing
 from wugd.cli.output import check_output
+from wugd.cli.signatures import with_parameters
 from wugd.errors import InvalidInput, TooLarge, at
 
 if TYPE_CHECKING:
-    from wugd.messages import Message
     from wugd.operations.base import Context, Operation, Request, Result
     from wugd.plots import Picture
 
@@ -111,19 +109,14 @@ def _plot(pictures: "list[Picture]", path: str) -> None:
     from wugd.plots.messages import MAX_PANELS, file_names
 
     if not pictures:
-        _warn([f"This result has no picture, so {path} was not written."])
+        printing.warnings([f"This result has no picture, so {path} was not written."])
     elif _EACH in path:
         for name, picture in zip(file_names(pictures), pictures, strict=True):
-            _warn(draw(picture, path.replace(_EACH, name)).warnings)
+            printing.warnings(draw(picture, path.replace(_EACH, name)).warnings)
     elif len(pictures) > MAX_PANELS:
         raise TooLarge(f"{path}: one file takes {MAX_PANELS} pictures; put {_EACH} in its name")
     else:
-        _warn(draw(pictures, path).warnings)
-
-
-def _warn(warnings: list[str]) -> None:
-    for warning in warnings:
-        print(f"Warning: {warning}", file=sys.stderr)
+        printing.warnings(draw(pictures, path).warnings)
 
 
 def _read_json(path: str) -> Any:
@@ -133,13 +126,6 @@ def _read_json(path: str) -> Any:
     text = Source.open(path).text()
     with at(path):
         return parse_json(text)
-
-
-def _print(result: "Message", text: str | None, output: str | None, as_json: bool) -> None:
-    if as_json:
-        sys.stdout.buffer.write(result.to_json() + b"\n")
-    elif output is None:
-        sys.stdout.buffer.write((text or "").encode())
 
 
 def _output(help: str) -> Any:
@@ -179,8 +165,8 @@ def draw(
             pictures = DrawRequest.checked({"pictures": found}).pictures
     sizes = {"width": width, "height": height, "dpi": dpi}
     result = draw(pictures, output, models=model or [], format=format, **sizes)
-    _print(result, result.text, output, as_json)
-    _warn(result.warnings)
+    printing.result(result, as_json, b"" if output else result.to_bytes())
+    printing.warnings(result.warnings)
 
 
 @app.command()
@@ -199,4 +185,4 @@ def report(
     result = _read_json(file)
     with at(file):
         made = report(result, output, operation=operation, title=title)
-    _print(made, made.html, output, as_json)
+    printing.result(made, as_json, b"" if output else made.html.encode())

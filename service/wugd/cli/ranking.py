@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wugd.cli import options, tables
+from wugd.cli import options, printing, tables
 from wugd.cli.background import long
 from wugd.cli.data import Data, reads_data
 from wugd.cli.learner import Learner, takes_learner
@@ -88,14 +88,13 @@ def rank(
 
 
 def _write_diagram(result: "RankResult", path: Path) -> None:
+    from wugd.formats import writing
+
     diagram = result.svg if path.suffix == ".svg" else result.dot
     if diagram is None:
-        typer.echo(f"Warning: there is no ranking to draw, so {path} was not written.", err=True)
-        return
-    try:
-        path.write_text(diagram, encoding="utf-8")
-    except OSError as error:
-        raise InvalidInput(f"{path}: cannot write the file: {error.strerror}") from None
+        printing.warnings([f"there is no ranking to draw, so {path} was not written."])
+    else:
+        writing.save(path, diagram.encode())
 
 
 def _show_ranking(result: "RankResult") -> str:

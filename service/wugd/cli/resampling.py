@@ -7,10 +7,11 @@ import typer
 from wugd.cli import options, tables
 from wugd.cli.assumptions import Assumptions, takes_assumptions
 from wugd.cli.background import long
-from wugd.cli.data import Data, reads_data, with_group
+from wugd.cli.data import Data, reads_data
 from wugd.cli.learner import Learner, takes_learner
 from wugd.cli.pictures import pictured
 from wugd.cli.running import run_and_print
+from wugd.cli.signatures import with_group
 from wugd.cli.tables import optional
 
 if TYPE_CHECKING:

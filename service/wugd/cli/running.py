@@ -7,7 +7,7 @@ from time import monotonic
 from typing import TYPE_CHECKING, Any
 
 from wugd._core import Control
-from wugd.cli import background, pictures
+from wugd.cli import background, pictures, printing
 from wugd.cli.output import result_writer
 
 if TYPE_CHECKING:
@@ -40,18 +40,16 @@ def run_and_print(
             result, draw = wanted.run(operation, asked, Context(control))
         else:
             result = operation.run(asked, Context(control))
-    for note in getattr(asked, "notes", []):
-        print(f"Note: {note}", file=sys.stderr)
+    printing.notes(getattr(asked, "notes", None) or getattr(result, "notes", []))
     if write:
         write(asked, decoded(result))
     if as_json:
-        sys.stdout.buffer.write(result.to_json() + b"\n")
+        printing.result(result, as_json)
     else:
         result = decoded(result)
         if not (write and (getattr(result, "predictions", None) or hasattr(result, "tableaux"))):
             print(show(result), flush=True)
-        for warning in getattr(result, "warnings", []):
-            print(f"Warning: {warning}", file=sys.stderr)
+        printing.warnings(getattr(result, "warnings", []))
     # Last, so that a picture which cannot be written does not cost the result.
     if draw:
         draw()
