@@ -105,3 +105,10 @@ def test_a_name_too_long_for_a_path_is_refused():
 def test_output_is_utf_8_whatever_the_locale(encoding):
     done = command("predict", "hungarian", "fűző", PYTHONIOENCODING=encoding)
     assert done.returncode == 0 and "fűzőnek" in done.stdout
+
+
+@pytest.mark.parametrize("flag", ["-o", "--output="])
+def test_data_are_not_overwritten_however_the_output_is_named(flag, tmp_path):
+    text = otsoft({"x": [("a", 3, 0), ("b", 1, 1)]})
+    (path := tmp_path / "data.txt").write_text(text)
+    assert (run("fit", path, f"{flag}{path}").returncode, path.read_text()) == (2, text)

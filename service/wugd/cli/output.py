@@ -1,5 +1,6 @@
 """`--output`: a command's result as a file."""
 
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -17,7 +18,7 @@ def check_output(output: str) -> None:
     target = Path(output)
     if not target.absolute().parent.is_dir():
         raise InvalidInput(f"{output}: cannot write the file: there is no such folder")
-    words = (word.partition("=")[2] if word.startswith("--") else word for word in sys.argv[1:])
+    words = (re.sub(r"^(--[^=]*=|-o)", "", word) for word in sys.argv[1:])
     if target.is_file() and sum(_is_file(word, target) for word in words) > 1:
         raise InvalidInput(f"{output}: this command also reads that file; write to another")
 
