@@ -224,3 +224,16 @@ def test_what_cannot_be_ranked_is_refused_with_the_cause():
         wugd.rank(hidden)
     with pytest.raises(wugd.InvalidInput, match="nothing to learn from"):
         wugd.rank(make([[(0, 1), (1, 0)]], [[0, 0]]))
+
+
+def test_a_grammar_knows_its_faithfulness_under_any_name():
+    text = wugd.load_grammar("final-devoicing").text.replace("\nIdent =", "\nPreserve =")
+    words = wugd.Source("input,output\nbad,bat\nbat,bat\npat,pat\n")
+    given = {"data": words, "grammar": wugd.Grammar(text)}
+    assert "Preserve" in wugd.rank(**given, algorithm="bcd").faithfulness
+    overruled = wugd.rank(**given, algorithm="bcd", classes={"Preserve": "markedness"})
+    assert "Preserve" not in overruled.faithfulness
+
+    start = {"trials": 0, "initial_faithfulness": 7}
+    assert wugd.learn(**given, **start).weights["Preserve"] == 7
+    assert wugd.cross_validate(**given, **start, framework="ot").weights["Preserve"] == 7

@@ -68,7 +68,7 @@ Classes = Annotated[
     list[str] | None,
     typer.Option(
         metavar="FILE|NAME=M|NAME=F",
-        help="Markedness and faithfulness; by default, from how names begin. Repeat it for more.",
+        help="Markedness and faithfulness; by default, from names and rules. Repeat it for more.",
     ),
 ]
 

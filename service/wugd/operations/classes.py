@@ -1,8 +1,12 @@
 """Which constraints are markedness, and which faithfulness."""
 
 import re
+from itertools import compress
 from typing import Literal
 
+from pydantic import PrivateAttr
+
+from wugd.grammar import Grammar
 from wugd.messages import Message, Names
 
 _FAITHFULNESS = re.compile(r"(?i:ide|fai|id[(-]|max|dep|map|\*ma)|F:")
@@ -12,8 +16,17 @@ class Classes(Message):
     classes: dict[str, Literal["markedness", "faithfulness"]] = {}
     """By name. Others are faithfulness if named like Ident, Id-, Faith, Max, Dep, *Map or F:."""
 
+    _by_rule: frozenset[str] = PrivateAttr(frozenset())
+
+    def heed(self, grammar: Grammar | None) -> None:
+        """Take a grammar's Ident, Max and Dep rules for faithfulness, whatever their names."""
+        if grammar:
+            self._by_rule = frozenset(
+                compress(grammar.constraints, grammar.compiled.is_faithfulness)
+            )
+
     def is_faithfulness(self, names: Names) -> list[bool]:
-        flags = [bool(_FAITHFULNESS.match(name)) for name in names.full]
+        flags = [name in self._by_rule or bool(_FAITHFULNESS.match(name)) for name in names.full]
         for name, kind in self.classes.items():
             flags[names.position(name, "classes")] = kind == "faithfulness"
         return flags

@@ -55,6 +55,7 @@ class CrossValidateRequest(Resampling, Trainer):
 
     def _make_plan(self, context: Context) -> Plan:
         self._check()
+        self.heed(self.load_grammar(context))
         tableaux, pool, participants = self.pool(self.unit, context)
         if pool.units < (self.folds or 2):
             raise InvalidInput(

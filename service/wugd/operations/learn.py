@@ -173,6 +173,7 @@ class LearnResult(Message):
 def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[LearnResult]:
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
     tableaux, grammar = request.load(context)
+    request.heed(grammar)
     names = Names.of(tableaux)
     framework, setup = request.evaluation, request.setup(names, request.order)
     schedule = request.schedule(request.runs, request.first_run, request.checkpoints)

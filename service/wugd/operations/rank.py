@@ -113,6 +113,7 @@ class RankResult(Message):
 def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankResult]:
     """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
     tableaux, grammar = request.load(context)
+    request.heed(grammar)
     ranker = _Ranker(request, tableaux, context)
     with at(request.data_name):
         result = ranker.result()

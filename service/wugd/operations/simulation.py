@@ -82,6 +82,7 @@ class Simulation(Learner, WithLanguages):
         """Each language's chunks, and how many there are in all."""
         if self._plan is None:
             languages = self.load(context)
+            self.heed(self.load_grammar(context))
             points = self.shape.generations * self.shape.checkpoints
             if points * len(languages) > MAX_POINTS:
                 raise TooLarge(f"the curves would have more than {MAX_POINTS:,} points in all")

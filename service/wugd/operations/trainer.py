@@ -45,8 +45,13 @@ class Trainer(Learner):
         self, tableaux: Tableaux, per_input: bool, run: int, control: Control | None
     ) -> tuple[Model, list[str]]:
         """A ranking or online learner's model and warnings. Each `run` has its own stream."""
+        # The tableaux come without their grammar, so what it says of classes goes by name.
+        classes = {
+            "classes": dict.fromkeys(self._by_rule & {*tableaux.constraints}, "faithfulness")
+            | self.classes
+        }
         if self.algorithm:
-            fields = {field: getattr(self, field) for field in _FOR_RANKING}
+            fields = {field: getattr(self, field) for field in _FOR_RANKING} | classes
             asked = RankRequest(data=tableaux, seed=self.seed or 0, **fields)
             ranked = decoded(rank.run(asked, Context(control)))
             if ranked.conflict:
@@ -56,7 +61,7 @@ class Trainer(Learner):
                 )
             framework = Framework(framework="hg" if self.algorithm == "hg" else "strata")
             return Model(tableaux, ranked.weights, framework=framework), ranked.warnings
-        fields = {field: getattr(self, field) for field in Learner.model_fields}
+        fields = {field: getattr(self, field) for field in Learner.model_fields} | classes
         fields |= {"data": tableaux, "first_run": run, "predictions": False, "per_input": per_input}
         learned = decoded(learn.run(LearnRequest.checked(fields), Context(control)))
         model = Model(tableaux, learned.weights, self.temperature, framework=self.evaluation)
