@@ -86,7 +86,7 @@ def test_choices_may_come_beside_tableaux(door):
     request = {"data": tableaux, "unit": "participant", "participant": "subject", "replicates": 9}
     result = door.call("bootstrap", choices=choices, **request)
     assert result["constraints"][0]["weight"] == approx(math.log(2))
-    with pytest.raises(Refused, match="line 2: the choice 'x' does not pick out one of"):
+    with pytest.raises(Refused, match="line 2: 'dog': the choice 'x' does not pick out one of"):
         door.call("bootstrap", choices={"text": "subject,input,choice\np,dog,x\n"}, **request)
 
 

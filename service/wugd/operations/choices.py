@@ -1,39 +1,98 @@
-"""Which candidate each trial of an experiment chose."""
+"""Which candidate each response of an experiment means."""
 
+import re
 from functools import cache
-from itertools import accumulate, pairwise
 
-from wugd._core import Tableaux
-from wugd.errors import InvalidInput
-from wugd.formats import Responses
+import numpy as np
+from numpy.typing import NDArray
+
+from wugd import _core
+from wugd._core import Control, Tableaux
+from wugd.errors import InvalidInput, at
+from wugd.formats import Responses, WordList
 from wugd.formats.headings import fold
+from wugd.grammar import Corpus, Grammar
 from wugd.messages import listing
 
-
-def chosen_outputs(tableaux: Tableaux, trials: Responses) -> list[int]:
-    """A choice is an output, or an affix that only one of its input's outputs has."""
-    outputs, ends = tableaux.outputs, accumulate(tableaux.outputs_per_input, initial=0)
-    spans: dict[str, range] = {}
-    for label, (start, end) in zip(tableaux.inputs, pairwise(ends), strict=True):
-        spans.setdefault(label, range(start, end))
-
-    @cache
-    def find(item: str, choice: str) -> int | str:
-        if item not in spans:
-            return f"there is no tableau for '{item:.60}'"
-        span = spans[item]
-        found = picked_out(outputs[span.start : span.stop], choice)
-        return found if isinstance(found, str) else span[found]
-
-    chosen = []
-    for line, item, choice in zip(trials.lines, trials.items, trials.outputs or [], strict=True):
-        if isinstance(output := find(item, choice), str):
-            raise InvalidInput(f"{trials.name}: line {line}: {output}")
-        chosen.append(output)
-    return chosen
+Indices = NDArray[np.intp]
 
 
-def picked_out(outputs: list[str], choice: str) -> int | str:
+class Candidates:
+    """Finds the outputs that responses name, whole or by their allomorph."""
+
+    def __init__(
+        self, tableaux: Tableaux, source: Grammar | Tableaux, control: Control | None
+    ) -> None:
+        self.tableaux, self.inputs, self.outputs = tableaux, tableaux.inputs, tableaux.outputs
+        self.starts: Indices = np.cumsum([0, *tableaux.outputs_per_input])
+        self._source, self._control = source, control
+        morphemes = source.allomorphs if isinstance(source, Grammar) else []
+        self._allomorphs = [allomorph for rivals in morphemes for allomorph in rivals]
+        self._allomorph = cache(self._named_allomorph)
+        self._by_allomorph: dict[str, Indices] = {}
+
+    def allomorph_in(self, heading: str) -> str | None:
+        """The one that a heading such as `nek_rating` names."""
+        return next(filter(None, map(self._allomorph, re.split(r"[\W_]+", heading))), None)
+
+    def targets(self, answer: str) -> Indices:
+        with at("target"):
+            return self.find_all(np.arange(len(self.inputs)), [answer] * len(self.inputs), None)
+
+    def chosen(self, trials: Responses) -> Indices:
+        """For trials that name their inputs. Of tableaux with one label, the first is meant."""
+        numbers = {label: number for number, label in reversed(list(enumerate(self.inputs)))}
+        for line, item in zip(trials.lines, trials.items, strict=True):
+            if item not in numbers:
+                raise InvalidInput(f"line {line}: there is no tableau for '{item:.60}'")
+        items = np.array([numbers[item] for item in trials.items], np.intp)
+        return self.find_all(items, trials.outputs or [], trials.lines)
+
+    def find_all(self, items: Indices, answers: list[str], lines: list[int] | None) -> Indices:
+        found: dict[tuple[int, str], int] = {}
+        pairs = list(zip(items.tolist(), answers, strict=True))
+        for row, pair in enumerate(pairs):
+            if pair not in found:
+                try:
+                    found[pair] = self._find(*pair)
+                except InvalidInput as error:
+                    place = f"line {lines[row]}: " if lines else ""
+                    raise InvalidInput(f"{place}{error}") from None
+        return np.array([found[pair] for pair in pairs], np.intp)
+
+    def _named_allomorph(self, answer: str) -> str | None:
+        alike = [name for name in self._allomorphs if fold(name) == fold(answer)]
+        exact = [name for name in alike if name == answer.strip("-")]
+        return (exact or alike)[0] if len(exact or alike) == 1 else None
+
+    def _find(self, tableau: int, answer: str) -> int:
+        start, word = int(self.starts[tableau]), self.inputs[tableau]
+        outputs = self.outputs[start : self.starts[tableau + 1]]
+        if answer in outputs:
+            return start + outputs.index(answer)
+        if isinstance(self._source, Grammar):
+            if allomorph := self._allomorph(answer):
+                return int(self._with(self._source, allomorph)[tableau])
+            # The grammar knows an output however it is spelled or spaced.
+            flat = _core.MaxEnt([0.0] * len(self._source.constraints), 1)
+            heard = _core.best_parses(self._source.compiled, flat, (word, answer), 1, self._control)
+            answer = heard["parses"][0]["output"]
+        if isinstance(found := _picked_out(outputs, answer), str):
+            raise InvalidInput(f"'{word:.60}': {found}")
+        return start + found
+
+    def _with(self, grammar: Grammar, allomorph: str) -> Indices:
+        if allomorph not in self._by_allomorph:
+            counts = {allomorph: [1.0] * len(self.inputs)}
+            marked = Corpus(grammar, WordList(allomorph, [], self.inputs, counts=counts))
+            frequencies = marked.tableaux(self._control).frequencies
+            if len(frequencies) != len(self.outputs):
+                raise InvalidInput("the candidates are not the grammar's own; name a whole output")
+            self._by_allomorph[allomorph] = np.flatnonzero(frequencies)
+        return self._by_allomorph[allomorph]
+
+
+def _picked_out(outputs: list[str], choice: str) -> int | str:
     """Which of one input's outputs a choice means, or else why that cannot be told."""
     forms, wanted = list(map(fold, outputs)), fold(choice)
     # A stem may begin as the suffix does, so each edge counts only if it tells outputs apart.

@@ -1,28 +1,25 @@
 """How an experiment's responses come into a request, and are matched to a model's candidates."""
 
-import re
 from dataclasses import dataclass
-from functools import cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wugd import _core, formats
+from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput, at
-from wugd.formats import Responses, Source, WordList
+from wugd.formats import Responses, Source
 from wugd.formats.headings import fold
 from wugd.formats.responses import kind_of, read_groups
-from wugd.grammar import Corpus, Grammar
+from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context
-from wugd.operations.choices import picked_out
+from wugd.operations.choices import Candidates, Indices
 from wugd.operations.data import Data, Noting, WithData
 
 Measure = Literal["choices", "ratings"]
-Indices = NDArray[np.intp]
 
 
 @dataclass
@@ -133,7 +130,7 @@ class WithResponses(ResponseSettings, Noting):
     def _of_rows(self, model: Model, rows: Responses, control: Control | None) -> Observed:
         numbers: dict[str, int] = {}
         items = np.array([numbers.setdefault(item, len(numbers)) for item in rows.items])
-        candidates = _Candidates(model, model.tableaux(list(numbers), (), control), control)
+        candidates = Candidates(model.tableaux(list(numbers), (), control), model.source, control)
         answers = rows.outputs and candidates.find_all(items, rows.outputs, rows.lines)
         counts = np.array(rows.counts or [1.0] * len(items))
         if rows.ratings is None:
@@ -173,7 +170,8 @@ class WithResponses(ResponseSettings, Noting):
         groups: dict[str, str] | None,
         control: Control | None,
     ) -> Observed:
-        candidates, frequencies = _Candidates(model, tableaux, control), tableaux.frequencies.copy()
+        candidates = Candidates(tableaux, model.source, control)
+        frequencies = tableaux.frequencies.copy()
         if not tableaux.total_frequency:
             raise InvalidInput("it has no responses to score: every frequency is 0")
         totals = np.add.reduceat(frequencies, candidates.starts[:-1])
@@ -196,7 +194,7 @@ class WithResponses(ResponseSettings, Noting):
 
     def _scored(
         self,
-        candidates: "_Candidates",
+        candidates: Candidates,
         items: Indices,
         counts: NDArray[np.float64],
         target: str | None = None,
@@ -213,67 +211,3 @@ class WithResponses(ResponseSettings, Noting):
             return rows, firsts
         offsets = np.arange(sizes.sum()) - np.repeat(np.cumsum(sizes) - sizes, sizes)
         return np.repeat(rows, sizes), np.repeat(firsts, sizes) + offsets
-
-
-class _Candidates:
-    """Finds the outputs that responses name, whole or by their allomorph."""
-
-    def __init__(self, model: Model, tableaux: Tableaux, control: Control | None) -> None:
-        self.tableaux, self.inputs, self.outputs = tableaux, tableaux.inputs, tableaux.outputs
-        self.starts: Indices = np.cumsum([0, *tableaux.outputs_per_input])
-        self._source, self._control = model.source, control
-        morphemes = model.source.allomorphs if isinstance(model.source, Grammar) else []
-        self._allomorphs = [allomorph for rivals in morphemes for allomorph in rivals]
-        self._allomorph = cache(self._named_allomorph)
-        self._by_allomorph: dict[str, Indices] = {}
-
-    def allomorph_in(self, heading: str) -> str | None:
-        """The one that a heading such as `nek_rating` names."""
-        return next(filter(None, map(self._allomorph, re.split(r"[\W_]+", heading))), None)
-
-    def targets(self, answer: str) -> Indices:
-        with at("target"):
-            return self.find_all(np.arange(len(self.inputs)), [answer] * len(self.inputs), None)
-
-    def find_all(self, items: Indices, answers: list[str], lines: list[int] | None) -> Indices:
-        found: dict[tuple[int, str], int] = {}
-        pairs = list(zip(items.tolist(), answers, strict=True))
-        for row, pair in enumerate(pairs):
-            if pair not in found:
-                try:
-                    found[pair] = self._find(*pair)
-                except InvalidInput as error:
-                    place = f"line {lines[row]}: " if lines else ""
-                    raise InvalidInput(f"{place}{error}") from None
-        return np.array([found[pair] for pair in pairs], np.intp)
-
-    def _named_allomorph(self, answer: str) -> str | None:
-        alike = [name for name in self._allomorphs if fold(name) == fold(answer)]
-        exact = [name for name in alike if name == answer.strip("-")]
-        return (exact or alike)[0] if len(exact or alike) == 1 else None
-
-    def _find(self, tableau: int, answer: str) -> int:
-        start, word = int(self.starts[tableau]), self.inputs[tableau]
-        outputs = self.outputs[start : self.starts[tableau + 1]]
-        if answer in outputs:
-            return start + outputs.index(answer)
-        if isinstance(self._source, Grammar):
-            if allomorph := self._allomorph(answer):
-                return int(self._with(self._source, allomorph)[tableau])
-            # The grammar knows an output however it is spelled or spaced.
-            flat = _core.MaxEnt([0.0] * len(self._source.constraints), 1)
-            heard = _core.best_parses(self._source.compiled, flat, (word, answer), 1, self._control)
-            answer = heard["parses"][0]["output"]
-        if isinstance(found := picked_out(outputs, answer), str):
-            raise InvalidInput(f"'{word:.60}': {found}")
-        return start + found
-
-    def _with(self, grammar: Grammar, allomorph: str) -> Indices:
-        if allomorph not in self._by_allomorph:
-            counts = {allomorph: [1.0] * len(self.inputs)}
-            marked = Corpus(grammar, WordList(allomorph, [], self.inputs, counts=counts))
-            frequencies = marked.tableaux(self._control).frequencies
-            if len(frequencies) != len(self.outputs):
-                raise InvalidInput("the candidates are not the grammar's own; name a whole output")
-            self._by_allomorph[allomorph] = np.flatnonzero(frequencies)
-        return self._by_allomorph[allomorph]

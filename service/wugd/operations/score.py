@@ -9,7 +9,8 @@ from pydantic import Field, model_validator
 from wugd.errors import InvalidInput, TooLarge
 from wugd.messages import Message, finite
 from wugd.operations.base import Context, operation
-from wugd.operations.observed import Indices, Measure, Observed, WithResponses
+from wugd.operations.choices import Indices
+from wugd.operations.observed import Measure, Observed, WithResponses
 from wugd.statistics.correlation import Correlations, Line, correlations, line
 
 MAX_GROUPS = 5000

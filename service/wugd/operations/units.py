@@ -8,7 +8,7 @@ from wugd import formats
 from wugd._core import Pool, Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.operations.base import Context
-from wugd.operations.choices import chosen_outputs
+from wugd.operations.choices import Candidates
 from wugd.operations.data import Upload, source_of
 from wugd.operations.fit import Refitting
 
@@ -59,7 +59,8 @@ class Resampling(Refitting):
             raise InvalidInput(
                 f"{source.name}: it has counts, and participants need a row for each trial"
             )
-        outputs = chosen_outputs(tableaux, trials)
+        with at(source.name):
+            outputs = Candidates(tableaux, tableaux, context.control).chosen(trials).tolist()
         frequencies, chosen = [0.0] * sum(tableaux.outputs_per_input), dict[str, list[int]]()
         for output, count in zip(outputs, trials.counts or repeat(1.0), strict=False):
             frequencies[output] += count
