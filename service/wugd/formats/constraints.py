@@ -187,9 +187,7 @@ def _numbers(table: Table, header: Row, columns: list[int]) -> dict[str, tuple[f
     """By name: the line, and the numbers in the order of `columns`."""
     name_column, *number_columns = columns
     chosen = {name_column: Role.INPUT} | dict.fromkeys(number_columns, Role.NUMBER)
-    width = max(len(header.cells), max(columns) + 1)
-    roles = [*(chosen.get(column, Role.IGNORED) for column in range(width)), Role.EMPTY]
-    lines, (names,), numbers = table.sheet.columns(header.end, roles, header.cells)
+    lines, (names,), numbers = table.sheet.columns(header.end, header.roles(chosen), header.cells)
     by_column = dict(zip(sorted(number_columns), numbers, strict=True))
     found: dict[str, tuple[float, ...]] = {}
     for row, (line, name) in enumerate(zip(lines, names, strict=True)):

@@ -30,6 +30,8 @@ _EXPORTED = {"kind": "item", "passed_checks": "TRUE"}
 # No heading is a spreadsheet's error, starts with a number or holds a decimal.
 _NUMERIC = re.compile(r"^#[A-Z]|^\W?\d+\b|\d[.,]\d")
 _MAX_NUMBER = 1e100
+# A form or a factor may well be "na" or "None", so only the capitals of R and Excel count.
+MISSING_LABELS = {"", "NA", "N/A", "#N/A"}
 
 
 @dataclass
@@ -189,14 +191,11 @@ def _differs(wanted: str, cell: str) -> bool:
 
 
 def _is_missing(cell: str, answer: str) -> bool:
-    # A chosen form may well be "na" or "nan", so only the capitals of R and Excel count there.
-    return cell in ("", "NA", "N/A", "#N/A") or (answer == "rating" and cell.lower() in MISSING)
+    return cell in MISSING_LABELS or (answer == "rating" and cell.lower() in MISSING)
 
 
 def _by_column(header: Row, chosen: Mapping[int, Role]) -> list[Role]:
-    width = max(len(header.cells), max(chosen) + 1)
-    beyond = Role.EMPTY if header.cells else Role.IGNORED
-    return [*(chosen.get(column, Role.IGNORED) for column in range(width)), beyond]
+    return header.roles(chosen, Role.EMPTY if header.cells else Role.IGNORED)
 
 
 def read_labels(

@@ -1,7 +1,7 @@
 """Finding the table in a file, with its first rows at hand for recognising the layout."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple, Self, TypeVar
@@ -9,6 +9,7 @@ from typing import NamedTuple, Self, TypeVar
 from wugd import _core
 from wugd.errors import InvalidInput, at
 from wugd.formats.dialects import refuse_other_dialects
+from wugd.formats.headings import Role
 from wugd.formats.source import Source
 
 HEAD_ROWS = 50
@@ -32,6 +33,11 @@ class Row(NamedTuple):
 
     def cell(self, column: int) -> str:
         return self.cells[column] if 0 <= column < len(self.cells) else ""
+
+    def roles(self, chosen: Mapping[int, Role], beyond: Role = Role.EMPTY) -> list[Role]:
+        """For reading just these columns under this header. `beyond` is for those past its end."""
+        width = max(len(self.cells), max(chosen) + 1)
+        return [*(chosen.get(column, Role.IGNORED) for column in range(width)), beyond]
 
     @property
     def indent(self) -> int:

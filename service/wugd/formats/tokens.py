@@ -7,13 +7,11 @@ from dataclasses import dataclass
 
 from wugd.errors import InvalidInput
 from wugd.formats.headings import NOTES, Role, fold
-from wugd.formats.responses import column_headed, find_header, read_labels
+from wugd.formats.responses import MISSING_LABELS, column_headed, find_header, read_labels
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, read_table
 from wugd.messages import listing
 
-# "None" and "na" may well be factors, so only the capitals of R and Excel mean a missing one.
-_MISSING = {"", "NA", "N/A", "#N/A"}
 # "Frequency" is left out: in these tables it is usually a word's, and a factor group.
 _COUNTS = ("count", "counts", "tokens")
 _MAX_USUAL_FACTORS = 50
@@ -51,7 +49,7 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     weights = [1.0] * len(lines) if counter is None else _counts(table, header, counter, lines)
     if not chosen:
         most = min(_MAX_USUAL_FACTORS, max(sum(weights) / 2, 2))
-        if unfit := [k for k in columns[1:] if not 1 < len(set(cells[k]) - _MISSING) <= most]:
+        if unfit := [k for k in columns[1:] if not 1 < len(set(cells[k]) - MISSING_LABELS) <= most]:
             headings = listing([header.cells[k] for k in unfit])
             notes.append(
                 f"Not taken as factor groups, for having one value or very many: {headings}."
@@ -64,7 +62,7 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     counts, skipped = defaultdict[tuple[str, ...], float](float), 0
     rows = zip(*(_one_spelling(column, notes) for column in cells.values()), strict=True)
     for (row, weight), times in Counter(zip(rows, weights, strict=True)).items():
-        if not _MISSING.isdisjoint(row):
+        if not MISSING_LABELS.isdisjoint(row):
             skipped += times
         elif weight:
             counts[row] += weight * times
@@ -76,7 +74,7 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
 
 
 def _counts(table: Table, header: Row, column: int, lines: list[int]) -> list[float]:
-    roles = [Role.FREQUENCY if k == column else Role.IGNORED for k in range(len(header.cells) + 1)]
+    roles = header.roles({column: Role.FREQUENCY}, Role.IGNORED)
     filled, _, [counts] = table.sheet.columns(header.end, roles, header.cells)
     by_line = {line: it for line, it in zip(filled, counts, strict=True) if it is not None}
     if blank := next((line for line in lines if line not in by_line), None):
@@ -89,7 +87,7 @@ def _one_spelling(cells: list[str], notes: list[str]) -> list[str]:
     usual, spelling = dict[str, str](), dict[str, str]()
     for cell, _ in Counter(cells).most_common():
         key = unicodedata.normalize("NFC", cell)
-        is_word = len(key) > 1 and key not in _MISSING
+        is_word = len(key) > 1 and key not in MISSING_LABELS
         spelling[cell] = usual.setdefault(key.casefold().rstrip(".") if is_word else key, cell)
     if merged := [f"'{cell}' as '{to}'" for cell, to in spelling.items() if cell != to]:
         notes.append(f"Read {listing(merged)}.")

@@ -80,7 +80,7 @@ def read_labelled(source: Source) -> Forms:
             raise InvalidInput("it has a header but no words")
         column = [*headed, min(row.indent for row in rows)][0]
         label = len(header.cells) - 1 if header.cells[-1:] == ["annotation"] else column + 1
-        roles = [Role.INPUT if k in (column, label) else Role.IGNORED for k in range(label + 2)]
+        roles = header.roles({column: Role.INPUT, label: Role.INPUT}, Role.IGNORED)
         lines, (forms, labels), _ = table.sheet.columns(header.end, roles, header.cells)
         _check_filled(table, lines, forms, column, "this row has no form")
         return Forms(source.name, lines, forms, labels=labels)
@@ -125,9 +125,7 @@ def _read_wide(name: str, table: Table, allomorphs: Sequence[Sequence[str]]) -> 
     if label in counted:
         raise table.fault(header.line, label, "beside the counts, a column of inputs is needed")
     chosen = {label: Role.INPUT} | dict.fromkeys(counted, Role.FREQUENCY)
-    width = max(len(header.cells), label + 1)
-    by_column = [*(chosen.get(column, Role.IGNORED) for column in range(width)), Role.EMPTY]
-    lines, (inputs,), numbers = table.sheet.columns(header.end, by_column, header.cells)
+    lines, (inputs,), numbers = table.sheet.columns(header.end, header.roles(chosen), header.cells)
     counts = [[count or 0.0 for count in column] for column in numbers]
     if len(inputs) > 1 and ends_in_totals(inputs, counts):
         _drop_last(lines, inputs, *counts)
