@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from math import nan
 from typing import Any, Literal, TypeAlias
 
 from wugd import formats
@@ -14,6 +13,7 @@ from wugd.library.calls import DataLike, Frame, GrammarLike, PathOrName, call, o
 from wugd.messages import Message
 from wugd.operations import convert as _convert
 from wugd.operations import inspect as _inspect
+from wugd.operations.tables import main_table
 
 FileLike: TypeAlias = PathOrName | Source | Frame
 _OPTIONS = ("encoding", "decimal", "sheet", "range", "distribution")
@@ -113,42 +113,6 @@ def to_frame(result: Message | Tableaux, library: Literal["pandas", "polars"] = 
 
     columns = tableau_columns(result) if isinstance(result, Tableaux) else main_table(result)
     return make_frame(columns, library)
-
-
-def main_table(result: Message) -> dict[str, list[Any]]:
-    """A result's main table: the first that it has of these."""
-    found = vars(result)
-    rows: list[dict[str, Any]] = []
-    if hasattr(result, "rows"):
-        rows = result.rows()
-    elif found.get("predictions"):
-        rows = [{"input": p.input} | vars(c) for p in found["predictions"] for c in p.candidates]
-    elif found.get("strata"):
-        strata = enumerate(found["strata"], 1)
-        rows = [{"constraint": name, "stratum": n} for n, names in strata for name in names]
-    elif found.get("weights"):
-        rows = [{"constraint": name, "weight": w} for name, w in found["weights"].items()]
-    elif found.get("languages"):
-        rows = [
-            {"language": n, "input": label, "winner": winner}
-            for n, language in enumerate(found["languages"], 1)
-            for label, winner in zip(found["inputs"], language.winners, strict=True)
-        ]
-    elif isinstance(found.get("candidates"), list) and found["candidates"]:
-        rows = list(map(vars, found["candidates"]))
-    if not rows:
-        raise InvalidInput("this result holds no table; write it as JSON")
-    columns = {name: _filled([row[name] for row in rows]) for name in rows[0]}
-    return {name: cells for name, cells in columns.items() if cells}
-
-
-def _filled(column: list[Any]) -> list[Any]:
-    """With blanks of the column's own type in its gaps; empty if it has nothing but gaps."""
-    cells = [", ".join(cell) if isinstance(cell, list) else cell for cell in column]
-    if (first := next((cell for cell in cells if cell is not None), None)) is None:
-        return []
-    blank = "" if isinstance(first, str) else nan
-    return [blank if cell is None else cell for cell in cells]
 
 
 def _source(file: FileLike, options: dict[str, Any]) -> Source:

@@ -57,8 +57,6 @@ class CrossValidateResult(Scored):
     predictions: list[Prediction] | None = None
 
     def rows(self) -> list[dict[str, object]]:
-        if self.predictions:
-            return [{"input": p.input} | vars(c) for p in self.predictions for c in p.candidates]
         return with_gaps(
             {"fold": number}
             | vars(fold)

@@ -76,8 +76,6 @@ class EnvironmentsResult(Message):
     warnings: list[str] = []
 
     def rows(self) -> list[dict[str, Any]]:
-        if not self.contexts:
-            raise InvalidInput("no context was found, so there is no table; write it as JSON")
         return list(map(vars, self.contexts))
 
 

@@ -18,7 +18,7 @@ from wugd.operations.learnability import LearnabilityResult
 from wugd.operations.models import ShowModelResult
 from wugd.operations.monte_carlo import MonteCarloRequest, MonteCarloResult
 from wugd.operations.predict import PredictResult
-from wugd.operations.rank import RankRequest, RankResult
+from wugd.operations.rank import WITHOUT_ARGUMENTS, RankRequest, RankResult
 from wugd.operations.scale import ScaleResult
 from wugd.operations.score import ScoreResult
 from wugd.plots import Curve, Picture
@@ -46,7 +46,7 @@ def for_pictures(request: Message) -> dict[str, Any]:
             return {"keep": True}
         case LearnRequest(checkpoints=0):
             return {"checkpoints": min(_CHECKPOINTS, _MAX_CHECKPOINTS_IN_ALL // request.runs)}
-        case RankRequest(diagram=False) if request.algorithm not in ("hg", "bayesian", "strata"):
+        case RankRequest(diagram=False) if request.algorithm not in WITHOUT_ARGUMENTS:
             return {"diagram": True}
     return {}
 

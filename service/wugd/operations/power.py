@@ -8,7 +8,7 @@ from pydantic import Field
 
 from wugd import _core
 from wugd.errors import InvalidInput, at
-from wugd.messages import Message, Names, listing
+from wugd.messages import Message, Names, listing, with_gaps
 from wugd.operations.base import Context, operation
 from wugd.operations.wugs import WithPool
 
@@ -53,11 +53,7 @@ class PowerResult(Message):
     warnings: list[str]
 
     def rows(self) -> list[dict[str, object]]:
-        return [
-            {"constraint": it.constraint, "weight": it.weight}
-            | {"participants": it.participants or math.nan}
-            for it in self.constraints
-        ]
+        return with_gaps(map(vars, self.constraints))
 
 
 @operation(

@@ -19,6 +19,8 @@ from wugd.operations.models import Saving
 from wugd.operations.predict import with_predictions
 
 Algorithm = Literal["rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata"]
+WITHOUT_ARGUMENTS = ("hg", "bayesian", "strata")
+"""The algorithms that give no ranking arguments, and so no diagram."""
 
 
 class RankSettings(Classes):
@@ -135,7 +137,7 @@ def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankRes
 
 class _Ranker:
     def __init__(self, request: RankRequest, tableaux: Tableaux, context: Context) -> None:
-        if request.diagram and request.algorithm in ("hg", "bayesian", "strata"):
+        if request.diagram and request.algorithm in WITHOUT_ARGUMENTS:
             raise InvalidInput(f"diagram: {request.algorithm} gives no ranking arguments to draw")
         if request.most_frequent and request.algorithm in ("bayesian", "strata"):
             raise InvalidInput(f"most_frequent: {request.algorithm} weighs all the tokens")

@@ -12,11 +12,12 @@ from wugd.errors import InvalidInput, NotFound
 from wugd.formats import Source
 from wugd.formats.writing import write_table
 from wugd.frameworks import FrameworkName
-from wugd.library.files import main_table
 from wugd.operations import study
 from wugd.operations.draw import ReportRequest, draw, report
 from wugd.operations.jobs import ShowJobResult, cancel_job, list_jobs, show_job, submit_job
 from wugd.operations.pictures import pictures_of
+from wugd.operations.rank import WITHOUT_ARGUMENTS
+from wugd.operations.tables import main_table
 from wugd.web.grammars import grammar_names
 from wugd.web.visit import Visit, attachment, redirect
 
@@ -43,7 +44,7 @@ async def submit_data(visit: Visit) -> Response:
         raise InvalidInput("choose whether to fit, rank or learn")
     request: dict[str, Any] = visit.texts("save", *_SETTINGS[operation]) | _FOR_PICTURES[operation]
     if operation == "rank":
-        request["diagram"] = request.get("algorithm") not in ("hg", "bayesian", "strata")
+        request["diagram"] = request.get("algorithm") not in WITHOUT_ARGUMENTS
     if visit.text("example"):
         path = Path(examples.__file__).with_name("cases") / _EXAMPLES[operation]
         request["data"] = {"name": path.name, "content": path.read_bytes()}
