@@ -54,10 +54,9 @@ def neighbours(
     as_json: options.Json = False,
 ) -> None:
     """Induce phonotactics from errors on near neighbours (Naradowsky, Pater & Smith)."""
-    from wugd.library.phonotactics import fields
     from wugd.operations.induction.neighbours import induce_from_neighbours
 
-    given = fields(None, data, features=features, ratings=ratings, trials=trials, seed=seed)
+    given = {"data": data, "features": features, "ratings": ratings, "trials": trials, "seed": seed}
     given |= {"by_frequency": by_frequency, "closeness": closeness, "memory": memory, "rate": rate}
     given |= {"per_error": per_error, "max_constraints": max_constraints, "initial": initial}
     run_and_print(induce_from_neighbours, _show, as_json, output, save=save, public=public, **given)

@@ -4,7 +4,8 @@ from typing import Any
 
 from wugd.library.calls import DataLike, GrammarLike, call
 from wugd.library.files import FileLike
-from wugd.library.phonotactics import WordsLike, fields
+from wugd.library.phonotactic_files import fields
+from wugd.library.phonotactics import WordsLike
 from wugd.operations.induction import alternations, neighbours
 from wugd.operations.induction.induced import InductionResult
 

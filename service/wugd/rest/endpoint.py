@@ -36,7 +36,7 @@ _ADVICE = {
 WITH_BODY = ("POST", "PUT", "PATCH")
 """Other methods take their fields in the query."""
 _JSON = (b"content-type", b"application/json")
-_to_json = methodcaller("to_json")
+_to_json: Callable[[object], bytes] = methodcaller("to_json")
 
 
 class ErrorResult(Message):

@@ -4,7 +4,7 @@ import hashlib
 import math
 from collections import Counter
 from dataclasses import replace
-from statistics import StatisticsError, correlation, fmean
+from statistics import StatisticsError, correlation
 from typing import Annotated
 
 from pydantic import Field
@@ -15,7 +15,6 @@ from wugd.errors import at
 from wugd.formats import FeatureChart, Source
 from wugd.formats.responses import read_ratings
 from wugd.formats.ucla import Ngram, Projection, Term
-from wugd.formats.words import Forms
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
@@ -25,7 +24,7 @@ from wugd.operations.base import Context, operation
 from wugd.operations.data import File, Upload, source_of
 from wugd.operations.induction.induced import InductionResult, Stage
 from wugd.operations.models import Saving
-from wugd.operations.phonotactics.inputs import WithWords, open_chart, segmented
+from wugd.operations.phonotactics.inputs import WithWords, mean_ratings, open_chart, segmented
 
 # A rule can count no more segments than this.
 _LONGEST = 60
@@ -58,11 +57,7 @@ class InduceFromNeighboursRequest(NeighbourSettings, Saving, WithWords):
         """Each word's mean rating."""
         if self.ratings is None:
             return {}
-        table, by_word = read_ratings(source_of(self.ratings)), dict[str, list[float]]()
-        words = segmented(chart, Forms(table.name, table.lines, table.items), control)
-        for word, rating in zip(words, table.ratings or [], strict=True):
-            by_word.setdefault(word, []).append(rating)
-        return {word: fmean(ratings) for word, ratings in by_word.items()}
+        return mean_ratings(chart, read_ratings(source_of(self.ratings)), control)
 
 
 @operation(

@@ -1,7 +1,6 @@
 """A phonotactic grammar against people's ratings and unseen words, beside simple baselines."""
 
 import math
-from statistics import fmean
 
 from pydantic import Field
 
@@ -14,7 +13,7 @@ from wugd.models import Model
 from wugd.models.phonotactics import log_probabilities
 from wugd.operations.base import Context, operation
 from wugd.operations.data import Upload, source_of
-from wugd.operations.phonotactics.inputs import WithPhonotactics, WithWords, segmented
+from wugd.operations.phonotactics.inputs import WithPhonotactics, WithWords, mean_ratings, segmented
 from wugd.operations.phonotactics.score import penalties
 from wugd.statistics.bigram import Bigram
 from wugd.statistics.correlation import Coefficient, correlations
@@ -81,10 +80,7 @@ def evaluate_phonotactics(
     result = EvaluatePhonotacticsResult()
     if request.ratings is not None:
         table = read_ratings(source_of(request.ratings), item=request.item, rating=request.rating)
-        rated = segmented(model.grammar, Forms(table.name, table.lines, table.items), control)
-        by_word: dict[str, list[float]] = {}
-        for word, rating in zip(rated, table.ratings or [], strict=True):
-            by_word.setdefault(word, []).append(rating)
+        by_word = mean_ratings(model.grammar, table, control)
         attested = {word for word, count in zip(lexicon, known.counts, strict=True) if count}
         predictors = {
             "grammar": penalties(model, Forms(table.name, [], list(by_word)), control),
@@ -92,7 +88,7 @@ def evaluate_phonotactics(
             "attested bigrams": [float(not bigram.has_seen(word)) for word in by_word],
             "smoothed bigram": [-bigram.log_probability(word) for word in by_word],
         }
-        means = list(map(fmean, by_word.values()))
+        means = list(by_word.values())
         result.agreements = [
             _agreement(*it, means, request.temperature) for it in predictors.items()
         ]

@@ -1,5 +1,6 @@
 """How words and phonotactic grammars come into a request."""
 
+from math import fsum
 from typing import Annotated
 
 from pydantic import Field
@@ -7,7 +8,7 @@ from pydantic import Field
 from wugd import _core, formats
 from wugd._core import Control
 from wugd.errors import InvalidInput, at
-from wugd.formats import FeatureChart, Source, ucla
+from wugd.formats import FeatureChart, Responses, Source, ucla
 from wugd.formats.words import Forms, read_counted, read_labelled
 from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
@@ -60,6 +61,15 @@ def open_chart(source: Source, forms: Forms | None) -> tuple[FeatureChart, Gramm
     """A chart, and the grammar that has nothing else. The words show which way round it is."""
     chart = formats.read_chart(source, " ".join(forms.forms[:2000]).split() if forms else ())
     return chart, Grammar(chart.as_grammar(), source.name)
+
+
+def mean_ratings(grammar: Grammar, table: Responses, control: Control | None) -> dict[str, float]:
+    """By word, as `segmented` spells it."""
+    by_word: dict[str, list[float]] = {}
+    words = segmented(grammar, Forms(table.name, table.lines, table.items), control)
+    for word, rating in zip(words, table.ratings or [], strict=True):
+        by_word.setdefault(word, []).append(rating)
+    return {word: fsum(ratings) / len(ratings) for word, ratings in by_word.items()}
 
 
 def segmented(grammar: Grammar, forms: Forms, control: Control | None) -> list[str]:
