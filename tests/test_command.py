@@ -112,3 +112,17 @@ def test_data_are_not_overwritten_however_the_output_is_named(flag, tmp_path):
     text = otsoft({"x": [("a", 3, 0), ("b", 1, 1)]})
     (path := tmp_path / "data.txt").write_text(text)
     assert (run("fit", path, f"{flag}{path}").returncode, path.read_text()) == (2, text)
+
+
+def test_a_result_that_cannot_be_written_is_still_shown(tmp_path):
+    (path := tmp_path / "data.txt").write_text(otsoft({"x": [("a", 3, 0), ("b", 1, 0.5)]}))
+    done = run("fit", path, "-o", tmp_path / "fitted.OTGrammar")
+    assert done.returncode == 2 and "whole numbers" in done.stderr
+    assert "2.1972" in done.stdout
+
+
+def test_a_ranking_is_written_as_tableaux(tmp_path):
+    (path := tmp_path / "data.txt").write_text(otsoft({"x": [("a", 1, 1, 0), ("b", 0, 0, 1)]}))
+    run("rank", path, "-o", output := tmp_path / "ranked.md")
+    header, _, winner, loser = output.read_text("utf-8").splitlines()
+    assert header.endswith("| C2 | C1 |") and "☞" in winner and "!" in loser

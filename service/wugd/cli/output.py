@@ -43,8 +43,6 @@ def result_writer(output: str) -> Callable[[Any, Any], None]:
         asked = request.model_dump(include={"predictions"}, exclude_defaults=True)
         if hasattr(request, "generate"):
             files.convert(request.generate(Context()), output)
-        elif hasattr(result, "grammar"):
-            files.write(result, output)
         elif format not in _PLAIN and (settings := _as_tableaux(request, result)):
             files.convert(output=output, **settings)
         elif format != "json" and hasattr(result, "weights") and "predictions" not in asked:
@@ -61,13 +59,11 @@ def _as_tableaux(request: Any, result: Any) -> dict[str, Any] | None:
     # Tests and selections have weights too, but their result is their own table.
     if hasattr(result, "rows") or not hasattr(result, "predictions"):
         return None
-    usual = "hg" if hasattr(result, "strata") else "maxent"
+    # A ranking's weights number its strata, unless it has none and they are HG's.
+    usual = "maxent" if not hasattr(result, "strata") else "strata" if result.strata else "hg"
     settings = {name: getattr(request, name, None) for name in _SHARED}
     settings["framework"] = _DRAWN_AS.get(getattr(request, "framework", usual))
-    if strata := getattr(result, "strata", None):
-        heights = {name: len(strata) - n for n, names in enumerate(strata) for name in names}
-        settings |= {"weights": heights, "framework": "ot"}
-    elif weights := getattr(result, "weights", None):
+    if weights := getattr(result, "weights", None):
         settings["weights"] = weights
     elif not hasattr(request, "weights"):
         return None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from wugd._core import Control
 from wugd.cli import background, pictures, printing
 from wugd.cli.output import result_writer
+from wugd.errors import WugdError
 
 if TYPE_CHECKING:
     from wugd.messages import Encoded
@@ -42,7 +43,13 @@ def run_and_print(
             result = operation.run(asked, Context(control))
     printing.notes(getattr(asked, "notes", None) or getattr(result, "notes", []))
     if write:
-        write(asked, decoded(result))
+        try:
+            write(asked, decoded(result))
+        except WugdError:
+            # The work may have taken hours.
+            if not as_json:
+                print(show(decoded(result)), flush=True)
+            raise
     if as_json:
         printing.result(result, as_json)
     else:
