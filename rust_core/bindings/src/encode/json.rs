@@ -9,7 +9,7 @@ pub fn predictions(predictions: &Predictions, with_frequencies: bool, out: &mut 
     let tableaux = &*predictions.tableaux;
     each_tableau(tableaux, out, |tableau, out| {
         array(tableaux.outputs(tableau), out, |output, out| {
-            field(br#"{"output":"#, tableaux.output(output), out);
+            text(br#"{"output":"#, tableaux.output(output), out);
             field(br#","probability":"#, predictions.probability(output), out);
             if let Some(error) = predictions.standard_error(output) {
                 field(br#","standard_error":"#, error, out);
@@ -51,7 +51,7 @@ pub fn tableaux(tableaux: &Tableaux, out: &mut Vec<u8>) {
 
 fn each_tableau(tableaux: &Tableaux, out: &mut Vec<u8>, candidates: impl Fn(usize, &mut Vec<u8>)) {
     array(0..tableaux.len(), out, |tableau, out| {
-        field(br#"{"input":"#, tableaux.input(tableau), out);
+        text(br#"{"input":"#, tableaux.input(tableau), out);
         out.extend_from_slice(br#","candidates":"#);
         candidates(tableau, out);
         out.push(b'}');
@@ -72,6 +72,19 @@ pub(super) fn array<T>(
         write(item, out);
     }
     out.push(b']');
+}
+
+/// [`field`] for a string, which seldom has anything to escape.
+#[inline]
+fn text(lead: &[u8], value: &str, out: &mut Vec<u8>) {
+    let needs_escape = |byte| (byte < b' ') | (byte == b'"') | (byte == b'\\');
+    if value.bytes().fold(false, |any, byte| any | needs_escape(byte)) {
+        return field(lead, value, out);
+    }
+    out.extend_from_slice(lead);
+    out.push(b'"');
+    out.extend_from_slice(value.as_bytes());
+    out.push(b'"');
 }
 
 #[inline]

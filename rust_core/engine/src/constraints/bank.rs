@@ -7,6 +7,9 @@ use crate::segments::{Pair, Symbol, SymbolSet};
 /// Past this many transitions a shared automaton would no longer stay in the cache.
 const BANK_TRANSITIONS: usize = 1 << 14;
 
+/// By position in a form: the rules whose LEFT holds there, and the forward state after it.
+pub type Trail = Vec<(u64, State)>;
+
 #[derive(Debug)]
 pub struct Bank {
     /// By bit, in rising order.
@@ -97,18 +100,20 @@ impl Bank {
     }
 
     /// Adds up the marks of the markedness rules alone, by bit, and gives the rules violated.
+    ///
+    /// `trail` comes with what is known of the form's start, and leaves with all of it.
     #[inline]
-    pub fn sweep(&self, form: &[Symbol], left_holds: &mut Vec<u64>, counts: &mut [u32; 64]) -> u64 {
-        left_holds.resize(form.len(), 0);
-        let mut state = Automaton::START;
-        for (holds, &symbol) in left_holds.iter_mut().zip(form) {
-            *holds = self.forward.matched(state) & self.on_tier[symbol.index()] & self.markedness;
+    pub fn sweep(&self, form: &[Symbol], trail: &mut Trail, counts: &mut [u32; 64]) -> u64 {
+        let mut state = trail.last().map_or(Automaton::START, |&(_, state)| state);
+        trail.extend(form[trail.len()..].iter().map(|&symbol| {
+            let holds = self.forward.matched(state) & self.on_tier[symbol.index()];
             state = self.forward.next(state, symbol);
-        }
+            (holds & self.markedness, state)
+        }));
         // Nothing before the first place where some LEFT holds can be marked.
-        let first = left_holds.iter().position(|&holds| holds != 0).unwrap_or(form.len());
+        let first = trail.iter().position(|&(holds, _)| holds != 0).unwrap_or(form.len());
         let (mut state, mut violated) = (Automaton::START, 0);
-        for (&symbol, left) in form[first..].iter().zip(&left_holds[first..]).rev() {
+        for (&symbol, (left, _)) in form[first..].iter().zip(&trail[first..]).rev() {
             state = self.backward.next(state, symbol);
             let here = left & self.backward.matched(state);
             violated |= here;

@@ -14,7 +14,7 @@ mod ngrams;
 mod pattern;
 
 pub use automaton::{Automaton, State};
-use bank::{Bank, bits};
+use bank::{Bank, Trail, bits};
 pub use compile::Declared;
 pub use ngrams::Template;
 pub use pattern::{Environment, Pattern, Step, sequence};
@@ -57,10 +57,12 @@ struct Conjunction {
     domain: Domain,
 }
 
-/// Scratch space for [`Constraints::count`].
+/// Scratch space for [`Constraints::count`], under one grammar.
 #[derive(Debug)]
 pub struct Tally {
-    left_holds: Vec<u64>,
+    /// The form that was swept last, and its trail in each bank.
+    swept: Vec<Symbol>,
+    trails: Vec<Trail>,
     counts: [u32; 64],
     states: Vec<State>,
     marks: Vec<Mark>,
@@ -68,7 +70,8 @@ pub struct Tally {
 
 impl Default for Tally {
     fn default() -> Self {
-        Self { left_holds: Vec::new(), counts: [0; 64], states: Vec::new(), marks: Vec::new() }
+        let (swept, trails) = Default::default();
+        Self { swept, trails, counts: [0; 64], states: Vec::new(), marks: Vec::new() }
     }
 }
 
@@ -141,9 +144,14 @@ impl Constraints {
             add_up(&mut tally.marks);
             return &mut tally.marks;
         }
-        let Tally { left_holds, counts, marks, .. } = tally;
-        for bank in self.banks.iter().filter(|bank| !bank.reads_input) {
-            for rule in bits(bank.sweep(&form.output, left_holds, counts)) {
+        let Tally { swept, trails, counts, marks, .. } = tally;
+        // An input's candidates mostly begin alike, and that part is read once.
+        let shared = swept.iter().zip(&form.output).take_while(|(a, b)| a == b).count();
+        swept.clone_from(&form.output);
+        trails.resize_with(self.banks.len(), || Trail::with_capacity(32));
+        for (bank, trail) in self.banks.iter().zip(trails).filter(|(bank, _)| !bank.reads_input) {
+            trail.truncate(shared);
+            for rule in bits(bank.sweep(&form.output, trail, counts)) {
                 let (constraint, count) =
                     (bank.constraints[rule], std::mem::take(&mut counts[rule]));
                 marks.push((constraint, self.scales[constraint].sign * f64::from(count)));

@@ -100,6 +100,7 @@ impl Run<'_> {
         let pieces = count.div_ceil(size);
         let (builder, extras) = parallel::fold(pieces, Default::default(), join, |piece| {
             let (mut tabulator, mut extras) = (Tabulator::new(self, count), Vec::new());
+            tabulator.builder.reserve(size.min(count));
             for index in piece * size..count.min((piece + 1) * size) {
                 tabulator.index = index;
                 extras.extend(write(index, &mut tabulator)?);

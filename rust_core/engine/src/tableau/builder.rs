@@ -17,6 +17,19 @@ const PARSES_PER_PIECE: usize = 1 << 15;
 pub struct Builder(Tableaux);
 
 impl Builder {
+    /// Makes room for so many words with two candidates each, which is the least to expect.
+    pub fn reserve(&mut self, inputs: usize) {
+        let (all, outputs) = (&mut self.0, 2 * inputs);
+        all.inputs.reserve(inputs, 16);
+        all.outputs_of_tableau.reserve(inputs);
+        all.outputs.reserve(outputs, 20);
+        all.frequencies.reserve(outputs);
+        all.parses_of_output.reserve(outputs);
+        all.parses.reserve(outputs, 0);
+        all.multiplicities.reserve(outputs);
+        all.marks.reserve(outputs, 3);
+    }
+
     #[inline]
     pub fn input(&mut self, label: &str) {
         self.0.inputs.push(label);

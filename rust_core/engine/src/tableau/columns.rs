@@ -32,6 +32,10 @@ impl Spans {
         self.0.push(narrow(end));
     }
 
+    pub(super) fn reserve(&mut self, spans: usize) {
+        self.0.reserve(spans);
+    }
+
     /// Lengthens the last span by one.
     #[inline]
     pub(super) fn grow(&mut self) {
@@ -66,6 +70,11 @@ impl Labels {
     pub fn push(&mut self, label: &str) {
         self.text.push_str(label);
         self.spans.push(self.text.len());
+    }
+
+    pub(super) fn reserve(&mut self, labels: usize, bytes_each: usize) {
+        self.text.reserve(labels * bytes_each);
+        self.spans.reserve(labels);
     }
 
     pub(super) fn append(&mut self, other: &Self) {
@@ -151,6 +160,12 @@ impl MarkRows {
             }
         }
         self.rows.push(self.counts.len());
+    }
+
+    pub(super) fn reserve(&mut self, rows: usize, marks_each: usize) {
+        self.rows.reserve(rows);
+        self.constraints.reserve(rows * marks_each);
+        self.counts.reserve(rows * marks_each);
     }
 
     pub(super) fn append(&mut self, other: &Self) {
