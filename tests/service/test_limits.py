@@ -3,6 +3,7 @@
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import grpc
 import httpx
@@ -96,7 +97,19 @@ def test_small_predictions_are_shed_and_the_server_recovers(server):
         calls = [predict.future(wire, metadata=[*server.authorization.items()]) for _ in range(200)]
         return {call.code() for call in calls}
 
-    until(lambda: burst() == {Code.OK, Code.UNAVAILABLE})
+    until(lambda: burst() == {Code.OK, Code.UNAVAILABLE}, 60)
+
+    def rest_burst():
+        with ExitStack() as stack:
+            clients = [stack.enter_context(connect(server)) for _ in range(200)]
+            for client in clients:
+                client.sendall(request)
+            return {client.recv(12) for client in clients}
+
+    body = json.dumps({"inputs": ["bab"] * 400})
+    request = f"POST {PREDICT} HTTP/1.1\r\nauthorization: Bearer {server.key}\r\n".encode()
+    request += f"content-length: {len(body)}\r\n\r\n{body}".encode()
+    until(lambda: rest_burst() == {b"HTTP/1.1 200", b"HTTP/1.1 503"}, 60)
     assert predicting(server, "hungarian", **server.authorization) == (200, Code.OK)
 
 

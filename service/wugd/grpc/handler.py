@@ -10,6 +10,7 @@ import grpc
 
 from wugd.errors import InvalidInput, TimedOut, Unavailable
 from wugd.grpc.codec import Codec, fields_of
+from wugd.grpc.intake import Intake
 from wugd.operations import Operation
 from wugd.operations.jobs import JobRequest
 from wugd.operations.predict import PredictRequest, predict
@@ -39,6 +40,7 @@ class Handler:
         self.operation = operation
         self._service = service
         self._codec = Codec(operation)
+        self._intake = Intake(service.settings.max_backlog)
         self._streams: set[asyncio.Timeout] = set()
 
     async def unary(self, _requests: object, call: Call) -> bytes:
@@ -145,7 +147,12 @@ class Handler:
         request = self._codec.parse(wire)
         model = await service.models.get(request.model, has_key)
         if may_refuse:
+            await self._intake.join()
             service.backlog.join()
+        words = request.inputs[:]
+        is_plain = words and len(request.ListFields()) == 2
+        if is_plain and (reply := service.predict_plainly(model, len(wire), words, encode)):
+            return reply
 
         def decode() -> PredictRequest:
             return PredictRequest.checked(fields_of(request) | {"model": model})

@@ -13,6 +13,7 @@ from wugd.operations.predict import predict
 from wugd.serving import Service
 
 _IDLE_SECONDS = 300
+_MAX_PENDING = 10_000
 
 
 class Server:
@@ -27,6 +28,9 @@ class Server:
             "grpc.so_reuseport": int(shares_port),
             "grpc.server_handshake_timeout_ms": round(1000 * settings.read_timeout),
             "grpc.max_connection_idle_ms": 1000 * _IDLE_SECONDS,
+            # Past these, calls are cancelled. wugd should refuse them first, and say why.
+            "grpc.server.max_pending_requests": _MAX_PENDING,
+            "grpc.server.max_pending_requests_hard_limit": 2 * _MAX_PENDING,
         }
         self._server = grpc.aio.server(options=list(options.items()))
         self._health = health.aio.HealthServicer()

@@ -92,7 +92,7 @@ class Endpoint:
         model = await service.models.get(scope["path_params"]["name"], has_key)
         body = await self._read(scope, receive, has_key)
         service.backlog.join()
-        if reply := service.predict_plainly(model, body):
+        if reply := service.predict_plainly(model, len(body), body, _to_json):
             return reply
         decode = partial(PredictRequest.from_json, body, model=model)
         reply = service.predict_briefly(len(body), decode, _to_json)

@@ -101,15 +101,22 @@ class Service:
     def _pool_for(self, operation: Operation[Any, Any]) -> Pool:
         return self._quick_pool if operation.quick else self._pool
 
-    def predict_plainly(self, model: Model, request: bytes) -> bytes | None:
-        """For a small JSON request of words alone, which the core reads itself; otherwise None."""
-        if len(request) > _BRIEF_BYTES:
+    def predict_plainly(
+        self, model: Model, size: int, words: bytes | list[str], encode: Encoder
+    ) -> bytes | None:
+        """The commonest request: a few words, or their JSON, and no options. Otherwise None."""
+        if size > _BRIEF_BYTES:
             return None
+        control = self._brief.control
         try:
-            predictions = model.predict_json(request, self._brief.control)
+            predictions = (
+                model.predict_json(words, control)
+                if isinstance(words, bytes)
+                else model.predict(words, (), None, None, control)
+            )
         except TooLarge:
             return None
-        return None if predictions is None else result_of(model, predictions).to_json()
+        return None if predictions is None else encode(result_of(model, predictions))
 
     def predict_briefly(
         self, size: int, decode: Callable[[], PredictRequest], encode: Encoder
