@@ -1,5 +1,6 @@
 """A server of our own on loopback, and timed runs of scenarios against it."""
 
+import logging
 import os
 import re
 import subprocess
@@ -20,6 +21,8 @@ from locust.env import Environment
 from benchmarks.load.scenarios import EXPERIMENT, Paced, Refused
 
 _WARM_SECONDS = 2
+# It warns that all users start at once, but each waits for its place in the timetable.
+logging.getLogger("locust.runners").setLevel(logging.ERROR)
 
 
 @dataclass

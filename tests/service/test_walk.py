@@ -2,8 +2,10 @@
 
 import re
 from contextlib import closing
+from itertools import filterfalse
 
 import grpc
+import httpx
 import pytest
 import wugd
 from doors import OPERATIONS
@@ -23,6 +25,7 @@ NEEDS = {
         GET /healthz, GET /readyz, Health/Check, Health/List, Health/Watch,
         GET /, GET /docs, GET /docs/oauth2-redirect, GET /openapi.json, GET /static-offline-docs/x,
         ServerReflection/ServerReflectionInfo,
+        GET /workbench/sign-in, GET /workbench/static/x, GET /workbench/static/report.css,
         POST /v1/models/x/predict, GrammarService/Predict, GrammarService/PredictStream,
         GET /v1/experiments/x/welcome, ParticipantService/ShowWelcome,
         GET /v1/experiments/x/audio/x, ParticipantService/GetRecording,
@@ -35,6 +38,8 @@ NEEDS = {
         GET /metrics, GET /v1/models, ModelService/ListModels,
         POST /v1/models/x/parse, HiddenService/Parse,
         POST /v1/models/x/sample, HiddenService/Sample,
+        POST /v1/phonotactics/score, PhonotacticsService/ScorePhonotactics,
+        POST /v1/phonotactics/sample, PhonotacticsService/SamplePhonotactics,
     """,
     "admin": """
         POST /v1/keys, GET /v1/keys, DELETE /v1/keys/x,
@@ -42,6 +47,11 @@ NEEDS = {
     """,
 }
 NAMED = {name.strip(): needs for needs, names in NEEDS.items() for name in names.split(",")[:-1]}
+REFUSALS = {
+    grpc.StatusCode.UNAUTHENTICATED: "unauthenticated",
+    grpc.StatusCode.PERMISSION_DENIED: "forbidden",
+}
+OWN_PAGE = {"sec-fetch-site": "same-origin"}
 SCOPES = ["public", "predict", "write", "admin"]
 
 
@@ -52,12 +62,26 @@ def keys(server):
     return {"public": {}} | {scope: {"authorization": f"Bearer {made[scope]}"} for scope in made}
 
 
+def routes_in(table, prefix=""):
+    for route in iter_route_contexts(table):
+        path = prefix + re.sub(r"{.*?}", "x", route.path)
+        if inner := getattr(route, "routes", None):
+            yield from routes_in(inner, path)
+        elif route.methods:
+            yield from (f"{method} {path}" for method in route.methods - {"HEAD"})
+        else:
+            # A folder of files, which takes every path below its own.
+            yield f"GET {path}/x"
+
+
+@pytest.fixture(scope="module")
 def routes():
     with closing(Service(Settings(), Log())) as service:
-        for route in iter_route_contexts(create_api(service).routes):
-            # A mounted application has no methods, and takes every path below its own.
-            path = re.sub(r"{.*?}", "x", route.path if route.methods else f"{route.path}/x")
-            yield from (f"{method} {path}" for method in (route.methods or {"GET"}) - {"HEAD"})
+        return set(routes_in(create_api(service).routes))
+
+
+def takes_a_session(route):
+    return " /workbench/" in route and route not in NAMED
 
 
 def rpcs(server):
@@ -78,20 +102,34 @@ def wrong_answers(name, ask, keys):
     return [] if answers == expected else [(name, answers)]
 
 
-def test_every_route(server, keys):
+def test_every_route(server, keys, routes):
     def ask(headers):
         method, path = name.split()
         # What is let in is then refused as malformed, and so changes nothing.
         path = path.replace("/x/predict", "/hungarian/predict")
-        reply = server.http.request(method, path, headers=headers, content=b"{")
+        reply = server.http.request(method, path, headers=headers | OWN_PAGE, content=b"{")
         return {401: "unauthenticated", 403: "forbidden"}.get(reply.status_code)
 
-    names, wrong = set(routes()), []
-    for name in sorted(names):
+    wrong = []
+    for name in sorted(filterfalse(takes_a_session, routes)):
         wrong += wrong_answers(name, ask, keys)
     assert not wrong
-    assert names >= {re.sub(r"{.*?}", "x", it.route) for it in OPERATIONS.values()}
-    assert names >= {name for name in NAMED if " " in name}
+    assert routes >= {re.sub(r"{.*?}", "x", it.route) for it in OPERATIONS.values()}
+    assert routes >= {name for name in NAMED if " " in name}
+
+
+def test_every_page_of_the_workbench(server, keys, routes):
+    def sign_in(scope):
+        key = keys[scope]["authorization"].split()[1]
+        return browser.post("/workbench/sign-in", data={"key": key}).status_code
+
+    pages = list(filter(takes_a_session, routes))
+    with httpx.Client(base_url=server.url, headers=OWN_PAGE, trust_env=False) as browser:
+        assert sign_in("predict") == 401
+        assert len(pages) > 15
+        assert [page for page in pages if browser.request(*page.split()).status_code != 401] == []
+        sign_in("write")
+        assert browser.get("/workbench/models").status_code == 200
 
 
 def test_every_rpc(server, keys):
@@ -99,8 +137,7 @@ def test_every_rpc(server, keys):
         try:
             next(server.channel.unary_stream(path)(b"\xff", metadata=list(headers.items())))
         except grpc.RpcError as error:
-            code = dict(error.trailing_metadata())["wugd-code"]
-            return None if code == "invalid_input" else code
+            return REFUSALS.get(error.code())
 
     paths, wrong = dict(rpcs(server)), []
     for name, path in paths.items():  # noqa: B007
