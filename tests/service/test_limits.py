@@ -3,10 +3,11 @@
 import json
 import socket
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import grpc
 import httpx
+import psutil
 import pytest
 from running import Server, predicting
 from samples import ENDLESS
@@ -89,28 +90,40 @@ def test_endless_headers_are_cut_off(server):
             client.sendall(b"x" * 100_000)
 
 
+@contextmanager
+def paused(server):
+    """Whatever is sent meanwhile arrives at once."""
+    process = psutil.Process(server.process.pid)
+    process.suspend()
+    try:
+        yield
+    finally:
+        process.resume()
+
+
 def test_small_predictions_are_shed_and_the_server_recovers(server):
+    words, key = ["bab"] * 100, server.authorization
+    body = json.dumps({"inputs": words})
+    head = f"POST {PREDICT} HTTP/1.1\r\nauthorization: Bearer {server.key}\r\n"
+    wire = PredictRequest(model="hungarian", inputs=words).SerializeToString()
     predict = server.channel.unary_unary("/wugd.v1.GrammarService/Predict")
-    wire = PredictRequest(model="hungarian", inputs=["hádél"] * 400).SerializeToString()
 
-    def burst():
-        calls = [predict.future(wire, metadata=[*server.authorization.items()]) for _ in range(200)]
-        return {call.code() for call in calls}
-
-    until(lambda: burst() == {Code.OK, Code.UNAVAILABLE}, 60)
-
-    def rest_burst():
+    def over_rest():
         with ExitStack() as stack:
-            clients = [stack.enter_context(connect(server)) for _ in range(200)]
-            for client in clients:
-                client.sendall(request)
+            with paused(server):
+                clients = [stack.enter_context(connect(server)) for _ in range(100)]
+                for client in clients:
+                    client.sendall(f"{head}content-length: {len(body)}\r\n\r\n{body}".encode())
             return {client.recv(12) for client in clients}
 
-    body = json.dumps({"inputs": ["bab"] * 400})
-    request = f"POST {PREDICT} HTTP/1.1\r\nauthorization: Bearer {server.key}\r\n".encode()
-    request += f"content-length: {len(body)}\r\n\r\n{body}".encode()
-    until(lambda: rest_burst() == {b"HTTP/1.1 200", b"HTTP/1.1 503"}, 60)
-    assert predicting(server, "hungarian", **server.authorization) == (200, Code.OK)
+    def over_grpc():
+        with paused(server):
+            calls = [predict.future(wire, metadata=list(key.items())) for _ in range(100)]
+        return {call.code() for call in calls}
+
+    until(lambda: over_rest() == {b"HTTP/1.1 200", b"HTTP/1.1 503"})
+    until(lambda: over_grpc() == {Code.OK, Code.UNAVAILABLE})
+    assert predicting(server, "hungarian", **key) == (200, Code.OK)
 
 
 def test_the_log_has_each_request_and_no_secret(server):

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from contextlib import suppress
 
 import grpc
 import psutil
@@ -25,8 +26,11 @@ def test_they_share_ports_and_metrics_replace_the_dead_and_stop_together(tmp_pat
         return server.http.get(path, headers=server.authorization | {"connection": "close"})
 
     def children():
-        family = psutil.Process(server.process.pid).children()
-        return {child.pid for child in family if "spawn_main" in "".join(child.cmdline())}
+        found = set()
+        for child in psutil.Process(server.process.pid).children():
+            with suppress(psutil.NoSuchProcess):
+                found |= {child.pid} if "spawn_main" in "".join(child.cmdline()) else set()
+        return found
 
     settings = {
         "WUGD_TLS_CERTIFICATE": str(tls / "certificate.pem"),
