@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import shutil
 import ssl
 import subprocess
 import sys
@@ -17,6 +18,8 @@ from wugd.cli import main
 from wugd.v1.grammar_pb2 import PredictRequest
 
 WUGD = [sys.executable, "-m", "wugd"]
+# As the Makefile finds it.
+UV = shutil.which("uv") or Path(__file__).parents[1] / ".uv/bin/uv"
 
 
 def command(*arguments, **environment):

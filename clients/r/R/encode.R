@@ -24,7 +24,8 @@ encode <- function(value, schema, schemas) {
     if (all(c("text", "decimal") %in% names(fields))) {
       return(list(text = as_csv(value), decimal = "point", name = "data frame"))
     }
-    value <- as_rows(value)
+    is_tableaux <- "candidates" %in% names(forms(array$items, schemas)[[1]]$properties)
+    value <- if (is_tableaux) as_tableaux(value) else as_rows(value)
   }
   if (!is.null(names(value)) && ("object" %in% types || is.null(types))) {
     value <- Filter(Negate(is.null), as.list(value))
@@ -44,6 +45,14 @@ as_rows <- function(frame) {
   lapply(seq_len(nrow(frame)), function(row) {
     Filter(function(cell) !isTRUE(is.na(cell)), lapply(frame, `[[`, row))
   })
+}
+
+as_tableaux <- function(frame) {
+  if (is.null(frame[["input"]]) || anyNA(frame$input)) {
+    stop(failure("invalid_input", "tableaux: each row needs an input, in a column of that name"))
+  }
+  groups <- split(frame[names(frame) != "input"], factor(frame$input, unique(frame$input)))
+  unname(Map(function(input, rows) list(input = input, candidates = rows), names(groups), groups))
 }
 
 as_text <- function(values) {

@@ -19,8 +19,8 @@ simplify <- function(value) {
   if (!is.list(value) || length(value) == 0) {
     return(value)
   }
-  if (is.null(names(value)) && all(vapply(value, is_record, NA))) {
-    return(as_frame(value))
+  if (all(vapply(value, is_record, NA))) {
+    return(`row.names<-`(as_frame(unname(value)), names(value)))
   }
   if (is_vector(value) && (is.null(names(value)) || all(vapply(value, is_number, NA)))) {
     value[lengths(value) == 0] <- NA
@@ -41,10 +41,19 @@ as_frame <- function(records) {
   rows <- unlist(candidates, recursive = FALSE)
   nested <- all(lengths(candidates) > 0) && all(vapply(rows, is_record, NA))
   fields <- setdiff(unique(unlist(lapply(records, names))), if (nested) "candidates")
-  columns <- lapply(stats::setNames(nm = fields), function(field) {
-    cells <- lapply(records, `[[`, field)
-    if (is_vector(cells)) simplify(cells) else lapply(cells, simplify)
-  })
+  columns <- do.call(c, lapply(fields, function(field) as_columns(lapply(records, `[[`, field), field)))
   if (nested) columns <- c(lapply(columns, rep, lengths(candidates)), as_frame(rows))
-  list2DF(columns)
+  list2DF(as.list(columns), if (nested) length(rows) else length(records))
+}
+
+# Flat where possible, so that write.csv takes the frame: `weights` becomes `weights.Max` and so on.
+as_columns <- function(cells, field) {
+  if (all(lengths(cells) == 0)) {
+    return(list())
+  }
+  if (all(vapply(cells, is_record, NA))) {
+    inner <- as.list(as_frame(cells))
+    return(stats::setNames(inner, paste0(field, ".", names(inner))))
+  }
+  stats::setNames(list(if (is_vector(cells)) simplify(cells) else lapply(cells, simplify)), field)
 }

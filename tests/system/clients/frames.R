@@ -33,6 +33,7 @@ for (data in list(tableaux, wugd_file(path))) {
   stopifnot(same(fit$weights, coef(model)), same(fit$standard_errors, sqrt(diag(vcov(model)))))
 }
 stopifnot(
+  same(fit$wald["B", "p"], coef(summary(model))["B", "Pr(>|z|)"]),
   same(wugd$evaluate(tableaux, weights = rev(fit$weights))$log_likelihood, fit$log_likelihood),
   same(wugd$fit(tableaux, fixed = c(B = 0))$weights, c(A = log(42 / 12), B = 0)),
   identical(wugd$fit(tableaux, sigma = c(1, 2)), wugd$fit(tableaux, sigma = c(B = 2, A = 1))),
@@ -45,6 +46,10 @@ stopifnot(identical(names(made$tableaux), c("input", "output", made$constraints)
 observed <- cbind(made$tableaux[1:2], frequency = c(1, 3), made$tableaux[-(1:2)])
 fit <- suppressWarnings(wugd$fit(observed, predictions = TRUE))
 stopifnot(same(fit$predictions$probability, c(0.25, 0.75)))
+
+own <- data.frame(input = c("tok", "tok", "bot"), output = c("toknak", "toknek", "botnak"))
+predicted <- wugd$predict("hungarian", tableaux = own)$predictions
+stopifnot(identical(predicted[1:2], own), predicted$probability[3] == 1)
 
 set.seed(1)
 before <- .Random.seed

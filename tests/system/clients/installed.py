@@ -2,10 +2,11 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
+
+from running import UV
 
 CLIENTS = Path(__file__).parents[3] / "clients"
 
@@ -45,9 +46,8 @@ class Python(Installed):
     program, driver = "main.py", "scenario.py"
 
     def install(self):
-        uv = shutil.which("uv") or CLIENTS.parent / ".uv/bin/uv"
-        self.call(uv, "venv", "--python", sys.executable)
-        self.call(uv, "pip", "install", "--python", ".venv", CLIENTS / "python")
+        self.call(UV, "venv", "--python", sys.executable)
+        self.call(UV, "pip", "install", "--python", ".venv", CLIENTS / "python")
 
     def command(self):
         return [self.folder / ".venv/bin/python", self.program]
