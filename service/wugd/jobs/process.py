@@ -8,7 +8,7 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from queue import SimpleQueue
-from time import monotonic
+from time import monotonic, sleep
 from typing import Any, NoReturn
 
 from wugd.errors import Unavailable
@@ -36,7 +36,7 @@ def work(
         threading.Timer(_LEAVE_SECONDS, os._exit, [0]).start()
 
     if attached:
-        threading.Thread(target=_follow_parent, args=[stop], daemon=True).start()
+        _follow_parent(stop)
     from wugd.jobs.worker import Worker
 
     log = Log()
@@ -50,7 +50,9 @@ def work(
     if stops.empty():
         worker.start()
         on_start()
-    stops.get()
+    # On Windows, Ctrl-C interrupts a sleep but not a wait.
+    while stops.empty():
+        sleep(_LOOK_SECONDS)
     with suppress(Unavailable):
         worker.leave()
     log.close()
@@ -60,8 +62,15 @@ def work(
 
 def _follow_parent(stop: Callable[[], None]) -> None:
     """The system closes the parent's end of the pipe, however the parent dies."""
-    os.read(sys.stdin.fileno(), 1)
-    stop()
+    # On Windows, loading NumPy's libraries hangs while a read of standard input is pending.
+    pipe = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+
+    def follow() -> None:
+        os.read(pipe, 1)
+        stop()
+
+    threading.Thread(target=follow, daemon=True).start()
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The participant's page, which is the same for every experiment, and recordings as files."""
 
+import mimetypes
 from operator import attrgetter
 from pathlib import Path
 
@@ -31,6 +32,8 @@ _RECORDING = {
 
 def add_participant_page(api: FastAPI, service: Service) -> None:
     page = (_FOLDER / "page.html").read_bytes()
+    # Windows' registry may call scripts plain text, which browsers refuse to run.
+    mimetypes.add_type("text/javascript", ".js")
     api.mount("/participant", StaticFiles(directory=_FOLDER))
 
     @api.get("/experiments/{name}", include_in_schema=False)
