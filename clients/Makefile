@@ -1,10 +1,10 @@
 # `make fetch` needs no wugd, so it can run while Rust compiles. `make` needs the project's .venv.
 BIN := ../.venv/bin
-PROTOS := $(wildcard ../proto/wugd/v1/*.proto)
 JAR := java/target/wugd-client.jar
 NODE_MODULES := typescript/node_modules/.package-lock.json
 
-.PHONY: all fetch fetch-go describe go typescript lint
+.PHONY: all fetch fetch-go go typescript lint
+.DELETE_ON_ERROR:
 
 # The jar comes last, since it holds go/retries.json.
 all: go typescript
@@ -18,17 +18,20 @@ fetch-go:
 $(NODE_MODULES): typescript/package-lock.json
 	cd typescript && npm ci --silent
 
-$(JAR): $(PROTOS) java/pom.xml go/retries.json $(shell find java/src -type f)
+$(JAR): $(wildcard ../proto/wugd/v1/*) java/pom.xml go/retries.json $(shell find java/src -type f)
 	rm -rf java/target
 	mvn --batch-mode --quiet --file java/pom.xml package
 
-describe:
-	$(BIN)/python describe.py
+# This writes go/retries.json too.
+typescript/openapi.json: describe.py $(shell find ../service/wugd -name '*.py')
+	$(BIN)/python describe.py && touch $@
 
-go: describe
+go: typescript/openapi.json
 	cd go && ../$(BIN)/buf generate
 
-typescript: describe $(NODE_MODULES)
+typescript: typescript/dist/index.js
+
+typescript/dist/index.js: typescript/openapi.json typescript/generate.js $(wildcard typescript/src/*.ts) $(NODE_MODULES)
 	cd typescript && npm run --silent build
 
 lint:

@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import httpx
+from wugd.logs import Log
 from wugd.operations import all_operations
 from wugd.rest import create_app
 from wugd.serving import Service
@@ -16,7 +17,7 @@ HERE = Path(__file__).parent
 
 async def openapi() -> object:
     with TemporaryDirectory() as home:
-        service = Service(Settings(home=Path(home), database_url=None))
+        service = Service(Settings(home=Path(home), database_url=None), Log())
         async with httpx.AsyncClient(transport=httpx.ASGITransport(create_app(service))) as http:
             return (await http.get("http://localhost/openapi.json")).raise_for_status().json()
 

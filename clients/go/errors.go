@@ -19,6 +19,7 @@ const (
 	Forbidden        Code = "forbidden"
 	RateLimited      Code = "rate_limited"
 	Unavailable      Code = "unavailable"
+	TimedOut         Code = "timed_out"
 	Cancelled        Code = "cancelled"
 	DeadlineExceeded Code = "deadline_exceeded"
 	Internal         Code = "internal"

@@ -41,6 +41,10 @@ class Cancelled(WugdError): ...
 class DeadlineExceeded(WugdError, TimeoutError): ...
 
 
+class TimedOut(WugdError, TimeoutError):
+    """The server's own limit on time, where `DeadlineExceeded` is the caller's."""
+
+
 _KINDS: dict[str, type[WugdError]] = {
     "invalid_input": InvalidInput,
     "too_large": TooLarge,
@@ -49,6 +53,7 @@ _KINDS: dict[str, type[WugdError]] = {
     "forbidden": Forbidden,
     "rate_limited": RateLimited,
     "unavailable": Unavailable,
+    "timed_out": TimedOut,
     "cancelled": Cancelled,
     "deadline_exceeded": DeadlineExceeded,
 }

@@ -6,6 +6,7 @@ export type ErrorCode =
   | "forbidden"
   | "rate_limited"
   | "unavailable"
+  | "timed_out"
   | "cancelled"
   | "deadline_exceeded"
   | "internal"

@@ -7,7 +7,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 import wugd
 from designs import new_name, rows
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from system.clients.installed import CLIENTS
 
 TYPESCRIPT = CLIENTS / "typescript"
@@ -21,12 +21,6 @@ def site(tmp_path):
         threading.Thread(target=site.serve_forever).start()
         yield f"http://127.0.0.1:{site.server_port}"
         site.shutdown()
-
-
-@pytest.fixture
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path="/usr/bin/chromium")
 
 
 def publish(folder, server, experiment):
@@ -47,12 +41,12 @@ def lose_reply(route):
 
 
 def test_each_choice_is_stored_once_despite_a_reload_and_lost_replies(
-    installed, server, site, tmp_path, browser
+    installed, server, site, tmp_path, new_page
 ):
     installed("typescript")
     name = wugd.create_experiment("hungarian", name=new_name(), origins=[site]).name
     publish(tmp_path, server, name)
-    page, chosen = browser.new_page(), []
+    page, chosen = new_page(), []
 
     def begin():
         page.goto(f"{site}/example/")
@@ -67,12 +61,11 @@ def test_each_choice_is_stored_once_despite_a_reload_and_lost_replies(
         if done == 3:
             page.unroute_all()
             begin()
-            expect(option).to_have_text(chosen[-1], timeout=30_000)
+            expect(option).to_have_text(chosen[-1])
         if done == 6:
             page.route("**/responses", lose_reply, times=1)
         option.click()
     page.get_by_text("Thank you for taking part.").wait_for()
-    page.close()
 
     stored = rows(wugd.export_experiment(name))
     assert [row["choice"] for row in stored] == chosen

@@ -4,9 +4,11 @@ import json
 import tomllib
 from contextlib import ExitStack
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
 import wugd
+from running import Server
 from system.clients.faults import Faulty
 from system.clients.installed import KINDS
 
@@ -18,7 +20,15 @@ def scenario(client):
     return tomllib.loads(text.replace("{client}", f"from-{client}"))
 
 
-def take_all(steps, client, server):
+@pytest.fixture(scope="module")
+def over_tls(home, tls):
+    """A second server on the same store."""
+    signed, key = str(tls / "certificate.pem"), str(tls / "key.pem")
+    with Server(home, "--no-worker", WUGD_TLS_CERTIFICATE=signed, WUGD_TLS_KEY=key) as server:
+        yield {"url": server.url, "address": server.grpc_address, "ca": signed}
+
+
+def take_all(steps, client, server, over_tls):
     """Each step's outcome, and how many requests were sent for it."""
     with ExitStack() as stack:
         proxies, plan = {}, []
@@ -27,10 +37,15 @@ def take_all(steps, client, server):
             if "faults" in step:
                 proxy = proxies[name] = stack.enter_context(Faulty(server, step["faults"]))
                 at = {"url": proxy.url, "address": proxy.address}
+            if "tls" in step:
+                host = {key: over_tls[key].replace("127.0.0.1", step["tls"]) for key in at}
+                at = over_tls | host
+            if "scope" in step:
+                at = at | {"key": wugd.create_key(uuid4().hex, scope=step["scope"]).key}
             plan.append({"as": "call", "key": server.key, "timeout": 120} | at | step)
         (client.folder / "steps.json").write_text(json.dumps(plan))
         driver = (HERE / "drivers" / client.driver).read_text(encoding="utf-8")
-        lines = client.run(driver, "steps.json").splitlines()
+        lines = client.run(driver, "steps.json", NODE_EXTRA_CA_CERTS=over_tls["ca"]).splitlines()
     outcomes = dict(zip(steps, map(json.loads, lines), strict=True))
     return outcomes, {name: proxy.sent for name, proxy in proxies.items()}
 
@@ -46,9 +61,9 @@ def numbers(result):
 
 
 @pytest.mark.parametrize("name", KINDS)
-def test_the_scenario(name, installed, server, doors):
+def test_the_scenario(name, installed, server, over_tls, doors):
     steps = scenario(name)
-    outcomes, sent = take_all(steps, installed(name), server)
+    outcomes, sent = take_all(steps, installed(name), server, over_tls)
     for title, step in steps.items():
         outcome = outcomes[title]
         assert outcome.get("error") == step.get("error"), (title, outcome)

@@ -19,12 +19,12 @@ import venv
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import urljoin
-from urllib.request import ProxyHandler, build_opener
+from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 TABLEAUX = "input,output,frequency,*Coda\ntaʃ,ta,3,\ntaʃ,taʃ,1,1\n"
-PAGES = ["/docs", "/", "/experiments/hungarian"]
-fetch = build_opener(ProxyHandler({})).open
+PAGES = ["/docs", "/experiments/hungarian", "/workbench/", "/workbench/models/hungarian"]
+fetch = build_opener(ProxyHandler({}), HTTPCookieProcessor()).open
 
 
 class Installed:
@@ -95,7 +95,9 @@ def check_service(installed):
     command = [installed.programs / "wugd", "serve", "--port", "0", "--grpc-port", "0"]
     with subprocess.Popen(command, **installed.options) as server:
         try:
-            url = next(line.split()[1] for line in server.stdout if line.startswith("REST"))
+            sign_in = next(line.split()[1] for line in server.stdout if line.startswith("Web"))
+            fetch(sign_in, timeout=120).close()
+            url = sign_in.partition("/workbench")[0]
             check_pages(url)
             request = json.dumps({"inputs": ["hádél"]}).encode()
             assert json.load(fetch(f"{url}/v1/models/hungarian/predict", request))["predictions"]

@@ -4,6 +4,8 @@ import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
 import io.grpc.InsecureChannelCredentials;
 import io.grpc.StatusException;
+import io.grpc.TlsChannelCredentials;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,14 +18,18 @@ import wugd.v1.*;
 /** Takes the steps in a file, and prints a line of JSON for each. */
 public class Scenario {
   static class Step {
-    String address, key, as, operation;
+    String address, key, as, operation, ca;
     JsonObject request;
     double timeout;
   }
 
   static Message take(Step step) throws Exception {
     var timeout = Duration.ofMillis(Math.round(1000 * step.timeout));
-    try (var client = new Client(step.address, InsecureChannelCredentials.create(), step.key, timeout)) {
+    var credentials =
+        step.ca == null
+            ? InsecureChannelCredentials.create()
+            : TlsChannelCredentials.newBuilder().trustManager(new File(step.ca)).build();
+    try (var client = new Client(step.address, credentials, step.key, timeout)) {
       if (step.operation.equals("fit")) {
         var request = FitRequest.newBuilder();
         JsonFormat.parser().merge(step.request.toString(), request);

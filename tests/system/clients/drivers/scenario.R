@@ -2,7 +2,7 @@
 library(wugd)
 
 take <- function(step) {
-  wugd <- wugd_connect(step$url, step$key)
+  wugd <- wugd_connect(step$url, step$key, ca_file = step[["ca"]])
   if (step$as == "job") {
     return(wugd$wait(wugd$submit_job(step$operation, step$request), step$timeout))
   }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"time"
 
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -17,18 +18,20 @@ import (
 )
 
 type step struct {
-	Address, Key, As, Operation string
-	Request                     json.RawMessage
-	Timeout                     float64
+	Address, Key, As, Operation, CA string
+	Request                         json.RawMessage
+	Timeout                         float64
 }
 
 func take(s step) (proto.Message, error) {
 	ctx := context.Background()
-	conn := must(wugd.Connect(s.Address, wugd.Options{
-		Key:         s.Key,
-		Timeout:     time.Duration(s.Timeout * float64(time.Second)),
-		Credentials: insecure.NewCredentials(),
-	}))
+	options := wugd.Options{Key: s.Key, Timeout: time.Duration(s.Timeout * float64(time.Second))}
+	if s.CA != "" {
+		options.Credentials = must(credentials.NewClientTLSFromFile(s.CA, ""))
+	} else {
+		options.Credentials = insecure.NewCredentials()
+	}
+	conn := must(wugd.Connect(s.Address, options))
 	defer conn.Close()
 	grammars := wugdv1.NewGrammarServiceClient(conn)
 	if s.Operation == "fit" {

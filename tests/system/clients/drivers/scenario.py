@@ -1,6 +1,7 @@
 """Takes the steps in a file, and prints a line of JSON for each."""
 
 import json
+import ssl
 import sys
 from pathlib import Path
 
@@ -9,7 +10,8 @@ from wugd_client import Client, WugdError
 
 def take(step):
     request, timeout = step["request"], step["timeout"]
-    with Client(step["url"], step["key"]) as wugd:
+    tls = ssl.create_default_context(cafile=step["ca"]) if "ca" in step else None
+    with Client(step["url"], step["key"], tls=tls) as wugd:
         if step["as"] == "job":
             job = wugd.submit_job(operation=step["operation"], request=request)
             return wugd.wait(job["job"], timeout)

@@ -15,6 +15,7 @@ public final class WugdException extends RuntimeException {
     FORBIDDEN,
     RATE_LIMITED,
     UNAVAILABLE,
+    TIMED_OUT,
     CANCELLED,
     DEADLINE_EXCEEDED,
     INTERNAL;

@@ -1,7 +1,8 @@
-"""Real Chromium, from the system, which talks only to the tests' own server."""
+"""Real Chromium, from the system, which talks only to the tests' own server; and a certificate."""
 
 import os
 import shutil
+import subprocess
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -46,3 +47,13 @@ def new_page(browser):
     for context in contexts:
         context.close()
     assert not failures
+
+
+@pytest.fixture(scope="session")
+def tls(tmp_path_factory):
+    """A folder with a certificate.pem for 127.0.0.1, and its key.pem."""
+    folder = tmp_path_factory.mktemp("tls")
+    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=wugd"
+    request += " -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem"
+    subprocess.run(["openssl", *request.split()], cwd=folder, check=True, capture_output=True)
+    return folder
