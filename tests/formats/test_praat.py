@@ -127,3 +127,17 @@ def test_marks_that_praat_would_misread_are_refused(tmp_path):
     wugd.convert(wugd.tableaux_from_arrays([[32_767, -1]]), tmp_path / "g.OTGrammar")
     grammar = parselmouth.read(str(tmp_path / "g.OTGrammar"))
     assert [call(grammar, "Get number of violations", 1, 1, k) for k in (1, 2)] == [32_767, -1]
+
+
+def test_fixed_rankings_bind_learners_and_survive_conversion():
+    pairs = Source("tat,tat,1\na,a,1")
+    text = GRAMMAR.replace('"a" 3', '"a" 2').replace('   candidate [3]: "a" 0 12\n', "")
+    source = Source(text, distribution=pairs)
+    assert [wugd.typology(source, a_priori=given).count for given in (None, [])] == [1, 2]
+    assert [wugd.rank(source, a_priori=given).consistent for given in (None, [])] == [False, True]
+    values = wugd.learn(source, trials=100).weights
+    assert values['No "Coda"'] > values["Max"]
+
+    written = Source(wugd.convert(source, to="praat").text)
+    assert wugd.read_rankings(written) == [('No "Coda"', "Max")]
+    assert "fixed rankings" in wugd.convert(source, to="csv").warnings[0]

@@ -52,6 +52,8 @@ def convert(request: ConvertRequest, context: Context) -> ConvertResult:
     result = ConvertResult(
         notes=request.notes, warnings=writing.losses(reading.tableaux, request.to)
     )
+    if reading.fixed_rankings and not request.to.startswith("praat"):
+        result.warnings.append("Only an OTGrammar has a place for the fixed rankings.")
     if request.to == "xlsx":
         result.content = written
     else:
@@ -75,4 +77,5 @@ def _scoring(
     if weights is None and framework in ("maxent", "hg"):
         raise InvalidInput(f"weights: {framework} needs one for each constraint")
     framework = framework or ("ot" if weights is None else "maxent")
-    return writing.Scoring(weights, framework, request.temperature or temperature, request.digits)
+    temperature = request.temperature or temperature
+    return writing.Scoring(weights, framework, temperature, request.digits, reading.fixed_rankings)

@@ -10,6 +10,7 @@ from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import Reading, Source, WordList
 from wugd.formats.constraints import Spread
+from wugd.frameworks import Dominance
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import ConstraintValues, Message, Names, PerConstraint, Tableau, sent_as
 from wugd.models import Model
@@ -134,6 +135,8 @@ class WithData(WithGrammar, Noting):
     own_candidates: bool = False
     """Take a word list's outputs as the only candidates, in place of generated ones."""
 
+    _fixed: list[tuple[str, str]] = PrivateAttr([])
+
     @property
     def data_name(self) -> str:
         return "data" if isinstance(self.data, Tableaux) else self.data.name
@@ -147,6 +150,13 @@ class WithData(WithGrammar, Noting):
     def load(self, context: Context) -> tuple[Tableaux, Grammar | None]:
         reading, grammar = self.read(context)
         return reading.tableaux, grammar
+
+    def rankings(self, given: list[Dominance] | None) -> list[Dominance] | None:
+        """Once the data are read: the a priori rankings, by default those of their Praat file."""
+        if given is not None or not self._fixed:
+            return given
+        self._notes.append(f"Kept to the file's fixed rankings ({len(self._fixed)}).")
+        return [Dominance(higher=higher, lower=lower) for higher, lower in self._fixed]
 
     def corpus(self, context: Context) -> Corpus | None:
         """The data, if they are a word list for a grammar."""
@@ -167,6 +177,7 @@ class WithData(WithGrammar, Noting):
             reading = formats.read(source, context.control, unmarked=unmarked)
             place = f"Read cells {reading.range} of the sheet '{reading.sheet}'."
             self._notes = [*[place] * bool(reading.sheet), *reading.notes]
+            self._fixed = reading.fixed_rankings
             return reading, None
         tableaux = self._tableaux(grammar)
         return Reading(tableaux, "word list" if grammar else None), grammar

@@ -57,6 +57,8 @@ class CrossValidateRequest(Resampling, Trainer):
         self._check()
         self.heed(self.load_grammar(context))
         tableaux, pool, participants = self.pool(self.unit, context)
+        if self.family != "fit":
+            self.a_priori = self.rankings(self.a_priori)
         if pool.units < (self.folds or 2):
             raise InvalidInput(
                 f"{self.data_name}: {self.folds or 2} folds need as many {self.unit}s, "

@@ -174,6 +174,7 @@ def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[Lear
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
     tableaux, grammar = request.load(context)
     request.heed(grammar)
+    request.a_priori = request.rankings(request.a_priori)
     names = Names.of(tableaux)
     framework, setup = request.evaluation, request.setup(names, request.order)
     schedule = request.schedule(request.runs, request.first_run, request.checkpoints)

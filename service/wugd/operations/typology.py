@@ -73,7 +73,7 @@ def typology(
     """Find every language that some ranking, or some positive weights, can give."""
     tableaux, _ = request.load(context)
     names = Names.of(tableaux)
-    a_priori = positions(request.a_priori, names, "a_priori")
+    a_priori = positions(request.rankings(request.a_priori), names, "a_priori")
     settings = request.framework == "hg", a_priori, request.merge_ties, request.max_languages
     with at(request.data_name):
         found = Typology(tableaux, *settings, context.control)

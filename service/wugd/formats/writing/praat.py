@@ -31,7 +31,10 @@ def write_grammar(tableaux: Tableaux, scoring: Scoring) -> bytes:
         weight = scoring.weights[number - 1] if scoring.weights else _UNRANKED
         value = exact(weight / scoring.temperature)
         lines.append(f"constraint [{number}]: {_quoted(name)} {value} {value} 1")
-    lines += ["", "0 fixed rankings", "", f"{len(tableaux)} tableaus"]
+    numbers = {name: number for number, name in enumerate(names, 1)}
+    lines += ["", f"{len(scoring.fixed_rankings)} fixed rankings"]
+    lines += (f"   {numbers[higher]} {numbers[lower]}" for higher, lower in scoring.fixed_rankings)
+    lines += ["", f"{len(tableaux)} tableaus"]
     counts = _Counts()
     for number, (label, rows) in enumerate(candidates(tableaux), 1):
         if len({row.output for row in rows}) < len({row.parses for row in rows}):

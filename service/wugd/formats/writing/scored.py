@@ -21,6 +21,8 @@ class Scoring:
     temperature: float = 1.0
     digits: int | None = None
     """Decimals in typeset numbers; by default, all."""
+    fixed_rankings: Sequence[tuple[str, str]] = ()
+    """(higher, lower) pairs, for Praat."""
 
 
 class Candidate(NamedTuple):
