@@ -162,3 +162,16 @@ def test_wugs_can_resemble_a_phonotactic_model():
     ).batches
     assert all(re.fullmatch("p[ai]([pt][ai])*", it.word) for it in batch.words)
     assert len({it.word for it in batch.words} - {*real}) == 8
+
+
+@pytest.mark.parametrize(
+    ("key", "text"),
+    [("lexicon", "stem,nak,nek\nbab,1,0\nbát,1,0\ntab,1,0\n"), ("ngrams", "# b,1\nb a,1\na #,1\n")],
+)
+def test_a_design_names_files_beside_it(tmp_path, key, text):
+    (tmp_path / "words.csv").write_text(text, encoding="utf-8")
+    cells = 'order = 2\ncells = [{ name = "any" }]'
+    (tmp_path / "bare.toml").write_text(cells)
+    (tmp_path / "naming.toml").write_text(f'{key} = "words.csv"\n{cells}')
+    given = wugd.wugs("hungarian", tmp_path / "bare.toml", **{key: tmp_path / "words.csv"})
+    assert wugd.wugs("hungarian", tmp_path / "naming.toml") == given

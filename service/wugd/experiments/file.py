@@ -135,15 +135,9 @@ class Check(Item):
     answer: Label
 
 
-class Words(WugDesign):
-    """Items that are generated. `lexicon` and `ngrams` may name files."""
+class DesignFile(WugDesign):
+    """A design as it is written, where `lexicon` and `ngrams` may name files."""
 
-    fresh: bool = True
-    """Whether each participant gets a batch of their own. An adaptive experiment has one pool."""
-    batches: int | None = Field(None, ge=1, le=1000)
-    """How many make up the list that all share: by default 1, or 100 for an adaptive pool."""
-    seed: Seed = 0
-    """For that list."""
     files: dict[Literal["lexicon", "ngrams"], Label] = {}
 
     @model_validator(mode="before")
@@ -153,6 +147,17 @@ class Words(WugDesign):
             return given
         files = {k: given[k] for k in ("lexicon", "ngrams") if isinstance(given.get(k), str)}
         return {k: value for k, value in given.items() if k not in files} | {"files": files}
+
+
+class Words(DesignFile):
+    """Items that are generated."""
+
+    fresh: bool = True
+    """Whether each participant gets a batch of their own. An adaptive experiment has one pool."""
+    batches: int | None = Field(None, ge=1, le=1000)
+    """How many make up the list that all share: by default 1, or 100 for an adaptive pool."""
+    seed: Seed = 0
+    """For that list."""
 
 
 class Adaptive(Message):

@@ -145,7 +145,8 @@ def open_items(items: Any) -> list[str]:
 
 def open_design(design: Any) -> "WugDesign":
     """From a TOML file, a bundled name or a mapping."""
-    from wugd.experiments.words import BUNDLED, WugDesign
+    from wugd.experiments.file import DesignFile
+    from wugd.experiments.words import BUNDLED, WugDesign, read_ngrams
 
     if not isinstance(design, str | PathLike):
         with at("design"):
@@ -154,7 +155,12 @@ def open_design(design: Any) -> "WugDesign":
         return WugDesign.checked({"bundled": design})
     text = Source.open(design).text()
     with at(fspath(design)):
-        return WugDesign.from_toml(text)
+        written = DesignFile.from_toml(text)
+        fields = written.model_dump(exclude={"files"}, exclude_unset=True)
+        for key, name in written.files.items():
+            source = Source.open(Path(design).parent / name)
+            fields[key] = open_items(source) if key == "lexicon" else read_ngrams(source)
+        return WugDesign.checked(fields)
 
 
 def _items(given: Any) -> Iterable[Any]:
