@@ -111,6 +111,31 @@ def test_nothing_personal_is_taken_unasked(tmp_path):
     assert wugd.show_experiment(name).experiment.arrivals == 0
 
 
+def test_an_export_is_fitted_as_its_experiment_is(tmp_path):
+    """Its column `probability` holds the model's predictions, which are no frequencies."""
+    check = 'checks = [{ input = "Choose B", options = ["A", "B"], answer = "B" }]\n'
+    name = create(tmp_path, HEAD + check + items(["hádél"]))
+    for suffix, letter in [("nak", "B"), ("nek", "B"), ("nek", "B"), ("nak", "A")]:
+        own = join(name)
+        for trial in own.trials:
+            choice = f"hádél{suffix}" if trial.input == "hádél" else letter
+            wugd.respond(own.participant, trial.trial, choice)
+
+    export = wugd.Source(wugd.export_experiment(name))
+    fit = wugd.fit(export, grammar="hungarian", sigma=1, predictions=True)
+    assert [c.frequency for c in fit.predictions[0].candidates] == [1, 2]
+    assert fit.weights == pytest.approx(wugd.fit_responses(name, sigma=1).weights)
+    assert "Left out 1 row without passed_checks=TRUE." in fit.notes
+
+
+def test_a_response_time_is_no_frequency():
+    trials = wugd.Source("Subject,Stem,Choice,RT\n1,híd,hídnak,812\n2,híd,,\n3,híd,hídnek,640\n")
+    words = wugd.read_words(trials)
+    assert (words.outputs, words.frequencies) == (["hídnak", "hídnek"], [1, 1])
+    counted = wugd.Source("Subject,Stem,Choice,Count\n1,híd,hídnak,3\n1,híd,hídnek,2\n")
+    assert wugd.read_words(counted).frequencies == [3, 2]
+
+
 def test_a_fit_says_whom_and_what_it_leaves_out(tmp_path):
     design = 'task = "typed"\nchecks = [{ input = "Type cat", answer = "cat" }]\n' + items(["híd"])
     name = create(tmp_path, HEAD + design)

@@ -10,8 +10,15 @@ from typing import Literal
 from wugd.errors import InvalidInput
 from wugd.formats.headings import Role, find_roles, fold
 from wugd.formats.source import Source
-from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
-from wugd.formats.words import MISSING, ends_in_totals
+from wugd.formats.table import (
+    MISSING,
+    Row,
+    Table,
+    Unrecognised,
+    ends_in_totals,
+    is_number,
+    read_table,
+)
 from wugd.messages import listing
 
 _USUAL = {
@@ -82,6 +89,18 @@ def read_choices(
     """A row for each trial, or with a count. The options are as for `read_ratings`."""
     named = {"item": item, "choice": choice, "count": None, "group": group}
     return read_table(source, lambda table: _read(table, named, "choice", where))
+
+
+def trials_in(table: Table) -> Responses | None:
+    """Its choices, if each row is one trial, with no count. No other number is a frequency."""
+    for row in table.head:
+        folded = list(map(fold, row.cells))
+        if _TRIALS.isdisjoint(folded) or not set(folded).isdisjoint(_USUAL["count"]):
+            continue
+        has_choices = any(_is_choice(word, table.below(row), k) for k, word in enumerate(folded))
+        if has_choices and Role.OUTPUT not in find_roles(row.cells).values():
+            return _read(table, {"item": None, "choice": None}, "choice")
+    return None
 
 
 def read_groups(source: Source, group: str) -> dict[str, str]:

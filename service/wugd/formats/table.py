@@ -1,5 +1,6 @@
 """Finding the table in a file, with its first rows at hand for recognising the layout."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
@@ -9,10 +10,12 @@ from typing import NamedTuple, Self, TypeVar
 from wugd import _core
 from wugd.errors import InvalidInput, at
 from wugd.formats.dialects import refuse_other_dialects
-from wugd.formats.headings import Role
+from wugd.formats.headings import Role, fold
 from wugd.formats.source import Source
 
 HEAD_ROWS = 50
+# These stand for a missing number, and are no titles.
+MISSING = ("na", "n/a", "nan", "inf", "null", "none")
 _SAMPLE_BYTES = 1 << 16
 _DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}
 # Excel's hint of the separator, a code fence, or a comment. "# a b #" is a form with its edges.
@@ -88,6 +91,12 @@ class Table:
 
 def is_number(cell: str) -> bool:
     return _core.cell_number(cell) is not None
+
+
+def ends_in_totals(inputs: list[str], counts: list[list[float]]) -> bool:
+    return fold(inputs[-1]).rstrip("s") in ("total", "sum") and all(
+        math.isclose(sum(column[:-1]), column[-1]) for column in counts
+    )
 
 
 def read_table(source: Source, reader: Callable[[Table], T]) -> T:

@@ -1,6 +1,5 @@
 """Word lists: inputs for a grammar, with or without what was observed for them."""
 
-import math
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -10,13 +9,12 @@ from typing import Any
 from wugd.errors import InvalidInput
 from wugd.formats.headings import Role, find_roles, fold
 from wugd.formats.layout import Layout, find_layout
+from wugd.formats.responses import trials_in
 from wugd.formats.source import Source
-from wugd.formats.table import Row, Table, is_number, read_table
+from wugd.formats.table import MISSING, Row, Table, ends_in_totals, is_number, read_table
 
 # These head a column of inputs, but could as well be the first word of a list.
 _WORDS = ("in", "base")
-# These stand for a missing number, and are no titles.
-MISSING = ("na", "n/a", "nan", "inf", "null", "none")
 
 
 @dataclass
@@ -33,6 +31,7 @@ class WordList:
     frequencies: list[float] | None = None
     counts: dict[str, list[float]] | None = None
     """By allomorph, as the grammar spells it."""
+    notes: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -96,6 +95,9 @@ def read_words(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> Word
         )
 
     def read(table: Table) -> WordList:
+        if trials := trials_in(table):
+            once, rows = [1.0] * len(trials.lines), (trials.lines, trials.items, trials.outputs)
+            return WordList(source.name, *rows, once, notes=trials.notes)
         words = _read_wide(source.name, table, allomorphs) or _read_long(
             source.name, table, bool(allomorphs)
         )
@@ -164,12 +166,6 @@ def _column_of(allomorph: str, header: Row, rivals: Sequence[str]) -> int | None
     if len(columns) > 1:
         raise InvalidInput(f"line {header.line}: two columns are headed '{allomorph}'")
     return columns[0] if columns else None
-
-
-def ends_in_totals(inputs: list[str], counts: list[list[float]]) -> bool:
-    return fold(inputs[-1]).rstrip("s") in ("total", "sum") and all(
-        math.isclose(sum(column[:-1]), column[-1]) for column in counts
-    )
 
 
 def _drop_last(*columns: list[Any]) -> None:

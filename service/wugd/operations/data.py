@@ -164,6 +164,7 @@ class WithData(WithGrammar, Noting):
             return None
         if source := self.source():
             words = formats.read_words(source, grammar.allomorphs)
+            self._notes = words.notes
             return Corpus(grammar, words, self.own_candidates)
         assert isinstance(self.data, Data)
         own = self.own_candidates or bool(self.data.tableaux)
