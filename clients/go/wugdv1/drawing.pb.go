@@ -178,8 +178,10 @@ type ReportRequest struct {
 	// The one that gave the result, such as fit or study.
 	Operation string `protobuf:"bytes,1,opt,name=operation,proto3" json:"operation,omitempty"`
 	// As it came. A job that has succeeded shows both of these fields.
-	Result        *anypb.Any `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
-	Title         *string    `protobuf:"bytes,3,opt,name=title,proto3,oneof" json:"title,omitempty"`
+	Result *anypb.Any `protobuf:"bytes,2,opt,name=result,proto3" json:"result,omitempty"`
+	Title  *string    `protobuf:"bytes,3,opt,name=title,proto3,oneof" json:"title,omitempty"`
+	// Give only what stands under the title, without styles, to set into a page of your own.
+	Fragment      bool `protobuf:"varint,4,opt,name=fragment,proto3" json:"fragment,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -233,6 +235,13 @@ func (x *ReportRequest) GetTitle() string {
 		return *x.Title
 	}
 	return ""
+}
+
+func (x *ReportRequest) GetFragment() bool {
+	if x != nil {
+		return x.Fragment
+	}
+	return false
 }
 
 type ReportResult struct {
@@ -312,11 +321,12 @@ const file_wugd_v1_drawing_proto_rawDesc = "" +
 	"\bwarnings\x18\x03 \x03(\tR\bwarningsB\a\n" +
 	"\x05_textB\n" +
 	"\n" +
-	"\b_content\"\x80\x01\n" +
+	"\b_content\"\x9c\x01\n" +
 	"\rReportRequest\x12\x1c\n" +
 	"\toperation\x18\x01 \x01(\tR\toperation\x12,\n" +
 	"\x06result\x18\x02 \x01(\v2\x14.google.protobuf.AnyR\x06result\x12\x19\n" +
-	"\x05title\x18\x03 \x01(\tH\x00R\x05title\x88\x01\x01B\b\n" +
+	"\x05title\x18\x03 \x01(\tH\x00R\x05title\x88\x01\x01\x12\x1a\n" +
+	"\bfragment\x18\x04 \x01(\bR\bfragmentB\b\n" +
 	"\x06_title\"P\n" +
 	"\fReportResult\x12\x12\n" +
 	"\x04html\x18\x01 \x01(\tR\x04html\x12,\n" +

@@ -340,9 +340,11 @@ type ShowModelResult struct {
 	Temperature     float64                `protobuf:"fixed64,8,opt,name=temperature,proto3" json:"temperature,omitempty"`
 	Training        *Training              `protobuf:"bytes,9,opt,name=training,proto3" json:"training,omitempty"`
 	// All that are saved under its name.
-	Versions      []int32 `protobuf:"varint,10,rep,packed,name=versions,proto3" json:"versions,omitempty"`
-	Framework     string  `protobuf:"bytes,11,opt,name=framework,proto3" json:"framework,omitempty"`
-	Noise         float64 `protobuf:"fixed64,12,opt,name=noise,proto3" json:"noise,omitempty"`
+	Versions  []int32 `protobuf:"varint,10,rep,packed,name=versions,proto3" json:"versions,omitempty"`
+	Framework string  `protobuf:"bytes,11,opt,name=framework,proto3" json:"framework,omitempty"`
+	Noise     float64 `protobuf:"fixed64,12,opt,name=noise,proto3" json:"noise,omitempty"`
+	// Without a grammar, the first 1,000 of the inputs that it predicts.
+	Inputs        []string `protobuf:"bytes,13,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -459,6 +461,13 @@ func (x *ShowModelResult) GetNoise() float64 {
 		return x.Noise
 	}
 	return 0
+}
+
+func (x *ShowModelResult) GetInputs() []string {
+	if x != nil {
+		return x.Inputs
+	}
+	return nil
 }
 
 type ExportModelResult struct {
@@ -697,7 +706,7 @@ const file_wugd_v1_models_proto_rawDesc = "" +
 	"\x10ListModelsResult\x12-\n" +
 	"\x06models\x18\x01 \x03(\v2\x15.wugd.v1.ModelSummaryR\x06models\"$\n" +
 	"\fModelRequest\x12\x14\n" +
-	"\x05model\x18\x01 \x01(\tR\x05model\"\xfd\x03\n" +
+	"\x05model\x18\x01 \x01(\tR\x05model\"\x95\x04\n" +
 	"\x0fShowModelResult\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1d\n" +
 	"\aversion\x18\x02 \x01(\x05H\x00R\aversion\x88\x01\x01\x12\x1d\n" +
@@ -712,7 +721,8 @@ const file_wugd_v1_models_proto_rawDesc = "" +
 	"\bversions\x18\n" +
 	" \x03(\x05R\bversions\x12\x1c\n" +
 	"\tframework\x18\v \x01(\tR\tframework\x12\x14\n" +
-	"\x05noise\x18\f \x01(\x01R\x05noise\x1a:\n" +
+	"\x05noise\x18\f \x01(\x01R\x05noise\x12\x16\n" +
+	"\x06inputs\x18\r \x03(\tR\x06inputs\x1a:\n" +
 	"\fWeightsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\n" +
