@@ -14,6 +14,7 @@ import sys
 from collections.abc import Sequence
 from math import inf
 from statistics import median
+from time import sleep
 
 from benchmarks.load import scenarios
 from benchmarks.load.driver import Run, Server, run, serving
@@ -28,6 +29,7 @@ OVERLOADED = {RestBatch: 1000, GrpcBatch: 1000, Participant: 2000, Fit: 200}
 USERS = 16
 SOAK_SHARE = 0.7
 MOST_GROWTH = 1.05
+DRAIN_SECONDS = 3
 
 
 def percentile(milliseconds: Sequence[float], share: float) -> str:
@@ -53,6 +55,7 @@ def overload(server: Server, scenario: type[Paced], capacity: float, seconds: fl
     name = scenario.__doc__
     excess = run(server, {scenario: 2 * capacity}, OVERLOADED[scenario], seconds)
     faults = faults_of(f"{name}, overloaded", show(name, "200%", excess), is_overload=True)
+    sleep(DRAIN_SECONDS)
     after = run(server, {scenario: SOAK_SHARE * capacity}, USERS, seconds)
     return faults + faults_of(f"{name}, recovering", show(name, "then 70%", after))
 
