@@ -1,8 +1,11 @@
 """The routes: every operation, health, metrics and the API's documents."""
 
 import asyncio
+import json
 import re
+from functools import cache
 from http import HTTPStatus
+from threading import Lock
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
@@ -52,6 +55,7 @@ def create_api(service: Service) -> FastAPI:
     add_events(api, service)
     add_participant_page(api, service)
     _add_upkeep(api, service)
+    _add_document(api)
     api.mount(ROOT, create_workbench(service, STATUSES))
     return api
 
@@ -68,6 +72,17 @@ def _with_shortcut(api: ASGIApp, predictions: Endpoint) -> ASGIApp:
             await api(scope, receive, send)
 
     return app
+
+
+def _add_document(api: FastAPI) -> None:
+    """Before FastAPI's own route, which would hold the loop for the second that this takes."""
+    written, one_at_a_time = cache(lambda: json.dumps(api.openapi())), Lock()
+
+    def document(_: Request) -> Response:
+        with one_at_a_time:
+            return Response(written(), media_type=_JSON)
+
+    api.router.routes.insert(0, Route("/openapi.json", document))
 
 
 def _add_upkeep(api: FastAPI, service: Service) -> None:

@@ -61,7 +61,9 @@ def test_they_share_ports_and_metrics_replace_the_dead_and_stop_together(tmp_pat
         last = children()
     assert server.process.returncode == 0
     assert not any(map(psutil.pid_exists, last))
-    lines = map(json.loads, (tmp_path / "log").read_text().splitlines())
+    # gRPC's core reports the failed handshake itself, as plain text.
+    text = (tmp_path / "log").read_text()
+    lines = [json.loads(line) for line in text.splitlines() if line.startswith("{")]
     assert [line["message"] for line in lines if "message" in line] == [
         "a server process ended with status -9",
         "draining",

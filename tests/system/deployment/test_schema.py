@@ -31,6 +31,8 @@ def test_no_server_error_and_no_departure_from_the_schema(server, tmp_path, scop
         "request-timeout": 120,
         "max-redirects": 0,
     }
+    # The first request builds it, which on a busy machine takes longer than schemathesis waits.
+    server.http.get("/openapi.json").raise_for_status()
     program = Path(sys.executable).with_name("schemathesis")
     arguments = [f"--{name}={value}" for name, value in options.items()]
     subprocess.run(
