@@ -7,6 +7,7 @@ import sys
 NAMES = [
     "fitting",
     "resampling",
+    "kernel",
     "reading",
     "counting",
     "serving",

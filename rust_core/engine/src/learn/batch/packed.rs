@@ -32,6 +32,16 @@ enum Chunks {
     Floats(Vec<Chunk<f64>>),
 }
 
+impl Chunks {
+    fn size(&self) -> (usize, usize) {
+        let add = |sum: (usize, usize), size: (usize, usize)| (sum.0 + size.0, sum.1 + size.1);
+        match self {
+            Self::Bytes(chunks) => chunks.iter().map(Chunk::size).fold((0, 0), add),
+            Self::Floats(chunks) => chunks.iter().map(Chunk::size).fold((0, 0), add),
+        }
+    }
+}
+
 /// What the data say of one constraint, relative to each tableau's reference candidate.
 #[derive(Clone, Copy, Debug)]
 pub struct Column {
@@ -115,10 +125,7 @@ impl Packed {
         let mut columns: Vec<_> = whole.as_chunks().0.iter().map(column).collect();
         lattices.survey(&mut columns, control)?;
         let observed = frequencies.iter().copied().filter(|&frequency| frequency > 0.0);
-        let (rows, strips) = match &chunks {
-            Chunks::Bytes(chunks) => size(chunks),
-            Chunks::Floats(chunks) => size(chunks),
-        };
+        let (rows, strips) = chunks.size();
         // This is the number of marks where all are 1, and near it otherwise.
         let count = |sums: &[f64; SURVEYED]| sums[1] * (sums[1] / sums[2].max(f64::MIN_POSITIVE));
         let marks: f64 = whole.as_chunks().0.iter().map(count).sum();
@@ -135,6 +142,11 @@ impl Packed {
             lattices,
             contests,
         })
+    }
+
+    /// Rows and strips: the work of one pass.
+    pub fn size(&self) -> (usize, usize) {
+        self.chunks.size()
     }
 
     /// −log likelihood and its gradient.
@@ -242,11 +254,6 @@ impl Quantity {
         })?;
         Ok(add_up(pieces))
     }
-}
-
-/// Rows and strips.
-fn size<M: Mark>(chunks: &[Chunk<M>]) -> (usize, usize) {
-    chunks.iter().map(Chunk::size).fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1))
 }
 
 pub(super) fn add_up(pieces: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
