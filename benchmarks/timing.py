@@ -24,14 +24,14 @@ class Stopwatch:
         self._start = perf_counter()
 
     def __exit__(self, *_: object) -> None:
-        self._seconds = perf_counter() - self._start
+        self.seconds = perf_counter() - self._start
 
     def best(self, work: Callable[[Any], object], given: object) -> float:
-        """The shortest of two to five runs, each on a copy of `given`."""
+        """The shortest of up to five runs in 0.3 s, each on a copy of `given`."""
         seconds: list[float] = []
-        while len(seconds) < 2 or (len(seconds) < 5 and sum(seconds) < 0.3):
+        while len(seconds) < 5 and sum(seconds) < 0.3:
             work(deepcopy(given))
-            seconds.append(self._seconds)
+            seconds.append(self.seconds)
         return min(seconds)
 
 

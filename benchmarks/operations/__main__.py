@@ -5,14 +5,16 @@ import os
 import pickle
 import subprocess
 import sys
+from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
-from doors import DOORS, OPERATIONS, Door
+from doors import DOORS, OPERATIONS, Command, Door
 from running import WUGD, Server, command
 
 from benchmarks.operations import inputs
 from benchmarks.operations.cases import CASES, Case
+from benchmarks.operations.upkeep import time_upkeep
 from benchmarks.timing import Stopwatch, best_seconds, duration, print_header, print_row
 
 
@@ -29,6 +31,8 @@ def time_case(case: Case, doors: list[Door], home: Path) -> None:
         def ask(request: dict[str, object], door: Door = door) -> None:
             door.send(OPERATIONS[case.operation], request)
 
+        if not isinstance(door, Command):
+            ask(deepcopy(small))
         times.append((stopwatch.best(ask, small), stopwatch.best(ask, large)))
     print_row(
         [
@@ -62,11 +66,9 @@ def time_start_up(home: Path) -> None:
 def main() -> None:
     with TemporaryDirectory() as folder, Server(Path(folder), WUGD_RATE_LIMIT="off") as server:
         home, os.environ["WUGD_HOME"] = Path(folder), folder
-        doors = [
-            DOORS[name](server, Path(mkdtemp(dir=home))) for name in ("command", "rest", "grpc")
-        ]
+        library, *doors = (door(server, Path(mkdtemp(dir=home))) for door in DOORS.values())
         doors[0].run = command
-        doors[1].call("save_model", model="turkish-harmony", text=inputs.TURKISH)
+        library.call("save_model", model="turkish-harmony", text=inputs.TURKISH)
         print_header(
             *("Operation", "Large input", "Library", "Command", "REST", "gRPC"),
             *("Peak memory", "Growth", "Outside the core"),
@@ -74,9 +76,13 @@ def main() -> None:
         for case in CASES:
             if case.operation in (sys.argv[1:] or OPERATIONS):
                 time_case(case, doors, home)
+        if sys.argv[1:]:
+            return
+        print()
+        upkeep = time_upkeep([library, *doors])
         print()
         time_start_up(home)
-    if missing := OPERATIONS.keys() - {case.operation for case in CASES}:
+    if missing := OPERATIONS.keys() - {case.operation for case in CASES} - upkeep:
         print(f"\nNot timed: {', '.join(sorted(missing))}")
 
 

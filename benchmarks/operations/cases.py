@@ -75,6 +75,14 @@ def _evaluation(size: int) -> Request:
     return {"operation": "evaluate", "result": {"predictions": predictions}}
 
 
+def _sigma(size: int) -> Request:
+    return _ragged(size) | {"sigma": 10}
+
+
+def _trials(size: int) -> Request:
+    return {"model": "turkish-harmony", "data": _file(inputs.turkish_trials(size))}
+
+
 _DESIGN = {"design": {"bundled": "hungarian"}}
 _CORES = {name: {"low": k, "high": k + 1.5} for k, name in enumerate(inputs.names(30))}
 
@@ -82,7 +90,7 @@ CASES = [
     Case("inspect", "{} ragged tableaux", 10_000, _ragged),
     Case("convert", "the same to OTSoft", 10_000, lambda n: _ragged(n) | {"to": "otsoft"}),
     Case("convert", "{} to LaTeX", 1000, lambda n: _weighted(n) | {"to": "latex"}),
-    Case("fit", "{} ragged tableaux", 10_000, lambda n: _ragged(n) | {"sigma": 10}),
+    Case("fit", "{} ragged tableaux", 10_000, _sigma),
     Case("fit", "{}, 1,000 constraints", 1000, lambda n: _ragged(n, 1000) | {"sigma": 10}),
     Case("fit", "{} Turkish stems", 50_000, lambda n: _lexicon(n) | {"sigma": 10}),
     Case("draw", "{} points", 50_000, _scatter),
@@ -162,4 +170,33 @@ CASES = [
         lambda n: {"model": "turkish-harmony", "items": inputs.turkish_stems(n)},
     ),
     Case("rehearse", "{} runs", 20, lambda n: {"model": "hungarian", "runs": n} | _DESIGN, small=1),
+    Case("drop_one", "{} ragged tableaux", 3000, _sigma),
+    Case("stepwise", "{} ragged tableaux", 1000, _sigma),
+    Case(
+        "compare", "MaxEnt and HG on {}", 3000, lambda n: _ragged(n) | {"models": ["maxent", "hg"]}
+    ),
+    Case("bootstrap", "100 replicates of {}", 1000, lambda n: _sigma(n) | {"replicates": 100}),
+    Case("cross_validate", "ten folds of {}", 10_000, _sigma),
+    Case(
+        "monte_carlo",
+        "100 replicates of {}",
+        1000,
+        lambda n: _weighted(n) | {"sigma": 10, "replicates": 100},
+    ),
+    Case(
+        "varbrul",
+        "{} tokens",
+        100_000,
+        lambda n: {"data": _file(inputs.tokens(n)), "response": "variant"},
+        small=200,
+    ),
+    Case("score", "{} choices", 20_000, _trials, small=40),
+    Case("scale", "{} choices", 20_000, _trials, small=40),
+    Case(
+        "environments",
+        "{} Turkish stems",
+        5000,
+        lambda n: _lexicon(n) | {"permutations": 99},
+        small=50,
+    ),
 ]

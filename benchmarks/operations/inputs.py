@@ -4,9 +4,7 @@ import random
 
 import numpy as np
 
-TURKISH = """\
-wugd = 1
-chart = '''
+CHART = """\
   syl back round high voice cont lab dor
 a +   +    -     -    +     +    0   0
 e +   -    -     -    +     +    0   0
@@ -24,8 +22,10 @@ k -   0    0     0    -     -    -   +
 s -   0    0     0    -     +    -   -
 z -   0    0     0    +     +    -   -
 m -   0    0     0    +     +    +   -
-'''
-
+"""
+TURKISH = (
+    f"wugd = 1\nchart = '''\n{CHART}'''\n"
+    + """
 [gen]
 frame = "_+POSS"
 allomorphs.POSS = "ım im um üm"
@@ -38,7 +38,9 @@ Unround = { rule = "*[+round] / [-round] + _", tier = "[+syl]", weight = 3.5 }
 Distant = { rule = "*[-back] / [+back] ... + _", tier = "[+syl]", weight = 0.5 }
 Labial = { rule = "*[+syl -round] / [+lab] + _", weight = 0.7 }
 """
+)
 TURKISH_SUFFIXES = ("ım", "im", "um", "üm")
+_USUAL = dict(zip("aeoöıiuü", TURKISH_SUFFIXES * 2, strict=True))
 
 
 def words(count: int, consonants: str, vowels: str, syllables: tuple[int, int]) -> list[str]:
@@ -56,18 +58,44 @@ def turkish_stems(count: int) -> list[str]:
 
 def turkish_counts(count: int) -> str:
     """A word list in which the last vowel mostly decides the suffix."""
-    rng, usual = random.Random(1), dict(zip("aeoöıiuü", TURKISH_SUFFIXES * 2, strict=True))
+    rng = random.Random(1)
     rows = [
         [
             stem,
             *(
-                rng.randint(5, 30) if s == usual[stem[-2]] else rng.randint(0, 1)
+                rng.randint(5, 30) if s == _USUAL[stem[-2]] else rng.randint(0, 1)
                 for s in TURKISH_SUFFIXES
             ),
         ]
         for stem in turkish_stems(count)
     ]
     return table([["stem", *TURKISH_SUFFIXES], *rows])
+
+
+def turkish_trials(count: int) -> str:
+    """Choices between two suffixes, twenty by each participant, with ratings."""
+    rng, stems = random.Random(2), turkish_stems(max(5, count // 10))
+    rows: list[list[object]] = [
+        ["participant", "input", "option_1", "option_2", "choice", "rating"]
+    ]
+    for trial in range(count):
+        stem = stems[trial % len(stems)]
+        options = [
+            stem + suffix for suffix in (_USUAL[stem[-2]], "um" if stem[-2] in "aeıi" else "im")
+        ]
+        rows.append(
+            [f"p{trial // 20}", stem, *options, options[rng.random() < 0.2], rng.randint(1, 7)]
+        )
+    return table(rows)
+
+
+def tokens(count: int) -> str:
+    """For VARBRUL: a variant, and six groups of factors."""
+    rng = random.Random(3)
+    rows = (
+        [rng.choice("yyn"), *(f"f{rng.randrange(2 + k)}" for k in range(6))] for _ in range(count)
+    )
+    return table([["variant", *names(6)], *rows])
 
 
 def table(rows: list[list[object]]) -> str:

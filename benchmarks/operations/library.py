@@ -5,6 +5,7 @@ import json
 import pickle
 import pstats
 import sys
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,7 @@ def main() -> None:
     def ask(request: dict[str, Any]) -> None:
         door.send(OPERATIONS[operation], request)
 
+    ask(deepcopy(requests[0]))
     before = peak_megabytes()
     seconds = [stopwatch.best(ask, request) for request in requests]
     memory = peak_megabytes() - before
