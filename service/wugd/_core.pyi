@@ -84,29 +84,6 @@ class _Words(TypedDict):
 _Inputs: TypeAlias = tuple[Sequence[str], Sequence[tuple[str, Sequence[str]]]]
 
 @final
-class GrpcConnection:
-    """The server's side of a connection, without its socket."""
-
-    def exchange(
-        self, incoming: bytes
-    ) -> tuple[bytes, list[tuple[int, str, list[tuple[str, str]], GrpcStream]], list[int], bool]:
-        """Bytes to send; new calls' numbers, paths and headers; woken calls; whether it is over."""
-    def go_away(self) -> None: ...
-
-@final
-class GrpcStream:
-    """No method waits. Where one cannot go on, the connection later names the stream as woken."""
-
-    def peek(self) -> tuple[int, bool] | None:
-        """The next message's length, and whether it is compressed. After the last, EOFError."""
-    def read(self, size: int) -> bytes | None: ...
-    def begin(self, metadata: dict[str, str]) -> None: ...
-    def write(self, message: bytes) -> None: ...
-    def has_room(self) -> bool: ...
-    def end(self, metadata: dict[str, str]) -> None: ...
-    def is_reset(self) -> bool: ...
-
-@final
 class Grammar:
     def __new__(cls, text: str, lexicon: Sequence[tuple[str, str]] | None) -> Grammar: ...
     @property

@@ -8,7 +8,6 @@ mod environments;
 mod fit;
 mod frameworks;
 mod grammar;
-mod grpc;
 mod induce;
 mod learners;
 mod phonotactics;
@@ -37,8 +36,6 @@ mod _core {
     use super::frameworks::{Evaluator, fringes_needed, harmonic_bounding};
     #[pymodule_export]
     use super::grammar::Grammar;
-    #[pymodule_export]
-    use super::grpc::{GrpcConnection, GrpcStream};
     #[pymodule_export]
     use super::induce::{
         evolve_constraints, ground_constraints, induce_from_confusion, induce_from_neighbours,
