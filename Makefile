@@ -1,8 +1,9 @@
 UV := $(shell command -v uv || echo .uv/bin/uv)
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
 PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy
 
-.PHONY: setup run test lint format proto clients bench load
+.PHONY: setup run test test-system lint lint-rust lint-python format proto clients bench load
 
 # uv rebuilds the Rust core whenever its source has changed.
 setup: $(UV)
@@ -16,15 +17,24 @@ setup: $(UV)
 run: setup
 	$(BIN)/wugd serve
 
+# With these flags Cargo reuses the engine that `setup` compiled.
 test: setup
-	cargo test --locked --package wugd-engine
-	$(BIN)/pytest
+	cargo test --locked --release --workspace --tests
+	$(PYTEST)
 
-lint format proto clients load: GROUPS_FLAG := --all-groups
+# Needs Chromium, nginx, PostgreSQL, R and what `clients` needs.
+test-system: setup
+	$(PYTEST) tests/system
 
-lint: setup
+test-system lint lint-rust lint-python format proto clients load: GROUPS_FLAG := --all-groups
+
+lint: lint-rust lint-python
+
+lint-rust: setup
 	cargo fmt --check
 	PYO3_PYTHON=$(CURDIR)/$(BIN)/python cargo clippy --locked --all-targets -- -D warnings
+
+lint-python: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
