@@ -46,8 +46,8 @@ def _jspsych(size: int) -> Request:
 
 
 def _phonotactic(size: int) -> Request:
-    chart = inputs.TURKISH.split("'''")[1]
-    return {"data": _file("\n".join(inputs.turkish_stems(size))), "features": _file(chart)}
+
+    return {"data": _file("\n".join(inputs.turkish_stems(size))), "features": _file(inputs.CHART)}
 
 
 def _ucla(size: int) -> Request:
