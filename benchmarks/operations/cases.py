@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from wugd.studies.induction import DEVOICING_AND_HARMONY
+
 from benchmarks.operations import inputs
 
 Request = dict[str, Any]
@@ -73,6 +75,12 @@ def _evaluation(size: int) -> Request:
 
     predictions = [{"input": f"w{k}", "candidates": outcomes(k)} for k in range(size)]
     return {"operation": "evaluate", "result": {"predictions": predictions}}
+
+
+def _devoicing(size: int) -> Request:
+    rows = ([word, word[:-1] + "t"] for word in inputs.words(size, "td", "ea", (1, 4)))
+    data = _file(inputs.table([["input", "output"], *rows]))
+    return {"data": data, "grammar_text": DEVOICING_AND_HARMONY}
 
 
 def _sigma(size: int) -> Request:
@@ -153,6 +161,9 @@ CASES = [
         lambda n: _ucla(n) | {"held_out": _ucla(n)["data"]},
     ),
     Case("export_phonotactics", "{} scored stems", 1000, lambda n: _ucla(n) | {"to": "scores"}),
+    Case("induce_from_neighbours", "{} trials", 5000, lambda n: _phonotactic(200) | {"trials": n}),
+    Case("induce_from_templates", "{} alternating words", 300, _devoicing),
+    Case("induce_from_contexts", "the same", 300, lambda n: _devoicing(n) | {"contexts": ["_ #"]}),
     Case("learnability", "{} learners", 1000, _simulation),
     Case("iterate", "{} chains", 100, _simulation, small=2),
     Case("wugs", "{} batches", 1000, lambda n: {"grammar": "hungarian", "batches": n} | _DESIGN),
