@@ -9,7 +9,7 @@ use crate::{Error, Result};
 
 /// The most candidates that one call generates, unless its caller says otherwise.
 pub const DEFAULT_BUDGET: usize = 20_000_000;
-const REPORT_EVERY: Duration = Duration::from_millis(50);
+pub(crate) const REPORT_EVERY: Duration = Duration::from_millis(50);
 
 #[derive(Clone, Copy, Debug)]
 pub struct Progress {
@@ -26,7 +26,8 @@ pub struct Control<'a> {
     pub budget: usize,
     cancelled: AtomicBool,
     watcher: Option<(Watcher<'a>, ThreadId)>,
-    last_report: Mutex<Instant>,
+    /// When the watcher last heard, and how far its own thread has got.
+    latest: Mutex<(Instant, Progress)>,
 }
 
 impl Default for Control<'_> {
@@ -35,7 +36,10 @@ impl Default for Control<'_> {
             budget: DEFAULT_BUDGET,
             cancelled: AtomicBool::new(false),
             watcher: None,
-            last_report: Mutex::new(Instant::now()),
+            latest: Mutex::new((
+                Instant::now(),
+                Progress { stage: "working", done: 0, total: None },
+            )),
         }
     }
 }
@@ -58,20 +62,26 @@ impl<'a> Control<'a> {
     pub fn check(&self, stage: &'static str, done: usize, total: Option<usize>) -> Result<()> {
         if let Some((watcher, owner)) = self.watcher
             && owner == thread::current().id()
-            && self.report_is_due()
-            && !watcher(Progress { stage, done, total })
+            && let progress = (Progress { stage, done, total })
+            && self.note(progress)
+            && !watcher(progress)
         {
             self.cancel();
         }
         if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
-    fn report_is_due(&self) -> bool {
-        let mut last = self.last_report.lock().unwrap_or_else(PoisonError::into_inner);
-        let due = last.elapsed() >= REPORT_EVERY;
-        if due {
-            *last = Instant::now();
-        }
-        due
+    /// Lets the watcher cancel while its thread has no work of its own.
+    pub(crate) fn check_idly(&self) -> Result<()> {
+        let latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner).1;
+        self.check(latest.stage, latest.done, latest.total)
+    }
+
+    /// Whether a report is due.
+    fn note(&self, progress: Progress) -> bool {
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_due = latest.0.elapsed() >= REPORT_EVERY;
+        *latest = (if is_due { Instant::now() } else { latest.0 }, progress);
+        is_due
     }
 }

@@ -74,7 +74,7 @@ impl WugMaker {
         };
         let shared = compile(&design.must, &design.must_not, &classes)?;
         let max_states = MAX_STATES.0.min(MAX_STATES.1 / design.cells.len().max(1));
-        let urns = parallel::map(design.cells.len(), |at| {
+        let urns = parallel::map_long(design.cells.len(), control, |at| {
             let Cell { name, must, must_not, .. } = &design.cells[at];
             let named = |error: Error| error.at(format_args!("cell '{name}'"));
             let own = compile(must, must_not, &classes).map_err(named)?;

@@ -107,7 +107,7 @@ impl Search {
             return Err(invalid!("the tableaux are not those of the word list"));
         }
         let parses: Vec<_> = (0..tableaux.len()).map(|at| tableaux.rows(at).len()).collect();
-        let frames = parallel::map(plan.frames.len(), |at| {
+        let frames = parallel::map_long(plan.frames.len(), control, |at| {
             let (text, holes) = &plan.frames[at];
             let made = Frame::new(&probed, |at| parses[at], (probes(at), *holes, plan.segments));
             let place = format!("the frame '{}'", excerpt(text));

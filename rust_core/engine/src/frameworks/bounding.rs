@@ -70,7 +70,7 @@ pub(crate) fn each_parse<T: Send>(
             excerpt(tableaux.input(tableau))
         ));
     }
-    let pieces = parallel::map(tableaux.len(), |tableau| {
+    let pieces = parallel::map_long(tableaux.len(), control, |tableau| {
         let rows = tableaux.rows(tableau);
         let checked = |parse| {
             control.check("comparing candidates", parse, Some(tableaux.parse_count()))?;

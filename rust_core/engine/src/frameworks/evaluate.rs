@@ -69,7 +69,7 @@ impl Framework {
             .then(|| Strata::new(values, &self.partial_order, tableaux.constraints()))
             .transpose()?;
         let piece_size = if self.noise > 0.0 { tableaux.len().div_ceil(256) } else { 256 };
-        let pieces = parallel::map_ranges(tableaux.len(), piece_size, |piece| {
+        let pieces = parallel::map_long_ranges(tableaux.len(), piece_size, control, |piece| {
             let contests = Contests::new(self, tableaux, piece.clone());
             let (mut judge, mut found) = (Judge::new(&contests), Evaluation::default());
             for (contest, tableau) in piece.enumerate() {

@@ -80,7 +80,7 @@ pub fn listen(
     settings: &Settings,
     control: &Control,
 ) -> Result<Vec<Vec<Vec<Verdict>>>> {
-    parallel::map(settings.runs, |run| {
+    parallel::map_long(settings.runs, control, |run| {
         let mut random = random::stream(settings.seed, run as u64);
         let check = || control.check("listening", run, Some(settings.runs));
         contexts.iter().map(|sounds| judge(sounds, settings, &mut random, check)).collect()

@@ -40,7 +40,7 @@ pub fn evolve(
     if legal.is_empty() || illegal.is_empty() || settings.population == 0 {
         return Err(invalid!("evolution needs legal forms, illegal forms and a population"));
     }
-    parallel::map(settings.runs, |run| {
+    parallel::map_long(settings.runs, control, |run| {
         let random = &mut random::stream(settings.seed, run as u64);
         let mut population = Population::new(legal, illegal, values, settings, random);
         let mut trials = 0;

@@ -107,7 +107,7 @@ impl Folds {
         let is_convex = !refits.has_hidden_structure();
         let start = is_convex.then(|| pool.fit(&pool.counts, settings, control)).transpose()?;
         let per_piece = fits_per_piece(&pool.pooled).min(effects.len() / 8);
-        let pieces = parallel::map_ranges(effects.len(), per_piece, |piece| {
+        let pieces = parallel::map_long_ranges(effects.len(), per_piece, control, |piece| {
             let mut refitter = refits.refitter();
             let without = |index: usize| {
                 control.check("refitting", index, Some(effects.len()))?;

@@ -76,20 +76,22 @@ impl Pool {
     ) -> Result<Vec<f64>> {
         let refits = Refits::new(&self.pooled, settings, control)?;
         let total = numbers.end.saturating_sub(numbers.start) as usize;
-        let pieces = parallel::map_ranges(total, fits_per_piece(&self.pooled), |piece| {
-            let (mut refitter, mut counts, mut weights) = (refits.refitter(), vec![], vec![]);
-            for index in piece {
-                control.check("refitting", index, Some(total))?;
-                counts.clear();
-                let number = numbers.start + index as u64;
-                draw(&mut counts, &mut random::stream(settings.restarts.seed, number));
-                let has_tokens = |it| counts[self.pooled.outputs(it)].iter().any(|&it| it > 0.0);
-                let is_complete = (0..self.pooled.len()).all(has_tokens);
-                let refit = refitter.fit(&counts, start, control)?;
-                weights.extend(refitter.estimates(refit, is_complete, control)?);
-            }
-            Ok(weights)
-        })?;
+        let pieces =
+            parallel::map_long_ranges(total, fits_per_piece(&self.pooled), control, |piece| {
+                let (mut refitter, mut counts, mut weights) = (refits.refitter(), vec![], vec![]);
+                for index in piece {
+                    control.check("refitting", index, Some(total))?;
+                    counts.clear();
+                    let number = numbers.start + index as u64;
+                    draw(&mut counts, &mut random::stream(settings.restarts.seed, number));
+                    let has_tokens =
+                        |it| counts[self.pooled.outputs(it)].iter().any(|&it| it > 0.0);
+                    let is_complete = (0..self.pooled.len()).all(has_tokens);
+                    let refit = refitter.fit(&counts, start, control)?;
+                    weights.extend(refitter.estimates(refit, is_complete, control)?);
+                }
+                Ok(weights)
+            })?;
         Ok(pieces.concat())
     }
 }

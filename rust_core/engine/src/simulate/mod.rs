@@ -109,7 +109,8 @@ impl<'a> Simulation<'a> {
     }
 
     pub fn run(&self, control: &Control) -> Result<Summary> {
-        let runs = parallel::map(self.design.schedule.runs, |run| self.chain(run, control))?;
+        let runs =
+            parallel::map_long(self.design.schedule.runs, control, |run| self.chain(run, control))?;
         let mut points = vec![Scores::default(); self.design.generations * self.checkpoints.len()];
         let mut endings = BTreeMap::new();
         for (scores, ending) in runs {

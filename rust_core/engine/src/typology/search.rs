@@ -104,7 +104,7 @@ impl<T: Theory> Search<'_, T> {
             }
         }
         let count = AtomicUsize::new(0);
-        parallel::map(roots.len(), |root| {
+        parallel::map_long(roots.len(), self.control, |root| {
             let (mut piece, mut stack) = (P::default(), vec![roots[root].clone()]);
             while let Some(partial) = stack.pop() {
                 self.control.check("finding languages", count.load(Relaxed), None)?;

@@ -44,7 +44,7 @@ impl Restarts {
         // Later searches may be under way when one proves perfect. They are dropped, so that threads
         // do not change the answer.
         let perfect = AtomicUsize::new(usize::MAX);
-        let searches = parallel::map(count, |number| {
+        let searches = parallel::map_long(count, control, |number| {
             if number > perfect.load(Relaxed) {
                 return Ok(None);
             }

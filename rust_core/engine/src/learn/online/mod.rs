@@ -119,7 +119,7 @@ pub fn learn(
     let checkpoints = schedule.checkpoint_trials();
     let stops = BTreeSet::from_iter(quarters.iter().chain(&checkpoints).copied());
 
-    parallel::map(schedule.runs, |run| {
+    parallel::map_long(schedule.runs, control, |run| {
         let mut learner = Learner::new(&lesson, &speech, schedule.stream(run));
         let (mut history, mut curve, mut errors_before) = (Vec::new(), Vec::new(), 0);
         for &stop in &stops {

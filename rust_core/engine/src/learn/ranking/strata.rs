@@ -72,7 +72,7 @@ pub fn search(
             search.best((f64::INFINITY, Vec::new()), all[piece].iter().cloned())
         })?
     } else {
-        parallel::map(RESTARTS, |restart| search.climb(seed, restart))?
+        parallel::map_long(RESTARTS, control, |restart| search.climb(seed, restart))?
     };
     let keep_better = |best, other| if is_better(&other, &best) { other } else { best };
     let (squared_error, depths) = found.into_iter().fold((f64::INFINITY, Vec::new()), keep_better);
