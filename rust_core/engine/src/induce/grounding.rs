@@ -9,6 +9,8 @@ use crate::{Control, Result, too_large};
 
 const MAX_CELLS: usize = 20_000;
 const MAX_DIMENSIONS: usize = 8;
+/// Each takes up to 2 kB. A full table of the most cells has fewer.
+const MAX_CONSTRAINTS: usize = 600_000;
 
 /// By dimension, the value that it fixes, if any.
 type Constraint<'a> = Vec<Option<&'a str>>;
@@ -36,6 +38,11 @@ pub fn assess<'a>(cells: &'a [(Vec<String>, f64)], control: &Control) -> Result<
                 values.iter().enumerate().map(|(at, it)| (fixed >> at & 1 == 1).then_some(&**it));
             banned.entry(kept.collect()).or_default().push(*difficulty);
         }
+        if banned.len() > MAX_CONSTRAINTS {
+            return Err(too_large!(
+                "the map gives over {MAX_CONSTRAINTS} constraints; use fewer dimensions or values"
+            ));
+        }
     }
     banned.values_mut().for_each(|difficulties| difficulties.sort_by(f64::total_cmp));
     let all = banned.first().map_or(&[][..], |(_, all)| all);
@@ -44,6 +51,7 @@ pub fn assess<'a>(cells: &'a [(Vec<String>, f64)], control: &Control) -> Result<
     // The constraints that differ from each other in one value share what is left without it.
     let mut families = IndexMap::<(usize, Constraint), Vec<usize>, FixedState>::default();
     for (number, constraint) in banned.keys().enumerate() {
+        control.check("comparing constraints", number, Some(banned.len()))?;
         for at in (0..constraint.len()).filter(|&at| constraint[at].is_some()) {
             let mut simpler = constraint.clone();
             simpler[at] = None;
