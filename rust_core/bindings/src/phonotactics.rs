@@ -3,8 +3,9 @@
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use wugd_engine as engine;
+use wugd_engine::bits::members;
 use wugd_engine::grammar::Listed;
-use wugd_engine::induce::classes::{Features, Value, members};
+use wugd_engine::induce::classes::{Features, Value};
 use wugd_engine::induce::phonotactics::{self, Corpus, Learned, Settings, Strings};
 
 use crate::call::{Control, borrow, run};

@@ -4,6 +4,7 @@
 
 pub mod error;
 
+pub mod bits;
 pub mod control;
 pub mod parallel;
 pub mod random;

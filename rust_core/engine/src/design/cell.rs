@@ -6,11 +6,10 @@
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
-use rand::RngExt;
 
 use super::chain::{Chain, Link};
 use super::sieve::{Moves, Sieve};
-use crate::random::Random;
+use crate::random::{Random, pick};
 use crate::segments::Symbol;
 use crate::{Control, Result, too_large};
 
@@ -143,14 +142,4 @@ impl Urn {
         }
         Some(())
     }
-}
-
-/// A position, by its odds, unless they are all 0.
-pub fn pick(odds: &[f64], random: &mut Random) -> Option<usize> {
-    let mut lot = random.random::<f64>() * odds.iter().sum::<f64>();
-    let passes = |odd: &f64| {
-        lot -= odd;
-        lot < 0.0
-    };
-    odds.iter().position(passes).or_else(|| odds.iter().rposition(|&odd| odd > 0.0))
 }

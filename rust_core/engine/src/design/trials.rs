@@ -4,8 +4,7 @@ use rand::RngExt;
 use serde::{Deserialize, Serialize};
 
 use super::adaptive::{Adviser, Aim, best};
-use super::cell::pick;
-use crate::random::{self, Random};
+use crate::random::{self, Random, pick};
 use crate::{Control, Result, parallel};
 
 #[derive(Debug, Deserialize)]

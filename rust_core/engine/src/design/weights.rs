@@ -11,6 +11,7 @@ use rand_distr::StandardNormal;
 
 use super::adaptive::{Adviser, Aim, Pool};
 use crate::frameworks::maxent::log_sum_exp;
+use crate::optimize::dot;
 use crate::random::Random;
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, too_large};
@@ -223,10 +224,6 @@ impl Posterior {
             self.covariance = factor.inverse();
         }
     }
-}
-
-fn dot(ours: &[f64], theirs: &[f64]) -> f64 {
-    ours.iter().zip(theirs).map(|(a, b)| a * b).sum()
 }
 
 impl Aim for Weights {

@@ -56,12 +56,8 @@ pub struct WugMaker {
 
 impl WugMaker {
     pub fn new(grammar: &Grammar, design: Design, control: &Control) -> Result<Self> {
-        let source = grammar.source();
-        let located = |fault: Fault| fault.locate(source);
-        let file = GrammarFile::parse(source).map_err(located)?;
-        let inventory = Arc::new(Inventory::new(source, &file).map_err(located)?);
-        let classes = Classes::new(source, &file, &inventory).map_err(located)?;
-        let script = Script::new(source, &file, &inventory).map_err(located)?;
+        let (file, classes) = grammar.reread()?;
+        let script = Script::new(grammar, &file).map_err(|fault| fault.locate(grammar.source()))?;
 
         let (lexicon, warning) = script.read_lexicon(&design.lexicon, control)?;
         let chain = if !design.stock.is_empty() {

@@ -21,11 +21,6 @@ impl Erc {
         }
         erc
     }
-
-    /// Whether the two candidates have the same marks.
-    pub fn is_tie(&self) -> bool {
-        self.winners.is_empty() && self.losers.is_empty()
-    }
 }
 
 /// A list of conditions, indexed by constraint.

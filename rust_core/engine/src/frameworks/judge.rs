@@ -299,7 +299,7 @@ impl<'a> Judge<'a> {
         for panel in &mut *panels {
             *panel = ((Lanes::splat(least) - Lanes(*panel)) * coldness).exp::<FMA>().0;
             // Or the compiler vectorises across panels. Summing here would halve its width twice.
-            std::hint::black_box(());
+            keep_lanes();
         }
         if !has_multiplicities {
             return panels.iter().fold(Lanes::ZERO, |total, &panel| total + Lanes(panel)).sum();

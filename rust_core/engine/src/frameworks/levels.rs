@@ -146,6 +146,6 @@ pub fn block_mask(block: usize, rows: &Range<usize>) -> u64 {
 #[inline(always)]
 pub fn members(set: &[u64]) -> impl Iterator<Item = usize> + Clone {
     set.iter().enumerate().flat_map(|(block, &rows)| {
-        super::masks::members(rows.into()).map(move |row| block * 64 + row)
+        crate::bits::members(rows.into()).map(move |row| block * 64 + row)
     })
 }

@@ -2,17 +2,11 @@
 
 use foldhash::HashMap;
 
+use crate::bits::members;
 use crate::tableau::Marks;
 
 pub type Mask = u128;
 pub const MAX_CONSTRAINTS: usize = Mask::BITS as usize;
-
-#[inline(always)]
-pub fn members(mask: Mask) -> impl Iterator<Item = usize> + Clone {
-    let nonempty = |mask: Mask| Some(mask).filter(|&mask| mask != 0);
-    std::iter::successors(nonempty(mask), move |&rest| nonempty(rest & (rest - 1)))
-        .map(|rest| rest.trailing_zeros() as usize)
-}
 
 /// One of `winners` must dominate all of `losers`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

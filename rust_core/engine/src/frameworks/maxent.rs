@@ -43,17 +43,28 @@ impl MaxEnt {
             control.check("evaluating", piece.start, Some(tableaux.len()))?;
             let (mut logs, mut harmonies) = (Vec::with_capacity(2 * piece.len()), Vec::new());
             for tableau in piece {
-                self.harmonies(tableaux, tableau, &mut harmonies);
-                let log_z = log_sum_exp(&harmonies);
-                let first = tableaux.rows(tableau).start;
-                logs.extend(tableaux.outputs(tableau).map(|output| {
-                    let parses = tableaux.parses(output);
-                    log_sum_exp(&harmonies[parses.start - first..parses.end - first]) - log_z
-                }));
+                let log_probability = self.judge(tableaux, tableau, &mut harmonies);
+                logs.extend(tableaux.outputs(tableau).map(log_probability));
             }
             Ok(logs)
         })?;
         Ok(pieces.concat())
+    }
+
+    /// What gives the log probability of any output of one tableau. `harmonies` is scratch space.
+    #[inline]
+    pub fn judge(
+        &self,
+        tableaux: &Tableaux,
+        tableau: usize,
+        harmonies: &mut Vec<f64>,
+    ) -> impl Fn(usize) -> f64 {
+        self.harmonies(tableaux, tableau, harmonies);
+        let (log_z, first) = (log_sum_exp(harmonies), tableaux.rows(tableau).start);
+        move |output| {
+            let parses = tableaux.parses(output);
+            log_sum_exp(&harmonies[parses.start - first..parses.end - first]) - log_z
+        }
     }
 
     /// Each parse's harmony relative to the best, plus the logarithm of its multiplicity.

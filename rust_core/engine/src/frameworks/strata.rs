@@ -10,7 +10,7 @@ use super::levels::{self, block_mask};
 use super::masks::{self, Condition, MAX_CONSTRAINTS, Mask, Volumes};
 use crate::error::excerpt;
 use crate::tableau::ConstraintName;
-use crate::{Error, Result, invalid, too_large};
+use crate::{Error, Result, bits, invalid, too_large};
 
 const MAX_STATES: usize = 500_000;
 
@@ -133,11 +133,11 @@ impl<'a> Strata<'a> {
         let is_rival = |&place: &usize| {
             free.len() < cuts.len() && self.values[self.bound[place]] == self.values[cuts[0].0]
         };
-        let bound = masks::members(unplaced).filter(is_rival).fold(0, |all, k| all | 1 << k);
+        let bound = bits::members(unplaced).filter(is_rival).fold(0, |all, k| all | 1 << k);
         let chance = 1.0 / (free.len() + Mask::count_ones(bound) as usize) as f64;
         let mut steps: Vec<_> =
             free.iter().map(|(_, left)| (state(left.clone(), unplaced), chance)).collect();
-        for place in masks::members(bound & !masks::blocked(&self.conditions, bound)) {
+        for place in bits::members(bound & !masks::blocked(&self.conditions, bound)) {
             let mut volume = |unplaced| volumes.of(unplaced).ok_or_else(too_many_orders);
             let odds = volume(bound ^ 1 << place)? / volume(bound)?;
             let left = cuts.iter().find(|cut| cut.0 == self.bound[place]).map_or(alive, |c| &c.1);

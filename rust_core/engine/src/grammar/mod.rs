@@ -75,6 +75,14 @@ impl Grammar {
         &self.source
     }
 
+    /// Its file and its classes, read anew, for whatever compiles more rules against them.
+    pub(crate) fn reread(&self) -> Result<(GrammarFile, Classes<'_>)> {
+        let locate = |fault: Fault| fault.locate(&self.source);
+        let file = GrammarFile::parse(&self.source).map_err(locate)?;
+        let classes = Classes::new(&self.source, &file, self.inventory()).map_err(locate)?;
+        Ok((file, classes))
+    }
+
     pub fn constraints(&self) -> &[ConstraintName] {
         &self.names
     }

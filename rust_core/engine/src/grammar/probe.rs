@@ -2,8 +2,8 @@
 
 use super::tabulate::Tabulator;
 use super::{Grammar, WordList, Words};
-use crate::notation::{GrammarFile, Parsed, Typed};
-use crate::segments::{Classes, Symbol};
+use crate::notation::Typed;
+use crate::segments::Symbol;
 use crate::{Control, Result};
 
 /// This many marks count as one candidate of the budget.
@@ -21,37 +21,28 @@ pub struct Probed {
 impl Grammar {
     /// A term for each named class, and for each value of each feature in the chart.
     pub fn class_terms(&self) -> Result<Vec<String>> {
-        self.with_file(|file| {
-            let named = file.segments.keys().chain(file.classes.keys());
-            let chart = file.chart.as_ref().map_or("", |chart| chart.get_ref().trim_start());
-            let features = chart.lines().take(1).flat_map(str::split_whitespace);
-            let values = features.flat_map(|name| [format!("[+{name}]"), format!("[-{name}]")]);
-            Ok(named.map(|name| name.get_ref().clone()).chain(values).collect())
-        })
+        let (file, _) = self.reread()?;
+        let named = file.segments.keys().chain(file.classes.keys());
+        let chart = file.chart.as_ref().map_or("", |chart| chart.get_ref().trim_start());
+        let features = chart.lines().take(1).flat_map(str::split_whitespace);
+        let values = features.flat_map(|name| [format!("[+{name}]"), format!("[-{name}]")]);
+        Ok(named.map(|name| name.get_ref().clone()).chain(values).collect())
     }
 
     /// Each term's segments. It has none if it is faulty, or if it depends on more than which
     /// segment it meets, as a tag or a stress does.
     pub fn members(&self, terms: &[&str]) -> Result<Vec<Vec<String>>> {
-        let inventory = &*self.generator.morphology.inventory;
-        self.with_file(|file| {
-            let classes = Classes::new(&self.source, file, inventory)?;
-            let members = |term: &str| {
-                let set = classes.segments(Typed::whole(term)).ok()?;
-                let all = inventory.segments().enumerate();
-                let (numbers, names): (Vec<_>, Vec<_>) = all
-                    .filter(|(_, (symbol, _))| set.contains(symbol.index()))
-                    .map(|(number, (_, name))| (number, name.to_owned()))
-                    .unzip();
-                (inventory.set_of(numbers) == set).then_some(names)
-            };
-            Ok(terms.iter().map(|term| members(term).unwrap_or_default()).collect())
-        })
-    }
-
-    fn with_file<T>(&self, read: impl FnOnce(&GrammarFile) -> Parsed<T>) -> Result<T> {
-        let found = GrammarFile::parse(&self.source).and_then(|file| read(&file));
-        found.map_err(|fault| fault.locate(&self.source))
+        let (inventory, (_, classes)) = (self.inventory(), self.reread()?);
+        let members = |term: &str| {
+            let set = classes.segments(Typed::whole(term)).ok()?;
+            let all = inventory.segments().enumerate();
+            let (numbers, names): (Vec<_>, Vec<_>) = all
+                .filter(|(_, (symbol, _))| set.contains(symbol.index()))
+                .map(|(number, (_, name))| (number, name.to_owned()))
+                .unzip();
+            (inventory.set_of(numbers) == set).then_some(names)
+        };
+        Ok(terms.iter().map(|term| members(term).unwrap_or_default()).collect())
     }
 
     /// The segments of each of [`Grammar::allomorphs`].

@@ -1,5 +1,7 @@
 //! Words as they are heard, with no input and no rivals: their segments, and their marks.
 
+use std::sync::Arc;
+
 use super::Grammar;
 use crate::constraints::{Mark, Tally};
 use crate::error::excerpt;
@@ -14,7 +16,7 @@ pub struct Listed<'a> {
 }
 
 impl Grammar {
-    pub fn inventory(&self) -> &Inventory {
+    pub fn inventory(&self) -> &Arc<Inventory> {
         &self.generator.morphology.inventory
     }
 

@@ -1,7 +1,5 @@
 //! The natural classes of a feature chart.
 
-use std::iter::from_fn;
-
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -104,13 +102,4 @@ pub fn complements(classes: &[NaturalClass]) -> Vec<NaturalClass> {
         is_complement: true,
     });
     rest.filter(|class| !natural.contains(&class.members)).collect()
-}
-
-/// The rows in a set, in rising order.
-pub fn members(mut set: Segments) -> impl Iterator<Item = usize> + Clone {
-    from_fn(move || {
-        let first = (set != 0).then(|| set.trailing_zeros() as usize)?;
-        set &= set - 1;
-        Some(first)
-    })
 }

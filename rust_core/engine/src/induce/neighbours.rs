@@ -9,8 +9,9 @@ use indexmap::IndexSet;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
-use super::classes::{Features, Segments, Value, members};
+use super::classes::{Features, Segments, Value};
 use super::perceptron::Perceptron;
+use crate::bits::members;
 use crate::constraints::{Mark, add_up};
 use crate::learn::online::Lottery;
 use crate::random::{self, Random};

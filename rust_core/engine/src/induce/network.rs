@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
+use crate::optimize::dot;
 use crate::random::{self, Random};
 use crate::{Control, Result, invalid};
 
@@ -82,7 +83,7 @@ fn new_unit(inputs: usize, spread: f64, random: &mut Random) -> Unit {
 }
 
 fn fire(unit: &Unit, inputs: &[f64]) -> f64 {
-    libm::tanh(unit.iter().zip(inputs).map(|(weight, input)| weight * input).sum())
+    libm::tanh(dot(unit, inputs))
 }
 
 fn nudge(unit: &mut Unit, inputs: &[f64], step: f64) {

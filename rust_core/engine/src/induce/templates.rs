@@ -76,9 +76,7 @@ pub fn learn(
     settings: &Settings,
     control: &Control,
 ) -> Result<Learned> {
-    let (source, inventory) = (grammar.source(), grammar.inventory());
-    let classes = GrammarFile::parse(source).and_then(|it| Classes::new(source, &it, inventory));
-    let classes = classes.map_err(|fault| fault.locate(source))?;
+    let (_, classes) = grammar.reread()?;
     let (tableaux, forms) = grammar.forms(list, control)?;
     let templates = Templates::new(&classes, &forms, settings)?;
     let mut data = Vec::from_iter((0..tableaux.len()).filter_map(|at| Datum::new(&tableaux, at)));

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 
 use super::units::Effect;
 use super::{Pool, Response, Units, draw, fits_per_piece};
-use crate::frameworks::maxent::{MaxEnt, log_sum_exp};
+use crate::frameworks::maxent::MaxEnt;
 use crate::learn::batch::{Refits, Settings};
 use crate::optimize::Stop;
 use crate::tableau::{Builder, Tableaux};
@@ -150,11 +150,7 @@ fn score(grammar: &MaxEnt, pool: &Pool, held: &[Response], logs: &mut Vec<f64>) 
     let (source, mut harmonies) = (&pool.source, Vec::new());
     for run in held.chunk_by(|a, b| pool.places[a.output].0 == pool.places[b.output].0) {
         let tableau = pool.places[run[0].output].0;
-        grammar.harmonies(source, tableau, &mut harmonies);
-        let (log_z, first) = (log_sum_exp(&harmonies), source.rows(tableau).start);
-        logs.extend(run.iter().map(|response| {
-            let parses = source.parses(response.output);
-            log_sum_exp(&harmonies[parses.start - first..parses.end - first]) - log_z
-        }));
+        let log_probability = grammar.judge(source, tableau, &mut harmonies);
+        logs.extend(run.iter().map(|response| log_probability(response.output)));
     }
 }

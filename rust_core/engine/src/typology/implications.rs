@@ -1,7 +1,8 @@
 //! T-orders (Anttila & Andrus 2006): which mappings entail which others, in every language.
 
 use super::Typology;
-use crate::frameworks::masks::{Mask, members};
+use crate::bits::members;
+use crate::frameworks::masks::Mask;
 use crate::{Control, Result};
 
 const MAX_CONTENDERS: usize = 20_000;

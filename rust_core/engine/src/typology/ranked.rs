@@ -2,8 +2,9 @@
 
 use super::Contenders;
 use super::search::Theory;
+use crate::bits::members;
 use crate::frameworks::a_priori::APriori;
-use crate::frameworks::masks::{Condition, Mask, Volumes, blocked, members};
+use crate::frameworks::masks::{Condition, Mask, Volumes, blocked};
 use crate::tableau::Tableaux;
 use crate::{Control, Result};
 

@@ -2,7 +2,8 @@
 
 use indexmap::IndexSet;
 
-use crate::induce::classes::{MAX_SEGMENTS, Segments, members};
+use crate::bits::members;
+use crate::induce::classes::{MAX_SEGMENTS, Segments};
 use crate::simd::{LANES, Lanes};
 use crate::{Result, too_large};
 

@@ -9,7 +9,7 @@ use std::ops::{Add, Range, Sub};
 use foldhash::HashSet;
 
 use super::tier::{ANY, EDGE_TERM, Slots, Tier};
-use crate::induce::classes::members;
+use crate::bits::members;
 use crate::simd::{Kernel, LANES, Lanes, dispatch, keep_lanes};
 
 #[derive(Clone, Copy, Debug)]

@@ -5,7 +5,7 @@ use super::reader::{EDGE, Ngram};
 use crate::constraints::{Pattern, Step};
 use crate::grammar::Grammar;
 use crate::induce::classes::{MAX_SEGMENTS, Segments};
-use crate::notation::{ConstraintEntry, Fault, GrammarFile, Parsed, Repeat, Typed};
+use crate::notation::{ConstraintEntry, Fault, Parsed, Repeat, Typed};
 use crate::segments::{Classes, SymbolSet};
 use crate::{Control, Result, invalid, parallel, random, too_large};
 
@@ -26,7 +26,7 @@ impl<'a> Strings<'a> {
     pub fn new(grammar: &'a Grammar, weights: &[f64]) -> Result<Self> {
         let (source, inventory) = (grammar.source(), grammar.inventory());
         let locate = |fault: Fault| fault.locate(source);
-        let file = GrammarFile::parse(source).map_err(locate)?;
+        let (file, classes) = grammar.reread()?;
         let Some(longest) = file.generator.strings.as_ref().map(|it| usize::from(*it.get_ref()))
         else {
             return Err(invalid!("this needs a phonotactic grammar, which has gen.strings"));
@@ -35,7 +35,6 @@ impl<'a> Strings<'a> {
         if segments > MAX_SEGMENTS {
             return Err(too_large!("this needs a grammar of at most {MAX_SEGMENTS} segments"));
         }
-        let classes = Classes::new(source, &file, inventory).map_err(locate)?;
         let all: Segments = (1 << segments) - 1;
         let (mut ngrams, mut own, mut costs) = (Vec::new(), Vec::new(), vec![0.0; longest + 1]);
         for ((name, entry), &weight) in file.constraints.iter().zip(weights) {

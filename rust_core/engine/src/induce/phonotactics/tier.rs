@@ -4,7 +4,8 @@ use super::corpus::Corpus;
 use super::machine::Machine;
 use super::reader::{EDGE, History, Interner, Ngram, cell, width};
 use super::{Projection, Term};
-use crate::induce::classes::{Features, Segments, complements, members};
+use crate::bits::members;
+use crate::induce::classes::{Features, Segments, complements};
 use crate::{Result, invalid};
 
 /// A tier's first term is the edge. The second matches anything, and pads short n-grams.

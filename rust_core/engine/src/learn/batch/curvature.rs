@@ -262,7 +262,7 @@ impl Moments {
                 for (cell, other) in self.in_lanes[first..=first + k].iter_mut().zip(&*strips) {
                     *cell = scaled.mul_add::<FMA>(*other, *cell);
                     // Or the compiler vectorises across cells too, and spends its time shuffling.
-                    std::hint::black_box(());
+                    keep_lanes();
                 }
             } else {
                 for &j in &present[..=position] {
