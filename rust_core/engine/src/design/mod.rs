@@ -4,6 +4,7 @@ mod adaptive;
 mod cell;
 mod chain;
 mod rivals;
+mod script;
 mod sieve;
 mod trials;
 mod weights;

@@ -1,6 +1,7 @@
 //! The probability of every output under any framework: exact where it can be, and else sampled.
 
-use super::judge::{Contests, Judge};
+use super::contests::Contests;
+use super::judge::Judge;
 use super::maxent::MaxEnt;
 use super::strata::Strata;
 use super::{Decision, Framework, duel};

@@ -5,6 +5,7 @@
 pub mod a_priori;
 pub mod acceptability;
 pub mod bounding;
+pub mod contests;
 mod duel;
 pub mod ercs;
 mod evaluate;

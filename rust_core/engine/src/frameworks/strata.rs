@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::a_priori::APriori;
-use super::judge::Contests;
+use super::contests::Contests;
 use super::levels::{self, block_mask};
 use super::masks::{self, Condition, MAX_CONSTRAINTS, Mask, Volumes};
 use crate::error::excerpt;

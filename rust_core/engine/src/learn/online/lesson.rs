@@ -7,7 +7,7 @@ use super::{Order, Settings};
 use crate::Result;
 use crate::frameworks::Framework;
 use crate::frameworks::a_priori::APriori;
-use crate::frameworks::judge::Contests;
+use crate::frameworks::contests::Contests;
 use crate::learn::check_observed;
 use crate::tableau::Tableaux;
 

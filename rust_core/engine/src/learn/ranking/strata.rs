@@ -4,7 +4,7 @@ use rand::RngExt;
 use serde::Serialize;
 
 use crate::frameworks::a_priori::APriori;
-use crate::frameworks::judge::Contests;
+use crate::frameworks::contests::Contests;
 use crate::frameworks::strata::{Strata, by_depth};
 use crate::frameworks::{Decision, Framework};
 use crate::learn::check_observed;
