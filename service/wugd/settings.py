@@ -59,7 +59,7 @@ class Settings(BaseSettings):
     """Seconds without a heartbeat, after which other workers take over a worker's jobs."""
     keep_jobs_days: float = Field(30, gt=0, le=36_500)
     """How long a job and its result are kept after it ends."""
-    downloads: HttpUrl | Literal["off"] = "off"
+    downloads: HttpUrl | Literal["off"] = HttpUrl("https://raw.githubusercontent.com")
     """Where studies fetch public data: an address that serves OWNER/REPOSITORY/COMMIT/PATH."""
 
     @property

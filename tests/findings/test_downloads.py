@@ -11,6 +11,7 @@ import wugd
 import xlsxwriter
 from wugd import downloads
 from wugd.operations.study import Setting
+from wugd.settings import Settings
 
 WUGS = "wug/kuzum99__turkish_testing.txt"
 SURVEY = "hungarian/kuzum99__HayesZurawSiptarLonde_webSurveyData.tsv"
@@ -49,6 +50,11 @@ def mirror(monkeypatch, tmp_path):
 
 def kept(home):
     return [path.read_bytes() for path in home.rglob("*") if path.is_file()]
+
+
+def test_downloads_are_off_in_the_tests_and_from_github_elsewhere():
+    assert Settings.from_environment().downloads == "off"
+    assert Settings.model_fields["downloads"].default.host == "raw.githubusercontent.com"
 
 
 def test_a_file_is_fetched_once(mirror, monkeypatch):
