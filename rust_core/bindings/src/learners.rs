@@ -20,8 +20,7 @@ pub fn learn_online(
     control: Option<&Control>,
 ) -> PyResult<Plain<Vec<online::Run>>> {
     let tableaux = &tableaux.inner;
-    let shares = per_input.then(|| tableaux.frequencies_per_input());
-    let frequencies = shares.as_deref().unwrap_or(tableaux.frequencies());
+    let frequencies = &tableaux.counted(per_input);
     run(py, control, |control| {
         online::learn(&framework.0, tableaux, frequencies, &settings.0, &schedule.0, control)
             .map(Plain)

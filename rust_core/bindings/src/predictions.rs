@@ -114,9 +114,7 @@ impl Predictions {
     }
 
     fn log_likelihood(&self, per_input: bool) -> f64 {
-        let shares = per_input.then(|| self.tableaux.frequencies_per_input());
-        let frequencies = shares.as_deref().unwrap_or(self.tableaux.frequencies());
-        maxent::log_likelihood(frequencies, &self.log_probabilities)
+        maxent::log_likelihood(&self.tableaux.counted(per_input), &self.log_probabilities)
     }
 
     fn json<'py>(&self, py: Python<'py>, with_frequencies: bool) -> Bound<'py, PyBytes> {

@@ -200,7 +200,7 @@ fn best_by_chance(gains: &[Gains], lexicon: &Lexicon, mut random: random::Random
 /// By constraint: in how many observed tableaux it tells some candidates from others.
 pub fn decided(tableaux: &Tableaux) -> Vec<usize> {
     let mut counts = vec![(0, usize::MAX); tableaux.constraints().len()];
-    for tableau in (0..tableaux.len()).filter(|&tableau| tableaux.tokens(tableau) > 0.0) {
+    for tableau in tableaux.observed() {
         let rows = tableaux.rows(tableau);
         let first = tableaux.marks(rows.start);
         for (k, _) in rows.flat_map(|row| tableaux.marks(row).minus(first)) {

@@ -20,8 +20,7 @@ pub struct Pool {
 
 impl Pool {
     pub fn new(source: Arc<Tableaux>, per_input: bool) -> Result<Self> {
-        let frequencies =
-            if per_input { source.frequencies_per_input() } else { source.frequencies().to_vec() };
+        let frequencies = source.counted(per_input).into_owned();
         let mut firsts = Vec::from_iter(0..source.len());
         batch::distinct(&source, &mut frequencies.clone(), |double, first| {
             firsts[double] = first;

@@ -76,10 +76,7 @@ impl<'a> Simulation<'a> {
             return Err(too_large!("{generations} generations; the limit is {MAX_GENERATIONS}"));
         }
         schedule.check(SCORES * generations)?;
-        let frequencies = match design.per_input {
-            true => tableaux.frequencies_per_input(),
-            false => tableaux.frequencies().to_vec(),
-        };
+        let frequencies = tableaux.counted(design.per_input).into_owned();
         let lesson = Lesson::new(framework, tableaux, &frequencies, settings)?;
         Ok(Self {
             design,

@@ -9,6 +9,7 @@ mod builder;
 mod columns;
 mod index;
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use sha2::{Digest, Sha256};
@@ -101,6 +102,11 @@ impl Tableaux {
         self.frequencies[self.outputs(tableau)].iter().sum()
     }
 
+    /// The tableaux that have tokens.
+    pub fn observed(&self) -> impl Iterator<Item = usize> {
+        (0..self.len()).filter(|&tableau| self.tokens(tableau) > 0.0)
+    }
+
     #[inline]
     pub fn parses(&self, output: usize) -> Range<usize> {
         self.parses_of_output.get(output)
@@ -137,6 +143,11 @@ impl Tableaux {
             }
         }
         shares
+    }
+
+    /// The frequencies as they count: by token, or per input.
+    pub fn counted(&self, per_input: bool) -> Cow<'_, [f64]> {
+        if per_input { self.frequencies_per_input().into() } else { self.frequencies().into() }
     }
 
     /// A SHA-256 digest of the content, whichever file or request it came from.

@@ -104,7 +104,7 @@ fn idle(
     }
     // All of a tableau's candidates have the same marks for these, so the first one tells.
     let mut is_violated = vec![false; tableaux.constraints().len()];
-    for tableau in (0..tableaux.len()).filter(|&tableau| tableaux.tokens(tableau) > 0.0) {
+    for tableau in tableaux.observed() {
         tableaux
             .marks(tableaux.rows(tableau).start)
             .iter()

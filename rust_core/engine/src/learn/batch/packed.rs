@@ -92,11 +92,7 @@ impl Packed {
         control: &Control,
     ) -> Result<Self> {
         let lattices = Lattices::new(evidence, tableaux.constraints().len(), per_input);
-        let mut by_output = if per_input {
-            tableaux.frequencies_per_input()
-        } else {
-            tableaux.frequencies().to_vec()
-        };
+        let mut by_output = tableaux.counted(per_input).into_owned();
         let tokens: f64 = by_output.iter().copied().chain(lattices.frequencies()).sum();
         if tokens <= 0.0 {
             return Err(invalid!(

@@ -37,7 +37,7 @@ pub fn posterior(
     }
     check_observed(tableaux.frequencies())?;
     let mut observed = Builder::default();
-    for tableau in (0..tableaux.len()).filter(|&tableau| tableaux.tokens(tableau) > 0.0) {
+    for tableau in tableaux.observed() {
         observed.copy(tableaux, tableau);
     }
     let tableaux = &observed.finish(tableaux.constraints().to_vec())?;

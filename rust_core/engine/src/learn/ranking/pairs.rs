@@ -42,7 +42,7 @@ impl<'a> Pairs<'a> {
         let frequencies = tableaux.frequencies();
         check_observed(frequencies)?;
         let (mut contests, mut ties) = (Vec::new(), Vec::new());
-        for tableau in (0..tableaux.len()).filter(|&tableau| tableaux.tokens(tableau) > 0.0) {
+        for tableau in tableaux.observed() {
             let outputs = tableaux.outputs(tableau);
             let more_frequent = |a: usize, b| if frequencies[b] > frequencies[a] { b } else { a };
             let winner = outputs.clone().fold(outputs.start, more_frequent);

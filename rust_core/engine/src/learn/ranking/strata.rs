@@ -52,7 +52,7 @@ pub fn search(
         ));
     }
     let framework = Framework::new(Decision::Strata, 0.0);
-    let observed = Vec::from_iter((0..tableaux.len()).filter(|&t| tableaux.tokens(t) > 0.0));
+    let observed = Vec::from_iter(tableaux.observed());
     let is_exhaustive = STRATIFICATIONS
         .get(constraints)
         .is_some_and(|&count| count <= 75 || count * observed.len() <= EXHAUSTIVE_TABLEAUX);
