@@ -126,6 +126,13 @@ def test_small_predictions_are_shed_and_the_server_recovers(server):
     assert predicting(server, "hungarian", **key) == (200, Code.OK)
 
 
+def test_the_log_has_no_participants_address(server):
+    headers = {"x-forwarded-for": "192.0.2.88", "x-request-id": "keyless"}
+    server.http.get(f"/v1/participants/{'0' * 48}", headers=headers)
+    until(lambda: logged(server, "keyless"))
+    assert "192.0.2.88" not in (server.home / "log").read_text()
+
+
 def test_the_log_has_each_request_and_no_secret(server):
     token = "0123456789abcdef" * 3
     headers = server.authorization | {"x-forwarded-for": "192.0.2.7", "x-request-id": "mine"}

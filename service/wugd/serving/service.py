@@ -150,10 +150,12 @@ class Service:
         if (wanted == "all" and caller.operation not in _PROBES) or (
             code != "ok" and wanted != "none"
         ):
+            # With the time of a response, a participant's address would say whose it is.
+            address = "" if caller.authorization is None else caller.address
             self._log.add(
                 f'"level":"info","request_id":"{caller.request_id}","protocol":"{protocol}",'
                 f'"operation":"{caller.operation}","code":"{code}","ms":{seconds * 1000:.2f},'
-                f'"address":"{caller.address}","key":"{caller.key}"'
+                f'"address":"{address}","key":"{caller.key}"'
             )
 
     def close(self) -> None:
