@@ -29,6 +29,7 @@ def nginx(folder, replacements):
     text = (DEPLOY / "nginx.conf").read_text()
     kinds = ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
     own_folders = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
+    replacements["/tmp/wugd-readiness"] = f"{folder}/readiness"
     replacements |= {"http {": "http {" + own_folders, "/dev/stdout": f"{folder}/access.log"}
     for old, new in replacements.items():
         assert old in text
@@ -135,7 +136,7 @@ def test_a_rolling_restart_under_load_loses_no_request_and_logs_no_secret(site, 
         until(lambda: any(it.done() for it in load) or len(counts - before) == 3)
 
     with ThreadPoolExecutor(8) as threads:
-        askers = [(predict, 0.02)] * 4 + [(save, 0.1), (take_part, 0.1)]
+        askers = [(predict, 0.005)] * 4 + [(save, 0.1), (take_part, 0.1)]
         load = [threads.submit(repeat, *asker) for asker in askers]
         try:
             for replica in site.replicas:
