@@ -4,7 +4,7 @@ import os
 import subprocess
 
 subprocess.run(
-    ["cargo", "bench", "--quiet", "--package", "wugd-engine", "--bench", "kernel"],
+    ["cargo", "bench", "--quiet", "--workspace", "--bench", "kernel"],
     env=os.environ | {"RAYON_NUM_THREADS": "1"},
     check=True,
 )

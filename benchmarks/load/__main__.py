@@ -24,7 +24,7 @@ from benchmarks.timing import duration, print_header, print_row
 SCENARIOS = [scenarios.RestWord, scenarios.GrpcWord, RestBatch, GrpcBatch, Participant, Fit]
 # On single words locust is slower than the server, so that it finds no capacity.
 SOAKED = [RestBatch, GrpcBatch, Participant]
-OVERLOADED = {RestBatch: 1000, GrpcBatch: 1000, Participant: 2000, Fit: 200}
+OVERLOADED = {RestBatch: 1000, GrpcBatch: 400, Participant: 2000, Fit: 200}
 """With enough users to keep sending while the server's queues are full."""
 USERS = 16
 SOAK_SHARE = 0.7

@@ -13,6 +13,9 @@ from wugd.serving import LAST_CALL_SECONDS
 from wugd.settings import Settings
 
 _BACKLOG = 4096
+# uvloop accepts one connection on a socket in each turn. Under overload turns are long, and a crowd
+# would wait for seconds to be refused. Windows has no uvloop.
+_COPIES = 1 if sys.platform == "win32" else 16
 
 
 class Ports(NamedTuple):
@@ -72,13 +75,16 @@ class Listener:
         self._socket, self._protocol, self._tls = on, protocol, tls
 
     async def start(self) -> None:
-        self._server = await asyncio.get_running_loop().create_server(
-            self._protocol, sock=self._socket.dup(), ssl=self._tls, backlog=_BACKLOG
-        )
+        serve = asyncio.get_running_loop().create_server
+        self._servers = [
+            await serve(self._protocol, sock=self._socket.dup(), ssl=self._tls, backlog=_BACKLOG)
+            for _ in range(_COPIES)
+        ]
 
     async def stop(self) -> None:
         """Take the connections that the system has already accepted, which closing would reset."""
-        self._server.close()
+        for server in self._servers:
+            server.close()
         waiting = []
         with self._socket, suppress(OSError):
             self._socket.setblocking(False)

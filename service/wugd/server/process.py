@@ -5,6 +5,7 @@ import gc
 import logging
 import signal
 import socket
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from time import monotonic
@@ -61,6 +62,8 @@ class _Server(uvicorn.Server):
         await self._listener.start()
         # What start-up made is never garbage, and scanning it would stall requests.
         gc.freeze()
+        # The loop gives up the GIL at every read and write, and must win it back from heavy work.
+        sys.setswitchinterval(0.0002)
         self._service.metrics.share()
         self._on_start(grpc_port)
 
