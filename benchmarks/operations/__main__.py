@@ -64,7 +64,10 @@ def time_start_up(home: Path) -> None:
 
 
 def main() -> None:
-    with TemporaryDirectory() as folder, Server(Path(folder), WUGD_RATE_LIMIT="off") as server:
+    with (
+        TemporaryDirectory() as folder,
+        Server(Path(folder), log=subprocess.DEVNULL, WUGD_RATE_LIMIT="off") as server,
+    ):
         home, os.environ["WUGD_HOME"] = Path(folder), folder
         library, *doors = (door(server, Path(mkdtemp(dir=home))) for door in DOORS.values())
         doors[0].run = command
