@@ -137,6 +137,13 @@ def test_fixed_rankings_bind_learners_and_survive_conversion():
     assert [wugd.rank(source, a_priori=given).consistent for given in (None, [])] == [False, True]
     values = wugd.learn(source, trials=100).weights
     assert values['No "Coda"'] > values["Max"]
+    # The data go against the fixed ranking, so only a free learner gets them right.
+    bound, free = (
+        wugd.learnability(source, framework="stochastic-ot", runs=2, a_priori=given).languages[0]
+        for given in (None, [])
+    )
+    assert bound.sse.mean > 1.9 > 0.1 > free.sse.mean
+    assert wugd.compare(source, ["maxent", "strata"]).models[1].squared_error == 2
 
     written = Source(wugd.convert(source, to="praat").text)
     assert wugd.read_rankings(written) == [('No "Coda"', "Max")]

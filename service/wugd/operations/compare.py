@@ -134,7 +134,9 @@ def _entry(
             "allow_negative": request.allow_negative,
         }
     )
-    trainer = Trainer.checked(settings | {"seed": request.seed})
+    rankings = request.rankings(None) or []
+    among = [it for it in rankings if {it.higher, it.lower} <= set(tableaux.constraints)]
+    trainer = Trainer.checked(settings | {"seed": request.seed, "a_priori": among or None})
     with at(name):
         model, warnings = trainer.train(tableaux, request.per_input, 0, context.control)
     warnings.append("Its learner does not maximise the likelihood, so a better grammar may exist.")

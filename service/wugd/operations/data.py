@@ -155,7 +155,8 @@ class WithData(WithGrammar, Noting):
         """Once the data are read: the a priori rankings, by default those of their Praat file."""
         if given is not None or not self._fixed:
             return given
-        self._notes.append(f"Kept to the file's fixed rankings ({len(self._fixed)}).")
+        if (note := f"Kept to the file's fixed rankings ({len(self._fixed)}).") not in self._notes:
+            self._notes.append(note)
         return [Dominance(higher=higher, lower=lower) for higher, lower in self._fixed]
 
     def corpus(self, context: Context) -> Corpus | None:

@@ -11,6 +11,7 @@ from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats import Source
 from wugd.formats.languages import read_languages
+from wugd.frameworks import Dominance
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import Message, sent_as
 from wugd.operations.base import Context
@@ -32,6 +33,7 @@ class WithLanguages(WithGrammar, Noting):
     own_candidates: bool = False
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     _loaded: dict[str, Tableaux] = PrivateAttr({})
+    _readings: dict[str, WithData] = PrivateAttr({})
 
     def load(self, context: Context) -> dict[str, Tableaux]:
         """Each language's tableaux, by its name."""
@@ -53,6 +55,10 @@ class WithLanguages(WithGrammar, Noting):
             self._loaded = loaded
         return self._loaded
 
+    def rankings(self, language: str, given: list[Dominance] | None) -> list[Dominance] | None:
+        """Once they are loaded: the a priori rankings, by default those of its Praat file."""
+        return self._readings[language].rankings(given) if language in self._readings else given
+
     def _read(
         self, language: LanguageData, grammar: Grammar | None, context: Context
     ) -> Iterator[tuple[str, Tableaux]]:
@@ -68,6 +74,7 @@ class WithLanguages(WithGrammar, Noting):
         with at_language(name):
             tableaux, _ = one.load(context)
         self._notes += [f"{name}: {note}" for note in one.notes]
+        self._readings[name] = one
         yield name, tableaux
 
 

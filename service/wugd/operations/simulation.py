@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, Self
 from pydantic import Field, PrivateAttr
 
 from wugd import _core
-from wugd._core import Tableaux
 from wugd.errors import TooLarge
 from wugd.frameworks import FrameworkName
 from wugd.messages import Message, Names, listing
@@ -89,7 +88,7 @@ class Simulation(Learner, WithLanguages):
             sizes = []
             for name, tableaux in languages.items():
                 with at_language(name):
-                    design = self.design(tableaux, runs=1, first_run=0)
+                    design = self.design(name, runs=1, first_run=0)
                     seconds = _core.simulation_seconds(tableaux, design, context.control)
                 sizes.append(max(1, min(int(CHUNK_SECONDS / seconds), _POINTS_PER_CHUNK // points)))
             *firsts, chunks = accumulate((math.ceil(self.runs / size) for size in sizes), initial=0)
@@ -101,8 +100,9 @@ class Simulation(Learner, WithLanguages):
             self._plan = list(map(_Share, languages, sizes, firsts)), chunks
         return self._plan
 
-    def design(self, tableaux: Tableaux, runs: int, first_run: int) -> "_core._Design":
-        framework, settings = self.setup(Names.of(tableaux))
+    def design(self, language: str, runs: int, first_run: int) -> "_core._Design":
+        learner = self.model_copy(update={"a_priori": self.rankings(language, self.a_priori)})
+        framework, settings = learner.setup(Names.of(self._loaded[language]))
         return {
             "framework": framework,
             "settings": settings,
@@ -125,7 +125,7 @@ def part(request: Simulation, context: Context, index: int) -> Part:
     name, size, first_chunk = shares[position]
     tableaux, done = request.load(context)[name], (index - first_chunk) * size
     runs = min(size, request.runs - done)
-    design = request.design(tableaux, runs, position * _STREAMS_PER_LANGUAGE + done)
+    design = request.design(name, runs, position * _STREAMS_PER_LANGUAGE + done)
     with at_language(name):
         found = _core.simulate(tableaux, design, context.control)
     return Part(
