@@ -1,14 +1,18 @@
 """What the command prints for people."""
 
+import pkgutil
 import subprocess
 import sys
+from importlib import import_module
 
 import pytest
 import wugd
 from running import command
 from running import command_in_process as run
 from samples import otsoft
+from typer.main import get_group
 from wugd import InvalidInput
+from wugd.cli.commands import SECTIONS
 from wugd.cli.options import constraint_values
 from wugd.operations.phonotactics.score import ScorePhonotacticsResult
 
@@ -65,6 +69,24 @@ def test_values_for_constraints():
     for text in ("1,x", "Max=0,5", "Max="):
         with pytest.raises(InvalidInput, match="--mu"):
             constraint_values("--mu", [text])
+
+
+def test_a_command_loads_only_what_it_runs():
+    run("models", "import", "hungarian", "lean")
+    listed = command("predict", "lean", "bab", PYTHONPROFILEIMPORTTIME="1").stderr
+    loaded = {line.rpartition("| ")[2].strip() for line in listed.splitlines()}
+    assert "sqlalchemy" in loaded
+    assert not {"alembic", "pydantic_settings", "rich.console", "wugd.cli.learner"} & loaded
+
+
+def test_every_command_is_listed():
+    listed = {}
+    for modules in SECTIONS.values():
+        listed |= {name: set(commands.split()) for name, commands in modules.items()}
+    for _, name, _ in pkgutil.iter_modules(wugd.cli.__path__):
+        if app := getattr(import_module(f"wugd.cli.{name}"), "app", None):
+            own = get_group(app)
+            assert len(listed[name]) == 1 if own.help else listed[name] == set(own.commands)
 
 
 def test_the_library_loads_no_server():

@@ -6,9 +6,9 @@ from itertools import pairwise, takewhile
 from urllib.parse import unquote, urlsplit
 
 import pytest
-import typer.main
+import typer
 from manual import PAGES, ROOT, blocks, exchanges, tokens
-from wugd.cli import app
+from wugd.cli.commands import root
 
 
 def links(page):
@@ -47,11 +47,6 @@ def command_lines(page):
             yield list(takewhile(lambda word: word.strip("();<>|&"), lexer))
 
 
-@pytest.fixture(scope="module")
-def root():
-    return typer.main.get_command(app)
-
-
 def parse(command, words):
     """Check the options, their types and the number of arguments, and run nothing."""
     while hasattr(command, "commands") and not words[0].startswith("-"):
@@ -63,7 +58,7 @@ def parse(command, words):
 
 
 @pytest.mark.parametrize("page", PAGES)
-def test_command_lines_parse(page, root):
+def test_command_lines_parse(page):
     for words in command_lines(page):
         try:
             parse(root, words)
@@ -74,6 +69,6 @@ def test_command_lines_parse(page, root):
 @pytest.mark.parametrize(
     "line", ["fitt a", "models lst", "fit a --sigmaa 1", "fit", "serve --port x", "key extra"]
 )
-def test_a_wrong_command_line_would_be_caught(line, root):
+def test_a_wrong_command_line_would_be_caught(line):
     with pytest.raises(Exception, match=r"fitt|lst|No such option|Missing|valid integer|extra"):
         parse(root, line.split())

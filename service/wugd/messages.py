@@ -15,11 +15,13 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetJsonSchemaHandler,
     GetPydanticSchema,
     ValidationError,
 )
 from pydantic_core import core_schema, from_json, to_json
 
+from wugd.docstrings import field_docstring
 from wugd.errors import InvalidInput, TooLarge
 
 
@@ -29,10 +31,20 @@ class Message(BaseModel):
         extra="forbid",
         allow_inf_nan=False,
         defer_build=True,
-        use_attribute_docstrings=True,
         val_json_bytes="base64",
         ser_json_bytes="base64",
     )
+
+    @classmethod
+    def __get_pydantic_json_schema__(
+        cls, schema: core_schema.CoreSchema, handler: GetJsonSchemaHandler
+    ) -> dict[str, Any]:
+        described = handler(schema)
+        properties = handler.resolve_ref_schema(described).get("properties", {})
+        for name, field in cls.model_fields.items():
+            if (key := field.alias or name) in properties and (text := field_docstring(cls, name)):
+                properties[key].setdefault("description", text)
+        return described
 
     @classmethod
     def checked(cls, fields: object) -> Self:

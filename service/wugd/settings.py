@@ -1,10 +1,8 @@
 """Settings, from environment variables named WUGD_…"""
 
 from datetime import timedelta
-from pathlib import Path
 from typing import Annotated, Literal, Self
 
-from platformdirs import user_data_path
 from pydantic import (
     BeforeValidator,
     Field,
@@ -18,17 +16,16 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from wugd.errors import InvalidInput
+from wugd.location import Location
 
 
 def _items(value: object) -> object:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, Location):
     model_config = SettingsConfigDict(env_prefix="WUGD_", env_ignore_empty=True)
 
-    home: Path = Field(default_factory=lambda: user_data_path("wugd"))
-    database_url: str | None = None
     rate_limit: PositiveFloat | Literal["off"] = 500
     """Requests a second from one address without a key."""
     key_rate_limit: PositiveFloat | Literal["off"] = "off"
@@ -73,15 +70,3 @@ class Settings(BaseSettings):
         except ValidationError as error:
             fault = error.errors()[0]
             raise InvalidInput(f"WUGD_{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
-
-    def private_home(self) -> Path:
-        """The state folder, made for its owner alone if it is new."""
-        home = self.home.expanduser()
-        try:
-            home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise InvalidInput(f"WUGD_HOME: cannot use {home}: {error.strerror}") from None
-        return home
-
-    def key_file(self) -> Path:
-        return self.private_home() / "key"

@@ -1,8 +1,6 @@
-"""`wugd jobs …` and `wugd worker`."""
+"""`wugd jobs …`"""
 
 import json
-import os
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -14,14 +12,12 @@ from wugd.cli.running import progress_bar, run_and_print
 if TYPE_CHECKING:
     from wugd.operations.jobs import JobStatus, ListJobsResult, ShowJobResult
 
-app = typer.Typer()
-jobs = typer.Typer(help="List, show, watch and cancel jobs.", no_args_is_help=True)
-app.add_typer(jobs, name="jobs")
+app = typer.Typer(help="List, show, watch and cancel jobs.", no_args_is_help=True)
 
 Job = Annotated[str, typer.Argument(metavar="ID", help="As --background printed it.")]
 
 
-@jobs.command("list")
+@app.command("list")
 def list_jobs(
     state: Annotated[
         str | None, typer.Option(help="queued, running, succeeded, failed or cancelled.")
@@ -45,7 +41,7 @@ def _progress(status: "JobStatus") -> str | None:
     return status.stage and f"{status.stage}: {status.done:,}{total}"
 
 
-@jobs.command()
+@app.command()
 @pictured
 def show(job: Job, as_json: options.Json = False) -> None:
     """Show a job's state and progress, and its result or the cause of its failure."""
@@ -68,7 +64,7 @@ def _show_job(job: "ShowJobResult") -> str:
     return f"{tables.facts(facts)}\n\n{result}".rstrip()
 
 
-@jobs.command()
+@app.command()
 def watch(job: Job, as_json: options.Json = False) -> None:
     """Wait for a job with a progress bar, and show it. Exits with 1 unless it succeeds."""
     from wugd.library.jobs import watch_job
@@ -81,29 +77,9 @@ def watch(job: Job, as_json: options.Json = False) -> None:
         raise typer.Exit(1)
 
 
-@jobs.command()
+@app.command()
 def cancel(job: Job, as_json: options.Json = False) -> None:
     """Stop a job. One that has ended, or has already saved its model, is left as it is."""
     from wugd.operations.jobs import cancel_job
 
     run_and_print(cancel_job, lambda status: f"Job {job}: {status.state}.", as_json, job=job)
-
-
-@app.command()
-def worker(
-    threads: Annotated[int | None, typer.Option(min=1, help="By default, one a core.")] = None,
-    attached: Annotated[bool, typer.Option(hidden=True)] = False,
-) -> None:
-    """Run jobs until stopped. Start one on each machine that shares WUGD_DATABASE_URL."""
-    if threads:
-        os.environ["RAYON_NUM_THREADS"] = str(threads)
-    from wugd.jobs.process import work
-    from wugd.operations import all_operations
-
-    def announce() -> None:
-        if not attached:
-            print(
-                "Waiting for jobs. Ctrl-C stops this worker, and no job is lost.", file=sys.stderr
-            )
-
-    work(all_operations(), announce, attached)

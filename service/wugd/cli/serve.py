@@ -1,5 +1,8 @@
-"""`wugd serve` and `wugd key`."""
+"""`wugd serve`, `worker` and `key`."""
 
+import gc
+import os
+import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -8,6 +11,9 @@ if TYPE_CHECKING:
     from wugd.server import Addresses
 
 app = typer.Typer()
+
+# Sooner than a short command, to keep the pauses brief.
+_COLLECT_AFTER = 50_000
 
 
 @app.command()
@@ -32,6 +38,7 @@ def serve(
     """Serve the workbench, REST and gRPC."""
     from wugd.server import serve
 
+    gc.set_threshold(_COLLECT_AFTER)
     serve(host, port, grpc_port, processes, worker, _announce)
 
 
@@ -51,10 +58,30 @@ def _announce(at: "Addresses") -> None:
 
 
 @app.command()
+def worker(
+    threads: Annotated[int | None, typer.Option(min=1, help="By default, one a core.")] = None,
+    attached: Annotated[bool, typer.Option(hidden=True)] = False,
+) -> None:
+    """Run jobs until stopped. Start one on each machine that shares WUGD_DATABASE_URL."""
+    if threads:
+        os.environ["RAYON_NUM_THREADS"] = str(threads)
+    from wugd.jobs.process import work
+    from wugd.operations import all_operations
+
+    def announce() -> None:
+        if not attached:
+            print(
+                "Waiting for jobs. Ctrl-C stops this worker, and no job is lost.", file=sys.stderr
+            )
+
+    gc.set_threshold(_COLLECT_AFTER)
+    work(all_operations(), announce, attached)
+
+
+@app.command()
 def key() -> None:
     """Print this machine's own key to the service, which has the scope admin."""
-    from wugd.settings import Settings
-    from wugd.store import Store
+    from wugd.location import Location
+    from wugd.operations import Context
 
-    settings = Settings.from_environment()
-    print(Store(settings).keys.owner_key(settings.key_file()))
+    print(Context().store.keys.owner_key(Location.from_environment().key_file()))

@@ -1,5 +1,6 @@
 """What an operation is, and what it is given to work with."""
 
+import atexit
 import re
 from collections.abc import Callable
 from copy import copy
@@ -55,10 +56,13 @@ class Context:
 
 @cache
 def _local_store(*_environment: str | None) -> "Store":
-    from wugd.settings import Settings
+    from wugd.location import Location
     from wugd.store import Store
 
-    return Store(Settings.from_environment())
+    store = Store(Location.from_environment())
+    # Closing folds SQLite's log into its file, which can then be copied alone.
+    atexit.register(store.database.close)
+    return store
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import inspect
 import warnings
 from collections.abc import Callable
+from copy import copy
 from typing import Annotated, Any
 
 from fastapi import Path, Query, Security
@@ -11,6 +12,7 @@ from pydantic import create_model
 from pydantic.fields import FieldInfo
 from pydantic.warnings import UnsupportedFieldAttributeWarning
 
+from wugd.docstrings import field_docstring
 from wugd.messages import Message
 from wugd.operations import Operation
 from wugd.rest.endpoint import WITH_BODY, ErrorResult
@@ -47,7 +49,9 @@ def route_options(operation: Operation[Any, Any]) -> dict[str, Any]:
 
 def _signature_of(operation: Operation[Any, Any], has_body: bool) -> Callable[..., None]:
     """FastAPI documents a route from a function's signature. It never calls this one."""
-    fields = operation.request.model_fields
+    fields = {name: copy(field) for name, field in operation.request.model_fields.items()}
+    for name, field in fields.items():
+        field.description = field.description or field_docstring(operation.request, name)
     types: dict[str, object] = {
         parameter: _in_path(field, fields[field]) for parameter, field in operation.in_path.items()
     }

@@ -3,7 +3,7 @@
 from copy import copy
 from typing import Self
 
-from wugd.settings import Settings
+from wugd.location import Location
 from wugd.store.database import Database
 from wugd.store.experiments import Experiments
 from wugd.store.jobs import Jobs
@@ -17,8 +17,8 @@ __all__ = ["Store", "Summary"]
 
 
 class Store:
-    def __init__(self, settings: Settings) -> None:
-        self.database = Database(settings)
+    def __init__(self, location: Location) -> None:
+        self.database = Database(location)
         self.models = Models(self.database)
         self.keys = Keys(self.database)
         self.sessions = Sessions(self.database)

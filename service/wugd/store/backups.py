@@ -12,8 +12,8 @@ from tempfile import TemporaryDirectory
 import sqlalchemy as sa
 
 from wugd.errors import InvalidInput
+from wugd.location import Location
 from wugd.messages import in_utc
-from wugd.settings import Settings
 from wugd.store.database import Database
 from wugd.store.tables import jobs, keys, metadata, sessions, workers
 
@@ -71,7 +71,7 @@ def _scratch_file(path: Path, folder: Path | None) -> Iterator[Path]:
 
 def _opened(path: Path) -> closing[Database]:
     url = sa.URL.create("sqlite", database=str(path))
-    return closing(Database(Settings.model_construct(database_url=url.render_as_string())))
+    return closing(Database(Location(database_url=url.render_as_string())))
 
 
 def _check(copy: Path, path: Path) -> None:

@@ -10,7 +10,7 @@ from sqlalchemy.exc import ArgumentError, DataError, DBAPIError, InterfaceError,
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from wugd.errors import InvalidInput, Unavailable, Unreachable
-from wugd.settings import Settings
+from wugd.location import Location
 from wugd.store.tables import REVISION
 
 _WAIT_SECONDS = 30
@@ -26,10 +26,10 @@ _LOCK = int.from_bytes(b"wugd")
 class Database:
     """Opens the database and brings its schema up to date."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, location: Location) -> None:
         self._writer = Lock()
         try:
-            self.url = _url(settings)
+            self.url = _url(location)
             self._is_sqlite = self.url.get_backend_name() == "sqlite"
             self._engine = sa.create_engine(
                 self.url,
@@ -148,8 +148,8 @@ class Database:
                 raise Unavailable("a later release of wugd wrote this database; upgrade") from None
 
 
-def _url(settings: Settings) -> sa.URL:
-    url = sa.make_url(settings.database_url or _own_database(settings))
+def _url(location: Location) -> sa.URL:
+    url = sa.make_url(location.database_url or _own_database(location))
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite":
@@ -157,8 +157,8 @@ def _url(settings: Settings) -> sa.URL:
     return url
 
 
-def _own_database(settings: Settings) -> sa.URL:
-    path = settings.private_home() / "wugd.sqlite"
+def _own_database(location: Location) -> sa.URL:
+    path = location.private_home() / "wugd.sqlite"
     if not path.exists():
         path.touch(mode=0o600)
     return sa.URL.create("sqlite", database=str(path))
