@@ -105,11 +105,14 @@ impl Bank {
     #[inline]
     pub fn sweep(&self, form: &[Symbol], trail: &mut Trail, counts: &mut [u32; 64]) -> u64 {
         let mut state = trail.last().map_or(Automaton::START, |&(_, state)| state);
-        trail.extend(form[trail.len()..].iter().map(|&symbol| {
+        let known = trail.len();
+        // Under `extend`, the state would pass through memory at each symbol.
+        trail.resize(form.len(), (0, Automaton::START));
+        for (&symbol, place) in form[known..].iter().zip(&mut trail[known..]) {
             let holds = self.forward.matched(state) & self.on_tier[symbol.index()];
             state = self.forward.next(state, symbol);
-            (holds & self.markedness, state)
-        }));
+            *place = (holds & self.markedness, state);
+        }
         // Nothing before the first place where some LEFT holds can be marked.
         let first = trail.iter().position(|&(holds, _)| holds != 0).unwrap_or(form.len());
         let (mut state, mut violated) = (Automaton::START, 0);
