@@ -6,16 +6,13 @@ import ssl
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from wugd.errors import InvalidInput
 from wugd.serving import LAST_CALL_SECONDS
 from wugd.settings import Settings
 
 _BACKLOG = 4096
-# uvloop accepts one connection on a socket in each turn. Under overload turns are long, and a crowd
-# would wait for seconds to be refused. Windows has no uvloop.
-_COPIES = 1 if sys.platform == "win32" else 16
 
 
 class Ports(NamedTuple):
@@ -73,25 +70,33 @@ class Listener:
         tls: ssl.SSLContext | None,
     ) -> None:
         self._socket, self._protocol, self._tls = on, protocol, tls
+        self._adoptions: set[asyncio.Future[Any]] = set()
 
     async def start(self) -> None:
-        serve = asyncio.get_running_loop().create_server
-        self._servers = [
-            await serve(self._protocol, sock=self._socket.dup(), ssl=self._tls, backlog=_BACKLOG)
-            for _ in range(_COPIES)
-        ]
+        self._socket.setblocking(False)
+        self._server = await asyncio.get_running_loop().create_server(
+            self._first_of_crowd, sock=self._socket.dup(), ssl=self._tls, backlog=_BACKLOG
+        )
 
     async def stop(self) -> None:
         """Take the connections that the system has already accepted, which closing would reset."""
-        for server in self._servers:
-            server.close()
-        waiting = []
-        with self._socket, suppress(OSError):
-            self._socket.setblocking(False)
-            while True:
-                waiting.append(self._socket.accept()[0])
-        adopt = asyncio.get_running_loop().connect_accepted_socket
-        adoptions = (adopt(self._protocol, client, ssl=self._tls) for client in waiting)
-        with suppress(TimeoutError):
-            async with asyncio.timeout(LAST_CALL_SECONDS):
-                await asyncio.gather(*adoptions, return_exceptions=True)
+        self._server.close()
+        with self._socket:
+            self._adopt_waiting()
+        if self._adoptions:
+            await asyncio.wait(self._adoptions, timeout=LAST_CALL_SECONDS)
+
+    def _first_of_crowd(self) -> asyncio.Protocol:
+        """uvloop accepts one connection in each turn. Under overload turns are long, and the rest
+        would wait for seconds to be refused."""
+        self._adopt_waiting()
+        return self._protocol()
+
+    def _adopt_waiting(self) -> None:
+        adopt, waiting = asyncio.get_running_loop().connect_accepted_socket, []
+        with suppress(OSError):
+            while len(waiting) < _BACKLOG:
+                waiting.append(adopt(self._protocol, self._socket.accept()[0], ssl=self._tls))
+        if waiting:
+            self._adoptions.add(all_done := asyncio.gather(*waiting, return_exceptions=True))
+            all_done.add_done_callback(self._adoptions.discard)
