@@ -12,6 +12,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -72,17 +73,13 @@ def over_rest(port: int, batches: Batches) -> None:
     asyncio.run(ask_at_once())
 
 
-def over_grpc(port: int, batches: Batches, stream: bool) -> None:
-    requests = (
-        PredictRequest(model="hungarian", inputs=words).SerializeToString() for words in batches
-    )
+def messages(batches: Batches) -> list[bytes]:
+    return [PredictRequest(model="hungarian", inputs=it).SerializeToString() for it in batches]
+
+
+def over_grpc(port: int, batches: Batches) -> None:
+    requests = iter(messages(batches))
     with grpc.insecure_channel(f"127.0.0.1:{port}") as channel:
-        if stream:
-            replies = channel.stream_stream("/wugd.v1.GrammarService/PredictStream")(
-                requests, timeout=120
-            )
-            assert sum(1 for _ in replies) == len(batches)
-            return
         predict = channel.unary_unary("/wugd.v1.GrammarService/Predict")
         while calls := [
             predict.future(request, timeout=120) for request in islice(requests, CONNECTIONS)
@@ -90,49 +87,58 @@ def over_grpc(port: int, batches: Batches, stream: bool) -> None:
             assert all(call.result() for call in calls)
 
 
+def over_streams(count: int, port: int, batches: Batches) -> None:
+    requests = messages(batches)
+
+    async def ask(channel: grpc.aio.Channel, share: list[bytes]) -> None:
+        stream = channel.stream_stream("/wugd.v1.GrammarService/PredictStream")
+        assert len([reply async for reply in stream(iter(share), timeout=120)]) == len(share)
+
+    async def ask_at_once() -> None:
+        async with grpc.aio.insecure_channel(f"127.0.0.1:{port}") as channel:
+            await asyncio.gather(*(ask(channel, requests[k::count]) for k in range(count)))
+
+    asyncio.run(ask_at_once())
+
+
 def rate(server: psutil.Process, send: Callable[[Batches], None], batches: Batches) -> float:
-    before = sum(server.cpu_times()[:2])
+    # Linux's clock of another process's CPU time. `cpu_times` counts only hundredths of a second.
+    clock = ~server.pid << 3 | 2
+    before = time.clock_gettime(clock)
     send(batches)
-    return float(len(batches) / (sum(server.cpu_times()[:2]) - before))
+    return len(batches) / (time.clock_gettime(clock) - before)
+
+
+def script(name: str, port: int) -> list[str]:
+    return [sys.executable, str(Path(__file__).with_name(name)), "--port", str(port)]
 
 
 def main() -> None:
-    plain_port, port, grpc_port = free_port(), free_port(), free_port()
-    plain = [
-        sys.executable,
-        str(Path(__file__).with_name("plain_server.py")),
-        "--port",
-        str(plain_port),
-    ]
-    ours = [
-        sys.executable,
-        "-m",
-        "wugd",
-        "serve",
-        "--port",
-        str(port),
-        "--grpc-port",
-        str(grpc_port),
-    ]
+    plain_port, echo_port, port, grpc_port = (free_port() for _ in range(4))
+    ours = [sys.executable, "-m", "wugd", "serve", f"--port={port}", f"--grpc-port={grpc_port}"]
     with (
         TemporaryDirectory() as home,
-        running(plain, plain_port, home) as peer,
-        running(ours, port, home) as server,
+        running(script("plain_server.py", plain_port), plain_port, home) as peer,
+        running(script("echo_server.py", echo_port), echo_port, home) as echo,
+        running(ours, grpc_port, home) as server,
     ):
-        clients: list[tuple[psutil.Process, Callable[[Batches], None]]] = [
-            (peer, lambda batches: over_rest(plain_port, batches)),
-            (server, lambda batches: over_rest(port, batches)),
-            (server, lambda batches: over_grpc(grpc_port, batches, stream=False)),
-            (server, lambda batches: over_grpc(grpc_port, batches, stream=True)),
-        ]
+        clients: dict[str, tuple[psutil.Process, Callable[[Batches], None]]] = {
+            "Plain FastAPI": (peer, partial(over_rest, plain_port)),
+            "REST": (server, partial(over_rest, port)),
+            "gRPC": (server, partial(over_grpc, grpc_port)),
+            "One stream": (server, partial(over_streams, 1, grpc_port)),
+            f"{CONNECTIONS} streams": (server, partial(over_streams, CONNECTIONS, grpc_port)),
+            "The same, only echoing": (echo, partial(over_streams, CONNECTIONS, echo_port)),
+        }
         needed = sum(size * count for size, count in REQUESTS.items()) * ROUNDS * len(clients)
         stems = iter(distinct_stems(needed))
-        print_header("Words a request", "Plain FastAPI", "REST", "Ratio", "gRPC", "gRPC stream")
+        names = list(clients)
+        print_header("Words a request", *names[:2], "Ratio", *names[2:])
         for size, count in REQUESTS.items():
             rounds = [
                 [
                     rate(*client, [list(islice(stems, size)) for _ in range(count)])
-                    for client in clients
+                    for client in clients.values()
                 ]
                 for _ in range(ROUNDS)
             ]
