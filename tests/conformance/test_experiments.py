@@ -128,5 +128,7 @@ def test_jspsych_exports(door):
     assert [(r["participant"], r["choice"]) for r in rows(found["text"])] == [
         ("p1", choice) for choice in ("nak", "nak", "nek", "")
     ]
+    some = door.call("import_responses", files=files, where={"Response": "0"})
+    assert (some["answered"], some["skipped"]) == (2, 2)
     fitted = door.call("fit_responses", files=files, grammar="hungarian", fixed={"FrontLocal": 0})
     assert fitted["weights"]["LongI"] == pytest.approx(math.log(2), abs=1e-5)

@@ -83,6 +83,7 @@ def test_a_whole_session_with_its_instructions():
         ('stem,response\nhíd,"{""Q0"":""nek""}"\n', {}),
         ("Pilot\n\nSTEM;Option 1;Option 2;Choice;RT\nhíd;nak;nek;nek;1,5\n;;\n", {}),
         ("word,options,response,choice\nhíd,nek|nak,0,nek\n", {}),
+        ("stimulus,task,response\n+,fix, \nhíd,test,nek\n", {"where": {"task": "test"}}),
     ],
 )
 def test_other_ways_to_record_a_choice(text, settings):
@@ -105,6 +106,10 @@ def test_other_ways_to_record_a_choice(text, settings):
 def test_what_cannot_be_decoded_is_refused(text, message):
     with pytest.raises(wugd.InvalidInput, match=message):
         imported(text)
+
+
+def test_an_items_number_is_not_its_word():
+    assert rows(imported("item,stimulus,choice\n7,<b>híd</b>,nak\n").text)[0]["input"] == "híd"
 
 
 @given(

@@ -7,6 +7,7 @@ import typer
 from wugd.cli import options, printing, tables
 from wugd.cli.maxent import show_fit
 from wugd.cli.running import run_and_print
+from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
     from wugd.operations.experiments import ExperimentSummary, ListExperimentsResult, Progress
@@ -23,13 +24,24 @@ Order = Annotated[
     typer.Option("--options", metavar="A,B", help="The order shown, if the files do not have it."),
 ]
 Keys = Annotated[str | None, typer.Option(metavar="F,J", help="The key for each position.")]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(metavar="HEADING=CELL", help="Read only such rows. Repeat it for more columns."),
+]
 
 
-def _order(order: str | None, keys: str | None) -> dict[str, list[str] | None]:
+def _reading(order: str | None, keys: str | None, where: list[str] | None) -> dict[str, object]:
     return {
         "options": order.split(",") if order else None,
         "keys": keys.split(",") if keys else None,
+        "where": pairs("--where", where),
     }
+
+
+def pairs(option: str, given: list[str] | None) -> dict[str, str]:
+    if not all("=" in text for text in given or []):
+        raise InvalidInput(f"{option}: write each as NAME=VALUE")
+    return {name: value for name, _, value in (text.partition("=") for text in given or [])}
 
 
 @app.command()
@@ -136,7 +148,7 @@ def update(
 def export(
     experiment: Name,
     table: Annotated[
-        str | None, typer.Option(help="responses (the default) or participants.")
+        str | None, typer.Option(help="responses (the default), ratings or participants.")
     ] = None,
     as_json: options.Json = False,
 ) -> None:
@@ -153,12 +165,13 @@ def import_responses(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="In CSV or JSON.")],
     order: Order = None,
     keys: Keys = None,
+    where: Where = None,
     as_json: options.Json = False,
 ) -> None:
     """Print jsPsych exports as tidy CSV."""
     from wugd.library.experiments import import_responses
 
-    found = import_responses(files, **_order(order, keys))
+    found = import_responses(files, **_reading(order, keys, where))
     printing.result(found, as_json, found.text.encode())
     answers = f"{found.answered:,} trials answered and {found.unanswered:,} unanswered"
     printing.notes([f"{answers}; {found.skipped:,} other rows."])
@@ -182,6 +195,7 @@ def fit(
     ] = False,
     order: Order = None,
     keys: Keys = None,
+    where: Where = None,
     predictions: Annotated[
         bool, typer.Option("--predictions", help="Also give probabilities and counts.")
     ] = False,
@@ -201,7 +215,7 @@ def fit(
         show_fit,
         as_json,
         **({"files": open_files(responses)} if are_files else {"experiment": first}),
-        **_order(order, keys),
+        **_reading(order, keys, where),
         grammar=grammar,
         sigma=options.constraint_values("--sigma", sigma),
         mu=options.constraint_values("--mu", mu),

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wugd.cli import options, printing, tables
-from wugd.cli.experiments import Name
+from wugd.cli.experiments import Name, pairs
 from wugd.cli.running import run_and_print
-from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
     from wugd.experiments.file import Ending
@@ -16,12 +15,6 @@ if TYPE_CHECKING:
 app = typer.Typer(help="Take part in an experiment, or delete one who did.", no_args_is_help=True)
 
 Token = Annotated[str, typer.Argument(metavar="TOKEN", help="The one that joining gave.")]
-
-
-def _pairs(option: str, given: list[str] | None) -> dict[str, str]:
-    if not all("=" in text for text in given or []):
-        raise InvalidInput(f"{option}: write each as NAME=VALUE")
-    return {name: value for name, _, value in (text.rpartition("=") for text in given or [])}
 
 
 @app.command()
@@ -62,7 +55,7 @@ def join(
         as_json,
         experiment=experiment,
         consent=consent,
-        screening=_pairs("--screening", screening),
+        screening=pairs("--screening", screening),
         recruiter_id=recruiter_id,
         idempotency_key=idempotency_key,
     )
@@ -104,7 +97,7 @@ def respond(
     """Answer a trial."""
     from wugd.operations.participants import respond
 
-    answer = {"choice": choice, "ratings": _pairs("--ratings", ratings), "rt": rt}
+    answer = {"choice": choice, "ratings": pairs("--ratings", ratings), "rt": rt}
     run_and_print(respond, _show_receipt, as_json, participant=participant, trial=trial, **answer)
 
 

@@ -2,41 +2,36 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice
 
 from wugd._core import Control, Tableaux
-from wugd.columns import Columns
 from wugd.errors import InvalidInput
-from wugd.formats.jspsych import matching
-from wugd.grammar import Grammar
-from wugd.messages import Candidate, Tableau, listing
+from wugd.experiments.matching import Matcher, allomorph_named
+from wugd.formats import Responses, WordList
+from wugd.formats.jspsych import Options, Trial
+from wugd.grammar import Corpus, Grammar
+from wugd.messages import Candidate, Tableau, building_many, listing
 from wugd.models import Model
 from wugd.tableaux import from_messages
 
 Choice = tuple[str, Sequence[str]]
 """An input and its options."""
-Counts = dict[tuple[str, tuple[str, ...]], Counter[str]]
+Counts = dict[tuple[str, Options], dict[str, int]]
 """How often each answer was given, by input and sorted options. A typed answer has no options."""
 
+# A grammar with more candidates than this has them in lattices, and takes only whole outputs.
+_LISTABLE = 1_000_000
 
-def count(answers: Iterable[tuple[str, Sequence[str], str]]) -> Counts:
-    """From each answer's input, options and choice."""
+
+def count(trials: Iterable[Trial]) -> Counts:
     counts: Counts = {}
-    for word, options, choice in answers:
-        counts.setdefault((word, tuple(sorted({*options}))), Counter())[choice] += 1
+    for (word, options, choice), times in Counter(trials).items():
+        if choice is not None:
+            key = word, tuple(sorted({*options}))
+            answers = counts.setdefault(key, dict.fromkeys(key[1], 0))
+            answers[choice] = answers.get(choice, 0) + times
     return counts
-
-
-def candidates(
-    source: Grammar | Tableaux, inputs: Sequence[str], control: Control | None = None
-) -> list[list[str]]:
-    """All the outputs of each input."""
-    return _by_input(_all_tableaux(source, inputs, control).columns())
-
-
-def _by_input(columns: Columns) -> list[list[str]]:
-    outputs = iter(columns["outputs"])
-    return [list(islice(outputs, size)) for size in columns["outputs_per_input"]]
 
 
 def predictions(
@@ -45,96 +40,153 @@ def predictions(
     """The probability of each option."""
     if not choices:
         return []
-    unobserved = [(word, dict.fromkeys(options, 0.0)) for word, options in choices]
-    evaluated = model.evaluate(tableaux(model.source, unobserved, control), None, control)
+    evaluated = model.evaluate(tableaux(model.source, choices, control), None, control)
     values = iter(evaluated.probabilities.tolist())
     return [list(islice(values, len(options))) for _, options in choices]
 
 
 def observed(
     source: Grammar | Tableaux, counts: Counts, control: Control | None = None
-) -> tuple[Tableaux, Counter[str]]:
-    """The answers as data to fit, and those typed answers that are no candidate of their input."""
-    forced = [
-        (word, {option: answers[option] for option in options})
-        for (word, options), answers in counts.items()
-        if options
-    ]
+) -> tuple[Tableaux, list[str]]:
+    """The answers as data to fit, and a note on any typed ones that are no candidate."""
+    forced = [key for key in counts if key[1]]
     typed = {word: answers for (word, options), answers in counts.items() if not options}
-    strays = Counter[str]()
-    if not typed:
-        return tableaux(source, forced, control), strays
-    columns = _all_tableaux(source, list(typed), control).columns()
-    columns["frequencies"] = []
-    for (word, answers), outputs in zip(typed.items(), _by_input(columns), strict=True):
-        frequencies = dict.fromkeys(outputs, 0.0)
-        for answer, times in answers.items():
-            if (meant := matching(answer, word, outputs)) is None:
-                strays[answer] += times
-            else:
-                frequencies[meant] += times
-        columns["frequencies"] += frequencies.values()
-    found = Tableaux(columns)
-    return tableaux(source, forced, control).followed_by(found) if forced else found, strays
+    parts, strays = [], Counter[str]()
+    if forced:
+        chosen = [times for key in forced for times in counts[key].values()]
+        parts.append(tableaux(source, forced, control).with_frequencies(chosen))
+    if typed:
+        matcher = Matcher.of(source, typed, control)
+        frequencies = [0.0] * len(matcher.outputs)
+        for tableau, answers in enumerate(typed.values()):
+            for answer, times in answers.items():
+                if (output := matcher.find(tableau, answer, is_typed=True)) is None:
+                    strays[answer] += times
+                else:
+                    frequencies[output] += times
+        parts.append(matcher.tableaux.with_frequencies(frequencies))
+    return parts[0].followed_by(parts[1]) if len(parts) > 1 else parts[0], _on_strays(strays)
 
 
 def tableaux(
-    source: Grammar | Tableaux,
-    rows: Sequence[tuple[str, Mapping[str, float]]],
-    control: Control | None = None,
+    source: Grammar | Tableaux, choices: Sequence[Choice], control: Control | None = None
 ) -> Tableaux:
-    """A tableau for each input, with just these options and their frequencies."""
+    """A tableau for each input, with just its options."""
     if isinstance(source, Tableaux):
-        return _from_listed(source, rows, control)
-    forms = [(word, _whole_forms(source, word, list(options), control)) for word, options in rows]
-    columns = source.compiled.tableaux(((), forms), control).columns()
-    columns["frequencies"] = [times for _, options in rows for times in options.values()]
-    return Tableaux(columns)
+        return _from_listed(source, choices, control)
+    longest = max((len(name) for rivals in source.allomorphs for name in rivals), default=0)
+    # Listing all the candidates is dear, and only a short option can be a bare affix.
+    short = {
+        word: None
+        for word, options in choices
+        if min(len(option.strip("-")) for option in options) <= max(len(word) - 1, longest)
+    }
+    if short and (matcher := _matcher(source, short, control)):
+        choices = [
+            (word, matcher.whole(word, options) if word in short else options)
+            for word, options in choices
+        ]
+    return source.compiled.tableaux(((), choices), control)
 
 
-def _all_tableaux(
-    source: Grammar | Tableaux, inputs: Sequence[str], control: Control | None
-) -> Tableaux:
-    if isinstance(source, Tableaux):
-        return source.select(inputs, control)
-    return source.tableaux(inputs, (), control)
+def without_strays(rows: Responses, matcher: Matcher) -> Responses:
+    """Without the typed answers that are no candidate of their input."""
+    if not rows.options or all(rows.options):
+        return rows
+    trials = list(zip(rows.items, rows.options, rows.outputs or [], strict=True))
+    strays = {
+        (word, options, answer)
+        for word, options, answer in set(trials)
+        if not options and word in matcher.numbers and matcher.form(word, answer, True) is None
+    }
+    notes = _on_strays(Counter(trial[2] for trial in trials if trial in strays))
+    return replace(rows.keeping([it not in strays for it in trials]), notes=rows.notes + notes)
 
 
-def _whole_forms(
-    grammar: Grammar, word: str, options: list[str], control: Control | None
-) -> list[str]:
-    """Options that are bare allomorphs, such as -nak and -nek, stand for the affixed words."""
-    bare = {option.strip("-") for option in options}
-    if not any(bare <= set(forms) for forms in grammar.allomorphs):
-        return options
-    (outputs,) = candidates(grammar, [word], control)
-    return [_candidate(option, word, outputs) for option in options]
+@building_many()
+def corpus_of(
+    grammar: Grammar, words: WordList, own_candidates: bool, control: Control | None
+) -> tuple[Corpus, list[str]]:
+    """A word list with its notes. If it lists choices, they become whole outputs."""
+    rows = words.trials
+    if rows is None and words.outputs and allomorph_named(grammar, words.outputs[0]):
+        columns = words.lines, words.inputs, words.outputs, None, words.frequencies
+        rows = Responses(words.name, *columns, None, "output", words.notes)
+    if rows is None:
+        return Corpus(grammar, words, own_candidates), words.notes
+    matcher = _matcher(grammar, rows.items, control)
+    rows = without_strays(rows, matcher) if matcher else rows
+    shown = rows.options or [()] * len(rows.items)
+    trials = list(zip(rows.items, shown, rows.outputs or [], strict=True))
+    meant, offered = _meant(trials, matcher, own_candidates)
+    inputs, outputs = list(rows.items), list(map(meant.__getitem__, trials))
+    lines, frequencies = list(rows.lines), list(rows.counts or [1.0] * len(inputs))
+    if offered:
+        # The options come first, so that their order is not that of the answers.
+        line_of = dict(zip(inputs[::-1], lines[::-1], strict=True))
+        inputs[:0] = [word for word, forms in offered.items() for _ in forms]
+        outputs[:0] = [form for forms in offered.values() for form in forms]
+        lines[:0] = [line_of[word] for word, forms in offered.items() for _ in forms]
+        frequencies[:0] = [0.0] * (len(inputs) - len(frequencies))
+    listed = WordList(words.name, lines, inputs, outputs, frequencies)
+    return Corpus(grammar, listed, own_candidates or bool(offered)), rows.notes
 
 
-def _candidate(option: str, word: str, outputs: list[str]) -> str:
-    if (found := matching(option, word, outputs)) is None:
-        raise InvalidInput(
-            f"'{option:.60}' is not a candidate of '{word:.60}', which has {listing(outputs)}"
-        )
-    return found
+def _meant(
+    trials: Sequence[tuple[str, Options, str]], matcher: Matcher | None, is_strict: bool
+) -> tuple[Mapping[tuple[str, Options, str], str], Mapping[str, Sequence[str]]]:
+    """Each trial's output; and each input's options, unless all its candidates were offered."""
+    meant, offered, is_partial = {}, dict[str, list[str]](), False
+    for trial in dict.fromkeys(trials):
+        word, options, answer = trial
+        everything = sorted(matcher.candidates(word)) if matcher else []
+        if options:
+            forms = matcher.whole(word, options) if matcher else options
+            meant[trial], own = forms[options.index(answer)], sorted({*forms})
+        else:
+            found = matcher.form(word, answer, is_strict) if matcher else None
+            meant[trial], own = answer if found is None else found, everything
+        is_partial |= own != everything
+        if offered.setdefault(word, own) != own:
+            raise InvalidInput(
+                f"'{word:.60}' was offered with different options in different trials; only "
+                "`experiment fit` keeps those apart"
+            )
+    return meant, offered if is_partial else {}
 
 
-def _from_listed(
-    source: Tableaux, rows: Sequence[tuple[str, Mapping[str, float]]], control: Control | None
-) -> Tableaux:
-    whole = source.select([word for word, _ in rows], control)
-    columns, marks = whole.columns(), whole.violations.tolist()
+def _matcher(grammar: Grammar, words: Iterable[str], control: Control | None) -> Matcher | None:
+    """None if the candidates cannot be listed. A faulty input is reported later, with its place."""
+    if grammar.may_need_lattices:
+        control = Control(budget=min(_LISTABLE, (control or Control()).budget))
+    try:
+        return Matcher.of(grammar, words, control)
+    except InvalidInput:
+        return None
+
+
+def _on_strays(strays: Counter[str]) -> list[str]:
+    commonest = listing([f"{answer!r:.40}" for answer, _ in strays.most_common()], most=10)
+    note = f"Answers that are no candidate, left out: {strays.total():,} ({commonest})."
+    return [note] if strays else []
+
+
+def _from_listed(source: Tableaux, choices: Sequence[Choice], control: Control | None) -> Tableaux:
+    matcher = Matcher.of(source, (word for word, _ in choices), control)
+    columns = matcher.tableaux.columns()
     if len(set(columns["multiplicities"])) > 1:
         raise InvalidInput("a model with multiplicities needs a grammar to be used in experiments")
-    parses = iter(zip(columns["parses"], marks, strict=True))
-    outputs = iter(zip(columns["outputs"], columns["parses_per_output"], strict=True))
-    chosen = []
-    for (word, options), size in zip(rows, columns["outputs_per_input"], strict=True):
-        listed = {output: list(islice(parses, n)) for output, n in islice(outputs, size)}
-        kept = [
-            Candidate(output=option, violations=violations, frequency=times, parse=parse)
-            for option, times in options.items()
-            for parse, violations in listed[_candidate(option, word, list(listed))]
-        ]
-        chosen.append(Tableau(input=word, candidates=kept))
+    rows = iter(zip(columns["parses"], matcher.tableaux.violations.tolist(), strict=True))
+    parses = [list(islice(rows, size)) for size in columns["parses_per_output"]]
+    chosen = [
+        Tableau(
+            input=word,
+            candidates=[
+                Candidate(output=option, violations=violations, parse=parse)
+                for option in options
+                for parse, violations in parses[matcher.require(matcher.numbers[word], option)]
+            ],
+        )
+        for word, options in choices
+    ]
     return from_messages(source.constraints, chosen)

@@ -1,6 +1,6 @@
 """Responses as tidy CSV: one row for each, with all that is known about it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic_core import from_json
@@ -8,13 +8,14 @@ from pydantic_core import from_json
 from wugd import _core
 from wugd.experiments.file import ExperimentFile
 from wugd.experiments.trials import Planned
-from wugd.formats.jspsych import Answer
+from wugd.formats.jspsych import Trial
 from wugd.messages import building_many, iso_8601
 
 if TYPE_CHECKING:
     from wugd.store.participants import Participant, Participants, StoredTrial
 
-_FIRST = ["participant", "trial", "input", "choice"]
+_ANSWER = ["input", "choice", "position", "rt"]
+_ITEM = ["kind", "task", "condition"]
 
 
 class Answered(NamedTuple):
@@ -23,7 +24,14 @@ class Answered(NamedTuple):
     plan: Planned
     choice: str | None
     ratings: dict[str, int]
-    rt: float | None = None
+    rt: float | None
+
+
+class Imported(NamedTuple):
+    participant: str
+    number: str
+    trial: Trial
+    rt: float | None
 
 
 @building_many()
@@ -31,103 +39,107 @@ def answered(store: "Participants", experiment: str) -> list[Answered]:
     responses = store.responses(experiment)
     # Read second, so that they are never behind the responses. One may have been deleted between.
     everyone = {who.participant: who for who in store.of(experiment)}
-    return [
-        Answered(
-            everyone[who],
-            stored,
-            Planned.model_validate_json(stored.plan),
-            **{"choice": None} | from_json(stored.response or ""),
-        )
-        for who, stored in responses
-        if who in everyone
-    ]
+    rows = []
+    for who, stored in responses:
+        if who in everyone:
+            plan, given = Planned.model_validate_json(stored.plan), from_json(stored.response or "")
+            answer = given.get("choice"), given["ratings"], given.get("rt")
+            rows.append(Answered(everyone[who], stored, plan, *answer))
+    return rows
 
 
 def responses_csv(rows: Sequence[Answered], file: ExperimentFile, model: str) -> str:
     width = max((len(row.plan.options) for row in rows), default=0)
     by_option = ["option", "probability", *["rating"] * bool(file.ratings)]
-    headings = [
-        *_FIRST,
-        *("position", "rt", "probability", "kind", "task", "condition", "correct"),
-        *(f"{name}_{k}" for name in by_option for k in range(1, width + 1)),
-        *("frame", "received", "model"),
-        *_about_participants(file),
-    ]
-    return _csv(headings, (_row(row, file) | {"model": model} for row in rows))
+    headings = ["participant", "trial", *_ANSWER, "probability", *_ITEM, "correct"]
+    headings += [*_numbered(by_option, width), "frame", "received", "model"]
+
+    def cells(row: Answered) -> list[object]:
+        who, stored, plan, choice, ratings, rt = row
+        options, gap = plan.options, [None] * (width - len(plan.options))
+        return [
+            *(who.participant, stored.trial, plan.input, choice, _position(options, choice), rt),
+            choice and plan.probability(choice),
+            *(plan.kind, plan.task, plan.condition),
+            _flag(not plan.is_missed_by(choice)) if plan.kind == "check" else None,
+            *options,
+            *gap,
+            *map(plan.probability, options),
+            *gap,
+            *([*map(ratings.get, options), *gap] if file.ratings else ()),
+            *(plan.frame, stored.received and iso_8601(stored.received), model),
+            *_about(who, file),
+        ]
+
+    return _csv(headings + _about_participants(file), map(cells, rows))
+
+
+def ratings_csv(rows: Sequence[Answered], file: ExperimentFile) -> str:
+    """A row for each option that was rated, which is what `score` reads."""
+    headings = ["participant", "trial", "input", "output", "rating", "position", "is_choice"]
+    cells = (
+        [
+            *(who.participant, stored.trial, plan.input, option, ratings[option], position),
+            choice and _flag(choice == option),
+            *(plan.probability(option), plan.kind, plan.task, plan.condition),
+            *_about(who, file),
+        ]
+        for who, stored, plan, choice, ratings, _ in rows
+        for position, option in enumerate(plan.options, 1)
+        if option in ratings
+    )
+    return _csv([*headings, "probability", *_ITEM, *_about_participants(file)], cells)
 
 
 def participants_csv(everyone: Iterable["Participant"], file: ExperimentFile) -> str:
     headings = ["participant", "joined", "active", "answered", "total", *_about_participants(file)]
     rows = (
-        _about(who, file)
-        | {"joined": iso_8601(who.joined), "active": iso_8601(who.active)}
-        | {"answered": who.answered, "total": who.total}
+        [
+            *(who.participant, iso_8601(who.joined), iso_8601(who.active), who.answered, who.total),
+            *_about(who, file),
+        ]
         for who in everyone
     )
     return _csv(headings, rows)
 
 
-def imported_csv(answers: Sequence[Answer]) -> str:
-    width = max((len(answer.options) for answer in answers), default=0)
-    headings = [*_FIRST, "position", "rt", *(f"option_{k}" for k in range(1, width + 1))]
-    return _csv(headings, (a._asdict() | _order(a.options, a.choice) for a in answers))
+def imported_csv(rows: Sequence[Imported]) -> str:
+    width = max((len(row.trial.options) for row in rows), default=0)
+    gaps = [(None,) * (width - size) for size in range(width + 1)]
+    cells = (
+        (who, number, word, choice, _position(options, choice), rt, *options, *gaps[len(options)])
+        for who, number, (word, options, choice), rt in rows
+    )
+    return _csv(["participant", "trial", *_ANSWER, *_numbered(["option"], width)], cells)
 
 
 def _about_participants(file: ExperimentFile) -> list[str]:
     screening = (f"screening_{question.name}" for question in file.screening)
-    return [
-        "state",
-        "passed_checks",
-        "share",
-        *["recruiter_id"] * bool(file.recruiter_id),
-        *screening,
-    ]
+    recruiter = ["recruiter_id"] * bool(file.recruiter_id)
+    return ["state", "passed_checks", "share", *recruiter, *screening]
 
 
-def _about(who: "Participant", file: ExperimentFile) -> dict[str, object]:
-    return {
-        "participant": who.participant,
-        "state": who.state,
-        "passed_checks": who.misses <= file.allowed_misses,
-        "share": who.share,
-        "recruiter_id": who.recruiter_id,
-    } | {f"screening_{name}": answer for name, answer in who.screening.items()}
+def _about(who: "Participant", file: ExperimentFile) -> list[object]:
+    screening = [who.screening[question.name] for question in file.screening]
+    recruiter = [who.recruiter_id] * bool(file.recruiter_id)
+    return [who.state, _flag(who.misses <= file.allowed_misses), who.share, *recruiter, *screening]
 
 
-def _order(options: list[str], choice: str | None) -> dict[str, object]:
-    cells: dict[str, object] = {f"option_{k}": option for k, option in enumerate(options, 1)}
-    return cells | {"position": options.index(choice) + 1 if choice in options else None}
+def _numbered(names: list[str], width: int) -> list[str]:
+    return [f"{name}_{k}" for name in names for k in range(1, width + 1)]
 
 
-def _row(row: Answered, file: ExperimentFile) -> dict[str, object]:
-    who, stored, plan, choice, ratings, rt = row
-    cells = _about(who, file) | _order(plan.options, choice)
-    for k, option in enumerate(plan.options, 1):
-        cells[f"probability_{k}"] = plan.probability(option)
-        cells[f"rating_{k}"] = ratings.get(option)
-    return cells | {
-        "trial": stored.trial,
-        "input": plan.input,
-        "choice": choice,
-        "rt": rt,
-        "probability": choice and plan.probability(choice),
-        "kind": plan.kind,
-        "task": plan.task,
-        "condition": plan.condition,
-        "correct": not plan.is_missed_by(choice) if plan.kind == "check" else None,
-        "frame": plan.frame,
-        "received": stored.received and iso_8601(stored.received),
-    }
+def _position(options: Sequence[str], choice: str | None) -> int | None:
+    return options.index(choice) + 1 if choice in options else None
+
+
+def _flag(value: bool) -> str:
+    return "TRUE" if value else "FALSE"
 
 
 @building_many()
-def _csv(headings: list[str], rows: Iterable[Mapping[str, object]]) -> str:
+def _csv(headings: list[str], rows: Iterable[Sequence[object]]) -> str:
     """The core's writer keeps a cell from being taken for a formula."""
-    table = [headings, *(map(_text, map(row.get, headings)) for row in rows)]
-    return _core.join_columns(list(zip(*table, strict=True)), ",", True).decode()
-
-
-def _text(cell: object) -> str:
-    if isinstance(cell, bool):
-        return "TRUE" if cell else "FALSE"
-    return "" if cell is None else str(cell)
+    columns = zip(headings, *rows, strict=True)
+    texts = [["" if cell is None else str(cell) for cell in column] for column in columns]
+    return _core.join_columns(texts, ",", True).decode()

@@ -83,6 +83,8 @@ class Labels(Message):
     code: Label = "Your completion code"
     id: Label = "Your participant number"
     leave: Label = "Continue"
+    resume: Label = "Go on where I stopped"
+    restart: Label = "I have not begun yet"
 
 
 class Ratings(Message):

@@ -42,7 +42,7 @@ class Steering:
             raise InvalidInput('its items need task = "choice"')
         if settings.trials > len(pool):
             raise InvalidInput(f"trials is {settings.trials}, but there are {len(pool)} items")
-        rows = [(item.input, dict.fromkeys(item.options, 0.0)) for item in pool]
+        rows = [(item.input, item.options) for item in pool]
         offered = [choices.tableaux(model.source, rows) for model in models]
         on_pool = [model.on(tableaux) for model, tableaux in zip(models, offered, strict=True)]
         self._adviser = Adviser(on_pool, list(self._pool), settings.sigma)

@@ -11,7 +11,8 @@ from pydantic_core import from_json
 from wugd.errors import InvalidInput, at
 from wugd.experiments import choices
 from wugd.experiments.file import MAX_OPTIONS, Check, ExperimentFile, Item, Label, Ratings, Task
-from wugd.formats.jspsych import matching
+from wugd.experiments.matching import Matcher
+from wugd.formats.forms import form_meant, letters
 from wugd.messages import Message, listing
 from wugd.models import Model
 
@@ -48,9 +49,8 @@ class Planned(Message):
     answer: str | None = None
 
     def probability(self, form: str) -> float | None:
-        if form not in self.predictions:
-            form = matching(form, self.input, self.predictions) or form
-        return self.predictions.get(form)
+        meant = form_meant(form, self.input, self.predictions, self.task == "typed")
+        return None if meant is None else self.predictions[meant]
 
     def check(self, response: Response, scale: Ratings | None) -> None:
         choice, ratings = response.choice, response.ratings
@@ -76,7 +76,7 @@ class Planned(Message):
         """Whether it is a check, and this is not its answer."""
         if self.answer is None or choice == self.answer:
             return False
-        return self.task != "typed" or (choice or "").casefold() != self.answer.casefold()
+        return self.task != "typed" or letters(choice or "") != letters(self.answer)
 
 
 def prepare(
@@ -110,9 +110,9 @@ def prepare(
 
 def _complete(planned: list[Planned], model: Model) -> None:
     if bare := [trial for trial in planned if not trial.options and trial.task != "typed"]:
-        offered = choices.candidates(model.source, [trial.input for trial in bare])
-        for trial, options in zip(bare, offered, strict=True):
-            trial.options = options
+        matcher = Matcher.of(model.source, (trial.input for trial in bare), None)
+        for trial in bare:
+            trial.options = matcher.candidates(trial.input)
     for trial in planned:
         _check(trial)
     # Fillers and checks may be any text, which the model need not be able to read.

@@ -1,4 +1,4 @@
-"""Answers from other programs: jsPsych's CSV and JSON, and any table with a row for each trial.
+"""Trials with the order of their options: jsPsych's CSV and JSON, and wugd's own export.
 
 jsPsych records the position of the button that was pressed, which means nothing without the order
 in which the options were shown. It has called that column `button_pressed`, `key_press` and
@@ -8,20 +8,22 @@ in which the options were shown. It has called that column `button_pressed`, `ke
 import html
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cache
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import chain, compress, pairwise, zip_longest
+from typing import NamedTuple, Self
 
 from pydantic_core import from_json, to_json
 
 from wugd import _core
 from wugd.errors import InvalidInput, at
+from wugd.formats.forms import form_meant
 from wugd.formats.headings import fold
 from wugd.formats.source import Source
-from wugd.formats.table import Table, Unrecognised, read_table
-from wugd.messages import building_many, listing, parse_json
+from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
+from wugd.messages import listing, parse_json
 
 _INPUT = ("input", "stem", "wug", "word", "item", "stimulus")
 _OPTIONS = ("options", "choices", "optionorder", "buttons", "order")
@@ -29,197 +31,255 @@ _ONE_OPTION = re.compile(r"(?:option|choice)(\d{1,2})|(\d{1,2})(?:st|nd|rd|th)op
 _LABEL = ("choice", "optionchosen", "chosen", "responselabel")
 _POSITION = ("response", "buttonpressed", "keypress", "responses")
 _PARTICIPANT = ("participant", "participantid", "subject", "subjectid", "runid")
-_MISSING = {"", "null", "undefined", "NA", "NaN", '"'}
+_MISSING = {"", "null", "undefined", "NA", "N/A", "#N/A", "NaN", '"'}
+_UNANSWERED = _MISSING | {"-1", "-1.0", "-1,0", "−1"}
 # The plugins whose response is no choice of a form.
 _OTHER_TYPES = re.compile("slider|likert|instructions|fullscreen|preload")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_BETWEEN_OPTIONS = re.compile(r"[ ']*[,;|][ ']*")
 
-Record = tuple[str, Mapping[str, str]]
-"""Its place in the file, and its cells by folded heading."""
+Options = tuple[str, ...]
 
 
-class Answer(NamedTuple):
-    participant: str
-    trial: str
+class Trial(NamedTuple):
     input: str
-    options: list[str]
-    """In the order shown. Empty if they are not known."""
+    options: Options
+    """In the order shown. A typed answer has none."""
     choice: str | None
     """None if the trial was missed."""
-    rt: float | None
-    has_failed: bool = False
-    """The attention checks. Only wugd's own export tells this, and the next."""
-    is_running: bool = False
 
 
-@dataclass
-class Answers:
-    answers: list[Answer] = field(default_factory=list)
-    skipped: int = 0
-    """Rows that are no test trials, such as instructions."""
+@dataclass(frozen=True)
+class Records:
+    """A file's rows, as columns under their folded headings."""
+
+    unit: str
+    numbers: Sequence[int]
+    columns: dict[str, Sequence[str]]
+
+    @classmethod
+    def read(cls, source: Source) -> Self:
+        with at(source.name):
+            if not source.is_workbook and re.match(rb"\s*\[\s*[{\]]", source.utf8):
+                return cls._of_json(parse_json(source.utf8))
+        return read_table(source, cls.of_table)
+
+    @classmethod
+    def _of_json(cls, rows: list[object]) -> Self:
+        trials = [row for row in rows if isinstance(row, dict)]
+        if len(trials) < len(rows):
+            raise InvalidInput("it should be a list with one object for each trial")
+        columns: dict[str, list[str]] = {}
+        for number, trial in enumerate(trials):
+            for key, value in trial.items():
+                if (heading := _folded(key)) not in columns:
+                    columns[heading] = [""] * len(trials)
+                columns[heading][number] = _text(value)
+        return cls("trial", range(1, len(trials) + 1), dict(columns))
+
+    @classmethod
+    def of_table(cls, table: Table) -> Self:
+        if (header := header_of(table)) is None:
+            raise Unrecognised(
+                "it needs a column for the word, headed input, stem or stimulus, and one for the "
+                "answer, headed choice, response or button_pressed"
+            )
+        rows = [row for row in table.sheet.rows() if row[0] >= header.line]
+        # Files that were pasted together have a header each, perhaps in another order.
+        word = next(cell for cell in header.cells if fold(cell) in _INPUT)
+        starts = [k for k, (_, _, cells) in enumerate(rows) if word in cells and _is_header(cells)]
+        lines, columns = list[int](), dict[str, list[str]]()
+        for start, end in pairwise([*starts, len(rows)]):
+            block = zip_longest(*(cells for _, _, cells in rows[start:end]), fillvalue="")
+            for heading, cells in {fold(own[0]): own[1:] for own in block}.items():
+                column = columns.setdefault(heading, [])
+                column += [""] * (len(lines) - len(column))
+                column += cells
+            lines += [line for line, _, _ in rows[start + 1 : end]]
+        filled_up = {name: own + [""] * (len(lines) - len(own)) for name, own in columns.items()}
+        return cls("line", lines, dict(filled_up))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def keeping(self, is_kept: list[bool]) -> Self:
+        if all(is_kept):
+            return self
+        columns = {name: list(compress(own, is_kept)) for name, own in self.columns.items()}
+        return replace(self, numbers=list(compress(self.numbers, is_kept)), columns=dict(columns))
+
+    def headed(self, option: str, heading: str) -> Sequence[str]:
+        if fold(heading) not in self.columns:
+            known = listing([f"'{name:.40}'" for name in self.columns if name])
+            raise Unrecognised(
+                f"{option}: no column is headed '{heading:.60}'; its headings are {known}"
+            )
+        return self.columns[fold(heading)]
+
+    def where(self, heading: str, cell: str) -> Self:
+        wanted = cell.strip().casefold()
+        return self.keeping([own.casefold() == wanted for own in self.headed("where", heading)])
+
+    def first(self, *headings: str, missing: set[str] = _MISSING) -> Sequence[str]:
+        """In each row, the first of these cells that is not missing."""
+        found = [""] * len(self)
+        for column in filter(None, map(self.columns.get, headings)):
+            pairs = zip(found, column, strict=True)
+            found = [earlier or ("" if cell in missing else cell) for earlier, cell in pairs]
+        return found
+
+    def participants(self) -> Sequence[str]:
+        return self.first(*_PARTICIPANT)
+
+    def trials(
+        self, options: Sequence[str] = (), keys: Sequence[str] = ()
+    ) -> tuple[Self, list[Trial]]:
+        """The rows that are trials, and what they say.
+
+        `options` is the order shown, for rows that lack one. `keys` has each position's key.
+        """
+        asked = self.keeping([not _is_other(kind) for kind in self.first("trialtype")])
+        filled = {name for name, own in asked.columns.items() if not _MISSING.issuperset(own)}
+        headings = [heading for heading in _INPUT if heading in filled]
+        if not headings:
+            raise InvalidInput("no trial has a word, under input, stem or stimulus")
+        # An item may be known by its number, beside the word.
+        heading = min(headings, key=lambda it: all(map(is_number, filter(None, asked.first(it)))))
+        singles = [asked.columns[name] for name in _single_options(filled)]
+        orders = zip(*singles, strict=True) if singles else asked.first(*_OPTIONS)
+        labels = asked.first(*_LABEL, missing={""})
+        responses = asked.first(*_POSITION, missing=_UNANSWERED)
+        if "keypress" in filled:
+            pairs = zip(responses, asked.columns["keypress"], strict=True)
+            responses = [_key(given) if keys and given == code else given for given, code in pairs]
+        is_markup = heading == "stimulus"
+        # Instructions have a stimulus too. Where options are recorded, they offer no choice.
+        needs_options = is_markup and bool(singles or filled.intersection(_OPTIONS))
+        usual, pressed = tuple(options), tuple(key.strip().casefold() for key in keys)
+
+        def decode(word: str, order: Sequence[str], label: str, response: str) -> Trial | None:
+            word, shown = _plain(word) if is_markup else _nfc(word), _options(order)
+            label = "" if label in _MISSING and label not in shown else _nfc(label)
+            is_page = needs_options and len(shown) < 2 and not label and response[:1] != "{"
+            if not word or is_page:
+                return None
+            shown = shown or usual
+            return Trial(word, shown, _choice(word, shown, label, response, pressed))
+
+        rows = list(zip(asked.first(heading), orders, labels, responses, strict=True))
+        decoded: dict[object, Trial | None] = {}
+        try:
+            for row in dict.fromkeys(rows):
+                decoded[row] = decode(*row)
+        except InvalidInput as error:
+            raise InvalidInput(f"{self.unit} {asked.numbers[rows.index(row)]}: {error}") from None
+        found = list(map(decoded.__getitem__, rows))
+        return asked.keeping(list(map(bool, found))), list(filter(None, found))
 
 
-@building_many()
-def read_responses(
-    source: Source, options: Sequence[str] = (), keys: Sequence[str] = ()
-) -> Answers:
-    """`options` is the order shown, for rows that lack one. `keys` has each position's key."""
-    with at(source.name):
-        is_json = not source.is_workbook and re.match(rb"\s*\[\s*[{\]]", source.utf8)
-        records = _json_records(source.utf8) if is_json else None
-    records = read_table(source, _table_records) if records is None else records
-    with at(source.name):
-        return _answers(records, list(options), [key.casefold() for key in keys])
+def header_of(table: Table) -> Row | None:
+    return next((row for row in table.head if _is_header(row.cells)), None)
 
 
-def _json_records(text: bytes) -> list[Record]:
-    rows = parse_json(text)
-    if not all(isinstance(row, dict) for row in rows):
-        raise InvalidInput("it should be a list with one object for each trial")
-    folded = cache(fold)
-    return [
-        (f"trial {number}", {folded(key): _text(value) for key, value in row.items()})
-        for number, row in enumerate(rows, 1)
-    ]
+def has_orders(table: Table, header: Row) -> bool:
+    """Whether its first rows list the forms that were offered, and not the points of a scale."""
+    folded = list(map(fold, header.cells))
+    singles = [folded.index(heading) for heading in _single_options(folded)]
+    lists = [folded.index(heading) for heading in _OPTIONS if heading in folded]
+    orders = chain.from_iterable(
+        [tuple(map(row.cell, singles)), *map(row.cell, lists)] for row in table.below(header)
+    )
+    with suppress(InvalidInput):
+        return any(len(it) > 1 and not any(map(is_number, it)) for it in map(_options, orders))
+    return True
+
+
+def _is_header(cells: list[str]) -> bool:
+    headings = set(map(fold, cells))
+    return not headings.isdisjoint(_INPUT) and not headings.isdisjoint(_LABEL + _POSITION)
+
+
+def _single_options(headings: Iterable[str]) -> list[str]:
+    matches = filter(None, map(_ONE_OPTION.fullmatch, headings))
+    return [match[0] for match in sorted(matches, key=lambda it: int(it[1] or it[2]))]
+
+
+_folded = lru_cache(1024)(fold)
+_is_other = lru_cache(1024)(_OTHER_TYPES.search)
 
 
 def _text(value: object) -> str:
     return value.strip() if isinstance(value, str) else to_json(value).decode()
 
 
-def _table_records(table: Table) -> list[Record]:
-    for header in table.head:
-        headings = [fold(cell) for cell in header.cells]
-        if set(headings) & set(_INPUT) and set(headings) & {*_LABEL, *_POSITION}:
-            rows = (row for row in table.rows() if row.line > header.line)
-            return [
-                (f"line {row.line}", dict(zip(headings, row.cells, strict=False)))
-                for row in rows
-                # Files that were pasted together repeat their header.
-                if row.cells != header.cells
-            ]
-    raise Unrecognised(
-        "it needs a column for the word, headed input, stem or stimulus, and one for the answer, "
-        "headed choice, response or button_pressed"
-    )
+def _key(code: str) -> str:
+    """jsPsych 6 gave a key by its number."""
+    return chr(int(code)) if code.isdecimal() and int(code[:9]) in range(32, 127) else code
 
 
-def _answers(records: list[Record], options: list[str], keys: list[str]) -> Answers:
-    filled = {
-        heading for _, cells in records for heading in cells if cells[heading] not in _MISSING
-    }
-    words = next((heading for heading in _INPUT if heading in filled), None)
-    if words is None:
-        raise InvalidInput("no trial has a word, under input, stem or stimulus")
-    numbered = sorted(
-        (int(match[1] or match[2]), match[0]) for h in filled if (match := _ONE_OPTION.fullmatch(h))
-    )
-    singles = [heading for _, heading in numbered]
-    # Instructions have a stimulus too. Where options are recorded, they show by offering no choice.
-    needs_options = words == "stimulus" and bool(singles or filled.intersection(_OPTIONS))
-    found = Answers()
-    for number, (place, cells) in enumerate(records, 1):
-        word = _plain(_first(cells, [words])) if words == "stimulus" else _first(cells, [words])
-        with at(place):
-            shown = _options(cells, singles)
-            is_page = needs_options and len(shown) < 2 and not _first(cells, _LABEL)
-            is_other = _OTHER_TYPES.search(cells.get("trialtype", ""))
-            if not word or is_page or is_other or cells.get("kind") in ("filler", "check"):
-                found.skipped += 1
-                continue
-            shown = shown or options
-            choice = _choice(cells, word, shown, keys)
-        rt = _core.cell_number(cells.get("rt", ""))
-        trial = _first(cells, ("trial", "trialindex")) or str(number)
-        who = _first(cells, _PARTICIPANT)
-        standing = (
-            cells.get("passedchecks", "").upper() in ("FALSE", "0"),
-            cells.get("state") == "running",
-        )
-        found.answers.append(
-            Answer(who, trial, _nfc(word), shown, choice, rt if rt and rt > 0 else None, *standing)
-        )
-    return found
+def _options(order: Sequence[str]) -> Options:
+    """From one cell that lists them, or from a cell for each."""
+    if not isinstance(order, str):
+        return tuple(_plain(option) for option in order if option not in _MISSING)
+    if order.startswith("["):
+        with suppress(ValueError):
+            return tuple(_plain(_text(option)) for option in from_json(order))
+    if '"' in order:
+        raise InvalidInput(f'the options should be a list, as ["nak", "nek"], not {order!r:.80}')
+    parts = _BETWEEN_OPTIONS.split(_plain(order).removeprefix("[").removesuffix("]").strip(" '"))
+    return tuple(parts) if len(parts) > 1 else ()
 
 
-def _first(cells: Mapping[str, str], headings: Iterable[str]) -> str:
-    """The first of these cells that is not missing."""
-    for heading in headings:
-        if (cell := cells.get(heading, "")) not in _MISSING:
-            return cell
-    return ""
-
-
-def _options(cells: Mapping[str, str], singles: list[str]) -> list[str]:
-    if singles:
-        return [_nfc(cells[heading]) for heading in singles if cells.get(heading)]
-    text = _first(cells, _OPTIONS)
-    with suppress(ValueError):
-        if isinstance(listed := from_json(text), list):
-            return [_plain(_text(option)) for option in listed]
-    bare = text.removeprefix("[").removesuffix("]")
-    parts = [part.strip(" '") for part in re.split("[,;|]", bare)]
-    if '"' in bare:
-        raise InvalidInput(f'the options should be a list, as ["nak", "nek"], not {text!r:.80}')
-    return list(map(_plain, parts)) if len(parts) > 1 else []
-
-
-def _choice(cells: Mapping[str, str], word: str, shown: list[str], keys: list[str]) -> str | None:
-    label, response = cells.get("choice") or _first(cells, _LABEL), _response(cells)
-    label = "" if label in _MISSING and label not in shown else label
-    position = _position(response, keys, is_key_code=response == cells.get("keypress"))
-    if position is None or (label and not shown):
-        given = [label or response]
-    elif not shown:
+def _choice(word: str, shown: Options, label: str, response: str, keys: Options) -> str | None:
+    if not response or (label and not shown):
+        return _option(label, word, shown) if label else None
+    if (position := _position(response, keys)) is None:
+        return _option(label, word, shown) if label else _written(response, word, shown)
+    if not shown:
         raise InvalidInput(
             f"the response {response} is a position, but the order in which the options were "
             "shown is not recorded; save it with each trial as `options`, or give --options if it "
             "never changed"
         )
-    elif position >= len(shown):
+    if position >= len(shown):
         raise InvalidInput(
             f"the response {response} is no position among {len(shown)} options, which count from "
             "0; if it is a key, say with --keys which option each key chose"
         )
-    else:
-        given = [shown[position], label]
-    meant = {_option(_nfc(answer), word, shown) for answer in given if answer}
-    if len(meant) > 1:
+    if label and _option(label, word, shown) != shown[position]:
         raise InvalidInput(
-            f"the response {response} means '{given[0]}', but the choice is '{label}'"
+            f"the response {response} means '{shown[position]}', but the choice is '{label}'"
         )
-    return meant.pop() if meant else None
+    return shown[position]
 
 
-def _response(cells: Mapping[str, str]) -> str:
-    """A survey's one typed answer is unwrapped."""
-    given = (cell for heading in _POSITION if (cell := _first(cells, [heading])))
-    response = next((cell for cell in given if _core.cell_number(cell) != -1), "")
-    if response.startswith("{"):
-        with suppress(ValueError):
-            (typed,) = from_json(response).values()
-            return _text(typed)
-    return response
-
-
-def _position(response: str, keys: list[str], is_key_code: bool) -> int | None:
+@lru_cache(1024)
+def _position(response: str, keys: Options) -> int | None:
+    if response.casefold() in keys:
+        return keys.index(response.casefold())
     number = _core.cell_number(response)
-    key = chr(int(number)) if is_key_code and number and number in range(32, 127) else response
-    if key.casefold() in keys:
-        return keys.index(key.casefold())
     if number is not None and (number < 0 or not number.is_integer()):
         raise InvalidInput(f"the response {response} is no position")
     return None if number is None else int(number)
 
 
-def _option(answer: str, word: str, shown: list[str]) -> str:
-    if not shown or answer in shown:
+def _written(response: str, word: str, shown: Options) -> str | None:
+    """A response that is no position. A survey's one answer is unwrapped."""
+    if response.startswith("{"):
+        with suppress(ValueError):
+            (answer,) = from_json(response).values()
+            response = _text(answer)
+    if response in _MISSING:
+        return None
+    # One letter is more likely a key than an affix.
+    is_key = len(response) == 1 and response not in shown
+    return _option(_nfc(response), word, shown, is_key)
+
+
+def _option(answer: str, word: str, shown: Options, is_key: bool = False) -> str:
+    if not shown:
         return answer
-    meant = matching(answer, word, dict.fromkeys(shown))
-    # A suffix, on a stem that changes before it. One letter is more likely a key.
-    suffixed = [option for option in shown if option.endswith(answer.lstrip("-"))]
-    if meant is None and len(answer) > 1 and len(suffixed) == 1:
-        return suffixed[0]
-    if meant is None:
+    if is_key or (meant := form_meant(answer, word, shown)) is None:
         raise InvalidInput(
             f"'{answer:.60}' is not one of the options, {listing(shown)}; if it is a key, say "
             "with --keys which option each key chose"
@@ -227,19 +287,11 @@ def _option(answer: str, word: str, shown: list[str]) -> str:
     return meant
 
 
-def matching(answer: str, word: str, forms: Iterable[str]) -> str | None:
-    """The one form that an answer means: itself, or else in another case or as just the affix."""
-    if answer in (forms := list(forms)):
-        return answer
-    affix = answer.strip("-")
-    spellings = {form.casefold() for form in (answer, word + affix, affix + word)}
-    found = [form for form in forms if form.casefold() in spellings]
-    return found[0] if len(found) == 1 else None
-
-
 def _plain(markup: str) -> str:
     """What jsPsych showed, without the tags that styled it."""
-    return _nfc(html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", markup)).strip())
+    if "<" in markup or "&" in markup:
+        markup = html.unescape(_TAG.sub("", markup)).strip()
+    return _nfc(markup)
 
 
 def _nfc(text: str) -> str:

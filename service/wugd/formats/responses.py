@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress
-from typing import Literal
+from typing import Any, Literal, Self
 
 from wugd.errors import InvalidInput
+from wugd.formats import jspsych
 from wugd.formats.headings import Role, find_roles, fold
 from wugd.formats.source import Source
 from wugd.formats.table import (
@@ -19,13 +20,14 @@ from wugd.formats.table import (
     is_number,
     read_table,
 )
-from wugd.messages import listing
+from wugd.messages import building_many, listing
 
+_TALLIES = ("count", "counts", "n", "tokens")
 _USUAL = {
     "item": ("wug", "stimulus", "form", "onset"),
     "output": ("derivative",),
     "choice": ("choice", "chosen", "optionchosen", "response", "answer"),
-    "count": ("count", "counts", "n", "tokens", "frequency", "freq"),
+    "count": (*_TALLIES, "frequency", "freq"),
     "rating": ("rating", "meanrating", "response", "judgment", "judgement", "acceptability"),
 }
 _NUMBERS = ("rating", "versus", "count")
@@ -34,6 +36,7 @@ _TRIALS = {"participant", "subject", "trial"}
 _COUNTERS = {"", "id", "row", "index", *_TRIALS}
 # wugd's own experiments also export fillers, attention checks, and those who failed them.
 _EXPORTED = {"kind": "item", "passed_checks": "TRUE"}
+_RATINGS_APART = "`experiment export --table ratings` gives each rating with its form"
 # No heading is a spreadsheet's error, starts with a number or holds a decimal.
 _NUMERIC = re.compile(r"^#[A-Z]|^\W?\d+\b|\d[.,]\d")
 _MAX_NUMBER = 1e100
@@ -57,6 +60,16 @@ class Responses:
     heading: str
     """That of the ratings or choices."""
     notes: list[str] = field(default_factory=list)
+    options: list[jspsych.Options] | None = None
+    """Those that were shown, if the table says. A typed answer then has none."""
+
+    def keeping(self, is_kept: list[bool]) -> Self:
+        columns: dict[str, Any] = {
+            name: list(compress(column, is_kept))
+            for name, column in vars(self).items()
+            if isinstance(column, list) and name != "notes"
+        }
+        return replace(self, **columns)
 
 
 def read_ratings(
@@ -88,19 +101,80 @@ def read_choices(
 ) -> Responses:
     """A row for each trial, or with a count. The options are as for `read_ratings`."""
     named = {"item": item, "choice": choice, "count": None, "group": group}
-    return read_table(source, lambda table: _read(table, named, "choice", where))
+
+    def read(table: Table) -> Responses:
+        if not (item or choice) and _is_ordered(table):
+            return _read_ordered(table, group, where)
+        return _read(table, named, "choice", where)
+
+    return read_table(source, read)
 
 
 def trials_in(table: Table) -> Responses | None:
-    """Its choices, if each row is one trial, with no count. No other number is a frequency."""
+    """Its choices, if it has a column of them. No number but a count is then a frequency."""
+    if _is_ordered(table):
+        return _read_ordered(table)
     for row in table.head:
         folded = list(map(fold, row.cells))
-        if _TRIALS.isdisjoint(folded) or not set(folded).isdisjoint(_USUAL["count"]):
-            continue
-        has_choices = any(_is_choice(word, table.below(row), k) for k, word in enumerate(folded))
-        if has_choices and Role.OUTPUT not in find_roles(row.cells).values():
-            return _read(table, {"item": None, "choice": None}, "choice")
+        if any(_is_choice(word, table.below(row), k) for k, word in enumerate(folded)):
+            roles = find_roles(row.cells).values()
+            has_items = Role.INPUT in roles or {*_TRIALS, *_USUAL["item"]}.intersection(folded)
+            if has_items and Role.OUTPUT not in roles:
+                return _read(table, {"item": None, "choice": None, "count": None}, "choice")
     return None
+
+
+def _is_ordered(table: Table) -> bool:
+    """Whether its rows are single trials, with the options shown or from wugd's own export."""
+    if (header := jspsych.header_of(table)) is None:
+        return False
+    folded = list(map(fold, header.cells))
+    is_export = {"task", "passedchecks"}.issubset(folded)
+    return not _counts_in(folded) and (is_export or jspsych.has_orders(table, header))
+
+
+def _counts_in(folded: list[str]) -> list[int]:
+    """Beside participants, a frequency is the word's own, and a numbered trial counts once."""
+    usual = _USUAL["count"] if _TRIALS.isdisjoint(folded) else _TALLIES * ("trial" not in folded)
+    return [folded.index(word) for word in usual if word in folded]
+
+
+@building_many()
+def _read_ordered(
+    table: Table, group: str | None = None, where: Mapping[str, str] | None = None
+) -> Responses:
+    records, notes = jspsych.Records.of_table(table), []
+    if not where and records.columns.keys() >= set(map(fold, _EXPORTED)):
+        where = _EXPORTED
+    for heading, cell in (where or {}).items():
+        before, records = len(records), records.where(heading, cell)
+        notes += _left_out(before - len(records), f"without {heading}={cell}")
+    records, trials = records.trials() if records else (records, [])
+    answered = [trial.choice is not None for trial in trials]
+    if not any(answered):
+        tests = "".join(f" and {heading}={cell}" for heading, cell in (where or {}).items())
+        advice = f"; {_RATINGS_APART}" if "rating1" in records.columns else ""
+        raise InvalidInput(f"no row has a choice{tests}{advice}")
+    rows = Responses(
+        table.source.name,
+        list(records.numbers),
+        [trial.input for trial in trials],
+        [trial.choice or "" for trial in trials],
+        None,
+        None,
+        list(records.headed("group", group)) if group else None,
+        "choice" if "choice" in records.columns else "response",
+        notes + _left_out(answered.count(False), "with no choice"),
+        [trial.options for trial in trials],
+    ).keeping(answered)
+    if rows.groups and "" in rows.groups:
+        line = rows.lines[rows.groups.index("")]
+        raise InvalidInput(f"line {line}: this row has a choice but no group")
+    return rows
+
+
+def _left_out(rows: int, why: str) -> list[str]:
+    return [f"Left out {rows:,} row{'s' * (rows > 1)} {why}."] if rows else []
 
 
 def read_groups(source: Source, group: str) -> dict[str, str]:
@@ -120,6 +194,8 @@ def kind_of(source: Source) -> Literal["choice", "rating"] | None:
     """Which of the two a file's headings announce, with choices first."""
 
     def kind(table: Table) -> Literal["choice", "rating"]:
+        if _is_ordered(table):
+            return "choice"
         header, rows = find_header(table, [])
         folded = list(map(fold, header.cells))
         if any(_is_choice(word, rows, column) for column, word in enumerate(folded)):
@@ -168,7 +244,7 @@ def _read(
     def leave_out(column: list[str], is_bad: Callable[[str], bool], why: str) -> None:
         bad = set(filter(is_bad, set(column)))
         rows = [row for row, cell in enumerate(column) if cell in bad and is_kept[row]]
-        notes.extend([f"Left out {len(rows):,} row{'s' * (len(rows) > 1)} {why}."] * bool(rows))
+        notes.extend(_left_out(len(rows), why))
         for row in rows:
             is_kept[row] = False
 
@@ -329,8 +405,7 @@ def _columns(
     chosen = [k for k, word in enumerate(folded) if k in free() and _is_choice(word, rows, k)]
     chosen.sort(key=lambda k: _USUAL["choice"].index(folded[k]))
     settle("choice", chosen + with_role(Role.OUTPUT))
-    # Beside single trials, a frequency is the word's own.
-    settle("count", headed("count") if _TRIALS.isdisjoint(folded) else [])
+    settle("count", [k for k in headed("count") if k in _counts_in(folded)])
     settle("output", with_role(Role.OUTPUT) + headed("output"))
     counters = [k for k, word in enumerate(folded) if word in _COUNTERS]
     texts = [k for k in free() if not holds_numbers(k) and any(row.cell(k) for row in rows)]
@@ -346,6 +421,14 @@ def _columns(
         settle("rating", headed("rating") or (rated if len(rated) == 1 else []))
     else:
         settle("rating", [k for k in numbers if k > columns["item"]])
+    by_position = "rating" in columns and re.fullmatch(
+        r"rating\d+", fold(header.cell(columns["rating"]))
+    )
+    if by_position and "option1" in folded and not named.get("output"):
+        raise InvalidInput(
+            f"'{header.cell(columns['rating'])}' rates whichever option stood in that place; "
+            + _RATINGS_APART
+        )
     if answer not in columns:
         raise Unrecognised(f"name the column of {answer}s with --{answer}; {known}")
     return columns

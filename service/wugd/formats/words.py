@@ -9,7 +9,7 @@ from typing import Any
 from wugd.errors import InvalidInput
 from wugd.formats.headings import Role, find_roles, fold
 from wugd.formats.layout import Layout, find_layout
-from wugd.formats.responses import trials_in
+from wugd.formats.responses import Responses, trials_in
 from wugd.formats.source import Source
 from wugd.formats.table import MISSING, Row, Table, ends_in_totals, is_number, read_table
 
@@ -32,6 +32,8 @@ class WordList:
     counts: dict[str, list[float]] | None = None
     """By allomorph, as the grammar spells it."""
     notes: list[str] = field(default_factory=list)
+    trials: Responses | None = None
+    """If its outputs are choices, which may be mere affixes: the same rows, with their options."""
 
 
 @dataclass
@@ -96,8 +98,9 @@ def read_words(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> Word
 
     def read(table: Table) -> WordList:
         if trials := trials_in(table):
-            once, rows = [1.0] * len(trials.lines), (trials.lines, trials.items, trials.outputs)
-            return WordList(source.name, *rows, once, notes=trials.notes)
+            counts = trials.counts or [1.0] * len(trials.lines)
+            rows = trials.lines, trials.items, trials.outputs, counts
+            return WordList(source.name, *rows, notes=trials.notes, trials=trials)
         words = _read_wide(source.name, table, allomorphs) or _read_long(
             source.name, table, bool(allomorphs)
         )

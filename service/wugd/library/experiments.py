@@ -113,14 +113,14 @@ def get_recording(experiment: str, audio: str) -> _participants.Recording:
 
 
 def export_experiment(experiment: str, *, table: str | None = None) -> str:
-    """Tidy CSV of the responses, or with `table="participants"` of those."""
+    """Tidy CSV of the responses, or of the `table` "ratings" or "participants"."""
     return call(_responses.export_experiment, experiment=experiment, table=table).text
 
 
 def import_responses(
     files: DataLike | Iterable[DataLike], **settings: Any
 ) -> _responses.ImportResponsesResult:
-    """Read jsPsych exports. The settings are `options` and `keys`."""
+    """Read jsPsych exports. The settings are `options`, `keys` and `where`."""
     return call(_responses.import_responses, files=open_files(files), **settings)
 
 
@@ -134,7 +134,7 @@ def fit_responses(
     """Fit MaxEnt weights to an experiment's responses, or to `files` with a `grammar`.
 
     The settings are `sigma`, `mu`, `fixed`, `allow_negative`, `finished_only`, `keep_failed`,
-    `options`, `keys`, `predictions`, `save`, `public` and `control`.
+    `options`, `keys`, `where`, `predictions`, `save`, `public` and `control`.
     """
     return call(
         _responses.fit_responses,

@@ -8,6 +8,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from wugd import examples, formats
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
+from wugd.experiments.choices import corpus_of
 from wugd.formats import Reading, Source, WordList
 from wugd.formats.constraints import Spread
 from wugd.frameworks import Dominance
@@ -163,13 +164,14 @@ class WithData(WithGrammar, Noting):
         """The data, if they are a word list for a grammar."""
         if isinstance(self.data, Tableaux) or (grammar := self.load_grammar(context)) is None:
             return None
+        own = self.own_candidates
         if source := self.source():
             words = formats.read_words(source, grammar.allomorphs)
-            self._notes = words.notes
-            return Corpus(grammar, words, self.own_candidates)
-        assert isinstance(self.data, Data)
-        own = self.own_candidates or bool(self.data.tableaux)
-        return Corpus(grammar, self.data.word_list(), own)
+        else:
+            assert isinstance(self.data, Data)
+            words, own = self.data.word_list(), own or bool(self.data.tableaux)
+        corpus, self._notes = corpus_of(grammar, words, own, context.control)
+        return corpus
 
     def read(self, context: Context, unmarked: bool = False) -> tuple[Reading, Grammar | None]:
         if corpus := self.corpus(context):

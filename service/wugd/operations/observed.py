@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput, at
+from wugd.experiments.choices import without_strays
 from wugd.formats import Responses, Source
 from wugd.formats.headings import fold
 from wugd.formats.responses import kind_of, read_groups
@@ -124,13 +125,13 @@ class WithResponses(ResponseSettings, Noting):
                     "was shown; import them first or, if they are ratings, say --rating response"
                 )
             self._notes.append(f"Took '{rows.heading or 'the numbers'}' as the {kind}s.")
-        self._notes += rows.notes
         return rows
 
     def _of_rows(self, model: Model, rows: Responses, control: Control | None) -> Observed:
-        numbers: dict[str, int] = {}
-        items = np.array([numbers.setdefault(item, len(numbers)) for item in rows.items])
-        candidates = Candidates(model.tableaux(list(numbers), (), control), model.source, control)
+        candidates = Candidates.of(model.source, rows.items, control)
+        rows = without_strays(rows, candidates)
+        self._notes += rows.notes
+        items = candidates.tableaux_of(rows)
         answers = rows.outputs and candidates.find_all(items, rows.outputs, rows.lines)
         counts = np.array(rows.counts or [1.0] * len(items))
         if rows.ratings is None:

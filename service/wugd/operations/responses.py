@@ -1,18 +1,20 @@
 """Exporting responses, reading other programs', and fitting a grammar to either."""
 
+from collections.abc import Iterable
+from itertools import compress
 from pathlib import PurePath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import Field
 
-from wugd._core import Tableaux
-from wugd.errors import InvalidInput
+from wugd._core import Tableaux, cell_number
+from wugd.errors import InvalidInput, at
 from wugd.experiments import choices, export
 from wugd.experiments.experiment import load
 from wugd.experiments.file import Name, Options
-from wugd.formats.jspsych import Answer, Answers, read_responses
+from wugd.formats.jspsych import Records, Trial
 from wugd.grammar import Grammar
-from wugd.messages import Candidate, Message, PerConstraint, Tableau, decoded, listing
+from wugd.messages import Message, PerConstraint, Tableau, building_many, decoded
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.data import WithGrammar, source_of
@@ -23,7 +25,7 @@ from wugd.operations.participants import ExperimentRequest
 
 
 class ExportExperimentRequest(ExperimentRequest):
-    table: Literal["responses", "participants"] = "responses"
+    table: Literal["responses", "ratings", "participants"] = "responses"
     """What each row is. Those who were screened out are only among the participants."""
 
 
@@ -45,10 +47,22 @@ def export_experiment(request: ExportExperimentRequest, context: Context) -> Exp
     file = load(store.experiments, saved.experiment).file
     if request.table == "participants":
         text = export.participants_csv(store.participants.of(saved.experiment), file)
+    elif request.table == "ratings":
+        text = export.ratings_csv(export.answered(store.participants, saved.experiment), file)
     else:
         rows = export.answered(store.participants, saved.experiment)
         text = export.responses_csv(rows, file, saved.model)
     return ExportExperimentResult(text=text)
+
+
+class _Read(NamedTuple):
+    name: str
+    records: Records
+    trials: list[Trial]
+    skipped: int
+
+    def participants(self) -> list[str]:
+        return [who or self.name for who in self.records.participants()]
 
 
 class ImportResponsesRequest(Message):
@@ -58,16 +72,21 @@ class ImportResponsesRequest(Message):
     """The order shown, if it never changed and the files do not have it."""
     keys: Options = []
     """For answers by keyboard, the key that chose each position, such as f and j."""
+    where: dict[str, str] = {}
+    """Read only the rows that have these cells, by heading."""
 
-    def read(self) -> Answers:
+    def read(self) -> Iterable[_Read]:
         if not self.files:
             raise InvalidInput("files: give at least one")
-        found = Answers()
         for source in map(source_of, self.files):
-            own, name = read_responses(source, self.options, self.keys), PurePath(source.name).stem
-            found.answers += (a._replace(participant=a.participant or name) for a in own.answers)
-            found.skipped += own.skipped
-        return found
+            whole = Records.read(source)
+            with at(source.name):
+                kinds = (kind.casefold() for kind in whole.first("kind"))
+                records = whole.keeping([kind not in ("filler", "check") for kind in kinds])
+                for heading, cell in self.where.items():
+                    records = records.where(heading, cell)
+                records, trials = records.trials(self.options, self.keys)
+            yield _Read(PurePath(source.name).stem, records, trials, len(whole) - len(records))
 
 
 class ImportResponsesResult(Message):
@@ -90,29 +109,28 @@ class ImportResponsesResult(Message):
 )
 def import_responses(request: ImportResponsesRequest, context: Context) -> ImportResponsesResult:
     """Turn jsPsych exports into tidy CSV and counts. Nothing is stored."""
-    found = request.read()
-    counts = _counts(found.answers)
-    answered = sum(answers.total() for answers in counts.values())
-    tableaux = [
-        Tableau(
-            input=word,
-            candidates=[
-                Candidate(output=form, frequency=answers[form]) for form in options or answers
-            ],
-        )
-        for (word, options), answers in counts.items()
-    ]
-    return ImportResponsesResult(
-        answered=answered,
-        unanswered=len(found.answers) - answered,
-        skipped=found.skipped,
-        tableaux=tableaux,
-        text=export.imported_csv(found.answers),
-    )
+    rows, skipped = list[export.Imported](), 0
+    with building_many():
+        for file in request.read():
+            given = enumerate(file.records.first("trial", "trialindex"), 1)
+            numbers = [number or str(place) for place, number in given]
+            times = [rt and cell_number(rt) for rt in file.records.first("rt")]
+            rts = [rt if rt and rt > 0 else None for rt in times]
+            rows += map(export.Imported, file.participants(), numbers, file.trials, rts)
+            skipped += file.skipped
+        tableaux = [
+            {"input": word, "candidates": list(map(_counted, own, own.values()))}
+            for (word, _), own in choices.count(row.trial for row in rows).items()
+        ]
+        missed = sum(row.trial.choice is None for row in rows)
+        totals = {"answered": len(rows) - missed, "unanswered": missed, "skipped": skipped}
+        text = export.imported_csv(rows)
+        return ImportResponsesResult.checked(totals | {"tableaux": tableaux, "text": text})
 
 
-def _counts(answers: list[Answer]) -> choices.Counts:
-    return choices.count((a.input, a.options, a.choice) for a in answers if a.choice)
+def _counted(output: str, times: int) -> dict[str, object]:
+    # Copying a default list would take pydantic longer than all the rest.
+    return {"output": output, "frequency": times, "violations": []}
 
 
 class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
@@ -141,21 +159,7 @@ def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
     """Fit MaxEnt weights to an experiment's responses, or to jsPsych exports."""
     if (request.experiment is None) != bool(request.files):
         raise InvalidInput("give one of experiment and files")
-    source: Grammar | Tableaux | None = request.load_grammar(context)
-    if request.experiment:
-        answers, model = _stored(request.experiment, context)
-        source = source or model.source
-    elif source is None:
-        raise InvalidInput("grammar: files need one, for its constraints")
-    else:
-        answers = request.read().answers
-    answers, notes = _wanted(answers, request)
-    if not (counts := _counts(answers)):
-        raise InvalidInput(" ".join(["there are no choices or typed answers to fit.", *notes]))
-    tableaux, strays = choices.observed(source, counts, context.control)
-    if strays:
-        commonest = listing([f"{answer!r:.40}" for answer, _ in strays.most_common()], most=10)
-        notes.append(f"Answers that are no candidate, left out: {strays.total():,} ({commonest}).")
+    source, tableaux, notes = _observed(request, context)
     if not tableaux.total_frequency:
         raise InvalidInput(" ".join(["there is nothing to fit.", *notes]))
     settings = {name: value for name, value in request if name in FitRequest.model_fields}
@@ -167,35 +171,71 @@ def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
     return result
 
 
-def _stored(name: str, context: Context) -> tuple[list[Answer], Model]:
+@building_many()
+def _observed(
+    request: FitResponsesRequest, context: Context
+) -> tuple[Grammar | Tableaux, Tableaux, list[str]]:
+    source: Grammar | Tableaux | None = request.load_grammar(context)
+    if request.experiment:
+        if request.options or request.keys or request.where:
+            raise InvalidInput("options, keys and where are for files; export the experiment")
+        answers, model = _stored(request.experiment, context)
+        source = source or model.source
+    elif source is None:
+        raise InvalidInput("grammar: files need one, for its constraints")
+    else:
+        answers = _in_files(request.read())
+    trials, notes = _wanted(answers, request)
+    if not (counts := choices.count(trials)):
+        raise InvalidInput(" ".join(["there are no choices or typed answers to fit.", *notes]))
+    tableaux, on_strays = choices.observed(source, counts, context.control)
+    return source, tableaux, notes + on_strays
+
+
+class _Answers(NamedTuple):
+    trials: list[Trial]
+    participants: list[str]
+    """Each trial's."""
+    failed: set[str]
+    running: set[str]
+
+
+def _stored(name: str, context: Context) -> tuple[_Answers, Model]:
     key = context.store.experiments.get(name).experiment
     experiment = load(context.store.experiments, key)
-    answers = [
-        Answer(
-            who.participant,
-            str(stored.trial),
-            plan.input,
-            plan.options,
-            choice,
-            rt,
-            has_failed=who.misses > experiment.file.allowed_misses,
-            is_running=who.state == "running",
-        )
-        for who, stored, plan, choice, _, rt in export.answered(context.store.participants, key)
-        if plan.kind == "item" and choice
-    ]
+    everything = export.answered(context.store.participants, key)
+    rows = [row for row in everything if row.plan.kind == "item" and row.choice]
+    answers = _Answers(
+        [Trial(row.plan.input, tuple(row.plan.options), row.choice) for row in rows],
+        [row.who.participant for row in rows],
+        {row.who.participant for row in rows if row.who.misses > experiment.file.allowed_misses},
+        {row.who.participant for row in rows if row.who.state == "running"},
+    )
     return answers, experiment.model
 
 
-def _wanted(answers: list[Answer], request: FitResponsesRequest) -> tuple[list[Answer], list[str]]:
+def _in_files(files: Iterable[_Read]) -> _Answers:
+    """Only wugd's own export says who failed the checks, or has not finished."""
+    answers = _Answers([], [], set(), set())
+    for file in files:
+        who, column = file.participants(), file.records.columns.get
+        answers.trials.extend(file.trials)
+        answers.participants.extend(who)
+        passed, states = column("passedchecks", ()), column("state", ())
+        answers.failed.update(compress(who, (it.upper() in ("FALSE", "0") for it in passed)))
+        answers.running.update(compress(who, (it.lower() == "running" for it in states)))
+    return answers
+
+
+def _wanted(answers: _Answers, request: FitResponsesRequest) -> tuple[list[Trial], list[str]]:
     """Those that count, and a note on each kind that does not."""
-    failed = {it.participant for it in answers if it.has_failed and not request.keep_failed}
-    running = {it.participant for it in answers if it.is_running and request.finished_only}
+    failed = set() if request.keep_failed else answers.failed
+    running = answers.running if request.finished_only else set()
     unwanted = failed | running
-    kept = [it for it in answers if it.participant not in unwanted]
+    kept = list(compress(answers.trials, (who not in unwanted for who in answers.participants)))
     left_out = {
         "Participants who failed the attention checks": len(failed),
         "Participants who have not finished": len(running),
-        "Unanswered trials": sum(not it.choice for it in kept),
+        "Unanswered trials": sum(trial.choice is None for trial in kept),
     }
     return kept, [f"{what}, left out: {count:,}." for what, count in left_out.items() if count]

@@ -7,6 +7,8 @@ from typing import Literal
 from wugd import formats
 from wugd._core import Pool, Tableaux
 from wugd.errors import InvalidInput, at
+from wugd.experiments.choices import corpus_of, without_strays
+from wugd.formats import WordList
 from wugd.operations.base import Context
 from wugd.operations.choices import Candidates
 from wugd.operations.data import Upload, source_of
@@ -50,17 +52,21 @@ class Resampling(Refitting):
             )
         trials = formats.read_choices(source, group=self.participant if by_participant else None)
         if grammar:
-            with at(source.name):
-                tableaux = grammar.tableaux(list(dict.fromkeys(trials.items)), (), context.control)
+            words = WordList(source.name, trials.lines, trials.items, trials=trials)
+            tableaux = corpus_of(grammar, words, False, context.control)[0].tableaux(
+                context.control
+            )
         else:
             tableaux, _ = self.load(context)
+        candidates = Candidates(tableaux, grammar or tableaux, context.control)
+        trials = without_strays(trials, candidates)
         self._notes = [*self._notes, *trials.notes]
         if by_participant and set(trials.counts or []) - {1}:
             raise InvalidInput(
                 f"{source.name}: it has counts, and participants need a row for each trial"
             )
         with at(source.name):
-            outputs = Candidates(tableaux, tableaux, context.control).chosen(trials).tolist()
+            outputs = candidates.chosen(trials).tolist()
         frequencies, chosen = [0.0] * sum(tableaux.outputs_per_input), dict[str, list[int]]()
         for output, count in zip(outputs, trials.counts or repeat(1.0), strict=False):
             frequencies[output] += count

@@ -482,9 +482,30 @@ Global___ExportExperimentResult: _TypeAlias = ExportExperimentResult  # noqa: Y0
 class ImportResponsesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class WhereEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     FILES_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
     KEYS_FIELD_NUMBER: _builtins.int
+    WHERE_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.File]:
         """jsPsych exports in CSV or JSON, or other tables with a row for each trial."""
@@ -497,16 +518,21 @@ class ImportResponsesRequest(_message.Message):
     def keys(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """For answers by keyboard, the key that chose each position, such as f and j."""
 
+    @_builtins.property
+    def where(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Read only the rows that have these cells, by heading."""
+
     def __init__(
         self,
         *,
         files: _abc.Iterable[_data_pb2.File] | None = ...,
         options: _abc.Iterable[_builtins.str] | None = ...,
         keys: _abc.Iterable[_builtins.str] | None = ...,
+        where: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "keys", b"keys", "options", b"options"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "keys", b"keys", "options", b"options", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -553,9 +579,30 @@ Global___ImportResponsesResult: _TypeAlias = ImportResponsesResult  # noqa: Y015
 class FitResponsesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class WhereEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     FILES_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
     KEYS_FIELD_NUMBER: _builtins.int
+    WHERE_FIELD_NUMBER: _builtins.int
     SAVE_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
     EXPERIMENT_FIELD_NUMBER: _builtins.int
@@ -598,6 +645,10 @@ class FitResponsesRequest(_message.Message):
         """For answers by keyboard, the key that chose each position, such as f and j."""
 
     @_builtins.property
+    def where(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Read only the rows that have these cells, by heading."""
+
+    @_builtins.property
     def sigma(self) -> _data_pb2.ConstraintValues:
         """The Gaussian prior's standard deviation. By default there is no prior."""
 
@@ -611,6 +662,7 @@ class FitResponsesRequest(_message.Message):
         files: _abc.Iterable[_data_pb2.File] | None = ...,
         options: _abc.Iterable[_builtins.str] | None = ...,
         keys: _abc.Iterable[_builtins.str] | None = ...,
+        where: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         save: _builtins.str | None = ...,
         public: _builtins.bool | None = ...,
         experiment: _builtins.str | None = ...,
@@ -626,7 +678,7 @@ class FitResponsesRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "experiment", b"experiment", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "public", b"public", "save", b"save", "sigma", b"sigma"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "allow_negative", b"allow_negative", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep_failed", b"keep_failed", "keys", b"keys", "mu", b"mu", "options", b"options", "predictions", b"predictions", "public", b"public", "save", b"save", "sigma", b"sigma"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "allow_negative", b"allow_negative", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep_failed", b"keep_failed", "keys", b"keys", "mu", b"mu", "options", b"options", "predictions", b"predictions", "public", b"public", "save", b"save", "sigma", b"sigma", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__experiment: _TypeAlias = _typing.Literal["experiment"]  # noqa: Y015
     _WhichOneofArgType__experiment: _TypeAlias = _typing.Literal["_experiment", b"_experiment"]  # noqa: Y015
@@ -776,6 +828,8 @@ class Labels(_message.Message):
     CODE_FIELD_NUMBER: _builtins.int
     LEAVE_FIELD_NUMBER: _builtins.int
     ID_FIELD_NUMBER: _builtins.int
+    RESUME_FIELD_NUMBER: _builtins.int
+    RESTART_FIELD_NUMBER: _builtins.int
     agree: _builtins.str
     start: _builtins.str
     next: _builtins.str
@@ -788,6 +842,8 @@ class Labels(_message.Message):
     code: _builtins.str
     leave: _builtins.str
     id: _builtins.str
+    resume: _builtins.str
+    restart: _builtins.str
     def __init__(
         self,
         *,
@@ -803,10 +859,12 @@ class Labels(_message.Message):
         code: _builtins.str = ...,
         leave: _builtins.str = ...,
         id: _builtins.str = ...,
+        resume: _builtins.str = ...,
+        restart: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agree", b"agree", "choose", b"choose", "code", b"code", "id", b"id", "incomplete", b"incomplete", "leave", b"leave", "next", b"next", "offline", b"offline", "play", b"play", "rate", b"rate", "start", b"start", "write", b"write"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agree", b"agree", "choose", b"choose", "code", b"code", "id", b"id", "incomplete", b"incomplete", "leave", b"leave", "next", b"next", "offline", b"offline", "play", b"play", "rate", b"rate", "restart", b"restart", "resume", b"resume", "start", b"start", "write", b"write"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
