@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from time import process_time
 
 import wugd
-from wugd.library.calls import run
+from wugd.library.calls import call
 from wugd.operations.typology import typology
 
 from benchmarks.baseline import make_workload, write_otsoft
@@ -44,7 +44,7 @@ def main() -> None:
 
 def as_json(tableaux: wugd.Tableaux, framework: str) -> bytes:
     """What the command and the REST API do."""
-    return run(typology, data=tableaux, framework=framework).to_json()
+    return call(typology, data=tableaux, framework=framework).to_json()
 
 
 if __name__ == "__main__":

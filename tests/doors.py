@@ -15,7 +15,6 @@ import wugd
 from google.protobuf import json_format, message_factory
 from running import command_in_process
 from wugd.grpc.codec import method_of
-from wugd.messages import decoded
 from wugd.operations import all_operations
 from wugd.rest.endpoint import WITH_BODY
 
@@ -99,7 +98,7 @@ class Library(Door):
             return {field: result}
         if isinstance(result, wugd.Tableaux):
             return {"constraints": result.constraints, "tableaux": json.loads(result.json())}
-        return result.model_dump() if operation.name == "typology" else decoded(result)
+        return result
 
     def tableau(self, explain=False, **request):
         return (wugd.explain if explain else wugd.tableau)(**request)

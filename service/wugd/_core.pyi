@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Literal, TypeAlias, TypedDict, final
+from typing import Any, Literal, TypeAlias, TypedDict, final
 
 import numpy as np
 from numpy.typing import NDArray
@@ -213,6 +213,8 @@ class Predictions:
     def log_likelihood(self, per_input: bool) -> float: ...
     def json(self, with_frequencies: bool) -> bytes: ...
     def protobuf(self, with_frequencies: bool) -> bytes: ...
+    def table(self, with_frequencies: bool) -> dict[str, list[Any]]:
+        """Columns with a row for each output."""
 
 class _FitSettings(TypedDict):
     mu: Sequence[float | None]

@@ -3,12 +3,12 @@
 import gc
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from difflib import get_close_matches
 from functools import cached_property
 from math import isfinite, nan
-from typing import Annotated, Any, Generic, Protocol, Self, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Protocol, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -115,18 +115,72 @@ class Encoded(Generic[M]):
     name: str
     json: Callable[[], bytes]
     protobuf: Callable[[], bytes]
+    table: Callable[[], dict[str, list[Any]]] | None = None
+    """The list as the result's main table."""
 
     def to_json(self) -> bytes:
         head = to_json(self.fields, exclude_none=True)[:-1]
         comma = b"," if len(head) > 1 else b""
         return b'%b%b"%b":%b}' % (head, comma, self.name.encode(), self.json())
 
+    def __call__(self) -> dict[str, Any]:
+        """The list as messages, under its name."""
+        with building_many():
+            return {self.name: getattr(self.result.model_validate_json(self.to_json()), self.name)}
+
+
+_as_they_stand = vars(BaseModel)["__dict__"]
+
+
+class Lazy(Message):
+    # A result whose costly fields are worked out when one of them, or the whole, is first read.
+    # Pydantic prints, compares, copies, pickles and serialises a message through its `__dict__`.
+
+    def put_off(self, names: Iterable[str], compute: Callable[[], dict[str, Any]]) -> Self:
+        fields = vars(self)
+        for name in names:
+            del fields[name]
+        fields["_compute"] = compute
+        return self
+
+    @property
+    def unread(self) -> "Encoded[Self] | None":
+        """The result as the core writes it, for as long as its list has not been read."""
+        fields = dict(_as_they_stand.__get__(self))
+        compute = fields.pop("_compute", None)
+        if not isinstance(compute, Encoded):
+            return None
+        return replace(compute, fields={name: it for name, it in fields.items() if it is not None})
+
+    def to_json(self) -> bytes:
+        unread = self.unread
+        # In its other lists the core leaves out empty fields, which pydantic writes.
+        return unread.to_json() if unread and unread.name == "predictions" else super().to_json()
+
+    def _whole(self) -> dict[str, Any]:
+        fields: dict[str, Any] = _as_they_stand.__get__(self)
+        if compute := fields.get("_compute"):
+            found = fields | compute()
+            fields = {name: found[name] for name in type(self).model_fields}
+            _as_they_stand.__set__(self, fields)
+        return fields
+
+    # Type checkers would take any misspelt field for one that is put off.
+    if not TYPE_CHECKING:
+        __dict__ = property(_whole, _as_they_stand.__set__)
+
+        def __getattr__(self, name):
+            is_field = name in type(self).model_fields
+            return self._whole()[name] if is_field else super().__getattr__(name)
+
 
 def decoded(result: M | Encoded[M]) -> M:
+    """The result as a message, whose list is built when it is first read."""
     if not isinstance(result, Encoded):
         return result
-    with building_many():
-        return result.result.model_validate_json(result.to_json())
+    message = result.result.model_validate(result.fields | {result.name: []})
+    assert isinstance(message, Lazy)
+    return message.put_off([result.name], result)
 
 
 @contextmanager

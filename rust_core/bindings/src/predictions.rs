@@ -1,10 +1,11 @@
 //! Tableaux with a probability for each output.
 
+use std::iter::repeat_n;
 use std::sync::Arc;
 
 use numpy::PyArray1;
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyDict, PyString};
 use wugd_engine::frameworks::{Evaluation, maxent};
 use wugd_engine::tableau;
 
@@ -115,6 +116,27 @@ impl Predictions {
 
     fn log_likelihood(&self, per_input: bool) -> f64 {
         maxent::log_likelihood(&self.tableaux.counted(per_input), &self.log_probabilities)
+    }
+
+    fn table<'py>(&self, py: Python<'py>, with_frequencies: bool) -> PyResult<Bound<'py, PyDict>> {
+        let (tableaux, columns) = (&*self.tableaux, PyDict::new(py));
+        let outputs = || 0..tableaux.output_count();
+        let inputs = (0..tableaux.len()).flat_map(|tableau| {
+            repeat_n(PyString::new(py, tableaux.input(tableau)), tableaux.outputs(tableau).len())
+        });
+        columns.set_item("input", Vec::from_iter(inputs))?;
+        columns.set_item("output", Vec::from_iter(outputs().map(|it| tableaux.output(it))))?;
+        columns
+            .set_item("probability", Vec::from_iter(outputs().map(|it| self.probability(it))))?;
+        if with_frequencies {
+            columns.set_item("frequency", tableaux.frequencies())?;
+        }
+        if let Some(errors) =
+            outputs().map(|it| self.standard_error(it)).collect::<Option<Vec<_>>>()
+        {
+            columns.set_item("standard_error", errors)?;
+        }
+        Ok(columns)
     }
 
     fn json<'py>(&self, py: Python<'py>, with_frequencies: bool) -> Bound<'py, PyBytes> {

@@ -58,7 +58,6 @@ def rank(
     as_json: options.Json = False,
 ) -> None:
     """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
-    from wugd.messages import decoded
     from wugd.operations.rank import rank
 
     if unknown := [path for path in hasse or [] if path.suffix not in (".svg", ".dot")]:
@@ -84,7 +83,7 @@ def rank(
         public=public,
     )
     for path in hasse or []:
-        _write_diagram(decoded(result), path)
+        _write_diagram(result, path)
 
 
 def _write_diagram(result: "RankResult", path: Path) -> None:

@@ -12,7 +12,7 @@ from wugd.cli.output import result_writer
 from wugd.errors import WugdError
 
 if TYPE_CHECKING:
-    from wugd.messages import Encoded
+    from wugd.messages import Encoded, Message
     from wugd.operations.base import Operation, Request, Result
 
 _QUIET_SECONDS = 0.5
@@ -25,7 +25,7 @@ def run_and_print(
     output: str | None = None,
     /,
     **fields: Any,
-) -> "Result | Encoded[Result]":
+) -> "Result":
     from wugd.library.calls import request
     from wugd.messages import decoded
     from wugd.operations import Context
@@ -33,34 +33,42 @@ def run_and_print(
     if job := background.asked.get():
         job.submit(operation, request(operation, **fields), as_json)
     write = result_writer(output) if output else None
-    result: Result | Encoded[Result]
+    given: Result | Encoded[Result]
     draw = None
     with progress_bar() as control:
         asked = request(operation, **fields)
         if wanted := pictures.wanted.get():
-            result, draw = wanted.run(operation, asked, Context(control))
+            given, draw = wanted.run(operation, asked, Context(control))
         else:
-            result = operation.run(asked, Context(control))
+            given = operation.run(asked, Context(control))
+    result = decoded(given)
     printing.notes(getattr(asked, "notes", None) or getattr(result, "notes", []))
     if write:
         try:
-            write(asked, decoded(result))
+            write(asked, result)
         except WugdError:
             # The work may have taken hours.
             if not as_json:
-                print(show(decoded(result)), flush=True)
+                print(show(result), flush=True)
             raise
     if as_json:
-        printing.result(result, as_json)
+        printing.result(given, as_json)
     else:
-        result = decoded(result)
-        if not (write and (getattr(result, "predictions", None) or hasattr(result, "tableaux"))):
+        if not (write and _lists_candidates(result)):
             print(show(result), flush=True)
         printing.warnings(getattr(result, "warnings", []))
     # Last, so that a picture which cannot be written does not cost the result.
     if draw:
         draw()
     return result
+
+
+def _lists_candidates(result: "Message") -> bool:
+    """Whether it is too long to print as well as to write."""
+    names = ("predictions", "tableaux")
+    if unread := getattr(result, "unread", None):
+        return unread.name in names
+    return any(getattr(result, name, None) for name in names)
 
 
 @contextmanager

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, get_args
 
 from wugd import formats
-from wugd._core import Control, Tableaux
+from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import Source
 from wugd.frameworks import is_recipe
 from wugd.grammar import Grammar
-from wugd.messages import Encoded, decoded
+from wugd.messages import decoded
 from wugd.models.model import Model, is_model_file
 from wugd.operations.base import Context, Operation, Request, Result
 
@@ -36,13 +36,8 @@ ModelLike: TypeAlias = PathOrName | Model
 
 def call(operation: Operation[Request, Result], /, **fields: Any) -> Result:
     """Run an operation. A `control` field watches or cancels it; fields that are None are unset."""
-    return decoded(run(operation, **fields))
-
-
-def run(
-    operation: Operation[Request, Result], /, control: Control | None = None, **fields: Any
-) -> Result | Encoded[Result]:
-    return operation.run(request(operation, **fields), Context(control))
+    context = Context(fields.pop("control", None))
+    return decoded(operation.run(request(operation, **fields), context))
 
 
 def request(operation: Operation[Request, Result], /, **fields: Any) -> Request:

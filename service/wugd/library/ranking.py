@@ -1,15 +1,11 @@
 """Ranking, online learning, typology, and the standing of candidates."""
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
 from typing import Any
 
-from pydantic import computed_field
-
 from wugd.frameworks import FrameworkName
-from wugd.library.calls import DataLike, call, run
+from wugd.library.calls import DataLike, call
 from wugd.library.maxent import Values
-from wugd.messages import Encoded, decoded
 from wugd.operations import candidates as _candidates
 from wugd.operations import learn as _learn
 from wugd.operations import rank as _rank
@@ -43,27 +39,14 @@ def learn(
     return call(_learn.learn, data=data, **chosen, **settings)
 
 
-class Typology(_typology.Summary):
-    """A typology whose languages become Python objects when they are first asked for."""
-
-    _whole: _typology.TypologyResult | Encoded[_typology.TypologyResult]
-
-    @computed_field(repr=False)  # type: ignore[prop-decorator]
-    @cached_property
-    def languages(self) -> list[_typology.Language]:
-        return decoded(self._whole).languages or []
-
-
-def typology(data: DataLike, framework: _typology.Theory = "ot", **settings: Any) -> Typology:
+def typology(
+    data: DataLike, framework: _typology.Theory = "ot", **settings: Any
+) -> _typology.TypologyResult:
     """Find every language that some ranking, or some positive weights, can give.
 
     The other settings are `grammar`, `a_priori`, `merge_ties`, `max_languages` and `control`.
     """
-    whole = run(_typology.typology, data=data, framework=framework, **settings)
-    fields = whole.fields if isinstance(whole, Encoded) else whole.model_dump(exclude={"languages"})
-    found = Typology(**fields)
-    found._whole = whole
-    return found
+    return call(_typology.typology, data=data, framework=framework, **settings)
 
 
 def bounding(data: DataLike, **settings: Any) -> list[_candidates.Standing]:

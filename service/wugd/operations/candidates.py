@@ -1,5 +1,7 @@
 """How good candidates are, short of winning: harmonic bounding and degrees of acceptability."""
 
+from collections.abc import Iterator
+from itertools import chain, repeat
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
@@ -8,7 +10,7 @@ from wugd import _core
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import FrameworkName
-from wugd.messages import Message, Names, listing
+from wugd.messages import M, Message, Names, building_many, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.data import WithData
 from wugd.operations.evaluate import WithWeights
@@ -22,23 +24,25 @@ class Mapping(Message):
         return f"/{self.input}/ → {self.output}"
 
 
-def _outputs(tableaux: Tableaux) -> list[dict[str, str]]:
+def _outputs(tableaux: Tableaux) -> Iterator[tuple[str, str]]:
     """The input and output of each output."""
-    columns = tableaux.columns()
-    sizes = zip(columns["inputs"], columns["outputs_per_input"], strict=True)
-    inputs = (label for label, size in sizes for _ in range(size))
-    return [{"input": a, "output": b} for a, b in zip(inputs, columns["outputs"], strict=True)]
+    inputs = map(repeat, tableaux.inputs, tableaux.outputs_per_input)
+    return zip(chain.from_iterable(inputs), tableaux.outputs, strict=True)
 
 
-def mappings(tableaux: Tableaux) -> list[Mapping]:
-    """One per parse. Hidden structure follows its output, in angle brackets."""
+def parse_labels(tableaux: Tableaux) -> list[tuple[str, str]]:
+    """The input and output of each parse. Hidden structure follows, in angle brackets."""
     columns = tableaux.columns()
-    sizes = zip(_outputs(tableaux), columns["parses_per_output"], strict=True)
-    heard = (output for output, size in sizes for _ in range(size))
+    heard = chain.from_iterable(map(repeat, _outputs(tableaux), columns["parses_per_output"]))
     return [
-        Mapping(input=row["input"], output=f"{row['output']} ⟨{parse}⟩" if parse else row["output"])
-        for row, parse in zip(heard, columns["parses"], strict=True)
+        (label, f"{output} ⟨{parse}⟩" if parse else output)
+        for (label, output), parse in zip(heard, columns["parses"], strict=True)
     ]
+
+
+@building_many()
+def _listing(result: type[M], candidates: Iterator[object]) -> M:
+    return result.model_validate({"candidates": candidates})
 
 
 class BoundingRequest(WithData):
@@ -65,19 +69,18 @@ def bounding(request: BoundingRequest, context: Context) -> BoundingResult:
     tableaux, _ = request.load(context)
     with at(request.data_name):
         found = _core.harmonic_bounding(tableaux, context.control)
-    rows = mappings(tableaux)
-    return BoundingResult(
-        candidates=[
-            Standing(
-                input=row.input,
-                output=row.output,
-                bounded="no" if not rivals else "simply" if len(rivals) == 1 else "collectively",
-                bounded_by=[rows[rival].output for rival in rivals],
-                wins_in_hg=wins_in_hg,
-            )
-            for row, (rivals, wins_in_hg) in zip(rows, found, strict=True)
-        ]
+    labels = parse_labels(tableaux)
+    rows = (
+        {
+            "input": label,
+            "output": output,
+            "bounded": "no" if not rivals else "simply" if len(rivals) == 1 else "collectively",
+            "bounded_by": [labels[rival][1] for rival in rivals],
+            "wins_in_hg": wins_in_hg,
+        }
+        for (label, output), (rivals, wins_in_hg) in zip(labels, found, strict=True)
     )
+    return _listing(BoundingResult, rows)
 
 
 class AcceptabilityRequest(WithWeights):
@@ -106,12 +109,11 @@ def acceptability(request: AcceptabilityRequest, context: Context) -> Acceptabil
     tableaux, model = request.load_model(context)
     with at(request.data_name):
         found = model.evaluator(model.temperature).pairwise_acceptability(tableaux, context.control)
-    return AcceptabilityResult(
-        candidates=[
-            Score(**row, acceptability=score, standard_error=error)
-            for row, (score, error) in zip(_outputs(tableaux), found, strict=True)
-        ]
+    rows = (
+        {"input": label, "output": output, "acceptability": score, "standard_error": error}
+        for (label, output), (score, error) in zip(_outputs(tableaux), found, strict=True)
     )
+    return _listing(AcceptabilityResult, rows)
 
 
 class Band(Message):
@@ -161,5 +163,8 @@ def bands(request: BandsRequest, context: Context) -> BandsResult:
     cores = [(given[k].low, given[k].high) for k in sorted(given)]
     fringes = [request.inner_fringe, request.outer_fringe]
     found = _core.fringes_needed(tableaux, cores, fringes, context.control)
-    rows = zip(_outputs(tableaux), found, strict=True)
-    return BandsResult(candidates=[Judgment(**row, grade=_GRADES[needed]) for row, needed in rows])
+    rows = (
+        {"input": label, "output": output, "grade": _GRADES[needed]}
+        for (label, output), needed in zip(_outputs(tableaux), found, strict=True)
+    )
+    return _listing(BandsResult, rows)

@@ -9,7 +9,7 @@ from wugd._core import Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import Framework
 from wugd.grammar import Grammar
-from wugd.messages import Encoded, Message, Names, Prediction
+from wugd.messages import Encoded, Lazy, Names, Prediction
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.data import WithGivenWeights
@@ -51,7 +51,7 @@ class EvaluateRequest(WithWeights):
     """Scale each tableau's frequencies to sum to 1."""
 
 
-class EvaluateResult(Message):
+class EvaluateResult(Lazy):
     log_likelihood: float | None = None
     """Absent if an observed output has probability 0, which in MaxEnt none has."""
     samples: int | None = None

@@ -12,6 +12,7 @@ from wugd.grammar import Grammar
 from wugd.messages import (
     ConstraintValues,
     Encoded,
+    Lazy,
     Message,
     Names,
     PerConstraint,
@@ -79,7 +80,7 @@ class FitRequest(FitSettings, Saving, WithPrior, WithData):
     """Also give the fitted probabilities of the data."""
 
 
-class FitResult(Message):
+class FitResult(Lazy):
     weights: dict[str, float]
     standard_errors: dict[str, float] = {}
     """A weight that is fixed, undetermined or unbounded has none. With a prior, the posterior's."""
@@ -159,7 +160,7 @@ def fitted(
         free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
         result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
     if request.save is None and not request.predictions:
-        return on_demand(result, lambda: uncertainty(tableaux, stages, None)) if lazily else result
+        return on_demand(result, tableaux, stages) if lazily else result
     training = _training(request, tableaux, result) if request.save else None
     model = Model(grammar or tableaux, result.weights, request.temperature, training)
     predictions = None

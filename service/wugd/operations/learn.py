@@ -12,6 +12,7 @@ from wugd.frameworks import Framework, FrameworkName, Kind, positions
 from wugd.messages import (
     ConstraintValues,
     Encoded,
+    Lazy,
     Message,
     Names,
     PerConstraint,
@@ -144,7 +145,7 @@ class Run(Message):
     curve: list[Checkpoint] = []
 
 
-class LearnResult(Message):
+class LearnResult(Lazy):
     framework: FrameworkName
     rule: Rule
     weights: dict[str, float]

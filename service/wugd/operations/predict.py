@@ -1,12 +1,12 @@
 """A model's probabilities for any inputs: the call that a live experiment makes."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
 from wugd._core import Predictions, Tableaux
-from wugd.messages import Encoded, M, Message, Prediction, Tableau, sent_as
+from wugd.messages import Encoded, Lazy, M, Message, Prediction, Tableau, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 
@@ -26,7 +26,7 @@ class PredictRequest(Message):
     """List only this many outputs for each input. By default all, or 10 if they are very many."""
 
 
-class PredictResult(Message):
+class PredictResult(Lazy):
     model: str
     version: int | None = None
     """The saved version that answered."""
@@ -59,12 +59,19 @@ def result_of(model: Model, predictions: Predictions) -> Encoded[PredictResult]:
     fields = (
         {"model": model.name, "version": model.version} if model.version else {"model": model.name}
     )
-    json, protobuf = partial(predictions.json, False), partial(predictions.protobuf, False)
-    return Encoded(PredictResult, fields, "predictions", json, protobuf)
+    return _encoded(PredictResult, fields, predictions, with_frequencies=False)
 
 
 def with_predictions(result: M, predictions: Predictions) -> Encoded[M]:
     """A result about data, with the predictions for those data beside their frequencies."""
     fields = result.model_dump(exclude={"predictions"}, exclude_none=True)
-    json, protobuf = partial(predictions.json, True), partial(predictions.protobuf, True)
-    return Encoded(type(result), fields, "predictions", json, protobuf)
+    return _encoded(type(result), fields, predictions, with_frequencies=True)
+
+
+def _encoded(
+    result: type[M], fields: dict[str, Any], predictions: Predictions, with_frequencies: bool
+) -> Encoded[M]:
+    json = partial(predictions.json, with_frequencies)
+    protobuf = partial(predictions.protobuf, with_frequencies)
+    table = partial(predictions.table, with_frequencies)
+    return Encoded(result, fields, "predictions", json, protobuf, table)

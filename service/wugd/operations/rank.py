@@ -10,7 +10,7 @@ from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Framework, Rankings, Seed, positions
 from wugd.hasse import Hasse
-from wugd.messages import Encoded, Message, Names, Prediction, listing
+from wugd.messages import Encoded, Lazy, Message, Names, Prediction, listing
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.classes import Classes
@@ -80,7 +80,7 @@ class Hypothesis(Message):
     strata: list[list[str]]
 
 
-class RankResult(Message):
+class RankResult(Lazy):
     algorithm: Algorithm
     consistent: bool
     """Whether a grammar makes every winner optimal; with `bayesian` or `strata`, fits exactly."""

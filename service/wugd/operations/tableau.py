@@ -3,7 +3,7 @@
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge
 from wugd.grammar import Grammar, words_of
-from wugd.messages import Encoded, Message, Tableau
+from wugd.messages import Encoded, Lazy, Message, Tableau
 from wugd.operations.base import Context, operation
 from wugd.operations.data import WithGrammar
 
@@ -46,7 +46,7 @@ class Explanation(Message):
     marks: list[Mark]
 
 
-class TableauResult(Message):
+class TableauResult(Lazy):
     constraints: list[str]
     tableaux: list[Tableau]
     explanations: list[Explanation] = []

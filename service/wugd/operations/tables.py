@@ -4,11 +4,14 @@ from math import nan
 from typing import Any
 
 from wugd.errors import InvalidInput
-from wugd.messages import Message
+from wugd.messages import Lazy, Message
 
 
 def main_table(result: Message) -> dict[str, list[Any]]:
     """A result's main table: the first that it has of these."""
+    unread = result.unread if isinstance(result, Lazy) else None
+    if unread and unread.table and any((columns := unread.table()).values()):
+        return columns
     found = vars(result)
     rows: list[dict[str, Any]] = []
     if found.get("predictions"):

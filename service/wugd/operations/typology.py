@@ -8,9 +8,9 @@ from pydantic import Field
 from wugd._core import Typology
 from wugd.errors import at
 from wugd.frameworks import Rankings, positions
-from wugd.messages import Encoded, Message, Names, listing
+from wugd.messages import Encoded, Lazy, Message, Names, listing
 from wugd.operations.base import Context, operation
-from wugd.operations.candidates import Mapping, mappings
+from wugd.operations.candidates import Mapping, parse_labels
 from wugd.operations.data import WithData
 
 Theory = Literal["ot", "hg"]
@@ -46,7 +46,7 @@ class Implication(Message):
     consequence: Mapping
 
 
-class Summary(Message):
+class TypologyResult(Lazy):
     framework: Theory
     count: int
     inputs: list[str]
@@ -54,10 +54,12 @@ class Summary(Message):
     t_order: list[Implication]
     """Leaving out the mappings that every language has."""
     warnings: list[str]
-
-
-class TypologyResult(Summary):
     languages: list[Language] | None = None
+
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        # The languages may be too many to print, or even to build.
+        shown = (name for name in TypologyResult.model_fields if name != "languages")
+        return [(name, getattr(self, name)) for name in shown]
 
 
 @operation(
@@ -78,7 +80,7 @@ def typology(
     with at(request.data_name):
         found = Typology(tableaux, *settings, context.control)
 
-    candidates = mappings(tableaux)
+    candidates = [Mapping(input=a, output=b) for a, b in parse_labels(tableaux)]
 
     def together(parses: list[int]) -> Mapping:
         outputs = " ~ ".join(candidates[parse].output for parse in parses)

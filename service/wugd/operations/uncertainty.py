@@ -1,16 +1,15 @@
 """A fit's standard errors, intervals and Wald tests."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
+from collections.abc import Sequence
 from typing import Any, TypeVar
 
 from wugd import _core
 from wugd._core import Control, Tableaux
-from wugd.messages import Message
+from wugd.messages import Lazy
 from wugd.statistics.wald import interval, wald
 
 Stage = tuple["_core._FitSettings", "_core._Fit"]
-Result = TypeVar("Result", bound=Message)
+Result = TypeVar("Result", bound=Lazy)
 
 _FIELDS = ("standard_errors", "intervals", "wald")
 
@@ -35,29 +34,9 @@ def uncertainty(
     return {"standard_errors": errors, "intervals": intervals, "wald": tests}
 
 
-def on_demand(result: Result, compute: Callable[[], dict[str, Any]]) -> Result:
+def on_demand(result: Result, tableaux: Tableaux, stages: Sequence[Stage]) -> Result:
     """The result, with its uncertainty put off until something reads it.
 
     On large data an exact Hessian takes about as long as the fit, and many callers want none.
     """
-    vars(result)["_compute"] = compute
-    object.__setattr__(result, "__class__", _unfinished(type(result)))
-    return result
-
-
-@cache
-def _unfinished(finished: type[Message]) -> type[Message]:
-    def read(result: Message, name: str) -> Any:
-        """All but a plain field's value, as in printing or copying, needs the whole result."""
-        fields = object.__getattribute__(result, "__dict__")
-        if name == "__class__":
-            return finished
-        if name in fields and name not in _FIELDS:
-            return fields[name]
-        if compute := fields.get("_compute"):
-            fields.update(compute())
-            fields.pop("_compute", None)
-        object.__setattr__(result, "__class__", finished)
-        return getattr(result, name)
-
-    return type(finished.__name__, (finished,), {"__getattribute__": read, "__module__": __name__})
+    return result.put_off(_FIELDS, lambda: uncertainty(tableaux, stages, None))

@@ -1,0 +1,54 @@
+"""A result whose long list has not been read behaves as one whose list has."""
+
+import copy
+import json
+import pickle
+
+import pytest
+import wugd
+from pydantic import TypeAdapter
+from samples import otsoft
+from wugd.operations.tables import main_table
+
+DATA = wugd.Source(
+    otsoft({"x": [("a", 3, 0, 1), ("b", 1, 1, 0)], 'ʃ"': [("c", 2, 0, 0), ("d", 0, 2, 0)]})
+)
+CALLS = {
+    "predict": lambda: wugd.predict("hungarian", ["hádél", "bab"]),
+    "top": lambda: wugd.predict("hungarian", ["hádél", "bab"], top=1),
+    "evaluate": lambda: wugd.evaluate(DATA, [1, 2]),
+    "sampled": lambda: wugd.evaluate(DATA, [1, 2], framework="noisy-hg", samples=100),
+    "fit": lambda: wugd.fit(DATA, sigma=1, predictions=True),
+    "errors": lambda: wugd.fit(DATA, sigma=1),
+    "typology": lambda: wugd.typology(DATA),
+}
+USES = {
+    "itself": lambda result: result,
+    "repr": repr,
+    "dict": lambda result: list(dict(result).items()),
+    "dump": lambda result: result.model_dump(),
+    "json": lambda result: json.loads(result.to_json()),
+    "nested": lambda result: TypeAdapter(list[type(result)]).dump_json([result]),
+    "pickle": lambda result: pickle.loads(pickle.dumps(result)),
+    "copy": copy.copy,
+    "deepcopy": copy.deepcopy,
+    "table": lambda result: list(main_table(result).items()),
+}
+
+
+@pytest.mark.parametrize("call", CALLS.values(), ids=CALLS)
+def test_every_use_gives_the_whole_result(call):
+    plain = type(call()).model_validate_json(call().to_json())
+    for name, use in USES.items():
+        assert use(call()) == use(plain), name
+
+
+def test_only_reading_the_list_builds_it():
+    result = CALLS["fit"]()
+    result.warnings.append("added")
+    assert json.loads(result.to_json())["warnings"][-1] == "added"
+    assert main_table(result)["frequency"] == [3, 1, 2, 0]
+    assert result.converged and not hasattr(result, "absent") and result.unread
+    del result.predictions[0]
+    assert not result.unread and main_table(result)["output"] == ["c", "d"]
+    assert len(json.loads(result.to_json())["predictions"]) == 1
