@@ -19,6 +19,23 @@ def test_against_scipy_and_statsmodels():
     assert [ours.slope.low, ours.slope.high] == approx(theirs.conf_int()[1])
 
 
+@pytest.mark.parametrize("size", [3, 4, 9, 33, 34, 700])
+@pytest.mark.parametrize("digits", [(9, 9), (0, 9), (1, 0)])
+def test_values_and_tests_are_scipys_with_and_without_ties(size, digits):
+    x, noise = np.random.default_rng(size).normal(size=(2, size))
+    x, y = np.round(2 * x, digits[0]), np.round(x / 2 + 2 * noise, digits[1])
+    found = correlations(x, y)
+    for name, test in ("pearson", "pearsonr"), ("spearman", "spearmanr"), ("kendall", "kendalltau"):
+        ours = getattr(found, name)
+        assert (ours.value, ours.p) == approx(tuple(getattr(stats, test)(x, y)), abs=1e-7)
+    assert line(x, y).slope.p == approx(stats.linregress(x, y).pvalue)
+
+
+def test_rounding_breaks_no_tie():
+    rounded, exact = (correlations([it, 0.3, 0.5, 0.6], [1, 2, 4, 3]) for it in (0.1 + 0.2, 0.3))
+    assert (rounded.spearman, rounded.kendall) == (exact.spearman, exact.kendall)
+
+
 def test_intervals_cover_the_truth():
     r, random = 0.6, np.random.default_rng(2)
     truth = {

@@ -12,10 +12,17 @@ from scipy import stats
 from small_tableaux import make
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.tools.eval_measures import aicc
-from wugd.statistics.likelihood_ratio import boundary_mixture
+from wugd.statistics.likelihood_ratio import boundary_mixture, likelihood_ratio
 from wugd.studies import case
 
 TWO = {"x": [("a", 80, 0, 0), ("b", 20, 1, 0)], "y": [("a", 82, 0, 0), ("b", 18, 1, 1)]}
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 8, 31, 999])
+def test_the_tail_of_chi_squared_is_scipys(freedom):
+    statistics = [0, 1e-6, 0.5, freedom, 3 * freedom, 1300]
+    ours = [likelihood_ratio(it / 2, 0, freedom, None).p for it in statistics]
+    assert ours == approx(stats.chi2.sf(statistics, freedom), rel=1e-9, abs=0)
 
 
 def likelihood(regression, columns):

@@ -1,13 +1,16 @@
 """Correlations and a regression line, with 95% confidence intervals."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from wugd.messages import Message
-from wugd.statistics.wald import UPPER_95, Z_95
+from wugd.statistics.estimates import student
+from wugd.statistics.ranks import Ranks, kendall
+from wugd.statistics.wald import Z_95
+
+_ROUNDING = 1e-11
 
 
 class Coefficient(Message):
@@ -37,36 +40,37 @@ class Line(Message):
 def correlations(x: ArrayLike, y: ArrayLike) -> Correlations:
     """Intervals are normal on Fisher's z. For ρ the variance is Bonett and Wright's, and for τ
     that of Fieller, Hartley and Pearson."""
-    from scipy import stats
-
     x, y = _rescaled(x), _rescaled(y)
     n = len(x)
     if not (varies(x) and varies(y)):
         return Correlations(count=n)
-    r, rho, tau = stats.pearsonr(x, y), stats.spearmanr(x, y), stats.kendalltau(x, y)
+    ranked = Ranks(x), Ranks(y)
+    r, rho = pearson(x, y), pearson(*(it.midranks for it in ranked))
     return Correlations(
         count=n,
-        pearson=_on_fishers_z(r, 1, n - 3),
-        spearman=_on_fishers_z(rho, 1 + rho.statistic**2 / 2, n - 3),
-        kendall=_on_fishers_z(tau, 0.437, n - 4),
+        pearson=_on_fishers_z(r, _students_p(r, n), 1, n - 3),
+        spearman=_on_fishers_z(rho, _students_p(rho, n), 1 + rho**2 / 2, n - 3),
+        kendall=_on_fishers_z(*kendall(*ranked), 0.437, n - 4),
     )
+
+
+def pearson(x: NDArray[np.float64], y: NDArray[np.float64]) -> float:
+    """Both must vary."""
+    x, y = x - x.mean(), y - y.mean()
+    return min(max(float((x * y).sum()) / math.sqrt((x * x).sum() * (y * y).sum()), -1.0), 1.0)
 
 
 def line(x: ArrayLike, y: ArrayLike) -> Line | None:
     """The least-squares line of y on x, with Student's interval. None if x does not vary."""
-    from scipy import stats
-
     x, y = np.asarray(x, float), np.asarray(y, float)
     if not varies(x):
         return None
-    if not np.ptp(y):
+    if np.ptp(_rescaled(y)) <= _ROUNDING:
         return Line(slope=Coefficient(value=0), intercept=y[0])
-    fit = stats.linregress(x, y)
-    reach = stats.t.ppf(UPPER_95, len(x) - 2) * fit.stderr
-    slope = Coefficient(
-        value=fit.slope, low=fit.slope - reach, high=fit.slope + reach, p=fit.pvalue
-    )
-    return Line(slope=slope, intercept=fit.intercept)
+    r, ratio, freedom = pearson(x, _rescaled(y)), float(y.std() / x.std()), len(x) - 2
+    found = student(r * ratio, ratio**2 * (1 - r**2) / freedom, freedom)
+    slope = Coefficient(value=found.mean, low=found.low, high=found.high, p=_students_p(r, len(x)))
+    return Line(slope=slope, intercept=y.mean() - found.mean * x.mean())
 
 
 def _rescaled(values: ArrayLike) -> NDArray[np.float64]:
@@ -77,11 +81,16 @@ def _rescaled(values: ArrayLike) -> NDArray[np.float64]:
 
 def varies(values: NDArray[np.float64]) -> bool:
     """Whether there are three or more, which differ by more than rounding."""
-    return len(values) > 2 and bool(np.ptp(values) > 1e-11 * max(1, np.abs(values).max()))
+    return len(values) > 2 and bool(np.ptp(values) > _ROUNDING * max(1, np.abs(values).max()))
 
 
-def _on_fishers_z(test: Any, spread: Any, freedom: int) -> Coefficient:
-    value, p = test.statistic, test.pvalue
+def _students_p(r: float, pairs: int) -> float:
+    from scipy.special import betainc
+
+    return float(betainc(pairs / 2 - 1, 0.5, (1 - r) * (1 + r)))
+
+
+def _on_fishers_z(value: float, p: float, spread: float, freedom: int) -> Coefficient:
     if freedom < 1:
         return Coefficient(value=value, p=p)
     # This is tanh(atanh(value) ± error), in a form that also holds at ±1.

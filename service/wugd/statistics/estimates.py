@@ -41,7 +41,7 @@ def mean(sample: Sample) -> Estimate:
     """With Student's interval."""
     if sample.count < 2:
         return Estimate(mean=sample.mean)
-    estimate = _student(sample.mean, sample.variance / sample.count, sample.count - 1)
+    estimate = student(sample.mean, sample.variance / sample.count, sample.count - 1)
     estimate.standard_deviation = math.sqrt(sample.variance)
     return estimate
 
@@ -53,7 +53,7 @@ def difference(first: Sample, second: Sample) -> Estimate:
     ours, theirs = first.variance / first.count, second.variance / second.count
     share = ours / (ours + theirs) if ours else 0.0
     freedom = 1 / (share**2 / (first.count - 1) + (1 - share) ** 2 / (second.count - 1))
-    return _student(first.mean - second.mean, ours + theirs, freedom)
+    return student(first.mean - second.mean, ours + theirs, freedom)
 
 
 def proportion(sample: Sample) -> Estimate:
@@ -69,7 +69,7 @@ def difference_of_proportions(first: Sample, second: Sample) -> Estimate:
     return Estimate(mean=p - q, low=p - q - below, high=p - q + above)
 
 
-def _student(centre: float, variance: float, freedom: float) -> Estimate:
+def student(centre: float, variance: float, freedom: float) -> Estimate:
     from scipy.special import stdtrit
 
     reach = float(stdtrit(freedom, UPPER_95)) * math.sqrt(variance)

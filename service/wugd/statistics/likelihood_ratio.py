@@ -1,5 +1,6 @@
 """Likelihood-ratio tests, also where weights cannot go below the 0 that is tested."""
 
+import math
 from collections.abc import Sequence
 
 from wugd.messages import Message
@@ -21,17 +22,24 @@ def likelihood_ratio(
     fuller: float, simpler: float, freedom: int, mixture: Sequence[float] | None
 ) -> LikelihoodRatio:
     """From log likelihoods. At a boundary, `mixture` has the share of each χ², from χ²₀ on."""
-    from scipy.special import chdtrc
-
     gain = fuller - simpler
     statistic = 2 * gain if gain > 1e-9 + 1e-13 * abs(fuller) else 0.0
     test = LikelihoodRatio(
-        chi_squared=statistic, degrees_of_freedom=freedom, p=float(chdtrc(freedom, statistic))
+        chi_squared=statistic, degrees_of_freedom=freedom, p=_tail(freedom, statistic)
     )
     if mixture is not None:
-        tails = (share * float(chdtrc(n, statistic)) for n, share in enumerate(mixture) if n)
+        tails = (share * _tail(n, statistic) for n, share in enumerate(mixture) if n)
         test.boundary_p = sum(tails) if statistic else 1.0
     return test
+
+
+def _tail(freedom: int, statistic: float) -> float:
+    """P(χ² ≥ statistic). This finite sum spares a command the third of a second to load SciPy."""
+    if not (half := statistic / 2):
+        return 1.0
+    powers = (twice / 2 for twice in range(freedom - 2, -1, -2))
+    terms = (math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
+    return min(sum(terms, math.erfc(math.sqrt(half)) * (freedom % 2)), 1.0)
 
 
 def boundary_mixture(covariances: Sequence[Sequence[float]]) -> list[float]:
@@ -44,13 +52,14 @@ def boundary_mixture(covariances: Sequence[Sequence[float]]) -> list[float]:
     if count == 1 or count > _MAX_SIMULATED:
         return [0.0] * (count - 1) + [0.5, 0.5]
     import numpy as np
-    from scipy.optimize import nnls
 
     errors = np.sqrt(np.diag(covariances))
     correlations = np.array(covariances) / errors / errors[:, None]
     if count == 2:
         neither = float(np.arccos(np.clip(correlations[0, 1], -1, 1)) / (2 * np.pi))
         return [neither, 0.5, 0.5 - neither]
+    from scipy.optimize import nnls
+
     whitening = np.linalg.inv(np.linalg.cholesky(correlations))
     draws = np.random.default_rng(0).standard_normal((_DRAWS, count))
     positive = [np.count_nonzero(nnls(whitening, draw)[0]) for draw in draws]
