@@ -31,6 +31,13 @@ def test_named_columns_and_missed_trials():
     assert (chosen.outputs, chosen.notes) == (["nak", "na"], ["Left out 1 row with no choice."])
 
 
+def test_a_group_is_one_however_it_was_typed():
+    table = Source("stem,choice,cell\na,x,dark\nb,x,Dark\nc,x,dark.\nd,x,dark\ne,x,p\nf,x,P\n")
+    read = wugd.read_choices(table, group="cell")
+    assert read.groups == [*["dark"] * 4, "p", "P"]
+    assert read.notes == ["Read 'Dark' as 'dark' and 'dark.' as 'dark'."]
+
+
 def test_only_some_rows():
     rows = ["a,x,item,TRUE", "b,y,filler,TRUE", "c,z,item,FALSE", "d,w,check,TRUE"]
     exported = Source("\n".join(["input,choice,kind,passed_checks", *rows]))

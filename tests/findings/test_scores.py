@@ -43,6 +43,11 @@ def test_choices_by_response_item_and_group(trials):
     assert found.groups[0].by_item.pearson.value == approx(first.p.corr(first.y))
     assert [found.line.slope.value, found.line.intercept] == approx(np.polyfit(items.p, items.y, 1))
     assert found.line.slope.high < 1
+    # Stems with the same violations are tied, however many trials each has.
+    some = trials[np.random.default_rng(0).random(1200) < 0.6]
+    uneven, items = wugd.score(MODEL, some[["stem", "choice"]]).by_item, some.groupby("stem")
+    rho = items.p.first().corr(items.y.mean(), method="spearman")
+    assert uneven.spearman.value == approx(rho)
     assert found.log_likelihood == approx(np.log(np.where(trials.y, trials.p, 1 - trials.p)).sum())
 
 
@@ -60,6 +65,8 @@ def test_every_way_to_write_the_choices_gives_one_score(trials):
     first, *others = (wugd.score(MODEL, layout, target="ta") for layout in layouts)
     for other in others:
         assert (other.items, other.log_likelihood) == (first.items, approx(first.log_likelihood))
+    for counted in others[1:]:
+        assert counted.by_response.pearson.value == approx(first.by_item.pearson.value)
     grouped = wugd.score(MODEL, counts.assign(end=counts.index.str[-1]), group="end")
     assert {it.name: it.count for it in grouped.groups} == dict(trials.stem.str[-1].value_counts())
 

@@ -86,6 +86,11 @@ def test_a_table_as_it_was_typed_gives_the_same_weights(text):
     assert weights(varbrul(text)) == approx(WEIGHTS)
 
 
+def test_case_tells_codes_apart():
+    text = COUNTED.replace(",C,", ",ts,").replace(",V,", ",tS,")
+    assert (weights(varbrul(text))["tS"], varbrul(text).notes) == (approx(1 - LEAN), [])
+
+
 def test_a_knockout_has_weight_0_or_1_and_leaves_the_others_alone():
     result = varbrul(COUNTED + "formal,pause,kept,7\n")
     assert weights(result) == approx(WEIGHTS | {"pause": 0})

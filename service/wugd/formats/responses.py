@@ -4,12 +4,13 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import compress
+from itertools import compress, repeat
 from typing import Any, Literal, Self
 
 from wugd.errors import InvalidInput
 from wugd.formats import jspsych
 from wugd.formats.headings import Role, find_roles, fold
+from wugd.formats.labels import MISSING_LABELS, one_spelling
 from wugd.formats.source import Source
 from wugd.formats.table import (
     MISSING,
@@ -40,8 +41,6 @@ _RATINGS_APART = "`experiment export --table ratings` gives each rating with its
 # No heading is a spreadsheet's error, starts with a number or holds a decimal.
 _NUMERIC = re.compile(r"^#[A-Z]|^\W?\d+\b|\d[.,]\d")
 _MAX_NUMBER = 1e100
-# A form or a factor may well be "na" or "None", so only the capitals of R and Excel count.
-MISSING_LABELS = {"", "NA", "N/A", "#N/A"}
 
 
 @dataclass
@@ -170,6 +169,7 @@ def _read_ordered(
     if rows.groups and "" in rows.groups:
         line = rows.lines[rows.groups.index("")]
         raise InvalidInput(f"line {line}: this row has a choice but no group")
+    rows.groups = rows.groups and list(one_spelling(rows.groups, repeat(1), rows.notes))
     return rows
 
 
@@ -177,7 +177,7 @@ def _left_out(rows: int, why: str) -> list[str]:
     return [f"Left out {rows:,} row{'s' * (rows > 1)} {why}."] if rows else []
 
 
-def read_groups(source: Source, group: str) -> dict[str, str]:
+def read_groups(source: Source, group: str, notes: list[str]) -> dict[str, str]:
     """Each item's cell under this heading, in a table of any other kind."""
 
     def read(table: Table) -> dict[str, str]:
@@ -185,6 +185,7 @@ def read_groups(source: Source, group: str) -> dict[str, str]:
         for line, item, name in zip(rows.lines, rows.items, rows.groups or [], strict=True):
             if groups.setdefault(item, name) != name:
                 raise InvalidInput(f"line {line}: '{item:.60}' is in two groups")
+        notes.extend(rows.notes)
         return groups
 
     return read_table(source, read)
@@ -242,7 +243,8 @@ def _read(
     is_kept, notes = [True] * len(lines), []
 
     def leave_out(column: list[str], is_bad: Callable[[str], bool], why: str) -> None:
-        bad = set(filter(is_bad, set(column)))
+        if not (bad := set(filter(is_bad, set(column)))):
+            return
         rows = [row for row, cell in enumerate(column) if cell in bad and is_kept[row]]
         notes.extend(_left_out(len(rows), why))
         for row in rows:
@@ -252,8 +254,9 @@ def _read(
         leave_out(cells.pop(test), partial(_differs, wanted), f"without {test}")
     for part in filter(cells.__contains__, (answer, "versus")):
         leave_out(cells[part], partial(_is_missing, answer=answer), f"with no {answer}")
-    lines = list(compress(lines, is_kept))
-    cells = {part: list(compress(column, is_kept)) for part, column in cells.items()}
+    if notes:
+        lines = list(compress(lines, is_kept))
+        cells = {part: list(compress(column, is_kept)) for part, column in cells.items()}
     if not lines:
         raise InvalidInput(f"no row has a {answer}" + "".join(f" and {test}" for test in tests))
     for part in ("item", "output", "group"):
@@ -265,6 +268,8 @@ def _read(
         lines = lines[:-1]
         cells = {part: column[:-1] for part, column in cells.items()}
         numbers = {part: column[:-1] for part, column in numbers.items()}
+    if "group" in cells and columns["group"] != columns["item"]:
+        cells["group"] = list(one_spelling(cells["group"], repeat(1), notes))
     ratings = numbers.get("rating")
     if ratings and "versus" in numbers:
         ratings = [own - rival for own, rival in zip(ratings, numbers["versus"], strict=True)]

@@ -1,13 +1,14 @@
 """Tables of coded tokens, as variationists keep them: a response, and a factor from each group."""
 
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 
 from wugd.errors import InvalidInput
 from wugd.formats.headings import NOTES, Role, fold
-from wugd.formats.responses import MISSING_LABELS, column_headed, find_header, read_labels
+from wugd.formats.labels import MISSING_LABELS, one_spelling
+from wugd.formats.responses import column_headed, find_header, read_labels
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, read_table
 from wugd.messages import listing
@@ -46,9 +47,9 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     if not lines:
         raise InvalidInput("it has a header but no tokens")
     cells, notes = {k: by_column[str(k)] for k in columns}, []
-    weights = [1.0] * len(lines) if counter is None else _counts(table, header, counter, lines)
+    weights = None if counter is None else _counts(table, header, counter, lines)
     if not chosen:
-        most = min(_MAX_USUAL_FACTORS, max(sum(weights) / 2, 2))
+        most = min(_MAX_USUAL_FACTORS, max((sum(weights) if weights else len(lines)) / 2, 2))
         if unfit := [k for k in columns[1:] if not 1 < len(set(cells[k]) - MISSING_LABELS) <= most]:
             headings = listing([header.cells[k] for k in unfit])
             notes.append(
@@ -59,13 +60,17 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     if len(cells) < 2:
         raise InvalidInput("it has no factor group; name the columns with --group")
 
+    # Rows repeat, so all further work is on the distinct ones.
+    distinct = Counter(zip(*cells.values(), weights or repeat(1.0), strict=False))
+    *typed, each = zip(*distinct, strict=True)
+    times = list(distinct.values())
+    rows = zip(*(one_spelling(column, times, notes) for column in typed), strict=True)
     counts, skipped = defaultdict[tuple[str, ...], float](float), 0
-    rows = zip(*(_one_spelling(column, notes) for column in cells.values()), strict=True)
-    for (row, weight), times in Counter(zip(rows, weights, strict=True)).items():
+    for row, weight, copies in zip(rows, each, times, strict=True):
         if not MISSING_LABELS.isdisjoint(row):
-            skipped += times
+            skipped += copies
         elif weight:
-            counts[row] += weight * times
+            counts[row] += weight * copies
     if not counts:
         raise InvalidInput("it has no token with a response and a factor from every group")
     if skipped:
@@ -80,15 +85,3 @@ def _counts(table: Table, header: Row, column: int, lines: list[int]) -> list[fl
     if blank := next((line for line in lines if line not in by_line), None):
         raise table.fault(blank, column, "this row has no count")
     return [by_line[line] for line in lines]
-
-
-def _one_spelling(cells: list[str], notes: list[str]) -> list[str]:
-    """Words that differ only in case are one factor. Codes of one letter, as p and P, are not."""
-    usual, spelling = dict[str, str](), dict[str, str]()
-    for cell, _ in Counter(cells).most_common():
-        key = unicodedata.normalize("NFC", cell)
-        is_word = len(key) > 1 and key not in MISSING_LABELS
-        spelling[cell] = usual.setdefault(key.casefold().rstrip(".") if is_word else key, cell)
-    if merged := [f"'{cell}' as '{to}'" for cell, to in spelling.items() if cell != to]:
-        notes.append(f"Read {listing(merged)}.")
-    return [spelling[cell] for cell in cells] if merged else cells

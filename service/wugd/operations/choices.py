@@ -1,6 +1,8 @@
 """The candidates that an experiment's responses mean, as arrays."""
 
 import re
+from collections.abc import Hashable, Sequence
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +12,13 @@ from wugd.experiments.matching import Matcher, allomorph_named
 from wugd.formats import Responses
 
 Indices = NDArray[np.intp]
+Label = TypeVar("Label", bound=Hashable)
+
+
+def numbered(labels: Sequence[Label]) -> tuple[list[Label], Indices]:
+    """The distinct labels in their order, and each label's place among them."""
+    places = {label: place for place, label in enumerate(dict.fromkeys(labels))}
+    return list(places), np.fromiter(map(places.__getitem__, labels), np.intp, len(labels))
 
 
 class Candidates(Matcher):
@@ -31,7 +40,7 @@ class Candidates(Matcher):
 
     def tableaux_of(self, rows: Responses) -> Indices:
         try:
-            return np.array([self.numbers[item] for item in rows.items], np.intp)
+            return np.fromiter(map(self.numbers.__getitem__, rows.items), np.intp)
         except KeyError as error:
             (item,) = error.args
             line = rows.lines[rows.items.index(item)]
@@ -41,12 +50,20 @@ class Candidates(Matcher):
         return self.find_all(self.tableaux_of(trials), trials.outputs or [], trials.lines)
 
     def find_all(self, items: Indices, answers: list[str], lines: list[int] | None) -> Indices:
-        pairs = list(zip(items.tolist(), answers, strict=True))
-        found: dict[tuple[int, str], int] = {}
-        try:
-            for pair in dict.fromkeys(pairs):
-                found[pair] = self.require(*pair)
-        except InvalidInput as error:
-            place = f"line {lines[pairs.index(pair)]}: " if lines else ""
-            raise InvalidInput(f"{place}{error}") from None
-        return np.array(list(map(found.__getitem__, pairs)), np.intp)
+        texts, said = numbered(answers)
+        found = np.full(len(items), -1, np.intp)
+        if self._grammar and self._grammar.allomorphs:
+            for number, text in enumerate(texts):
+                if marked := self._with(allomorph_named(self._grammar, text)):
+                    found[said == number] = np.array(marked)[items[said == number]]
+        rest = np.flatnonzero(found < 0)
+        pairs = items[rest] * len(texts) + said[rest]
+        _, firsts, alike = np.unique(pairs, return_index=True, return_inverse=True)
+        for row in np.sort(rest[firsts]).tolist():
+            try:
+                found[row] = self.require(int(items[row]), answers[row])
+            except InvalidInput as error:
+                place = f"line {lines[row]}: " if lines else ""
+                raise InvalidInput(f"{place}{error}") from None
+        found[rest] = found[rest[firsts]][alike]
+        return found

@@ -1,6 +1,6 @@
 """How an experiment's responses come into a request, and are matched to a model's candidates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -17,7 +17,7 @@ from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context
-from wugd.operations.choices import Candidates, Indices
+from wugd.operations.choices import Candidates, Indices, numbered
 from wugd.operations.data import Data, Noting, WithData
 
 Measure = Literal["choices", "ratings"]
@@ -41,11 +41,30 @@ class Observed:
     """A rating, or the share of some choices."""
     counts: NDArray[np.float64]
     """How many choices or ratings that is."""
-    groups: list[str] | None
+    groups: tuple[list[str], Indices] | None
+    """Their names, and each response's among them."""
     covers_all_candidates: bool = False
 
     def tableau_of(self, outputs: Indices) -> Indices:
         return np.searchsorted(self.starts, outputs, "right") - 1
+
+    def pooled(self) -> "Observed":
+        """With one response for each output in each group. A row with a count is no response by
+        itself: an item has one for each choice, however rare that was."""
+        names, groups = self.groups or ([], np.zeros_like(self.outputs))
+        cells = groups * self.starts[-1] + self.outputs
+        _, rows, numbers = np.unique(cells, return_index=True, return_inverse=True)
+        counts, shares = means(numbers, self.counts, self.values)
+        own = (names, groups[rows]) if names else None
+        return replace(self, outputs=self.outputs[rows], values=shares, counts=counts, groups=own)
+
+
+def means(
+    numbers: Indices, counts: NDArray[np.float64], *columns: NDArray[np.float64]
+) -> list[NDArray[np.float64]]:
+    """For each number, the sum of its counts and each column's mean."""
+    totals, *sums = (np.bincount(numbers, counts * it).astype(float) for it in (1, *columns))
+    return [totals, *(it / totals for it in sums)]
 
 
 class ResponseSettings(Message):
@@ -87,7 +106,7 @@ class WithResponses(ResponseSettings, Noting):
         else:
             tableaux, _ = counted.load(context)
             self._notes += counted.notes
-            groups = read_groups(source, group) if source and group else None
+            groups = read_groups(source, group, self._notes) if source and group else None
             with at(counted.data_name):
                 on_data = model if grammar else model.on(tableaux)
                 observed = self._of_counts(on_data, tableaux, groups, context.control)
@@ -133,7 +152,7 @@ class WithResponses(ResponseSettings, Noting):
         self._notes += rows.notes
         items = candidates.tableaux_of(rows)
         answers = rows.outputs and candidates.find_all(items, rows.outputs, rows.lines)
-        counts = np.array(rows.counts or [1.0] * len(items))
+        counts = np.array(rows.counts) if rows.counts else np.ones(len(items))
         if rows.ratings is None:
             assert isinstance(answers, np.ndarray)
             kept, outputs = self._scored(candidates, items, counts)
@@ -151,7 +170,8 @@ class WithResponses(ResponseSettings, Noting):
             values, counted = np.array(rows.ratings)[kept], (outputs, counts[kept])
         if not len(kept):
             raise InvalidInput("it has no responses to score")
-        return Observed(
+        names, groups = numbered(rows.groups or [])
+        observed = Observed(
             "choices" if rows.ratings is None else "ratings",
             model,
             candidates.tableaux,
@@ -160,9 +180,10 @@ class WithResponses(ResponseSettings, Noting):
             outputs,
             values,
             counts[kept],
-            rows.groups and [rows.groups[row] for row in kept],
+            (names, groups[kept]) if names else None,
             len(kept) > int(np.count_nonzero(counts)),
         )
+        return observed.pooled() if rows.counts else observed
 
     def _of_counts(
         self,
@@ -177,7 +198,7 @@ class WithResponses(ResponseSettings, Noting):
             raise InvalidInput("it has no responses to score: every frequency is 0")
         totals = np.add.reduceat(frequencies, candidates.starts[:-1])
         kept, outputs = self._scored(candidates, np.arange(len(totals)), totals)
-        inputs = [candidates.inputs[tableau] for tableau in kept]
+        inputs = [candidates.inputs[tableau] for tableau in kept.tolist()] if groups else []
         if groups and (lost := next((word for word in inputs if word not in groups), None)):
             raise InvalidInput(f"'{lost:.60}' has no group")
         return Observed(
@@ -189,7 +210,7 @@ class WithResponses(ResponseSettings, Noting):
             outputs,
             frequencies[outputs] / totals[kept],
             totals[kept],
-            [groups[word] for word in inputs] if groups else None,
+            numbered([groups[word] for word in inputs]) if groups else None,
             len(kept) > int(np.count_nonzero(totals)),
         )
 

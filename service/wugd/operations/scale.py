@@ -21,7 +21,7 @@ from wugd.operations.base import Context, operation
 from wugd.operations.fit import FitRequest, FitResult, fit
 from wugd.operations.models import Saving
 from wugd.operations.observed import Observed, ResponseSettings, WithResponses
-from wugd.statistics.correlation import Coefficient, varies
+from wugd.statistics.correlation import Coefficient, pearson, varies
 from wugd.statistics.wald import interval, wald
 
 Vector = NDArray[np.float64]
@@ -160,18 +160,20 @@ def _group_of(groups: list[ConstraintGroup], tableaux: Tableaux) -> list[int]:
 
 def _summed(seen: Observed, loadings: Vector) -> Tableaux:
     """The tableaux with the responses' frequencies, and a constraint for each column."""
-    from scipy.sparse import csr_array
-
     columns = seen.tableaux.columns()
-    starts = np.cumsum([0, *columns["marks_per_parse"]])
-    marks = columns["mark_counts"], np.array(columns["mark_constraints"], np.intp), starts
-    sums = csr_array(marks, shape=(len(starts) - 1, len(loadings))) @ csr_array(loadings)
-    sums.sort_indices()
-    names = list(map(str, range(loadings.shape[1])))
-    columns["constraints"] = columns["short_names"] = names
+    parses, width = len(columns["marks_per_parse"]), loadings.shape[1]
+    owners = np.repeat(np.arange(parses), columns["marks_per_parse"])
+    constraints = np.array(columns["mark_constraints"], np.intp)
+    counts = np.array(columns["mark_counts"])
+    sums = np.stack([np.bincount(owners, it[constraints] * counts, parses) for it in loadings.T], 1)
+    rows, groups = sums.nonzero()
+    columns["constraints"] = columns["short_names"] = list(map(str, range(width)))
     columns["frequencies"] = seen.frequencies.tolist()
-    columns["marks_per_parse"] = np.diff(sums.indptr).tolist()
-    columns["mark_constraints"], columns["mark_counts"] = sums.indices.tolist(), sums.data.tolist()
+    columns["marks_per_parse"] = np.bincount(rows, minlength=parses).tolist()
+    columns["mark_constraints"], columns["mark_counts"] = (
+        groups.tolist(),
+        sums[rows, groups].tolist(),
+    )
     return Tableaux(columns)
 
 
@@ -229,7 +231,7 @@ def _agreement(
     is_defined = varies(predicted) and varies(seen.values)
     return Agreement(
         log_likelihood=predictions.log_likelihood(False) if seen.measure == "choices" else None,
-        correlation=np.corrcoef(predicted, seen.values)[0, 1] if is_defined else None,
+        correlation=pearson(predicted, seen.values) if is_defined else None,
     )
 
 

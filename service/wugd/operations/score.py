@@ -9,8 +9,8 @@ from pydantic import Field, model_validator
 from wugd.errors import InvalidInput, TooLarge
 from wugd.messages import Message, finite
 from wugd.operations.base import Context, operation
-from wugd.operations.choices import Indices
-from wugd.operations.observed import Measure, Observed, WithResponses
+from wugd.operations.choices import Indices, numbered
+from wugd.operations.observed import Measure, Observed, WithResponses, means
 from wugd.statistics.correlation import Correlations, Line, correlations, line
 
 MAX_GROUPS = 5000
@@ -54,7 +54,7 @@ class ScoredGroup(Message):
 class ScoreResult(Message):
     measure: Measure
     by_response: Correlations
-    """Over the rows of the table, or over the tableaux."""
+    """Over the trials or ratings or, where choices are counted, over the inputs."""
     by_item: Correlations
     """Over the items' means."""
     by_group: Correlations | None = None
@@ -82,22 +82,27 @@ def score(request: ScoreRequest, context: Context) -> ScoreResult:
     predictions = seen.model.evaluate(seen.tableaux, request.temperature, context.control)
     probabilities = predictions.probabilities
     inputs, outputs = seen.tableaux.inputs, seen.tableaux.outputs
-    # Tableaux with one label are one item only if the model treats them alike.
     predicted = probabilities[seen.outputs]
-    tableaux = seen.tableau_of(seen.outputs)
-    labels = zip(tableaux.tolist(), seen.outputs.tolist(), predicted.tolist(), strict=True)
-    items, numbers = _numbered([(inputs[t], outputs[k], p) for t, k, p in labels])
-    counts, observed, expected = _means(numbers, seen.counts, seen.values, predicted)
-    result = ScoreResult(
-        measure=seen.measure,
-        by_response=correlations(predicted, seen.values),
-        by_item=correlations(expected, observed),
-        line=line(expected, observed),
-        items=[
-            ScoredItem(input=word, output=output, count=count, observed=mean, predicted=p)
-            for (word, output, p), count, mean in zip(items, counts, observed, strict=True)
-        ],
-        notes=request.notes,
+    scored, numbers = np.unique(seen.outputs, return_inverse=True)
+    # Tableaux with one label are one item only if the model treats them alike.
+    owners = map(inputs.__getitem__, seen.tableau_of(scored).tolist())
+    labels = map(outputs.__getitem__, scored.tolist())
+    items, alike = numbered(list(zip(owners, labels, probabilities[scored].tolist(), strict=True)))
+    numbers, expected = alike[numbers], np.array([p for _, _, p in items])
+    counts, observed = means(numbers, seen.counts, seen.values)
+    rows = zip(items, counts.tolist(), observed.tolist(), strict=True)
+    result = ScoreResult.checked(
+        {
+            "measure": seen.measure,
+            "by_response": correlations(predicted, seen.values),
+            "by_item": correlations(expected, observed),
+            "line": line(expected, observed),
+            "items": [
+                {"input": word, "output": output, "count": count, "observed": mean, "predicted": p}
+                for (word, output, p), count, mean in rows
+            ],
+            "notes": request.notes,
+        }
     )
     if seen.measure == "choices":
         chosen = seen.frequencies > 0
@@ -105,12 +110,12 @@ def score(request: ScoreRequest, context: Context) -> ScoreResult:
             total = float(seen.frequencies[chosen] @ np.log(probabilities[chosen]))
         result.log_likelihood = finite(total)
     if seen.groups:
-        result.groups = _groups(seen, seen.groups, numbers, predicted)
+        result.groups = _groups(seen, *seen.groups, numbers, expected)
         if not seen.covers_all_candidates:
-            means = (
+            sides = (
                 [getattr(it, side) for it in result.groups] for side in ("predicted", "observed")
             )
-            result.by_group = correlations(*means)
+            result.by_group = correlations(*sides)
     if seen.covers_all_candidates:
         result.warnings.append(_ALL_CANDIDATES)
     if not result.by_item.pearson:
@@ -138,40 +143,21 @@ def _from_0_to_1(seen: Observed, request: ScoreRequest) -> NDArray[np.float64]:
     return (seen.values - low) / (high - low)
 
 
-def _numbered(labels: list[Any]) -> tuple[list[Any], Indices]:
-    """The distinct labels in their order, and each label's place among them."""
-    places: dict[Any, int] = {}
-    numbers = np.array([places.setdefault(label, len(places)) for label in labels])
-    return list(places), numbers
-
-
-def _means(
-    numbers: Indices, counts: NDArray[np.float64], *columns: NDArray[np.float64]
-) -> list[list[float]]:
-    """For each number, the sum of its counts and each column's mean."""
-    totals = np.bincount(numbers, counts)
-    return [
-        totals.tolist(),
-        *((np.bincount(numbers, counts * it) / totals).tolist() for it in columns),
-    ]
-
-
 def _groups(
-    seen: Observed, labels: list[str], items: Indices, predicted: NDArray[np.float64]
+    seen: Observed, names: list[str], groups: Indices, items: Indices, expected: NDArray[np.float64]
 ) -> list[ScoredGroup]:
-    names, numbers = _numbered(labels)
-    if len(names) > MAX_GROUPS:
+    """`groups` and `items` are by response, and the `expected` probabilities by item."""
+    answered, numbers = np.unique(groups, return_inverse=True)
+    if len(answered) > MAX_GROUPS:
         raise TooLarge(f"group: there are {len(names):,} groups, and the limit is {MAX_GROUPS:,}")
     members = np.split(np.argsort(numbers, kind="stable"), np.cumsum(np.bincount(numbers))[:-1])
-    means = _means(numbers, seen.counts, seen.values, predicted)
-    groups = []
-    for name, rows, count, observed, expected in zip(names, members, *means, strict=True):
-        _, own = np.unique(items[rows], return_inverse=True)
-        _, *sides = _means(own, seen.counts[rows], predicted[rows], seen.values[rows])
-        within = correlations(*sides)
-        groups.append(
-            ScoredGroup(
-                name=name, count=count, observed=observed, predicted=expected, by_item=within
-            )
+    totals = means(numbers, seen.counts, seen.values, expected[items])
+    found = []
+    for group, rows, count, mean, p in zip(answered, members, *totals, strict=True):
+        own, places = np.unique(items[rows], return_inverse=True)
+        _, observed = means(places, seen.counts[rows], seen.values[rows])
+        within = correlations(expected[own], observed)
+        found.append(
+            ScoredGroup(name=names[group], count=count, observed=mean, predicted=p, by_item=within)
         )
-    return groups
+    return found

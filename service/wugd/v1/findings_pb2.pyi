@@ -164,7 +164,7 @@ class ScoreResult(_message.Message):
     """Of choices, unless one has probability 0."""
     @_builtins.property
     def by_response(self) -> Global___Correlations:
-        """Over the rows of the table, or over the tableaux."""
+        """Over the trials or ratings or, where choices are counted, over the inputs."""
 
     @_builtins.property
     def by_item(self) -> Global___Correlations:
