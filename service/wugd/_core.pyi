@@ -259,6 +259,10 @@ def covariance(
 ) -> _Spread | None:
     """At a fit's optimum, unless it is too large. A fixed or undetermined weight has None."""
 
+def outline(data: Tableaux) -> Tableaux:
+    """With a tableau for each lattice, which has its observed outputs and no marks. A pool's
+    outputs are numbered as these are."""
+
 @final
 class Pool:
     """Merged tableaux, and the units to resample. A participant is the outputs that they chose.
@@ -300,13 +304,23 @@ class Folds:
         """How many folds each stands for."""
     def responses(self) -> tuple[NDArray[np.uint64], NDArray[np.uint64], NDArray[np.float64]]:
         """All that is held out, fold after fold: the folds, outputs and frequencies."""
-    def split(self, fold: int) -> tuple[Tableaux, Tableaux, list[int]]:
-        """The training data, the held-out tableaux, and each response's output among those."""
+    def log_probabilities(self, grammar: MaxEnt) -> NDArray[np.float64]:
+        """Of those responses, all under one grammar."""
     def fit(
         self, settings: _FitSettings, folds: tuple[int, int], control: Control | None
     ) -> tuple[NDArray[np.float64], NDArray[np.float64], int]:
         """The weights without each fold, each response's log probability under them, and how
         many folds were separable or stopped short."""
+    def learn(
+        self, learner: _Learner, folds: tuple[int, int], control: Control | None
+    ) -> tuple[NDArray[np.float64], NDArray[np.float64], int]:
+        """The same for a ranking or online learner."""
+
+class _Learner(TypedDict):
+    method: dict[Literal["online", "categorical", "bayesian", "strata"], object]
+    framework: _Framework
+    samples: int | None
+    seed: int
 
 @final
 class Sheet:

@@ -110,13 +110,35 @@ def test_sigma_is_tuned_on_the_same_folds(binary, monkeypatch):
     assert "at an end" in wugd.cross_validate(tableaux, sigmas=sigmas[:2]).warnings[0]
 
 
-def test_a_ranking_algorithm_is_validated_like_any_other():
-    tableaux = case("azba-richbase")
-    result = wugd.cross_validate(tableaux, algorithm="bcd", leave_one_out=True)
-    for fold in result.folds:
-        rest = tableaux.select([it for it in tableaux.inputs if it != fold.held_out], None)
-        assert fold.weights == wugd.rank(rest, "bcd").weights
-    assert result.training.mean_probability == 1 > result.mean_probability
+@pytest.mark.parametrize(
+    ("name", "learner"),
+    [
+        ("azba-richbase", {"algorithm": "bcd"}),
+        ("azba-richbase", {"algorithm": "hg"}),
+        ("sashi", {"algorithm": "bayesian", "a_priori": "Ident >> *s"}),
+        ("sashi-variable", {"algorithm": "strata"}),
+        ("sashi-variable", {"algorithm": "rcd", "most_frequent": True}),
+        ("sashi-variable", {"framework": "noisy-hg", "trials": 400, "seed": 3}),
+    ],
+)
+def test_each_fold_of_another_learner_is_its_run_on_the_other_inputs(name, learner):
+    tableaux = case(name)
+    result = wugd.cross_validate(tableaux, leave_one_out=True, **learner)
+    algorithm = learner.get("algorithm")
+    framework = learner.get("framework") or ("hg" if algorithm == "hg" else "strata")
+    for number, fold in enumerate(result.folds, 1):
+        is_held = np.repeat(np.array(tableaux.inputs) == fold.held_out, tableaux.outputs_per_input)
+        rest = tableaux.with_frequencies(tableaux.frequencies * ~is_held)
+        again = (
+            wugd.rank(rest, **learner)
+            if algorithm
+            else wugd.learn(rest, first_run=number, **learner)
+        )
+        assert fold.weights == again.weights
+        held = wugd.evaluate(
+            tableaux.select([fold.held_out], None), again.weights, framework=framework
+        )
+        assert fold.log_likelihood == approx(held.log_likelihood)
 
 
 def test_an_online_learner_is_validated_like_any_other(door):

@@ -52,7 +52,7 @@ mod _core {
     #[pymodule_export]
     use super::predictions::{MaxEnt, Predictions};
     #[pymodule_export]
-    use super::resample::{Folds, Pool};
+    use super::resample::{Folds, Pool, outline};
     #[pymodule_export]
     use super::sheet::{
         Sheet, cell_number, column_letters, file_needs, join_columns, join_tableaux,

@@ -1,17 +1,28 @@
 //! The bootstrap, simulated experiments and cross-validation.
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use numpy::{IntoPyArray, PyArray1};
 use pyo3::prelude::*;
 use wugd_engine::invalid;
-use wugd_engine::resample::{self, Response, Unit, Units};
+use wugd_engine::resample::{self, Learner, Response, Scores, Unit, Units};
 
 use crate::call::{Control, raise, run};
 use crate::fit::Settings;
+use crate::plain::Plain;
 use crate::predictions::MaxEnt;
 use crate::tableaux::Tableaux;
 
 type Numbers<'py> = Bound<'py, PyArray1<f64>>;
 type Places<'py> = Bound<'py, PyArray1<usize>>;
+type Scored<'py> = (Numbers<'py>, Numbers<'py>, usize);
+
+#[pyfunction]
+pub fn outline(data: &Tableaux) -> PyResult<Tableaux> {
+    let outline = resample::outline(&data.inner, &data.lattices).map_err(raise)?;
+    Ok(Arc::unwrap_or_clone(outline).into())
+}
 
 #[pyclass(frozen, module = "wugd._core")]
 pub struct Pool {
@@ -38,7 +49,7 @@ impl Pool {
             _ => Unit::Participant(participants.into_iter().map(choices).collect()),
         };
         run(py, None, |_| {
-            let pool = resample::Pool::new(tableaux.inner.clone(), per_input)?;
+            let pool = resample::Pool::new(&tableaux.inner, &tableaux.lattices, per_input)?;
             Ok(Self { units: Units::new(&pool, unit)?, pool })
         })
     }
@@ -122,11 +133,10 @@ impl Folds {
         (folds.into_pyarray(py), outputs.into_pyarray(py), frequencies.into_pyarray(py))
     }
 
-    fn split(&self, py: Python<'_>, fold: usize) -> PyResult<(Tableaux, Tableaux, Vec<usize>)> {
-        self.check(fold, fold.saturating_add(1))?;
-        let (training, test, places) =
-            run(py, None, |_| self.folds.split(&self.pool.get().pool, fold))?;
-        Ok((training.into(), test.into(), places))
+    fn log_probabilities<'py>(&self, py: Python<'py>, grammar: &MaxEnt) -> PyResult<Numbers<'py>> {
+        let outputs = Vec::from_iter(self.folds.held_out.iter().flatten().map(|it| it.output));
+        let pool = &self.pool.get().pool;
+        Ok(run(py, None, |_| pool.log_probabilities(&grammar.0, &outputs))?.into_pyarray(py))
     }
 
     fn fit<'py>(
@@ -135,23 +145,31 @@ impl Folds {
         settings: Settings,
         folds: (usize, usize),
         control: Option<&Control>,
-    ) -> PyResult<(Numbers<'py>, Numbers<'py>, usize)> {
-        self.check(folds.0, folds.1)?;
-        let scores = run(py, control, |control| {
-            let pool = &self.pool.get().pool;
-            self.folds.fit(pool, &settings.for_engine()?, folds.0..folds.1, control)
-        })?;
-        Ok((
-            scores.weights.into_pyarray(py),
-            scores.log_probabilities.into_pyarray(py),
-            scores.unsettled,
-        ))
+    ) -> PyResult<Scored<'py>> {
+        let (pool, folds) = (&self.pool.get().pool, self.checked(folds)?);
+        let settings = settings.for_engine().map_err(raise)?;
+        Ok(scored(py, run(py, control, |it| self.folds.fit(pool, &settings, folds, it))?))
+    }
+
+    fn learn<'py>(
+        &self,
+        py: Python<'py>,
+        learner: Plain<Learner>,
+        folds: (usize, usize),
+        control: Option<&Control>,
+    ) -> PyResult<Scored<'py>> {
+        let (pool, folds) = (&self.pool.get().pool, self.checked(folds)?);
+        Ok(scored(py, run(py, control, |it| self.folds.learn(pool, &learner.0, folds, it))?))
     }
 }
 
 impl Folds {
-    fn check(&self, start: usize, end: usize) -> PyResult<()> {
-        let folds = self.folds.held_out.get(start..end);
-        folds.map(drop).ok_or_else(|| raise(invalid!("there are only {} folds", self.__len__())))
+    fn checked(&self, (start, end): (usize, usize)) -> PyResult<Range<usize>> {
+        let folds = self.folds.held_out.get(start..end).map(|_| start..end);
+        folds.ok_or_else(|| raise(invalid!("there are only {} folds", self.__len__())))
     }
+}
+
+fn scored(py: Python<'_>, scores: Scores) -> Scored<'_> {
+    (scores.weights.into_pyarray(py), scores.log_probabilities.into_pyarray(py), scores.unsettled)
 }

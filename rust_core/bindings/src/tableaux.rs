@@ -17,9 +17,9 @@ use crate::encode;
 #[pyclass(frozen, eq, module = "wugd._core")]
 pub struct Tableaux {
     pub inner: Arc<tableau::Tableaux>,
-    /// The inputs of a word list that have too many candidates to be in `inner`. Only a batch fit
-    /// asks for data in this form.
-    lattices: Vec<Evidence>,
+    /// The inputs of a word list that have too many candidates to be in `inner`. Only batch fits
+    /// ask for data in this form.
+    pub lattices: Vec<Evidence>,
     /// By tokens and per input. Researchers fit the same data many times over.
     packed: [OnceLock<Packed>; 2],
     index: OnceLock<Index>,

@@ -40,6 +40,8 @@ class BootstrapResult(Message):
     seed: int
     level: float
     warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
 
     def rows(self) -> list[dict[str, object]]:
         return with_gaps(map(vars, self.constraints))
@@ -65,6 +67,7 @@ def bootstrap(request: BootstrapRequest, context: Context, parts: list[Part]) ->
         seed=request.seed or 0,
         level=request.level,
         warnings=replicates.warnings(columns),
+        notes=request.notes,
     )
 
 

@@ -56,6 +56,8 @@ class CompareResult(Message):
     tests: list[NestedTest]
     """Of each fitted MaxEnt model against the next larger ones that contain it."""
     warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
 
     def rows(self) -> list[dict[str, object]]:
         return with_gaps(map(vars, self.models))
@@ -104,7 +106,9 @@ def compare(request: CompareRequest, context: Context) -> CompareResult:
         for fuller in fitted
         if simpler < fuller and not any(simpler < between < fuller for between in fitted)
     ]
-    return CompareResult(models=models, best=best.name, tests=tests, warnings=warnings)
+    return CompareResult(
+        models=models, best=best.name, tests=tests, warnings=warnings, notes=request.notes
+    )
 
 
 def _entry(
@@ -138,7 +142,7 @@ def _entry(
     among = [it for it in rankings if {it.higher, it.lower} <= set(tableaux.constraints)]
     trainer = Trainer.checked(settings | {"seed": request.seed, "a_priori": among or None})
     with at(name):
-        model, warnings = trainer.train(tableaux, request.per_input, 0, context.control)
+        model, warnings = trainer.train(tableaux, request.per_input, context.control)
     warnings.append("Its learner does not maximise the likelihood, so a better grammar may exist.")
     return _Entry(name, model, tableaux, _parameters(model), warnings)
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from wugd import _core
 from wugd.messages import Message, Names, Prediction, finite, with_gaps
-from wugd.models import Model
 from wugd.operations import folds
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.fit import fit_warnings
@@ -54,6 +53,8 @@ class CrossValidateResult(Scored):
     folds: list[Fold]
     seed: int
     warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
     predictions: list[Prediction] | None = None
 
     def rows(self) -> list[dict[str, object]]:
@@ -85,22 +86,21 @@ def cross_validate(
     scores = list(map(held.total, logs))
     best = max(range(len(scores)), key=lambda n: _or_least(scores[n]["log_likelihood"]))
     weights = np.frombuffer(b"".join(it.weights for it in by_setting[best]))
-    model, warnings = _from_all(request, plan, best, context)
-    with np.errstate(divide="ignore"):
-        seen = np.log(model.evaluate(plan.tableaux, None, context.control).probabilities)
+    learned, seen, warnings = _from_all(request, plan, best, context)
     result = CrossValidateResult(
         **scores[best],
         unit=request.unit,
         units=plan.pool.units,
         learner=request.learner_name,
         tokens=held.tokens,
-        training=Scored(**held.total(seen[held.outputs])),
-        weights=dict(model.weights),
+        training=Scored(**held.total(seen)),
+        weights=learned,
         sigma=request.sigmas[best] if request.sigmas else None,
         tuning=[Tuning(sigma=s, **it) for s, it in zip(request.sigmas, scores, strict=False)],
         folds=held.folds(request.unit, logs[best], weights),
         seed=request.seed or 0,
         warnings=warnings,
+        notes=request.notes,
         predictions=held.predictions(logs[best]) if request.predictions else None,
     )
     result.warnings += _warnings(result, sum(it.unsettled for it in by_setting[best]))
@@ -113,15 +113,20 @@ def _or_least(log_likelihood: float | None) -> float:
 
 def _from_all(
     request: CrossValidateRequest, plan: Plan, best: int, context: Context
-) -> tuple[Model, list[str]]:
+) -> tuple[dict[str, float], Values, list[str]]:
+    """The weights from all the data, each response's log probability under them, and warnings."""
     tableaux = plan.tableaux
     if not plan.fits:
-        return request.train(tableaux, request.per_input, 0, context.control)
+        model, warnings = request.train(tableaux, request.per_input, context.control)
+        _, outputs, _ = plan.folds.responses()
+        with np.errstate(divide="ignore"):
+            logs = np.log(model.evaluate(tableaux, None, context.control).probabilities[outputs])
+        return dict(model.weights), logs, warnings
     settings = plan.fits[best].copy()
     settings["per_input"] = request.per_input
     found, names = _core.fit(tableaux, settings, context.control), Names(tableaux.constraints)
-    weights = dict(zip(names.full, found["weights"], strict=True))
-    return Model(tableaux, weights, request.temperature), fit_warnings(found, names)
+    logs = plan.folds.log_probabilities(_core.MaxEnt(found["weights"], request.temperature))
+    return dict(zip(names.full, found["weights"], strict=True)), logs, fit_warnings(found, names)
 
 
 def _warnings(result: CrossValidateResult, unsettled: int) -> list[str]:
@@ -149,6 +154,7 @@ class _HeldOut:
 
     def __init__(self, plan: Plan) -> None:
         self.plan, self.copies = plan, np.array(plan.folds.copies)
+        self.tableaux = _core.outline(plan.tableaux)
         numbers, self.outputs, self.frequencies = plan.folds.responses()
         self.numbers = numbers.astype(np.intp)
         self.sizes = self._by_fold(np.ones(len(numbers)))
@@ -185,7 +191,7 @@ class _HeldOut:
 
     def predictions(self, logs: Values) -> list[Prediction]:
         """In the data's order. An input that has no tokens was never held out."""
-        tableaux = self.plan.tableaux
+        tableaux = self.tableaux
         probabilities = np.full(len(tableaux.frequencies), np.nan)
         probabilities[self.outputs] = np.exp(logs)
         rows = zip(tableaux.outputs, probabilities.tolist(), tableaux.frequencies, strict=True)
@@ -207,7 +213,7 @@ class _HeldOut:
     def _labels(self, unit: Unit) -> list[str]:
         if unit == "participant":
             return list(self.plan.participants)
-        tableaux = self.plan.tableaux
+        tableaux = self.tableaux
         firsts = self.outputs[np.searchsorted(self.numbers, np.arange(len(self.copies)))]
         owners = np.searchsorted(np.cumsum(tableaux.outputs_per_input), firsts, "right")
         inputs, outputs = tableaux.inputs, tableaux.outputs

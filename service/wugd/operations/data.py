@@ -152,6 +152,11 @@ class WithData(WithGrammar, Noting):
         reading, grammar = self.read(context)
         return reading.tableaux, grammar
 
+    def evidence(self, context: Context) -> Tableaux:
+        """For batch fits alone, which sum over lattices where candidates are many."""
+        corpus = self.corpus(context)
+        return corpus.evidence(context.control) if corpus else self.load(context)[0]
+
     def rankings(self, given: list[Dominance] | None) -> list[Dominance] | None:
         """Once the data are read: the a priori rankings, by default those of their Praat file."""
         if given is not None or not self._fixed:

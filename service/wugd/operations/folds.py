@@ -1,23 +1,19 @@
 """Cross-validation's request, and its work: learning without each fold, and predicting the fold."""
 
-import os
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field, PrivateAttr
 
 from wugd import _core
-from wugd._core import Control, Folds, Pool, Tableaux
+from wugd._core import Folds, Pool, Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.messages import ConstraintValues, Message, Names
 from wugd.operations.base import Context
 from wugd.operations.replicates import chunks
 from wugd.operations.trainer import Trainer
 from wugd.operations.units import Resampling, Unit
-from wugd.statistics.replicates import Values
 
 _USUAL_FOLDS = 10
 _WORK_PER_TRIAL = 5
@@ -56,7 +52,7 @@ class CrossValidateRequest(Resampling, Trainer):
     def _make_plan(self, context: Context) -> Plan:
         self._check()
         self.heed(self.load_grammar(context))
-        tableaux, pool, participants = self.pool(self.unit, context)
+        tableaux, pool, participants = self.pool(self.unit, context, self.family == "fit")
         if self.family != "fit":
             self.a_priori = self.rankings(self.a_priori)
         if pool.units < (self.folds or 2):
@@ -113,7 +109,9 @@ def part(request: CrossValidateRequest, context: Context, index: int) -> Part:
     span = plan.chunks[index]
     with at(request.data_name):
         found = [plan.folds.fit(settings, span, context.control) for settings in plan.fits]
-        found = found or [_train(request, plan.folds, range(*span), context.control or Control())]
+        if not found:
+            learner = request.for_folds(Names.of(plan.tableaux))
+            found = [plan.folds.learn(learner, span, context.control)]
     return Part(
         attempts=[
             Attempt(
@@ -122,24 +120,3 @@ def part(request: CrossValidateRequest, context: Context, index: int) -> Part:
             for weights, logs, unsettled in found
         ]
     )
-
-
-def _train(
-    trainer: Trainer, folds: Folds, span: range, whole: Control
-) -> tuple[Values, Values, int]:
-    # Only the main thread hears Ctrl-C, so it needs a way to stop the others.
-    control = Control(budget=whole.budget, progress=whole.report)
-
-    def without(fold: int) -> tuple[list[float], Values, bool]:
-        training, test, places = folds.split(fold)
-        model, warnings = trainer.train(training, False, fold + 1, control)
-        probabilities = model.evaluate(test, None, control).probabilities
-        return list(model.weights.values()), probabilities[places], bool(warnings)
-
-    with ThreadPoolExecutor(os.cpu_count()) as threads:
-        try:
-            weights, probabilities, unsettled = zip(*threads.map(without, span), strict=True)
-        finally:
-            control.cancel()
-    with np.errstate(divide="ignore"):
-        return np.ravel(weights), np.log(np.concatenate(probabilities)), sum(unsettled)

@@ -58,6 +58,8 @@ class MonteCarloResult(Message):
     seed: int
     level: float
     warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
 
     def rows(self) -> list[dict[str, object]]:
         return with_gaps(map(vars, self.constraints))
@@ -98,4 +100,5 @@ def monte_carlo(
         seed=request.seed or 0,
         level=request.level,
         warnings=warnings,
+        notes=request.notes,
     )

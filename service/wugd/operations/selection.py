@@ -34,6 +34,8 @@ class DropOneResult(Criteria):
     weights: dict[str, float]
     tests: list[Change]
     warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
 
     def rows(self) -> list[dict[str, object]]:
         return [{"constraint": test.constraint} | vars(test) for test in self.tests]
@@ -55,6 +57,7 @@ def drop_one(request: DropOneRequest, context: Context) -> DropOneResult:
         weights=subsets.weights(whole),
         tests=[_change(subsets, whole, whole - {k}) for k in sorted(whole)],
         warnings=subsets.warnings(whole),
+        notes=request.notes,
     )
 
 
@@ -75,6 +78,8 @@ class StepwiseResult(Criteria):
     start: Criteria
     steps: list[Change]
     warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
 
 
 @operation(
@@ -102,6 +107,7 @@ def stepwise(request: StepwiseRequest, context: Context) -> StepwiseResult:
         start=Criteria(**subsets.criteria(start)),
         steps=steps,
         warnings=subsets.warnings(current),
+        notes=request.notes,
     )
 
 

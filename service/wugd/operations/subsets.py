@@ -33,8 +33,7 @@ class Subsetting(Refitting):
 
     def subsets(self, context: Context, may_sum: bool = True) -> "Subsets":
         """Unless they `may_sum` over lattices, the tableaux list every candidate."""
-        corpus = self.corpus(context) if may_sum else None
-        tableaux = corpus.evidence(context.control) if corpus else self.load(context)[0]
+        tableaux = self.evidence(context) if may_sum else self.load(context)[0]
         names = Names.of(tableaux)
         settings = self.fit_settings(names, per_input=self.per_input)
         return Subsets(self.data_name, tableaux, names, settings, context.control)

@@ -2,14 +2,15 @@
 
 from typing import Literal
 
+from wugd import _core
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput
-from wugd.frameworks import Framework, FrameworkName
-from wugd.messages import decoded
+from wugd.frameworks import Framework, FrameworkName, positions
+from wugd.messages import Names, decoded
 from wugd.models import Model
 from wugd.operations.base import Context
 from wugd.operations.learn import Learner, LearnRequest, learn
-from wugd.operations.rank import Algorithm, RankRequest, rank
+from wugd.operations.rank import Algorithm, RankRequest, RankSettings, rank
 
 _SHARED = {"framework", "seed", "per_input", "allow_negative", "temperature"}
 _FOR_RANKING = {"algorithm", "most_frequent", "a_priori", "classes"}
@@ -41,10 +42,41 @@ class Trainer(Learner):
             return f"{self.framework}, {self.chosen_rule}"
         return self.algorithm or "maxent, batch"
 
+    @property
+    def evaluation(self) -> Framework:
+        if self.algorithm:
+            return Framework(framework="hg" if self.algorithm == "hg" else "strata")
+        return super().evaluation
+
+    def for_folds(self, names: Names) -> "_core._Learner":
+        """A ranking or online learner, for the engine to run on each fold."""
+        a_priori = positions(self.a_priori, names, "a_priori")
+        learner: _core._Learner = {
+            "method": {},
+            "framework": self.evaluation.for_core(names, self.temperature),
+            "samples": self.samples,
+            "seed": self.seed or 0,
+        }
+        match self.algorithm:
+            case None:
+                learner["method"]["online"] = self.setup(names)[1], self.schedule(1, 0, 0)
+            case "bayesian":
+                learner["method"]["bayesian"] = a_priori, RankSettings().error_rate
+            case "strata":
+                learner["method"]["strata"] = a_priori
+            case _:
+                learner["method"]["categorical"] = {
+                    "algorithm": self.algorithm,
+                    "a_priori": a_priori,
+                    "is_faithfulness": self.is_faithfulness(names),
+                    "most_frequent": self.most_frequent,
+                }
+        return learner
+
     def train(
-        self, tableaux: Tableaux, per_input: bool, run: int, control: Control | None
+        self, tableaux: Tableaux, per_input: bool, control: Control | None
     ) -> tuple[Model, list[str]]:
-        """A ranking or online learner's model and warnings. Each `run` has its own stream."""
+        """A ranking or online learner's model and warnings."""
         # The tableaux come without their grammar, so what it says of classes goes by name.
         classes = {
             "classes": dict.fromkeys(self._by_rule & {*tableaux.constraints}, "faithfulness")
@@ -59,10 +91,9 @@ class Trainer(Learner):
                     f"no grammar gives all the winners, so {self.algorithm} learns none; where "
                     "outputs vary, most_frequent takes one winner for each input"
                 )
-            framework = Framework(framework="hg" if self.algorithm == "hg" else "strata")
-            return Model(tableaux, ranked.weights, framework=framework), ranked.warnings
+            return Model(tableaux, ranked.weights, framework=self.evaluation), ranked.warnings
         fields = {field: getattr(self, field) for field in Learner.model_fields} | classes
-        fields |= {"data": tableaux, "first_run": run, "predictions": False, "per_input": per_input}
+        fields |= {"data": tableaux, "predictions": False, "per_input": per_input}
         learned = decoded(learn.run(LearnRequest.checked(fields), Context(control)))
         model = Model(tableaux, learned.weights, self.temperature, framework=self.evaluation)
         return model, learned.warnings

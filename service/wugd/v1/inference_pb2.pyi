@@ -204,6 +204,7 @@ class DropOneResult(_message.Message):
     WEIGHTS_FIELD_NUMBER: _builtins.int
     TESTS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     parameters: _builtins.int
     log_likelihood: _builtins.float
     aic: _builtins.float
@@ -216,6 +217,10 @@ class DropOneResult(_message.Message):
     def tests(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -227,10 +232,11 @@ class DropOneResult(_message.Message):
         weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         tests: _abc.Iterable[Global___Change] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "log_likelihood", b"log_likelihood", "parameters", b"parameters", "tests", b"tests", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "tests", b"tests", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
@@ -404,6 +410,7 @@ class StepwiseResult(_message.Message):
     START_FIELD_NUMBER: _builtins.int
     STEPS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     parameters: _builtins.int
     log_likelihood: _builtins.float
     aic: _builtins.float
@@ -421,6 +428,10 @@ class StepwiseResult(_message.Message):
     def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -435,10 +446,11 @@ class StepwiseResult(_message.Message):
         start: Global___Criteria | None = ...,
         steps: _abc.Iterable[Global___Change] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "criterion", b"criterion", "dropped", b"dropped", "log_likelihood", b"log_likelihood", "parameters", b"parameters", "start", b"start", "steps", b"steps", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "criterion", b"criterion", "dropped", b"dropped", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "start", b"start", "steps", b"steps", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
@@ -671,6 +683,7 @@ class CompareResult(_message.Message):
     BEST_FIELD_NUMBER: _builtins.int
     TESTS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     best: _builtins.str
     """By AIC or, if no model has one, by squared error."""
     @_builtins.property
@@ -683,6 +696,10 @@ class CompareResult(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -690,10 +707,11 @@ class CompareResult(_message.Message):
         best: _builtins.str = ...,
         tests: _abc.Iterable[Global___NestedTest] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "models", b"models", "tests", b"tests", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "models", b"models", "notes", b"notes", "tests", b"tests", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -896,6 +914,7 @@ class BootstrapResult(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     LEVEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     unit: _builtins.str
     """"token", "input" or "participant"."""
     units: _builtins.int
@@ -907,6 +926,10 @@ class BootstrapResult(_message.Message):
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Resampled]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -917,10 +940,11 @@ class BootstrapResult(_message.Message):
         seed: _builtins.int = ...,
         level: _builtins.float = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "level", b"level", "replicates", b"replicates", "seed", b"seed", "unit", b"unit", "units", b"units", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "unit", b"unit", "units", b"units", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1353,6 +1377,7 @@ class CrossValidateResult(_message.Message):
     FOLDS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     log_likelihood: _builtins.float
     """Absent if an observed output has probability 0."""
     mean_probability: _builtins.float
@@ -1380,6 +1405,10 @@ class CrossValidateResult(_message.Message):
     def folds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Fold]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -1397,10 +1426,11 @@ class CrossValidateResult(_message.Message):
         folds: _abc.Iterable[Global___Fold] | None = ...,
         seed: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "log_likelihood", b"log_likelihood", "sigma", b"sigma", "training", b"training"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "folds", b"folds", "learner", b"learner", "log_likelihood", b"log_likelihood", "mean_probability", b"mean_probability", "predictions", b"predictions", "seed", b"seed", "sigma", b"sigma", "tokens", b"tokens", "training", b"training", "tuning", b"tuning", "unit", b"unit", "units", b"units", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "folds", b"folds", "learner", b"learner", "log_likelihood", b"log_likelihood", "mean_probability", b"mean_probability", "notes", b"notes", "predictions", b"predictions", "seed", b"seed", "sigma", b"sigma", "tokens", b"tokens", "training", b"training", "tuning", b"tuning", "unit", b"unit", "units", b"units", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
@@ -1625,6 +1655,7 @@ class MonteCarloResult(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     LEVEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     replicates: _builtins.int
     seed: _builtins.int
     level: _builtins.float
@@ -1632,6 +1663,10 @@ class MonteCarloResult(_message.Message):
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Learning]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -1640,10 +1675,11 @@ class MonteCarloResult(_message.Message):
         seed: _builtins.int = ...,
         level: _builtins.float = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "level", b"level", "replicates", b"replicates", "seed", b"seed", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

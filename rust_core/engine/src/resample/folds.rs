@@ -1,4 +1,4 @@
-//! Cross-validation: the units dealt into folds, and MaxEnt fitted without each.
+//! Cross-validation: the units dealt into folds, and a grammar learned without each.
 
 use std::ops::Range;
 
@@ -7,9 +7,9 @@ use indexmap::IndexSet;
 use rand::seq::SliceRandom;
 
 use super::units::Effect;
-use super::{Pool, Response, Units, draw, fits_per_piece};
+use super::{Learner, Pool, Response, Units, draw};
 use crate::frameworks::maxent::MaxEnt;
-use crate::learn::batch::{Refits, Settings};
+use crate::learn::batch::Settings;
 use crate::optimize::Stop;
 use crate::tableau::{Builder, Tableaux};
 use crate::{Control, Result, invalid, parallel, random};
@@ -31,6 +31,14 @@ pub struct Scores {
     pub log_probabilities: Vec<f64>,
     /// How many were separable, or stopped short of the optimum.
     pub unsettled: usize,
+}
+
+impl Scores {
+    fn add(&mut self, weights: &[f64], log_probabilities: Vec<f64>, is_settled: bool) {
+        self.weights.extend(weights);
+        self.log_probabilities.extend(log_probabilities);
+        self.unsettled += usize::from(!is_settled);
+    }
 }
 
 impl Folds {
@@ -73,9 +81,32 @@ impl Folds {
         Ok(Self { held_out, copies: vec![1; count] })
     }
 
-    /// For any learner: the source without a fold, and a tableau for each response in the fold,
-    /// with the places of their outputs.
-    pub fn split(&self, pool: &Pool, fold: usize) -> Result<(Tableaux, Tableaux, Vec<usize>)> {
+    /// A grammar is learned afresh without each fold, on a random stream of its own.
+    pub fn learn(
+        &self,
+        pool: &Pool,
+        learner: &Learner,
+        folds: Range<usize>,
+        control: &Control,
+    ) -> Result<Scores> {
+        pool.check_listed("this learner")?;
+        let learned = parallel::map_long(folds.len(), control, |index| {
+            control.check("learning folds", index, Some(folds.len()))?;
+            let fold = folds.start + index;
+            let (training, test, places) = self.split(pool, fold)?;
+            let (values, is_settled) = learner.train(&training, fold as u64 + 1, control)?;
+            let probabilities = learner.probabilities(&values, &test, control)?;
+            let logs = Vec::from_iter(places.into_iter().map(|place| probabilities[place].ln()));
+            Ok((values, logs, is_settled))
+        })?;
+        let mut scores = Scores::default();
+        learned.into_iter().for_each(|(values, logs, it)| scores.add(&values, logs, it));
+        Ok(scores)
+    }
+
+    /// The source without a fold, and a tableau for each response in the fold, with the places of
+    /// their outputs.
+    fn split(&self, pool: &Pool, fold: usize) -> Result<(Tableaux, Tableaux, Vec<usize>)> {
         let (source, mut frequencies) = (&pool.source, pool.frequencies.clone());
         let (mut test, mut places, mut last) = (Builder::default(), Vec::new(), None);
         for &Response { output, frequency } in &self.held_out[fold] {
@@ -103,10 +134,10 @@ impl Folds {
         let effect = |held: &Vec<_>| effects.insert_full(Effect::of(held, pool)).0;
         let fit_of_fold: Vec<usize> = self.held_out[folds.clone()].iter().map(effect).collect();
 
-        let refits = Refits::new(&pool.pooled, settings, control)?;
+        let refits = pool.refits(settings, control)?;
         let is_convex = !refits.has_hidden_structure();
         let start = is_convex.then(|| pool.fit(&pool.counts, settings, control)).transpose()?;
-        let per_piece = fits_per_piece(&pool.pooled).min(effects.len() / 8);
+        let per_piece = pool.fits_per_piece().min(effects.len() / 8);
         let pieces = parallel::map_long_ranges(effects.len(), per_piece, control, |piece| {
             let mut refitter = refits.refitter();
             let without = |index: usize| {
@@ -133,9 +164,8 @@ impl Folds {
         for (held, fit) in self.held_out[folds].iter().zip(fit_of_fold) {
             let (weights, is_settled) = &fits[fit];
             let grammar = MaxEnt::new(weights, settings.temperature)?;
-            score(&grammar, pool, held, &mut scores.log_probabilities);
-            scores.weights.extend(weights);
-            scores.unsettled += usize::from(!is_settled);
+            let outputs = Vec::from_iter(held.iter().map(|response| response.output));
+            scores.add(weights, pool.log_probabilities(&grammar, &outputs)?, *is_settled);
         }
         Ok(scores)
     }
@@ -144,13 +174,4 @@ impl Folds {
 fn clear_rounding(counts: &mut [f64], before: &[f64]) {
     let pairs = counts.iter_mut().zip(before);
     pairs.filter(|(count, before)| **count < ROUNDING * **before).for_each(|it| *it.0 = 0.0);
-}
-
-fn score(grammar: &MaxEnt, pool: &Pool, held: &[Response], logs: &mut Vec<f64>) {
-    let (source, mut harmonies) = (&pool.source, Vec::new());
-    for run in held.chunk_by(|a, b| pool.places[a.output].0 == pool.places[b.output].0) {
-        let tableau = pool.places[run[0].output].0;
-        let log_probability = grammar.judge(source, tableau, &mut harmonies);
-        logs.extend(run.iter().map(|response| log_probability(response.output)));
-    }
 }

@@ -4,21 +4,14 @@
 
 mod draw;
 mod folds;
+mod learner;
 mod pool;
 mod power;
 mod replicates;
 mod units;
 
 pub use folds::{Folds, Scores};
-pub use pool::Pool;
+pub use learner::Learner;
+pub use pool::{Pool, outline};
 pub use power::Experiments;
 pub use units::{Response, Unit, Units};
-
-use crate::tableau::Tableaux;
-
-/// About as many marks as a thread fits in one go, since each go copies the packing.
-const MARKS_PER_PIECE: usize = 1 << 14;
-
-fn fits_per_piece(pooled: &Tableaux) -> usize {
-    MARKS_PER_PIECE / (pooled.mark_count() + pooled.parse_count()).max(256)
-}

@@ -1,6 +1,6 @@
 //! Simulated experiments, each with a likelihood-ratio test of one constraint.
 
-use super::{Pool, draw, fits_per_piece};
+use super::{Pool, draw};
 use crate::frameworks::maxent::{MaxEnt, log_likelihood};
 use crate::learn::batch::{Assumption, Refits, Restarts, Settings};
 use crate::tableau::Tableaux;
@@ -22,7 +22,7 @@ impl Experiments {
         let logs = grammar.log_probabilities(items, control)?;
         let share = |log: &f64| log.exp() / items.len() as f64;
         let expected = items.with_frequencies(logs.iter().map(share).collect())?;
-        let pool = Pool::new(expected.into(), false)?;
+        let pool = Pool::new(&expected.into(), &[], false)?;
         Ok(Self { shares: pool.counts.clone(), pool, weights: grammar.effective_weights() })
     }
 
@@ -40,12 +40,11 @@ impl Experiments {
         }
         let (pooled, hazards) = (&self.pool.pooled, draw::hazards(&self.shares));
         let [with, without] = [None, Some(constraint)].map(|left_out| self.settings(left_out));
-        let refits =
-            [Refits::new(pooled, &with, control)?, Refits::new(pooled, &without, control)?];
+        let refits = [self.pool.refits(&with, control)?, self.pool.refits(&without, control)?];
         let expected = Vec::from_iter(self.shares.iter().map(|share| share * trials as f64));
         let starts = [&self.weights, &self.pool.fit(&expected, &without, control)?.weights];
 
-        let pieces = parallel::map_ranges(runs, fits_per_piece(pooled), |piece| {
+        let pieces = parallel::map_ranges(runs, self.pool.fits_per_piece(), |piece| {
             let mut refitters = refits.each_ref().map(Refits::refitter);
             let statistic = |run| {
                 control.check("simulating", run, Some(runs))?;

@@ -5,9 +5,9 @@
 
 use std::ops::Range;
 
-use super::{Pool, Units, draw, fits_per_piece};
+use super::{Pool, Units, draw};
 use crate::frameworks::maxent::MaxEnt;
-use crate::learn::batch::{Refits, Settings};
+use crate::learn::batch::Settings;
 use crate::random::{self, Random};
 use crate::{Control, Result, parallel};
 
@@ -45,6 +45,7 @@ impl Pool {
         numbers: Range<u64>,
         control: &Control,
     ) -> Result<Vec<f64>> {
+        self.check_listed("simulating the data")?;
         self.check_whole("simulating the data", "")?;
         let logs = grammar.log_probabilities(&self.pooled, control)?;
         let trial = |tableau| {
@@ -74,24 +75,23 @@ impl Pool {
         control: &Control,
         draw: impl Fn(&mut Vec<f64>, &mut Random) + Sync,
     ) -> Result<Vec<f64>> {
-        let refits = Refits::new(&self.pooled, settings, control)?;
+        let refits = self.refits(settings, control)?;
         let total = numbers.end.saturating_sub(numbers.start) as usize;
-        let pieces =
-            parallel::map_long_ranges(total, fits_per_piece(&self.pooled), control, |piece| {
-                let (mut refitter, mut counts, mut weights) = (refits.refitter(), vec![], vec![]);
-                for index in piece {
-                    control.check("refitting", index, Some(total))?;
-                    counts.clear();
-                    let number = numbers.start + index as u64;
-                    draw(&mut counts, &mut random::stream(settings.restarts.seed, number));
-                    let has_tokens =
-                        |it| counts[self.pooled.outputs(it)].iter().any(|&it| it > 0.0);
-                    let is_complete = (0..self.pooled.len()).all(has_tokens);
-                    let refit = refitter.fit(&counts, start, control)?;
-                    weights.extend(refitter.estimates(refit, is_complete, control)?);
-                }
-                Ok(weights)
-            })?;
+        let pieces = parallel::map_long_ranges(total, self.fits_per_piece(), control, |piece| {
+            let (mut refitter, mut counts, mut weights) = (refits.refitter(), vec![], vec![]);
+            for index in piece {
+                control.check("refitting", index, Some(total))?;
+                counts.clear();
+                let number = numbers.start + index as u64;
+                draw(&mut counts, &mut random::stream(settings.restarts.seed, number));
+                let has_tokens =
+                    |own: &Range<usize>| counts[own.clone()].iter().any(|&it| it > 0.0);
+                let is_complete = self.choices.iter().all(has_tokens);
+                let refit = refitter.fit(&counts, start, control)?;
+                weights.extend(refitter.estimates(refit, is_complete, control)?);
+            }
+            Ok(weights)
+        })?;
         Ok(pieces.concat())
     }
 }

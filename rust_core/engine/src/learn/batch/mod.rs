@@ -18,7 +18,7 @@ pub use diagnose::Finding;
 use loss::{Gaussian, Loss};
 pub use merge::distinct;
 pub use packed::Packed;
-pub use refit::Refits;
+pub use refit::{Refits, reheard};
 pub use restarts::Restarts;
 use restarts::Searches;
 pub use uncertainty::Covariance;

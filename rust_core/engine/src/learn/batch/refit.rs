@@ -1,8 +1,10 @@
 //! The same tableaux fitted many times over, with other frequencies, from a good start.
 
+use super::lattices::Lattices;
 use super::loss::{Gaussian, Loss};
 use super::packed::Tally;
 use super::{Covariance, NEWTON_CONSTRAINTS, Packed, Settings};
+use crate::grammar::Evidence;
 use crate::optimize::{self, Method, Problem, Stop};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, too_large};
@@ -12,6 +14,9 @@ pub struct Refits<'a> {
     settings: &'a Settings,
     packed: Packed,
     tally: Tally,
+    /// How many of the outputs are in tableaux. Those that were heard in lattices follow.
+    listed: usize,
+    evidence: &'a [Evidence],
     prior: Vec<Gaussian>,
     problem: Problem,
     method: Method,
@@ -23,9 +28,14 @@ pub struct Refits<'a> {
 
 impl<'a> Refits<'a> {
     /// No two of `tableaux` may be alike, and every output needs a frequency above 0.
-    pub fn new(tableaux: &Tableaux, settings: &'a Settings, control: &Control) -> Result<Self> {
+    pub fn new(
+        tableaux: &Tableaux,
+        evidence: &'a [Evidence],
+        settings: &'a Settings,
+        control: &Control,
+    ) -> Result<Self> {
         settings.check(tableaux)?;
-        let packed = Packed::new(tableaux, false, control)?;
+        let packed = Packed::with_lattices(tableaux, evidence, false, control)?;
         let (prior, problem) = (settings.prior(), settings.problem(&packed).0);
         let mut pairs = prior.iter().zip(&problem.bounds);
         let is_settled = pairs.all(|(prior, (low, high))| prior.precision > 0.0 || low == high);
@@ -35,9 +45,23 @@ impl<'a> Refits<'a> {
                 NEWTON_CONSTRAINTS.1
             ));
         }
+        if !is_settled && !packed.lattices.allow_hessian() {
+            return Err(too_large!("resampling such large lattices needs a prior (sigma)"));
+        }
+        let listed = tableaux.output_count();
         let (method, tally) = (settings.method_for(&packed)?, Tally::new(tableaux, &packed));
-        let mut refits =
-            Self { settings, packed, tally, prior, problem, method, is_settled, design: None };
+        let mut refits = Self {
+            settings,
+            packed,
+            tally,
+            listed,
+            evidence,
+            prior,
+            problem,
+            method,
+            is_settled,
+            design: None,
+        };
         if !is_settled {
             refits.design = refits.at_zero(&refits.packed, control)?;
         }
@@ -66,6 +90,17 @@ impl<'a> Refits<'a> {
     }
 }
 
+/// The lattices with other frequencies for their outputs, and without those that then have none.
+pub fn reheard(evidence: &[Evidence], frequencies: &[f64]) -> Vec<Evidence> {
+    let (mut evidence, mut frequencies) = (evidence.to_vec(), frequencies.iter());
+    for own in &mut evidence {
+        own.heard.iter_mut().zip(&mut frequencies).for_each(|(heard, it)| heard.1 = *it);
+        own.heard.retain(|heard| heard.1 > 0.0);
+    }
+    evidence.retain(|own| !own.heard.is_empty());
+    evidence
+}
+
 pub struct Refitter<'a> {
     shared: &'a Refits<'a>,
     packed: Packed,
@@ -81,8 +116,8 @@ pub struct Refit {
 
 impl Refitter<'_> {
     pub fn fit(&mut self, frequencies: &[f64], start: &[f64], control: &Control) -> Result<Refit> {
-        let Refits { settings, tally, prior, method, is_settled, .. } = self.shared;
-        tally.recount(&mut self.packed, frequencies);
+        let Refits { settings, prior, method, is_settled, .. } = self.shared;
+        self.recount(frequencies);
         let data = &self.packed;
         self.problem.small_gain = settings.small_gain(data, &self.problem.scales);
         let loss = Loss { data, share: &data.whole, prior, control };
@@ -95,6 +130,19 @@ impl Refitter<'_> {
             converged: minimum.stop == Stop::Converged,
             spread: spread.transpose()?,
         })
+    }
+
+    fn recount(&mut self, frequencies: &[f64]) {
+        let (shared, packed) = (self.shared, &mut self.packed);
+        let (listed, heard) = frequencies.split_at(shared.listed);
+        shared.tally.recount(packed, listed);
+        if !heard.is_empty() {
+            let evidence = reheard(shared.evidence, heard);
+            packed.lattices = Lattices::new(&evidence, packed.columns.len(), false);
+            packed.tokens += heard.iter().sum::<f64>();
+            packed.least_frequency =
+                packed.lattices.frequencies().fold(packed.least_frequency, f64::min);
+        }
     }
 
     /// Whether any other start would have given the same probabilities to all the tableaux.

@@ -14,7 +14,7 @@ pub use learner::{Learner, State};
 pub use lesson::{Lesson, Speech};
 pub use lottery::Lottery;
 pub use rules::{Dials, Mismatch, Rule};
-pub use verdict::Verdict;
+pub use verdict::{Status, Verdict};
 
 use crate::frameworks::{Decision, Framework};
 use crate::random::{self, Random};

@@ -62,6 +62,20 @@ pub struct Ranking {
 }
 
 pub fn rank(tableaux: &Tableaux, settings: &Settings, control: &Control) -> Result<Ranking> {
+    find(tableaux, settings, true, control)
+}
+
+/// [`rank`] without the arguments and the necessary constraints, which take most of its time.
+pub fn grammar(tableaux: &Tableaux, settings: &Settings, control: &Control) -> Result<Ranking> {
+    find(tableaux, settings, false, control)
+}
+
+fn find(
+    tableaux: &Tableaux,
+    settings: &Settings,
+    argues: bool,
+    control: &Control,
+) -> Result<Ranking> {
     let constraints = tableaux.constraints().len();
     let mut related = settings.specificity.iter().flatten();
     if settings.is_faithfulness.len() != constraints || related.any(|p| p.0.max(p.1) >= constraints)
@@ -102,6 +116,9 @@ pub fn rank(tableaux: &Tableaux, settings: &Settings, control: &Control) -> Resu
             biased::lfcd(&ercs, classes, &generals, is_fixed, control)?
         }
     };
+    if !argues {
+        return Ok(Ranking { strata, ..ranking });
+    }
     let arguments = arguments::skeletal_basis(&ercs, control)?;
     Ok(Ranking { strata, arguments, necessary: arguments::necessary(&ercs, control)?, ..ranking })
 }

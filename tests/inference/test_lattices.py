@@ -1,0 +1,42 @@
+"""Resampling on lattices, against the same with every candidate listed."""
+
+import pytest
+import wugd
+from hidden.test_fitting import CASES, as_data, enumerated
+from pytest import approx
+
+
+def by_label(result):
+    return {fold.held_out: fold.log_likelihood for fold in result.folds}
+
+
+@pytest.mark.parametrize("settings", [{"unit": "token"}, {"per_input": True, "temperature": 2}])
+def test_held_out_scores_are_those_on_the_tableaux(settings):
+    grammar, rows = CASES["edits"]
+    settings = settings | {"leave_one_out": True, "sigma": 3}
+    ours = wugd.cross_validate(as_data(rows), grammar, **settings)
+    listed = wugd.cross_validate(enumerated(grammar, rows), **settings)
+    assert by_label(ours) == approx(by_label(listed), abs=1e-3)
+    assert ours.training.log_likelihood == approx(listed.training.log_likelihood, abs=1e-3)
+
+
+LONG = "badtap" * 8
+TRIALS = [
+    ("ann", LONG + "bad", LONG + "bat"),
+    ("ann", "bad", "bad"),
+    ("bob", LONG + "bad", LONG + "bad"),
+    ("bob", "tab", "tap"),
+    ("bob", "tab", "tap"),
+]
+
+
+def test_participants_are_drawn_where_candidates_cannot_be_listed(door):
+    grammar = CASES["edits"][0]
+    text = "\n".join(map(",".join, [("participant", "input", "choice"), *TRIALS, ("bob", "a", "")]))
+    request = {"data": {"text": text}, "grammar_text": grammar.text, "sigma": 3}
+    found = door.call("bootstrap", **request, unit="participant", replicates=12, keep=True)
+    draws = [TRIALS[:2] * 2, TRIALS, TRIALS[2:] * 2]
+    fits = [wugd.fit(as_data([(*it[1:], 1) for it in draw]), grammar, sigma=3) for draw in draws]
+    seen = sorted({round(it, 3) for it in found["constraints"][0]["values"]})
+    assert seen == approx(sorted(fit.weights["FinalVoice"] for fit in fits), abs=1e-3)
+    assert found["notes"] == ["Left out 1 row with no choice."]
