@@ -1,6 +1,7 @@
 """The pieces that requests and results are made of."""
 
 import gc
+from base64 import b64encode
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -17,7 +18,9 @@ from pydantic import (
     Field,
     GetJsonSchemaHandler,
     GetPydanticSchema,
+    PlainSerializer,
     ValidationError,
+    WithJsonSchema,
 )
 from pydantic_core import core_schema, from_json, to_json
 
@@ -102,6 +105,13 @@ def sent_as(schema: object, *loaded: type) -> GetPydanticSchema:
         lambda _, build: core_schema.no_info_wrap_validator_function(validate, build(schema))
     )
 
+
+# Pydantic's own base64 is the URL-safe kind, which most decoders refuse or silently garble.
+Binary = Annotated[
+    bytes,
+    PlainSerializer(lambda content: b64encode(content).decode(), when_used="json"),
+    WithJsonSchema({"type": "string", "contentEncoding": "base64"}),
+]
 
 M = TypeVar("M", bound=Message)
 

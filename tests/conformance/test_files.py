@@ -18,7 +18,9 @@ def converted(door, to, **request):
     result = door.call("convert", to=to, **{"data": SMALL} | request)
     content = result.get("content")
     # A door that speaks JSON gives bytes in base64.
-    return result.get("text") or (content if content[:2] == b"PK" else base64.b64decode(content))
+    if text := result.get("text"):
+        return text
+    return content if content[:2] == b"PK" else base64.b64decode(content, validate=True)
 
 
 def test_inspect(door):

@@ -7,7 +7,7 @@ from wugd.errors import InvalidInput, at
 from wugd.formats import Reading, writing
 from wugd.frameworks import Basic
 from wugd.grammar import Grammar
-from wugd.messages import ConstraintValues, Message, Names
+from wugd.messages import Binary, ConstraintValues, Message, Names
 from wugd.operations.base import Context, operation
 from wugd.operations.data import WithGivenWeights
 
@@ -26,7 +26,7 @@ class ConvertRequest(WithGivenWeights):
 class ConvertResult(Message):
     text: str | None = None
     """The file, unless it is a workbook."""
-    content: bytes | None = None
+    content: Binary | None = None
     """A workbook; base64 in JSON."""
     notes: list[str] = []
     """What was assumed or left out in reading."""

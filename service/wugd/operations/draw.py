@@ -6,7 +6,7 @@ from pydantic import Field
 
 from wugd import plots
 from wugd.errors import InvalidInput, at
-from wugd.messages import Message, decoded, listing, sent_as
+from wugd.messages import Binary, Message, decoded, listing, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations import all_operations
 from wugd.operations.base import Context, Operation, operation
@@ -33,7 +33,7 @@ class DrawRequest(Message):
 class DrawResult(Message):
     text: str | None = None
     """An SVG."""
-    content: bytes | None = None
+    content: Binary | None = None
     """A PNG or PDF; base64 in JSON."""
     warnings: list[str] = []
 

@@ -20,7 +20,7 @@ from wugd.experiments.file import (
     Task,
 )
 from wugd.experiments.trials import Planned, Response
-from wugd.messages import Message
+from wugd.messages import Binary, Message
 from wugd.operations.base import Context, operation
 
 if TYPE_CHECKING:
@@ -240,7 +240,7 @@ class RecordingRequest(ExperimentRequest):
 
 
 class Recording(Message):
-    content: bytes
+    content: Binary
     media_type: str
 
 
