@@ -117,7 +117,8 @@ class Operation(Generic[Request, Result]):
 
         For `submit_job`, the clients add an idempotency key.
         """
-        return self.route.startswith("GET") or self.name in ("predict", "submit_job", "respond")
+        only_reads = self.route.startswith("GET") or self.scope == "predict"
+        return only_reads or self.name in ("predict", "submit_job", "respond")
 
     @cached_property
     def in_path(self) -> dict[str, str]:
