@@ -14,12 +14,12 @@ function method(path, verb, operation) {
   let request = "";
   if (operation.requestBody) request = `request: Body<"${id}">, `;
   else if (inQuery.length) request = `request${optional}: Query<"${id}">, `;
-  const url = path.replace(/{(\w+)}/g, "${encodeURIComponent($1)}");
+  const url = path.replace(/{(\w+)}/g, "${segment($1)}");
   const route = `method: "${verb.toUpperCase()}", path: \`${url}\``;
   const repeatable = `repeatable: ${Boolean(operation["x-repeatable"])}`;
   return `
   /** ${operation.description?.replaceAll("*/", "*\\/") ?? id} */
-  ${name}(${inPath.join("")}${request}options?: CallOptions): Promise<Result<"${id}">> {
+  async ${name}(${inPath.join("")}${request}options?: CallOptions): Promise<Result<"${id}">> {
     return this.send({ ${route}, ${repeatable} }, ${request ? "request" : "{}"}, options);
   }`;
 }
@@ -36,7 +36,7 @@ writeFileSync(
 );
 writeFileSync(
   "src/generated/operations.ts",
-  `import { type CallOptions, Transport } from "../transport.js";
+  `import { type CallOptions, segment, Transport } from "../transport.js";
 import type { Body, Query, Result } from "../types.js";
 
 export class Operations extends Transport {${methods.join("\n")}

@@ -16,9 +16,12 @@ from uuid import uuid4
 
 import httpx
 
-from wugd_client.errors import error, refusal
+from wugd_client.errors import RateLimited, Unavailable, error, refusal
 
 _ATTEMPTS = 4
+_OUTAGE_SECONDS = 120
+# A socket cannot wait for ever, as `timeout=inf` would have it.
+_LONGEST_SECONDS = 2e6
 _PARAMETER = re.compile(r"{\w+}")
 # The caller's seeded stream must not depend on the network.
 _uniform = SystemRandom().uniform
@@ -36,6 +39,8 @@ class Client:
     def __init__(
         self, url: str, key: str | None = None, timeout: float = 120, tls: SSLContext | None = None
     ) -> None:
+        if httpx.URL(url).scheme not in ("http", "https"):
+            raise error("invalid_input", f"'{url}' should start with http:// or https://")
         headers = {"authorization": f"Bearer {key.strip()}"} if key else {}
         self._http = httpx.Client(base_url=url, headers=headers, verify=tls or True)
         self._timeout = timeout
@@ -64,11 +69,12 @@ class Client:
         if len(in_path) != (wanted := len(_PARAMETER.findall(route.path))):
             raise TypeError(f"{operation} takes {wanted} by position, for {route.path}")
         parts = iter(in_path)
-        path = _PARAMETER.sub(lambda _: quote(str(next(parts)), safe=""), route.path)
+        path = _PARAMETER.sub(lambda _: _segment(next(parts)), route.path)
         fields = {name: value for name, value in fields.items() if value is not None}
         if operation == "submit_job":
             fields.setdefault("idempotency_key", str(uuid4()))
-        return self._send(route._replace(path=path), fields, deadline)
+        is_repeatable = route.is_repeatable or "idempotency_key" in fields
+        return self._send(_Route(route.method, path, is_repeatable), fields, deadline)
 
     def wait(
         self,
@@ -78,8 +84,7 @@ class Client:
     ) -> Any:
         """A job's result, or its error. The job goes on if `timeout` passes."""
         deadline, pause = monotonic() + timeout, 0.05
-        while (left := deadline - monotonic()) > 0:
-            status = self.call("show_job", job, timeout=min(left, self._timeout))
+        while status := self._poll(job, deadline):
             if status["state"] == "succeeded":
                 return status["result"]
             if status["state"] == "failed":
@@ -91,6 +96,18 @@ class Client:
             sleep(max(0, min(pause, deadline - monotonic())))
             pause = min(1.5 * pause, 2)
         raise error("deadline_exceeded", f"job {job} has not ended yet")
+
+    def _poll(self, job: str, deadline: float) -> Any:
+        """None after the deadline. The job outlives a restart of the server, and so does this."""
+        start = monotonic()
+        while (left := deadline - monotonic()) > 0:
+            try:
+                return self.call("show_job", job, timeout=min(left, self._timeout))
+            except (Unavailable, RateLimited):
+                if monotonic() - start > _OUTAGE_SECONDS:
+                    raise
+            sleep(max(0, min(0.5, deadline - monotonic())))
+        return None
 
     def _route(self, operation: str, deadline: float) -> _Route:
         # Not `cached_property`, since reading the document counts against this call's deadline.
@@ -114,10 +131,10 @@ class Client:
         for attempt in range(_ATTEMPTS):
             pause = _uniform(0.1, 0.2) * 2**attempt
             try:
-                left = max(deadline - monotonic(), 0.001)
+                left = min(max(deadline - monotonic(), 0.001), _LONGEST_SECONDS)
                 reply = self._http.request(route.method, route.path, timeout=left, **request)
             except httpx.TimeoutException:
-                raise error("deadline_exceeded", f"no answer from {route.path} in time") from None
+                raise error("deadline_exceeded", "no answer in time") from None
             except httpx.TransportError as cause:
                 failure = error("unavailable", f"no answer from {self._http.base_url}: {cause}")
                 may_repeat = route.is_repeatable or isinstance(cause, httpx.ConnectError)
@@ -137,9 +154,19 @@ class Client:
         raise failure
 
 
+def _segment(part: str | int) -> str:
+    """One that is empty, a dot or two, or has a slash would reach another operation."""
+    if (text := str(part)) in ("", ".", "..") or "/" in text:
+        raise error("invalid_input", f"'{text}' is not a name or an ID")
+    return quote(text, safe="")
+
+
 def _as_json(value: object) -> object:
     if isinstance(value, Path):
         return {"name": value.name, "content": value.read_bytes()}
     if isinstance(value, bytes):
         return b64encode(value).decode()
+    # NumPy's arrays and numbers, and pandas' columns.
+    if hasattr(value, "tolist"):
+        return value.tolist()
     raise TypeError(f"a request cannot hold a {type(value).__name__}")

@@ -72,4 +72,4 @@ def refusal(reply: httpx.Response) -> WugdError:
         return error(fault["code"], fault["message"])
     except (ValueError, LookupError, TypeError):
         code = _FROM_PROXY.get(reply.status_code, "internal")
-        return error(code, f"{reply.url} answered {reply.status_code} {reply.reason_phrase}")
+        return error(code, f"{reply.url.host} answered {reply.status_code} {reply.reason_phrase}")

@@ -1,6 +1,9 @@
 # Every operation in the server's OpenAPI document, as a function.
 
 wugd_connect <- function(url, key = NULL, timeout = 120, ca_file = NULL) {
+  if (!isTRUE(grepl("^https?://", url))) {
+    stop(failure("invalid_input", paste0("'", url, "' should start with http:// or https://")))
+  }
   server <- list(url = sub("/$", "", url), key = trimws(key), timeout = timeout, ca_file = ca_file)
   document <- send(server, "GET", "/openapi.json", NULL, TRUE, timeout)
   client <- list()
@@ -11,7 +14,10 @@ wugd_connect <- function(url, key = NULL, timeout = 120, ca_file = NULL) {
         operation(server, toupper(method), path, entry, document)
     }
   }
-  client$wait <- function(job, timeout = Inf) wait(server, job, timeout)
+  client$wait <- function(job, timeout = Inf, simplify = TRUE) {
+    result <- wait(server, job, timeout)
+    if (simplify) tidy(result) else result
+  }
   structure(client, class = "wugd_client", url = server$url)
 }
 
@@ -33,11 +39,10 @@ operation <- function(server, method, path, entry, document) {
   body <- body_of(entry, schemas)
   in_path <- gsub("[{}]", "", regmatches(path, gregexpr("[{]\\w+[}]", path))[[1]])
   positions <- unique(c(in_path, unlist(body$required), intersect("inputs", names(body$properties))))
-  function(..., timeout = server$timeout) {
+  function(..., timeout = server$timeout, simplify = TRUE) {
     fields <- by_name(list(...), positions, entry$operationId)
     for (part in in_path) {
-      if (length(fields[[part]]) != 1) stop(failure("invalid_input", paste0(part, ": give one")))
-      path <- sub(paste0("{", part, "}"), escape(fields[[part]]), path, fixed = TRUE)
+      path <- sub(paste0("{", part, "}"), segment(fields[[part]], part), path, fixed = TRUE)
       fields[[part]] <- NULL
     }
     if (entry$operationId == "submit_job") {
@@ -50,7 +55,12 @@ operation <- function(server, method, path, entry, document) {
     } else {
       json <- to_json(encode(fields, body, schemas))
     }
-    tidy(send(server, method, path, json, isTRUE(entry[["x-repeatable"]]), timeout))
+    repeatable <- isTRUE(entry[["x-repeatable"]]) || !is.null(fields[["idempotency_key"]])
+    result <- send(server, method, path, json, repeatable, timeout)
+    if (!simplify) {
+      return(result)
+    }
+    if (entry$operationId == "export_experiment") exported(result$text) else tidy(result)
   }
 }
 
@@ -74,6 +84,17 @@ by_name <- function(fields, positions, operation) {
   }
   given[given == ""] <- open[seq_len(sum(given == ""))]
   Filter(Negate(is.null), stats::setNames(fields, given))
+}
+
+# A result may stand for what it names, as a job's status for the job.
+segment <- function(value, part) {
+  if (is.list(value)) value <- value[[part]]
+  if (length(value) != 1 || is.na(value)) stop(failure("invalid_input", paste0(part, ": give one")))
+  # One that is empty, a dot or two, or has a slash would reach another operation.
+  if (grepl("^[.]{0,2}$|/", value)) {
+    stop(failure("invalid_input", paste0("'", value, "' is not a name or an ID")))
+  }
+  escape(value)
 }
 
 escape <- function(value) curl::curl_escape(as_text(value))

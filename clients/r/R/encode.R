@@ -1,7 +1,9 @@
 # R's values as a request. R has no scalars, so the schema says whether "wug" is a list of one.
 
 wugd_file <- function(path, ...) {
-  list(content = readBin(path, "raw", file.size(path)), name = basename(path), ...)
+  if (!utils::file_test("-f", path)) stop(failure("invalid_input", paste0(path, ": no such file")))
+  content <- readBin(path, "raw", file.size(path))
+  structure(list(content = content, name = basename(path), ...), class = "wugd_file")
 }
 
 # The forms that a field may take, with references followed.
@@ -20,12 +22,16 @@ encode <- function(value, schema, schemas) {
   if (is.raw(value)) {
     return(gsub("\n", "", jsonlite::base64_enc(value), fixed = TRUE))
   }
+  item <- forms(array$items, schemas)[[1]]$properties
+  if (is_file(item) && inherits(value, c("data.frame", "wugd_file"))) value <- list(value)
+  if (is_file(fields) && is.character(value) && is.null(names(value))) {
+    stop(failure("invalid_input", "give a file as wugd_file(path), or as a data frame"))
+  }
   if (is.data.frame(value)) {
-    if (all(c("text", "decimal") %in% names(fields))) {
+    if (is_file(fields)) {
       return(list(text = as_csv(value), decimal = "point", name = "data frame"))
     }
-    is_tableaux <- "candidates" %in% names(forms(array$items, schemas)[[1]]$properties)
-    value <- if (is_tableaux) as_tableaux(value) else as_rows(value)
+    value <- if ("candidates" %in% names(item)) as_tableaux(value) else as_rows(value)
   }
   if (!is.null(names(value)) && ("object" %in% types || is.null(types))) {
     value <- Filter(Negate(is.null), as.list(value))
@@ -39,12 +45,22 @@ encode <- function(value, schema, schemas) {
   if (is.factor(value)) as.character(value) else value
 }
 
+is_file <- function(fields) all(c("text", "decimal") %in% names(fields))
+
 to_json <- function(value) enc2utf8(jsonlite::toJSON(value, auto_unbox = TRUE, digits = I(17)))
 
 as_rows <- function(frame) {
+  check_columns(frame)
   lapply(seq_len(nrow(frame)), function(row) {
     Filter(function(cell) !isTRUE(is.na(cell)), lapply(frame, `[[`, row))
   })
+}
+
+# As `aggregate` makes them. Such a column would be recycled into more rows.
+check_columns <- function(frame) {
+  for (name in names(Filter(function(column) NCOL(column) > 1 || is.data.frame(column), frame))) {
+    stop(failure("invalid_input", paste("the column", name, "holds a table; cbind() its columns")))
+  }
 }
 
 as_tableaux <- function(frame) {
@@ -66,10 +82,12 @@ as_text <- function(values) {
 
 # write.csv rounds, and spells out letters that the locale lacks.
 as_csv <- function(frame) {
+  check_columns(frame)
   cells <- function(column) {
     text <- as_text(if (is.logical(column)) as.integer(column) else column)
     if (!is.numeric(column)) text <- paste0('"', gsub('"', '""', text, fixed = TRUE), '"')
-    replace(text, is.na(column), "")
+    # NaN is a calculation gone wrong. As an empty cell it would count as no marks.
+    replace(text, is.na(column) & !text %in% "NaN", "")
   }
   rows <- do.call(paste, c(unname(lapply(frame, cells)), sep = ","))
   paste(c(paste(cells(names(frame)), collapse = ","), rows), collapse = "\n")

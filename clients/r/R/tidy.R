@@ -4,7 +4,7 @@ tidy <- function(result) {
   if (!is.list(result)) {
     return(result)
   }
-  result <- lapply(result, simplify)
+  result <- lapply(result, simplified)
   for (text in result[["warnings"]]) warning(warningCondition(text, class = "wugd_warning"))
   if (is.list(result[["tableaux"]][["violations"]])) {
     marks <- do.call(rbind, result$tableaux$violations)
@@ -15,7 +15,18 @@ tidy <- function(result) {
   result
 }
 
-simplify <- function(value) {
+# read.csv by itself would take the word "NA" for a missing value, and an ID for a number.
+exported <- function(text) {
+  frame <- utils::read.csv(
+    text = text, colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8"
+  )
+  words <- "^(participant|input|choice|option_.*|frame|condition|model|recruiter_id|screening_.*)$"
+  others <- !grepl(words, names(frame))
+  frame[others] <- lapply(frame[others], utils::type.convert, as.is = TRUE)
+  frame
+}
+
+simplified <- function(value) {
   if (!is.list(value) || length(value) == 0) {
     return(value)
   }
@@ -26,7 +37,7 @@ simplify <- function(value) {
     value[lengths(value) == 0] <- NA
     return(unlist(value))
   }
-  lapply(value, simplify)
+  lapply(value, simplified)
 }
 
 is_record <- function(value) is.list(value) && !is.null(names(value))
@@ -55,5 +66,5 @@ as_columns <- function(cells, field) {
     inner <- as.list(as_frame(cells))
     return(stats::setNames(inner, paste0(field, ".", names(inner))))
   }
-  stats::setNames(list(if (is_vector(cells)) simplify(cells) else lapply(cells, simplify)), field)
+  stats::setNames(list(if (is_vector(cells)) simplified(cells) else lapply(cells, simplified)), field)
 }

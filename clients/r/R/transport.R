@@ -1,6 +1,7 @@
 # The key, deadlines, retries, errors, and waiting for a job.
 
 attempts <- 4
+outage_seconds <- 120
 from_proxy <- c(
   "413" = "too_large", "429" = "rate_limited",
   "502" = "unavailable", "503" = "unavailable", "504" = "unavailable"
@@ -20,6 +21,7 @@ send <- function(server, method, path, json, repeatable, timeout) {
     # The clock spreads retries out, and leaves the caller's seeded stream alone.
     pause <- (1 + (now() * 1000) %% 1) * 0.05 * 2^attempt
     if (inherits(reply, "error")) {
+      if (grepl("aborted by an application callback", conditionMessage(reply))) interrupt()
       if (now() >= deadline) stop(failure("deadline_exceeded", "no answer in time"))
       error <- failure("unavailable", conditionMessage(reply))
       may_repeat <- repeatable || curl::handle_data(handle)$times[["connect"]] == 0
@@ -34,6 +36,12 @@ send <- function(server, method, path, json, repeatable, timeout) {
     if (!may_repeat || attempt == attempts || now() + pause > deadline) stop(error)
     Sys.sleep(pause)
   }
+}
+
+# curl makes an error of Ctrl-C, which would then be retried or caught as a lost connection.
+interrupt <- function() {
+  signalCondition(structure(list(), class = c("interrupt", "condition")))
+  invokeRestart("abort")
 }
 
 new_handle <- function(server, method, json, seconds) {
@@ -63,22 +71,37 @@ refusal <- function(reply) {
     return(failure(fault$code, fault$message))
   }
   code <- unname(from_proxy[as.character(reply$status_code)])
-  failure(if (is.na(code)) "internal" else code, paste(reply$url, "answered", reply$status_code))
+  failure(if (is.na(code)) "internal" else code, paste("the server answered", reply$status_code))
 }
 
 wait <- function(server, job, timeout) {
   deadline <- now() + timeout
-  path <- paste0("/v1/jobs/", escape(if (is.list(job)) job$job else job))
   pause <- 0.05
-  while (now() < deadline) {
-    status <- send(server, "GET", path, NULL, TRUE, min(server$timeout, deadline - now()))
+  repeat {
+    status <- poll(server, paste0("/v1/jobs/", segment(job, "job")), deadline)
     switch(status$state,
-      succeeded = return(tidy(status$result)),
+      succeeded = return(status$result),
       failed = stop(failure(status$error$code, status$error$message)),
       cancelled = stop(failure("cancelled", "the job was cancelled"))
     )
     Sys.sleep(max(0, min(pause, deadline - now())))
     pause <- min(1.5 * pause, 2)
+  }
+}
+
+# The job outlives a restart of the server, and so does waiting for it.
+poll <- function(server, path, deadline) {
+  start <- now()
+  while (now() < deadline) {
+    status <- tryCatch(
+      send(server, "GET", path, NULL, TRUE, min(server$timeout, deadline - now())),
+      wugd_unavailable = identity, wugd_rate_limited = identity
+    )
+    if (!inherits(status, "error")) {
+      return(status)
+    }
+    if (now() - start > outage_seconds) stop(status)
+    Sys.sleep(max(0, min(0.5, deadline - now())))
   }
   stop(failure("deadline_exceeded", "the job has not ended yet"))
 }

@@ -24,8 +24,8 @@ wugd_file(path, ...)
   name, and the rest by name. A data frame may stand for any file.
 
   Each gives a list, in which numbers by constraint are named vectors and lists of records are data
-  frames. A result's warnings are raised as R's. \code{wait(job, timeout = Inf)} gives the result of a
-  job from \code{submit_job}.
+  frames. A result's warnings are raised as R's. With \code{simplify = FALSE} it is plain lists.
+  \code{wait(job, timeout = Inf)} gives the result of a job from \code{submit_job}.
 
   Errors have the class \code{wugd_error} and one for their code, such as \code{wugd_invalid_input}.
 }

@@ -36,7 +36,7 @@ const FROM_PROXY: Record<number, ErrorCode> = {
 
 export async function refusal(reply: Response): Promise<WugdError> {
   const fault = (await reply.json().catch(() => null))?.error;
-  return fault?.code
-    ? new WugdError(fault.code, fault.message)
-    : new WugdError(FROM_PROXY[reply.status] ?? "internal", `${reply.url} answered ${reply.status}`);
+  if (fault?.code) return new WugdError(fault.code, fault.message);
+  const code = FROM_PROXY[reply.status] ?? "internal";
+  return new WugdError(code, `${new URL(reply.url).host} answered ${reply.status}`);
 }

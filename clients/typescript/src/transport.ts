@@ -19,6 +19,8 @@ interface Route {
 }
 
 const ATTEMPTS = 4;
+// A timer that is set for longer goes off at once.
+const LONGEST_MS = 2 ** 31 - 1;
 
 /** The key, deadlines and retries. */
 export class Transport {
@@ -33,8 +35,13 @@ export class Transport {
   }
 
   protected async send<T>(route: Route, fields: object = {}, options: CallOptions = {}): Promise<T> {
-    const signal = deadline({ ...options, timeoutMs: options.timeoutMs ?? this.#timeoutMs });
     const request = this.#request(route, fields);
+    const repeatable = route.repeatable || Boolean(Reflect.get(fields, "idempotency_key"));
+    const limits = { ...options, timeoutMs: options.timeoutMs ?? this.#timeoutMs };
+    return within(limits, (signal) => this.#persist(request, repeatable, signal));
+  }
+
+  async #persist(request: Request, repeatable: boolean, signal: AbortSignal) {
     for (let attempt = 1; ; attempt++) {
       let failure: WugdError;
       let pauseMs = (1 + Math.random()) * 50 * 2 ** attempt;
@@ -52,7 +59,7 @@ export class Transport {
       }
       if (signal.aborted) throw stopped(signal);
       const mayRepeat =
-        failure.code === "rate_limited" || (route.repeatable && failure.code === "unavailable");
+        failure.code === "rate_limited" || (repeatable && failure.code === "unavailable");
       if (!mayRepeat || attempt === ATTEMPTS) throw failure;
       await pause(pauseMs, signal);
     }
@@ -80,9 +87,27 @@ function finite(name: string, value: unknown): unknown {
   return value;
 }
 
-export function deadline({ timeoutMs, signal }: CallOptions): AbortSignal {
-  const timer = timeoutMs === undefined ? [] : [AbortSignal.timeout(Math.ceil(timeoutMs))];
-  return AbortSignal.any(signal ? [...timer, signal] : timer);
+/** One that is empty, a dot or two, or has a slash would reach another operation. */
+export function segment(part: string | number): string {
+  if (/^\.{0,2}$|\//.test(String(part))) {
+    throw new WugdError("invalid_input", `'${part}' is not a name or an ID`);
+  }
+  return encodeURIComponent(part);
+}
+
+/** Not by `AbortSignal.timeout`: inside `any`, Node 20 collects it as garbage, and it never fires. */
+export async function within<T>(
+  { timeoutMs = Infinity, signal }: CallOptions,
+  work: (signal: AbortSignal) => Promise<T>,
+): Promise<T> {
+  const late = new AbortController();
+  const expire = () => late.abort(new DOMException("the deadline passed", "TimeoutError"));
+  const timer = setTimeout(expire, Math.min(timeoutMs, LONGEST_MS));
+  try {
+    return await work(signal ? AbortSignal.any([late.signal, signal]) : late.signal);
+  } finally {
+    clearTimeout(timer);
+  }
 }
 
 function stopped({ reason: cause }: AbortSignal): WugdError {

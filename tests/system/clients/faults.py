@@ -10,10 +10,11 @@ LIMITED = b'{"error": {"code": "rate_limited", "message": "slow down"}}'
 
 
 class Faulty:
-    """The server at another `url` and `address`. Polling and the API's document are left alone."""
+    """The server at another `url` and `address`. `sent` counts no reads."""
 
-    def __init__(self, server, faults):
+    def __init__(self, server, faults, lost_polls):
         self.server, self.faults, self.sent = server, faults, 0
+        self.poll_faults = iter(["lost"] * lost_polls)
         self.closed = threading.Event()
 
     def next_fault(self):
@@ -48,6 +49,8 @@ class _Rest(BaseHTTPRequestHandler):
         proxy = self.server.proxy
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         fault = proxy.next_fault() if self.command == "POST" else None
+        if self.path.startswith("/v1/jobs/"):
+            fault = next(proxy.poll_faults, None)
         self.close_connection = fault in ("lost", "silent")
         if fault == "limited":
             self.answer(429, LIMITED)
@@ -75,7 +78,8 @@ class _Grpc(grpc.GenericRpcHandler):
 
     def service(self, details):
         def forward(request, call):
-            fault = None if details.method.endswith("/ShowJob") else self.proxy.next_fault()
+            is_poll = details.method.endswith("/ShowJob")
+            fault = next(self.proxy.poll_faults, None) if is_poll else self.proxy.next_fault()
             if fault == "limited":
                 call.set_trailing_metadata([("wugd-code", "rate_limited")])
                 call.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "slow down")

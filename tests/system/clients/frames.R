@@ -51,14 +51,43 @@ own <- data.frame(input = c("tok", "tok", "bot"), output = c("toknak", "toknek",
 predicted <- wugd$predict("hungarian", tableaux = own)$predictions
 stopifnot(identical(predicted[1:2], own), predicted$probability[3] == 1)
 
+# Neither may pass for marks.
+refused <- function(call) inherits(tryCatch(call, error = identity), "wugd_invalid_input")
+nested <- tableaux
+nested$C <- cbind(1:6, 6:1)
+stopifnot(refused(wugd$fit(nested)), refused(wugd$fit(transform(tableaux, A = A / B * B))))
+
+# An experiment, from its file to a fit of its export.
+name <- basename(tempfile())
+file <- 'model = "hungarian"
+consent = "Yes?"
+items = [{ input = "h\u00edd" }]
+fillers = [{ input = "007", options = ["NA", "T"] }]'
+invisible(wugd$create_experiment(text = file, name = name))
+for (suffix in c("nak", "nak", "nek")) {
+  joined <- wugd$join_experiment(name, consent = TRUE)
+  choices <- ifelse(joined$trials$input == "007", "NA", paste0("h\u00edd", suffix))
+  for (row in 1:2) wugd$respond(joined, joined$trials$trial[row], choice = choices[row], rt = 812.5)
+}
+responses <- wugd$export_experiment(name)
+weights <- function(...) suppressWarnings(wugd$fit_responses(..., sigma = 1))$weights
+stopifnot(
+  identical(responses$choice[responses$input == "007"], rep("NA", 3)),
+  sum(responses$choice == "h\u00eddnak") == 2,
+  identical(responses$rt, rep(812.5, 6)),
+  same(weights(files = responses, grammar = "hungarian"), weights(experiment = name)),
+  grepl("<html", wugd$report("fit", wugd$fit(tableaux, simplify = FALSE))$html),
+  wugd$delete_experiment(name, with_participants = TRUE)$participants == 3
+)
+
 set.seed(1)
 before <- .Random.seed
 stopifnot(
   nrow(wugd$list_jobs(limit = 1)$jobs) == 1,
   "hungarian" %in% wugd$list_models()$models$name,
   inherits(tryCatch(wugd$fit(cbind(tableaux, C = 0)), warning = identity), "wugd_warning"),
-  inherits(tryCatch(wugd$fit(tableaux, sigma = NA), error = identity), "wugd_invalid_input"),
-  inherits(tryCatch(wugd$fit(tableaux, 10), error = identity), "wugd_invalid_input"),
+  refused(wugd$fit(tableaux, sigma = NA)),
+  refused(wugd$fit(tableaux, 10)),
   inherits(tryCatch(wugd$fi, error = identity), "wugd_not_found"),
   identical(.Random.seed, before)
 )

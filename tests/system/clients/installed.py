@@ -62,7 +62,7 @@ class TypeScript(Installed):
         self.call("npm", "install", "--install-links", CLIENTS / "typescript")
 
     def command(self):
-        return ["node", self.program]
+        return ["node", "--expose-gc", self.program]
 
     def compiled(self, source):
         """As JavaScript, once its types are checked."""

@@ -35,7 +35,8 @@ def take_all(steps, client, server, over_tls):
         for name, step in steps.items():
             at = {"url": server.url, "address": server.grpc_address}
             if "faults" in step:
-                proxy = proxies[name] = stack.enter_context(Faulty(server, step["faults"]))
+                proxy = Faulty(server, step["faults"], step.get("lost_polls", 0))
+                proxies[name] = stack.enter_context(proxy)
                 at = {"url": proxy.url, "address": proxy.address}
             if "tls" in step:
                 host = {key: over_tls[key].replace("127.0.0.1", step["tls"]) for key in at}

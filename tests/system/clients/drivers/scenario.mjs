@@ -10,6 +10,9 @@ async function take({ url, key, as, operation, request, timeout }) {
   return wugd[operation](...(model ? [model] : []), fields, options);
 }
 
+// A deadline must go off even after garbage has been collected.
+setInterval(gc, 300).unref();
+
 for (const step of JSON.parse(readFileSync(process.argv[2], "utf8"))) {
   const outcome = await take(step).catch((error) => {
     if (error instanceof WugdError) return { error: error.code, message: error.message };

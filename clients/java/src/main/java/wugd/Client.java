@@ -29,6 +29,8 @@ import wugd.v1.SubmitJobRequest;
 
 /** A connection to the wugd service. Threads may share one. */
 public final class Client implements AutoCloseable {
+  private static final Duration LONGEST_OUTAGE = Duration.ofMinutes(2);
+
   private final ManagedChannel channel;
   private final Duration timeout;
 
@@ -76,12 +78,9 @@ public final class Client implements AutoCloseable {
   /** A job's result, or its error. The job goes on if {@code limit} passes. */
   public <R extends Message> R await(String job, Class<R> result, Duration limit)
       throws InterruptedException {
-    JobRequest request = JobRequest.newBuilder().setJob(job).build();
     Deadline deadline = Deadline.after(limit.toMillis(), TimeUnit.MILLISECONDS);
-    // Unlike a stream, polling outlives a restart of the server.
-    for (long pause = 50; !deadline.isExpired(); pause = Math.min(pause * 3 / 2, 2000)) {
-      Duration left = Duration.ofMillis(Math.min(timeout.toMillis(), millisUntil(deadline)));
-      ShowJobResult shown = call(JobServiceGrpc.getShowJobMethod(), request, left);
+    for (long pause = 50; ; pause = Math.min(pause * 3 / 2, 2000)) {
+      ShowJobResult shown = poll(job, deadline);
       switch (shown.getState()) {
         case "succeeded":
           return unpack(shown, result);
@@ -94,13 +93,31 @@ public final class Client implements AutoCloseable {
           Thread.sleep(Math.min(pause, millisUntil(deadline)));
       }
     }
-    throw new WugdException(Code.DEADLINE_EXCEEDED, "job " + job + " has not ended yet", null);
   }
 
   /** Lets the calls in progress finish, and takes no more. */
   @Override
   public void close() {
     channel.shutdown();
+  }
+
+  /** The job outlives a restart of the server and, unlike a stream, so does polling. */
+  private ShowJobResult poll(String job, Deadline deadline) throws InterruptedException {
+    JobRequest request = JobRequest.newBuilder().setJob(job).build();
+    Deadline patience = Deadline.after(LONGEST_OUTAGE.toMillis(), TimeUnit.MILLISECONDS);
+    while (!deadline.isExpired()) {
+      try {
+        Duration left = Duration.ofMillis(Math.min(timeout.toMillis(), millisUntil(deadline)));
+        return call(JobServiceGrpc.getShowJobMethod(), request, left);
+      } catch (WugdException error) {
+        boolean mayPass = error.code() == Code.UNAVAILABLE || error.code() == Code.RATE_LIMITED;
+        if (!mayPass || patience.isExpired()) {
+          throw error;
+        }
+      }
+      Thread.sleep(Math.min(500, millisUntil(deadline)));
+    }
+    throw new WugdException(Code.DEADLINE_EXCEEDED, "job " + job + " has not ended yet", null);
   }
 
   private static long millisUntil(Deadline deadline) {

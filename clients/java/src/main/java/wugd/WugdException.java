@@ -3,6 +3,7 @@ package wugd;
 import io.grpc.Metadata;
 import io.grpc.Status;
 import java.util.Arrays;
+import java.util.Objects;
 
 /** The failure of a call or a job. Its message names the place and the cause. */
 public final class WugdException extends RuntimeException {
@@ -49,7 +50,12 @@ public final class WugdException extends RuntimeException {
     Metadata trailers = Status.trailersFromThrowable(thrown);
     String own = trailers == null ? null : trailers.get(CODE);
     Code code = own == null ? fromStatus(status) : Code.named(own);
-    return new WugdException(code, status.getDescription(), thrown);
+    String message = Objects.requireNonNullElse(status.getDescription(), status.getCode().name());
+    // By itself, a refused connection or a bad certificate is only an "io exception".
+    if (status.getCause() != null) {
+      message += ": " + status.getCause().getMessage();
+    }
+    return new WugdException(code, message, thrown);
   }
 
   /** For failures that come from gRPC or a proxy, and so carry no code of wugd's. */
