@@ -35,6 +35,9 @@ class Database:
                 self.url,
                 connect_args=_SQLITE if self._is_sqlite else _POSTGRESQL | dict(self.url.query),
                 hide_parameters=True,
+                # One that is beyond the pool's size is opened anew each time.
+                pool_size=10,
+                max_overflow=5,
                 # After a restart, the connections in the pool are dead.
                 pool_pre_ping=not self._is_sqlite,
             )
@@ -81,6 +84,10 @@ class Database:
             if self._is_sqlite:
                 connection.exec_driver_sql("PRAGMA secure_delete = ON")
             yield connection
+        if self._is_sqlite:
+            # Its log still has the pages as they were.
+            with self.reading() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
 
     @contextmanager
     def snapshot(self) -> Iterator[sa.Connection]:
