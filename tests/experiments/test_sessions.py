@@ -3,12 +3,17 @@
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from threading import Event
+from time import sleep
 from uuid import uuid4
 
 import pytest
 import wugd
 from designs import HEAD, STEMS, create, items, rows
-from wugd.store import participants
+from wugd.settings import Settings
+from wugd.store import participants, tables
+from wugd.store.commits import SharedCommits
+from wugd.store.database import Database
 
 
 def join(name, **fields):
@@ -57,15 +62,46 @@ def test_the_database_keeps_no_token_and_forgets_the_deleted(tmp_path, monkeypat
     monkeypatch.setenv("WUGD_HOME", str(tmp_path))
     own = join(create(tmp_path, HEAD + 'task = "typed"\n' + items()))
     wugd.respond(own.participant, 1, "my own name")
-    database = wugd.operations.Context().store.database
 
     def on_disk():
-        database.close()
         return b"".join(path.read_bytes() for path in tmp_path.glob("wugd.sqlite*"))
 
     assert own.participant.encode() not in on_disk() and b"my own name" in on_disk()
     wugd.delete_participant(own.participant)
     assert b"my own name" not in on_disk()
+
+
+def test_writes_that_share_a_commit_share_its_fate(tmp_path):
+    database = Database(Settings(home=tmp_path, database_url=None))
+    commits, has_begun = SharedCommits(database), Event()
+
+    def write(k):
+        def work(connection):
+            connection.execute(tables.workers.insert(), {"worker": str(k), "beats": 1 // (k != 2)})
+            has_begun.set()
+            while k == 0 and len(commits._waiting) < 3:
+                sleep(0.001)
+            return k
+
+        assert k == 0 or has_begun.wait(60)
+        return commits.write(work)
+
+    first, *others = at_once(write, 4)
+    assert first == 0 and all(isinstance(error, ZeroDivisionError) for error in others)
+    assert write(4) == 4
+    with database.reading() as connection:
+        assert [row.worker for row in connection.execute(tables.workers.select())] == ["0", "4"]
+
+
+def test_a_key_gives_back_only_its_own_participant_even_after_closing(tmp_path):
+    name, key = create(tmp_path, HEAD + 'recruiter_id = "PID"\n' + items()), uuid4().hex
+    own = join(name, idempotency_key=key, recruiter_id="a")
+    with pytest.raises(wugd.InvalidInput, match="another participant has joined with it"):
+        join(name, idempotency_key=key, recruiter_id="b")
+    wugd.update_experiment(name, open=False)
+    assert join(name, idempotency_key=key, recruiter_id="a") == own
+    with pytest.raises(wugd.NotFound, match="no open experiment"):
+        join(name, idempotency_key=uuid4().hex)
 
 
 def test_a_commit_waits_for_the_disk(database):

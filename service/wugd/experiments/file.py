@@ -123,12 +123,12 @@ class Ending(Message):
 
 class Item(Message):
     input: Label
-    options: Options = []
+    options: Options = Field(default_factory=list)
     """By default, the model's candidates."""
     task: Task | None = None
     frame: Frame | None = None
     audio: Label | None = None
-    option_audio: dict[Label, Label] = {}
+    option_audio: dict[Label, Label] = Field(default_factory=dict)
     condition: Label | None = None
     share: int | None = Field(None, ge=1)
 

@@ -42,13 +42,25 @@ def join(
     idempotency_key: str | None,
 ) -> tuple[str, "Session"]:
     """The token, which is kept nowhere, and the session that it opens."""
-    saved = open_experiment(store, name)
+    if (saved := store.experiments.find(name)) is None:
+        raise _not_open(name)
+    token = _token(saved.experiment, idempotency_key or secrets.token_hex(32))
+
+    def session(who: Participant | None) -> tuple[str, Session]:
+        if who is None:
+            raise _not_open(name)
+        if (who.screening, who.recruiter_id) != (screening, recruiter_id):
+            raise InvalidInput("idempotency_key: another participant has joined with it")
+        return token, Session(store, token, who)
+
+    if not saved.open:
+        # One who joined in time, but never got the reply, may still ask for it.
+        return session(store.participants.find(token[:ID_LENGTH])[0])
     experiment = load(store.experiments, saved.experiment)
     file = experiment.file
     if recruiter_id is not None and not file.recruiter_id:
         raise InvalidInput("recruiter_id: this experiment does not collect one")
     is_admitted = _admits(file, screening)
-    token = _token(saved.experiment, idempotency_key or secrets.token_hex(32))
     random = Random(secrets.randbits(128))
     fresh = experiment.fresh(random) if is_admitted else []
 
@@ -78,10 +90,7 @@ def join(
         )
         return participant, {number: plan.to_json().decode() for number, plan in planned.items()}
 
-    participant = store.participants.add(saved.experiment, token[:ID_LENGTH], seat)
-    if participant is None:
-        raise _not_open(name)
-    return token, Session(store, token, participant)
+    return session(store.participants.add(saved.experiment, token[:ID_LENGTH], seat))
 
 
 class Session:
@@ -130,12 +139,13 @@ class Session:
             raise InvalidInput("trial: this participant has been given no trial with that number")
         plan = Planned.model_validate_json(trial.plan)
         plan.check(response, self.experiment.file.ratings)
-        self.participant, earlier = self._store.answer(
-            self.participant.participant,
-            trial.trial,
-            response.to_json().decode(),
-            plan.is_missed_by(response.choice),
-        )
+        if (earlier := trial.response) is None:
+            self.participant, earlier = self._store.answer(
+                self.participant.participant,
+                trial.trial,
+                response.to_json().decode(),
+                plan.is_missed_by(response.choice),
+            )
         if earlier and not response.repeats(Response.model_validate_json(earlier)):
             raise InvalidInput(f"trial {trial.trial} already has another response, which stands")
         return earlier is not None

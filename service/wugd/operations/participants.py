@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from urllib.parse import quote
 
 from pydantic import Field
+from pydantic_core import from_json
 
 from wugd.errors import InvalidInput
 from wugd.experiments.audio import media_type
@@ -19,7 +20,7 @@ from wugd.experiments.file import (
     Ratings,
     Task,
 )
-from wugd.experiments.trials import Planned, Response
+from wugd.experiments.trials import Response
 from wugd.messages import Binary, Message
 from wugd.operations.base import Context, operation
 
@@ -90,11 +91,14 @@ class Trial(Message):
     answered: bool
 
 
+_SHOWN = ("input", "options", "task", "frame", "audio")
+
+
 def _shown(stored: "StoredTrial") -> Trial:
-    plan = Planned.model_validate_json(stored.plan)
-    shown = plan.model_dump(include=set(Trial.model_fields))
+    plan = from_json(stored.plan)
+    shown = {field: plan[field] for field in _SHOWN if field in plan}
     # In the file's order they would tell how the options were written down.
-    shown["option_audio"] = dict(sorted(plan.option_audio.items()))
+    shown["option_audio"] = dict(sorted(plan["option_audio"].items()))
     return Trial(trial=stored.trial, answered=stored.response is not None, **shown)
 
 

@@ -6,6 +6,7 @@ import re
 from functools import cache
 from http import HTTPStatus
 from threading import Lock
+from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
@@ -17,7 +18,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from wugd._core import VERSION
 from wugd.errors import Unavailable, WugdError
 from wugd.messages import Fault
-from wugd.operations import all_operations
+from wugd.operations import Operation, all_operations
+from wugd.operations.participants import respond
 from wugd.operations.predict import predict
 from wugd.rest.endpoint import STATUSES, Endpoint, ErrorResult, refusal
 from wugd.rest.events import add_events
@@ -32,8 +34,8 @@ _JSON = "application/json"
 
 
 def create_app(service: Service) -> ASGIApp:
-    api = with_origins(create_api(service), service)
-    return with_front(_with_shortcut(api, Endpoint(predict, service)), service)
+    api = with_origins(_with_shortcut(create_api(service), respond, service), service)
+    return with_front(_with_shortcut(api, predict, service), service)
 
 
 def create_api(service: Service) -> FastAPI:
@@ -60,14 +62,15 @@ def create_api(service: Service) -> FastAPI:
     return api
 
 
-def _with_shortcut(api: ASGIApp, predictions: Endpoint) -> ASGIApp:
-    """Predictions skip FastAPI's middleware and router, which cost more than they do."""
-    match = re.compile(predict.route.replace("{name}", "(?P<name>[^/]+)")).fullmatch
+def _with_shortcut(api: ASGIApp, operation: Operation[Any, Any], service: Service) -> ASGIApp:
+    """The commonest requests skip FastAPI's middleware and router, which cost more than they do."""
+    match = re.compile(re.sub(r"{(\w+)}", r"(?P<\1>[^/]+)", operation.route)).fullmatch
+    endpoint = Endpoint(operation, service)
 
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "http" and (found := match(f"{scope['method']} {scope['path']}")):
             scope["path_params"] = found.groupdict()
-            await predictions(scope, receive, send)
+            await endpoint(scope, receive, send)
         else:
             await api(scope, receive, send)
 

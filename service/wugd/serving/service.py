@@ -34,7 +34,8 @@ _PROBES = ("health", "readiness")
 # A prediction this small is answered on the event loop, which is quicker than handing it over.
 _BRIEF_BYTES = 16 << 10
 _KEYLESS_BYTES = 4 << 20
-_QUICK_THREADS = 4
+# Responses that wait in them share one commit.
+_QUICK_THREADS = 8
 _QUICK_QUEUE_LENGTH = 1000
 # Proxies close a stream that stays silent.
 _REPEAT_SECONDS = 15

@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import sqlalchemy as sa
 
 from wugd.errors import NotFound
+from wugd.store.commits import SharedCommits
 from wugd.store.database import Database
 from wugd.store.tables import experiments, participants, trials
 
@@ -61,7 +62,15 @@ _TRIALS = sa.select(*_TRIAL).where(_WHOSE).order_by(trials.c.trial)
 _ONE_TRIAL = sa.select(*_TRIAL).where(_WHICH)
 _WITH_TRIAL = sa.select(participants, *_TRIAL).outerjoin(trials, _WHICH).where(_WHO)
 _ANSWER = trials.update().where(_WHICH, trials.c.response.is_(None))
-_COUNT = participants.update().where(_WHO)
+_COUNT = (
+    participants.update()
+    .where(_WHO)
+    .values(
+        answered=participants.c.answered + sa.bindparam("more"),
+        misses=participants.c.misses + sa.bindparam("missed"),
+    )
+    .returning(participants)
+)
 _ARRIVE = (
     experiments.update()
     .where(experiments.c.experiment == sa.bindparam("key"), experiments.c.open)
@@ -72,7 +81,7 @@ _ARRIVE = (
 
 class Participants:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._commits = database, SharedCommits(database)
 
     def add(self, experiment: str, who: str, seat: Seat) -> Participant | None:
         """Arrivals take turns. None if it has closed; one who is already there is left as is."""
@@ -122,17 +131,25 @@ class Participants:
     ) -> tuple[Participant, str | None]:
         """Store a response durably. If the trial already has one, that stands and is returned."""
         now, trial = datetime.now(UTC), {"who": who, "number": number}
-        with self._database.writing() as connection:
-            was = _locked(connection, who)
-            if not connection.execute(
+
+        def write(connection: sa.Connection) -> tuple[Participant, str | None] | None:
+            def count(more: int) -> Participant | None:
+                change = {"who": who, "more": more, "missed": more * is_miss, "active": now}
+                row = connection.execute(_COUNT, change).first()
+                return Participant(*row) if row else None
+
+            # Counting takes the lock. It is undone in the rare case that a rival came first.
+            if (counted := count(1)) is None:
+                return None
+            if connection.execute(
                 _ANSWER, trial | {"response": response, "received": now}
             ).rowcount:
-                return was, connection.execute(_ONE_TRIAL, trial).one().response
-            answered, misses = was.answered + 1, was.misses + is_miss
-            connection.execute(
-                _COUNT, {"who": who, "answered": answered, "misses": misses, "active": now}
-            )
-        return was._replace(answered=answered, misses=misses, active=now), None
+                return counted, None
+            return count(-1) or counted, connection.execute(_ONE_TRIAL, trial).one().response
+
+        if (stored := self._commits.write(write)) is None:
+            raise unknown()
+        return stored
 
     def delete(self, who: str) -> Participant:
         with self._database.erasing() as connection:
