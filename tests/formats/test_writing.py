@@ -177,6 +177,15 @@ def test_labels_stay_text_in_latex():
     assert {len(re.findall(r"(?<!\\)&", row)) for row in rows} == {3}
 
 
+def test_latex_joins_no_letters_and_gives_numbers_a_minus():
+    data = wugd.tableaux_from_arrays([[-1.5], [0]], outputs=["<<a--b", "-nak\x7f1"])
+    lines = written(data, "latex", weights=[2], framework="hg").decode().splitlines()
+    assert {
+        r"\wugdwinner & \textless{}\kern0pt{}\textless{}a-\kern0pt{}-b & $-$1.5 & 3 \\ \hline",
+        r" & -nak 1 &  & 0 \\ \hline",
+    } <= set(lines)
+
+
 RANKED = Source("\t\t\tA\tB\tC\nx\ta\t0\t1\t1\t5\n\tb\t1\t3\n\tc\t0\t1\t2\n\td\t0\t1\t1.5\n")
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from itertools import accumulate, groupby
 
 from wugd._core import Tableaux
@@ -39,26 +40,30 @@ def draw(tableaux: Tableaux, scoring: Scoring) -> Iterator[Grid]:
     weights = scoring.weights or range(len(names), 0, -1)
     order = sorted(range(len(names)), key=lambda k: -weights[k])
     strata = [list(stratum) for _, stratum in groupby(order, weights.__getitem__)]
-    is_observed = tableaux.total_frequency > 0
+    starts = set(accumulate(map(len, strata), initial=0))
+    pooled = [at for at in range(len(names)) if is_ranked and at not in starts]
+    is_maxent = scoring.framework == "maxent"
+    is_observed = is_maxent and tableaux.total_frequency > 0
+    scores = [*["H"] * (not is_ranked), *["p"] * is_maxent, *["Observed"] * is_observed]
+    headings = [*(names[k] for k in order), *scores]
+    shown = [_number(weights[k], scoring.digits, exactly=True) for k in order]
+    # Most cells hold one of a few counts.
+    count = cache(_asterisks if is_ranked else lambda marks: exact(marks) if marks else "")
     for label, rows in candidates(tableaux, None if is_ranked else weights, scoring.temperature):
         hidden = any(row.parse for row in rows)
-        header = [["", label, *[""] * hidden, *(names[k] for k in order)]]
-        text_columns, unranked = 2 + hidden, set()
+        header, text_columns = [["", label, *[""] * hidden, *headings]], 2 + hidden
+        cells = [list(map(count, map(row.marks.__getitem__, order))) for row in rows]
         if is_ranked:
-            winners, cells = _ranked(rows, strata)
-            starts = set(accumulate(map(len, strata), initial=0))
-            unranked = {text_columns + at for at in range(len(names)) if at not in starts}
+            winners = _mark_fatal(rows, strata, cells)
         else:
-            winners, headings, cells = _weighted(rows, order, scoring, is_observed)
-            shown = (_number(weights[k], scoring.digits, exactly=True) for k in order)
-            header.append([*[""] * text_columns, *shown, *[""] * len(headings)])
-            header[0] += headings
+            winners = _add_scores(rows, len(scores), scoring.digits, cells)
+            header.append([*[""] * text_columns, *shown, *[""] * len(scores)])
         hands = _hands(rows, winners, scoring.framework)
         body = [
             [hands[position], row.output or "∅", *[row.parse] * hidden, *cells[position]]
             for position, row in enumerate(rows)
         ]
-        yield Grid(header, body, text_columns, True, unranked)
+        yield Grid(header, body, text_columns, True, {text_columns + at for at in pooled})
 
 
 def _hands(rows: list[Candidate], winners: set[int], framework: str) -> list[str]:
@@ -73,26 +78,27 @@ def _hands(rows: list[Candidate], winners: set[int], framework: str) -> list[str
     return hands
 
 
-def _ranked(rows: list[Candidate], strata: list[list[int]]) -> tuple[set[int], list[list[str]]]:
-    """The winners and the cells. Within a stratum, marks add up."""
-    alive = set(range(len(rows)))
-    cells: list[list[str]] = [[] for _ in rows]
+def _mark_fatal(rows: list[Candidate], strata: list[list[int]], cells: list[list[str]]) -> set[int]:
+    """Put `!` in each loser's cells, and give the winners. Within a stratum, marks add up."""
+    alive, first = set(range(len(rows))), 0
     for stratum in strata:
-        totals = [math.fsum(row.marks[k] for k in stratum) for row in rows]
-        fewest = min(totals[position] for position in alive)
-        for position, row in enumerate(rows):
-            loses = position in alive and totals[position] > fewest
-            allowed = fewest if loses else math.inf
-            for k in stratum:
-                is_fatal = allowed < math.inf and (row.marks[k] > allowed or k == stratum[-1])
-                cells[position].append(_asterisks(row.marks[k], allowed if is_fatal else None))
-                allowed = math.inf if is_fatal else allowed - row.marks[k]
-            if loses:
-                alive.remove(position)
-    return alive, cells
+        if len(alive) == 1:
+            break
+        totals = {at: math.fsum(map(rows[at].marks.__getitem__, stratum)) for at in alive}
+        fewest = min(totals.values())
+        for position in [at for at, total in totals.items() if total > fewest]:
+            alive.remove(position)
+            marks, allowed = rows[position].marks, fewest
+            for column, k in enumerate(stratum, first):
+                if marks[k] > allowed or k == stratum[-1]:
+                    cells[position][column] = _asterisks(marks[k], allowed)
+                    break
+                allowed -= marks[k]
+        first += len(stratum)
+    return alive
 
 
-def _asterisks(count: float, allowed: float | None) -> str:
+def _asterisks(count: float, allowed: float | None = None) -> str:
     """`!` follows the first mark beyond those `allowed`."""
     if count % 1 or not 0 <= count <= _MOST_ASTERISKS:
         return exact(count) + ("" if allowed is None else "!")
@@ -101,25 +107,17 @@ def _asterisks(count: float, allowed: float | None) -> str:
     return marks if allowed is None else f"{marks[:fatal]}!{marks[fatal:]}"
 
 
-def _weighted(
-    rows: list[Candidate], order: list[int], scoring: Scoring, is_observed: bool
-) -> tuple[set[int], list[str], list[list[str]]]:
-    """The winners, the headings of the columns after the marks, and the cells."""
-    best = max(row.harmony for row in rows)
-    winners = {at for at, row in enumerate(rows) if math.isclose(row.harmony, best, rel_tol=1e-14)}
-    is_maxent = scoring.framework == "maxent"
-    headings = ["H", *["p"] * is_maxent, *["Observed"] * (is_maxent and is_observed)]
-    cells = []
+def _add_scores(
+    rows: list[Candidate], columns: int, digits: int | None, cells: list[list[str]]
+) -> set[int]:
+    """Add the first `columns` of harmony, probability and frequency, and give the winners."""
     for position, row in enumerate(rows):
         # An output's probability and frequency stand beside its first parse.
-        of_output = [_number(row.probability, scoring.digits), exact(row.frequency)]
-        scores = [
-            _number(row.harmony, scoring.digits),
-            *(of_output if position == row.parses[0] else ["", ""]),
-        ]
-        marks = (exact(row.marks[k]) if row.marks[k] else "" for k in order)
-        cells.append([*marks, *scores[: len(headings)]])
-    return winners, headings, cells
+        is_first = position == row.parses[0]
+        shares = [_number(row.probability, digits), exact(row.frequency)] if is_first else ["", ""]
+        cells[position] += [_number(row.harmony, digits), *shares][:columns]
+    best = max(row.harmony for row in rows)
+    return {at for at, row in enumerate(rows) if math.isclose(row.harmony, best, rel_tol=1e-14)}
 
 
 def _number(value: float, digits: int | None, exactly: bool = False) -> str:

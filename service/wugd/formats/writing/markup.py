@@ -3,15 +3,17 @@
 import html
 import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
+from functools import cache
 
 from wugd.formats.writing.drawing import WINNER, WRONG_LOSER, Grid
 
 _LATEX_START = r"""% For \input. It needs no package.
-% For IPA, use XeLaTeX or LuaLaTeX and a font that has it.
+% For IPA, use XeLaTeX or LuaLaTeX, with fontspec and a font such as \setmainfont{Charis SIL}.
 % To change a sign, define it first, as in \newcommand{\wugdwinner}{\ding{43}} with pifont.
 \providecommand{\wugdwinner}{$\Rightarrow$}
 \providecommand{\wugdloser}{$\frown$}
+% From here on, a letter that the font lacks is an error. Without this line it would vanish.
+\tracinglostchars=3
 """
 _LATEX_HANDS = {WINNER: r"\wugdwinner", WRONG_LOSER: r"\wugdloser", "": ""}
 _LATEX_ESCAPES = str.maketrans(
@@ -27,8 +29,14 @@ _LATEX_ESCAPES = str.maketrans(
         ">": r"\textgreater{}",
         "|": r"\textbar{}",
         "∅": r"$\emptyset$",
+        "≫": r"$\gg$",
+        "−": "$-$",
     }
 )
+_NUMERAL = re.compile(r"-?[\d.]+(e[-+]\d+)?!?", re.ASCII)
+# Where two of these meet, TeX would join them, as -- to a dash or << to a guillemet.
+_JOINT = re.compile(r"(?<=([-,<> ]))(?=\1)")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _HTML_START = """<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
@@ -45,16 +53,20 @@ th:has(+ .unranked), td:has(+ .unranked) { border-right: none; }
 
 
 def latex(grids: Iterable[Grid]) -> str:
-    return "\n".join([_LATEX_START, *map(_tabular, grids)])
+    # Most cells hold one of a few counts.
+    text = cache(_latex_text)
+    return "\n".join([_LATEX_START, *(_tabular(grid, text) for grid in grids)])
 
 
-def _tabular(grid: Grid) -> str:
+def _tabular(grid: Grid, text: Callable[[str], str]) -> str:
     def line(cells: list[str]) -> str:
-        escaped = list(map(_latex_text, cells))
+        escaped = list(map(text, cells))
         if grid.has_hands:
             escaped[0] = _LATEX_HANDS[cells[0]]
-        # After the last row's \\, a star or a bracket would be its argument.
-        return re.sub(r"^(?=[*\[])", "{}", " & ".join(escaped)) + r" \\"
+        elif escaped[0].lstrip().startswith(("*", "[")):
+            # After the last row's \\, a star or a bracket would be its argument.
+            escaped[0] = "{}" + escaped[0]
+        return " & ".join(escaped) + r" \\"
 
     def column(at: int) -> str:
         rule = "" if at in grid.unranked or (at == 1 and grid.has_hands) else "|"
@@ -67,18 +79,20 @@ def _tabular(grid: Grid) -> str:
     return "\n".join([start, *header, *body, r"\end{tabular}\par\medskip", ""])
 
 
-# Most cells hold one of a few counts.
-@lru_cache(256)
 def _latex_text(text: str) -> str:
-    # Braces keep two hyphens, commas or spaces from merging.
-    return re.sub(r"([-, ])(?=\1)", r"\1{}", _one_line(text).translate(_LATEX_ESCAPES))
+    if _NUMERAL.fullmatch(text):
+        return text.replace("-", "$-$")
+    # Empty braces would not part them in LuaTeX.
+    pieces = _JOINT.split(_one_line(text))[::2]
+    return r"\kern0pt{}".join([piece.translate(_LATEX_ESCAPES) for piece in pieces])
 
 
 def page(grids: Iterable[Grid]) -> str:
-    return "".join([_HTML_START, *map(_html_table, grids), "</html>\n"])
+    text = cache(html.escape)
+    return "".join([_HTML_START, *(_html_table(grid, text) for grid in grids), "</html>\n"])
 
 
-def _html_table(grid: Grid) -> str:
+def _html_table(grid: Grid, text: Callable[[str], str]) -> str:
     def attribute(at: int) -> str:
         kind = "hand" if grid.has_hands and not at else "text" if at < grid.text_columns else ""
         kind = "unranked" if at in grid.unranked else kind
@@ -87,32 +101,33 @@ def _html_table(grid: Grid) -> str:
     attributes = list(map(attribute, range(len(grid.header[0]))))
 
     def lines(tag: str, rows: list[list[str]]) -> str:
-        cells = (zip(attributes, map(html.escape, row), strict=True) for row in rows)
-        marked = ("".join(f"<{tag}{kind}>{text}</{tag}>" for kind, text in row) for row in cells)
-        return "".join(f"<tr>{row}</tr>\n" for row in marked)
+        line = "".join([f"<{tag}{kind}>%s</{tag}>" for kind in attributes])
+        return "".join([f"<tr>{line % tuple(map(text, row))}</tr>\n" for row in rows])
 
     head, body = lines("th", grid.header), lines("td", grid.rows)
     return f"<table>\n<thead>\n{head}</thead>\n<tbody>\n{body}</tbody>\n</table>\n"
 
 
 def markdown(grids: Iterable[Grid]) -> str:
-    return "\n".join(map(_markdown_table, grids))
+    text = cache(_markdown_text)
+    return "\n".join(_markdown_table(grid, text) for grid in grids)
 
 
-def _markdown_table(grid: Grid) -> str:
-    header, *rows = (list(map(_markdown_text, row)) for row in (*grid.header, *grid.rows))
+def _markdown_table(grid: Grid, text: Callable[[str], str]) -> str:
+    header, *rows = (list(map(text, row)) for row in (*grid.header, *grid.rows))
     rule = [":--" if at < grid.text_columns else ":-:" for at in range(len(header))]
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *rows))
 
 
-@lru_cache(256)
 def _markdown_text(text: str) -> str:
+    if _NUMERAL.fullmatch(text):
+        return text
     text = html.escape(_one_line(text), quote=False)
     return re.sub(r"[\\`*_\[\]|~$^@]|:(?=/)|(?<=www)\.", r"\\\g<0>", text)
 
 
 def _one_line(text: str) -> str:
-    return re.sub(r"[\x00-\x1f]", " ", text)
+    return _CONTROL.sub(" ", text)
 
 
 RENDERERS: dict[str, Callable[[Iterable[Grid]], str]] = {
