@@ -106,6 +106,36 @@ def test_nothing_is_replaced_and_damage_is_named(tmp_path, monkeypatch):
             call(tmp_path / "nowhere" / "backup")
 
 
+def test_a_store_with_nothing_in_it_is_taken_for_a_mistake(database, tmp_path):
+    store = Store(Settings())
+    store.keys.owner_key(tmp_path / "key")
+    with pytest.raises(wugd.InvalidInput, match="nothing to back up"):
+        backups.back_up(store.database, tmp_path / "backup")
+    store.keys.create("owner-of-the-lab", "predict")
+    assert backups.back_up(store.database, tmp_path / "backup")["keys"] == 2
+
+
+def test_a_key_in_the_backup_gives_way_only_to_its_own_machines(tmp_path):
+    old, new = (Store(Settings(home=tmp_path / name)) for name in ("old", "new"))
+    replaced, current = (store.keys.owner_key(tmp_path / "key") for store in (old, new))
+    lab, _ = (store.keys.create("lab", "write")[1] for store in (old, new))
+    backups.back_up(old.database, tmp_path / "backup")
+    with pytest.raises(wugd.InvalidInput, match="different keys named 'lab'"):
+        backups.restore(new.database, tmp_path / "backup")
+    new.keys.revoke("lab")
+    backups.restore(new.database, tmp_path / "backup")
+    assert [bool(new.keys.find(key)) for key in (lab, current, replaced)] == [True, True, False]
+
+
+def test_a_running_stores_own_file_is_restored_with_its_latest_writes(tmp_path):
+    old, new = (Store(Settings(home=tmp_path / name)) for name in ("old", "new"))
+    with old.database.reading() as connection:
+        connection.exec_driver_sql("PRAGMA wal_checkpoint")
+    old.models.save("L", MODEL)
+    backups.restore(new.database, tmp_path / "old/wugd.sqlite")
+    assert contents(new) == contents(old)
+
+
 def test_a_key_from_before_scopes_can_still_do_everything(database, tmp_path):
     config, engine = Config(), sa.create_engine(f"sqlite:///{tmp_path}/old")
     config.set_main_option("script_location", migrations.__path__[0])

@@ -23,6 +23,8 @@ class Key(NamedTuple):
 
 
 _KEYS = sa.select(*(keys.c[field] for field in Key._fields))
+_OWNER = "owner-"
+IS_A_MACHINES = keys.c.name.regexp_match(f"^{_OWNER}[0-9a-f]{{16}}$")
 
 
 class Keys:
@@ -72,7 +74,7 @@ def _owner(path: Path) -> str:
     """Machines that share a database each have a name, and so replace only their own key."""
     if not path.exists():
         path.write_text(secrets.token_hex(8))
-    return f"owner-{path.read_text().strip()}"
+    return _OWNER + path.read_text().strip()
 
 
 def _add(connection: sa.Connection, name: str, scope: Scope) -> tuple[Key, str]:
