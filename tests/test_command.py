@@ -7,7 +7,7 @@ from importlib import import_module
 
 import pytest
 import wugd
-from running import command
+from running import WUGD, command
 from running import command_in_process as run
 from samples import otsoft
 from typer.main import get_group
@@ -60,6 +60,44 @@ def test_a_missing_file_is_named():
     done = command("fit", "no/such.txt", "--json")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith("wugd: no/such.txt: ")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("predict Hungarain bab", "did you mean 'hungarian'?"),
+        ("predict versioned@9 bab", "the versions of versioned are 1"),
+        ("predict absent.json bab", "and no file"),
+        ("predict hungarian words.txt", "write --words words.txt"),
+        ("predict hungarian h\udce1d", "'h?d' is not in UTF-8"),
+        ("predict hungarian bab -o folder.csv", "it is a folder"),
+        (f"predict hungarian bab -o {'x' * 300}.csv", "cannot write the file"),
+        ("rank words.txt --hasse absent/a.svg", "no such folder"),
+    ],
+)
+def test_wrong_usage_is_explained(words, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("WUGD_HOME", str(tmp_path))
+    monkeypatch.delenv("WUGD_DATABASE_URL", raising=False)
+    (tmp_path / "words.txt").write_text("bab\n")
+    (tmp_path / "folder.csv").mkdir()
+    if "@" in words:
+        wugd.save_model("versioned", "hungarian")
+    done = run(*words.split())
+    assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr
+
+
+def test_a_closed_pipe_ends_the_command_quietly(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
+    words = [*WUGD, "predict", "hungarian", "bab", "--json"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+def test_help_names_values_and_not_types():
+    lines = [line.split("  ")[1] for line in run("fit", "-h").stdout.splitlines() if "  -" in line]
+    assert {"--per-input", "--seed N", "--method lbfgs|cg|newton", "--save NAME"} <= set(lines)
 
 
 def test_values_for_constraints():

@@ -23,11 +23,12 @@ class Location(BaseModel):
 
     def private_home(self) -> Path:
         """The state folder, made for its owner alone if it is new."""
-        home = self.home.expanduser()
         try:
+            home = self.home.expanduser()
             home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
-            raise InvalidInput(f"WUGD_HOME: cannot use {home}: {error.strerror}") from None
+        except (OSError, RuntimeError) as error:
+            cause = getattr(error, "strerror", error)
+            raise InvalidInput(f"WUGD_HOME: cannot use {self.home}: {cause}") from None
         return home
 
     def key_file(self) -> Path:

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import re
 import sys
 
 from wugd.errors import InvalidInput, NotFound, WugdError
@@ -11,16 +12,38 @@ from wugd.errors import InvalidInput, NotFound, WugdError
 
 def main() -> None:
     _spare_start_up()
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # On Windows, redirected output would be in a code page that lacks IPA.
-        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
-    from wugd.cli.commands import root
-
     try:
-        root(prog_name="wugd")
+        _run()
     except WugdError as error:
         print(f"wugd: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InvalidInput | NotFound) else 1)
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except OSError as error:
+        if not isinstance(error, BrokenPipeError):
+            print(f"wugd: {error}", file=sys.stderr)
+        # Python would try again to write what is left, and complain of it.
+        sys.stdout = io.StringIO()
+        sys.exit(1)
+
+
+def _run() -> None:
+    from wugd.cli.commands import root
+
+    if sys.stdout is None:
+        raise InvalidInput("standard output is closed")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # On Windows, redirected output would be in a code page that lacks IPA.
+        sys.stdout.reconfigure(encoding="utf-8", errors=sys.stdout.errors)
+    for word in sys.argv[1:]:
+        # Python keeps bytes that it cannot decode as surrogates, which only a path can hold.
+        shown = word.encode(errors="replace").decode()
+        if shown != word and not os.path.lexists(word):
+            raise InvalidInput(f"'{shown:.80}' is not in {sys.getfilesystemencoding().upper()}")
+    try:
+        root(prog_name="wugd")
+    finally:
+        sys.stdout.flush()
 
 
 def _spare_start_up() -> None:

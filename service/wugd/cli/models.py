@@ -112,6 +112,8 @@ def export(
     try:
         with file.open("xb") as out:
             out.write(content)
+    except FileExistsError:
+        raise InvalidInput(f"{file}: it exists; an export never replaces a file") from None
     except OSError as error:
         raise InvalidInput(f"{file}: {error.strerror}") from None
 

@@ -138,8 +138,12 @@ def input_fields(
 ) -> dict[str, Any]:
     """A request's `inputs`, or its `tableaux` if the input brings its own candidates."""
     from wugd import formats
+    from wugd.library.calls import is_file
 
     inputs = list(inputs or [])
+    for word in inputs:
+        if word.lower().endswith((".txt", ".csv", ".tsv", ".xlsx")) and is_file(word):
+            raise InvalidInput(f"{word} is a file; to read its inputs, write --words {word}")
     if words is not None:
         inputs += formats.read_words(open_file(words)).inputs
     if not inputs:

@@ -14,10 +14,15 @@ _SHARED = ("data", "grammar", "own_candidates", "weights", "weights_file", "temp
 
 
 def check_output(output: str) -> None:
-    """Refuse to write over a file that the same command reads."""
+    """Before the work, refuse a path that cannot be written, or that the same command reads."""
     target = Path(output)
-    if not target.absolute().parent.is_dir():
-        raise InvalidInput(f"{output}: cannot write the file: there is no such folder")
+    try:
+        if not target.absolute().parent.is_dir():
+            raise InvalidInput(f"{output}: cannot write the file: there is no such folder")
+        if target.is_dir():
+            raise InvalidInput(f"{output}: cannot write the file: it is a folder")
+    except OSError as error:
+        raise InvalidInput(f"{output}: cannot write the file: {error.strerror}") from None
     words = (re.sub(r"^(--[^=]*=|-o)", "", word) for word in sys.argv[1:])
     if target.is_file() and sum(_is_file(word, target) for word in words) > 1:
         raise InvalidInput(f"{output}: this command also reads that file; write to another")

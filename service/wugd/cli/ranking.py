@@ -9,6 +9,7 @@ from wugd.cli import options, printing, tables
 from wugd.cli.background import long
 from wugd.cli.data import Data, reads_data
 from wugd.cli.learner import Learner, takes_learner
+from wugd.cli.output import check_output
 from wugd.cli.pictures import pictured
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
@@ -60,8 +61,10 @@ def rank(
     """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
     from wugd.operations.rank import rank
 
-    if unknown := [path for path in hasse or [] if path.suffix not in (".svg", ".dot")]:
-        raise InvalidInput(f"--hasse: {unknown[0]} should end in .svg or .dot")
+    for path in hasse or []:
+        if path.suffix.lower() not in (".svg", ".dot"):
+            raise InvalidInput(f"--hasse: {path} should end in .svg or .dot")
+        check_output(str(path))
     result = run_and_print(
         rank,
         _show_ranking,
@@ -89,9 +92,9 @@ def rank(
 def _write_diagram(result: "RankResult", path: Path) -> None:
     from wugd.formats import writing
 
-    diagram = result.svg if path.suffix == ".svg" else result.dot
+    diagram = result.svg if path.suffix.lower() == ".svg" else result.dot
     if diagram is None:
-        printing.warnings([f"there is no ranking to draw, so {path} was not written."])
+        printing.warnings([f"There is no ranking to draw, so {path} was not written."])
     else:
         writing.save(path, diagram.encode())
 

@@ -5,14 +5,16 @@ import re
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import cache, cached_property, partial, update_wrapper
 from os import environ
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from wugd import examples
 from wugd._core import Control
+from wugd.errors import NotFound
 from wugd.grammar import Grammar
-from wugd.messages import Encoded, Message
+from wugd.messages import Encoded, Message, listing
 from wugd.models import Model, Reference
 from wugd.scopes import Needs
 
@@ -29,6 +31,7 @@ class Context:
 
     def __init__(self, control: Control | None = None, store: "Store | None" = None) -> None:
         self.control = control
+        self._is_local = store is None
         if store is not None:
             self.store = store
 
@@ -43,7 +46,22 @@ class Context:
             return model
         if model in examples.NAMES:
             return Model.of_grammar(examples.grammar(model), public=True)
-        return self.store.models.load(Reference.parse(model))
+        reference = Reference.parse(model)
+        try:
+            return self.store.models.load(reference)
+        except NotFound as error:
+            # A remote caller names no file, and may not be one to learn the saved names.
+            if not self._is_local:
+                raise
+            raise NotFound(f"{error}{self._hint(reference.name)}") from None
+
+    def _hint(self, name: str) -> str:
+        saved = self.store.models.summaries()
+        if versions := [str(it.version) for it in saved if it.name == name]:
+            return f"; the versions of {name} are {listing(versions)}"
+        names = {it.casefold(): it for it in (*examples.NAMES, *(it.name for it in saved))}
+        close = get_close_matches(name.casefold(), names, n=1)
+        return ", and no file" + (f"; did you mean '{names[close[0]]}'?" if close else "")
 
     def grammar(self, grammar: str | Grammar | Model) -> Grammar:
         """A bundled grammar, or a model's."""

@@ -28,8 +28,9 @@ class Database:
 
     def __init__(self, location: Location) -> None:
         self._writer = Lock()
+        given = location.database_url or _own_database(location)
         try:
-            self.url = _url(location)
+            self.url = _url(given)
             self._is_sqlite = self.url.get_backend_name() == "sqlite"
             self._engine = sa.create_engine(
                 self.url,
@@ -46,10 +47,12 @@ class Database:
         try:
             if self._revision() != REVISION:
                 self._migrate()
-        except Unreachable as error:
+        except Unavailable as error:
+            if not isinstance(cause := error.__cause__, DBAPIError):
+                raise
             # Whoever opens the database needs the cause. The service's callers are not told it.
-            cause = getattr(error.__cause__, "orig", error)
-            raise Unreachable(f"cannot open the database: {cause}") from None
+            file = f" {self.url.database}" if self._is_sqlite else ""
+            raise type(error)(f"cannot open the database{file}: {cause.orig}") from None
 
     @contextmanager
     def reading(self) -> Iterator[sa.Connection]:
@@ -155,8 +158,8 @@ class Database:
                 raise Unavailable("a later release of wugd wrote this database; upgrade") from None
 
 
-def _url(location: Location) -> sa.URL:
-    url = sa.make_url(location.database_url or _own_database(location))
+def _url(given: str | sa.URL) -> sa.URL:
+    url = sa.make_url(given)
     if url.get_backend_name() in ("postgres", "postgresql"):
         return url.set(drivername="postgresql+psycopg")
     if url.get_backend_name() != "sqlite":
