@@ -107,6 +107,20 @@ def test_tableaux_with_three_candidates():
     assert wugd.scale(model, data).overall.value == approx(wugd.fit(data).weights["C1"])
 
 
+@pytest.mark.parametrize("from_grammar", [False, True])
+def test_a_forced_choice_is_scored_among_the_options_shown(from_grammar):
+    model = wugd.Model.of_grammar(wugd.load_grammar("final-devoicing"))
+    [whole] = wugd.predict(model, ["bad"]).predictions
+    if not from_grammar:
+        model = wugd.Model(model.tableaux(["bad"], (), None), model.weights)
+    shown = [("bat", "bad"), ("bad", "bat"), ("pat", "bat")]
+    rows = pd.DataFrame(shown, columns=["option_1", "option_2"]).assign(input="bad", choice="bat")
+    found, p = wugd.score(model, rows, target="bat"), whole.probabilities
+    shares = [p["bat"] / (p["bat"] + p[rival]) for rival in ("bad", "pat")]
+    assert [it.predicted for it in found.items] == approx(shares)
+    assert found.log_likelihood == approx(np.log(shares) @ [2, 1])
+
+
 def test_multipliers_by_likelihood(trials):
     found = wugd.scale(MODEL, trials[["stem", "choice"]], ODD, save="weakened")
     logit = sm.Logit(trials.y, trials[["even", "odd"]]).fit(disp=0)

@@ -11,6 +11,8 @@ from wugd.messages import listing
 MISSING_LABELS = {"", "NA", "N/A", "#N/A"}
 # In codes such as p and P, or SAMPA's ts and tS, case is distinctive.
 _CODE = re.compile(r".|[a-z][A-Z].?")
+# NFKC would narrow an East Asian keyboard's letters too, but also take tʰ for th.
+_NARROW = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 
 
 def one_spelling(cells: Sequence[str], times: Iterable[int], notes: list[str]) -> Sequence[str]:
@@ -31,5 +33,5 @@ def one_spelling(cells: Sequence[str], times: Iterable[int], notes: list[str]) -
 
 
 def _key(cell: str) -> str:
-    key = unicodedata.normalize("NFC", cell)
+    key = unicodedata.normalize("NFC", cell).translate(_NARROW)
     return key if _CODE.fullmatch(key) or key in MISSING_LABELS else key.casefold().rstrip(".")

@@ -7,9 +7,12 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput, at
+from wugd.experiments import choices
 from wugd.experiments.matching import Matcher, allomorph_named
 from wugd.formats import Responses
+from wugd.grammar import Grammar
 
 Indices = NDArray[np.intp]
 Label = TypeVar("Label", bound=Hashable)
@@ -67,3 +70,28 @@ class Candidates(Matcher):
                 raise InvalidInput(f"{place}{error}") from None
         found[rest] = found[rest[firsts]][alike]
         return found
+
+
+def offered(
+    source: Grammar | Tableaux, rows: Responses, control: Control | None
+) -> tuple[Responses, Candidates, Indices]:
+    """The rows that count, the candidates that they chose among, and each row's tableau.
+
+    A forced choice whose options were recorded is among those alone.
+    """
+    is_forced = rows.options and all(rows.options)
+    if not (is_forced and isinstance(source, Grammar) and source.may_need_lattices):
+        whole = Candidates.of(source, rows.items, control)
+        rows = choices.without_strays(rows, whole)
+        shown = set(zip(rows.items, rows.options or [], strict=False))
+        if not any(0 < len({*own}) < len(whole.candidates(word)) for word, own in shown):
+            return rows, whole, whole.tableaux_of(rows)
+    trials, orders = numbered(list(zip(rows.items, rows.options or [], strict=True)))
+    sets, places = numbered(
+        [(word, tuple(sorted({*own}) or whole.candidates(word))) for word, own in trials]
+    )
+    return (
+        rows,
+        Candidates(choices.tableaux(source, sets, control), source, control),
+        places[orders],
+    )

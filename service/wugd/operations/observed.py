@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput, at
-from wugd.experiments.choices import without_strays
 from wugd.formats import Responses, Source
 from wugd.formats.headings import fold
 from wugd.formats.responses import kind_of, read_groups
@@ -17,7 +16,7 @@ from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context
-from wugd.operations.choices import Candidates, Indices, numbered
+from wugd.operations.choices import Candidates, Indices, numbered, offered
 from wugd.operations.data import Data, Noting, WithData
 
 Measure = Literal["choices", "ratings"]
@@ -147,10 +146,8 @@ class WithResponses(ResponseSettings, Noting):
         return rows
 
     def _of_rows(self, model: Model, rows: Responses, control: Control | None) -> Observed:
-        candidates = Candidates.of(model.source, rows.items, control)
-        rows = without_strays(rows, candidates)
+        rows, candidates, items = offered(model.source, rows, control)
         self._notes += rows.notes
-        items = candidates.tableaux_of(rows)
         answers = rows.outputs and candidates.find_all(items, rows.outputs, rows.lines)
         counts = np.array(rows.counts) if rows.counts else np.ones(len(items))
         if rows.ratings is None:
