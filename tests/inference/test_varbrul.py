@@ -96,6 +96,11 @@ def test_a_knockout_has_weight_0_or_1_and_leaves_the_others_alone():
     assert weights(result) == approx(WEIGHTS | {"pause": 0})
     assert "Next pause" in result.warnings[0]
     assert result.groups[1].test.degrees_of_freedom == 2
+    text = COUNTED.replace("formal,C,deleted", "formal,C,kept").replace(
+        "formal,V,del", "casual,V,del"
+    )
+    alone, knockout = varbrul(text).groups[0].factors
+    assert (alone.weight, alone.low, knockout.knockout) == (0.5, None, True)
 
 
 def test_a_slash_leaves_a_token_out_of_one_group():

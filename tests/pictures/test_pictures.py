@@ -182,6 +182,20 @@ def test_a_bad_picture_is_refused(picture, message):
         wugd.draw([picture])
 
 
+def test_a_tall_panel_does_not_stretch_the_others():
+    tall, short = plots.weights({str(n): n for n in range(45)}), plots.histogram([1, 2])
+    svg = wugd.draw([tall, short]).text
+    # Each panel is clipped to its axes.
+    first, second = map(float, re.findall(r'<rect x="[^>]* height="([\d.]+)"', svg))
+    assert (first > 72 * 11, second < 72 * 4) == (True, True)
+
+
+def test_long_names_that_end_differently_can_be_told_apart():
+    stem = "Ident(place) in the onset of a stressed syllable of a "
+    found = texts(wugd.draw(plots.weights({f"{stem}root": 2, f"{stem}suffix": 1})).text)
+    assert [it.split()[-1] for it in found if "syllable" in it] == ["root", "suffix"]
+
+
 def test_a_huge_sheet_is_refused():
     with pytest.raises(wugd.TooLarge, match="pixels"):
-        wugd.draw(plots.weights({"a": 1}), format="png", width=100, height=100)
+        wugd.draw(plots.weights({"a": 1}), format="png", width=100, height=100, dpi=200)

@@ -15,6 +15,8 @@ from wugd.formats import Responses
 from wugd.grammar import Grammar
 
 Indices = NDArray[np.intp]
+_FEW = 50
+"""Answers of no more kinds than this may well be allomorphs, which are found all at once."""
 Label = TypeVar("Label", bound=Hashable)
 
 
@@ -55,7 +57,7 @@ class Candidates(Matcher):
     def find_all(self, items: Indices, answers: list[str], lines: list[int] | None) -> Indices:
         texts, said = numbered(answers)
         found = np.full(len(items), -1, np.intp)
-        if self._grammar and self._grammar.allomorphs:
+        if self._grammar and len(texts) <= _FEW:
             for number, text in enumerate(texts):
                 if marked := self._with(allomorph_named(self._grammar, text)):
                     found[said == number] = np.array(marked)[items[said == number]]

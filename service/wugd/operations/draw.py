@@ -26,8 +26,8 @@ class DrawRequest(Message):
     width: float | None = Field(None, ge=2, le=100)
     """In inches. By default, 5.6 for each column of panels."""
     height: float | None = Field(None, ge=1, le=100)
-    dpi: float = Field(200, ge=30, le=1200)
-    """For PNG, and for thousands of points in the other formats."""
+    dpi: float | None = Field(None, ge=30, le=1200)
+    """For PNG, and for thousands of points otherwise. By default 200, or less on a huge sheet."""
 
 
 class DrawResult(Message):

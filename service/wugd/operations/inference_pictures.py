@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import singledispatch
-from typing import Unpack
 
 from wugd import plots
-from wugd.messages import Message
+from wugd.messages import Message, listing
 from wugd.operations.bootstrap import BootstrapResult
 from wugd.operations.compare import CompareResult
 from wugd.operations.cross_validate import CrossValidateResult
@@ -14,11 +13,11 @@ from wugd.operations.monte_carlo import MonteCarloResult
 from wugd.operations.selection import DropOneResult, StepwiseResult
 from wugd.operations.varbrul import VarbrulResult
 from wugd.plots import Curve, Picture
-from wugd.plots.makers import Words
 from wugd.plots.messages import MAX_ROWS
 from wugd.plots.predictions import against_data
 
 _MAX_HISTOGRAMS = 15
+_MAX_FOLDS_APART = 20
 
 
 @singledispatch
@@ -26,17 +25,18 @@ def pictures(result: Message) -> Iterator[Picture]:
     yield from ()
 
 
-def _rows(rows: Sequence[dict[str, object]], **words: str) -> Iterator[Picture]:
+def _rows(
+    rows: Sequence[dict[str, object]], baseline: float = 0, **words: str
+) -> Iterator[Picture]:
     """Those that have a value, in their own order."""
-    if shown := [row for row in rows if row["value"] is not None]:
-        if len(shown) > MAX_ROWS:
-            words["caption"] += f" Only the first {MAX_ROWS} of {len(shown):,} are shown."
-        yield Picture.checked({**words, "intervals": shown[:MAX_ROWS]})
-
-
-def _histogram(values: list[float], marks: dict[str, float], **words: Unpack[Words]) -> Picture:
-    # Values that differ only by a fit's rounding leave no room for bins between them.
-    return plots.histogram([float(f"{it:.6g}") for it in values], marks, **words)
+    shown, told = [row for row in rows if row["value"] is not None], [words.get("caption", "")]
+    if lacking := [str(row["label"]) for row in rows if row["value"] is None]:
+        told.append(f"There is no value for {listing(list(dict.fromkeys(lacking)), most=5)}.")
+    if len(shown) > MAX_ROWS:
+        told.append(f"Only the first {MAX_ROWS} of {len(shown):,} are shown.")
+    if shown:
+        words["caption"] = " ".join(told).strip()
+        yield Picture.checked({**words, "intervals": shown[:MAX_ROWS], "baseline": baseline})
 
 
 @pictures.register
@@ -65,7 +65,9 @@ def _monte_carlo(result: MonteCarloResult) -> Iterator[Picture]:
         marks = {} if it.weight is None else {"Observed": it.weight}
         caption = f"{it.verdict.capitalize()}."
         caption += f" {it.unbounded:,} unbounded weights are not shown." * bool(it.unbounded)
-        yield _histogram(it.values, marks, title=it.constraint, x_label="Weight", caption=caption)
+        yield plots.histogram(
+            it.values, marks, title=it.constraint, x_label="Weight", caption=caption
+        )
 
 
 @pictures.register
@@ -77,9 +79,18 @@ def _cross_validation(result: CrossValidateResult) -> Iterator[Picture]:
             [line], title="Tuning σ", x_label="log₁₀ σ", y_label="Held-out log likelihood"
         )
     yield from against_data(result.predictions or [])
-    scores, title = [fold.mean_probability for fold in result.folds], f"Held out by {result.unit}"
-    marks = {"All folds": result.mean_probability}
-    yield _histogram(scores, marks, title=title, x_label="Mean probability", y_label="Folds")
+    title, unit = f"Held out by {result.unit}", "Mean probability"
+    if len(result.folds) <= _MAX_FOLDS_APART:
+        rows: list[dict[str, object]] = [
+            {"label": it.held_out or f"Fold {number}", "value": it.mean_probability}
+            for number, it in enumerate(result.folds, 1)
+        ]
+        caption = "The line is the mean over all that was held out."
+        yield from _rows(rows, result.mean_probability, title=title, x_label=unit, caption=caption)
+    else:
+        scores = [fold.mean_probability for fold in result.folds]
+        marks, copies = {"All folds": result.mean_probability}, [it.copies for it in result.folds]
+        yield plots.histogram(scores, marks, copies, title=title, x_label=unit, y_label="Folds")
 
 
 @pictures.register
@@ -99,7 +110,7 @@ def _comparison(result: CompareResult) -> Iterator[Picture]:
     rows: list[dict[str, object]] = [
         {"label": it.name, "value": it.delta_aic} for it in result.models
     ]
-    yield from _rows(rows, title="Models compared", x_label="AIC above the lowest", caption="")
+    yield from _rows(rows, title="Models compared", x_label="AIC above the lowest")
 
 
 @pictures.register
@@ -110,4 +121,4 @@ def _varbrul(result: VarbrulResult) -> Iterator[Picture]:
         for it in group.factors
     ]
     caption = f"With 95% intervals. Above 0.5, a factor favours '{result.application}'."
-    yield from _rows(rows, title="Factor weights", x_label="Factor weight", caption=caption)
+    yield from _rows(rows, 0.5, title="Factor weights", x_label="Factor weight", caption=caption)

@@ -22,6 +22,7 @@ from wugd.operations.rank import WITHOUT_ARGUMENTS, RankRequest, RankResult
 from wugd.operations.scale import ScaleResult
 from wugd.operations.score import ScoreResult
 from wugd.plots import Curve, Picture
+from wugd.plots.messages import MAX_POINTS
 from wugd.plots.predictions import against_data, probabilities
 from wugd.statistics.estimates import Estimate
 
@@ -72,8 +73,10 @@ def _pictures(result: Message) -> Iterator[Picture]:
 def _fit(result: FitResult) -> Iterator[Picture]:
     ends = {name: (it.low, it.high) for name, it in result.intervals.items()}
     caption = "With 95% intervals. A hollow dot has none: see any warnings." if ends else ""
+    # With no hollow dots to show it, the axis must say that the values are arbitrary.
+    unit = "Weight" if ends or result.converged else "Weight, where the fit stopped"
     if result.weights:
-        yield plots.weights(result.weights, ends, caption=caption)
+        yield plots.weights(result.weights, ends, caption=caption, x_label=unit)
     yield from against_data(result.predictions or [])
 
 
@@ -90,12 +93,16 @@ def _prediction(result: PredictResult) -> Iterator[Picture]:
 @_pictures.register
 def _score(result: ScoreResult) -> Iterator[Picture]:
     observed = "Observed share" if result.measure == "choices" else "Mean rating"
+    names = [it.output for it in result.items]
+    if len(set(names)) < len(names):
+        names = [f"{it.input} → {it.output}" for it in result.items]
+    items = zip(names, result.items, strict=True)
     kinds = {
-        "item": [(it.output, it.observed, it.predicted, it.count) for it in result.items],
+        "item": [(name, it.observed, it.predicted, it.count) for name, it in items],
         "group": [(it.name, it.observed, it.predicted, it.count) for it in result.groups],
     }
     for kind, points in kinds.items():
-        if points and (kind == "item" or result.by_group):
+        if 0 < len(points) <= MAX_POINTS and (kind == "item" or result.by_group):
             labels, means, predicted, counts = zip(*points, strict=True)
             yield plots.observed_predicted(
                 means,
@@ -115,6 +122,7 @@ def _scale(result: ScaleResult) -> Iterator[Picture]:
     yield plots.weights(
         {name: it.value for name, it in fitted.items()},
         {name: (it.low, it.high) for name, it in fitted.items()},
+        baseline=1,
         title=f"Multipliers, by {result.by}",
         x_label="Multiplier",
     )

@@ -1,7 +1,8 @@
 """VARBRUL (Cedergren & Sankoff 1974): logit p = logit p₀ + Σ logit(factor weight)."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from itertools import repeat
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -101,14 +102,22 @@ def varbrul(request: VarbrulRequest, context: Context) -> VarbrulResult:
     with at(source.name):
         application = _application(tokens, request.application)
         kept = list(range(len(tokens.groups)))
-        coding, subsets = _model(_cells(tokens, application, kept), len(kept), context)
+        cells = _cells(tokens, application, kept)
+        coding, subsets = model = _model(cells, len(kept), context)
         terms, chosen = list(map(Subset, coding.terms)), subsets.all
         if criterion := request.select:
             costs = descend(chosen, list(filter(None, terms)), "both", subsets.cost(criterion))
             chosen = [chosen, *costs][-1]
             kept = [group for group in kept if terms[group] and terms[group] <= chosen]
-        cells = _cells(tokens, application, kept)
-        whole, by_group = _factors(cells, len(kept), context)
+            cells = _cells(tokens, application, kept)
+        varying, knockouts = without_knockouts(cells, len(kept))
+        if not varying:
+            raise InvalidInput(
+                "the factors predict every token's variant, which leaves nothing to weigh"
+            )
+        if knockouts or criterion:
+            model = _model(varying, len(kept), context)
+        whole, by_group = _factors(cells, knockouts, *model)
     groups = [
         FactorGroup(
             name=tokens.groups[group],
@@ -147,8 +156,10 @@ def _application(tokens: Tokens, given: str | None) -> str:
 
 def _cells(tokens: Tokens, application: str, groups: list[int]) -> Cells:
     cells: dict[tuple[str, ...], tuple[float, float]] = {}
-    for (variant, *factors), count in tokens.counts.items():
-        applied, others = cells.get(key := tuple(factors[group] for group in groups), (0.0, 0.0))
+    variants, *factors = zip(*tokens.counts, strict=True)
+    keys = zip(*(factors[group] for group in groups), strict=True) if groups else repeat(())
+    for key, variant, count in zip(keys, variants, tokens.counts.values(), strict=False):
+        applied, others = cells.get(key, (0.0, 0.0))
         cells[key] = (
             (applied + count, others) if variant == application else (applied, others + count)
         )
@@ -163,13 +174,10 @@ def _model(cells: Cells, groups: int, context: Context) -> tuple[Coding, Subsets
     return coding, request.subsets(context)
 
 
-def _factors(cells: Cells, groups: int, context: Context) -> tuple[Factor, list[list[Factor]]]:
-    varying, knockouts = without_knockouts(cells, groups)
-    if not varying:
-        raise InvalidInput(
-            "the factors predict every token's variant, which leaves nothing to weigh"
-        )
-    coding, subsets = _model(varying, groups, context)
+def _factors(
+    cells: Cells, knockouts: Mapping[tuple[int, str], float], coding: Coding, subsets: Subsets
+) -> tuple[Factor, list[list[Factor]]]:
+    """The input, and each group's factors. The model is that of the cells without knockouts."""
     estimate = _estimator(subsets)
 
     def factor(name: str, counts: tuple[float, float], fields: dict[str, Any]) -> Factor:
@@ -186,7 +194,7 @@ def _factors(cells: Cells, groups: int, context: Context) -> tuple[Factor, list[
 
     applied, others = map(sum, zip(*cells.values(), strict=True))
     return factor("input", (applied, others), estimate({0: 1.0})), list(
-        map(of_group, range(groups))
+        map(of_group, range(len(coding.terms)))
     )
 
 
@@ -197,6 +205,9 @@ def _estimator(subsets: Subsets) -> Callable[[Contrast | None], dict[str, Any]]:
     covariances = spread["covariances"] if spread else []
 
     def estimate(contrast: Contrast | None) -> dict[str, Any]:
+        if contrast == {}:
+            # It is alone in its group, so there is nothing to weigh it against.
+            return {"weight": 0.5, "log_odds": 0.0}
         if contrast is None or any(covariances[k][k] is None for k in contrast):
             return {}
         log_odds = sum(sign * weights[k] for k, sign in contrast.items())

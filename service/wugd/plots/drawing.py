@@ -26,6 +26,7 @@ from wugd.plots import panels, style
 from wugd.plots.messages import Format, Picture, Point
 
 _WIDTH = 5.6
+_TALL = 12
 _MAX_PIXELS = 60_000_000
 _MAX_LABELLED = 40
 # Without dates, the same pictures give the same bytes.
@@ -48,14 +49,16 @@ def draw(
     format: Format,
     width: float | None = None,
     height: float | None = None,
-    dpi: float = 200,
+    dpi: float | None = None,
     control: Control | None = None,
 ) -> Drawn:
     """One sheet, with a panel for each picture. Its sizes are in inches."""
-    columns = 1 if len(pictures) == 1 else 3 if len(pictures) == 3 or len(pictures) > 6 else 2
-    rows = [pictures[at : at + columns] for at in range(0, len(pictures), columns)]
-    heights = [max(map(_height, row)) for row in rows]
-    size = width or _WIDTH * columns, height or sum(heights)
+    sides = _sides(pictures)
+    widths = [len(rows[0]) for rows in sides]
+    heights = [[max(map(_height, row)) for row in rows] for rows in sides]
+    tallest = max(map(sum, heights))
+    size = width or _WIDTH * sum(widths), height or tallest
+    dpi = dpi or min(200, int(math.sqrt(_MAX_PIXELS / math.prod(size))))
     if (pixels := math.prod(size) * dpi**2) > _MAX_PIXELS:
         raise TooLarge(f"this would be {pixels:,.0f} pixels, above {_MAX_PIXELS:,}; lower the dpi")
     file = io.BytesIO()
@@ -64,17 +67,18 @@ def draw(
         warnings.simplefilter("ignore")
         figure = Figure(size)
         FigureCanvasAgg(figure)
-        # Rows are laid out apart, so that one panel's long names do not narrow those below it.
-        bands = figure.subfigures(len(rows), height_ratios=heights, squeeze=False).flat
-        grids = [(band, band.add_gridspec(1, columns)) for band in bands]
-        drawn = [
-            (band.add_subplot(grid[column]), picture)
-            for (band, grid), row in zip(grids, rows, strict=True)
-            for column, picture in enumerate(row)
-        ]
+        drawn = []
+        parts = figure.subfigures(1, len(sides), width_ratios=widths, squeeze=False).flat
+        for part, rows, own in zip(parts, sides, heights, strict=True):
+            # Rows are laid out apart, so that one panel's long names do not narrow those below it.
+            ratios = [*own, tallest - sum(own)] if sum(own) < tallest else own
+            bands = part.subfigures(len(ratios), height_ratios=ratios, squeeze=False).flat
+            for band, row in zip(bands, rows, strict=False):
+                grid = band.add_gridspec(1, len(rows[0]))
+                drawn += [(band.add_subplot(grid[at]), picture) for at, picture in enumerate(row)]
         for done, (axes, picture) in enumerate(drawn):
             (control or Control()).report("pictures", done, len(drawn))
-            _panel(axes, picture, letters=max(int(8 * size[0] / columns), 12))
+            _panel(axes, picture, size[0] / sum(widths))
         # Laid out once, here: a figure that has its own engine is drawn twice to be saved.
         ConstrainedLayoutEngine().execute(figure)
         for axes, picture in drawn:
@@ -84,12 +88,23 @@ def draw(
         return Drawn(file.getvalue(), _missing_letters(figure))
 
 
+def _sides(pictures: Sequence[Picture]) -> list[list[Sequence[Picture]]]:
+    """Rows of panels. A tall one stands beside the others, which in its row would be stretched."""
+    tall = [it for it in pictures if _height(it) > _TALL]
+    rest = [it for it in pictures if _height(it) <= _TALL]
+    columns = 3 if len(rest) == 3 or len(rest) > 6 else 2
+    if tall and sum(map(_height, rest)) <= 1.5 * max(map(_height, tall)):
+        columns = 1
+    rows = [rest[at : at + columns] for at in range(0, len(rest), columns)]
+    return [*([[it]] for it in tall), [*rows]][: len(tall) + bool(rows)]
+
+
 def _height(picture: Picture) -> float:
     if picture.intervals:
         rows = len({it.label for it in picture.intervals})
         return 1.5 + 0.17 * rows + 0.09 * len(picture.intervals)
     if picture.rankings:
-        return 1.4 + 0.4 * len(picture.rankings.values)
+        return 1.4 + 0.26 * len(values := picture.rankings.values) + 0.14 * min(len(values), 20)
     if picture.scatter:
         return 5.2
     legend = 0.24 * len(picture.curves)
@@ -97,7 +112,7 @@ def _height(picture: Picture) -> float:
     return max(3.9, 1.5 + legend) if is_beside else 3.6 + legend
 
 
-def _panel(axes: Axes, picture: Picture, letters: int) -> None:
+def _panel(axes: Axes, picture: Picture, inches: float) -> None:
     if picture.scatter:
         panels.scatter(axes, picture.scatter)
     elif picture.rankings:
@@ -107,12 +122,13 @@ def _panel(axes: Axes, picture: Picture, letters: int) -> None:
     elif picture.curves:
         panels.curves(axes, picture.curves)
     else:
-        panels.intervals(axes, picture.intervals)
+        panels.intervals(axes, picture.intervals, picture.baseline)
     axes.set_xlabel(style.label(picture.x_label, 70))
     axes.set_ylabel(style.label(picture.y_label, 70))
     # Long names of rows leave the axes too narrow for their title.
-    longest = max((len(name.get_text()) for name in axes.get_yticklabels()), default=0)
-    axes.set_title(fill(style.label(picture.title, 140), max(letters + 5 - longest, 12)))
+    lines = (line for name in axes.get_yticklabels() for line in name.get_text().splitlines())
+    letters = int(9.5 * (inches - 0.5) - 0.6 * max(map(len, lines), default=0))
+    axes.set_title(fill(style.label(picture.title, 140), max(letters, 16)))
 
 
 def _label_points(axes: Axes, points: Sequence[Point]) -> None:
@@ -120,6 +136,7 @@ def _label_points(axes: Axes, points: Sequence[Point]) -> None:
     spots = axes.transData.transform([(point.x, point.y) for point in points])
     unit = axes.figure.dpi / 72
     taken = [Bbox([spot - 3 * unit, spot + 3 * unit]) for spot in spots]
+    reach = 9 if len({point.size for point in points}) > 1 else 7
     around = [(1, 0), (-1, 0), (1, -1), (-1, 1), (0, -1), (0, 1), (1, 1), (-1, -1)]
     # The outliers are the ones that a reader asks about.
     apart = np.abs(np.subtract(*axes.transAxes.inverted().transform(spots).T))
@@ -130,7 +147,7 @@ def _label_points(axes: Axes, points: Sequence[Point]) -> None:
         text.set_position((points[at].x, points[at].y))
         box = text.get_window_extent()
         for direction in around:
-            gap = (7 if 0 in direction else 3.5) * unit
+            gap = (reach if 0 in direction else reach / 2) * unit
             shift = np.multiply(direction, np.divide(box.size, 2) + gap)
             place = box.translated(*shift)
             is_inside = axes.bbox.padded(2 * unit).count_contains(place.corners()) == 4

@@ -6,6 +6,7 @@ from itertools import repeat
 from typing import TypedDict, Unpack
 
 from wugd.errors import InvalidInput
+from wugd.messages import building_many
 from wugd.plots.messages import MAX_ROWS, MAX_SERIES, Curve, Picture
 
 
@@ -16,6 +17,7 @@ class Words(TypedDict, total=False):
     y_label: str
 
 
+@building_many()
 def observed_predicted(
     observed: Iterable[float],
     predicted: Iterable[float],
@@ -42,6 +44,7 @@ def observed_predicted(
 def weights(
     values: Mapping[str, float],
     intervals: Mapping[str, Sequence[float | None]] | None = None,
+    baseline: float = 0,
     **words: Unpack[Words],
 ) -> Picture:
     """A row for each name, largest first. An interval is its low and high end."""
@@ -49,7 +52,8 @@ def weights(
     for name, value in sorted(_largest(values, MAX_ROWS, words).items(), key=lambda it: -it[1]):
         low, high = (intervals or {}).get(name, (None, None))
         rows.append({"label": name, "value": value, "low": low, "high": high})
-    return Picture.checked({"title": "Weights", "x_label": "Weight", **words, "intervals": rows})
+    usual = Words(title="Weights", x_label="Weight")
+    return Picture.checked({**usual, **words, "intervals": rows, "baseline": baseline})
 
 
 def versus(
@@ -87,19 +91,24 @@ def rankings(values: Mapping[str, float], noise: float = 2.0, **words: Unpack[Wo
 
 
 def histogram(
-    values: Iterable[float], marks: Mapping[str, float] | None = None, **words: Unpack[Words]
+    values: Iterable[float],
+    marks: Mapping[str, float] | None = None,
+    copies: Iterable[float] | None = None,
+    **words: Unpack[Words],
 ) -> Picture:
-    """A simulated distribution, of which only the bins are kept. `marks` are lines across it."""
+    """A simulated distribution, of which only the bins are kept. `marks` are lines across it.
+    Each value may stand for several `copies`."""
     import numpy as np
 
-    finite = [value for value in values if math.isfinite(value)]
+    pairs = [it for it in zip(values, copies or repeat(1), strict=False) if math.isfinite(it[0])]
+    finite, times = [value for value, _ in pairs], [count for _, count in pairs]
     low, high = min(finite, default=0), max(finite, default=0)
     # Values that are all but equal would leave the bins no width.
-    spare = max(abs(high), 1) / 20 if math.isclose(low, high, abs_tol=1e-12) else 0
+    spare = max(abs(high), 1) / 20 if math.isclose(low, high, rel_tol=1e-6, abs_tol=1e-9) else 0
     bins = min(max(math.isqrt(len(finite)), 5), 50)
     if high - low < 50 and abs(high) < 1e9 and all(value == round(value) for value in finite):
         spare, bins = 0.5, round(high - low) + 1
-    counts, edges = np.histogram(finite, bins, (low - spare, high + spare))
+    counts, edges = np.histogram(finite, bins, (low - spare, high + spare), weights=times)
     found = {"edges": edges.tolist(), "counts": counts.tolist(), "marks": marks or {}}
     return Picture.checked({"y_label": "Runs", **words, "histogram": found})
 

@@ -40,7 +40,7 @@ class Scatter(Message):
 
 
 class Interval(Message):
-    """A value, with an interval if it has both ends."""
+    """A value, and any interval. One that has only one end runs on without bound."""
 
     label: str
     value: Number
@@ -103,6 +103,8 @@ class Picture(Message):
     curves: list[Curve] = Field([], max_length=MAX_SERIES)
     rankings: Rankings | None = None
     histogram: Histogram | None = None
+    baseline: Number = 0
+    """For `intervals`: the value that means no effect, which gets a line."""
 
     @model_validator(mode="after")
     def _has_one_kind(self) -> Self:

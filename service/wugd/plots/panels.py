@@ -1,11 +1,13 @@
 """Each kind of picture, on matplotlib's axes."""
 
 from collections.abc import Iterable, Sequence
+from textwrap import fill
 from typing import TypeVar
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
@@ -15,6 +17,7 @@ from wugd.plots.style import INK, MUTED, colour, dashes, label, shape
 _Grouped = TypeVar("_Grouped", Point, Interval)
 # More marks than this make a vector file slow to open, and so are drawn as an image in it.
 _MAX_VECTOR_MARKS = 3000
+_WIDEST_ROW = 40
 WIDEST_BESIDE = 24
 """A legend with longer names goes beneath its axes."""
 
@@ -25,17 +28,20 @@ def scatter(axes: Axes, found: Scatter) -> None:
     is_crowded = len(found.points) > 150
     keys: list[tuple[Artist, str]] = []
     for series, (group, points) in enumerate(_groups(found.points).items()):
-        areas = (
-            round(9 + 170 * (p.size or 0) / largest) if largest else 12 if is_crowded else 36
-            for p in points
-        )
-        x, y, area = np.unique(
-            [(p.x, p.y, a) for p, a in zip(points, areas, strict=True)], axis=0
-        ).T
-        marks = axes.scatter(x, y, area, colour(series), marker=shape(series), zorder=3)
-        marks.set(alpha=0.45 if is_crowded else 0.85, linewidth=0, clip_on=False)
-        marks.set_rasterized(len(x) > _MAX_VECTOR_MARKS)
-        keys.append((marks, group))
+        places = np.array([complex(point.x, point.y) for point in points])
+        areas = np.full(len(points), 12.0 if is_crowded else 36.0)
+        if largest:
+            areas = np.array([point.size or 0 for point in points]) / largest * 170 + 9
+        # Marks of one size are drawn ten times as fast, so there are only some twenty sizes.
+        widths = np.round(2 * np.sqrt(areas)) / 2
+        layers = {width: np.unique(places[widths == width]) for width in np.unique(widths)[::-1]}
+        is_image = sum(map(len, layers.values())) > _MAX_VECTOR_MARKS
+        for width, own in layers.items():
+            marks = axes.scatter(own.real, own.imag, width**2, colour(series), marker=shape(series))
+            marks.set(alpha=0.45 if is_crowded else 0.85, linewidth=0, clip_on=False, zorder=3)
+            marks.set_rasterized(is_image)
+        key = {"color": colour(series), "marker": shape(series), "markeredgewidth": 0}
+        keys.append((Line2D([], [], linestyle="", markersize=7, **key), group))
     axes.grid()
     axes.margins(0.07)
     if found.diagonal:
@@ -49,7 +55,7 @@ def scatter(axes: Axes, found: Scatter) -> None:
 
 
 def _trend(axes: Axes, points: Sequence[Point]) -> list[tuple[Artist, str]]:
-    x, y = np.array([(point.x, point.y) for point in points]).T
+    x, y = np.array([point.x for point in points]), np.array([point.y for point in points])
     if len(x) < 3 or min(x.std(), y.std()) < 1e-9:
         return []
     r = np.corrcoef(x, y)[0, 1]
@@ -58,35 +64,47 @@ def _trend(axes: Axes, points: Sequence[Point]) -> list[tuple[Artist, str]]:
     return [(line, f"r = {r:.3f}, slope {slope:.3g}".replace("-", "−"))]
 
 
-def intervals(axes: Axes, found: Sequence[Interval]) -> None:
+def intervals(axes: Axes, found: Sequence[Interval], baseline: float) -> None:
     rows = {name: row for row, name in enumerate(dict.fromkeys(it.label for it in found))}
     groups = _groups(found)
     step = 0 if len(rows) == len(found) else min(0.28, 0.7 / len(groups))
-    has_ends = any(it.low is not None and it.high is not None for it in found)
+    has_ends = any(it.low is not None or it.high is not None for it in found)
     keys: list[tuple[Artist, str]] = []
     for series, (group, items) in enumerate(groups.items()):
         y = [rows[it.label] + step * (series - (len(groups) - 1) / 2) for it in items]
-        ends = [(it.low, it.high) if has_ends else (0, it.value) for it in items]
+        ends = [(it.low, it.high) if has_ends else (baseline, it.value) for it in items]
         if bars := [(at, *pair) for at, pair in zip(y, ends, strict=True) if None not in pair]:
             heights, lows, highs = np.array(bars).T
             axes.hlines(heights, lows, highs, colour(series), lw=2, alpha=0.8 if has_ends else 0.3)
+        for at, it in zip(y, items, strict=True):
+            if (it.low is None) != (it.high is None):
+                _open_bar(axes, at, it, colour(series))
         values = [it.value for it in items]
         keys += [
             (axes.scatter(values, y, 34, colour(series), marker=shape(series), zorder=3), group)
         ]
     if has_ends and len(groups) == 1:
         # A dot without a bar would look like a value that is known exactly.
-        is_bare = [it.low is None or it.high is None for it in found]
+        is_bare = [it.low is None and it.high is None for it in found]
         keys[0][0].set(facecolor=np.where(is_bare, "white", colour(0)), edgecolor=colour(0))
     if not has_ends and all(it.value.is_integer() for it in found):
         axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     # Ranking values, far from a zero that means nothing, would be squeezed into a corner.
     low, high = axes.get_xlim()
-    if max(low, -high) < high - low:
-        axes.axvline(0, color=MUTED, linewidth=0.8)
+    if baseline or max(low, -high) < high - low:
+        axes.axvline(baseline, color=MUTED, linewidth=0.8)
     _rows(axes, rows)
     axes.set_ylim(len(rows) - 0.4, -0.6)
     _legend(axes, keys)
+
+
+def _open_bar(axes: Axes, height: float, found: Interval, ink: str) -> None:
+    """From its one end to the edge, with an arrowhead."""
+    end, edge = (found.high, 0) if found.low is None else (found.low, 1)
+    assert end is not None
+    axes.update_datalim([(end, height)])
+    arrow = {"arrowstyle": "-|>", "color": ink, "alpha": 0.8, "lw": 2, "shrinkA": 0, "shrinkB": 0}
+    axes.annotate("", (edge, height), (end, height), axes.get_yaxis_transform(), "data", arrow)
 
 
 def rankings(axes: Axes, found: Rankings) -> None:
@@ -102,6 +120,7 @@ def rankings(axes: Axes, found: Rankings) -> None:
     _rows(axes, ranked)
     axes.grid(axis="y")
     axes.margins(x=0.1)
+    axes.locator_params("x", nbins=6)
     axes.set_ylim(len(ranked) - 0.7, -1)
     # By the field's custom, higher constraints stand to the left.
     axes.invert_xaxis()
@@ -126,6 +145,8 @@ def curves(axes: Axes, found: Sequence[Curve]) -> None:
 def histogram(axes: Axes, found: Histogram) -> None:
     axes.stairs(found.counts, found.edges, fill=True, color=colour(0), alpha=0.6)
     axes.grid(axis="y")
+    if all(count.is_integer() for count in found.counts):
+        axes.locator_params("y", integer=True)
     lines = (
         (axes.axvline(x, color=colour(n), linewidth=2), f"{label(name)}: {_number(x)}")
         for n, (name, x) in enumerate(found.marks.items(), 1)
@@ -147,9 +168,13 @@ def _groups(items: Iterable[_Grouped]) -> dict[str, list[_Grouped]]:
 
 
 def _rows(axes: Axes, names: Iterable[str]) -> None:
-    labels = list(map(label, names))
+    labels = [fill(label(name, 200), _WIDEST_ROW, max_lines=2, placeholder="…") for name in names]
     axes.set_yticks(range(len(labels)), labels)
+    for text in axes.get_yticklabels():
+        if "\n" in text.get_text():
+            text.set(size=8.5, linespacing=0.95)
     axes.tick_params(axis="y", length=0)
+    axes.tick_params(axis="x", labeltop=len(labels) > 40)
     axes.spines.left.set_visible(False)
     axes.grid(axis="x")
 

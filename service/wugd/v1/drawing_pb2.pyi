@@ -36,7 +36,9 @@ class DrawRequest(_message.Message):
     """In inches. By default, 5.6 for each column of panels."""
     height: _builtins.float
     dpi: _builtins.float
-    """For PNG, and for thousands of points in the other formats; 200 by default."""
+    """For PNG, and for thousands of points in the other formats. By default 200, or less on a
+    huge sheet.
+    """
     @_builtins.property
     def pictures(self) -> _containers.RepeatedCompositeFieldContainer[_pictures_pb2.Picture]:
         """Several become the panels of one sheet."""

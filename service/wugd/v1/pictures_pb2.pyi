@@ -103,7 +103,7 @@ class Picture(_message.Message):
 
     @_typing.final
     class Interval(_message.Message):
-        """A value, with an interval if it has both ends."""
+        """A value, and any interval. One that has only one end runs on without bound."""
 
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -288,11 +288,14 @@ class Picture(_message.Message):
     CURVES_FIELD_NUMBER: _builtins.int
     RANKINGS_FIELD_NUMBER: _builtins.int
     HISTOGRAM_FIELD_NUMBER: _builtins.int
+    BASELINE_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     caption: _builtins.str
     """Stands under it in a report."""
     x_label: _builtins.str
     y_label: _builtins.str
+    baseline: _builtins.float
+    """For `intervals`: the value that means no effect, which gets a line."""
     @_builtins.property
     def scatter(self) -> Global___Picture.Scatter: ...
     @_builtins.property
@@ -315,10 +318,11 @@ class Picture(_message.Message):
         curves: _abc.Iterable[Global___Picture.Curve] | None = ...,
         rankings: Global___Picture.Rankings | None = ...,
         histogram: Global___Picture.Histogram | None = ...,
+        baseline: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["histogram", b"histogram", "rankings", b"rankings", "scatter", b"scatter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["caption", b"caption", "curves", b"curves", "histogram", b"histogram", "intervals", b"intervals", "rankings", b"rankings", "scatter", b"scatter", "title", b"title", "x_label", b"x_label", "y_label", b"y_label"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "caption", b"caption", "curves", b"curves", "histogram", b"histogram", "intervals", b"intervals", "rankings", b"rankings", "scatter", b"scatter", "title", b"title", "x_label", b"x_label", "y_label", b"y_label"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
