@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import re
 import sys
 
 from wugd.errors import InvalidInput, NotFound, WugdError

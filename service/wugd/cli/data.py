@@ -9,18 +9,23 @@ import typer
 
 from wugd.cli.signatures import with_parameters
 
-_PANEL = "Reading the file"
-_READING: dict[str, tuple[Any, str]] = {
-    "sheet": (str, "A workbook's sheet, if several hold tables."),
-    "range": (str, "The cells to read, header included, such as B4:I48."),
-    "distribution": (str, "A file of frequencies, such as Praat's PairDistribution."),
-    "encoding": (str, "The file's encoding, unless UTF-8, UTF-16 or Windows-1252."),
-    "decimal": (Literal["point", "comma"], "What stands before decimals, if 1,234 is unclear."),
+_READING: dict[str, tuple[Any, str | None, str]] = {
+    "sheet": (str, "NAME", "A workbook's sheet, if several hold tables."),
+    "range": (str, "CELLS", "The cells to read, header included, such as B4:I48."),
+    "distribution": (str, "FILE", "A file of frequencies, such as Praat's PairDistribution."),
+    "encoding": (str, "NAME", "The file's encoding, unless UTF-8, UTF-16 or Windows-1252."),
+    "decimal": (
+        Literal["point", "comma"],
+        None,
+        "What stands before decimals, if 1,234 is unclear.",
+    ),
 }
 
 Data = Annotated[
     Any,
-    typer.Argument(metavar="DATA", parser=str, help="Tableaux or, with --grammar, a word list."),
+    typer.Argument(
+        metavar="DATA", parser=str, help="A file of tableaux or, with --grammar, a word list."
+    ),
 ]
 """The parameter `data` of a command marked with `reads_data`, which gets it as a `Source`."""
 OpenFile = Callable[[str], Any]
@@ -49,9 +54,10 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
         opened = {"data": open_file(given["data"])} if "data" in given else {"open_file": open_file}
         command(**given | opened)
 
+    option = partial(typer.Option, rich_help_panel="Reading the file")
     added = {
-        name: (Annotated[kind | None, typer.Option(help=help, rich_help_panel=_PANEL)], None)
-        for name, (kind, help) in _READING.items()
+        name: (Annotated[kind | None, option(metavar=value, help=help)], None)
+        for name, (kind, value, help) in _READING.items()
     }
     own = (p for p in signature.parameters.values() if p.name != "open_file")
     return with_parameters(run, own, added)

@@ -6,7 +6,14 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup
 
+PER_CONSTRAINT = "X|X,X,…|NAME=X"
+_LEGEND = (
+    f"{PER_CONSTRAINT} is one number for all constraints, a list in their order, or a number for "
+    "the one that is named. Repeat the option for more names."
+)
 _VALUES = {"int": "N", "float": "X", "str": "TEXT", "path": "PATH"}
+# A longer name has its help on the next line.
+_WIDEST = 24
 
 
 class Group(TyperGroup):
@@ -31,6 +38,9 @@ class Command(TyperCommand):
                 name = re.sub(r"<(?:list\[)?(.*?)(?: range)?]?>", _value, record[0])
                 rows.append((_heading(parameter, "Options"), name, record[1]))
         _write(formatter, sorted(rows, key=lambda row: row[0] != "Arguments"))
+        if any(PER_CONSTRAINT in name for _, name, _ in rows):
+            formatter.write_paragraph()
+            formatter.write_text(_LEGEND)
 
 
 def _name(argument: TyperArgument) -> str:
@@ -54,4 +64,6 @@ def _write(formatter: Any, rows: Iterable[tuple[str, str, str | None]]) -> None:
     width = max(len(name) for section in sections.values() for name, _ in section)
     for heading, section in sections.items():
         with formatter.section(heading):
-            formatter.write_dl([(name.ljust(min(width, 24)), help) for name, help in section], 24)
+            formatter.write_dl(
+                [(name.ljust(min(width, _WIDEST)), help) for name, help in section], _WIDEST
+            )

@@ -17,7 +17,7 @@ app = typer.Typer()
 @app.command()
 def parse(
     model: options.ModelName,
-    word: Annotated[str, typer.Argument(metavar="INPUT")],
+    word: Annotated[str, typer.Argument(metavar="INPUT", help="The underlying form.")],
     output: Annotated[str | None, typer.Argument(help="What was heard.")] = None,
     top: Annotated[int | None, typer.Option(help="How many to list; by default 10.")] = None,
     temperature: options.Temperature = None,
@@ -52,7 +52,7 @@ def sample(
     model: options.ModelName,
     inputs: options.Inputs = None,
     words: options.InputFile = None,
-    count: Annotated[int | None, typer.Option(help="For each input; by default 1.")] = None,
+    count: Annotated[int | None, typer.Option(help="Outputs for each input; by default 1.")] = None,
     seed: options.Seed = None,
     temperature: options.Temperature = None,
     as_json: options.Json = False,

@@ -20,9 +20,12 @@ Job = Annotated[str, typer.Argument(metavar="ID", help="As --background printed 
 @app.command("list")
 def list_jobs(
     state: Annotated[
-        str | None, typer.Option(help="queued, running, succeeded, failed or cancelled.")
+        str | None,
+        typer.Option(
+            metavar="STATE", help="Only queued, running, succeeded, failed or cancelled ones."
+        ),
     ] = None,
-    limit: Annotated[int | None, typer.Option(help="By default 100.")] = None,
+    limit: Annotated[int | None, typer.Option(help="The most to list; by default 100.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """List jobs, newest first."""

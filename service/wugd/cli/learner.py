@@ -17,15 +17,22 @@ def _learner(
     rule: Annotated[
         str | None,
         typer.Option(
-            help="gla, perceptron, gradient, magri, demotion-only, edcd, edcd-vacation, "
-            "symmetric-one, symmetric-skippable, weighted-uncancelled, weighted-all, highest-down, "
-            "highest-down-2012 or high-down. By default, the framework's usual one."
+            metavar="NAME",
+            help="The update rule: gla, perceptron, gradient, magri, demotion-only, edcd, "
+            "edcd-vacation, symmetric-one, symmetric-skippable, weighted-uncancelled, "
+            "weighted-all, highest-down, highest-down-2012 or high-down. By default, the "
+            "framework's usual one.",
         ),
     ] = None,
-    trials: Annotated[int | None, typer.Option(help="Over all stages; by default 40,000.")] = None,
+    trials: Annotated[
+        int | None, typer.Option(help="Data to hear, over all stages; by default 40,000.")
+    ] = None,
     seed: options.Seed = None,
     plasticity: Annotated[
-        str | None, typer.Option(metavar="X,X,…", help="One per stage, such as 2,0.2,0.02,0.002.")
+        str | None,
+        typer.Option(
+            metavar="X,X,…", help="The step size in each stage, such as 2,0.2,0.02,0.002."
+        ),
     ] = None,
     plasticity_noise: Annotated[
         float | None, typer.Option(help="Each step's SD, as a share of the plasticity.")
@@ -33,7 +40,8 @@ def _learner(
     noise: options.Noise = None,
     temperature: options.Temperature = None,
     initial: Annotated[
-        list[str] | None, per_constraint("By default 100 for rankings and 0 for weights.")
+        list[str] | None,
+        per_constraint("Starting values: by default 100 in rankings, and weights 0."),
     ] = None,
     initial_markedness: Annotated[
         float | None, typer.Option(help="Where markedness starts.")
@@ -46,14 +54,19 @@ def _learner(
     allow_negative: options.AllowNegative = False,
     a_priori: options.APriori = None,
     a_priori_gap: Annotated[
-        float | None, typer.Option(help="By default 20 in Stochastic OT, and otherwise 1.")
+        float | None,
+        typer.Option(help="How far apart --a-priori keeps a pair: 20 in Stochastic OT, or else 1."),
     ] = None,
     parsing: Annotated[
-        str | None, typer.Option(help="Of hidden structure: expected (the default) or robust.")
+        str | None,
+        typer.Option(metavar="expected|robust", help="Of hidden structure; by default expected."),
     ] = None,
     ties_are_errors: Annotated[
         bool | None,
-        typer.Option("--ties-are-errors/--break-ties", help="By default errors, without noise."),
+        typer.Option(
+            "--ties-are-errors/--break-ties",
+            help="Whether a tie is an error; without noise, it is by default.",
+        ),
     ] = None,
     per_input: options.PerInput = False,
     samples: options.Samples = None,

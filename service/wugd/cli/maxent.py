@@ -84,9 +84,11 @@ def fit(
     temperature: options.Temperature = None,
     method: Annotated[
         Literal["lbfgs", "cg", "newton"] | None,
-        typer.Option(help="By default, the one that suits the problem."),
+        typer.Option(help="The optimiser; by default, the one that suits the problem."),
     ] = None,
-    max_iterations: Annotated[int | None, typer.Option(help="By default 10,000.")] = None,
+    max_iterations: Annotated[
+        int | None, typer.Option(help="The optimiser's limit; by default 10,000.")
+    ] = None,
     restarts: Annotated[
         int | None,
         typer.Option(

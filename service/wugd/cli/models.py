@@ -77,7 +77,9 @@ def _show_model(model: "ShowModelResult") -> str:
 @app.command("import")
 def import_model(
     model: options.ModelName,
-    name: Annotated[str | None, typer.Argument(help="By default, the file's own.")] = None,
+    name: Annotated[
+        str | None, typer.Argument(help="The name to save it under; by default, the file's.")
+    ] = None,
     public: options.Public = None,
     as_json: options.Json = False,
 ) -> None:
@@ -120,7 +122,7 @@ def export(
 
 @app.command()
 def delete(
-    model: Annotated[str, typer.Argument(help="L for all its versions, or L@2 for one.")],
+    model: Annotated[str, typer.Argument(help="NAME for all its versions, or NAME@2 for one.")],
     as_json: options.Json = False,
 ) -> None:
     """Delete a saved model, or one version of it."""

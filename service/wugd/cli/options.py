@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from wugd.cli.data import OpenFile
+from wugd.cli.help import PER_CONSTRAINT
 from wugd.errors import InvalidInput
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
@@ -19,18 +20,32 @@ Output = Annotated[
     ),
 ]
 GrammarName = Annotated[
-    str | None, typer.Option("--grammar", help="A grammar file, a saved model or a bundled name.")
+    str | None,
+    typer.Option(
+        "--grammar", metavar="GRAMMAR", help="A grammar file, a saved model or a bundled name."
+    ),
 ]
 ModelName = Annotated[
-    str, typer.Argument(metavar="MODEL", help="A file, a saved name (L or L@2) or a bundled name.")
+    str,
+    typer.Argument(
+        metavar="MODEL",
+        help="A file, a saved name (NAME, or NAME@2 for a version) or a bundled one, as hungarian.",
+    ),
 ]
-Inputs = Annotated[list[str] | None, typer.Argument(metavar="INPUT...", show_default=False)]
+Inputs = Annotated[
+    list[str] | None,
+    typer.Argument(metavar="INPUT...", help="Words, or the labels of a model's own tableaux."),
+]
 InputFile = Annotated[
-    str | None, typer.Option("--words", metavar="FILE", help="A word list with more inputs.")
+    str | None, typer.Option("--words", metavar="FILE", help="Read inputs from this word list.")
 ]
 Candidates = Annotated[
     list[str] | None,
-    typer.Option("--candidate", help="A candidate for the one INPUT, in place of generated ones."),
+    typer.Option(
+        "--candidate",
+        metavar="FORM",
+        help="A candidate for the one INPUT, in place of generated ones. Repeat it for more.",
+    ),
 ]
 OwnCandidates = Annotated[
     bool, typer.Option("--own-candidates", help="A word list's outputs are the only candidates.")
@@ -42,24 +57,31 @@ AllowNegative = Annotated[bool, typer.Option("--allow-negative", help="Let weigh
 Weights = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="W,W,…|NAME=W|FILE", help="One for each constraint; by default the grammar's."
+        metavar="W,W,…|NAME=W|FILE",
+        help="In the constraints' order, by name, or from a file; by default the grammar's.",
     ),
 ]
 Temperature = Annotated[float | None, typer.Option(help="Divides every harmony.")]
-Save = Annotated[str | None, typer.Option(metavar="NAME", help="Save as this name's next version.")]
+Save = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Save the model, as this name's next version.")
+]
 Public = Annotated[
     bool | None,
     typer.Option(
         "--public/--private",
-        help="Whether predictions need no key. By default, as its last version; at first, private.",
+        help="Whether the service predicts from the saved model without a key. By default as its "
+        "last version did, and at first not.",
         show_default=False,
     ),
 ]
 Noise = Annotated[
-    float | None, typer.Option(help="Its SD: by default 2 in Stochastic OT and 1 in Noisy HG.")
+    float | None,
+    typer.Option(help="The noise's SD: by default 2 in Stochastic OT and 1 in Noisy HG."),
 ]
-Samples = Annotated[int | None, typer.Option(help="Per input, where probabilities are sampled.")]
-Seed = Annotated[int | None, typer.Option(help="By default 0.")]
+Samples = Annotated[
+    int | None, typer.Option(help="Evaluations per input, where probabilities are sampled.")
+]
+Seed = Annotated[int | None, typer.Option(help="For the random numbers; by default 0.")]
 APriori = Annotated[
     list[str] | None,
     typer.Option(metavar="FILE|'A >> B'", help="Rankings that must hold. Repeat it for more."),
@@ -75,8 +97,9 @@ Classes = Annotated[
 
 def framework(default: str) -> Any:
     return typer.Option(
+        metavar="NAME",
         help="maxent, ot, strata, stochastic-ot, hg, noisy-hg, linear-ot, positive-hg, "
-        f"exponential-hg or exponential-maxent; by default {default}."
+        f"exponential-hg or exponential-maxent; by default {default}.",
     )
 
 
@@ -97,7 +120,7 @@ def weights(given: list[str] | None) -> dict[str, object] | str | None:
 
 def per_constraint(help: str) -> Any:
     """An option that `constraint_values` reads."""
-    return typer.Option(metavar="X|X,X,…|NAME=X", help=f"{help} Repeat it for more names.")
+    return typer.Option(metavar=PER_CONSTRAINT, help=help)
 
 
 def constraint_values(option: str, given: list[str] | None) -> dict[str, object] | None:

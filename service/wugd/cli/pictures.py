@@ -140,10 +140,15 @@ def draw(
     ] = None,
     model: Annotated[
         list[str] | None,
-        typer.Option(help="Draw its weights. Give two, for the second's against the first's."),
+        typer.Option(
+            metavar="MODEL",
+            help="Draw its weights. Give two, for the second's against the first's.",
+        ),
     ] = None,
     output: Annotated[str | None, _output("An .svg, .png or .pdf; by default, print SVG.")] = None,
-    format: Annotated[str | None, typer.Option(help="With --json: svg, png or pdf.")] = None,
+    format: Annotated[
+        str | None, typer.Option(metavar="svg|png|pdf", help="The format, with --json.")
+    ] = None,
     width: Annotated[float | None, typer.Option(help="In inches.")] = None,
     height: Annotated[float | None, typer.Option(help="In inches.")] = None,
     dpi: Annotated[float | None, typer.Option(help="For PNG; by default 200.")] = None,
@@ -174,7 +179,7 @@ def report(
     operation: Annotated[str, typer.Argument(help="What gave the result, such as fit or study.")],
     file: Annotated[str, typer.Argument(metavar="FILE", help="What it printed with --json.")],
     output: Annotated[str | None, _output("An .html file; by default, print the page.")] = None,
-    title: Annotated[str | None, typer.Option(help="The page's.")] = None,
+    title: Annotated[str | None, typer.Option(help="The page's title.")] = None,
     as_json: options.Json = False,
 ) -> None:
     """Make one HTML page of a result that was kept as JSON."""

@@ -29,7 +29,9 @@ def rank(
     data: Data,
     algorithm: Annotated[
         str | None,
-        typer.Option(help="rcd (the default), bcd, lfcd, edcd, hg, bayesian or strata."),
+        typer.Option(
+            metavar="NAME", help="rcd (the default), bcd, lfcd, edcd, hg, bayesian or strata."
+        ),
     ] = None,
     grammar: options.GrammarName = None,
     a_priori: options.APriori = None,
@@ -43,7 +45,10 @@ def rank(
     most_frequent: Annotated[
         bool, typer.Option("--most-frequent", help="Only each input's commonest output wins.")
     ] = False,
-    error_rate: Annotated[float | None, typer.Option(help="For bayesian; by default 0.05.")] = None,
+    error_rate: Annotated[
+        float | None,
+        typer.Option(help="The chance of a wrong datum, for bayesian; by default 0.05."),
+    ] = None,
     seed: options.Seed = None,
     hasse: Annotated[
         list[Path] | None,
@@ -152,8 +157,13 @@ def learn(
     framework: Annotated[str | None, options.framework("stochastic-ot")] = None,
     grammar: options.GrammarName = None,
     learner: Learner,
-    order: Annotated[str | None, typer.Option(help="Of the data: random or file.")] = None,
-    runs: Annotated[int | None, typer.Option(help="Learners to run in parallel.")] = None,
+    order: Annotated[
+        str | None,
+        typer.Option(metavar="random|file", help="The order of the data; by default random."),
+    ] = None,
+    runs: Annotated[
+        int | None, typer.Option(help="Learners to run in parallel; by default 1.")
+    ] = None,
     first_run: Annotated[int | None, typer.Option(help="The first run's number.")] = None,
     checkpoints: Annotated[int | None, typer.Option(help="Points on the learning curve.")] = None,
     predictions: Annotated[bool, typer.Option(help="Give the data's probabilities.")] = True,

@@ -19,7 +19,7 @@ _COLLECT_AFTER = 50_000
 @app.command()
 def serve(
     host: Annotated[
-        str, typer.Option(envvar="WUGD_HOST", help="The address to listen on.")
+        str, typer.Option(metavar="ADDRESS", envvar="WUGD_HOST", help="The address to listen on.")
     ] = "127.0.0.1",
     port: Annotated[
         int, typer.Option(min=0, max=65535, envvar="WUGD_PORT", help="For REST.")
@@ -59,7 +59,9 @@ def _announce(at: "Addresses") -> None:
 
 @app.command()
 def worker(
-    threads: Annotated[int | None, typer.Option(min=1, help="By default, one a core.")] = None,
+    threads: Annotated[
+        int | None, typer.Option(min=1, help="For its jobs; by default, one a core.")
+    ] = None,
     attached: Annotated[bool, typer.Option(hidden=True)] = False,
 ) -> None:
     """Run jobs until stopped. Start one on each machine that shares WUGD_DATABASE_URL."""

@@ -30,7 +30,9 @@ Languages = Annotated[
     ),
 ]
 Framework = Annotated[str | None, options.framework("maxent")]
-Runs = Annotated[int | None, typer.Option(help="For each language; by default 100.")]
+Runs = Annotated[
+    int | None, typer.Option(help="Learners, or chains of them, for each language; by default 100.")
+]
 Scored = Annotated[
     list[str] | None,
     typer.Option(metavar="INPUT", help="Score only this input. Repeat it for more."),
@@ -49,11 +51,14 @@ def learnability(
     open_file: OpenFile,
     grammar: options.GrammarName = None,
     runs: Runs = None,
-    checkpoints: Annotated[int | None, typer.Option(help="On each curve; by default 10.")] = None,
+    checkpoints: Annotated[
+        int | None, typer.Option(help="Points on each curve; by default 10.")
+    ] = None,
     compare: Annotated[
         list[str] | None,
         typer.Option(
-            metavar="'A vs B'", help="By default, the first with each other. Repeat it for more."
+            metavar="'A vs B'",
+            help="Two languages; by default the first with each. Repeat it for more.",
         ),
     ] = None,
     scored: Scored = None,

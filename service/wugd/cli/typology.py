@@ -22,7 +22,9 @@ app = typer.Typer()
 @reads_data
 def typology(
     data: Data,
-    framework: Annotated[str | None, typer.Option(help="ot (the default) or hg.")] = None,
+    framework: Annotated[
+        str | None, typer.Option(metavar="ot|hg", help="Rankings (the default) or weights.")
+    ] = None,
     grammar: options.GrammarName = None,
     a_priori: options.APriori = None,
     merge_ties: Annotated[
@@ -149,10 +151,15 @@ def _show_acceptability(result: "AcceptabilityResult") -> str:
 def bands(
     data: Data,
     core: Annotated[
-        list[str], typer.Option(metavar="NAME=LOW:HIGH", help="Repeat it for each constraint.")
+        list[str],
+        typer.Option(metavar="NAME=LOW:HIGH", help="A band's core. Repeat it for each constraint."),
     ],
-    inner_fringe: Annotated[float | None, typer.Option(help="Its width; by default 1.")] = None,
-    outer_fringe: Annotated[float | None, typer.Option(help="Its width; by default 1.")] = None,
+    inner_fringe: Annotated[
+        float | None, typer.Option(help="The width of the ? fringe; by default 1.")
+    ] = None,
+    outer_fringe: Annotated[
+        float | None, typer.Option(help="The width of the ?? fringe; by default 1.")
+    ] = None,
     grammar: options.GrammarName = None,
     own_candidates: options.OwnCandidates = False,
     output: options.Output = None,
