@@ -103,6 +103,10 @@ class Grammar:
     @property
     def ignores_input(self) -> bool:
         """Whether it generates all strings."""
+    def is_one_string(self, word: str) -> bool:
+        """Whether an input names one of all strings, and not their whole tableau."""
+    @property
+    def framework(self) -> str | None: ...
     @property
     def waits_for_data(self) -> bool: ...
     @property
@@ -552,7 +556,12 @@ def score_words(
     explain: bool,
     control: Control | None,
 ) -> _Scores: ...
-def word_sums(grammar: Grammar, weights: Sequence[float]) -> list[float]: ...
+def tabbed_marks(
+    grammar: Grammar, words: _Listed, constraints: Sequence[int], control: Control | None
+) -> list[str]: ...
+def word_sums(
+    grammar: Grammar, weights: Sequence[float], control: Control | None
+) -> list[float]: ...
 def sample_words(
     grammar: Grammar,
     weights: Sequence[float],

@@ -10,9 +10,12 @@ from wugd import _core
 from wugd._core import Control, MaxEnt, Predictions, Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import WordList
+from wugd.frameworks import Framework
 from wugd.messages import Tableau
 
 USE_LISTED = "UseListed"
+ALL_STRINGS = "∅"
+"""With `gen.strings`, the input whose candidates they are."""
 SHORTLIST = 10
 """How many outputs a prediction lists, where they are too many to list all."""
 
@@ -31,6 +34,8 @@ class Grammar:
         self.lexicon = None if lexicon is None else list(lexicon)
         with at(name):
             self.compiled = _core.Grammar(text, self.lexicon)
+            self.framework = Framework.checked({"framework": self.compiled.framework or "maxent"})
+            """The one that the file's weights are for."""
         self.constraints = self.compiled.constraints
         self.short_names: Sequence[str] = ()
         self.warnings = self.compiled.warnings

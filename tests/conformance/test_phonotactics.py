@@ -1,5 +1,7 @@
 """The phonotactic learner, through every door."""
 
+import math
+
 import pytest
 import wugd
 from doors import Refused
@@ -31,8 +33,20 @@ def test_a_learned_grammar_is_saved_scored_sampled_and_exported(door):
     assert bad["penalty"] - good["penalty"] == pytest.approx(
         good["log_probability"] - bad["log_probability"]
     )
+    predicted = door.call("predict", model=name, inputs=["pite", "p i t o"])["predictions"]
+    assert [it["candidates"][0]["probability"] for it in predicted] == pytest.approx(
+        [math.exp(it["log_probability"]) for it in (good, bad)]
+    )
+    explained = door.call("tableau", grammar=name, inputs=["pito"], explain=True)
+    [marks], weights = explained["explanations"], local.model.weights
+    assert marks["positions"] == list("#pito#")
+    assert sum(weights[it["constraint"]] for it in marks["marks"]) == pytest.approx(
+        bad["penalty"] + weights["Length[4]"]
+    )
+    [general] = door.call("sample", model=name, count=20, seed=3)["samples"]
     drawn = door.call("sample_phonotactics", model=name, count=20, seed=3)["words"]
     assert drawn == wugd.sample_phonotactics(local.model, 20, seed=3).words
+    assert general["outputs"] == [word.replace(" ", "") for word in drawn]
     assert not any(set(word) & set("ie") and set(word) & set("uo") for word in drawn)
     exported = door.call("export_phonotactics", model=name, to="projections")["text"]
     assert exported.startswith("+syllabic +syllabic : ")

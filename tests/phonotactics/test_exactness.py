@@ -8,6 +8,8 @@ from itertools import combinations, pairwise, product
 import numpy as np
 import pytest
 import wugd
+from pytest import approx
+from scipy.special import logsumexp, softmax
 from scipy.stats import chisquare
 
 SEEDS = range(6)
@@ -129,11 +131,33 @@ def test_the_grammar_file_is_the_same_model(seed):
     smoothed = np.bincount(world.lengths, world.counts)[1:] + 0.5
     by_length = np.bincount(world.lengths, probabilities)[1:]
     assert by_length == pytest.approx(smoothed / smoothed.sum(), rel=0.002)
-    # The general lattices, which know nothing of the learner, agree.
-    [prediction] = wugd.predict(learned.model, "any", top=5).predictions
-    by_word = dict(zip(map("".join, world.strings), probabilities, strict=True))
-    for candidate in prediction.candidates:
-        assert candidate.probability == pytest.approx(by_word[candidate.output.replace(" ", "")])
+
+
+# It has no effect, but is no row of classes, so the grammar needs a general lattice.
+IDLE = 'Idle = {rule="*a / _ # b?", weight=0}'
+
+
+@pytest.mark.parametrize(("seed", "temperature"), [(0, 1), (1, 3), (2, 0.01)])
+def test_the_general_commands_agree_with_listing_every_string(seed, temperature):
+    world = World(seed)
+    learned = world.learn(tier_grams=3, term_cost=0.5)
+    marks = np.vstack([world.table(learned), np.arange(1, 5)[:, None] == world.lengths]).T
+    harmonies = marks @ [*learned.model.weights.values()] / -temperature
+    probabilities, words = softmax(harmonies), [*map("".join, world.strings)]
+    by_word = dict(zip(words, probabilities, strict=True))
+    for model in learned.model, wugd.Model.parse(learned.grammar + IDLE, "edited"):
+        each = wugd.predict(model, words, temperature=temperature).predictions
+        assert [it.probabilities for it in each] == [approx({it: by_word[it]}) for it in words]
+        found = wugd.parse(model, "∅", top=30, temperature=temperature)
+        best = [it.probability for it in found.parses]
+        assert best == approx([by_word[it.output] for it in found.parses])
+        assert best == approx(sorted(probabilities)[::-1][: len(best)])
+        assert len({it.output for it in found.parses}) == 30 or temperature < 1
+        assert found.log_z == approx(logsumexp(harmonies))
+        assert found.expected_violations[: marks.shape[1]] == approx(probabilities @ marks)
+        one = wugd.parse(model, words[9], temperature=temperature)
+        assert one.probability == approx(probabilities[9])
+        assert one.parses[0].violations[: marks.shape[1]] == marks[9].tolist()
 
 
 def test_samples_follow_the_probabilities():

@@ -109,11 +109,42 @@ def test_new_words_can_be_distinct_unknown_and_of_a_length(learned):
 
 
 def test_the_general_sampler_draws_the_same_words(learned):
-    first, second = wugd.sample(learned.model, ["one", "two"], 5, seed=2).samples
-    assert first.outputs + second.outputs == wugd.sample_phonotactics(learned.model, seed=2).words
+    [drawn], spaced = wugd.sample(learned.model, count=10, seed=2).samples, wugd.sample_phonotactics
+    assert drawn.outputs == [it.replace(" ", "") for it in spaced(learned.model, seed=2).words]
     edited = learned.grammar + 'Far = {rule="*m / m ... _", weight=50}'
     [drawn] = wugd.sample(wugd.Model.parse(edited, "edited"), "any", 50).samples
     assert max(word.count("m") for word in drawn.outputs) == 1
+
+
+def test_a_word_has_no_probability_if_it_is_too_long_or_the_grammar_is_not_maxent(learned):
+    for call in wugd.predict, wugd.parse:
+        with pytest.raises(InvalidInput, match=r"it has 8 segments and gen\.strings = 7"):
+            call(learned.model, "pi" * 4)
+    with pytest.raises(InvalidInput, match="needs MaxEnt"):
+        wugd.predict(wugd.Model.parse('framework = "hg"\n' + learned.grammar, "hg"), "pi")
+
+
+def test_a_fit_on_the_automaton_is_that_on_a_lattice():
+    rules = "".join(f'{a}{b}{c} = "*{a} {b} {c}"\n' for a, b, c in product("pm", "ptiu", "pmi"))
+    tiers = 'Far = {rule="*i u", tier="V"}\nLong = "*[]"\nFour = "*[] / # [] [] [] _ #"\n'
+    start = 'wugd = 1\nsegments = {C = "p t m", V = "i e u o"}\ngen.strings = 150\n[constraints]\n'
+    grammar, words = start + rules + tiers, Source("\n".join(HARMONIC))
+    summed, latticed = (
+        wugd.fit(words, wugd.Grammar(text), sigma=3)
+        for text in (grammar, grammar + 'Idle = "*p / # [] # _ p?"')
+    )
+    assert (summed.converged, summed.method, latticed.method) == (True, "lbfgs", "newton")
+    assert summed.objective == pytest.approx(latticed.objective, rel=1e-9)
+    assert summed.weights | {"Idle": 0} == pytest.approx(latticed.weights, abs=1e-3)
+
+
+def test_building_the_automaton_can_be_cancelled():
+    rules = (f'{it} = "*{it} {"[] " * 7}{it}"\n' for it in "abcd")
+    text = 'wugd = 1\nsegments.V = "a b c d"\ngen.strings = 20\n[constraints]\n' + "".join(rules)
+    model = wugd.Model(wugd.Grammar(text), dict.fromkeys("abcd", 1.0))
+    control = wugd.Control(progress=lambda *_: control.cancel())
+    with pytest.raises(wugd.Cancelled):
+        wugd.score_phonotactics(model, ["a"], probabilities=True, control=control)
 
 
 def test_keyboard_g_is_ipa_g_and_twins_are_reported():

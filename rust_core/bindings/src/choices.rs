@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use wugd_engine::grammar::{Choices, WithHeard};
+use wugd_engine::grammar::{Choices, Odds};
 use wugd_engine::{self as engine, random, too_large};
 
 use crate::call::{Control, run};
@@ -33,16 +33,19 @@ impl Source<'_> {
 }
 
 impl Store<'_> {
-    fn choices(
+    fn with_odds<T>(
         &self,
-        input: &str,
-        output: Option<&str>,
+        (input, output): (&str, Option<&str>),
+        weights: &[f64],
         control: &engine::Control,
-    ) -> engine::Result<WithHeard<'_>> {
+        borrower: impl FnOnce(&dyn Odds, Option<&Choices>) -> engine::Result<T>,
+    ) -> engine::Result<T> {
         match self {
-            Self::Grammar(grammar) => grammar.0.choices(input, output, control),
+            Self::Grammar(it) => it.0.with_odds((input, output), weights, control, borrower),
             Self::Tableaux(all) => {
-                Choices::of_tableau(Arc::new(all.selected(&[input], control)?), output)
+                let tableau = Arc::new(all.selected(&[input], control)?);
+                let (whole, heard) = Choices::of_tableau(tableau, output)?;
+                borrower(&whole.weigh(weights)?, heard.as_ref())
             }
         }
     }
@@ -75,21 +78,25 @@ pub fn best_parses(
     control: Option<&Control>,
 ) -> PyResult<Parses> {
     let (store, weights) = (source.store(), maxent.0.effective_weights());
+    let (input, output) = (&*word.0, word.1.as_deref());
+    let is_word = matches!(store, Store::Grammar(grammar) if grammar.0.is_one_string(input));
+    let output = output.or(is_word.then_some(input));
     run(py, control, |control| {
-        let (whole, heard) = store.choices(&word.0, word.1.as_deref(), control)?;
-        let log_z = whole.lattice.weigh(&weights)?.log_z;
-        let choices = heard.as_ref().unwrap_or(&whole);
-        let distribution = choices.lattice.weigh(&weights)?;
-        let mut expected_violations = vec![0.0; weights.len()];
-        distribution.add_expectations(1.0, &mut expected_violations);
-        let parses = distribution.best(top).into_iter().map(|path| {
-            let (choice, mut violations) = (choices.describe(path), vec![0.0; weights.len()]);
-            choice.marks.into_iter().for_each(|(k, count)| violations[k] = count);
-            let parse = Some(choice.parse).filter(|label| !label.is_empty());
-            Parse { output: choice.output, parse, probability: choice.probability, violations }
-        });
-        let probability = heard.is_some().then(|| (distribution.log_z - log_z).min(0.0).exp());
-        Ok(Parses { log_z, probability, expected_violations, parses: parses.collect() })
+        store.with_odds((input, output), &weights, control, |whole, heard| {
+            let heard = heard.map(|heard| heard.weigh(&weights)).transpose()?;
+            let odds: &dyn Odds = if let Some(heard) = &heard { heard } else { whole };
+            let log_z = whole.log_z();
+            let mut expected_violations = vec![0.0; weights.len()];
+            odds.add_expectations(&mut expected_violations);
+            let parses = odds.best(top, control)?.into_iter().map(|choice| {
+                let mut violations = vec![0.0; weights.len()];
+                choice.marks.into_iter().for_each(|(k, count)| violations[k] = count);
+                let parse = Some(choice.parse).filter(|label| !label.is_empty());
+                Parse { output: choice.output, parse, probability: choice.probability, violations }
+            });
+            let probability = heard.is_some().then(|| (odds.log_z() - log_z).min(0.0).exp());
+            Ok(Parses { log_z, probability, expected_violations, parses: parses.collect() })
+        })
     })
 }
 
@@ -109,17 +116,25 @@ pub fn sample_outputs(
     run(py, control, |control| {
         let (mut samples, mut bytes) = (Vec::new(), 0);
         for (number, input) in inputs.iter().enumerate() {
-            let (choices, _) = store.choices(input, None, control)?;
-            let distribution = choices.lattice.weigh(&weights)?;
             let (mut random, mut outputs) = (random::stream(seed, number as u64), Vec::new());
-            for drawn in 0..count {
-                control.check("sampling", number * count + drawn, Some(inputs.len() * count))?;
-                outputs.push(choices.output(&distribution.sample(&mut random)));
-                bytes += size_of::<String>() + outputs[drawn].len();
-                if bytes > MAX_BYTES {
-                    return Err(too_large!("the samples pass {} MiB; draw fewer", MAX_BYTES >> 20));
+            store.with_odds((input, None), &weights, control, |odds, _| {
+                for drawn in 0..count {
+                    control.check(
+                        "sampling",
+                        number * count + drawn,
+                        Some(inputs.len() * count),
+                    )?;
+                    outputs.push(odds.sample(&mut random));
+                    bytes += size_of::<String>() + outputs[drawn].len();
+                    if bytes > MAX_BYTES {
+                        return Err(too_large!(
+                            "the samples pass {} MiB; draw fewer",
+                            MAX_BYTES >> 20
+                        ));
+                    }
                 }
-            }
+                Ok(())
+            })?;
             samples.push(outputs);
         }
         Ok(samples)

@@ -44,6 +44,11 @@ impl Grammar {
     }
 
     #[getter]
+    fn framework(&self) -> Option<&str> {
+        self.0.framework()
+    }
+
+    #[getter]
     fn segments(&self) -> Vec<&str> {
         self.0.inventory().segments().map(|(symbol, _)| self.0.segment_name(symbol)).collect()
     }
@@ -81,6 +86,10 @@ impl Grammar {
     #[getter]
     fn allomorph_segments(&self) -> Vec<Vec<Vec<&str>>> {
         self.0.allomorph_segments()
+    }
+
+    fn is_one_string(&self, word: &str) -> bool {
+        self.0.is_one_string(word)
     }
 
     fn class_terms(&self, py: Python<'_>) -> PyResult<Vec<String>> {

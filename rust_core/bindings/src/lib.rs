@@ -45,7 +45,8 @@ mod _core {
     use super::learners::{best_strata, learn_online, rank, ranking_posterior};
     #[pymodule_export]
     use super::phonotactics::{
-        learn_phonotactics, natural_classes, sample_words, score_words, segment_words, word_sums,
+        learn_phonotactics, natural_classes, sample_words, score_words, segment_words,
+        tabbed_marks, word_sums,
     };
     #[pymodule_export]
     use super::praat::{distribute, read_praat_grammar, read_praat_pairs};

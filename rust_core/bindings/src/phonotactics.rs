@@ -4,9 +4,9 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use wugd_engine as engine;
 use wugd_engine::bits::members;
-use wugd_engine::grammar::Listed;
+use wugd_engine::grammar::{ANY_LENGTH, Listed};
 use wugd_engine::induce::classes::{Features, Value};
-use wugd_engine::induce::phonotactics::{self, Corpus, Learned, Settings, Strings};
+use wugd_engine::induce::phonotactics::{self, Corpus, Learned, Settings};
 
 use crate::call::{Control, borrow, run};
 use crate::grammar::Grammar;
@@ -102,10 +102,47 @@ pub fn score_words(
     })
 }
 
+/// By word, its violations of some constraints, each with a tab after it.
+#[pyfunction]
+pub fn tabbed_marks(
+    py: Python<'_>,
+    grammar: &Grammar,
+    words: Words,
+    constraints: Vec<usize>,
+    control: Option<&Control>,
+) -> PyResult<Vec<String>> {
+    run(py, control, |control| {
+        let (mut rows, mut counts) = (Vec::new(), vec![0.0; grammar.0.constraints().len()]);
+        words.lend(|words| {
+            grammar.0.mark_each(words, control, |_, marks| {
+                counts.fill(0.0);
+                marks.iter().for_each(|&(k, count)| counts[k] = count);
+                let mut row = String::with_capacity(2 * constraints.len());
+                for &k in &constraints {
+                    match counts[k] {
+                        0.0 => row.push('0'),
+                        count => row.push_str(&count.to_string()),
+                    }
+                    row.push('\t');
+                }
+                rows.push(row);
+            })
+        })?;
+        Ok(rows)
+    })
+}
+
 /// By length from 0, the logarithm of Σ exp(harmony) over its words.
 #[pyfunction]
-pub fn word_sums(py: Python<'_>, grammar: &Grammar, weights: Vec<f64>) -> PyResult<Vec<f64>> {
-    run(py, None, |_| Ok(Strings::new(&grammar.0, &weights)?.log_z))
+pub fn word_sums(
+    py: Python<'_>,
+    grammar: &Grammar,
+    weights: Vec<f64>,
+    control: Option<&Control>,
+) -> PyResult<Vec<f64>> {
+    run(py, control, |control| {
+        Ok(grammar.0.vocabulary(&weights, ANY_LENGTH, control)?.weighed.by_length.clone())
+    })
 }
 
 #[pyfunction]
@@ -119,6 +156,6 @@ pub fn sample_words(
     control: Option<&Control>,
 ) -> PyResult<Vec<String>> {
     run(py, control, |control| {
-        Strings::new(&grammar.0, &weights)?.sample(count, lengths, seed, control)
+        grammar.0.vocabulary(&weights, lengths[0]..=lengths[1], control)?.draw(count, seed, control)
     })
 }

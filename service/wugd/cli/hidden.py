@@ -31,12 +31,13 @@ def parse(
 
 
 def _show_parses(result: "ParseResult") -> str:
+    shown = tables.columns_to_show([parse.violations for parse in result.parses])
     rows = [
-        [p.output, p.parse or "", tables.number(p.probability), *tables.marks(p.violations)]
+        [p.output, p.parse or "", tables.number(p.probability), *tables.marks(shown(p.violations))]
         for p in result.parses
     ]
-    rows.append(["(mean)", "", "", *(f"{count:.2f}" for count in result.expected_violations)])
-    header = ["Output", "Parse", "Probability", *result.constraints]
+    rows.append(["(mean)", "", "", *(f"{mean:.2f}" for mean in shown(result.expected_violations))])
+    header = ["Output", "Parse", "Probability", *shown(result.constraints)]
     summary = {
         "Not listed": tables.number(result.remainder),
         "P(output)": None if result.probability is None else tables.number(result.probability),
@@ -60,7 +61,7 @@ def sample(
     """Draw outputs for each input, with the model's probabilities."""
     from wugd.operations.parse import sample
 
-    fields = options.input_fields(inputs, words, open_file, None)
+    fields = options.input_fields(inputs, words, open_file, None) if inputs or words else {}
     fields |= {"count": count, "seed": seed, "temperature": temperature}
     run_and_print(sample, _show_samples, as_json, model=model, **fields)
 

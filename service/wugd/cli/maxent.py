@@ -46,12 +46,13 @@ def tableau(
 
 
 def _show_tableaux(result: "TableauResult") -> str:
+    shown = tables.columns_to_show([c.violations for t in result.tableaux for c in t.candidates])
     rows = (
-        [label, c.parse or c.output, *tables.marks(c.violations)]
+        [label, c.parse or c.output, *tables.marks(shown(c.violations))]
         for tableau in result.tableaux
         for label, c in zip(tables.once(tableau.input), tableau.candidates, strict=False)
     )
-    table = tables.table(["Input", "Candidate", *result.constraints], rows, text_columns=2)
+    table = tables.table(["Input", "Candidate", *shown(result.constraints)], rows, text_columns=2)
     return "\n\n".join([table, *_show_marks(result)]) if result.explanations else table
 
 

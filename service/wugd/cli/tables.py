@@ -1,11 +1,15 @@
 """Results as plain tables. No label is ever wrapped or clipped, however wide the table gets."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import repeat
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress, repeat
+from typing import TYPE_CHECKING, TypeVar
 
 if TYPE_CHECKING:
     from wugd.messages import Outcome, Prediction
+
+T = TypeVar("T")
+
+_MANY_CONSTRAINTS = 40
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1) -> str:
@@ -52,6 +56,14 @@ def marks(violations: Iterable[float]) -> list[str]:
     return [f"{count:.10g}" if count else "·" for count in violations]
 
 
+def columns_to_show(violations: Sequence[Sequence[float]]) -> Callable[[Sequence[T]], Iterable[T]]:
+    """What picks a row's cells: all or, of very many constraints, those that something violates."""
+    if not violations or len(violations[0]) <= _MANY_CONSTRAINTS:
+        return iter
+    is_violated = [any(column) for column in zip(*violations, strict=True)]
+    return lambda row: compress(row, is_violated)
+
+
 def once(label: str) -> Iterable[str]:
     """A label for the first row of its group, and blanks for the rest."""
     yield label
@@ -76,9 +88,10 @@ def predictions(items: "Sequence[Prediction]") -> str:
         for label, candidate in zip(once(item.input), item.candidates, strict=False):
             frequency = candidate.frequency or 0
             observed = [number(frequency / tokens), f"{frequency:.10g}"] if tokens else ["", ""]
-            rows.append(
-                [label, candidate.output, _probability(candidate), *observed][: len(header)]
-            )
+            # Among all the words of a language, four decimals would say little of any.
+            is_tiny = (item.remainder or 0) > 0.5 and candidate.probability < 0.01
+            chance = f"{candidate.probability:.2e}" if is_tiny else _probability(candidate)
+            rows.append([label, candidate.output, chance, *observed][: len(header)])
         if item.remainder:
             rows.append(["", "(all others)", number(item.remainder), "", ""][: len(header)])
     return table(header, rows, text_columns=2)

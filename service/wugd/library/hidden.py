@@ -32,9 +32,9 @@ def parse(
 
 
 def sample(
-    model: ModelLike, inputs: str | Iterable[str], count: int = 1, **settings: Any
+    model: ModelLike, inputs: str | Iterable[str] = (), count: int = 1, **settings: Any
 ) -> _parse.SampleResult:
-    """Draw `count` outputs for each input.
+    """Draw `count` outputs for each input. A phonotactic grammar needs none.
 
     The other settings are `seed`, `temperature` and `control`.
     """

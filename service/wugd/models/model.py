@@ -1,12 +1,11 @@
 """A model that is ready to predict."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Self
 
 from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux
-from wugd.errors import InvalidInput, TooLarge, at
+from wugd.errors import InvalidInput, at
 from wugd.frameworks import Framework
 from wugd.grammar import SHORTLIST, Corpus, Grammar, words_of
 from wugd.messages import ConstraintValues, Names, Tableau, listing, sent_as
@@ -62,7 +61,8 @@ class Model:
                 f"{grammar.name}: there is no weight for {listing(unweighted)}; "
                 "give each constraint one, or fit the grammar to data"
             )
-        return cls(grammar, grammar.weights, name=grammar.name, public=public)
+        name, framework = grammar.name, grammar.framework
+        return cls(grammar, grammar.weights, name=name, public=public, framework=framework)
 
     def export(self) -> str:
         """One self-contained JSON file, at full precision."""
@@ -114,23 +114,13 @@ class Model:
     ) -> Predictions:
         """In MaxEnt, an input with too many candidates to list gets its `top` outputs."""
         source = self.source
-        is_large = isinstance(source, Grammar) and source.may_need_lattices
-        if is_large and not _have_violations(own) and (maxent := self.maxent(temperature)):
-            words = words_of(inputs, own)
-            with self.on_lattices():
-                return self.grammar.compiled.predict(words, maxent, top or SHORTLIST, control)
+        if isinstance(source, Grammar) and source.may_need_lattices and not _have_violations(own):
+            if maxent := self.maxent(temperature):
+                words = words_of(inputs, own)
+                return source.compiled.predict(words, maxent, top or SHORTLIST, control)
+            if any(map(source.compiled.is_one_string, inputs)):
+                raise InvalidInput(f"{self.name}: a word's probability needs MaxEnt without noise")
         return self.evaluate(self.tableaux(inputs, own, control), temperature, control)
-
-    @contextmanager
-    def on_lattices(self) -> Iterator[None]:
-        """Where a phonotactic grammar is too large for the general lattices, say what serves."""
-        try:
-            yield
-        except TooLarge as error:
-            if isinstance(self.source, Grammar) and self.source.compiled.ignores_input:
-                advice = "`phonotactics score` and `phonotactics sample` take larger grammars"
-                raise TooLarge(f"{error}; {advice}") from None
-            raise
 
     def predict_json(self, request: bytes, control: Control | None) -> Predictions | None:
         """`predict` for `{"inputs": [...]}`, without a Python string for each; else None."""

@@ -113,7 +113,7 @@ def _values(text: str) -> tuple[str, ...]:
     return tuple(text.replace(",", " ").split())
 
 
-def _weights(model: Model) -> list[float]:
+def maxent_weights(model: Model) -> list[float]:
     """As they enter its probabilities."""
     if not model.framework.is_plain_maxent:
         raise InvalidInput(f"{model.name}: this needs a MaxEnt model without noise")
@@ -127,9 +127,9 @@ def log_probabilities(
     given_length: bool = False,
 ) -> list[float | None]:
     """Among all words, or among those as long. None for one that is longer than it generates."""
-    compiled, weights = model.grammar.compiled, _weights(model)
+    compiled, weights = model.grammar.compiled, maxent_weights(model)
     with at(model.name):
-        log_z = _core.word_sums(compiled, weights)
+        log_z = _core.word_sums(compiled, weights, control)
     if not given_length:
         highest = max(log_z)
         log_z = [highest + math.log(sum(math.exp(z - highest) for z in log_z))] * len(log_z)
@@ -149,6 +149,6 @@ def sample_words(
     control: Control | None = None,
 ) -> list[str]:
     """Independent draws, with spaces between their segments. More draws begin with the fewer."""
-    compiled, weights = model.grammar.compiled, _weights(model)
+    compiled, weights = model.grammar.compiled, maxent_weights(model)
     with at(model.name):
         return _core.sample_words(compiled, weights, count, (shortest, longest), seed, control)

@@ -1,7 +1,6 @@
 """One input's candidates under MaxEnt, however many they are: the likeliest, and samples."""
 
 import math
-from dataclasses import replace
 
 from pydantic import Field
 
@@ -9,9 +8,9 @@ from wugd import _core
 from wugd._core import MaxEnt, Tableaux
 from wugd.errors import InvalidInput, TooLarge
 from wugd.frameworks import Seed
+from wugd.grammar import ALL_STRINGS
 from wugd.messages import Message
 from wugd.models import NamedModel
-from wugd.models.phonotactics import is_length, sample_words
 from wugd.operations.base import Context, operation
 
 _MAX_SAMPLES = 1_000_000
@@ -73,14 +72,14 @@ def parse(request: ParseRequest, context: Context) -> ParseResult:
     """Give the posterior over an output's parses or, without an output, the best candidates."""
     source, maxent = request.load(context)
     word = request.input, request.output
-    with context.model(request.model).on_lattices():
-        found = _core.best_parses(source, maxent, word, request.top, context.control)
+    found = _core.best_parses(source, maxent, word, request.top, context.control)
     remainder = max(0.0, 1 - math.fsum(parse["probability"] for parse in found["parses"]))
     return ParseResult.checked({"constraints": source.constraints, "remainder": remainder, **found})
 
 
 class SampleRequest(WithMaxEnt):
-    inputs: list[str]
+    inputs: list[str] = []
+    """A phonotactic grammar needs none."""
     count: int = Field(1, ge=1)
     """Outputs for each input."""
     seed: Seed = 0
@@ -104,27 +103,15 @@ class SampleResult(Message):
 )
 def sample(request: SampleRequest, context: Context) -> SampleResult:
     """Draw outputs for each input, with the model's probabilities."""
-    if (total := request.count * len(request.inputs)) > _MAX_SAMPLES:
-        raise TooLarge(f"count: that makes {total:,} samples; the limit is {_MAX_SAMPLES:,}")
     source, maxent = request.load(context)
-    drawn = _learned_words(request, context) or _core.sample_outputs(
-        source, maxent, request.inputs, request.count, request.seed, context.control
+    has_strings = isinstance(source, _core.Grammar) and source.ignores_input
+    if not has_strings and "inputs" not in request.model_fields_set:
+        raise InvalidInput("inputs: give at least one; only a phonotactic grammar needs none")
+    inputs = request.inputs or [ALL_STRINGS] * has_strings
+    if (total := request.count * len(inputs)) > _MAX_SAMPLES:
+        raise TooLarge(f"count: that makes {total:,} samples; the limit is {_MAX_SAMPLES:,}")
+    drawn = _core.sample_outputs(
+        source, maxent, inputs, request.count, request.seed, context.control
     )
-    pairs = zip(request.inputs, drawn, strict=True)
+    pairs = zip(inputs, drawn, strict=True)
     return SampleResult(samples=[Sample(input=word, outputs=outputs) for word, outputs in pairs])
-
-
-def _learned_words(request: SampleRequest, context: Context) -> list[list[str]]:
-    """A learned phonotactic grammar may be too large for a lattice, and has its own sampler."""
-    model, count = context.model(request.model), request.count
-    if not any(map(is_length, model.weights)):
-        return []
-    model = replace(model, temperature=request.temperature or model.temperature)
-    try:
-        words = sample_words(
-            model, count * len(request.inputs), request.seed, control=context.control
-        )
-    except InvalidInput:
-        # It has been given a rule that only a lattice can follow.
-        return []
-    return [words[start : start + count] for start in range(0, len(words), count)]

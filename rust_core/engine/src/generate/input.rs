@@ -13,7 +13,7 @@ use crate::{Result, invalid, too_large};
 
 const MAX_WORD_BYTES: usize = 2000;
 /// How a null allomorph is written.
-pub(super) const NULL: &str = "∅";
+pub const NULL: &str = "∅";
 
 #[derive(Debug)]
 pub struct Allomorph {

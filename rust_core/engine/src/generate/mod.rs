@@ -21,7 +21,7 @@ use foldhash::HashMap;
 pub use candidates::{Candidate, Candidates};
 use edits::Edits;
 pub use graph::{Graph, Move};
-pub use input::{Allomorph, Input, Key, Morpheme, Morphology};
+pub use input::{Allomorph, Input, Key, Morpheme, Morphology, NULL};
 use prosody::Prosody;
 pub use space::Space;
 
@@ -41,7 +41,7 @@ pub struct Generator {
     edits: Edits,
     prosody: Prosody,
     /// The length of the longest, if the candidates are all strings.
-    strings: Option<usize>,
+    pub strings: Option<usize>,
     /// The outputs of each input in `gen.list`.
     listed: HashMap<Key, Vec<String>>,
     /// The keys that multiply candidates, to name where there are too many.
@@ -119,10 +119,28 @@ impl Generator {
         self.edits.are_possible() || self.prosody.adds_something() || self.ignores_input()
     }
 
-    /// Whether every input has the same candidates, all strings, and is only a label.
+    /// Whether the candidates are all strings, which compete in one tableau.
     #[inline]
     pub fn ignores_input(&self) -> bool {
         self.strings.is_some()
+    }
+
+    /// Whether an input names one of all strings, and not their whole tableau.
+    #[inline]
+    pub fn is_one_string(&self, word: &str) -> bool {
+        self.ignores_input() && !matches!(word.trim(), "" | NULL)
+    }
+
+    /// Fails if a word is longer than all strings are.
+    pub fn check_string(&self, word: &str) -> Result<()> {
+        match (self.morphology.read_overt(word)?.len(), self.strings.unwrap_or(0)) {
+            (0, _) => Err(invalid!("a word needs a segment")),
+            (length, longest) if length > longest => Err(invalid!(
+                "it has {length} segments and gen.strings = {longest}, so it has no probability; \
+                 `phonotactics score` gives its penalty"
+            )),
+            _ => Ok(()),
+        }
     }
 
     #[inline]
@@ -198,10 +216,6 @@ impl Generator {
                 Err(invalid!("gen.list has no candidates for it; list them, or send them with it"))
             }
             ([], outputs) | (outputs, _) => {
-                if self.ignores_input() {
-                    faithful.clear();
-                    faithful.push().form.output.extend([Symbol::WORD_EDGE; 2]);
-                }
                 let supplied = self.supply(outputs, faithful.as_slice())?;
                 if self.prosody.has_hidden_structure() {
                     return self.structure(supplied).ok_or_else(no_candidates).map(Some);

@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::align::align;
 use super::{Candidate, Generator, Graph, Move, Prosody, Space};
 use crate::error::excerpt;
-use crate::segments::Symbol;
+use crate::segments::{Pair, Symbol};
 use crate::{Error, Result, invalid};
 
 impl Generator {
@@ -31,6 +31,10 @@ impl Generator {
     }
 
     fn parses_of(&self, text: &str, form: &[Symbol], faithful: &[Candidate]) -> Vec<Candidate> {
+        if self.ignores_input() {
+            let form = form.iter().copied().map(Pair::faithful).collect();
+            return vec![Candidate { form, ..Candidate::default() }];
+        }
         if let Some(first) = self.position(text, form, faithful).filter(|_| !text.contains('+')) {
             let others = faithful[first + 1..].iter().take_while(|other| other.shares_output);
             return faithful[first..=first + others.count()].to_vec();

@@ -21,12 +21,7 @@ impl Morphology {
     }
 
     /// What is unchanged stays as typed. An output that would read as another gets spaces.
-    pub(super) fn write_output(
-        &self,
-        form: &Form,
-        pieces: &[(&str, usize)],
-        spaced: bool,
-    ) -> String {
+    pub fn write_output(&self, form: &Form, pieces: &[(&str, usize)], spaced: bool) -> String {
         let alphabet = self.inventory.alphabet;
         let name = |pair: &Pair| pair.output.is_segment().then(|| self.spelling.name(pair.output));
         let is_kept = |pair: &Pair| alphabet.heard(pair.input) == alphabet.heard(pair.output);

@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::strings::if_possible;
 use super::tabulate::Tabulator;
-use super::{Grammar, Words};
+use super::{ANY_LENGTH, Grammar, Words};
 use crate::constraints::Mark;
 use crate::error::{excerpt, suggestion};
-use crate::generate::{Graph, Input, Space};
-use crate::lattice::{Lattice, Path};
+use crate::generate::{Graph, Input, NULL, Space};
+use crate::lattice::{Distribution, Lattice, Path};
+use crate::random::Random;
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid};
 
@@ -37,7 +39,41 @@ pub struct Choice {
 /// All of an input's candidates, and those that are heard as one output, if one is asked for.
 pub type WithHeard<'a> = (Choices<'a>, Option<Choices<'a>>);
 
+/// Candidates under MaxEnt, whatever holds them.
+pub trait Odds {
+    /// The logarithm of Σ exp(harmony).
+    fn log_z(&self) -> f64;
+    /// Adds the expected marks of each constraint.
+    fn add_expectations(&self, sums: &mut [f64]);
+    /// The likeliest parses first.
+    fn best(&self, count: usize, control: &Control) -> Result<Vec<Choice>>;
+    /// An output.
+    fn sample(&self, random: &mut Random) -> String;
+}
+
+impl Odds for (&Choices<'_>, Distribution<'_>) {
+    fn log_z(&self) -> f64 {
+        self.1.log_z
+    }
+
+    fn add_expectations(&self, sums: &mut [f64]) {
+        self.1.add_expectations(1.0, sums);
+    }
+
+    fn best(&self, count: usize, _: &Control) -> Result<Vec<Choice>> {
+        Ok(self.1.best(count).into_iter().map(|path| self.0.describe(path)).collect())
+    }
+
+    fn sample(&self, random: &mut Random) -> String {
+        self.0.output(&self.1.sample(random))
+    }
+}
+
 impl<'a> Choices<'a> {
+    pub fn weigh(&self, weights: &[f64]) -> Result<impl Odds> {
+        Ok((self, self.lattice.weigh(weights)?))
+    }
+
     /// Those of the first of some tableaux, where an output goes by its label.
     pub fn of_tableau(tableaux: Arc<Tableaux>, output: Option<&str>) -> Result<WithHeard<'a>> {
         if tableaux.is_empty() {
@@ -92,6 +128,35 @@ impl<'a> Choices<'a> {
 }
 
 impl Grammar {
+    /// Lends an input's candidates under some weights, with those that are heard as `output`.
+    /// Among all strings, the input is only a label.
+    pub fn with_odds<T>(
+        &self,
+        (word, output): (&str, Option<&str>),
+        weights: &[f64],
+        control: &Control,
+        borrower: impl FnOnce(&dyn Odds, Option<&Choices>) -> Result<T>,
+    ) -> Result<T> {
+        let word = if self.ignores_input() { NULL } else { word };
+        if self.ignores_input()
+            && let Some(words) = if_possible(self.vocabulary(weights, ANY_LENGTH, control))?
+        {
+            let heard = output.map(|output| {
+                let place = || format!("'{}'", excerpt(output));
+                self.generator.check_string(output).map_err(|error| error.at(place()))?;
+                Ok(self.choices(output, None, control)?.0)
+            });
+            return borrower(&words, heard.transpose()?.as_ref());
+        }
+        let (whole, heard) = self.choices(word, output, control)?;
+        borrower(&whole.weigh(weights)?, heard.as_ref())
+    }
+
+    /// Whether an input names one of all strings.
+    pub fn is_one_string(&self, word: &str) -> bool {
+        self.generator.is_one_string(word)
+    }
+
     pub fn choices(
         &self,
         word: &str,

@@ -5,6 +5,7 @@ mod explain;
 mod forms;
 mod lexicon;
 mod probe;
+mod strings;
 mod summed;
 mod surface;
 mod tabulate;
@@ -12,12 +13,13 @@ mod word_list;
 
 use std::sync::Arc;
 
-pub use choices::{Choice, Choices, WithHeard};
+pub use choices::{Choice, Choices, Odds, WithHeard};
 pub use explain::{Explanation, PlacedMark};
 use lexicon::Lexicon;
 pub use lexicon::{USE_LISTED, most_frequent};
 pub use probe::Probed;
-pub use summed::{Evidence, Shortlist, fingerprint};
+pub use strings::{ANY_LENGTH, Vocabulary};
+pub use summed::{Evidence, Shortlist, Whole, fingerprint};
 pub use surface::Listed;
 pub use tabulate::Words;
 pub use word_list::{Observations, WordList};
@@ -40,6 +42,8 @@ pub struct Grammar {
     declared: Declared,
     names: Vec<ConstraintName>,
     lexicon: Lexicon,
+    framework: Option<String>,
+    kept: strings::Kept,
 }
 
 impl Grammar {
@@ -68,7 +72,8 @@ impl Grammar {
         declared.warnings.extend(twins.map(|them| format!("The chart cannot tell {them} apart.")));
         let names = declared.names.iter().map(ConstraintName::new).collect();
         let (source, lexicon) = (source.to_owned(), Lexicon::default());
-        Ok(Self { source, generator, constraints, declared, names, lexicon })
+        let (framework, kept) = (file.framework, Default::default());
+        Ok(Self { source, generator, constraints, declared, names, lexicon, framework, kept })
     }
 
     pub fn source(&self) -> &str {
@@ -90,6 +95,11 @@ impl Grammar {
     /// Each constraint's weight, where the file gives one.
     pub fn weights(&self) -> &[Option<f64>] {
         &self.declared.weights
+    }
+
+    /// The name of the framework that the weights are for, where the file gives one.
+    pub fn framework(&self) -> Option<&str> {
+        self.framework.as_deref()
     }
 
     /// By constraint: whether it is `Ident`, `Max`, `Dep`, or a conjunction of those.

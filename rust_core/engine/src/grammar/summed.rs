@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use super::strings::if_possible;
 use super::tabulate::Tabulator;
-use super::{Grammar, WordList, Words};
-use crate::generate::{Graph, Space};
+use super::{ANY_LENGTH, Grammar, Odds, WordList, Words};
+use crate::generate::{Graph, NULL, Space};
 use crate::lattice::Lattice;
+use crate::lattice::strings::Strings;
 use crate::tableau::{Builder, Tableaux};
 use crate::{Control, Result, invalid};
 
@@ -16,11 +18,44 @@ const LISTED_IN_ALL: f64 = 2e6;
 /// … but none with fewer than this.
 const ALWAYS_LISTED: f64 = 64.0;
 
+/// Up to this many cells of an automaton, a fit uses the lattice, which has exact curvatures.
+const FEW_CELLS: usize = 1000;
+
+/// All of an input's candidates.
+#[derive(Clone, Debug)]
+pub enum Whole {
+    Lattice(Arc<Lattice>),
+    Strings(Arc<Strings>),
+}
+
+impl Whole {
+    /// A rough measure of the work of one pass.
+    pub fn size(&self) -> usize {
+        match self {
+            Self::Lattice(lattice) => lattice.arc_count(),
+            Self::Strings(strings) => strings.cells(),
+        }
+    }
+
+    pub fn log_z(&self, weights: &[f64]) -> Result<f64> {
+        match self {
+            Self::Lattice(lattice) => Ok(lattice.weigh(weights)?.log_z),
+            Self::Strings(strings) => Ok(strings.weigh(weights, ANY_LENGTH)?.log_z),
+        }
+    }
+}
+
+impl From<Lattice> for Whole {
+    fn from(lattice: Lattice) -> Self {
+        Self::Lattice(lattice.into())
+    }
+}
+
 /// An observed input's lattice.
 #[derive(Clone, Debug)]
 pub struct Evidence {
     pub input: String,
-    pub whole: Arc<Lattice>,
+    pub whole: Whole,
     /// Each observed output, its frequency, and the paths that are heard as it.
     pub heard: Vec<(String, f64, Arc<Lattice>)>,
 }
@@ -67,13 +102,18 @@ impl Grammar {
             if heard.is_empty() {
                 return Ok(None);
             }
-            let whole = tabulator.lattice(&space.graph)?.into();
+            let strings = if_possible(self.strings(tabulator.control()))?;
+            let whole = match strings.filter(|strings| strings.cells() > FEW_CELLS) {
+                Some(strings) => Whole::Strings(strings),
+                None => tabulator.lattice(&space.graph)?.into(),
+            };
             Ok(Some(Evidence { input: tabulator.input.text.clone(), whole, heard }))
         })
     }
 
     /// A tableau for each input. Where candidates are too many, it has the `top` outputs under
-    /// MaxEnt and any that were observed or supplied, and their probabilities come with it.
+    /// MaxEnt and any that were observed or supplied, and their probabilities come with it. So does
+    /// that of an input which is one of all strings.
     pub fn shortlist(
         &self,
         words: Words,
@@ -82,15 +122,27 @@ impl Grammar {
         control: &Control,
     ) -> Result<(Tableaux, Vec<Shortlist>)> {
         self.check_weights(weights)?;
+        let log_z = match words {
+            Words::Inputs(inputs, own) if self.has_one_string(inputs, own) => {
+                self.with_odds((NULL, None), weights, control, |all, _| Ok(all.log_z()))?
+            }
+            _ => 0.0,
+        };
         self.tabulate(words, self.most_listed(words), control, |tabulator: &mut Tabulator| {
             match tabulator.space.take() {
                 Some(space) => tabulator.write_shortlist(&space, weights, top).map(Some),
+                None if tabulator.is_one_string => tabulator.write_string(weights, log_z).map(Some),
                 None => tabulator.write().map(|()| None),
             }
         })
     }
 
-    fn check_weights(&self, weights: &[f64]) -> Result<()> {
+    fn has_one_string(&self, inputs: &[&str], own: &[(&str, Vec<&str>)]) -> bool {
+        let bare = own.iter().filter(|(_, own)| own.is_empty()).map(|(word, _)| word);
+        inputs.iter().chain(bare).any(|word| self.is_one_string(word))
+    }
+
+    pub(super) fn check_weights(&self, weights: &[f64]) -> Result<()> {
         match (weights.len(), self.names.len()) {
             (given, needed) if given == needed => Ok(()),
             (given, needed) => Err(invalid!("{given} weights were given for {needed} constraints")),
@@ -109,24 +161,47 @@ impl Grammar {
 }
 
 impl Tabulator<'_> {
-    fn write_shortlist(&mut self, space: &Space, weights: &[f64], top: usize) -> Result<Shortlist> {
-        let (generator, lattice) = (&self.grammar.generator, self.lattice(&space.graph)?);
-        let (alphabet, distribution) = (generator.alphabet(), lattice.weigh(weights)?);
+    fn write_string(&mut self, weights: &[f64], log_z: f64) -> Result<Shortlist> {
+        self.grammar.generator.check_string(&self.input.text)?;
+        self.write()?;
+        let written = self.builder.so_far();
+        let log = -written.marks(written.parse_count() - 1).penalty(weights) - log_z;
+        Ok(Shortlist { tableau: self.index, log_probabilities: vec![log.min(0.0)] })
+    }
+
+    /// Log Z, and the `top` outputs with their log probabilities.
+    fn likeliest(
+        &mut self,
+        space: &Space,
+        weights: &[f64],
+        top: usize,
+    ) -> Result<(f64, Vec<(String, f64)>)> {
+        let (grammar, control) = (self.grammar, self.control());
+        if grammar.ignores_input()
+            && let Some(words) = if_possible(grammar.vocabulary(weights, ANY_LENGTH, control))?
+        {
+            let best = words.best(top, control)?.into_iter();
+            return Ok((words.log_z(), best.map(|it| (it.output, it.probability.ln())).collect()));
+        }
+        let (alphabet, lattice) = (grammar.generator.alphabet(), self.lattice(&space.graph)?);
+        let distribution = lattice.weigh(weights)?;
         let sounds =
             space.graph.moves().iter().map(|step| alphabet.overt(&[step.pair.output]).next());
         let top = if space.is_supplied { top.max(space.sources.len()) } else { top };
         self.spend_on_arcs(top * space.graph.moves().len())?;
+        let best = distribution.best_outputs(top, &sounds.collect::<Vec<_>>(), self.control())?;
+        let written = best.into_iter().filter_map(|(overt, log)| {
+            Some((self.output_of(space, &space.graph.heard_as(&[overt], alphabet)?), log))
+        });
+        Ok((distribution.log_z, written.collect()))
+    }
 
-        let mut outputs = indexmap::IndexMap::new();
-        for (overt, log) in
-            distribution.best_outputs(top, &sounds.collect::<Vec<_>>(), self.control())?
-        {
-            if let Some(graph) = space.graph.heard_as(&[overt], alphabet) {
-                outputs.insert(self.output_of(space, &graph), (log, 0.0));
-            }
-        }
+    fn write_shortlist(&mut self, space: &Space, weights: &[f64], top: usize) -> Result<Shortlist> {
+        let (log_z, best) = self.likeliest(space, weights, top)?;
+        let unheard = best.into_iter().map(|(text, log)| (text, (log, 0.0)));
+        let mut outputs = indexmap::IndexMap::<_, _>::from_iter(unheard);
         for (text, graph, frequency) in self.take_heard(space) {
-            let log = self.lattice(&graph)?.weigh(weights)?.log_z - distribution.log_z;
+            let log = self.lattice(&graph)?.weigh(weights)?.log_z - log_z;
             outputs.insert(text, (log, frequency));
         }
         self.builder.input(&self.input.text);

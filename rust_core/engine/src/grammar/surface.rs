@@ -72,7 +72,7 @@ impl Grammar {
     }
 }
 
-fn enclose<'f>(segments: &[Symbol], form: &'f mut Form) -> &'f Form {
+pub(super) fn enclose<'f>(segments: &[Symbol], form: &'f mut Form) -> &'f Form {
     form.clear();
     form.output
         .extend([&[Symbol::WORD_EDGE], segments, &[Symbol::WORD_EDGE]].into_iter().flatten());

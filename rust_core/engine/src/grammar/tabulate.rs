@@ -125,6 +125,8 @@ pub(super) struct Tabulator<'a> {
     pub tally: Tally,
     pub input: Input,
     pub candidates: Candidates,
+    /// Whether the input is one of all strings, and so leaves out its rivals.
+    pub is_one_string: bool,
     /// By candidate. An output's frequency stands with its first parse.
     pub frequencies: Vec<f64>,
     /// In place of `candidates`, where they are too many.
@@ -145,17 +147,21 @@ impl<'a> Tabulator<'a> {
             tally: Tally::default(),
             input: Input::default(),
             candidates: Candidates::default(),
+            is_one_string: false,
             frequencies: Vec::new(),
             space: None,
             heard: Vec::new(),
         }
     }
 
-    /// Finds a word's candidates: its own, or generated ones if it brings none.
+    /// Finds a word's candidates: its own, or generated ones if it brings none. One of all strings
+    /// is its own only candidate.
     #[inline]
     pub fn open(&mut self, word: &str, own: &[&str]) -> Result<()> {
         let generator = &self.grammar.generator;
         generator.read(word, &mut self.input)?;
+        self.is_one_string = own.is_empty() && generator.is_one_string(word);
+        let own = if self.is_one_string { &[word] } else { own };
         let size = |text: &str| 1 + text.len() / ORDINARY_SIZE;
         // Each supplied candidate is aligned with each generated one.
         let passes = 1 + own.iter().map(|output| size(output)).sum::<usize>();

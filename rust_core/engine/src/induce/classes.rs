@@ -3,14 +3,12 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use crate::lattice::strings::{MAX_SEGMENTS, Segments};
 use crate::{Result, too_large};
 
-/// Rows of a chart, a bit for each. The highest bit is left for the word's edge.
-pub type Segments = u128;
 /// A column of the chart, and whether its value is +.
 pub type Value = (usize, bool);
 
-pub const MAX_SEGMENTS: usize = 127;
 const MAX_CLASSES: usize = 3000;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]

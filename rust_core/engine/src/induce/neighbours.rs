@@ -9,10 +9,11 @@ use indexmap::IndexSet;
 use rand::seq::IndexedRandom;
 use serde::{Deserialize, Serialize};
 
-use super::classes::{Features, Segments, Value};
+use super::classes::{Features, Value};
 use super::perceptron::Perceptron;
 use crate::bits::members;
 use crate::constraints::{Mark, add_up};
+use crate::lattice::strings::Segments;
 use crate::learn::online::Lottery;
 use crate::random::{self, Random};
 use crate::{Control, Result, invalid};

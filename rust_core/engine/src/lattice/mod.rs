@@ -7,6 +7,7 @@ mod best;
 mod distribution;
 mod intersect;
 mod outputs;
+pub mod strings;
 
 use std::ops::Range;
 

@@ -18,6 +18,7 @@ pub type Table<T = Text> = IndexMap<Text, T>;
 #[serde(default, deny_unknown_fields)]
 pub struct GrammarFile {
     wugd: Option<Spanned<i64>>,
+    pub framework: Option<String>,
     pub fold_case: bool,
     pub tags: Option<Text>,
     pub chart: Option<Text>,

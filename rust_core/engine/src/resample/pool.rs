@@ -94,7 +94,7 @@ impl Pool {
     }
 
     fn cells(&self) -> usize {
-        let arcs: usize = self.evidence.iter().map(|it| it.whole.arc_count()).sum();
+        let arcs: usize = self.evidence.iter().map(|it| it.whole.size()).sum();
         self.pooled.mark_count()
             + self.pooled.parse_count()
             + arcs * self.pooled.constraints().len()
@@ -134,7 +134,7 @@ impl Pool {
             let tableau = self.places[run[0]].0;
             if let Some(lattice) = (tableau + self.evidence.len()).checked_sub(source.len()) {
                 let Evidence { whole, heard, .. } = &self.evidence[lattice];
-                let (log_z, first) = (whole.weigh(&weights)?.log_z, source.outputs(tableau).start);
+                let (log_z, first) = (whole.log_z(&weights)?, source.outputs(tableau).start);
                 for output in run {
                     logs.push((heard[output - first].2.weigh(&weights)?.log_z - log_z).min(0.0));
                 }

@@ -113,9 +113,11 @@ fn supplied_stress_takes_every_footing() {
 }
 
 #[test]
-fn strings_are_one_tableau_for_any_input() {
+fn strings_are_one_tableau_in_which_an_input_names_one() {
     let grammar = grammar("strings = 3", "Length = '*[]'");
-    assert_eq!(tableau(&grammar, "anything").output_count(), 6 + 36 + 216);
+    assert_eq!(tableau(&grammar, "∅").output_count(), 6 + 36 + 216);
+    let one = tableau(&grammar, "tip");
+    assert_eq!((one.output_count(), Vec::from_iter(one.marks(0).iter())), (1, vec![(0, 3.0)]));
     let rows = [("pa", "pa", 2.0), ("tip", "tip", 1.0)];
     let observed = with_words(&rows, |list| grammar.observe(list, &Control::default())).unwrap();
     assert_eq!((observed.len(), observed.tokens(0)), (1, 3.0));

@@ -11,7 +11,7 @@ from pydantic import Field
 
 from wugd import _core
 from wugd._core import Control
-from wugd.errors import at
+from wugd.errors import InvalidInput, at
 from wugd.formats import FeatureChart, Source
 from wugd.formats.responses import read_ratings
 from wugd.formats.ucla import Ngram, Projection, Term
@@ -88,7 +88,7 @@ def induce_from_neighbours(
         Ngram(tuple(Term(chart.signed(it)) for it in matrices), Projection(), round(weight, 12))
         for matrices, weight in zip(found["constraints"], found["weights"], strict=True)
     ]
-    grammar = _grammar(chart, ngrams, Counter(len(word.split()) for word in counts))
+    grammar = _grammar(chart, ngrams, Counter(len(word.split()) for word in counts), control)
     is_full = len(ngrams) == request.max_constraints
     full = f"No constraint was added after the first {len(ngrams):,}; raise max_constraints."
     result = InductionResult(
@@ -121,10 +121,16 @@ def _checkpoints(trials: int) -> list[int]:
     return [*(step for step in steps if step < trials), trials]
 
 
-def _grammar(chart: FeatureChart, ngrams: list[Ngram], lengths: Counter[int]) -> Grammar:
+def _grammar(
+    chart: FeatureChart, ngrams: list[Ngram], lengths: Counter[int], control: Control | None
+) -> Grammar:
     longest = min(max(lengths), _LONGEST)
     flat = grammar_of(chart, ngrams, [0.0] * longest)
-    log_z = _core.word_sums(flat.compiled, list(flat.weights.values()))
+    try:
+        log_z = _core.word_sums(flat.compiled, list(flat.weights.values()), control)
+    except InvalidInput:
+        # The grammar is too large or too heavy to have probabilities, but it has its penalties.
+        return flat
     costs = length_costs([lengths[length] for length in range(longest + 1)], log_z)
     return grammar_of(chart, ngrams, costs) if all(map(math.isfinite, costs)) else flat
 

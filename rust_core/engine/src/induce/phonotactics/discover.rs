@@ -68,9 +68,9 @@ pub fn discover(
 /// The best bigrams of each candidate.
 fn survey(scaffold: &Learner, candidates: &[Tier], least: f64) -> Result<Vec<Vec<Pick>>> {
     let ((ngrams, weights), check) = (scaffold.ngrams(), || scaffold.check());
-    parallel::map(candidates.len(), |at| {
+    parallel::map_long(candidates.len(), scaffold.control, |at| {
         let tier = &candidates[at];
-        let expected = tier.expected(&ngrams, &weights, scaffold.corpus)?;
+        let expected = tier.expected(&ngrams, &weights, scaffold.corpus, &|_| check())?;
         let fields = vec![Field { tier, used: Default::default(), expected }];
         let mut round =
             Round { fields, variance: scaffold.variance(), pairs_only: true, check: &check };

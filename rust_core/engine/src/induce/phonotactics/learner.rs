@@ -1,13 +1,13 @@
 //! Growing a grammar: choose constraints, refit all the weights, and expect anew.
 
 use super::corpus::Corpus;
-use super::machine::Machine;
-use super::reader::Ngram;
 use super::round::{Field, Pick, Round};
 use super::search::{Gain, gain};
 use super::tier::Tier;
 use super::weights::Likelihood;
 use super::{Constraint, Learned, Selection, Settings, Stopped};
+use crate::lattice::strings::Ngram;
+use crate::lattice::strings::machine::Machine;
 use crate::{Control, Error, Result, parallel};
 
 /// Hayes and Wilson's schedule.
@@ -26,7 +26,7 @@ pub struct Learner<'a> {
     settings: &'a Settings,
     /// The stage, and how many constraints it may reach.
     goal: (&'static str, usize),
-    control: &'a Control<'a>,
+    pub control: &'a Control<'a>,
 }
 
 impl<'a> Learner<'a> {
@@ -51,10 +51,11 @@ impl<'a> Learner<'a> {
 
     fn fields(&self) -> Result<Vec<Field<'_>>> {
         let (ngrams, weights) = self.ngrams();
-        parallel::map(self.tiers.len(), |at| {
+        parallel::map_long(self.tiers.len(), self.control, |at| {
             let tried = self.grammar.iter().chain(&self.dropped).filter(|pick| pick.tier == at);
             let (tier, used) = (&self.tiers[at], tried.map(|pick| pick.candidate.slots).collect());
-            Ok(Field { tier, used, expected: tier.expected(&ngrams, &weights, self.corpus)? })
+            let expected = tier.expected(&ngrams, &weights, self.corpus, &|_| self.check())?;
+            Ok(Field { tier, used, expected })
         })
     }
 
@@ -117,8 +118,9 @@ impl<'a> Learner<'a> {
         work: impl FnOnce(&Likelihood, Vec<f64>) -> Result<T>,
     ) -> Result<T> {
         let (ngrams, weights) = self.ngrams();
+        let (segments, longest) = (self.corpus.segments, self.corpus.longest());
         let likelihood = Likelihood {
-            machine: &Machine::new(&ngrams, None, self.corpus.segments, self.corpus.longest())?,
+            machine: &Machine::new(&ngrams, None, segments, longest, &|_| self.check())?,
             words: &self.corpus.lengths,
             observed: self.grammar.iter().map(|pick| pick.candidate.observed).collect(),
             variance: self.variance(),

@@ -6,18 +6,14 @@
 mod corpus;
 mod discover;
 mod learner;
-mod machine;
-mod reader;
 mod round;
 mod search;
-mod strings;
 mod tier;
 mod weights;
 
 pub use corpus::Corpus;
 use learner::Learner;
 use serde::{Deserialize, Serialize};
-pub use strings::Strings;
 use tier::Tier;
 
 use super::classes::{Features, NaturalClass, Value};

@@ -1,11 +1,12 @@
 //! A tier's classes, and its counts of segment trigrams, from which theirs follow.
 
 use super::corpus::Corpus;
-use super::machine::Machine;
-use super::reader::{EDGE, History, Interner, Ngram, cell, width};
 use super::{Projection, Term};
 use crate::bits::members;
-use crate::induce::classes::{Features, Segments, complements};
+use crate::induce::classes::{Features, complements};
+use crate::lattice::strings::machine::Machine;
+use crate::lattice::strings::reader::{History, Interner, cell, width};
+use crate::lattice::strings::{Check, EDGE, Ngram, Segments};
 use crate::{Result, invalid};
 
 /// A tier's first term is the edge. The second matches anything, and pads short n-grams.
@@ -75,6 +76,12 @@ impl Tier {
         Ok(tier)
     }
 
+    /// How many symbols a term matches.
+    #[inline(always)]
+    pub fn size(&self, term: usize) -> u32 {
+        self.places[term].count_ones()
+    }
+
     pub fn has_trigrams(&self) -> bool {
         self.projection.grams > 2
     }
@@ -112,9 +119,16 @@ impl Tier {
     }
 
     /// What a grammar expects in place of `observed`, exactly.
-    pub fn expected(&self, ngrams: &[Ngram], weights: &[f64], corpus: &Corpus) -> Result<Vec<f64>> {
+    pub fn expected(
+        &self,
+        ngrams: &[Ngram],
+        weights: &[f64],
+        corpus: &Corpus,
+        check: Check,
+    ) -> Result<Vec<f64>> {
         let history = History { tier: self.segments, depth: 1 + usize::from(self.has_trigrams()) };
-        let machine = Machine::new(ngrams, Some(history), corpus.segments, corpus.longest())?;
+        let machine =
+            Machine::new(ngrams, Some(history), corpus.segments, corpus.longest(), check)?;
         let found = machine.expect(machine.sums(weights), &corpus.lengths);
         let is_far = self.side <= corpus.segments;
         let reader = if is_far { &machine.far } else { &machine.near };

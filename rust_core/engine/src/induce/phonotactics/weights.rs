@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use faer::Mat;
 
-use super::machine::{Expectations, Machine};
 use crate::constraints::add_up;
+use crate::lattice::strings::machine::{Expectations, Machine};
 use crate::optimize::{self, Method, Objective, Problem, Stop};
 use crate::{Control, Result, random};
 

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use super::packed::{Column, add_up};
 use super::survey::scramble;
-use crate::grammar::Evidence;
+use crate::grammar::{ANY_LENGTH, Evidence, Whole};
+use crate::lattice::strings::Strings;
 use crate::lattice::{Distribution, Lattice};
 use crate::{Control, Result, parallel};
 
@@ -20,6 +21,8 @@ const MAX_HESSIAN_WORK: f64 = 1e9;
 pub struct Lattices {
     /// Each adds tokens × log Z to the loss. An observed output's tokens are negative.
     terms: Vec<(f64, Arc<Lattice>)>,
+    /// One more such term, where the candidates are all strings and too many for a lattice.
+    strings: Option<(f64, Arc<Strings>)>,
     pieces: Vec<Range<usize>>,
     arcs: usize,
     width: usize,
@@ -27,11 +30,14 @@ pub struct Lattices {
 
 impl Lattices {
     pub fn new(evidence: &[Evidence], width: usize, per_input: bool) -> Self {
-        let mut terms = Vec::new();
+        let (mut terms, mut strings) = (Vec::new(), None);
         for Evidence { whole, heard, .. } in evidence {
             let tokens: f64 = heard.iter().map(|(_, frequency, _)| frequency).sum();
             let unit = if per_input { tokens } else { 1.0 };
-            terms.push((tokens / unit, whole.clone()));
+            match whole {
+                Whole::Lattice(lattice) => terms.push((tokens / unit, lattice.clone())),
+                Whole::Strings(all) => strings = Some((tokens / unit, all.clone())),
+            }
             terms
                 .extend(heard.iter().map(|(_, frequency, part)| (-frequency / unit, part.clone())));
         }
@@ -44,7 +50,7 @@ impl Lattices {
                 (start, size) = (at + 1, 0);
             }
         }
-        Self { terms, pieces, arcs, width }
+        Self { terms, strings, pieces, arcs, width }
     }
 
     pub fn is_empty(&self) -> bool {
@@ -61,7 +67,7 @@ impl Lattices {
     }
 
     pub fn allow_hessian(&self) -> bool {
-        self.arcs as f64 * (self.width as f64).powi(2) <= MAX_HESSIAN_WORK
+        self.strings.is_none() && self.arcs as f64 * (self.width as f64).powi(2) <= MAX_HESSIAN_WORK
     }
 
     /// Whether some candidate violates a constraint.
@@ -92,18 +98,43 @@ impl Lattices {
             column.scale = column.scale.max(if size > 0.0 { square / size } else { 0.0 });
             column.fingerprint += fingerprint;
         }
+        if let Some((_, strings)) = &self.strings {
+            // Under uneven weights, only duplicates have the same expectation.
+            let uneven = Vec::from_iter((0..self.width).map(|k| scramble(k) / self.width as f64));
+            for (column, marks) in columns.iter_mut().zip(strings.weigh(&uneven, ANY_LENGTH)?.marks)
+            {
+                (column.scale, column.fingerprint) = (f64::from(marks != 0.0), marks);
+            }
+        }
         Ok(())
     }
 
     /// Σ tokens × expected marks by constraint, then Σ tokens × log Z.
     pub fn expectations(&self, weights: &[f64], control: &Control) -> Result<Vec<f64>> {
-        self.sum(weights, self.width + 1, control, |tokens, distribution, sums| {
-            distribution.add_expectations(tokens, sums);
-            sums[self.width] += tokens * distribution.log_z;
-        })
+        let mut sums =
+            self.sum(weights, self.width + 1, control, |tokens, distribution, sums| {
+                distribution.add_expectations(tokens, sums);
+                sums[self.width] += tokens * distribution.log_z;
+            })?;
+        if let Some((tokens, strings)) = &self.strings {
+            match strings.weigh(weights, ANY_LENGTH) {
+                Ok(all) => {
+                    let terms = sums.iter_mut().zip(all.marks.iter().chain([&all.log_z]));
+                    terms.for_each(|(sum, term)| *sum += tokens * term);
+                }
+                // A trial step has gone too far.
+                Err(_) => sums[self.width] = f64::INFINITY,
+            }
+        }
+        Ok(sums)
     }
 
     pub fn variances(&self, weights: &[f64], control: &Control) -> Result<Vec<f64>> {
+        // Strings have no hidden structure, so what was heard adds nothing.
+        if let Some((tokens, strings)) = &self.strings {
+            let each = strings.rough_variances(&strings.weigh(weights, ANY_LENGTH)?);
+            return Ok(each.into_iter().map(|variance| tokens * variance).collect());
+        }
         self.sum(weights, self.width, control, |tokens, distribution, sums| {
             self.each_deviation(distribution, |k, probability, deviation| {
                 sums[k] += tokens * probability * deviation * deviation;

@@ -2,13 +2,18 @@
 
 use indexmap::IndexSet;
 
+use super::Check;
 use crate::bits::members;
-use crate::induce::classes::{MAX_SEGMENTS, Segments};
 use crate::simd::{LANES, Lanes};
 use crate::{Result, too_large};
 
+/// Rows of a chart, a bit for each. The highest bit is left for the word's edge.
+pub type Segments = u128;
+
+pub const MAX_SEGMENTS: usize = 127;
 pub const EDGE: Segments = 1 << MAX_SEGMENTS;
 const MAX_STATES: usize = 200_000;
+pub(super) const STATES_PER_CHECK: usize = 256;
 
 pub type Interner<T> = IndexSet<T, foldhash::fast::RandomState>;
 
@@ -109,6 +114,7 @@ impl Reader {
         own: &[usize],
         history: Option<History>,
         segments: usize,
+        check: Check,
     ) -> Result<Self> {
         let mut places = Places::new(ngrams, own, segments);
         // A state's last word is its history, a byte a symbol.
@@ -137,6 +143,9 @@ impl Reader {
             }
             if states.len() > MAX_STATES {
                 return Err(too_many_states());
+            }
+            if row_of.len() % STATES_PER_CHECK == 0 {
+                check(states.len())?;
             }
         }
 

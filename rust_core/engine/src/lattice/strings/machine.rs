@@ -7,7 +7,10 @@
 
 use rand::RngExt;
 
-use super::reader::{History, Interner, Ngram, Reader, cell, too_many_states, width};
+use super::Check;
+use super::reader::{
+    History, Interner, Ngram, Reader, STATES_PER_CHECK, cell, too_many_states, width,
+};
 use crate::Result;
 use crate::random::Random;
 use crate::simd::{Kernel, LANES, Lanes, dispatch, keep_lanes};
@@ -18,7 +21,7 @@ const MAX_CELLS: usize = 6_000_000;
 pub struct Machine {
     pub near: Reader,
     pub far: Reader,
-    longest: usize,
+    pub longest: usize,
     ngrams: usize,
     /// By state, in the order of their groups: its state in the near reader, and its group.
     states: Vec<(u32, u32)>,
@@ -55,11 +58,13 @@ impl Machine {
         history: Option<History>,
         segments: usize,
         longest: usize,
+        check: Check,
     ) -> Result<Self> {
+        let check = |states: usize| check(states * (longest + 2));
         let reader = |is_near: bool| {
             let is_own = |tier: u128| (tier.count_ones() as usize == segments) == is_near;
             let own: Vec<_> = (0..ngrams.len()).filter(|&k| is_own(ngrams[k].tier)).collect();
-            Reader::new(ngrams, &own, history.filter(|it| is_own(it.tier)), segments)
+            Reader::new(ngrams, &own, history.filter(|it| is_own(it.tier)), segments, &check)
         };
         let (near, far) = (reader(true)?, reader(false)?);
 
@@ -77,6 +82,9 @@ impl Machine {
             }
             if found.len() * (longest + 2) > MAX_CELLS || targets.len() > MAX_CELLS {
                 return Err(too_many_states());
+            }
+            if group_of.len() % STATES_PER_CHECK == 0 {
+                check(found.len())?;
             }
         }
 
@@ -97,6 +105,19 @@ impl Machine {
         Ok(Self { near, far, longest, ngrams: ngrams.len(), states, groups, next })
     }
 
+    pub fn cells(&self) -> usize {
+        self.states.len() * (self.longest + 2)
+    }
+
+    /// A state's rows in two tables, which are by state of the near reader and of the far one, and
+    /// the state that each column leads to.
+    fn arcs<'a>(&'a self, state: usize, tables: [&'a [Lanes]; 2]) -> ([&'a [Lanes]; 2], &'a [u32]) {
+        let ((near, group), width) = (self.states[state], width(self.near.segments));
+        let far = self.groups[group as usize].0;
+        let rows = [&tables[0][near as usize * width..], &tables[1][far as usize * width..]];
+        (rows, &self.next[group as usize * width..].as_flattened()[..=self.near.segments])
+    }
+
     pub fn sums(&self, weights: &[f64]) -> Sums {
         let factors: Vec<f64> = weights.iter().map(|&weight| libm::exp(-weight)).collect();
         dispatch(Forward(self, &factors))
@@ -114,22 +135,20 @@ impl Machine {
         random: &mut Random,
         mut mark: impl FnMut(usize),
     ) -> Vec<u8> {
-        let (edge, width) = (self.near.segments, width(self.near.segments));
-        let (mut word, mut state) = (Vec::new(), 0);
+        let (edge, mut word, mut state) = (self.near.segments, Vec::new(), 0);
         let mut rising = vec![0.0; edge + 1];
         for after in behind.chunks_exact(self.states.len() + 1).skip(1) {
-            let (near, group) = (self.states[state].0 as usize, self.states[state].1 as usize);
-            let far = self.groups[group].0 as usize;
-            let next = self.next[group * width..].as_flattened();
-            let (nears, fars, mut total) =
-                (&sums.near[near * width..], &sums.far[far * width..], 0.0);
+            let (([nears, fars], next), mut total) =
+                (self.arcs(state, [&sums.near, &sums.far]), 0.0);
             for (column, sum) in rising.iter_mut().enumerate() {
                 total += cell(nears, column) * cell(fars, column) * after[next[column] as usize];
                 *sum = total;
             }
             let drawn = random.random::<f64>() * total;
             let column = rising.partition_point(|&sum| sum <= drawn).min(edge);
-            for (k, ending) in self.near.marks(near).chain(self.far.marks(far)) {
+            let (near, group) = self.states[state];
+            let far = self.groups[group as usize].0;
+            for (k, ending) in self.near.marks(near as usize).chain(self.far.marks(far as usize)) {
                 if cell(ending, column) > 0.0 {
                     mark(k);
                 }
@@ -141,6 +160,57 @@ impl Machine {
             state = next[column] as usize;
         }
         word
+    }
+
+    /// Up to `count` words and their harmonies, the highest first. `endings` has a further harmony
+    /// for each length.
+    pub fn best(&self, sums: &Sums, endings: &[f64], count: usize) -> Vec<(Vec<u8>, f64)> {
+        let logs = |table: &[Lanes]| Vec::from_iter(table.iter().map(|it| it.map(libm::log)));
+        let (near, far, end) = (logs(&sums.near), logs(&sums.far), self.states.len());
+        let steps = |state: usize| {
+            let ([nears, fars], next) = self.arcs(state, [&near, &far]);
+            let harmony = move |column| cell(nears, column) + cell(fars, column);
+            next.iter().enumerate().map(move |(column, &to)| (column, harmony(column), to as usize))
+        };
+        // By position and state, the harmony of the best way on.
+        let mut onward = vec![f64::NEG_INFINITY; sums.ahead.len()];
+        for position in (0..=self.longest).rev() {
+            let (before, after) = onward[position * (end + 1)..].split_at_mut(end + 1);
+            after[end] = endings[position];
+            for state in (0..end).filter(|state| sums.ahead[position * (end + 1) + state] > 0.0) {
+                let ways = steps(state).map(|(_, harmony, to)| harmony + after[to]);
+                before[state] = ways.fold(f64::NEG_INFINITY, f64::max);
+            }
+        }
+        // Each of the best words begins with one of the beginnings that can end best.
+        let (mut words, mut begun) = (Vec::new(), vec![(Vec::new(), 0.0, 0)]);
+        for after in onward.chunks_exact(end + 1).skip(1) {
+            let mut longer = Vec::new();
+            for (start, so_far, state) in &begun {
+                for (column, harmony, to) in steps(*state) {
+                    longer.push((
+                        so_far + harmony + after[to],
+                        start,
+                        column,
+                        so_far + harmony,
+                        to,
+                    ));
+                }
+            }
+            longer.retain(|it| it.0 > f64::NEG_INFINITY);
+            longer.sort_by(|a, b| b.0.total_cmp(&a.0));
+            let mut going_on = Vec::new();
+            for (best, start, column, so_far, to) in longer.into_iter().take(count) {
+                match to == end {
+                    true => words.push((start.clone(), best)),
+                    false => going_on.push(([start, &[column as u8][..]].concat(), so_far, to)),
+                }
+            }
+            begun = going_on;
+        }
+        words.sort_by(|a, b| b.1.total_cmp(&a.1));
+        words.truncate(count);
+        words
     }
 }
 
