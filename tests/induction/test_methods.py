@@ -176,7 +176,27 @@ def test_bad_input_is_refused_with_its_cause(call, message):
         call()
 
 
-def test_the_induced_grammar_is_written_as_a_file_that_loads(tmp_path):
-    result = wugd.induce_from_contexts(words({"aɪt": "ʌɪt", "ʌɪd": "aɪd"}), wugd.Grammar(RAISING))
-    wugd.write(result, tmp_path / "raising.toml")
-    assert wugd.load_model(tmp_path / "raising.toml").weights == result.weights
+def test_the_induced_grammar_file_is_read_back_as_the_same_harmonic_grammar(tmp_path):
+    template = '\n[constraints]\nPair = {ngrams = "t a #", max = 2}\n'
+    data, path = words({"tad": "tat", "tad+e": "tade", "dat": "dat"}), tmp_path / "induced.toml"
+    result = wugd.induce_from_contexts(data, wugd.Grammar(DEVOICING_AND_HARMONY + template))
+    wugd.write(result, path)
+    assert wugd.load_model(path).weights == result.weights
+    assert len({weight for name, weight in result.weights.items() if name.startswith("Pair")}) > 1
+    assert wugd.predict(path, "tad", top=1).predictions[0].probabilities == {"tat": 1}
+    assert wugd.evaluate(data, grammar=path).log_likelihood == 0
+    assert wugd.evaluate(data, grammar=path, framework="maxent").log_likelihood < 0
+    assert wugd.convert(data, to="markdown", grammar=path) == wugd.convert(
+        data, to="markdown", grammar=path, framework="hg"
+    )
+    with pytest.raises(wugd.InvalidInput, match="typo: framework: "):
+        wugd.Grammar(result.grammar.replace('"hg"', '"harmonic"'), "typo")
+
+
+@pytest.mark.parametrize("induce", [wugd.induce_from_contexts, wugd.induce_from_templates])
+def test_a_model_starts_from_its_own_weights_and_not_those_in_its_text(induce):
+    grammar = wugd.load_grammar("final-devoicing")
+    model = wugd.Model(grammar, {name: weight + 1 for name, weight in grammar.weights.items()})
+    result = induce(words({"bad": "bat"}), model)
+    assert [it.errors for it in result.curve] == [0]
+    assert result.weights.items() >= model.weights.items()

@@ -8,6 +8,7 @@ from wugd.formats import Reading, writing
 from wugd.frameworks import Basic
 from wugd.grammar import Grammar
 from wugd.messages import Binary, ConstraintValues, Message, Names
+from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.data import WithGivenWeights
 
@@ -67,8 +68,11 @@ def _scoring(
     names = Names.of(reading.tableaux)
     weights, framework, temperature = request.given_weights(names), request.framework, 1.0
     if weights is None:
-        own, usual = grammar.weights if grammar else reading.weights, reading.framework
-        if model := request.grammar_model(context):
+        own, usual = reading.weights, reading.framework
+        model = request.grammar_model(context)
+        if grammar and not model and grammar.weights.keys() == set(names.full):
+            model = Model.of_grammar(grammar)
+        if model:
             kind, temperature = model.framework.kind, model.temperature
             own, usual = {name: kind.weight(it) for name, it in model.weights.items()}, kind.basic
         if own and own.keys() == set(names.full):

@@ -17,7 +17,7 @@ from wugd.operations.predict import with_predictions
 
 
 class WithWeights(Framework, WithGivenWeights):
-    """A saved model that gives the weights also gives the framework, unless one is named."""
+    """A model or grammar that gives the weights also gives the framework, unless one is named."""
 
     temperature: float | None = Field(None, gt=0)
     """Divides every harmony. By default 1, or the saved model's."""
@@ -30,16 +30,15 @@ class WithWeights(Framework, WithGivenWeights):
         self, source: Tableaux | Grammar, grammar: Grammar | None, context: Context
     ) -> Model:
         names = Names.of(source)
-        fitted = None
+        is_own = False
         if (weights := self.given_weights(names)) is not None:
             model = Model(source, dict(zip(names.full, weights, strict=True)))
         elif grammar is None:
             raise InvalidInput("weights: give one for each constraint")
         else:
-            fitted = self.grammar_model(context)
-            model = fitted or Model.of_grammar(grammar)
+            model, is_own = self.grammar_model(context) or Model.of_grammar(grammar), True
         given = self.model_fields_set & Framework.model_fields.keys()
-        inherits = fitted and "framework" not in given
+        inherits = is_own and "framework" not in given
         usual = model.framework if inherits else Framework(framework=self.framework)
         framework = usual.model_copy(update={key: getattr(self, key) for key in given})
         temperature = self.temperature or model.temperature

@@ -29,6 +29,11 @@ class PassSettings(Message):
 
 
 class Inducing(Saving, WithData):
+    def load_grammar(self, context: Context) -> Grammar | None:
+        """A model's weights may not be those in its grammar's text."""
+        grammar, model = super().load_grammar(context), self.grammar_model(context)
+        return weighted(grammar, model.weights) if grammar and model else grammar
+
     def words(self, context: Context) -> Corpus:
         if (corpus := self.corpus(context)) is None:
             raise InvalidInput("induction needs a word list, and a grammar for its candidates")
@@ -44,6 +49,7 @@ class Inducing(Saving, WithData):
         context: Context,
     ) -> InductionResult:
         by_name = dict(zip([*grammar.constraints, *entries], weights, strict=True))
+        new = {name: {**entry, "weight": by_name[name]} for name, entry in entries.items()}
         errors = curve[-1].errors
         unlearned = (
             f"The last of {len(curve)} passes still had {errors} errors. More passes may do, or "
@@ -54,7 +60,7 @@ class Inducing(Saving, WithData):
             framework="hg",
             converged=not errors,
             curve=curve,
-            grammar=weighted(grammar, entries, by_name),
+            grammar=weighted(grammar, by_name).extended(new).text,
             warnings=[unlearned] * bool(errors),
         )
         if self.save:

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 
-from wugd.frameworks import Framework
 from wugd.grammar import Grammar
 from wugd.messages import Message
 from wugd.models import Model
+
+_TEMPLATE_KEYS = ("ngrams", "max", "attested")
 
 Entry = Mapping[str, str | bool]
 """A constraint's keys, without its weight."""
@@ -24,7 +25,7 @@ class InductionResult(Message):
     weights: dict[str, float]
     """The grammar's own constraints, and then the new ones in the order of their making."""
     framework: str
-    """The one in which the grammar is to be read: `hg` for alternations."""
+    """The one that the weights are for, as the grammar says: `hg` for alternations."""
     converged: bool | None = None
     """For alternations: whether the last pass through the data had no error."""
     curve: list[Stage]
@@ -36,27 +37,30 @@ class InductionResult(Message):
 
     @property
     def model(self) -> Model:
-        framework = Framework.checked({"framework": self.framework})
-        name = self.saved or "induced"
-        return Model(Grammar(self.grammar, name), self.weights, name=name, framework=framework)
+        return Model.parse(self.grammar, self.saved or "induced")
 
 
-def weighted(grammar: Grammar, entries: Mapping[str, Entry], weights: Mapping[str, float]) -> str:
-    """The grammar's text with more constraints, and with all their weights. Its comments stay."""
-    if grammar.constraints:
-        import tomlkit
+def weighted(grammar: Grammar, weights: Mapping[str, float]) -> Grammar:
+    """As a Harmonic Grammar with these weights. Its comments stay, and any lexicon goes."""
+    import tomlkit
 
-        file = tomlkit.parse(plain_text(grammar))
-        constraints = file.setdefault("constraints", {})
-        for name, entry in constraints.unwrap().items():
-            if name in weights:
-                constraints[name] = tomlkit.inline_table()
-                constraints[name].update({"rule": entry} if isinstance(entry, str) else entry)
-                constraints[name]["weight"] = weights[name]
-        grammar = Grammar(tomlkit.dumps(file), grammar.name)
-    return grammar.extended(
-        {name: {**it, "weight": weights[name]} for name, it in entries.items()}
-    ).text
+    file = tomlkit.parse(plain_text(grammar))
+    file["framework"] = "hg"
+    constraints = file.get("constraints", {})
+    written = constraints.unwrap() if constraints else {}
+    for name, entry in written.items():
+        keys = {"rule": entry} if isinstance(entry, str) else entry
+        entries = {name: keys}
+        if "ngrams" in keys:
+            # A template has one weight for all its n-grams, so each becomes a rule.
+            del constraints[name]
+            shared = {key: it for key, it in keys.items() if key not in _TEMPLATE_KEYS}
+            own = (it for it in weights if it.startswith(f"{name}[") and it not in written)
+            entries = {it: {"rule": f"*{it[len(name) + 1 : -1]}", **shared} for it in own}
+        for key, it in entries.items():
+            constraints[key] = tomlkit.inline_table()
+            constraints[key].update(it | {"weight": weights[key]})
+    return Grammar(tomlkit.dumps(file), grammar.name)
 
 
 def plain_text(grammar: Grammar) -> str:
