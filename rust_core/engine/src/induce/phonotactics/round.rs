@@ -1,6 +1,7 @@
 //! Choosing constraints from one set of exact expectations.
 
 use std::ops::Range;
+use std::sync::atomic::AtomicU32;
 
 use foldhash::HashSet;
 
@@ -54,13 +55,14 @@ impl Round<'_> {
             blocks(field.tier, is_short).into_iter().map(move |firsts| (tier, firsts))
         };
         let all: Vec<_> = self.fields.iter().enumerate().flat_map(of_tier).collect();
-        let found = parallel::map(all.len(), |at| {
+        // The broadest classes are last, and what they find can spare the search of the others.
+        let found = parallel::map(all.len(), |done| {
             (self.check)()?;
-            let (tier, firsts) = all[at].clone();
+            let (tier, firsts) = all[all.len() - 1 - done].clone();
             let best = self.search(tier, firsts.clone(), criterion);
             Ok(best.map(|candidate| Leader { tier, firsts, candidate, picks: 0 }))
         })?;
-        Ok(found.into_iter().flatten().collect())
+        Ok(found.into_iter().rev().flatten().collect())
     }
 
     /// Hayes and Wilson's next constraint. Thresholds that admit no more are used up.
@@ -68,7 +70,8 @@ impl Round<'_> {
         while let [threshold, later @ ..] = *thresholds {
             // Any bigram beats every trigram.
             for is_short in [true, false] {
-                let leaders = self.leaders(Criterion::Accuracy(*threshold), is_short)?;
+                let broadest = AtomicU32::new(0);
+                let leaders = self.leaders(Criterion::Accuracy(*threshold, &broadest), is_short)?;
                 if let Some(at) = foremost(&leaders) {
                     return Ok(Some(self.pick(&leaders[at])));
                 }

@@ -5,6 +5,7 @@
 //! no sum of cells has more than the cells together, so most sums need never be made.
 
 use std::ops::{Add, Range, Sub};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use foldhash::HashSet;
 
@@ -13,10 +14,11 @@ use crate::bits::members;
 use crate::simd::{Kernel, LANES, Lanes, dispatch, keep_lanes};
 
 #[derive(Clone, Copy, Debug)]
-pub enum Criterion {
+pub enum Criterion<'a> {
     Gain(Gain),
-    /// The shortest and most general whose accuracy is below this.
-    Accuracy(f64),
+    /// The shortest and most general whose accuracy is below a threshold of at most 1/3. Searches
+    /// share the breadth of the best trigram so far, and pass over narrower ones.
+    Accuracy(f64, &'a AtomicU32),
 }
 
 /// The highest net gain: less `cost` for each term, and divided by `handicap` for being a trigram
@@ -64,7 +66,16 @@ fn coarse(value: f64) -> f64 {
     f64::from(value as f32)
 }
 
-impl Criterion {
+/// What an n-gram needs to be worth judging: a shortfall over `shortfall`, and O under `ratio` × E
+/// by over `room`.
+#[derive(Clone, Copy)]
+struct Needs {
+    shortfall: f64,
+    ratio: f64,
+    room: f64,
+}
+
+impl Criterion<'_> {
     fn merit(self, observed: f64, expected: f64, shape: Shape) -> Option<[f64; 3]> {
         let Shape { length, breadth, handicaps } = shape;
         match self {
@@ -73,25 +84,26 @@ impl Criterion {
                 let net = coarse((gain - cost * length) / handicap.powi(handicaps));
                 (net > floor && gain >= least).then_some([net, -length, breadth])
             }
-            Self::Accuracy(threshold) => {
+            Self::Accuracy(threshold, _) => {
                 let accuracy = accuracy(observed, expected);
                 (accuracy < threshold).then_some([-length, breadth, -coarse(accuracy)])
             }
         }
     }
 
-    /// The shortfall needed to beat `best` with at least this length and these handicaps, and the
-    /// highest O/E.
-    fn needs(self, length: f64, handicaps: i32, best: Option<&Candidate>) -> (f64, f64) {
+    /// To beat `best` with at least this length and these handicaps.
+    fn needs(self, length: f64, handicaps: i32, best: Option<&Candidate>) -> Needs {
         match self {
             Self::Gain(Gain { floor, least, cost, handicap }) => {
                 let net = best.map_or(floor, |best| best.merit[0]);
-                (least.max(net * handicap.powi(handicaps) + cost * length) * (1.0 - 1e-6), 1.0)
+                let gain = least.max(net * handicap.powi(handicaps) + cost * length);
+                // What is left of a subtraction may be only its rounding.
+                Needs { shortfall: gain * (1.0 - 1e-6), ratio: 1.0, room: 0.1 }
             }
-            // Even with O = 0, accuracy needs E of over 1/2 threshold − 1.
-            Self::Accuracy(threshold) => {
-                let expected = 0.5 / threshold - 1.0;
-                (expected * (1.0 - threshold).powi(2) / (1.0 + threshold), threshold)
+            // The confidence limit's own margin is least where O = 0, and so is the shortfall.
+            Self::Accuracy(ratio, _) => {
+                let room = 0.5 - ratio + 1.96 * (0.5 * (1.0 - ratio)).sqrt();
+                Needs { shortfall: room / ratio, ratio, room }
             }
         }
     }
@@ -135,14 +147,13 @@ impl Sub for Counts {
 }
 
 impl Counts {
-    /// Positive where the shortfall is over `needed` and O/E is under `ratio`.
+    /// Positive where the needs are met.
     #[inline(always)]
-    fn margin(self, (needed, ratio): (f64, f64)) -> Lanes {
+    fn margin(self, Needs { shortfall, ratio, room }: Needs) -> Lanes {
         let Self { observed, expected } = self;
         let lack = expected - observed;
-        let excess = lack * lack - Lanes::splat(needed) * (expected + observed);
-        // What is left of a subtraction may be only its rounding.
-        let room = Lanes::splat(ratio) * expected - observed - Lanes::splat(0.1);
+        let excess = lack * lack - Lanes::splat(shortfall) * (expected + observed);
+        let room = Lanes::splat(ratio) * expected - observed - Lanes::splat(room);
         excess.zip(room, |a, b| if a < b { a } else { b })
     }
 }
@@ -168,7 +179,7 @@ pub struct Search<'a> {
     pub tier: &'a Tier,
     pub expected: &'a [f64],
     pub firsts: Range<usize>,
-    pub criterion: Criterion,
+    pub criterion: Criterion<'a>,
     pub used: &'a HashSet<Slots>,
     /// Whether to look only at bigrams of classes, which show what a tier adds.
     pub pairs_only: bool,
@@ -213,9 +224,17 @@ impl Search<'_> {
         i32::from(!self.is_short()) + i32::from(has_complement)
     }
 
+    /// The fewest symbols that a third term needs, after a second term of this size.
+    #[inline(always)]
+    fn least_third(&self, second: u32) -> u32 {
+        let Criterion::Accuracy(_, broadest) = self.criterion else { return 0 };
+        // Terms of one kind come from the smallest.
+        broadest.load(Relaxed).div_ceil(self.tier.size(self.firsts.end - 1) * second)
+    }
+
     fn judge(&self, slots: Slots, observed: f64, expected: f64, best: &mut Option<Candidate>) {
         let terms = slots.iter().filter(|&&term| term != ANY);
-        let sizes = terms.clone().map(|&term| f64::from(self.tier.places[term].count_ones()));
+        let sizes = terms.clone().map(|&term| f64::from(self.tier.size(term)));
         let (length, breadth) = (terms.count() as f64, sizes.product());
         let (observed, handicaps) = (observed.max(0.0), self.handicaps(&slots));
         if let Some(merit) =
@@ -225,6 +244,9 @@ impl Search<'_> {
             && !self.used.contains(&slots)
         {
             *best = Some(Candidate { slots, observed, expected, merit });
+            if let (Criterion::Accuracy(_, broadest), false) = (self.criterion, self.is_short()) {
+                broadest.fetch_max(breadth as u32, Relaxed);
+            }
         }
     }
 }
@@ -240,6 +262,10 @@ impl Kernel for Search<'_> {
             self.criterion.needs(length, self.handicaps(terms), best.as_ref())
         };
 
+        if self.least_third(side as u32) >= side as u32 {
+            return None;
+        }
+
         // A row of third symbols for each second symbol, and then for each sum of them.
         let mut rows = Vec::with_capacity((side + additions.len()) * side);
         rows.resize(side * side, Counts::default());
@@ -254,7 +280,7 @@ impl Kernel for Search<'_> {
             }
         }
         let first = self.firsts.start;
-        if !is_promising(&rows, needs(&[first], &best).0) {
+        if !is_promising(&rows, needs(&[first], &best).shortfall) {
             return None;
         }
         for &[one, other] in additions {
@@ -273,12 +299,16 @@ impl Kernel for Search<'_> {
         let (all, mut sums) =
             (sum_of(first_complement - 1), vec![Counts::default(); side + additions.len()]);
         for second in if self.is_short() { 0 } else { ANY + 1 }..after(first) {
+            let least = self.least_third(self.tier.size(second));
+            if least >= side as u32 {
+                continue;
+            }
             let row = &rows[sum_of(second) * side..][..side];
             for ((sum, &own), &whole) in sums.iter_mut().zip(row).zip(&rows[all * side..]) {
                 *sum = if second < first_complement { own } else { whole - own };
                 keep_lanes();
             }
-            if !is_promising(&sums[..side], needs(&[first, second], &best).0) {
+            if !is_promising(&sums[..side], needs(&[first, second], &best).shortfall) {
                 continue;
             }
             for (at, &[one, other]) in additions.iter().enumerate() {
@@ -289,6 +319,8 @@ impl Kernel for Search<'_> {
                 let (whole, is_natural, slots) =
                     (sums[all], thirds.start == 0, [first, second, thirds.start]);
                 let mut needed = needs(&slots, &best);
+                let narrow = thirds.clone().take_while(|&it| self.tier.size(it) < least).count();
+                let thirds = thirds.start + narrow..thirds.end;
                 // Most rows have nothing, and a loop without branches finds that soonest.
                 let mut highest = Lanes::ZERO;
                 for &sum in &self.tier.sums[thirds.clone()] {
