@@ -205,17 +205,15 @@ def write_classes(classes: Iterable[tuple[Term, Sequence[str]]]) -> str:
     )
 
 
-def write_scores(
-    ngrams: Sequence[Ngram], words: Iterable[tuple[str, float, Sequence[float], str]]
-) -> str:
-    """Each word has its penalty, its violations and its label."""
+def write_scores(ngrams: Sequence[Ngram], words: Iterable[tuple[str, float, str, str]]) -> str:
+    """Each word has its penalty, its violations with a tab after each, and its label."""
     headers = [
         ["word", "score", *map(str, ngrams), "annotation"],
         ["word", "score", *(ngram.tier.name for ngram in ngrams), "annotation"],
         ["word", "score", *(repr(ngram.weight) for ngram in ngrams), "annotation"],
     ]
     rows = (
-        [f"{form} ", *(f"{number:.12g}" for number in [penalty, *counts]), " ".join(label.split())]
+        [f"{form} ", f"{penalty:.12g}", counts + " ".join(label.split())]
         for form, penalty, counts, label in words
     )
     return _lines([*headers, *rows])

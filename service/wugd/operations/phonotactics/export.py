@@ -1,14 +1,18 @@
 """A phonotactic grammar as the UCLA learner's files, or one of that learner's as wugd's."""
 
+from collections.abc import Iterator
 from typing import Literal
 
 from wugd import _core
+from wugd._core import Control
 from wugd.formats import ucla
+from wugd.formats.words import Forms
 from wugd.messages import Message
-from wugd.models.phonotactics import grammar_of, is_length, ngrams_of
+from wugd.models import Model
+from wugd.models.phonotactics import grammar_of, is_length, maxent_weights, ngrams_of
 from wugd.operations.base import Context, operation
-from wugd.operations.phonotactics.inputs import WithPhonotactics, WithWords
-from wugd.operations.phonotactics.score import score
+from wugd.operations.phonotactics.inputs import WithPhonotactics, WithWords, segmented
+from wugd.operations.phonotactics.score import check_cells, penalties
 
 
 class ExportPhonotacticsRequest(WithPhonotactics, WithWords):
@@ -34,8 +38,7 @@ def export_phonotactics(
     chart, ngrams = ngrams_of(model)
     match request.to:
         case "wugd":
-            costs = [weight for name, weight in model.weights.items() if is_length(name)]
-            text = grammar_of(chart, ngrams, costs).text
+            text = _as_grammar_file(model)
         case "grammar":
             text = ucla.write_ngrams(ngrams)
         case "projections":
@@ -49,9 +52,25 @@ def export_phonotactics(
                 for values, rows in _core.natural_classes(model.grammar.compiled)
             )
         case "scores":
-            words = (
-                (" ".join(it.segments or []), it.penalty, it.violations or [], it.label or "")
-                for it in score(model, request.forms(), True, context.control).scores
-            )
-            text = ucla.write_scores(ngrams, words)
+            text = ucla.write_scores(ngrams, _scored(model, request.forms(), context.control))
     return ExportPhonotacticsResult(text=text)
+
+
+def _as_grammar_file(model: Model) -> str:
+    """A grammar file has no temperature, so its weights take that in."""
+    weights = dict(zip(model.weights, maxent_weights(model), strict=True))
+    costs = [weight for name, weight in weights.items() if is_length(name)]
+    return grammar_of(*ngrams_of(Model(model.grammar, weights)), costs).text
+
+
+def _scored(
+    model: Model, forms: Forms, control: Control | None
+) -> Iterator[tuple[str, float, str, str]]:
+    check_cells(model, forms)
+    columns = [k for k, name in enumerate(model.weights) if not is_length(name)]
+    spaced, labels = (
+        segmented(model.grammar, forms, control),
+        forms.labels or [""] * len(forms.forms),
+    )
+    marks = _core.tabbed_marks(model.grammar.compiled, forms.listed, columns, control)
+    return zip(spaced, penalties(model, forms, control), marks, labels, strict=True)

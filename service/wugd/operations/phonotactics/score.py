@@ -70,7 +70,7 @@ def score_phonotactics(
     """Give each word's penalty under a phonotactic grammar, and the violations behind it."""
     forms = request.forms()
     model = request.load(context, forms)
-    result = score(model, forms, request.explain, context.control)
+    result = _score(model, forms, request.explain, context.control)
     if request.probabilities:
         logs = log_probabilities(model, forms.listed, context.control)
         for word, log in zip(result.scores, logs, strict=True):
@@ -89,12 +89,17 @@ def penalties(model: Model, forms: Forms, control: Control | None) -> list[float
     return _marked(model, forms, False, control)["penalties"]
 
 
-def score(
+def check_cells(model: Model, forms: Forms) -> None:
+    if len(forms.forms) * len(model.weights) > _MAX_CELLS:
+        most = _MAX_CELLS // len(model.weights)
+        raise TooLarge(f"{forms.name}: at most {most:,} words can have their violations at once")
+
+
+def _score(
     model: Model, forms: Forms, explain: bool, control: Control | None
 ) -> ScorePhonotacticsResult:
-    if explain and len(forms.forms) * len(model.weights) > _MAX_CELLS:
-        most = _MAX_CELLS // len(model.weights)
-        raise TooLarge(f"{forms.name}: at most {most:,} words can be explained at once")
+    if explain:
+        check_cells(model, forms)
     found = _marked(model, forms, explain, control)
     labels = forms.labels or [""] * len(forms.forms)
     scores: list[dict[str, object]] = [
