@@ -138,13 +138,11 @@ def test_a_fit_on_the_automaton_is_that_on_a_lattice():
     assert summed.weights | {"Idle": 0} == pytest.approx(latticed.weights, abs=1e-3)
 
 
-def test_building_the_automaton_can_be_cancelled():
-    rules = (f'{it} = "*{it} {"[] " * 7}{it}"\n' for it in "abcd")
-    text = 'wugd = 1\nsegments.V = "a b c d"\ngen.strings = 20\n[constraints]\n' + "".join(rules)
-    model = wugd.Model(wugd.Grammar(text), dict.fromkeys("abcd", 1.0))
-    control = wugd.Control(progress=lambda *_: control.cancel())
-    with pytest.raises(wugd.Cancelled):
-        wugd.score_phonotactics(model, ["a"], probabilities=True, control=control)
+def test_the_sums_over_all_words_count_in_the_budget_only_until_they_are_kept(learned):
+    model, small = learned.model, wugd.Control(budget=20)
+    with pytest.raises(TooLarge):
+        wugd.predict(model, "pi", control=small)
+    assert wugd.predict(model, "pi") == wugd.predict(model, "pi", control=small)
 
 
 def test_keyboard_g_is_ipa_g_and_twins_are_reported():

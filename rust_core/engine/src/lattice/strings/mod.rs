@@ -138,3 +138,24 @@ impl std::fmt::Debug for Strings {
         write!(formatter, "Strings of {} cells", self.cells())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::cell::Cell;
+
+    use super::*;
+    use crate::Error;
+
+    #[test]
+    fn building_stops_soon_after_it_is_cancelled() {
+        let far_apart = |one| Ngram { tier: 15, terms: [&[one], &[15; 7][..], &[one]].concat() };
+        let (ngrams, heard) = ([1, 2, 4, 8].map(|one| (far_apart(one), 1.0)), Cell::new(0));
+        let check = |cells| {
+            heard.set(cells);
+            Err(Error::Cancelled)
+        };
+        assert_eq!(Strings::new(ngrams.to_vec(), 4, 20, &check).err(), Some(Error::Cancelled));
+        let whole = Strings::new(ngrams.to_vec(), 4, 20, &|_| Ok(())).unwrap();
+        assert!(heard.get() < whole.cells() / 50);
+    }
+}
