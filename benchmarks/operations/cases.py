@@ -57,6 +57,19 @@ def _ucla(size: int) -> Request:
     return _phonotactic(size) | {"ucla_grammar": _file("".join(rows))}
 
 
+_SOUNDS = _file("segment,prototype,mean,spread\nb,0\np,4,3,1.5")
+_AGREEMENT = {"legal": _file("000\n001\n110\n111"), "illegal": _file("010\n011\n100\n101")}
+
+
+def _difficulties(size: int) -> Request:
+    return {"data": _file("".join(f"c{k % 10},s{k // 10},{k * k % 997}\n" for k in range(size)))}
+
+
+def _roots() -> Request:
+    roots = [stem for stem in inputs.turkish_stems(1000) if len(stem) == 5]
+    return {"data": _file("\n".join(roots)), "features": _file(inputs.CHART)}
+
+
 def _simulation(runs: int) -> Request:
     return {"languages": [_ragged(20, 12)], "runs": runs, "trials": 2000}
 
@@ -164,6 +177,10 @@ CASES = [
     Case("induce_from_neighbours", "{} trials", 5000, lambda n: _phonotactic(200) | {"trials": n}),
     Case("induce_from_templates", "{} alternating words", 300, _devoicing),
     Case("induce_from_contexts", "the same", 300, lambda n: _devoicing(n) | {"contexts": ["_ #"]}),
+    Case("induce_from_confusion", "{} tokens", 100_000, lambda n: {"data": _SOUNDS, "tokens": n}),
+    Case("ground_constraints", "{} cells", 1000, _difficulties),
+    Case("evolve_constraints", "{} runs", 100, lambda n: _AGREEMENT | {"runs": n}, small=1),
+    Case("train_network", "{} steps", 20_000, lambda n: _roots() | {"steps": n}),
     Case("learnability", "{} learners", 1000, _simulation),
     Case("iterate", "{} chains", 100, _simulation, small=2),
     Case("wugs", "{} batches", 1000, lambda n: {"grammar": "hungarian", "batches": n} | _DESIGN),

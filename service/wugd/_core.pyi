@@ -642,9 +642,19 @@ def induce_from_confusion(
 ) -> list[list[list[_Perceived]]]:
     """By run, then by context, then by sound."""
 
+class _Assessed(TypedDict):
+    values: list[str | None]
+    effectiveness: float
+    is_grounded: bool
+
+class _TrainedNetwork(TypedDict):
+    hidden: list[list[float]]
+    output: list[float]
+    scores: list[float]
+
 def ground_constraints(
     cells: list[tuple[tuple[str, ...], float]], control: Control | None
-) -> list[dict[str, object]]: ...
+) -> list[_Assessed]: ...
 def evolve_constraints(
     legal: list[list[int]],
     illegal: list[list[int]],
@@ -658,7 +668,7 @@ def train_network(
     tests: list[list[int]],
     settings: dict[str, object],
     control: Control | None,
-) -> dict[str, object]: ...
+) -> _TrainedNetwork: ...
 
 @final
 class Experiments:

@@ -37,3 +37,35 @@ def test_alternations_give_a_model_that_devoices_new_words(door, operation, sett
     assert prediction.probabilities == {"dat": 1}
     with pytest.raises(Refused, match="line 2"):
         door.call(operation, **asked | {"data": {"text": "input,output\ntad,ta\n"}})
+
+
+def test_a_sound_that_is_hard_to_hear_is_banned(door):
+    sounds = "segment;context;prototype;mean;spread\nb;#_;0\np;#_;4;3;1,5\nb;V_V;0\np;V_V;4\n"
+    result = door.call("induce_from_confusion", data={"text": sounds}, tokens=2000, runs=2)
+    assert result["constraints"] == [["*p/#_"]] * 2
+    assert [it["induced"] for it in result["sounds"]] == [0, 1, 0, 0]
+
+
+def test_a_map_of_difficulty_may_be_a_grid_or_a_list(door):
+    grid = "Stops\n\n\tp\tb\ninitial\t10\t23\nafter nasal\t155\t0\n"
+    listed = "initial,p,10\ninitial,b,23\nafter nasal,p,155\nafter nasal,b,0\n"
+    one, other = (door.call("ground_constraints", data={"text": it}) for it in (grid, listed))
+    grounded = {it["name"]: it["effectiveness"] for it in one["constraints"] if it["is_grounded"]}
+    assert one == other
+    assert grounded == pytest.approx({"*after nasal p": 1, "*p": 3 / 4, "*initial b": 2 / 3})
+
+
+def test_constraints_evolve_against_the_illegal_forms(door):
+    forms = {"legal": {"text": "00\n11\n"}, "illegal": {"text": "0 1\n1 0\n"}}
+    result = door.call("evolve_constraints", **forms, runs=3)
+    assert result["median"] == sorted(run["trials"] for run in result["runs"])[1]
+    assert (result["success"], sum(result["constraints"].values())) == (1, 50)
+    assert result["constraints"].keys() & {"0 1", "1 0"}
+
+
+def test_a_network_scores_its_own_roots_above_others(door):
+    tests = {"text": "pl\tgood\nl p\tbad\n"}
+    asked = {"data": {"text": "p l\nbl\n"}, "features": CHART, "tests": tests, "steps": 2000}
+    good, bad = door.call("train_network", **asked)["scores"]
+    assert (good["form"], bad["label"]) == ("pl", "bad")
+    assert good["score"] > 0.5 > 0 > bad["score"]

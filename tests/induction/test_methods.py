@@ -83,10 +83,12 @@ def test_constructed_penalties_are_those_of_the_published_tableaux():
 
 def test_hits_and_false_alarms_are_those_of_signal_detection():
     sounds = [
-        {"segment": "b", "prototype": [0, 0]},
-        {"segment": "p", "prototype": [3, 4], "mean": [2.4, 3.2], "spread": 2.4},
-        {"segment": "s", "prototype": [3, 4], "group": "other"},
+        "segment,Prototype VOT,Prototype F0,Mean VOT,Mean F0,spread,group",
+        "b,0,0",
+        "p,3,4,2.4,3.2,2.4",
+        "s,3,4,,,,other",
     ]
+    sounds = wugd.Source("\n".join(sounds))
     b, p, s = wugd.induce_from_confusion(sounds, noise=1, runs=100, tokens=2000).sounds
     assert p.hits == pytest.approx(1 - NormalDist(4, 2.6).cdf(2.5), abs=0.01)
     assert p.false_alarms == pytest.approx(1 - NormalDist(0, 1.25**0.5).cdf(2.5), abs=0.002)
@@ -100,18 +102,18 @@ def test_grounding_agrees_with_comparing_every_pair(values):
 
     def effectiveness(constraint):
         banned = {
-            it for it in cells if all(a in (None, b) for a, b in zip(constraint, it, strict=True))
+            it for it in cells if all(a in ("", b) for a, b in zip(constraint, it, strict=True))
         }
         gaps = [cells[a] - cells[b] for a in banned for b in cells.keys() - banned]
         return sum(gap > 0 for gap in gaps) / max(1, sum(gap != 0 for gap in gaps))
 
-    found = wugd.ground_constraints(cells)
+    found = wugd.ground_constraints(cells).constraints
     assert len(found) == 4 * 3 * 3 - 1
     for it in found:
         neighbours = [
             [*it.values[:at], other, *it.values[at + 1 :]]
             for at, own in enumerate(it.values)
-            for other in {None, *dimensions[at]} - {own}
+            for other in {"", *dimensions[at]} - {own}
             if own
         ]
         assert it.effectiveness == effectiveness(it.values)
@@ -129,40 +131,45 @@ def test_an_evolved_population_sorts_the_forms():
         return sum(n for it, n in patterns if re.fullmatch(it.replace("_", r"\w+"), form))
 
     assert max(map(marks, legal)) < min(map(marks, illegal))
-    assert wugd.evolve_constraints(legal, illegal, trials=result.trials[0] - 1).median is None
+    assert wugd.evolve_constraints(legal, illegal, trials=result.runs[0].trials - 1).median is None
 
 
 def test_a_step_of_the_network_follows_the_gradient():
-    features, rate = {"k": [0.5, -1]}, 1e-3
+    features, rate = wugd.Source("segment high voice\nk + -\n"), 1e-3
     before, after = (
         wugd.train_network(["kk"], features, ["kk"], steps=n, rate=rate) for n in (0, 1)
     )
 
     def loss(weights):
-        hidden = np.tanh(weights[:25].reshape(5, 5) @ [0.5, -1, 0.5, -1, 1])
+        hidden = np.tanh(weights[:25].reshape(5, 5) @ [1, -1, 1, -1, 1])
         return (1 - np.tanh(weights[25:] @ [*hidden, 1])) ** 2 / 2
 
-    start, end = (np.append(it.hidden, it.output) for it in (before, after))
+    start, end = (
+        np.append([unit.weights for unit in it.hidden], it.output.weights) for it in (before, after)
+    )
     gradient = [(loss(start + step) - loss(start - step)) / 2e-6 for step in np.eye(31) * 1e-6]
-    assert (1 - before.scores[0]) ** 2 / 2 == pytest.approx(loss(start))
+    assert (1 - before.scores[0].score) ** 2 / 2 == pytest.approx(loss(start))
     assert (start - end) / rate == pytest.approx(gradient, abs=1e-7)
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: wugd.evolve_constraints(["01"], ["011"]), "'0 1 1' has 3 parts"),
+        (lambda: wugd.evolve_constraints(["01"], ["011"]), "illegal: line 2: '0 1 1' has 3 parts"),
         (lambda: wugd.evolve_constraints(["01"], ["01"]), "both legal and illegal"),
-        (lambda: wugd.evolve_constraints([], []), "needs legal forms"),
-        (lambda: wugd.train_network(["ab"], {"a": [1]}), "the segment 'b' has none"),
+        (lambda: wugd.evolve_constraints([], []), "legal: it has a header but no words"),
+        (lambda: wugd.train_network(["pb", "p"], CHART), "'p' has 1 parts, but 'p b' has 2"),
         (
             lambda: wugd.induce_from_contexts(
                 words({"t": "t"}), wugd.Grammar(RAISING), contexts=["_ X"]
             ),
             "^contexts: constraint [^:]*: 'X' is neither",
         ),
-        (lambda: wugd.train_network([], {"a": [1]}), "needs roots"),
-        (lambda: wugd.ground_constraints({("a",): 1, ("a", "b"): 2}), "'a b' has 2 parts"),
+        (lambda: wugd.train_network(["pa"], CHART), "unknown segment 'a'"),
+        (lambda: wugd.ground_constraints(wugd.Source("a,1\na,2")), "line 2.*'a' is listed twice"),
+        (lambda: wugd.ground_constraints(wugd.Source("a,1,2\nb,2,3")), "it needs a header"),
+        (lambda: wugd.induce_from_confusion([{"segment": "p", "mode": 1}]), "the columns are"),
+        (lambda: wugd.induce_from_confusion([{"segment": "p"}]), "line 2: prototype: "),
         (
             lambda: wugd.induce_from_confusion([{"segment": "p", "prototype": 1}] * 2),
             "p is listed twice",

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from wugd.cli import options, tables
+from wugd.cli import historical, options, tables
 from wugd.cli.background import long
 from wugd.cli.data import reads_data
 from wugd.cli.running import run_and_print
@@ -12,7 +12,8 @@ from wugd.cli.running import run_and_print
 if TYPE_CHECKING:
     from wugd.operations.induction.induced import InductionResult
 
-app = typer.Typer(no_args_is_help=True, help="Induce constraints from errors or from contexts.")
+app = typer.Typer(no_args_is_help=True, help="Induce constraints, by seven published methods.")
+app.add_typer(historical.app)
 
 _SHOWN = 30
 

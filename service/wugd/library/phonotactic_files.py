@@ -19,8 +19,12 @@ def fields(model: PhonotacticsLike | None, data: Any, **settings: Any) -> dict[s
         settings["model"] = Model.parse(model.text(), model.name)
     elif model is not None:
         settings["model"] = model
-    is_file = isinstance(data, str | PathLike | Source | dict | None) or hasattr(data, "columns")
-    return settings | ({"data": data} if is_file else {"words": list(data)})
+    return settings | ({"data": data} if is_file(data) else {"words": list(data)})
+
+
+def is_file(words: Any) -> bool:
+    """As opposed to the words themselves."""
+    return isinstance(words, str | PathLike | Source | dict | None) or hasattr(words, "columns")
 
 
 def _as_ucla(model: PhonotacticsLike) -> Source | None:

@@ -58,6 +58,7 @@ class File(Message):
 
 Upload = Annotated[File | Source | None, sent_as(File | None, Source)]
 """A second file in a request, such as a prior."""
+NeededFile = Annotated[File | Source, sent_as(File, Source)]
 
 
 def source_of(upload: File | Source) -> Source:

@@ -144,7 +144,9 @@ def _confusion(setting: Setting) -> Iterator[Figure]:
             for context, pair in product(("#_", "V_V"), ("bp", "dt", "gk"))
             for stop in pair
         ]
-        runs = wugd.induce_from_confusion(sounds, setting.control, runs=200, seed=setting.seed)
+        runs = wugd.induce_from_confusion(
+            sounds, runs=200, seed=setting.seed, control=setting.control
+        )
         share = fmean(induced == ["*p/#_"] for induced in runs.constraints)
         name = f"Flack, {language}: runs that induce just *#p"
         yield within(name, share, 0.9, 1, published="nearly all")
@@ -157,8 +159,8 @@ def _grounding(setting: Setting) -> Iterator[Figure]:
         for context, row in DIFFICULTY.items()
         for stop, value in zip(stops, row, strict=True)
     }
-    assessed = wugd.ground_constraints(difficulty, setting.control)
-    grounded = {it.name: it.effectiveness for it in assessed if it.is_grounded}
+    assessed = wugd.ground_constraints(difficulty, control=setting.control).constraints
+    grounded = {it.name[1:]: it.effectiveness for it in assessed if it.is_grounded}
     yield exactly("Hayes: grounded constraints", len(grounded), len(GROUNDED))
     for name, target in GROUNDED.items():
         yield near(f"Hayes: effectiveness of *{name}", grounded.get(name, 0), target, 0.0005)
@@ -197,7 +199,9 @@ def _evolution(setting: Setting) -> Iterator[Figure]:
     for rule, bits, target in ("one bit", 1, 73), ("agreement", 2, 131), ("parity", 3, 245):
         forms = ["".join(form) for form in product("01", repeat=4)]
         legal, illegal = ([it for it in forms if it[:bits].count("1") % 2 == n] for n in (0, 1))
-        runs = wugd.evolve_constraints(legal, illegal, setting.control, runs=200, seed=setting.seed)
+        runs = wugd.evolve_constraints(
+            legal, illegal, runs=200, seed=setting.seed, control=setting.control
+        )
         medians.append(runs.median or 0)
         yield near(f"Moreton, {rule}: median trials", medians[-1], target, 0.35 * target)
         yield within(f"Moreton, {rule}: runs that succeed", runs.success, 0.95, 1)
@@ -223,17 +227,20 @@ def _templates(setting: Setting) -> Iterator[Figure]:
 
 def _network(setting: Setting) -> Iterator[Figure]:
     features = {
-        f"{place}{a}{b}": [*(float(place == other) for other in PLACES), a, b]
+        f"{place}{a}{b}": " ".join("0+"[it] for it in [*(place == other for other in PLACES), a, b])
         for place, a, b in product(PLACES, (0, 1), (0, 1))
     }
+    rows = [("segment", " ".join([*PLACES, "first", "second"])), *features.items()]
+    chart = wugd.Source("\n".join(map(" ".join, rows)))
     roots = list(product(features, repeat=3))
     violators = [it for it in roots if any(a[:-2] == b[:-2] for a, b in pairwise(it))]
     legal, runs = sorted({*roots} - {*violators}), []
     for seed in _seeds(setting, 10):
         random.Random(seed).shuffle(legal)
         known, unknown = legal[::2], legal[1::2]
-        tests = unknown + violators
-        scores = wugd.train_network(known, features, tests, setting.control, seed=seed).scores
+        heard, tests = ([*map(" ".join, it)] for it in (known, unknown + violators))
+        trained = wugd.train_network(heard, chart, tests, seed=seed, control=setting.control)
+        scores = [it.score for it in trained.scores]
         good, bad = scores[: len(unknown)], scores[len(unknown) :]
         runs.append((fmean(good), fmean(bad), _area_under_curve(good, bad)))
     held_out, violating, area = map(fmean, zip(*runs, strict=True))

@@ -172,7 +172,9 @@ class SampleRequest(_message.Message):
     seed: _builtins.int
     temperature: _builtins.float
     @_builtins.property
-    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A phonotactic grammar needs none."""
+
     def __init__(
         self,
         *,

@@ -6,6 +6,7 @@ isort:skip_file
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf import struct_pb2 as _struct_pb2
 from google.protobuf.internal import containers as _containers
 from wugd.v1 import data_pb2 as _data_pb2
 import builtins as _builtins
@@ -419,7 +420,7 @@ class InductionResult(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
-    """The one in which the grammar is to be read: `hg` for alternations."""
+    """The one that the weights are for, as the grammar says: `hg` for alternations."""
     converged: _builtins.bool
     """For alternations: whether the last pass through the data had no error."""
     grammar: _builtins.str
@@ -457,3 +458,532 @@ class InductionResult(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
 
 Global___InductionResult: _TypeAlias = InductionResult  # noqa: Y015
+
+@_typing.final
+class InduceFromConfusionRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    TOKENS_FIELD_NUMBER: _builtins.int
+    NOISE_FIELD_NUMBER: _builtins.int
+    MEMORY_FIELD_NUMBER: _builtins.int
+    THRESHOLD_FIELD_NUMBER: _builtins.int
+    ALPHA_FIELD_NUMBER: _builtins.int
+    RUNS_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    tokens: _builtins.int
+    """Heard in each context; 10,000 by default."""
+    noise: _builtins.float
+    """The standard deviation that perception adds to each cue; 0.7 by default."""
+    memory: _builtins.int
+    """The last tokens that a rate is taken over; 400 by default."""
+    threshold: _builtins.float
+    """The rate of hits below which a sound may be banned; 0.9 by default."""
+    alpha: _builtins.float
+    """0.01 by default."""
+    runs: _builtins.int
+    """1 by default."""
+    seed: _builtins.int
+    @_builtins.property
+    def data(self) -> _data_pb2.File:
+        """A row for each sound: segment and prototype, and any context, group, mean, spread and frequency."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.File | None = ...,
+        tokens: _builtins.int | None = ...,
+        noise: _builtins.float | None = ...,
+        memory: _builtins.int | None = ...,
+        threshold: _builtins.float | None = ...,
+        alpha: _builtins.float | None = ...,
+        runs: _builtins.int | None = ...,
+        seed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_memory", b"_memory", "_noise", b"_noise", "_runs", b"_runs", "_threshold", b"_threshold", "_tokens", b"_tokens", "alpha", b"alpha", "data", b"data", "memory", b"memory", "noise", b"noise", "runs", b"runs", "threshold", b"threshold", "tokens", b"tokens"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_memory", b"_memory", "_noise", b"_noise", "_runs", b"_runs", "_threshold", b"_threshold", "_tokens", b"_tokens", "alpha", b"alpha", "data", b"data", "memory", b"memory", "noise", b"noise", "runs", b"runs", "seed", b"seed", "threshold", b"threshold", "tokens", b"tokens"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__alpha: _TypeAlias = _typing.Literal["alpha"]  # noqa: Y015
+    _WhichOneofArgType__alpha: _TypeAlias = _typing.Literal["_alpha", b"_alpha"]  # noqa: Y015
+    _WhichOneofReturnType__memory: _TypeAlias = _typing.Literal["memory"]  # noqa: Y015
+    _WhichOneofArgType__memory: _TypeAlias = _typing.Literal["_memory", b"_memory"]  # noqa: Y015
+    _WhichOneofReturnType__noise: _TypeAlias = _typing.Literal["noise"]  # noqa: Y015
+    _WhichOneofArgType__noise: _TypeAlias = _typing.Literal["_noise", b"_noise"]  # noqa: Y015
+    _WhichOneofReturnType__runs: _TypeAlias = _typing.Literal["runs"]  # noqa: Y015
+    _WhichOneofArgType__runs: _TypeAlias = _typing.Literal["_runs", b"_runs"]  # noqa: Y015
+    _WhichOneofReturnType__threshold: _TypeAlias = _typing.Literal["threshold"]  # noqa: Y015
+    _WhichOneofArgType__threshold: _TypeAlias = _typing.Literal["_threshold", b"_threshold"]  # noqa: Y015
+    _WhichOneofReturnType__tokens: _TypeAlias = _typing.Literal["tokens"]  # noqa: Y015
+    _WhichOneofArgType__tokens: _TypeAlias = _typing.Literal["_tokens", b"_tokens"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__alpha) -> _WhichOneofReturnType__alpha | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__memory) -> _WhichOneofReturnType__memory | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__noise) -> _WhichOneofReturnType__noise | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__runs) -> _WhichOneofReturnType__runs | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__threshold) -> _WhichOneofReturnType__threshold | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__tokens) -> _WhichOneofReturnType__tokens | None: ...
+
+Global___InduceFromConfusionRequest: _TypeAlias = InduceFromConfusionRequest  # noqa: Y015
+
+@_typing.final
+class Perceived(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONSTRAINT_FIELD_NUMBER: _builtins.int
+    HITS_FIELD_NUMBER: _builtins.int
+    FALSE_ALARMS_FIELD_NUMBER: _builtins.int
+    INDUCED_FIELD_NUMBER: _builtins.int
+    constraint: _builtins.str
+    hits: _builtins.float
+    false_alarms: _builtins.float
+    induced: _builtins.float
+    """The share of the runs that induce it."""
+    def __init__(
+        self,
+        *,
+        constraint: _builtins.str = ...,
+        hits: _builtins.float | None = ...,
+        false_alarms: _builtins.float | None = ...,
+        induced: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_false_alarms", b"_false_alarms", "_hits", b"_hits", "_induced", b"_induced", "false_alarms", b"false_alarms", "hits", b"hits", "induced", b"induced"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_false_alarms", b"_false_alarms", "_hits", b"_hits", "_induced", b"_induced", "constraint", b"constraint", "false_alarms", b"false_alarms", "hits", b"hits", "induced", b"induced"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__false_alarms: _TypeAlias = _typing.Literal["false_alarms"]  # noqa: Y015
+    _WhichOneofArgType__false_alarms: _TypeAlias = _typing.Literal["_false_alarms", b"_false_alarms"]  # noqa: Y015
+    _WhichOneofReturnType__hits: _TypeAlias = _typing.Literal["hits"]  # noqa: Y015
+    _WhichOneofArgType__hits: _TypeAlias = _typing.Literal["_hits", b"_hits"]  # noqa: Y015
+    _WhichOneofReturnType__induced: _TypeAlias = _typing.Literal["induced"]  # noqa: Y015
+    _WhichOneofArgType__induced: _TypeAlias = _typing.Literal["_induced", b"_induced"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__false_alarms) -> _WhichOneofReturnType__false_alarms | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hits) -> _WhichOneofReturnType__hits | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__induced) -> _WhichOneofReturnType__induced | None: ...
+
+Global___Perceived: _TypeAlias = Perceived  # noqa: Y015
+
+@_typing.final
+class InduceFromConfusionResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    SOUNDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def constraints(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]:
+        """By run, those that it induces."""
+
+    @_builtins.property
+    def sounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Perceived]:
+        """With means over the runs."""
+
+    def __init__(
+        self,
+        *,
+        constraints: _abc.Iterable[_struct_pb2.ListValue] | None = ...,
+        sounds: _abc.Iterable[Global___Perceived] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "sounds", b"sounds"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___InduceFromConfusionResult: _TypeAlias = InduceFromConfusionResult  # noqa: Y015
+
+@_typing.final
+class GroundConstraintsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def data(self) -> _data_pb2.File:
+        """A label for each dimension, such as context and place, and then a difficulty or a grid."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.File | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GroundConstraintsRequest: _TypeAlias = GroundConstraintsRequest  # noqa: Y015
+
+@_typing.final
+class Grounded(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    EFFECTIVENESS_FIELD_NUMBER: _builtins.int
+    IS_GROUNDED_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    effectiveness: _builtins.float
+    is_grounded: _builtins.bool
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """By dimension, the value that it bans, or "" for any."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+        effectiveness: _builtins.float | None = ...,
+        is_grounded: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_effectiveness", b"_effectiveness", "_is_grounded", b"_is_grounded", "effectiveness", b"effectiveness", "is_grounded", b"is_grounded"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_effectiveness", b"_effectiveness", "_is_grounded", b"_is_grounded", "effectiveness", b"effectiveness", "is_grounded", b"is_grounded", "name", b"name", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__effectiveness: _TypeAlias = _typing.Literal["effectiveness"]  # noqa: Y015
+    _WhichOneofArgType__effectiveness: _TypeAlias = _typing.Literal["_effectiveness", b"_effectiveness"]  # noqa: Y015
+    _WhichOneofReturnType__is_grounded: _TypeAlias = _typing.Literal["is_grounded"]  # noqa: Y015
+    _WhichOneofArgType__is_grounded: _TypeAlias = _typing.Literal["_is_grounded", b"_is_grounded"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__effectiveness) -> _WhichOneofReturnType__effectiveness | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__is_grounded) -> _WhichOneofReturnType__is_grounded | None: ...
+
+Global___Grounded: _TypeAlias = Grounded  # noqa: Y015
+
+@_typing.final
+class GroundConstraintsResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Grounded]:
+        """Every one that bans some cell, the most effective first."""
+
+    def __init__(
+        self,
+        *,
+        constraints: _abc.Iterable[Global___Grounded] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GroundConstraintsResult: _TypeAlias = GroundConstraintsResult  # noqa: Y015
+
+@_typing.final
+class EvolveConstraintsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LEGAL_FIELD_NUMBER: _builtins.int
+    ILLEGAL_FIELD_NUMBER: _builtins.int
+    POPULATION_FIELD_NUMBER: _builtins.int
+    MUTATION_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    RUNS_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    population: _builtins.int
+    """50 by default."""
+    mutation: _builtins.float
+    """The chance that a slot of a new constraint is drawn afresh; 0.1 by default."""
+    trials: _builtins.int
+    """The most in a run; 5000 by default."""
+    runs: _builtins.int
+    """1 by default."""
+    seed: _builtins.int
+    @_builtins.property
+    def legal(self) -> _data_pb2.File:
+        """A list of forms of one length, with spaces between their symbols or one letter for each."""
+
+    @_builtins.property
+    def illegal(self) -> _data_pb2.File: ...
+    def __init__(
+        self,
+        *,
+        legal: _data_pb2.File | None = ...,
+        illegal: _data_pb2.File | None = ...,
+        population: _builtins.int | None = ...,
+        mutation: _builtins.float | None = ...,
+        trials: _builtins.int | None = ...,
+        runs: _builtins.int | None = ...,
+        seed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_mutation", b"_mutation", "_population", b"_population", "_runs", b"_runs", "_trials", b"_trials", "illegal", b"illegal", "legal", b"legal", "mutation", b"mutation", "population", b"population", "runs", b"runs", "trials", b"trials"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_mutation", b"_mutation", "_population", b"_population", "_runs", b"_runs", "_trials", b"_trials", "illegal", b"illegal", "legal", b"legal", "mutation", b"mutation", "population", b"population", "runs", b"runs", "seed", b"seed", "trials", b"trials"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__mutation: _TypeAlias = _typing.Literal["mutation"]  # noqa: Y015
+    _WhichOneofArgType__mutation: _TypeAlias = _typing.Literal["_mutation", b"_mutation"]  # noqa: Y015
+    _WhichOneofReturnType__population: _TypeAlias = _typing.Literal["population"]  # noqa: Y015
+    _WhichOneofArgType__population: _TypeAlias = _typing.Literal["_population", b"_population"]  # noqa: Y015
+    _WhichOneofReturnType__runs: _TypeAlias = _typing.Literal["runs"]  # noqa: Y015
+    _WhichOneofArgType__runs: _TypeAlias = _typing.Literal["_runs", b"_runs"]  # noqa: Y015
+    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
+    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mutation) -> _WhichOneofReturnType__mutation | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__population) -> _WhichOneofReturnType__population | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__runs) -> _WhichOneofReturnType__runs | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
+
+Global___EvolveConstraintsRequest: _TypeAlias = EvolveConstraintsRequest  # noqa: Y015
+
+@_typing.final
+class Evolution(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIALS_FIELD_NUMBER: _builtins.int
+    trials: _builtins.int
+    """Until every legal form beat every illegal one. Absent if they never did."""
+    def __init__(
+        self,
+        *,
+        trials: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_trials", b"_trials", "trials", b"trials"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_trials", b"_trials", "trials", b"trials"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
+    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
+
+Global___Evolution: _TypeAlias = Evolution  # noqa: Y015
+
+@_typing.final
+class EvolveConstraintsResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ConstraintsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.int
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.int = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    RUNS_FIELD_NUMBER: _builtins.int
+    SUCCESS_FIELD_NUMBER: _builtins.int
+    MEDIAN_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    success: _builtins.float
+    """The share of the runs that sorted the forms."""
+    median: _builtins.float
+    """Of the trials, unless half the runs failed."""
+    @_builtins.property
+    def runs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evolution]: ...
+    @_builtins.property
+    def constraints(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
+        """The first run's last population, with `_` for any symbol, and the copies of each."""
+
+    def __init__(
+        self,
+        *,
+        runs: _abc.Iterable[Global___Evolution] | None = ...,
+        success: _builtins.float | None = ...,
+        median: _builtins.float | None = ...,
+        constraints: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_median", b"_median", "_success", b"_success", "median", b"median", "success", b"success"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_median", b"_median", "_success", b"_success", "constraints", b"constraints", "median", b"median", "runs", b"runs", "success", b"success"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__median: _TypeAlias = _typing.Literal["median"]  # noqa: Y015
+    _WhichOneofArgType__median: _TypeAlias = _typing.Literal["_median", b"_median"]  # noqa: Y015
+    _WhichOneofReturnType__success: _TypeAlias = _typing.Literal["success"]  # noqa: Y015
+    _WhichOneofArgType__success: _TypeAlias = _typing.Literal["_success", b"_success"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__median) -> _WhichOneofReturnType__median | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__success) -> _WhichOneofReturnType__success | None: ...
+
+Global___EvolveConstraintsResult: _TypeAlias = EvolveConstraintsResult  # noqa: Y015
+
+@_typing.final
+class TrainNetworkRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    FEATURES_FIELD_NUMBER: _builtins.int
+    TESTS_FIELD_NUMBER: _builtins.int
+    HIDDEN_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    RATE_FIELD_NUMBER: _builtins.int
+    SPREAD_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    hidden: _builtins.int
+    """Units; 5 by default."""
+    steps: _builtins.int
+    """20,000 by default."""
+    rate: _builtins.float
+    """0.02 by default."""
+    spread: _builtins.float
+    """The standard deviation of the first weights; 0.5 by default."""
+    seed: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Roots of one length, with spaces between all their segments, or with none."""
+
+    @_builtins.property
+    def data(self) -> _data_pb2.File:
+        """A word list, in place of `words`."""
+
+    @_builtins.property
+    def features(self) -> _data_pb2.File:
+        """The feature chart, whose +, - and 0 are 1, −1 and 0."""
+
+    @_builtins.property
+    def tests(self) -> _data_pb2.File:
+        """Roots to score; by default those that it learns from."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        data: _data_pb2.File | None = ...,
+        features: _data_pb2.File | None = ...,
+        tests: _data_pb2.File | None = ...,
+        hidden: _builtins.int | None = ...,
+        steps: _builtins.int | None = ...,
+        rate: _builtins.float | None = ...,
+        spread: _builtins.float | None = ...,
+        seed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_hidden", b"_hidden", "_rate", b"_rate", "_spread", b"_spread", "_steps", b"_steps", "data", b"data", "features", b"features", "hidden", b"hidden", "rate", b"rate", "spread", b"spread", "steps", b"steps", "tests", b"tests"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_hidden", b"_hidden", "_rate", b"_rate", "_spread", b"_spread", "_steps", b"_steps", "data", b"data", "features", b"features", "hidden", b"hidden", "rate", b"rate", "seed", b"seed", "spread", b"spread", "steps", b"steps", "tests", b"tests", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__hidden: _TypeAlias = _typing.Literal["hidden"]  # noqa: Y015
+    _WhichOneofArgType__hidden: _TypeAlias = _typing.Literal["_hidden", b"_hidden"]  # noqa: Y015
+    _WhichOneofReturnType__rate: _TypeAlias = _typing.Literal["rate"]  # noqa: Y015
+    _WhichOneofArgType__rate: _TypeAlias = _typing.Literal["_rate", b"_rate"]  # noqa: Y015
+    _WhichOneofReturnType__spread: _TypeAlias = _typing.Literal["spread"]  # noqa: Y015
+    _WhichOneofArgType__spread: _TypeAlias = _typing.Literal["_spread", b"_spread"]  # noqa: Y015
+    _WhichOneofReturnType__steps: _TypeAlias = _typing.Literal["steps"]  # noqa: Y015
+    _WhichOneofArgType__steps: _TypeAlias = _typing.Literal["_steps", b"_steps"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hidden) -> _WhichOneofReturnType__hidden | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rate) -> _WhichOneofReturnType__rate | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__spread) -> _WhichOneofReturnType__spread | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__steps) -> _WhichOneofReturnType__steps | None: ...
+
+Global___TrainNetworkRequest: _TypeAlias = TrainNetworkRequest  # noqa: Y015
+
+@_typing.final
+class RootScore(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FORM_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    form: _builtins.str
+    label: _builtins.str
+    """What follows the root in its file."""
+    score: _builtins.float
+    """From −1 for the worst to 1 for the best."""
+    def __init__(
+        self,
+        *,
+        form: _builtins.str = ...,
+        label: _builtins.str | None = ...,
+        score: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_score", b"_score", "label", b"label", "score", b"score"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_score", b"_score", "form", b"form", "label", b"label", "score", b"score"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__label: _TypeAlias = _typing.Literal["label"]  # noqa: Y015
+    _WhichOneofArgType__label: _TypeAlias = _typing.Literal["_label", b"_label"]  # noqa: Y015
+    _WhichOneofReturnType__score: _TypeAlias = _typing.Literal["score"]  # noqa: Y015
+    _WhichOneofArgType__score: _TypeAlias = _typing.Literal["_score", b"_score"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__label) -> _WhichOneofReturnType__label | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__score) -> _WhichOneofReturnType__score | None: ...
+
+Global___RootScore: _TypeAlias = RootScore  # noqa: Y015
+
+@_typing.final
+class NetworkUnit(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def weights(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """One for each of its inputs, and last its bias."""
+
+    def __init__(
+        self,
+        *,
+        weights: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["weights", b"weights"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___NetworkUnit: _TypeAlias = NetworkUnit  # noqa: Y015
+
+@_typing.final
+class TrainNetworkResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCORES_FIELD_NUMBER: _builtins.int
+    HIDDEN_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___RootScore]: ...
+    @_builtins.property
+    def hidden(self) -> _containers.RepeatedCompositeFieldContainer[Global___NetworkUnit]:
+        """Their inputs are the features of each position in turn."""
+
+    @_builtins.property
+    def output(self) -> Global___NetworkUnit: ...
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        scores: _abc.Iterable[Global___RootScore] | None = ...,
+        hidden: _abc.Iterable[Global___NetworkUnit] | None = ...,
+        output: Global___NetworkUnit | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["output", b"output"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["hidden", b"hidden", "output", b"output", "scores", b"scores", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___TrainNetworkResult: _TypeAlias = TrainNetworkResult  # noqa: Y015

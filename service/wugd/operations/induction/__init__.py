@@ -1,1 +1,1 @@
-"""Error-driven and constructive ways of inducing constraints."""
+"""Ways of inducing constraints, beside the phonotactic learner."""

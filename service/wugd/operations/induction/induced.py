@@ -1,11 +1,14 @@
-"""What the methods of induction give, and how their constraints join a grammar file."""
+"""What the methods of induction share: their result, their grammar file, and their checks."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from wugd.errors import InvalidInput, TooLarge
+from wugd.formats.words import Forms
 from wugd.grammar import Grammar
 from wugd.messages import Message
 from wugd.models import Model
 
+_MAX_KEPT = 5_000_000
 _TEMPLATE_KEYS = ("ngrams", "max", "attested")
 
 Entry = Mapping[str, str | bool]
@@ -66,3 +69,21 @@ def weighted(grammar: Grammar, weights: Mapping[str, float]) -> Grammar:
 def plain_text(grammar: Grammar) -> str:
     """As strict readers of TOML want it."""
     return grammar.text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def check_lengths(lists: Iterable[tuple[Forms, Sequence[Sequence[str]]]]) -> None:
+    """Each list comes with its forms in parts, and all must have as many."""
+    first = None
+    for forms, parted in lists:
+        for row, parts in enumerate(parted):
+            if len(parts) != len(first := first or parts):
+                place = f"{forms.name}: line {forms.lines[row]}" if forms.lines else forms.name
+                raise InvalidInput(
+                    f"{place}: '{' '.join(parts):.60}' has {len(parts)} parts, "
+                    f"but '{' '.join(first):.60}' has {len(first)}; all need the same number"
+                )
+
+
+def check_kept(values: int) -> None:
+    if values > _MAX_KEPT:
+        raise TooLarge(f"runs: they would give {values:,} values; the limit is {_MAX_KEPT:,}")

@@ -5,23 +5,22 @@ import math
 from collections import Counter
 from dataclasses import replace
 from statistics import StatisticsError, correlation
-from typing import Annotated
 
 from pydantic import Field
 
 from wugd import _core
 from wugd._core import Control
 from wugd.errors import InvalidInput, at
-from wugd.formats import FeatureChart, Source
+from wugd.formats import FeatureChart
 from wugd.formats.responses import read_ratings
 from wugd.formats.ucla import Ngram, Projection, Term
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
-from wugd.messages import Message, sent_as
+from wugd.messages import Message
 from wugd.models import Model
 from wugd.models.phonotactics import grammar_of, length_costs
 from wugd.operations.base import Context, operation
-from wugd.operations.data import File, Upload, source_of
+from wugd.operations.data import NeededFile, Upload, source_of
 from wugd.operations.induction.induced import InductionResult, Stage
 from wugd.operations.models import Saving
 from wugd.operations.phonotactics.inputs import WithWords, mean_ratings, open_chart, segmented
@@ -48,7 +47,7 @@ class NeighbourSettings(Message):
 
 
 class InduceFromNeighboursRequest(NeighbourSettings, Saving, WithWords):
-    features: Annotated[File | Source, sent_as(File, Source)]
+    features: NeededFile
     """The feature chart."""
     ratings: Upload = None
     """Words and their ratings, which the curve is measured against."""

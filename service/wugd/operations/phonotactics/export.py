@@ -68,9 +68,6 @@ def _scored(
 ) -> Iterator[tuple[str, float, str, str]]:
     check_cells(model, forms)
     columns = [k for k, name in enumerate(model.weights) if not is_length(name)]
-    spaced, labels = (
-        segmented(model.grammar, forms, control),
-        forms.labels or [""] * len(forms.forms),
-    )
+    spaced = segmented(model.grammar, forms, control)
     marks = _core.tabbed_marks(model.grammar.compiled, forms.listed, columns, control)
-    return zip(spaced, penalties(model, forms, control), marks, labels, strict=True)
+    return zip(spaced, penalties(model, forms, control), marks, forms.labels, strict=True)

@@ -29,7 +29,7 @@ class WithWords(Message):
         if bool(self.words) == (self.data is not None):
             raise InvalidInput("give one of words and data")
         if self.data is None:
-            return Forms("words", [], self.words, [1.0] * len(self.words))
+            return Forms("words", [], self.words, [1.0] * len(self.words), [""] * len(self.words))
         return (read_counted if counted else read_labelled)(source_of(self.data))
 
 

@@ -1,20 +1,20 @@
 """Inducing phonotactic constraints from a word list and a feature chart."""
 
 import hashlib
-from typing import Annotated, Literal
+from typing import Literal
 
 from pydantic import Field
 
 from wugd import _core
 from wugd.errors import at
-from wugd.formats import FeatureChart, Source, ucla
+from wugd.formats import FeatureChart, ucla
 from wugd.formats.ucla import EDGE, Ngram, Projection, Term
 from wugd.formats.words import Forms
-from wugd.messages import Message, sent_as
+from wugd.messages import Message
 from wugd.models import Model, Training
 from wugd.models.phonotactics import grammar_of, length_costs, name_of
 from wugd.operations.base import Context, operation
-from wugd.operations.data import File, Upload, source_of
+from wugd.operations.data import NeededFile, Upload, source_of
 from wugd.operations.models import Saving
 from wugd.operations.phonotactics.inputs import WithWords, open_chart
 
@@ -58,7 +58,7 @@ class PhonotacticSettings(Message):
 
 
 class LearnPhonotacticsRequest(PhonotacticSettings, Saving, WithWords):
-    features: Annotated[File | Source, sent_as(File, Source)]
+    features: NeededFile
     """The feature chart."""
     projections: Upload = None
     """Tiers, in the UCLA learner's file."""

@@ -101,10 +101,9 @@ def _score(
     if explain:
         check_cells(model, forms)
     found = _marked(model, forms, explain, control)
-    labels = forms.labels or [""] * len(forms.forms)
     scores: list[dict[str, object]] = [
         {"form": form, "penalty": penalty, "label": label or None}
-        for form, penalty, label in zip(forms.forms, found["penalties"], labels, strict=True)
+        for form, penalty, label in zip(forms.forms, found["penalties"], forms.labels, strict=True)
     ]
     if not explain:
         return ScorePhonotacticsResult.checked({"scores": scores})

@@ -1,0 +1,87 @@
+"""Tables of phonetic facts: each sound's cues, and maps of difficulty."""
+
+from typing import Any
+
+from wugd.errors import InvalidInput
+from wugd.formats.headings import NOTES, Role, fold
+from wugd.formats.source import Source
+from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
+
+_LABELS = ("segment", "context", "group")
+_CUES = ("prototype", "mean")
+_NUMBERS = ("spread", "frequency")
+
+
+def read_sounds(source: Source) -> dict[int, dict[str, Any]]:
+    """By line, a sound's fields. Each cue has a column whose heading starts with its field."""
+    return read_table(source, _sounds)
+
+
+def _sounds(table: Table) -> dict[int, dict[str, Any]]:
+    header = next((row for row in table.head if "segment" in map(fold, row.cells)), None)
+    if header is None:
+        raise Unrecognised("it needs a header, with the columns segment and prototype")
+    fields: dict[int, str] = {}
+    for column, heading in enumerate(map(fold, header.cells)):
+        field = next((it for it in _CUES if heading.startswith(it)), heading)
+        if field in _CUES or (field in _LABELS + _NUMBERS and field not in fields.values()):
+            fields[column] = field
+        elif heading and heading not in NOTES:
+            known = ", ".join(_LABELS + _CUES + _NUMBERS)
+            raise table.fault(header.line, column, f"the columns are {known}, each once")
+    roles = {k: Role.INPUT if field in _LABELS else Role.NUMBER for k, field in fields.items()}
+    lines, labels, numbers = table.sheet.columns(header.end, header.roles(roles), header.cells)
+    columns = sorted(fields, key=lambda column: roles[column] == Role.NUMBER)
+    sounds: dict[int, dict[str, Any]] = {line: {} for line in lines}
+    for column, cells in zip(columns, [*labels, *numbers], strict=True):
+        for sound, cell in zip(sounds.values(), cells, strict=True):
+            if cell is not None and fields[column] in _CUES:
+                sound.setdefault(fields[column], []).append(cell)
+            elif cell not in (None, ""):
+                sound[fields[column]] = cell
+    return sounds
+
+
+def read_difficulty(source: Source) -> dict[tuple[str, ...], float]:
+    """Columns of labels, and then one of numbers or else several, whose headings are labels too."""
+    return read_table(source, _difficulty)
+
+
+def _difficulty(table: Table) -> dict[tuple[str, ...], float]:
+    header, first = _above_numbers(table)
+    headings, start = list(map(fold, header.cells)), first.indent
+    if "difficulty" in headings:
+        numeric = [headings.index("difficulty")]
+    else:
+        columns, rows = range(start + 1, max(len(first.cells), len(headings))), table.below(header)
+        numeric = [k for k in columns if any(is_number(row.cell(k)) for row in rows)]
+    if not numeric or (len(numeric) > 1 and not all(map(header.cell, numeric))):
+        raise InvalidInput("it needs a header, with `difficulty` or a label above each number")
+    roles = dict.fromkeys(range(start, numeric[0]), Role.INPUT) | dict.fromkeys(
+        numeric, Role.NUMBER
+    )
+    lines, labels, numbers = table.sheet.columns(header.end, header.roles(roles), header.cells)
+    found: dict[tuple[str, ...], float] = {}
+    for row, line in enumerate(lines):
+        own = [column[row] for column in labels]
+        if "" in own:
+            raise table.fault(line, start + own.index(""), "this row has no label")
+        for column, values in zip(numeric, numbers, strict=True):
+            cell = (*own, *(header.cell(column).split() if len(numeric) > 1 else ()))
+            if cell in found or len(cell) != len(next(iter(found), cell)):
+                cause = "is listed twice" if cell in found else "differs in its number of values"
+                raise table.fault(line, column, f"'{' '.join(cell):.60}' {cause}")
+            if (value := values[row]) is not None:
+                found[cell] = value
+    return found
+
+
+def _above_numbers(table: Table) -> tuple[Row, Row]:
+    """The header, which has no cells if there is none, and the first row of numbers."""
+    header = Row(0, table.start, [])
+    for row in table.head:
+        is_wide = sum(map(bool, row.cells)) > 1
+        if is_wide and any(map(is_number, row.cells)):
+            return header, row
+        header = row if is_wide else header._replace(end=row.end)
+    raise Unrecognised("a map of difficulty has labels, and then numbers")
