@@ -20,7 +20,7 @@ CHANGES = {
     "grams": (2,),
     "discover": (0, 1, 2),
     "tier_grams": (3,),
-    "max_constraints": (100,),
+    "max_constraints": (100, 200),
     "selection": ("accuracy",),
 }
 

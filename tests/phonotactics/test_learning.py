@@ -52,6 +52,22 @@ def test_order_repeats_and_spacing_do_not_change_the_grammar():
     assert learn([word.replace(" ", "") for word in HARMONIC] * 2).grammar == counted.grammar
 
 
+def test_a_lexicon_is_read_by_its_transcriptions_and_may_count_as_types(learned):
+    rows = (f"{word[::-1]},thing,{word},{n % 7 + 1}\n" for n, word in enumerate(HARMONIC * 2))
+    lexicon = "Word,Gloss,IPA,Frequency\n" + "".join(rows)
+    assert learn(lexicon, types=True).grammar == learned.grammar != learn(lexicon).grammar
+    scored = wugd.score_phonotactics(learned.model, Source(lexicon)).scores
+    assert [it.form for it in scored] == HARMONIC * 2
+
+
+def test_features_may_have_any_names_but_segments_may_not():
+    chart = CHART.replace("back", "back (V)").replace("syllabic", "C/V")
+    found = learn(chart=chart, tiers=["+C/V"])
+    assert "*[+back_V][-back_V] on +C_V" in found.constraints
+    with pytest.raises(InvalidInput, match=r"^chart\.txt: the segment 'm!' holds '!'"):
+        learn(["p"], CHART.replace("\nm", "\nm!"))
+
+
 def test_threads_and_instructions_do_not_change_the_grammar(learned):
     program = (
         "import wugd, toy_language as toy;"

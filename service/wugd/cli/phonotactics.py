@@ -22,6 +22,7 @@ Grammar = Annotated[
     str, typer.Argument(metavar="MODEL", help="A saved name, a file, or a UCLA grammar file.")
 ]
 Chart = Annotated[str | None, typer.Option(metavar="CHART", help="A UCLA grammar's feature chart.")]
+Types = Annotated[bool, typer.Option("--types", help="Count each distinct word once.")]
 Projections = Annotated[
     str | None, typer.Option(metavar="FILE", help="Tiers, in the UCLA learner's file.")
 ]
@@ -68,7 +69,8 @@ def learn(
     handicap: Annotated[
         float | None, typer.Option(help="Divides the gain of trigrams and complements; 1.5.")
     ] = None,
-    max_constraints: Annotated[int | None, typer.Option(help="By default 200.")] = None,
+    max_constraints: Annotated[int | None, typer.Option(help="By default 400.")] = None,
+    types: Types = False,
     save: options.Save = None,
     public: options.Public = None,
     output: options.Output = None,
@@ -82,7 +84,7 @@ def learn(
     given |= {"selection": selection, "grams": grams, "complements": complements, "sigma": sigma}
     given |= {"discover": discover, "tier_grams": tier_grams, "max_constraints": max_constraints}
     given |= {"min_gain": min_gain, "term_cost": term_cost, "handicap": handicap}
-    given |= {"save": save, "public": public}
+    given |= {"types": types, "save": save, "public": public}
     run_and_print(learn_phonotactics, _show_learned, as_json, output, **given)
 
 
@@ -198,6 +200,7 @@ def evaluate(
     held_out: Annotated[
         str | None, typer.Option(metavar="WORDS", help="Real words that it did not learn from.")
     ] = None,
+    types: Types = False,
     features: Chart = None,
     projections: Projections = None,
     as_json: options.Json = False,
@@ -208,7 +211,7 @@ def evaluate(
 
     files = {"ratings": ratings, "held_out": held_out}
     given = fields(model, data, features=features, projections=projections, **files)
-    given |= {"item": item, "rating": rating, "temperature": temperature}
+    given |= {"item": item, "rating": rating, "temperature": temperature, "types": types}
     run_and_print(evaluate_phonotactics, _show_evaluation, as_json, **given)
 
 

@@ -1,8 +1,11 @@
 """Feature charts, with the segments down the side or across the top."""
 
 import json
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
+from unicodedata import normalize
 
 from wugd.errors import InvalidInput
 from wugd.formats.headings import fold
@@ -13,6 +16,13 @@ _VALUES = {"+": "+", "-": "-", "−": "-", "–": "-", "0": "0", "0.0": "0", "":
 _SEGMENT_TITLES = {"symbol", "symbols", "segment", "segments", "phoneme", "phonemes", "ipa"}
 # Word edges are supplied wherever a chart is used, so a chart's own rows for them are dropped.
 _NOT_SEGMENTS = {"#", "<#", "#>", "empty"}
+# Rules use these, so no name in a grammar file can hold one.
+_RESERVED = re.escape("[]{}()#+!*/,")
+
+
+def feature_name(heading: str) -> str:
+    """As rules mention it: `del rel` is `del_rel`, and `high (V)` is `high_V`."""
+    return re.sub(rf"[\s?{_RESERVED}]+", "_", heading.strip()).strip("_")
 
 
 def is_boundary(feature: str) -> bool:
@@ -38,7 +48,7 @@ class FeatureChart:
     @property
     def names(self) -> list[str]:
         """The features as rules mention them."""
-        return ["_".join(feature.split()) for feature in self.features]
+        return list(map(feature_name, self.features))
 
     def signed(self, values: Iterable[tuple[int, bool]]) -> tuple[str, ...]:
         """Signed features, from their columns and whether each is +."""
@@ -54,6 +64,12 @@ class FeatureChart:
 
     def as_grammar(self) -> str:
         """The start of a grammar file, to which constraints can be added."""
+        for name in self.segments:
+            if odd := re.search(rf"^_|[\s{_RESERVED}]", name.removeprefix(",")):
+                raise InvalidInput(
+                    f"the segment '{name:.60}' holds '{odd[0]}', which rules use; "
+                    "give it another symbol, in the chart and in the words"
+                )
         features = self.names
         margin = max(map(len, self.segments))
         rows = [("", features), *((name, list(values)) for name, values in self.segments.items())]
@@ -81,13 +97,13 @@ def _chart(table: Table, known: set[str]) -> FeatureChart:
         header.cell(label), [d[0] for d in down], [a[0] for a in across], known
     ):
         down, across, values = across, down, [list(column) for column in zip(*values, strict=True)]
-    for axis in (down, across):
+    for axis, key in (down, partial(normalize, "NFD")), (across, feature_name):
         seen = {""}
         for name, line, column in axis:
-            if name in seen:
-                cause = f"'{name:.60}' is listed twice" if name else "this row has no name"
+            if key(name) in seen:
+                cause = f"'{name:.60}' is listed twice" if key(name) else "this row has no name"
                 raise table.fault(line, column, cause)
-            seen.add(name)
+            seen.add(key(name))
     kept = [k for k, (name, *_) in enumerate(across) if not is_boundary(name)]
     by_segment = zip((name for name, *_ in down), values, strict=True)
     segments = {s: "".join(row[k] for k in kept) for s, row in by_segment if s not in _NOT_SEGMENTS}

@@ -9,7 +9,7 @@ from typing import Self
 
 from wugd import _core
 from wugd.errors import InvalidInput, at
-from wugd.formats.charts import FeatureChart, is_boundary
+from wugd.formats.charts import FeatureChart, feature_name, is_boundary
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, is_number, read_table
 from wugd.messages import listing
@@ -70,7 +70,7 @@ def signed_features(text: str, chart: FeatureChart) -> tuple[str, ...]:
 
 
 def _feature(name: str, chart: FeatureChart) -> str:
-    name = "_".join(name.split())
+    name = feature_name(name)
     if is_boundary(name):
         return _BOUNDARY
     if name in chart.names:

@@ -15,6 +15,8 @@ from wugd.formats.table import MISSING, Row, Table, ends_in_totals, is_number, r
 
 # These head a column of inputs, but could as well be the first word of a list.
 _WORDS = ("in", "base")
+# Beside one of these, a lexicon's column `word` has its spelling, and not its sounds.
+_TRANSCRIPTIONS = ("transcription", "pronunciation", "ipa", "phonemes", "segments")
 
 
 @dataclass
@@ -54,7 +56,9 @@ class Forms:
 
 def read_counted(source: Source) -> Forms:
     """A form a row, and perhaps its count."""
-    words = read_words(source)
+    words = read_table(
+        source, lambda table: _read_words(source.name, _transcribed(table, True), ())
+    )
     if words.outputs is not None:
         raise InvalidInput(
             f"{source.name}: line {words.lines[0]}: only a count may follow a form, not "
@@ -68,7 +72,7 @@ def read_labelled(source: Source) -> Forms:
     """A form a row, and perhaps a label, which is text even where it looks like a number."""
 
     def read(table: Table) -> Forms:
-        header, rows = _plain_header(table)
+        header, rows = _plain_header(table := _transcribed(table, False))
         headed = [k for k, role in find_roles(header.cells).items() if role == Role.INPUT]
         if header.cells and not headed:
             # Standing above a number does not make a label a title.
@@ -89,26 +93,40 @@ def read_labelled(source: Source) -> Forms:
     return read_table(source, read)
 
 
+def _transcribed(table: Table, is_counted: bool) -> Table:
+    """A lexicon with a column of transcriptions, cut down to those and their counts or labels."""
+    for header in table.head[:3]:
+        headings, roles = list(map(fold, header.cells)), find_roles(header.cells)
+        # `ipa` could be a word, and a column `segments` could hold lengths.
+        is_header = roles or {"orthography", "spelling", "transcription"} & {*headings}
+        texts = [k for k in range(len(headings)) if not is_number(table.head[-1].cell(k))]
+        forms = [k for name in _TRANSCRIPTIONS for k in texts if headings[k] == name]
+        if is_header and forms:
+            counts = [k for k, role in roles.items() if role == Role.FREQUENCY]
+            kept = [forms[0], *(counts if is_counted else [forms[0] + 1])]
+            rows = (row for row in table.rows() if row.line > header.line)
+            cut = ((row.line, list(map(row.cell, kept))) for row in rows)
+            titles = ["word", "count" if is_counted else "label"][: len(kept)]
+            return table.rewritten([(header.line, titles), *cut])
+    return table
+
+
 def read_words(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> WordList:
     """`allomorphs` lists those of each morpheme in the grammar; they may head columns of counts."""
-    if source.distribution:
-        raise InvalidInput(
-            f"{source.name}: a distribution goes with tableaux, not with a word list"
-        )
+    return read_table(source, lambda table: _read_words(source.name, table, allomorphs))
 
-    def read(table: Table) -> WordList:
-        if trials := trials_in(table):
-            counts = trials.counts or [1.0] * len(trials.lines)
-            rows = trials.lines, trials.items, trials.outputs, counts
-            return WordList(source.name, *rows, notes=trials.notes, trials=trials)
-        words = _read_wide(source.name, table, allomorphs) or _read_long(
-            source.name, table, bool(allomorphs)
-        )
-        if not words.inputs:
-            raise InvalidInput("it has a header but no words")
-        return words
 
-    return read_table(source, read)
+def _read_words(name: str, table: Table, allomorphs: Sequence[Sequence[str]]) -> WordList:
+    if table.source.distribution:
+        raise InvalidInput("a distribution goes with tableaux, not with a word list")
+    if trials := trials_in(table):
+        counts = trials.counts or [1.0] * len(trials.lines)
+        rows = trials.lines, trials.items, trials.outputs, counts
+        return WordList(name, *rows, notes=trials.notes, trials=trials)
+    words = _read_wide(name, table, allomorphs) or _read_long(name, table, bool(allomorphs))
+    if not words.inputs:
+        raise InvalidInput("it has a header but no words")
+    return words
 
 
 def _read_wide(name: str, table: Table, allomorphs: Sequence[Sequence[str]]) -> WordList | None:

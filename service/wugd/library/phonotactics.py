@@ -18,8 +18,8 @@ def learn_phonotactics(
     """Learn constraints and their weights from words. The result's `model` is ready for use.
 
     The settings are `selection`, `grams`, `complements`, `tiers`, `projections`, `discover`,
-    `tier_grams`, `sigma`, `min_gain`, `term_cost`, `handicap`, `max_constraints`, `save`, `public`
-    and `control`.
+    `tier_grams`, `sigma`, `min_gain`, `term_cost`, `handicap`, `max_constraints`, `types`, `save`,
+    `public` and `control`.
     """
     return call(learn.learn_phonotactics, **fields(None, data, features=features, **settings))
 
@@ -46,7 +46,7 @@ def evaluate_phonotactics(
 ) -> evaluate.EvaluatePhonotacticsResult:
     """Compare a grammar that was learned from `data` with `ratings` or `held_out` words.
 
-    The other settings are `item`, `rating`, `temperature` and `control`.
+    The other settings are `item`, `rating`, `temperature`, `types` and `control`.
     """
     return call(evaluate.evaluate_phonotactics, **fields(model, data, **settings))
 

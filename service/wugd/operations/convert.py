@@ -45,7 +45,8 @@ def convert(request: ConvertRequest, context: Context) -> ConvertResult:
         if (source := request.source()) is None:
             raise InvalidInput("data: give a feature chart's file, to make a grammar file of it")
         chart = formats.read_chart(source)
-        return ConvertResult(text=chart.as_grammar(), warnings=chart.warnings)
+        with at(source.name):
+            return ConvertResult(text=chart.as_grammar(), warnings=chart.warnings)
     reading, grammar = request.read(context, unmarked=True)
     scoring = _scoring(request, reading, grammar, context)
     with at(request.data_name):

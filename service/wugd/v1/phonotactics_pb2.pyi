@@ -41,6 +41,7 @@ class LearnPhonotacticsRequest(_message.Message):
     SAVE_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
     HANDICAP_FIELD_NUMBER: _builtins.int
+    TYPES_FIELD_NUMBER: _builtins.int
     selection: _builtins.str
     """"gain", the default, or Hayes and Wilson's "accuracy"."""
     grams: _builtins.int
@@ -58,12 +59,14 @@ class LearnPhonotacticsRequest(_message.Message):
     term_cost: _builtins.float
     """Taken from a constraint's gain for each of its classes and edges; 3 by default."""
     max_constraints: _builtins.int
-    """200 by default."""
+    """400 by default."""
     save: _builtins.str
     """Save the model under this name, as its next version."""
     public: _builtins.bool
     handicap: _builtins.float
     """Divides the gain of a trigram, and of a constraint with a complement; 1.5 by default."""
+    types: _builtins.bool
+    """Count each distinct word once, whatever its counts and repeats."""
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With spaces between all their segments, or with none."""
@@ -104,10 +107,11 @@ class LearnPhonotacticsRequest(_message.Message):
         save: _builtins.str | None = ...,
         public: _builtins.bool | None = ...,
         handicap: _builtins.float | None = ...,
+        types: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams", "tiers", b"tiers", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams", "tiers", b"tiers", "types", b"types", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__complements: _TypeAlias = _typing.Literal["complements"]  # noqa: Y015
     _WhichOneofArgType__complements: _TypeAlias = _typing.Literal["_complements", b"_complements"]  # noqa: Y015
@@ -591,11 +595,14 @@ class EvaluatePhonotacticsRequest(_message.Message):
     RATING_FIELD_NUMBER: _builtins.int
     TEMPERATURE_FIELD_NUMBER: _builtins.int
     HELD_OUT_FIELD_NUMBER: _builtins.int
+    TYPES_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     item: _builtins.str
     rating: _builtins.str
     temperature: _builtins.float
     """T in exp(−penalty / T); 7.4 by default."""
+    types: _builtins.bool
+    """Count each distinct word once in both lists, as for a grammar that was learned so."""
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Those that the grammar was learned from. The baselines learn from them too."""
@@ -630,10 +637,11 @@ class EvaluatePhonotacticsRequest(_message.Message):
         rating: _builtins.str | None = ...,
         temperature: _builtins.float | None = ...,
         held_out: _data_pb2.File | None = ...,
+        types: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_item", b"_item", "_model", b"_model", "_rating", b"_rating", "_temperature", b"_temperature", "data", b"data", "features", b"features", "held_out", b"held_out", "item", b"item", "model", b"model", "projections", b"projections", "rating", b"rating", "ratings", b"ratings", "temperature", b"temperature", "ucla_grammar", b"ucla_grammar"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_item", b"_item", "_model", b"_model", "_rating", b"_rating", "_temperature", b"_temperature", "data", b"data", "features", b"features", "held_out", b"held_out", "item", b"item", "model", b"model", "projections", b"projections", "rating", b"rating", "ratings", b"ratings", "temperature", b"temperature", "ucla_grammar", b"ucla_grammar", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_item", b"_item", "_model", b"_model", "_rating", b"_rating", "_temperature", b"_temperature", "data", b"data", "features", b"features", "held_out", b"held_out", "item", b"item", "model", b"model", "projections", b"projections", "rating", b"rating", "ratings", b"ratings", "temperature", b"temperature", "types", b"types", "ucla_grammar", b"ucla_grammar", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__item: _TypeAlias = _typing.Literal["item"]  # noqa: Y015
     _WhichOneofArgType__item: _TypeAlias = _typing.Literal["_item", b"_item"]  # noqa: Y015

@@ -23,7 +23,13 @@ from wugd.operations.base import Context, operation
 from wugd.operations.data import NeededFile, Upload, source_of
 from wugd.operations.induction.induced import InductionResult, Stage
 from wugd.operations.models import Saving
-from wugd.operations.phonotactics.inputs import WithWords, mean_ratings, open_chart, segmented
+from wugd.operations.phonotactics.inputs import (
+    WithWords,
+    as_types,
+    mean_ratings,
+    open_chart,
+    segmented,
+)
 
 # A rule can count no more segments than this.
 _LONGEST = 60
@@ -72,10 +78,11 @@ def induce_from_neighbours(
     """Induce phonotactic constraints from errors, against unheard neighbours of heard words."""
     forms, control = request.forms(counted=True), context.control
     chart, bare = open_chart(source_of(request.features), forms)
+    forms = forms if request.by_frequency else as_types(bare, forms, control)
     words, rated = segmented(bare, forms, control), request.rated(bare, control)
     counts = dict.fromkeys(words, 0.0)
     for word, count in zip(words, forms.counts, strict=True):
-        counts[word] = counts[word] + count if request.by_frequency else counts[word] or count > 0
+        counts[word] += count
     settings = request.model_dump(include=set(NeighbourSettings.model_fields))
     settings["checkpoints"] = _checkpoints(request.trials)
     with at(forms.name):

@@ -13,7 +13,13 @@ from wugd.models import Model
 from wugd.models.phonotactics import log_probabilities
 from wugd.operations.base import Context, operation
 from wugd.operations.data import Upload, source_of
-from wugd.operations.phonotactics.inputs import WithPhonotactics, WithWords, mean_ratings, segmented
+from wugd.operations.phonotactics.inputs import (
+    WithPhonotactics,
+    WithWords,
+    as_types,
+    mean_ratings,
+    segmented,
+)
 from wugd.operations.phonotactics.score import penalties
 from wugd.statistics.bigram import Bigram
 from wugd.statistics.correlation import Coefficient, correlations
@@ -32,6 +38,8 @@ class EvaluatePhonotacticsRequest(WithPhonotactics, WithWords):
     """T in exp(−penalty / T). The default is Hayes and Wilson's."""
     held_out: Upload = None
     """Real words that were not learned from."""
+    types: bool = False
+    """Count each distinct word once in both lists, as for a grammar that was learned so."""
 
 
 class RatingAgreement(Message):
@@ -75,6 +83,7 @@ def evaluate_phonotactics(
         raise InvalidInput("give ratings, held_out or both")
     known, control = request.forms(counted=True), context.control
     model = request.load(context, known)
+    known = as_types(model.grammar, known, control) if request.types else known
     lexicon = segmented(model.grammar, known, control)
     bigram = Bigram(lexicon, known.counts, model.grammar.compiled.segments)
     result = EvaluatePhonotacticsResult()
@@ -95,6 +104,7 @@ def evaluate_phonotactics(
         result.items, result.warnings = len(means), table.notes
     if request.held_out is not None:
         unseen = read_counted(source_of(request.held_out))
+        unseen = as_types(model.grammar, unseen, control) if request.types else unseen
         result.held_out, left_out = _held_out(model, bigram, unseen, control)
         longer = f"Left out {left_out:g} held-out words, longer than the grammar generates."
         result.warnings += [longer] * bool(left_out)

@@ -1,5 +1,6 @@
 """How words and phonotactic grammars come into a request."""
 
+from dataclasses import replace
 from math import fsum
 from typing import Annotated
 
@@ -60,7 +61,9 @@ class WithPhonotactics(Message):
 def open_chart(source: Source, forms: Forms | None) -> tuple[FeatureChart, Grammar]:
     """A chart, and the grammar that has nothing else. The words show which way round it is."""
     chart = formats.read_chart(source, " ".join(forms.forms[:2000]).split() if forms else ())
-    return chart, Grammar(chart.as_grammar(), source.name)
+    with at(source.name):
+        text = chart.as_grammar()
+    return chart, Grammar(text, source.name)
 
 
 def mean_ratings(grammar: Grammar, table: Responses, control: Control | None) -> dict[str, float]:
@@ -70,6 +73,15 @@ def mean_ratings(grammar: Grammar, table: Responses, control: Control | None) ->
     for word, rating in zip(words, table.ratings or [], strict=True):
         by_word.setdefault(word, []).append(rating)
     return {word: fsum(ratings) / len(ratings) for word, ratings in by_word.items()}
+
+
+def as_types(grammar: Grammar, forms: Forms, control: Control | None) -> Forms:
+    """With a count of 1 where a word is first observed, and of 0 elsewhere."""
+    seen, counts = set[str](), []
+    for word, count in zip(segmented(grammar, forms, control), forms.counts, strict=True):
+        counts.append(float(count > 0 and word not in seen))
+        seen.update([word] if count > 0 else [])
+    return replace(forms, counts=counts)
 
 
 def segmented(grammar: Grammar, forms: Forms, control: Control | None) -> list[str]:

@@ -16,7 +16,7 @@ from wugd.models.phonotactics import grammar_of, length_costs, name_of
 from wugd.operations.base import Context, operation
 from wugd.operations.data import NeededFile, Upload, source_of
 from wugd.operations.models import Saving
-from wugd.operations.phonotactics.inputs import WithWords, open_chart
+from wugd.operations.phonotactics.inputs import WithWords, as_types, open_chart
 
 _MAX_GRAMS = 3
 _TIERS = 3
@@ -27,6 +27,10 @@ _STOPS = {
     "size": "Learning stopped at {} constraints: with more, exact sums would need too many "
     "states. Fewer tiers, or bigrams on them, leave more room.",
 }
+_TOKENS = (
+    "If the counts are token frequencies, every accident of a common word looks significant; "
+    "set types to count each word once."
+)
 _NOTHING = (
     "No constraint qualified. The words may be too few, or their counts may be proportions: "
     "each is taken as a number of observations."
@@ -54,7 +58,9 @@ class PhonotacticSettings(Message):
     """Taken from a constraint's gain for each of its classes and edges."""
     handicap: float = Field(1.5, ge=1, le=1000)
     """Divides the gain of a trigram, and of a constraint with a complement."""
-    max_constraints: int = Field(200, ge=0, le=1000)
+    max_constraints: int = Field(400, ge=0, le=1000)
+    types: bool = False
+    """Count each distinct word once, whatever its counts and repeats."""
 
 
 class LearnPhonotacticsRequest(PhonotacticSettings, Saving, WithWords):
@@ -126,6 +132,8 @@ def learn_phonotactics(
     chart, bare = open_chart(source_of(request.features), forms)
     with at(bare.name):
         _core.natural_classes(bare.compiled)
+    if request.types:
+        forms = as_types(bare, forms, context.control)
     given = _given_tiers(request, chart)
     with at(forms.name):
         settings = _for_core(request, given, chart)
@@ -163,6 +171,7 @@ def learn_phonotactics(
             *chart.warnings,
             *(longer.format(tier.name) for tier in given if tier.grams > _MAX_GRAMS),
             *[stop] * bool(stop and not is_asked),
+            *[_TOKENS] * (bool(stop) and not is_asked and max(forms.counts) > 1),
             *[_NOTHING] * (not ngrams and not stop),
         ],
     )
