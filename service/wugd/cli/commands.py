@@ -30,7 +30,7 @@ SECTIONS = {
     },
     "Learning constraints": {"phonotactics": "phonotactics", "induction": "induce"},
     "Wug tests": {"design": "design", "experiments": "experiment", "participants": "participant"},
-    "Pictures and studies": {"pictures": "draw report", "study": "study"},
+    "Pictures and studies": {"draw": "draw report", "study": "study"},
     "The service": {
         "serve": "serve worker key",
         "keys": "keys",

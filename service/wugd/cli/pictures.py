@@ -1,4 +1,4 @@
-"""`--plot` and `--report`, and the commands `draw` and `report`."""
+"""`--plot` and `--report`: a command's result as pictures."""
 
 import inspect
 from collections.abc import Callable
@@ -9,16 +9,14 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
 import typer
 
-from wugd.cli import options, printing
+from wugd.cli import printing
 from wugd.cli.output import check_output
 from wugd.cli.signatures import with_parameters
-from wugd.errors import InvalidInput, TooLarge, at
+from wugd.errors import InvalidInput, TooLarge
 
 if TYPE_CHECKING:
     from wugd.operations.base import Context, Operation, Request, Result
     from wugd.plots import Picture
-
-app = typer.Typer()
 
 _EACH = "{name}"
 _PLOT = typer.Option(
@@ -40,7 +38,7 @@ class Wanted(NamedTuple):
             picture_format(path)
             check_output(path)
         if self.report:
-            _check_report(self.report)
+            check_report(self.report)
 
     def run(
         self, operation: "Operation[Request, Result]", request: "Request", context: "Context"
@@ -98,7 +96,7 @@ def pictured(command: Callable[..., None]) -> Callable[..., None]:
     return with_parameters(run, inspect.signature(command).parameters.values(), added)
 
 
-def _check_report(path: str) -> None:
+def check_report(path: str) -> None:
     if Path(path).suffix.lower() not in (".html", ".htm"):
         raise InvalidInput(f"{path}: a report's name should end in .html")
     check_output(path)
@@ -117,77 +115,3 @@ def _plot(pictures: "list[Picture]", path: str) -> None:
         raise TooLarge(f"{path}: one file takes {MAX_PANELS} pictures; put {_EACH} in its name")
     else:
         printing.warnings(draw(pictures, path).warnings)
-
-
-def _read_json(path: str) -> Any:
-    from wugd.formats import Source
-    from wugd.messages import parse_json
-
-    text = Source.open(path).text()
-    with at(path):
-        return parse_json(text)
-
-
-def _output(help: str) -> Any:
-    return typer.Option("--output", "-o", metavar="FILE", help=help)
-
-
-@app.command()
-def draw(
-    file: Annotated[
-        str | None,
-        typer.Argument(metavar="[FILE]", help="JSON: a picture, a list, or a study's result."),
-    ] = None,
-    model: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="MODEL",
-            help="Draw its weights. Give two, for the second's against the first's.",
-        ),
-    ] = None,
-    output: Annotated[str | None, _output("An .svg, .png or .pdf; by default, print SVG.")] = None,
-    format: Annotated[
-        str | None, typer.Option(metavar="svg|png|pdf", help="The format, with --json.")
-    ] = None,
-    width: Annotated[float | None, typer.Option(help="In inches.")] = None,
-    height: Annotated[float | None, typer.Option(help="In inches.")] = None,
-    dpi: Annotated[float | None, typer.Option(help="For PNG; by default 200.")] = None,
-    as_json: options.Json = False,
-) -> None:
-    """Draw models' weights, or pictures that are held in a file."""
-    from wugd.library.pictures import draw
-    from wugd.operations.draw import DrawRequest
-
-    if output:
-        check_output(output)
-    elif format in ("png", "pdf") and not as_json:
-        raise InvalidInput(f"--format {format}: give --output, since it cannot be printed")
-    pictures = []
-    if file:
-        found = _read_json(file)
-        found = found.get("pictures", [found]) if isinstance(found, dict) else found
-        with at(file):
-            pictures = DrawRequest.checked({"pictures": found}).pictures
-    sizes = {"width": width, "height": height, "dpi": dpi}
-    result = draw(pictures, output, models=model or [], format=format, **sizes)
-    printing.result(result, as_json, b"" if output else result.to_bytes())
-    printing.warnings(result.warnings)
-
-
-@app.command()
-def report(
-    operation: Annotated[str, typer.Argument(help="What gave the result, such as fit or study.")],
-    file: Annotated[str, typer.Argument(metavar="FILE", help="What it printed with --json.")],
-    output: Annotated[str | None, _output("An .html file; by default, print the page.")] = None,
-    title: Annotated[str | None, typer.Option(help="The page's title.")] = None,
-    as_json: options.Json = False,
-) -> None:
-    """Make one HTML page of a result that was kept as JSON."""
-    from wugd.library.pictures import report
-
-    if output:
-        _check_report(output)
-    result = _read_json(file)
-    with at(file):
-        made = report(result, output, operation=operation, title=title)
-    printing.result(made, as_json, b"" if output else made.html.encode())

@@ -1,86 +1,20 @@
-"""What an operation is, and what it is given to work with."""
+"""What an operation is."""
 
-import atexit
 import re
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from difflib import get_close_matches
-from functools import cache, cached_property, partial, update_wrapper
-from os import environ
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from functools import cached_property, partial, update_wrapper
+from typing import Any, Generic, TypeVar
 
-from wugd import examples
 from wugd._core import Control
-from wugd.errors import NotFound
-from wugd.grammar import Grammar
-from wugd.messages import Encoded, Message, listing
-from wugd.models import Model, Reference
+from wugd.messages import Encoded, Message
+from wugd.operations.context import Context as Context
 from wugd.scopes import Needs
-
-if TYPE_CHECKING:
-    from wugd.store import Store
 
 Request = TypeVar("Request", bound=Message)
 Result = TypeVar("Result", bound=Message)
 Part = TypeVar("Part", bound=Message)
-
-
-class Context:
-    """The store, and the caller's hold on long work: its budget, progress and cancellation."""
-
-    def __init__(self, control: Control | None = None, store: "Store | None" = None) -> None:
-        self.control = control
-        self._is_local = store is None
-        if store is not None:
-            self.store = store
-
-    @cached_property
-    def store(self) -> "Store":
-        """Opened on first use, since most work needs none and SQLAlchemy is slow to import."""
-        return _local_store(environ.get("WUGD_HOME"), environ.get("WUGD_DATABASE_URL"))
-
-    def model(self, model: str | Model) -> Model:
-        """A model by its bundled or saved name. A name is never taken for a path."""
-        if isinstance(model, Model):
-            return model
-        if model in examples.NAMES:
-            return Model.of_grammar(examples.grammar(model), public=True)
-        reference = Reference.parse(model)
-        try:
-            return self.store.models.load(reference)
-        except NotFound as error:
-            # A remote caller names no file, and may not be one to learn the saved names.
-            if not self._is_local:
-                raise
-            raise NotFound(f"{error}{self._hint(reference.name)}") from None
-
-    def _hint(self, name: str) -> str:
-        saved = self.store.models.summaries()
-        if versions := [str(it.version) for it in saved if it.name == name]:
-            return f"; the versions of {name} are {listing(versions)}"
-        names = {it.casefold(): it for it in (*examples.NAMES, *(it.name for it in saved))}
-        close = get_close_matches(name.casefold(), names, n=1)
-        return ", and no file" + (f"; did you mean '{names[close[0]]}'?" if close else "")
-
-    def grammar(self, grammar: str | Grammar | Model) -> Grammar:
-        """A bundled grammar, or a model's."""
-        if isinstance(grammar, Grammar):
-            return grammar
-        if isinstance(grammar, str) and grammar in examples.NAMES:
-            return examples.grammar(grammar)
-        return self.model(grammar).grammar
-
-
-@cache
-def _local_store(*_environment: str | None) -> "Store":
-    from wugd.location import Location
-    from wugd.store import Store
-
-    store = Store(Location.from_environment())
-    # Closing folds SQLite's log into its file, which can then be copied alone.
-    atexit.register(store.database.close)
-    return store
 
 
 @dataclass(frozen=True)
