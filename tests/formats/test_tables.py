@@ -6,6 +6,7 @@ import unicodedata
 from random import Random
 
 import pytest
+import wugd
 from wugd import InvalidInput, Source, TooLarge, formats
 
 ROWS = [
@@ -152,9 +153,49 @@ def test_a_repeated_candidate_opens_a_new_trial():
     assert tableaux.columns()["outputs_per_input"] == [2, 2, 1]
 
 
-def test_a_mistyped_input_is_pointed_out():
-    notes = formats.read(Source(with_cell(1, 0, "Hát"))).notes
-    assert notes == ["Inputs with just one candidate, perhaps mistyped: 'Hát', 'hát'."]
+def named(rows):
+    return "input,output,frequency,A\n" + "".join(f"{row},1\n" for row in rows.split())
+
+
+@pytest.mark.parametrize(
+    ("rows", "cause"),
+    [
+        ("Tat,ta,3 tat,tat,1", "'ta' is the only candidate of the input 'Tat'"),
+        ("tat,ta,3 tat,tat,1 tta,t,1", "'t' is the only candidate of the input 'tta'"),
+        ("bada,bada,1 bada,bata,0 bad,bat,0", "beside those of 'bada'"),
+        ('x,a,3 ",b,1', "'b' is the only candidate"),
+        ("x,a,3 x,b,1 x,a,2", "'a' of input 'x' comes a second time"),
+        ("x,a,1 x,b,0 y,a,1 y,b,0 x,c,0 x,d,0", "'c' of input 'x' stands apart"),
+    ],
+)
+def test_a_row_that_has_left_its_tableau_is_refused(rows, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read(named(rows))
+
+
+@pytest.mark.parametrize(
+    "rows", ["salap,salapi,1 salap,salabi,0 salam,salami,1", "in1,a,1 in1,b,0 in2,c,1"]
+)
+def test_an_input_may_really_have_one_candidate(rows):
+    reading = formats.read(Source(named(rows)))
+    assert reading.tableaux.outputs_per_input == [2, 1]
+    assert "just one candidate" in reading.notes[0]
+
+
+def test_what_looks_mistyped_is_written_so_that_it_reads_back():
+    tableaux = read("input,output,frequency,A\ntat,ta,1,1\n,tat,0,0\ntap,t,0,1\n")
+    assert read(wugd.convert(tableaux, to="csv").text).columns() == tableaux.columns()
+
+
+def test_shares_beside_the_frequencies_are_no_constraint():
+    reading = formats.read(Source("input,output,count,proportion,A\nx,a,3,0.75,1\nx,b,1,0.25,0\n"))
+    assert reading.tableaux.constraints == ["A"]
+    assert reading.notes == ["Left out, as not being constraints: proportion."]
+
+
+def test_a_title_taken_for_frequencies_is_named():
+    notes = formats.read(Source("Eingabe,Ausgabe,Zahl,A\nx,a,3,1\nx,b,1,0\n")).notes
+    assert notes == ["Taken for the frequencies: the column 'Zahl'."]
 
 
 def test_a_quote_that_marks_stress_is_text():

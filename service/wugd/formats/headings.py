@@ -30,6 +30,9 @@ def _meanings(words: dict[Role, str]) -> dict[str, Role]:
 
 
 NOTES = {"lexeme", "gloss", "note", "notes", "comment", "comments", "remark", "remarks"}
+COUNTS = {"frequency", "frequencies", "freq", "counts", "obsprob", "observed", "tokens", "winner"}
+COUNTS |= {"probability", "proportion", "percent", "percentage", "%"}
+"""Beside the column of frequencies, these say the same in another way."""
 # These count in any column. Within a role, the first that a table has is taken.
 _RESERVED = _meanings(
     {

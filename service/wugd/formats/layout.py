@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from wugd._core import cell_number
-from wugd.formats.headings import NOTES, Role, find_roles, fold
+from wugd.formats.headings import COUNTS, NOTES, Role, find_roles, fold
 from wugd.formats.table import Row, Table, is_number
 
 _BY_POSITION = (Role.INPUT, Role.OUTPUT, Role.FREQUENCY)
@@ -109,6 +109,7 @@ def _complete(table: Table, header: Row, reserved: dict[int, Role]) -> Layout:
         under.append(row)
     columns = _constraint_columns(table, header, reserved, labels)
     columns = _before_computed(table, [header, *under], columns)
+    columns = [k for k in columns if fold(header.cell(k)) not in COUNTS]
 
     layout = Layout("OTSoft" if is_otsoft else "named columns", header, header.end, [])
     layout.roles = _roles(table, [header, *under], reserved | dict.fromkeys(columns, Role.MARKS))
@@ -125,6 +126,9 @@ def _complete(table: Table, header: Row, reserved: dict[int, Role]) -> Layout:
     layout.constraints = [(header.cell(k), short_names.cell(k) or header.cell(k)) for k in columns]
     layout.may_negate = not is_otsoft and short_names is header
 
+    for column in layout.columns(Role.FREQUENCY):
+        if (title := header.cell(column)) and column not in find_roles(header.cells):
+            layout.notes.append(f"Taken for the frequencies: the column '{title:.60}'.")
     if unused := [header.cell(k) for k in layout.columns(Role.IGNORED) if header.cell(k)]:
         layout.notes.append(f"Left out, as not being constraints: {', '.join(unused):.300}.")
     return layout

@@ -5,6 +5,7 @@ mod columns;
 mod numbers;
 mod piece;
 mod roles;
+mod strays;
 mod tableaux;
 mod write;
 

@@ -19,6 +19,7 @@ pub struct Piece {
     pub written_frequency: f64,
     pub has_positive: bool,
     pub has_negative: bool,
+    pub has_blank_input: bool,
 }
 
 #[derive(Default)]
@@ -59,6 +60,7 @@ impl Piece {
             written_frequency: self.written_frequency + next.written_frequency,
             has_positive: self.has_positive || next.has_positive,
             has_negative: self.has_negative || next.has_negative,
+            has_blank_input: self.has_blank_input || next.has_blank_input,
         }
     }
 
@@ -169,6 +171,7 @@ impl<'a> Reader<'a> {
             self.marks.drain(..row.marks.start);
             row.marks = 0..row.marks.len();
         }
+        self.piece.has_blank_input |= row.input.is_empty();
         self.rows.push(row);
         Ok(())
     }

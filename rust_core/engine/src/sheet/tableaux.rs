@@ -1,14 +1,13 @@
 //! The body of a table of tableaux, read on threads in pieces that each start with a new input.
 
-use foldhash::HashMap;
-
 use super::cells::Cursor;
 use super::numbers::Numbers;
 use super::piece::Piece;
+use super::strays::check_together;
 use super::{Role, Sheet};
 use crate::error::excerpt;
 use crate::tableau::{Builder, ConstraintName, Tableaux};
-use crate::{Control, Result, invalid, parallel};
+use crate::{Control, Result, parallel};
 
 const PIECE_BYTES: usize = 1 << 18;
 /// OT-Help's options follow this line.
@@ -70,7 +69,7 @@ impl Sheet<'_> {
         }
         let written_frequency = all.written_frequency;
         let tableaux = all.builder.finish(layout.constraints.clone())?;
-        check_together(&tableaux)?;
+        check_together(&tableaux, !all.has_blank_input)?;
         let lone = (0..tableaux.len()).filter(|&tableau| tableaux.rows(tableau).len() == 1);
         let lone_inputs = lone.take(4).map(|tableau| excerpt(tableaux.input(tableau))).collect();
         Ok(Reading { tableaux, written_frequency, only_negative, lone_inputs })
@@ -129,25 +128,4 @@ impl Sheet<'_> {
         }
         self.text.len()
     }
-}
-
-/// A table sorted by candidate falls into tableaux of one candidate each, which teach nothing.
-pub(super) fn check_together(tableaux: &Tableaux) -> Result<()> {
-    let mut alone = HashMap::default();
-    for tableau in (0..tableaux.len()).filter(|&tableau| tableaux.rows(tableau).len() == 1) {
-        alone.insert(tableaux.input(tableau), tableaux.output(tableaux.outputs(tableau).start));
-    }
-    for tableau in 0..tableaux.len() {
-        if let Some(&output) = alone.get(tableaux.input(tableau))
-            && tableaux.outputs(tableau).all(|other| tableaux.output(other) != output)
-        {
-            return Err(invalid!(
-                "the candidate '{}' stands apart from the others of input '{}'; sort the rows by \
-                 input",
-                excerpt(output),
-                excerpt(tableaux.input(tableau))
-            ));
-        }
-    }
-    Ok(())
 }

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::cells::check_label;
 use super::numbers::may_have_thousands_point;
-use super::tableaux::check_together;
+use super::strays::check_together;
 use crate::error::excerpt;
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, parallel};
@@ -91,8 +91,9 @@ impl Style {
     }
 
     /// The rows under the header.
-    pub fn tableaux(self, all: &Tableaux, control: &Control) -> Result<Vec<String>> {
-        check_together(all)?;
+    pub fn tableaux(mut self, all: &Tableaux, control: &Control) -> Result<Vec<String>> {
+        check_together(all, false)?;
+        self.repeats_input = self.repeats_input && check_together(all, true).is_ok();
         let needs = Needs::of(all)?;
         let per_piece = ROWS_PER_PIECE * all.len() / all.parse_count().max(1);
         parallel::map_ranges(all.len(), per_piece, |piece| {
