@@ -51,6 +51,12 @@ class Grammar:
     def __reduce__(self) -> tuple[type["Grammar"], tuple[object, ...]]:
         return Grammar, (self.text, self.name, self.lexicon)
 
+    def checked(self) -> "Grammar":
+        """For a file's text. In a saved model, a mistake stands with the weights that it got."""
+        if mistake := self.compiled.mistake:
+            raise InvalidInput(f"{self.name}: {mistake}")
+        return self
+
     def extended(self, constraints: Mapping[str, Mapping[str, object]]) -> "Grammar":
         """With more constraints, each given as its keys in a grammar file."""
         # TOML's strings take JSON's escapes.

@@ -64,6 +64,11 @@ impl Grammar {
     }
 
     #[getter]
+    fn mistake(&self) -> Option<&str> {
+        self.0.mistake()
+    }
+
+    #[getter]
     fn allomorphs(&self) -> Vec<Vec<&str>> {
         self.0.allomorphs()
     }

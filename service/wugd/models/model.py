@@ -41,7 +41,7 @@ class Model:
     def parse(cls, text: str, name: str) -> Self:
         """A model from an exported file, or from a grammar file that has weights."""
         if not is_model_file(text):
-            return cls.of_grammar(Grammar(text, name))
+            return cls.of_grammar(Grammar(text, name).checked())
         with at(name):
             file = ModelFile.from_json(text)
             source = (

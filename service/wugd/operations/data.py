@@ -110,7 +110,7 @@ class WithGrammar(Message):
             return None if self.grammar is None else context.grammar(self.grammar)
         if self.grammar is not None:
             raise InvalidInput("give grammar or grammar_text, not both")
-        return Grammar(self.grammar_text, "grammar_text")
+        return Grammar(self.grammar_text, "grammar_text").checked()
 
     def grammar_model(self, context: Context) -> Model | None:
         """The model that `grammar` gives, if any. Its grammar's text may have other weights."""

@@ -167,7 +167,7 @@ def _chains(pairs: list[tuple[str, str]]) -> list[str]:
 
 
 def _grammar(source: Source) -> InspectResult:
-    grammar = Grammar(source.text(), source.name)
+    grammar = Grammar(source.text(), source.name).checked()
     return InspectResult(
         kind="grammar",
         constraints=grammar.constraints,

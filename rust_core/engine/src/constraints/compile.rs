@@ -23,6 +23,8 @@ pub struct Declared {
     /// The templates that wait for data, to keep what is attested there.
     pub templates: Vec<Template>,
     pub warnings: Vec<String>,
+    /// What compiles but cannot be meant, with its place.
+    pub mistake: Option<String>,
 }
 
 struct Compiler<'a> {
@@ -63,6 +65,8 @@ impl Constraints {
             is_faithfulness[constraint] = conjuncts.iter().all(|&k| is_faithfulness[k]);
         }
         compiler.constraints.banks.iter_mut().for_each(Bank::complete);
+        let mistake = file.stray_parentheses(source);
+        compiler.declared.mistake = mistake.map(|fault| fault.locate(source).to_string());
         Ok((compiler.constraints, compiler.declared))
     }
 }
@@ -76,12 +80,21 @@ impl<'a> Compiler<'a> {
             Some(tier) => self.classes.segments(typed(tier))?,
             None => self.classes.inventory.all_segments(),
         };
-        match (entry.rule.as_ref().map(typed), entry.both.as_ref().map(typed), &entry.ngrams) {
-            (Some(rule), None, None) => {
+        let rules = Vec::from_iter(entry.all_rules().map(typed));
+        match (&rules[..], entry.both.as_ref().map(typed), &entry.ngrams) {
+            (&[rule, ref others @ ..], None, None) => {
                 let pattern = Pattern::parse(rule, &tier, self.classes)?;
+                for &other in others {
+                    let alternative = Pattern::parse(other, &tier, self.classes)?;
+                    if alternative.is_faithfulness() != pattern.is_faithfulness() {
+                        return Err(other.fault("its rules are all markedness or all faithfulness"));
+                    }
+                    self.add_to_bank(&alternative, &tier, other)?;
+                    self.constraints.has_alternatives = true;
+                }
                 self.add_rule(name.text.to_owned(), entry, &pattern, &tier, rule)
             }
-            (None, Some(both), None) => {
+            ([], Some(both), None) => {
                 if self.conjunctions.len() == MAX_CONJUNCTIONS {
                     return Err(both
                         .fault(format!("a grammar has at most {MAX_CONJUNCTIONS} conjunctions")));
@@ -91,8 +104,8 @@ impl<'a> Compiler<'a> {
                 self.declare(name.text.to_owned(), entry, None, false);
                 Ok(())
             }
-            (None, None, Some(terms)) => self.add_ngrams(name, entry, typed(terms), tier),
-            _ => Err(Fault::at(spanned, "give one of rule, both and ngrams")),
+            ([], None, Some(terms)) => self.add_ngrams(name, entry, typed(terms), tier),
+            _ => Err(Fault::at(spanned, "give one of rule, rules, both and ngrams")),
         }
     }
 
@@ -130,6 +143,21 @@ impl<'a> Compiler<'a> {
         tier: &SymbolSet,
         typed: Typed,
     ) -> Parsed<()> {
+        self.add_to_bank(pattern, tier, typed)?;
+        let rulers = &mut self.constraints.rulers;
+        let distance = entry.distance.as_ref().map(|side| {
+            let (from, reads_input) = (*side.get_ref(), matches!(pattern.kind, Kind::Max));
+            let ruler = Ruler { from, reads_input, tier: tier.clone() };
+            let at = rulers.iter().position(|other| *other == ruler).unwrap_or(rulers.len());
+            rulers.extend((at == rulers.len()).then_some(ruler));
+            (at, if from == Side::Right { pattern.width as State - 1 } else { 0 })
+        });
+        self.declare(name, entry, distance, pattern.is_faithfulness());
+        Ok(())
+    }
+
+    /// As a rule of the constraint that is declared next.
+    fn add_to_bank(&mut self, pattern: &Pattern, tier: &SymbolSet, typed: Typed) -> Parsed<()> {
         let bank = Bank::new(self.declared.names.len(), pattern, tier);
         let bank = bank.ok_or_else(|| typed.fault(TOO_INTRICATE))?;
         self.cells +=
@@ -137,19 +165,11 @@ impl<'a> Compiler<'a> {
         if self.cells > MAX_CELLS {
             return Err(typed.fault("the grammar's automata have grown too large by this rule"));
         }
-        let Constraints { banks, rulers, .. } = &mut self.constraints;
-        let distance = entry.distance.as_ref().map(|side| {
-            let from = *side.get_ref();
-            let ruler = Ruler { from, reads_input: bank.reads_input, tier: tier.clone() };
-            let at = rulers.iter().position(|other| *other == ruler).unwrap_or(rulers.len());
-            rulers.extend((at == rulers.len()).then_some(ruler));
-            (at, if from == Side::Right { pattern.width as State - 1 } else { 0 })
-        });
+        let banks = &mut self.constraints.banks;
         let open = banks.iter_mut().rfind(|other| other.reads_input == bank.reads_input);
         if open.and_then(|open| open.absorb(&bank)).is_none() {
             banks.push(bank);
         }
-        self.declare(name, entry, distance, !matches!(pattern.kind, Kind::Markedness));
         Ok(())
     }
 
@@ -200,6 +220,8 @@ fn check_keys(entry: &ConstraintEntry) -> Parsed<()> {
     }
     let is_finite = entry.weight.as_ref().is_some_and(|weight| weight.get_ref().is_finite());
     needs(&entry.weight, is_finite, "a weight is a finite number")?;
+    needs(&entry.rules, entry.rule.is_none(), "give rule or rules, not both")?;
+    needs(&entry.distance, entry.rules.is_none(), "distance goes with a single rule")?;
     needs(&entry.within, entry.both.is_some(), "within goes with both")?;
     needs(&entry.max, entry.ngrams.is_some(), "max goes with ngrams")?;
     needs(&entry.attested, entry.ngrams.is_some(), "attested goes with ngrams")?;

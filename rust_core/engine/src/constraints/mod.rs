@@ -32,6 +32,8 @@ pub struct Constraints {
     conjunctions: Vec<Conjunction>,
     scales: Vec<Scale>,
     has_faithfulness: bool,
+    /// Whether some constraint has several rules.
+    has_alternatives: bool,
 }
 
 /// What one match of a constraint counts for.
@@ -110,6 +112,9 @@ impl Constraints {
         let first = marks.len();
         for ((bank, state), &after) in self.banks.iter().zip(banks).zip(behind) {
             for constraint in bits(bank.advance(state, after, pair)).map(|k| bank.constraints[k]) {
+                if self.has_alternatives && marks[first..].iter().any(|it| it.0 == constraint) {
+                    continue;
+                }
                 let Scale { sign, distance } = self.scales[constraint];
                 let times = distance.map_or(1, |(ruler, own)| match self.rulers[ruler].from {
                     Side::Left => rulers[ruler],
@@ -139,7 +144,7 @@ impl Constraints {
     pub fn count<'t>(&self, form: &Form, tally: &'t mut Tally) -> &'t mut Vec<Mark> {
         tally.marks.clear();
         let may_be_unfaithful = self.has_faithfulness && !form.input.is_empty();
-        if may_be_unfaithful || self.state_width() > self.banks.len() {
+        if may_be_unfaithful || self.has_alternatives || self.state_width() > self.banks.len() {
             self.walk(form, tally, |_, _| ());
             add_up(&mut tally.marks);
             return &mut tally.marks;

@@ -64,6 +64,10 @@ impl Pattern {
         }
     }
 
+    pub fn is_faithfulness(&self) -> bool {
+        !matches!(self.kind, Kind::Markedness)
+    }
+
     /// `None` if the focus has no segment.
     pub fn new(
         kind: Kind,

@@ -111,6 +111,11 @@ impl Grammar {
         &self.declared.warnings
     }
 
+    /// What compiles but cannot be meant, with its place.
+    pub fn mistake(&self) -> Option<&str> {
+        self.declared.mistake.as_deref()
+    }
+
     /// Whether an input can have too many candidates to list.
     pub fn may_need_lattices(&self) -> bool {
         self.generator.grows()

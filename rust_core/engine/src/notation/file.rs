@@ -89,6 +89,7 @@ pub enum Attested {
 #[serde(remote = "Self", deny_unknown_fields)]
 pub struct ConstraintEntry {
     pub rule: Option<Text>,
+    pub rules: Option<Spanned<Vec<Text>>>,
     pub weight: Option<Spanned<f64>>,
     pub tier: Option<Text>,
     #[serde(default)]
@@ -120,17 +121,53 @@ impl GrammarFile {
         }
         Ok(file)
     }
+
+    /// `(C)` for an optional term. It compiles, but without feet it never matches.
+    pub fn stray_parentheses(&self, source: &str) -> Option<Fault> {
+        const CAUSE: &str =
+            "parentheses are the edges of a foot, and need gen.feet; an optional C is written C?";
+        let rules = self.constraints.values().flat_map(|entry| entry.get_ref().all_rules());
+        let mut patterns = rules.chain(&self.generator.context);
+        let pair = patterns.find_map(|pattern| {
+            let opening = pattern.get_ref().find('(')?;
+            let closing = opening + pattern.get_ref()[opening..].find(')')?;
+            Some(Typed::within(source, pattern).slice(opening..closing + 1))
+        });
+        pair.filter(|_| !self.generator.has_feet()).map(|pair| pair.fault(CAUSE))
+    }
 }
 
-fn toml_fault(source: &str, error: &toml::de::Error) -> Fault {
-    const COUNT: &str = "expected a small whole number";
-    let span = error.span().unwrap_or_default();
-    let mut cause = error.message().replace("unknown field", "unknown key");
-    cause = cause.replace("unknown variant", "unknown value").replace("expected u16", COUNT);
-    cause = cause.replace("expected u8", COUNT);
-    if source.get(span.clone()).is_some_and(|text| !text.is_ascii()) && cause.contains("key") {
-        cause.push_str("; a key with letters beyond ASCII needs quotes");
+impl ConstraintEntry {
+    /// Those of `rule` and `rules`.
+    pub fn all_rules(&self) -> impl Iterator<Item = &Text> {
+        self.rule.iter().chain(self.rules.iter().flat_map(Spanned::get_ref))
     }
+}
+
+/// The TOML reader's words, and ours.
+const PLAINLY: &[(&str, &str)] = &[
+    ("unknown field", "unknown key"),
+    ("unknown variant", "unknown value"),
+    ("expected u16", "expected a small whole number"),
+    ("expected u8", "expected a small whole number"),
+    ("expected f64", "expected a number without quotes, as 2.5"),
+    ("sequence, expected a string", "list; write its items in one pair of quotes, as \"a b\""),
+    ("quoted, expected literal string", "in straight quotes, as \"a b\""),
+    (
+        "invalid unquoted key, expected letters, numbers, `-`, `_`",
+        "a name with signs or letters beyond ASCII needs quotes, as \"*Coda\" = …",
+    ),
+];
+
+fn toml_fault(source: &str, error: &toml::de::Error) -> Fault {
+    let reword = |cause: String, &(theirs, ours): &(&str, &str)| cause.replace(theirs, ours);
+    let span = error.span().unwrap_or_default();
+    let cause = match source.get(span.clone()) {
+        Some(text) if text.contains('\u{A0}') => {
+            "this has a no-break space; type a plain one".into()
+        }
+        _ => PLAINLY.iter().fold(error.message().to_owned(), reword),
+    };
     Fault { span, cause }
 }
 
@@ -142,7 +179,7 @@ impl<'de> Deserialize<'de> for ConstraintEntry {
             type Value = ConstraintEntry;
 
             fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str("a rule in quotes, or a table with `rule`")
+                formatter.write_str("a rule in quotes, or a table with `rule` or `rules`")
             }
 
             fn visit_str<E: de::Error>(self, rule: &str) -> Result<Self::Value, E> {

@@ -177,6 +177,7 @@ impl<'a> Parser<'a> {
         if !self.eat("_") {
             return Err(self.fault_here("the context needs a _ where the focus stands"));
         }
+        while self.eat_adjacent("_") {}
         Ok(Context { left, right: self.items()? })
     }
 

@@ -12,7 +12,15 @@ impl<'a> Chart<'a> {
     pub fn parse(chart: Typed<'a>) -> Parsed<Self> {
         let mut lines = chart.split('\n').filter(|line| !line.text.is_empty());
         let header = lines.next().ok_or_else(|| chart.fault("the chart is empty"))?;
-        let features: Vec<_> = header.words().collect();
+        let mut features: Vec<_> = header.words().collect();
+        let is_corner = |word: &Typed| word.text.eq_ignore_ascii_case("segment");
+        let mut lines = lines.peekable();
+        // A chart that was pasted from a spreadsheet has a heading above its segments too.
+        if features.first().is_some_and(is_corner)
+            && lines.peek().is_some_and(|line| line.words().count() == features.len())
+        {
+            features.remove(0);
+        }
         let rows = lines.map(|line| row(line, features.len())).collect::<Parsed<_>>()?;
         Ok(Self { features, rows })
     }

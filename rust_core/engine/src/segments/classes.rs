@@ -186,7 +186,9 @@ fn mentions(term: &Term, names: &HashSet<String>) -> bool {
 
 fn nonempty(matcher: Matcher, term: Typed) -> Parsed<Matcher> {
     if matcher.segments.is_clear() && !matcher.tests_edges() {
-        return Err(term.fault(format!("no segment is in the class '{}'", term.text)));
+        let is_list = term.text.starts_with('[') && !term.text.contains(['+', '-', '−']);
+        let hint = if is_list { "; write {a b} for any of several" } else { "" };
+        return Err(term.fault(format!("no segment is in the class '{}'{hint}", term.text)));
     }
     Ok(matcher)
 }

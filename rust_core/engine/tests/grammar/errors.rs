@@ -46,7 +46,14 @@ fn faults_in_constraints() {
         ("{rule = '*p', weight = nan}", "finite", "nan"),
         ("{rule = '*p', distance = 'up'}", "expected `left` or `right`", "'up'"),
         ("{rule = '*p', within = 'word'}", "within goes with both", "'word'"),
-        ("{weight = 1}", "give one of rule, both and ngrams", "{weight = 1}"),
+        ("{weight = 1}", "give one of rule, rules, both and ngrams", "{weight = 1}"),
+        ("{rules = []}", "give one of", "{rules = []}"),
+        ("{rules = ['*p', 'Max']}", "all markedness or all faithfulness", "Max"),
+        ("{rules = ['*p', '*b'], distance = 'left'}", "a single rule", "'left'"),
+        ("'*[p b]'", "write {a b} for any of several", "[p b]"),
+        ("“*p”", "straight quotes", "“*p”"),
+        ("{rule = '*p', weight = '2,5'}", "a number without quotes", "'2,5'"),
+        ("'*p'\n*Coda = '*p'", "needs quotes", "*"),
         ("{both = 'Other Othre'}", "did you mean 'Other'?", "Othre"),
         ("{both = 'Other Other'}", "set within", "Other Other"),
         ("{both = 'K Other'}", "not other conjunctions", "K Other"),
@@ -63,6 +70,7 @@ fn faults_in_constraints() {
 fn faults_in_generators() {
     for (keys, cause, underlined) in [
         ("change = 'voice place'", "no feature 'place'", "place"),
+        ("change = ['voice']", "in one pair of quotes", "['voice']"),
         ("insert = 'a'", "insert needs edits", "a"),
         ("edits = 2", "none is given", "2"),
         ("delete = 'C'\nedits = -1", "small whole number", "-1"),

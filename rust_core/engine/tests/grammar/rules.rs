@@ -20,6 +20,21 @@ fn positions_are_counted_and_not_matches() {
 }
 
 #[test]
+fn several_rules_mark_a_position_once() {
+    let agree = "{rules = ['*[C +voice] / __ [-voice]', '*[-voice] [C +voice]']}";
+    assert_eq!(count(agree, "bpbapt"), 2.0);
+    assert_eq!(count("{rules = ['*p', '*[+lab]', '*C / _ #']}", "pabatt"), 3.0);
+    let grammar = grammar("change = 'voice'\ndelete = 'C'", "K = {rules = ['Max', 'Ident']}");
+    assert_eq!(parses(&tableau(&grammar, "pat"), "ba")[0].1, [2.0]);
+}
+
+#[test]
+fn a_chart_may_head_its_segments() {
+    let grammar = parsed("wugd = 1\nchart = '''Segment F\na +\nb -'''\n[constraints]\nK = '*[+F]'");
+    assert_eq!(tableau(&grammar, "aba").marks(0).dense(1), [2.0]);
+}
+
+#[test]
 fn unspecified_is_neither_plus_nor_minus() {
     assert_eq!([count("'*[-lab]'", "pta"), count("'*![+lab]'", "pta")], [1.0, 2.0]);
 }
