@@ -29,8 +29,24 @@ def test_wide(content):
 
 
 @pytest.mark.parametrize(
+    "counts", ["n_tokens\nház,háznak,9", "gloss,percent\nház,háznak,house,90%"]
+)
+def test_counts_under_an_unknown_heading_are_not_passed_over(counts):
+    source = Source(f"input,output,{counts}\n")
+    with pytest.raises(InvalidInput, match=r"line 1, column \d: no column is headed 'frequency'"):
+        wugd.fit(source, grammar="hungarian")
+    assert wugd.formats.read_words(source, needs_counts=False).inputs == ["ház"]
+
+
+def test_words_in_a_row_are_not_cut_to_the_first():
+    with pytest.raises(InvalidInput, match="one word a line"):
+        words("híd,ház,víz\n")
+
+
+@pytest.mark.parametrize(
     ("content", "frequencies"),
     [
+        ("Nr.,input,output,speaker\n1,ház,háznak,3\n2,ház,háznek,4\n", [1, 1]),
         ("ház\tháznak\t3\nház\tháznek\t0\n", [3, 0]),
         ("ház,háznak\nház,háznek\n", [1, 1]),
         ("My list\n\nház,háznak\nház,háznek\n", [1, 1]),

@@ -84,7 +84,8 @@ class Bundle:
     ) -> None:
         fields = words.model_dump(include=set(WugDesign.model_fields))
         if lexicon := lexicon or attached.get(words.files.get("lexicon", "")):
-            fields["lexicon"] = formats.read_words(lexicon, model.grammar.allomorphs).inputs
+            words = formats.read_words(lexicon, model.grammar.allomorphs, needs_counts=False)
+            fields["lexicon"] = words.inputs
         if name := words.files.get("ngrams"):
             fields["ngrams"] = read_ngrams(attached[name])
         design = WugDesign.checked(fields).completed()

@@ -7,7 +7,7 @@ from itertools import groupby
 from typing import Any
 
 from wugd.errors import InvalidInput
-from wugd.formats.headings import Role, find_roles, fold
+from wugd.formats.headings import NOTES, Role, find_roles, fold
 from wugd.formats.layout import Layout, find_layout
 from wugd.formats.responses import Responses, trials_in
 from wugd.formats.source import Source
@@ -17,6 +17,8 @@ from wugd.formats.table import MISSING, Row, Table, ends_in_totals, is_number, r
 _WORDS = ("in", "base")
 # Beside one of these, a lexicon's column `word` has its spelling, and not its sounds.
 _TRANSCRIPTIONS = ("transcription", "pronunciation", "ipa", "phonemes", "segments")
+# Under these headings, numbers are plainly no counts.
+_NUMBERING = NOTES | {"id", "row", "language", "speaker", "participant", "subject", "trial", "year"}
 
 
 @dataclass
@@ -111,19 +113,27 @@ def _transcribed(table: Table, is_counted: bool) -> Table:
     return table
 
 
-def read_words(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> WordList:
+def read_words(
+    source: Source, allomorphs: Sequence[Sequence[str]] = (), *, needs_counts: bool = True
+) -> WordList:
     """`allomorphs` lists those of each morpheme in the grammar; they may head columns of counts."""
-    return read_table(source, lambda table: _read_words(source.name, table, allomorphs))
+    return read_table(
+        source, lambda table: _read_words(source.name, table, allomorphs, needs_counts)
+    )
 
 
-def _read_words(name: str, table: Table, allomorphs: Sequence[Sequence[str]]) -> WordList:
+def _read_words(
+    name: str, table: Table, allomorphs: Sequence[Sequence[str]], needs_counts: bool = True
+) -> WordList:
     if table.source.distribution:
         raise InvalidInput("a distribution goes with tableaux, not with a word list")
     if trials := trials_in(table):
         counts = trials.counts or [1.0] * len(trials.lines)
         rows = trials.lines, trials.items, trials.outputs, counts
         return WordList(name, *rows, notes=trials.notes, trials=trials)
-    words = _read_wide(name, table, allomorphs) or _read_long(name, table, bool(allomorphs))
+    words = _read_wide(name, table, allomorphs) or _read_long(
+        name, table, bool(allomorphs), needs_counts
+    )
     if not words.inputs:
         raise InvalidInput("it has a header but no words")
     return words
@@ -194,10 +204,12 @@ def _drop_last(*columns: list[Any]) -> None:
         column.pop()
 
 
-def _read_long(name: str, table: Table, has_allomorphs: bool) -> WordList:
+def _read_long(name: str, table: Table, has_allomorphs: bool, needs_counts: bool) -> WordList:
     layout = find_layout(table) or _plain_layout(table, has_allomorphs)
     if Role.HIDDEN in layout.roles:
         raise InvalidInput("a word list has no hidden structure; the grammar supplies it")
+    if needs_counts and Role.OUTPUT in layout.roles and Role.FREQUENCY not in layout.roles:
+        _check_uncounted(table, layout)
     roles = [
         Role.IGNORED if role in (Role.MARKS, Role.MULTIPLICITY) else role for role in layout.roles
     ]
@@ -228,10 +240,31 @@ def _read_long(name: str, table: Table, has_allomorphs: bool) -> WordList:
     return WordList(name, lines, inputs, outputs, frequencies)
 
 
+def _check_uncounted(table: Table, layout: Layout) -> None:
+    """Each row is about to count once, which is wrong if counts stand under another heading."""
+    rows = table.below(layout.header)
+    for column in layout.columns(Role.MARKS, Role.IGNORED):
+        heading = layout.header.cell(column)
+        cells = [row.cell(column).rstrip("% ") for row in rows if row.cell(column)]
+        is_serial = not column and cells == [str(n) for n in range(1, len(cells) + 1)]
+        if not heading or fold(heading) in _NUMBERING or is_serial:
+            continue
+        if cells and all(map(is_number, cells)):
+            raise table.fault(
+                layout.header.line,
+                column,
+                f"no column is headed 'frequency', but '{heading:.60}' holds numbers. Head it "
+                "'frequency' if they count the words, or else 'notes'",
+            )
+
+
 def _plain_layout(table: Table, has_allomorphs: bool) -> Layout:
     """Forms and perhaps outputs and counts, by position as far as no heading says otherwise."""
     header, rows = _plain_header(table)
     roles = find_roles(header.cells)
+    texts = [cell for row in rows for cell in row.cells if cell and not is_number(cell)]
+    if not header.cells and len(rows) == 1 and len(texts) > 2:
+        raise table.fault(rows[0].line, 2, "a word list has one word a line, not all in a row")
     if Role.INPUT not in roles.values():
         roles[min((row.indent for row in rows), default=0)] = Role.INPUT
     column = next(k for k, role in roles.items() if role == Role.INPUT) + 1

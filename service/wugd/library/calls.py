@@ -88,7 +88,7 @@ def open_grammar(grammar: GrammarLike) -> Grammar | Model | str:
     if not is_path(grammar):
         return fspath(grammar)
     text, name = Source.open(grammar).text(), fspath(grammar)
-    return Model.parse(text, name) if is_model_file(text) else Grammar(text, name)
+    return Model.parse(text, name) if is_model_file(text) else Grammar(text, name).checked()
 
 
 def open_model(model: ModelLike) -> Model | str:
@@ -135,7 +135,9 @@ def open_classes(classes: Any) -> object:
 def open_items(items: Any) -> list[str]:
     """Inputs, from a word list or as they are."""
     items = open_data(items) if isinstance(items, str | PathLike) else items
-    return formats.read_words(items).inputs if isinstance(items, Source) else list(items)
+    if isinstance(items, Source):
+        return formats.read_words(items, needs_counts=False).inputs
+    return list(items)
 
 
 def open_design(design: Any) -> "WugDesign":

@@ -28,7 +28,9 @@ class WithDesign(Message):
     def maker(self, grammar: Grammar, context: Context) -> WugMaker:
         design = (self.design or WugDesign()).model_copy()
         if self.lexicon is not None:
-            words = formats.read_words(source_of(self.lexicon), grammar.allomorphs)
+            words = formats.read_words(
+                source_of(self.lexicon), grammar.allomorphs, needs_counts=False
+            )
             design.lexicon = [*design.lexicon, *words.inputs]
         if self.ngrams is not None:
             design.ngrams = read_ngrams(source_of(self.ngrams))
