@@ -134,6 +134,7 @@ def test_fitted_weights_are_written_in_full(files, ending):
         ("rank in.txt --most-frequent -o o.md", "| ☞ | a |"),
         ("learn in.txt --trials 10 -o o.tsv", "weight\nA\t"),
         ("typology in.txt -o o.csv", "language,input,winner\n1,x,a"),
+        ("typology in.txt -o o.md", "| input | never wins |\n| :-- | :-- |\n| x | -b |"),
         ("bounding in.txt -o o.csv", "x, -b,"),
         ("convert in.txt o.tsv", "Input\tOutput"),
     ],
@@ -159,6 +160,15 @@ def test_a_bad_path_changes_nothing(files, command, message):
     assert (done.returncode, done.stdout) == (2, "")
     assert message in done.stderr
     assert (files / "in.txt").read_text() == otsoft(TABLEAUX, ["A", "B"])
+
+
+def test_convert_replaces_a_file_only_when_told_to(files):
+    (other := files / "other.txt").write_text("a month's work")
+    done = command_in_process("convert", "in.txt", "other.txt")
+    assert (done.returncode, other.read_text()) == (2, "a month's work")
+    done = command_in_process("convert", "in.txt", "-o", "other.txt", "--weights=1,2")
+    assert wugd.read_tableaux(other).constraints == ["A", "B"]
+    assert "no place for the weights" in done.stderr
 
 
 def test_inspect_prints_what_it_assumed(files):

@@ -13,7 +13,7 @@ from wugd.library.calls import DataLike, Frame, GrammarLike, PathOrName, call, o
 from wugd.messages import Message
 from wugd.operations import convert as _convert
 from wugd.operations import inspect as _inspect
-from wugd.operations.tables import main_table
+from wugd.operations.tables import further_tables, main_table
 
 FileLike: TypeAlias = PathOrName | Source | Frame
 _OPTIONS = ("encoding", "decimal", "sheet", "range", "distribution")
@@ -104,7 +104,9 @@ def write(result: Message | Tableaux, output: PathOrName) -> None:
     elif format == "grammar" and isinstance(text := getattr(result, "grammar", None), str):
         writing.save(output, text.encode())
     else:
-        writing.save(output, writing.write_table(main_table(result), format))
+        writing.save(
+            output, writing.write_table(main_table(result), format, further_tables(result))
+        )
 
 
 def to_frame(result: Message | Tableaux, library: Literal["pandas", "polars"] = "pandas") -> Any:

@@ -56,6 +56,9 @@ def convert(request: ConvertRequest, context: Context) -> ConvertResult:
     )
     if reading.fixed_rankings and not request.to.startswith("praat"):
         result.warnings.append("Only an OTGrammar has a place for the fixed rankings.")
+    has_weights = reading.weights or request.weights or request.weights_file
+    if has_weights and request.to in ("otsoft", "csv", "tsv"):
+        result.warnings.append("This format has no place for the weights, as JSON and xlsx have.")
     if request.to == "xlsx":
         result.content = written
     else:

@@ -37,6 +37,13 @@ def main_table(result: Message) -> dict[str, list[Any]]:
     return {name: cells for name, cells in columns.items() if cells}
 
 
+def further_tables(result: Message) -> list[dict[str, list[Any]]]:
+    """What a reader of the main table would miss."""
+    lost = getattr(result, "never_win", [])
+    columns = {"input": [it.input for it in lost], "never wins": [it.output for it in lost]}
+    return [columns] if lost else []
+
+
 def _filled(column: list[Any]) -> list[Any]:
     """With blanks of the column's own type in its gaps; empty if it has nothing but gaps."""
     cells = [", ".join(cell) if isinstance(cell, list) else cell for cell in column]

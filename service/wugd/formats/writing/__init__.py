@@ -17,6 +17,8 @@ Format = Literal[
     "markdown", "grammar",
 ]  # fmt: skip
 
+Columns = Mapping[str, Sequence[str] | Sequence[float]]
+
 _SUFFIXES: dict[str, Format] = {
     ".txt": "otsoft",
     ".csv": "csv",
@@ -76,8 +78,8 @@ def losses(tableaux: Tableaux, format: Format) -> list[str]:
     return found
 
 
-def write_table(columns: Mapping[str, Sequence[str] | Sequence[float]], format: Format) -> bytes:
-    """A plain table, such as weights or predictions."""
+def write_table(columns: Columns, format: Format, further: Sequence[Columns] = ()) -> bytes:
+    """A plain table, such as weights or predictions. Only a typeset file has `further` ones."""
     match format:
         case "otsoft" | "csv" | "tsv":
             return delimited.write_table(columns, "," if format == "csv" else "\t")
@@ -86,7 +88,7 @@ def write_table(columns: Mapping[str, Sequence[str] | Sequence[float]], format: 
 
             return xlsx.write_table(columns)
         case "latex" | "html" | "markdown":
-            return markup.RENDERERS[format]([drawing.plain(columns)]).encode()
+            return markup.RENDERERS[format]([*map(drawing.plain, (columns, *further))]).encode()
     raise InvalidInput(f"this result is a plain table, which cannot be written as {format}")
 
 
