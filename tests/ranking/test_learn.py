@@ -54,6 +54,11 @@ def test_categorical_grammars_settle_only_on_consistent_data(framework):
     assert not result.converged and "of trials were errors" in result.warnings[0]
 
 
+def test_a_decimal_comma_is_not_taken_for_two_plasticities():
+    with pytest.raises(wugd.InvalidInput, match=r"write 0\.1, not 0,1"):
+        wugd.learn(case("sashi"), plasticity=[0, 1])
+
+
 @pytest.mark.parametrize("settings", [{}, {"plasticity": 0.1, "trials": 100_000}])
 def test_divergence_is_reported(settings):
     gla, magri = (

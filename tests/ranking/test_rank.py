@@ -142,6 +142,12 @@ def test_variation_is_inconsistent_unless_the_most_frequent_is_taken():
     assert wugd.rank(case("sashi-variable"), most_frequent=True).strata[0] == ["*si"]
 
 
+def test_a_tie_for_the_most_frequent_is_named():
+    data = wugd.Source("input,output,count,A,B\nx,a,3,1,0\nx,b,3,0,1\n")
+    result = wugd.rank(data, most_frequent=True)
+    assert result.strata == [["B"], ["A"]] and "equally frequent for /x/" in result.warnings[0]
+
+
 def test_classes_and_specificity_can_be_stated():
     guessed = wugd.rank(case("sashi-faithful"), "bcd")
     stated = wugd.rank(case("sashi-faithful"), "bcd", classes={"Ident": "markedness"})

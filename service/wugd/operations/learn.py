@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from wugd import _core
-from wugd.errors import at
+from wugd.errors import InvalidInput, at
 from wugd.frameworks import Framework, FrameworkName, Kind, positions
 from wugd.messages import (
     ConstraintValues,
@@ -103,6 +103,8 @@ class Learner(Framework, Classes):
         return self.evaluation.for_core(names, self.temperature), _settings(self, order, names)
 
     def schedule(self, runs: int, first_run: int, checkpoints: int) -> "_core._Schedule":
+        if self.plasticity[:1] == [0] and any(self.plasticity):
+            raise InvalidInput("plasticity: a first stage of 0 learns nothing; write 0.1, not 0,1")
         return {
             "trials": self.trials,
             "plasticities": self.plasticity or _usual_plasticity(self.kind, self.chosen_rule),

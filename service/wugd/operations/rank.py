@@ -1,5 +1,6 @@
 """Rankings, and Harmonic Grammar weights, from all the data at once."""
 
+from collections import Counter
 from itertools import compress
 from typing import Literal
 
@@ -183,6 +184,13 @@ class _Ranker:
         if request.algorithm in ("bcd", "lfcd"):
             result.faithfulness = list(compress(self.names.full, self.is_faithfulness))
         result.warnings = _warnings(result)
+        if request.most_frequent:
+            winners = Counter(label for label, _ in self.tableaux.most_frequent())
+            if level := [f"/{label}/" for label, count in winners.items() if count > 1]:
+                result.warnings.append(
+                    f"Outputs are equally frequent for {listing(level, 10)}: the first was taken, "
+                    "so the order of the rows decides."
+                )
         if result.strata and found["arguments"] is None:
             result.warnings.append("The ranking arguments are too many to work out.")
         elif result.strata and request.diagram:
