@@ -38,6 +38,13 @@ def test_a_group_is_one_however_it_was_typed():
     assert read.notes == ["Read 'Dark' as 'dark' and 'dark.' as 'dark'."]
 
 
+@pytest.mark.parametrize("header", ["cell,input,rating", "cell,nonce,rating"])
+def test_the_groups_are_not_taken_for_the_items(header):
+    items = ["1", "2"] if "input" in header else ["bl", "bn"]
+    table = Source("\n".join([header, *(f"a,{item},5" for item in items)]))
+    assert wugd.read_ratings(table, group="cell").items == items
+
+
 def test_only_some_rows():
     rows = ["a,x,item,TRUE", "b,y,filler,TRUE", "c,z,item,FALSE", "d,w,check,TRUE"]
     exported = Source("\n".join(["input,choice,kind,passed_checks", *rows]))

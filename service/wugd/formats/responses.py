@@ -414,8 +414,10 @@ def _columns(
     settle("output", with_role(Role.OUTPUT) + headed("output"))
     counters = [k for k, word in enumerate(folded) if word in _COUNTERS]
     texts = [k for k in free() if not holds_numbers(k) and any(row.cell(k) for row in rows)]
-    texts.sort(key=lambda k: k in counters)
-    settle("item", with_role(Role.INPUT) + headed("item") + texts)
+    texts.sort(key=lambda k: k in counters or k == columns.get("group"))
+    # Inputs may be numbered, though a numbered "item" usually stands beside its form.
+    inputs = [k for k in free() if header.cell(k).lower() == "input"]
+    settle("item", with_role(Role.INPUT) + headed("item") + inputs + texts)
     if columns.get("item") is None and "output" in columns and not named.get("output"):
         columns["item"] = columns.pop("output")
     if "item" not in columns:
