@@ -46,6 +46,7 @@ class Wanted(NamedTuple):
         """The result as it was asked for, and what writes its pictures."""
         from wugd.messages import decoded
         from wugd.operations.pictures import as_asked, for_pictures
+        from wugd.plots.tables import heading
 
         added = for_pictures(request)
         own = {name: getattr(request, name) for name in added}
@@ -54,7 +55,7 @@ class Wanted(NamedTuple):
         result = decoded(operation.run(request, context))
         vars(request).update(own)
         title = getattr(request, "data_name", None)
-        title = title and f"{operation.name.capitalize()}: {Path(title).name:.150}"
+        title = title and f"{heading(operation.name)}: {Path(title).name:.150}"
         return as_asked(result, added), lambda: self._write(operation.name, result, title)
 
     def _write(self, operation: str, result: Any, title: str | None) -> None:

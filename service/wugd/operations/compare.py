@@ -72,6 +72,8 @@ class _Entry:
     warnings: list[str]
     subset: Subset | None = None
     """Its constraints, if it was fitted here by maximum likelihood."""
+    is_learned: bool = False
+    """Whether it was learned here in another way."""
 
 
 @operation(
@@ -88,6 +90,11 @@ def compare(request: CompareRequest, context: Context) -> CompareResult:
     entries = [_entry(given, request, subsets, context) for given in request.models]
     models = [_score(entry, request.per_input, tokens, context) for entry in entries]
     warnings = [f"{entry.name}: {warning}" for entry in entries for warning in entry.warnings]
+    if learned := [entry.name for entry in entries if entry.is_learned]:
+        warnings.append(
+            f"For {listing(learned)} the learner does not maximise the likelihood, so a better "
+            "grammar may exist."
+        )
     if scored := [(model, model.aic) for model in models if model.aic is not None]:
         least = min(aic for _, aic in scored)
         total = sum(math.exp((least - aic) / 2) for _, aic in scored)
@@ -143,8 +150,7 @@ def _entry(
     trainer = Trainer.checked(settings | {"seed": request.seed, "a_priori": among or None})
     with at(name):
         model, warnings = trainer.train(tableaux, request.per_input, context.control)
-    warnings.append("Its learner does not maximise the likelihood, so a better grammar may exist.")
-    return _Entry(name, model, tableaux, _parameters(model), warnings)
+    return _Entry(name, model, tableaux, _parameters(model), warnings, is_learned=True)
 
 
 def _saved(given: str | Model, request: CompareRequest, data: Tableaux, context: Context) -> _Entry:

@@ -78,10 +78,8 @@ class VarbrulResult(Criteria):
 
     @property
     def nested_tables(self) -> dict[str, list[dict[str, object]]]:
-        return {
-            "factors": [{"group": it.name} | vars(one) for it in self.groups for one in it.factors],
-            "tests": [{"without": it.name} | vars(it.test) for it in self.groups if it.test],
-        }
+        factors = [{"group": it.name} | vars(one) for it in self.groups for one in it.factors]
+        return {"factors": factors}
 
     def rows(self) -> list[dict[str, object]]:
         return with_gaps([{"group": ""} | vars(self.input), *self.nested_tables["factors"]])

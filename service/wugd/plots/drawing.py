@@ -88,7 +88,7 @@ def draw(
         return Drawn(file.getvalue(), _missing_letters(figure))
 
 
-def _sides(pictures: Sequence[Picture]) -> list[list[Sequence[Picture]]]:
+def _sides(pictures: Sequence[Picture]) -> list[list[list[Picture]]]:
     """Rows of panels. A tall one stands beside the others, which in its row would be stretched."""
     tall = [it for it in pictures if _height(it) > _TALL]
     rest = [it for it in pictures if _height(it) <= _TALL]
@@ -96,7 +96,7 @@ def _sides(pictures: Sequence[Picture]) -> list[list[Sequence[Picture]]]:
     if tall and sum(map(_height, rest)) <= 1.5 * max(map(_height, tall)):
         columns = 1
     rows = [rest[at : at + columns] for at in range(0, len(rest), columns)]
-    return [*([[it]] for it in tall), [*rows]][: len(tall) + bool(rows)]
+    return [[[it]] for it in tall] + ([rows] if rows else [])
 
 
 def _height(picture: Picture) -> float:

@@ -40,8 +40,8 @@ def scatter(axes: Axes, found: Scatter) -> None:
             marks = axes.scatter(own.real, own.imag, width**2, colour(series), marker=shape(series))
             marks.set(alpha=0.45 if is_crowded else 0.85, linewidth=0, clip_on=False, zorder=3)
             marks.set_rasterized(is_image)
-        key = {"color": colour(series), "marker": shape(series), "markeredgewidth": 0}
-        keys.append((Line2D([], [], linestyle="", markersize=7, **key), group))
+        key = Line2D([], [], linestyle="", color=colour(series), marker=shape(series))
+        keys.append((key, group))
     axes.grid()
     axes.margins(0.07)
     if found.diagonal:

@@ -12,15 +12,28 @@ MAX_ROWS = 1000
 _NOT_TABULATED = {"about", "warnings", "notes", "pictures", "svg", "dot", "values"}
 _OF_INTERVALS = {"low", "high", "mean", "standard_deviation", "value", "p"}
 _HEADINGS = {
+    "adjusted_p": "Holm's p",
     "aic": "AIC",
     "aicc": "AICc",
     "bic": "BIC",
-    "sse": "SSE",
+    "chi_squared": "χ²",
+    "delta_aic": "ΔAIC",
+    "kendall": "Kendall's τ",
     "kl": "KL",
     "p": "p",
+    "p_over": "p, over",
+    "p_under": "p, under",
+    "pearson": "Pearson's r",
     "r": "r",
+    "saved": "Saved as",
+    "sigma": "σ",
+    "spearman": "Spearman's ρ",
+    "sse": "SSE",
+    "varbrul": "VARBRUL",
+    "z": "z",
 }
-_HEADINGS |= {"z": "z", "saved": "Saved as"}
+# These say what a row is about, so they stand first, wherever its message has them.
+_LABELS = {"action", "constraint", "fuller", "held_out", "sigma", "simpler"}
 
 
 @dataclass
@@ -62,7 +75,8 @@ def _number(value: float) -> str:
 
 def _interval(found: Mapping[str, Any]) -> str:
     ends = "" if found["low"] is None else f"[{cell(found['low'])}, {cell(found['high'])}]"
-    return f"{cell(found.get('mean', found.get('value')))} {ends}".strip()
+    p = "" if found.get("p") is None else f", p = {found['p']:.2g}".replace("-", "−")
+    return f"{cell(found.get('mean', found.get('value')))} {ends}".strip() + p
 
 
 def _is_cell(value: object) -> bool:
@@ -71,6 +85,17 @@ def _is_cell(value: object) -> bool:
     if isinstance(value, Message):
         return {"low", "high"} <= vars(value).keys() <= _OF_INTERVALS
     return not isinstance(value, dict | bytes)
+
+
+def _is_record(value: object) -> bool:
+    return isinstance(value, Message) and not _is_cell(value)
+
+
+def _flat(record: Message) -> dict[str, object]:
+    """With the fields of the records within it, where it has none by those names."""
+    own = vars(record)
+    inner = [item for it in own.values() if _is_record(it) for item in vars(it).items()]
+    return own | {key: value for key, value in inner if key not in own}
 
 
 def _shown(result: Message) -> dict[str, Any]:
@@ -98,18 +123,23 @@ def tables(result: Message) -> Iterator[Table]:
     maps = {field: value for field, value in found.items() if isinstance(value, dict)}
     for field, values in maps.items():
         for name, value in values.items():
-            is_record = isinstance(value, Message) and not _is_cell(value)
             row = by_name.setdefault(name, {"name": name})
-            row |= vars(value) if is_record else {field.removesuffix("s"): value}
+            row |= vars(value) if _is_record(value) else {field.removesuffix("s"): value}
     if by_name:
         yield _table(next(iter(maps)), by_name.values(), len(by_name))
     for field, value in found.items():
         if isinstance(value, list) and isinstance(value[0], Prediction):
             yield _table(field, _outcomes(value), sum(len(it.candidates) for it in value))
         elif isinstance(value, list) and isinstance(value[0], Message):
-            yield _table(field, map(vars, value), len(value))
-        elif isinstance(value, Message) and not _is_cell(value):
-            yield _table(field, [vars(value)], 1)
+            yield _table(field, map(_flat, value), len(value))
+        elif _is_record(value):
+            # Records of one kind, such as correlations by response and by item, are compared.
+            alike = {heading(name): it for name, it in found.items() if type(it) is type(value)}
+            if len(alike) == 1:
+                yield _table(field, [vars(value)], 1)
+            elif heading(field) == next(iter(alike)):
+                rows = [{"": name} | vars(it) for name, it in alike.items()]
+                yield _table(type(value).__name__, rows, len(rows))
     for field, records in getattr(result, "nested_tables", {}).items():
         yield _table(field, records, len(records))
 
@@ -125,7 +155,8 @@ def _outcomes(predictions: Sequence[Prediction]) -> Iterator[dict[str, object]]:
 def _table(field: str, records: Iterable[Mapping[str, object]], count: int) -> Table:
     kept = list(islice(records, MAX_ROWS))
     keys = dict.fromkeys(key for row in kept for key in row if key not in _NOT_TABULATED)
-    columns = {key: [row.get(key) for row in kept] for key in keys}
+    labels_first = sorted(keys, key=lambda key: key not in _LABELS)
+    columns = {key: [row.get(key) for row in kept] for key in labels_first}
     columns = {
         key: values
         for key, values in columns.items()
