@@ -290,6 +290,8 @@ class Pool:
         """A rough measure of the work of one fit."""
     def estimates(self, settings: _FitSettings, control: Control | None) -> NDArray[np.float64]:
         """The weights of the data themselves."""
+    def trading_off(self, settings: _FitSettings, control: Control | None) -> list[bool]:
+        """By constraint: whether only a bound could ever determine its weight."""
     def replicates(
         self,
         settings: _FitSettings,

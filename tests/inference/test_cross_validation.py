@@ -168,7 +168,7 @@ def test_arbitrary_and_impossible_scores_are_flagged():
         ({"sigmas": [1, 2], "sigma": 3}, "beside sigmas"),
         ({"sigma": 1, "framework": "noisy-hg"}, "for batch MaxEnt, not noisy-hg"),
         ({"algorithm": "rcd", "trials": 5}, "trials: the algorithm rcd has no such setting"),
-        ({"algorithm": "rcd"}, "no grammar gives all the winners"),
+        ({"algorithm": "rcd"}, "no grammar gives all the winners.*most_frequent"),
         ({"unit": "token", "predictions": True}, "more than once"),
     ],
 )

@@ -112,6 +112,11 @@ def test_unbounded_and_undetermined_replicates_are_counted_and_not_averaged():
     assert ["without bound for C1" in it for it in result.warnings] == [True, False]
 
 
+def test_duplicates_get_no_interval_from_the_replicates_that_put_both_at_0():
+    result = wugd.bootstrap(make([[[0, 0], [1, 1]]], [[12, 7]]), replicates=200)
+    assert [(it.high, it.undetermined) for it in result.constraints] == [(None, 200)] * 2
+
+
 @pytest.mark.parametrize(
     ("tableaux", "settings", "message"),
     [

@@ -74,6 +74,15 @@ impl Pool {
         Ok(found.into_pyarray(py))
     }
 
+    fn trading_off(
+        &self,
+        py: Python<'_>,
+        settings: Settings,
+        control: Option<&Control>,
+    ) -> PyResult<Vec<bool>> {
+        run(py, control, |it| self.pool.trading_off(&settings.for_engine()?, it))
+    }
+
     fn replicates<'py>(
         &self,
         py: Python<'py>,

@@ -117,8 +117,11 @@ def _from_all(
     """The weights from all the data, each response's log probability under them, and warnings."""
     tableaux = plan.tableaux
     if not plan.fits:
-        model, warnings = request.train(tableaux, request.per_input, context.control)
-        _, outputs, _ = plan.folds.responses()
+        _, outputs, shares = plan.folds.responses()
+        if request.per_input:
+            counts = np.bincount(outputs.astype(np.intp), shares, len(tableaux.frequencies))
+            tableaux = tableaux.with_frequencies(counts.tolist())
+        model, warnings = request.train(tableaux, False, context.control)
         with np.errstate(divide="ignore"):
             logs = np.log(model.evaluate(tableaux, None, context.control).probabilities[outputs])
         return dict(model.weights), logs, warnings

@@ -62,8 +62,8 @@ def means(
     numbers: Indices, counts: NDArray[np.float64], *columns: NDArray[np.float64]
 ) -> list[NDArray[np.float64]]:
     """For each number, the sum of its counts and each column's mean."""
-    totals, *sums = (np.bincount(numbers, counts * it).astype(float) for it in (1, *columns))
-    return [totals, *(it / totals for it in sums)]
+    totals = np.bincount(numbers, counts).astype(float)
+    return [totals, *(np.bincount(numbers, counts * it) / totals for it in columns)]
 
 
 class ResponseSettings(Message):

@@ -119,6 +119,11 @@ def columns(request: Replicating, context: Context, parts: list[Part]) -> list[C
     plan = request.plan(context)
     observed = plan.pool.estimates(plan.settings, context.control).tolist()
     table = np.frombuffer(b"".join(part.weights for part in parts)).reshape(-1, len(observed))
+    # Weights that trade off are determined only when a replicate puts some at 0, so the replicates
+    # that remain are no fair sample: for duplicates they would give an interval from 0 to 0.
+    if (is_patchy := np.isnan(table).mean(axis=0) > (1 - request.level) / 2).any():
+        is_biased = is_patchy & plan.pool.trading_off(plan.settings, context.control)
+        table = np.where(is_biased, np.nan, table)
     return [
         Column(name, observed[k], table[:, k], ordered(table[:, k]))
         for k, name in enumerate(plan.names.full)

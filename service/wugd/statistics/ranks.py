@@ -28,7 +28,7 @@ class Ranks:
 
     @property
     def midranks(self) -> NDArray[np.float64]:
-        return (self.ties.cumsum() - (self.ties - 1) / 2)[self.levels]
+        return np.take(self.ties.cumsum() - (self.ties - 1) / 2, self.levels)
 
 
 def kendall(first: Ranks, second: Ranks) -> tuple[float, float]:

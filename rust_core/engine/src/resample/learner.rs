@@ -49,7 +49,10 @@ impl Learner {
             Method::Categorical(settings) => {
                 let found = ranking::grammar(data, settings, control)?;
                 if !found.conflict.is_empty() {
-                    return Err(invalid!("no grammar gives all the winners outside fold {run}"));
+                    return Err(invalid!(
+                        "no grammar gives all the winners outside fold {run}; where outputs vary, \
+                         most_frequent takes one winner for each input"
+                    ));
                 }
                 let is_weighted = found.strata.is_empty();
                 let values = if is_weighted { found.weights } else { heights(&found.strata) };

@@ -18,6 +18,12 @@ impl Pool {
         self.replicates(settings, &start, 0..1, control, |counts, _| counts.extend(&self.counts))
     }
 
+    /// By constraint: whether its weight trades off against others in these tableaux.
+    pub fn trading_off(&self, settings: &Settings, control: &Control) -> Result<Vec<bool>> {
+        let refits = self.refits(settings, control)?;
+        Ok((0..settings.assumptions.len()).map(|k| refits.trades_off(k)).collect())
+    }
+
     /// Each replicate has as many units as the data, drawn with replacement.
     pub fn bootstrap(
         &self,

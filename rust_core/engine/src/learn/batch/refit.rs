@@ -72,6 +72,11 @@ impl<'a> Refits<'a> {
         self.packed.has_hidden_structure
     }
 
+    /// Whether no outcomes could determine a weight, unless a bound holds those it trades off with.
+    pub fn trades_off(&self, k: usize) -> bool {
+        self.design.as_ref().is_some_and(|design| !design.determines(k))
+    }
+
     /// One for each thread.
     pub fn refitter(&self) -> Refitter<'_> {
         Refitter { shared: self, packed: self.packed.clone(), problem: self.problem.clone() }
