@@ -130,6 +130,55 @@ def test_by_keyboard_and_right_to_left_with_markup_as_text(visit, tmp_path):
     assert "private" not in export
 
 
+def test_two_people_at_one_browser_keep_their_own_answers(visit, tmp_path):
+    name = create(tmp_path, HEAD + "shuffle = false\n" + items(["hádél", "híd"]))
+    first = visit(name)
+    second, third = (first.context.new_page() for _ in range(2))
+
+    def press(page, label):
+        page.get_by_role("button", name=label).click()
+
+    second.goto(first.url)
+    expect(second.get_by_role("button", name="I agree")).to_be_visible()
+    press(first, "I agree")
+    press(first, "hádélnak")
+    trial_shown(first, 1)
+    for label in "I agree", "I have not begun", "I agree", "hádélnek":
+        press(second, label)
+    trial_shown(second, 1)
+    third.goto(first.url)
+    press(third, "Go on where")
+    first.reload()
+    press(first, "hídnak")
+    press(third, "hídnek")
+    for page in first, third:
+        expect(page.get_by_text("Thank you.")).to_be_visible()
+    press(second, "hídnak")
+    expect(second.get_by_text("Thank you.")).to_be_visible()
+    stored = rows(wugd.export_experiment(name))
+    assert [row["choice"] for row in stored] == ["hádélnak", "hídnak", "hádélnek", "hídnek"]
+
+
+def test_no_trial_is_answered_unheard(visit, tmp_path):
+    (tmp_path / "a.wav").write_bytes(silence())
+    (tmp_path / "cut.wav").write_bytes(silence()[:14])
+    listed = items(["híd"]) + 'audio = "a.wav"\n' + items(["víz"]) + 'audio = "cut.wav"\n'
+    page = visit(create(tmp_path, HEAD + "shuffle = false\n" + listed))
+    # As a phone does, unless a touch has just asked for it.
+    page.evaluate("""() => {
+        const { play } = Audio.prototype;
+        Audio.prototype.play = () => {
+            Audio.prototype.play = play;
+            return Promise.reject(new DOMException("", "NotAllowedError"));
+        };
+    }""")
+    page.get_by_role("button", name="I agree").click()
+    expect(page.get_by_role("button")).to_have_text(["Play"])
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="hídnak").click()
+    expect(page.get_by_text("cannot play the recordings")).to_be_visible()
+
+
 def test_one_tap_answers_and_the_end_redirects_without_a_referrer(visit, server, tmp_path):
     ending = f'completion.redirect = "{server.url}/healthz?who={{participant}}"\n'
     name = create(tmp_path, HEAD + ending + items(["hádél"]))

@@ -28,11 +28,12 @@ function radio(name, value, ...label) {
 }
 
 function group(className, legend, ...parts) {
-  return element("fieldset", { className }, element("legend", { dir: "auto" }, legend), ...parts);
+  const properties = typeof legend === "string" ? { dir: "auto" } : {};
+  return element("fieldset", { className }, element("legend", properties, legend), ...parts);
 }
 
 function textBox(name, label) {
-  const box = element("input", { type: "text", name, dir: "auto", maxLength: 500 });
+  const box = element("input", { type: "text", name, maxLength: 500 });
   // A phone would correct a wug to a real word.
   const off = { autocomplete: "off", autocorrect: "off", autocapitalize: "none" };
   for (const pair of Object.entries({ ...off, spellcheck: "false", "aria-label": label })) {
@@ -66,11 +67,12 @@ export class Screens {
   }
 
   /** Show a form until `read` makes something of it, and resolve to that. */
-  ask({ parts, button, read = () => true, className = "", prepare }) {
+  ask({ parts, button, read = () => true, className = "", prepare, other }) {
     const complaint = element("p", { className: "complaint" });
     complaint.setAttribute("role", "alert");
     const submit = button && element("button", { className: "onward" }, button);
-    const form = element("form", { className }, parts.flat(), complaint, submit);
+    const second = other && element("button", { className: "other" }, other);
+    const form = element("form", { className }, parts.flat(), complaint, submit, second);
     prepare?.(form);
     show(form);
     form.addEventListener("input", () => complaint.replaceChildren());
@@ -92,6 +94,14 @@ export class Screens {
   consent() {
     const parts = [this.heading(), paragraphs(this.welcome.consent)];
     return this.ask({ parts, button: this.labels.agree });
+  }
+
+  /** Whether the one who has come is the one who stopped. */
+  async resumes() {
+    const { resume, restart } = this.labels;
+    const read = (_, submitter) => submitter;
+    const pressed = await this.ask({ parts: [this.heading()], button: resume, other: restart, read });
+    return pressed.matches(".onward");
   }
 
   async screening() {
@@ -126,6 +136,7 @@ export class Screens {
   async trial(trial, sounds) {
     main.replaceChildren();
     await new Promise((wake) => setTimeout(wake, BLANK_MS));
+    if (trial.audio) await this.begin(sounds.get(trial.audio));
     const { task, options } = trial;
     const scale = task === "typed" ? undefined : this.welcome.ratings;
     const isOneTap = task === "choice" && !scale;
@@ -174,9 +185,17 @@ export class Screens {
       });
     const button = !isOneTap && this.labels.next;
     const response = this.ask({ parts, button, read, prepare, className: "trial" });
-    // A browser may refuse until the page has been touched; the button is there for that.
-    sounds.get(trial.audio)?.play().catch(() => {});
     return response.finally(() => sounds.forEach((sound) => sound.pause()));
+  }
+
+  /** No trial is shown unheard, though a browser may want a touch before it plays. */
+  async begin(sound) {
+    const play = () => Object.assign(sound, { currentTime: 0 }).play();
+    await play().catch(async (error) => {
+      if (error.name !== "NotAllowedError") throw error;
+      await this.ask({ parts: [], button: this.labels.play, className: "gate" });
+      await play();
+    });
   }
 
   player(sounds, id, number) {
@@ -185,7 +204,8 @@ export class Screens {
     const button = element("button", properties, !number && this.labels.play);
     button.addEventListener("click", () => {
       sounds.forEach((sound) => sound.pause());
-      Object.assign(sounds.get(id), { currentTime: 0 }).play();
+      // Going on, or pressing another, cuts it short.
+      Object.assign(sounds.get(id), { currentTime: 0 }).play().catch(() => {});
     });
     return button;
   }
@@ -205,7 +225,11 @@ export class Screens {
 
 function stimulus({ input, frame }) {
   if (frame === undefined) return element("p", { className: "word", dir: "auto" }, input);
-  const pieces = frame.split(/(_{3,}|[\p{L}\p{M}]+)/u).map((piece) => {
+  const word = input.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&");
+  const words = frame.split(/(_{3,}|[\p{L}\p{M}]+)/u);
+  // With a clitic, or in a script without spaces, the word does not stand alone.
+  const cut = words.includes(input) ? words : frame.split(new RegExp(`(_{3,}|${word})`, "u"));
+  const pieces = cut.map((piece) => {
     if (piece.startsWith("___")) return element("bdi", { className: "gap" });
     return piece === input ? element("strong", {}, piece) : piece;
   });
