@@ -99,6 +99,7 @@ def test_other_ways_to_record_a_choice(text, settings):
         ("stem,options,response,choice\nhíd,nak|nek,0,nek\n", "means 'nak', but the choice is"),
         ("stem,options,response\nhíd,nak|nek,0\nvíz,,1\n", "line 3: .*is not recorded"),
         ('stem\toptions\tresponse\nhíd\t["nak","nek"] x\t0\n', "line 2: .*should be a list"),
+        ("stem,options,response\nhíd,nak,nek,0\n", "line 2: it has more cells than the header"),
         ("a,b\n1,2\n", "needs a column for the word"),
         ('[{"stem": "híd"', "not JSON"),
     ],

@@ -17,6 +17,8 @@ TABLES = {
     "1,híd,nak|nek,0\n2,híd,nek|nak,1\n3,híd,nek|nak,1\n4,híd,nek|nak,0\n5,híd,nek|nak,-1\n",
     "pasted": "stem,options,response\nhíd,nak|nek,0\nhíd,nak|nek,0\n"
     "response,stem,options\n1,híd,nek|nak\n0,híd,nek|nak\n",
+    "a frame's": "subject,input,choice,kind,task,passed_checks\n1,híd,nek,item,typed,0\n"
+    + "".join(f"2,híd,{it},item,typed,1\n" for it in ["nak", "nak", "nak", "nek"]),
     "typed": "input,choice,kind,task,passed_checks\n"
     + "".join(f"híd,{it},item,typed,TRUE\n" for it in ["nak", "hídnak.", "Nak", "nek", "dunno"]),
 }

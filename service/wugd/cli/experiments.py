@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wugd.cli import options, printing, tables
+from wugd.cli import background, options, printing, tables
 from wugd.cli.maxent import show_fit
 from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
@@ -178,6 +178,7 @@ def import_responses(
 
 
 @app.command()
+@background.long
 def fit(
     responses: Annotated[
         list[str], typer.Argument(metavar="NAME|FILE...", help="An experiment, or jsPsych exports.")

@@ -1,22 +1,43 @@
 """All that an experiment needs, copied when it is created, so that nothing can change under it."""
 
 import hashlib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Self
 
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from wugd import examples, formats
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.experiments.audio import media_type
 from wugd.experiments.file import MAX_ITEMS, ExperimentFile, Words
+from wugd.experiments.items import read_items
 from wugd.experiments.words import WugDesign, WugMaker, read_ngrams
 from wugd.formats import Source
 from wugd.models import Model
 
 BUNDLED = {path.stem: path for path in Path(examples.__file__).parent.glob("experiments/*.toml")}
+
+
+class Attached:
+    """The files that came with an experiment's. A browser sends them without their folders."""
+
+    def __init__(self, sources: Iterable[Source]) -> None:
+        self._sources = {source.name: source for source in sources}
+        self._named: dict[str, str] = {}
+
+    def find(self, name: str) -> Source | None:
+        sent = name if name in self._sources else PureWindowsPath(name).name
+        if sent in self._sources and (other := self._named.setdefault(sent, name)) != name:
+            raise InvalidInput(f"'{other}' and '{name}' were both sent as '{sent}'; rename one")
+        return self._sources.get(sent)
+
+    def __getitem__(self, name: str) -> Source:
+        if (source := self.find(name)) is None:
+            raise InvalidInput(f"it names the file '{name:.200}', which was not sent with it")
+        return source
 
 
 @dataclass
@@ -28,6 +49,11 @@ class Bundle:
 
     def text(self, role: str) -> str:
         return self.files[role].decode()
+
+    def file(self) -> ExperimentFile:
+        return ExperimentFile.parse(
+            self.text("experiment"), lambda name: from_json(self.files[f"items/{name}"])
+        )
 
     def model(self, role: str) -> Model:
         return Model.parse(self.text(role), role)
@@ -41,23 +67,27 @@ class Bundle:
     def gather(
         cls,
         text: str,
-        attached: Mapping[str, Source],
+        attached: Attached,
         find: Callable[[str], Model],
         model: Model | None,
         lexicon: Source | None,
     ) -> tuple[Self, str]:
         """With its model's name and version. `model` and `lexicon` replace those of the file."""
-        file, bundle = ExperimentFile.parse(text), cls({"experiment": text.encode()})
-        if missing := [name for name in file.attachments if name not in attached]:
-            raise InvalidInput(f"it names the file '{missing[0]}', which was not sent with it")
+        bundle = cls({"experiment": text.encode()})
+
+        def items_in(name: str) -> object:
+            rows = read_items(attached[name])
+            bundle.files[f"items/{name}"] = to_json(rows)
+            return rows
 
         def pinned(role: str, named: str | Model) -> Model:
             if isinstance(named, str):
-                own = attached.get(named)
+                own = attached.find(named)
                 named = Model.parse(own.text(), named) if own else find(named)
             bundle.files[role] = named.export().encode()
             return named
 
+        file = ExperimentFile.parse(text, items_in)
         model = pinned("model", model or file.model)
         for number, rival in enumerate(file.rivals):
             pinned(f"rival {number}", rival)
@@ -80,12 +110,14 @@ class Bundle:
         self.audio[f"audio/{name}"] = hashlib.sha256(content).hexdigest()
 
     def _add_words(
-        self, words: Words, attached: Mapping[str, Source], model: Model, lexicon: Source | None
+        self, words: Words, attached: Attached, model: Model, lexicon: Source | None
     ) -> None:
         fields = words.model_dump(include=set(WugDesign.model_fields))
-        if lexicon := lexicon or attached.get(words.files.get("lexicon", "")):
-            words = formats.read_words(lexicon, model.grammar.allomorphs, needs_counts=False)
-            fields["lexicon"] = words.inputs
+        if lexicon is None and "lexicon" in words.files:
+            lexicon = attached[words.files["lexicon"]]
+        if lexicon:
+            real = formats.read_words(lexicon, model.grammar.allomorphs, needs_counts=False)
+            fields["lexicon"] = real.inputs
         if name := words.files.get("ngrams"):
             fields["ngrams"] = read_ngrams(attached[name])
         design = WugDesign.checked(fields).completed()
@@ -97,5 +129,6 @@ class Bundle:
             raise TooLarge(f"words: a list has at most {MAX_ITEMS:,} words; ask for fewer batches")
         # As one batch, in which no word comes twice.
         cells = [cell.model_copy(update={"count": cell.count * batches}) for cell in design.cells]
-        whole = self.maker(model, design.model_copy(update={"cells": cells}))
+        with at(f"batches = {batches}") if batches > 1 else nullcontext():
+            whole = self.maker(model, design.model_copy(update={"cells": cells}))
         self.files["batch"] = to_json(whole.batch(words.seed))

@@ -81,7 +81,7 @@ def tableaux(
         for word, options in choices
         if min(len(option.strip("-")) for option in options) <= max(len(word) - 1, longest)
     }
-    if short and (matcher := _matcher(source, short, control)):
+    if short and (matcher := matcher_for(source, short, control)):
         choices = [
             (word, matcher.whole(word, options) if word in short else options)
             for word, options in choices
@@ -114,7 +114,7 @@ def corpus_of(
         rows = Responses(words.name, *columns, None, "output", words.notes)
     if rows is None:
         return Corpus(grammar, words, own_candidates), words.notes
-    matcher = _matcher(grammar, rows.items, control)
+    matcher = matcher_for(grammar, rows.items, control)
     rows = without_strays(rows, matcher) if matcher else rows
     shown = rows.options or [()] * len(rows.items)
     trials = list(zip(rows.items, shown, rows.outputs or [], strict=True))
@@ -155,12 +155,14 @@ def _meant(
     return meant, offered if is_partial else {}
 
 
-def _matcher(grammar: Grammar, words: Iterable[str], control: Control | None) -> Matcher | None:
+def matcher_for(
+    source: Grammar | Tableaux, words: Iterable[str], control: Control | None = None
+) -> Matcher | None:
     """None if the candidates cannot be listed. A faulty input is reported later, with its place."""
-    if grammar.may_need_lattices:
+    if isinstance(source, Grammar) and source.may_need_lattices:
         control = Control(budget=min(_LISTABLE, (control or Control()).budget))
     try:
-        return Matcher.of(grammar, words, control)
+        return Matcher.of(source, words, control)
     except InvalidInput:
         return None
 

@@ -10,7 +10,7 @@ from pydantic_core import from_json
 from wugd.errors import TooLarge, at
 from wugd.experiments import trials
 from wugd.experiments.bundle import Bundle
-from wugd.experiments.file import MAX_TRIALS, ExperimentFile, Item
+from wugd.experiments.file import MAX_TRIALS, Item
 from wugd.experiments.steering import Steering
 from wugd.experiments.trials import Kind, Planned
 from wugd.experiments.words import Wug, WugDesign
@@ -23,7 +23,7 @@ class Experiment:
     """Threads share it. Whatever is wrong with a design is refused here."""
 
     def __init__(self, bundle: Bundle) -> None:
-        self.file = file = ExperimentFile.parse(bundle.text("experiment"))
+        self.file = file = bundle.file()
         self.model = bundle.model("model")
         self._audio = {name.removeprefix("audio/"): key for name, key in bundle.audio.items()}
         batch = from_json(bundle.files.get("batch", b"[]"))

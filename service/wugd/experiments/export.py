@@ -1,15 +1,18 @@
 """Responses as tidy CSV: one row for each, with all that is known about it."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from pydantic_core import from_json
 
 from wugd import _core
+from wugd.experiments.choices import matcher_for
 from wugd.experiments.file import ExperimentFile
 from wugd.experiments.trials import Planned
 from wugd.formats.jspsych import Trial
 from wugd.messages import building_many, iso_8601
+from wugd.models import Model
 
 if TYPE_CHECKING:
     from wugd.store.participants import Participant, Participants, StoredTrial
@@ -48,6 +51,18 @@ def answered(store: "Participants", experiment: str) -> list[Answered]:
     return rows
 
 
+def predicted(rows: list[Answered], model: Model) -> list[Answered]:
+    """With a prediction for each typed or rated form, under the spelling that it was given in."""
+    free = [row for row in rows if row.plan.predictions and row.plan.task != "choice"]
+    if matcher := matcher_for(model.source, (row.plan.input for row in free)):
+        meant = cache(matcher.form)
+        for _, _, plan, choice, _, _ in free:
+            for form in plan.options or [choice or ""]:
+                if (output := meant(plan.input, form, not plan.options)) in plan.predictions:
+                    plan.predictions[form] = plan.predictions[output]
+    return rows
+
+
 def responses_csv(rows: Sequence[Answered], file: ExperimentFile, model: str) -> str:
     width = max((len(row.plan.options) for row in rows), default=0)
     by_option = ["option", "probability", *["rating"] * bool(file.ratings)]
@@ -59,12 +74,12 @@ def responses_csv(rows: Sequence[Answered], file: ExperimentFile, model: str) ->
         options, gap = plan.options, [None] * (width - len(plan.options))
         return [
             *(who.participant, stored.trial, plan.input, choice, _position(options, choice), rt),
-            choice and plan.probability(choice),
+            choice and plan.predictions.get(choice),
             *(plan.kind, plan.task, plan.condition),
             _flag(not plan.is_missed_by(choice)) if plan.kind == "check" else None,
             *options,
             *gap,
-            *map(plan.probability, options),
+            *map(plan.predictions.get, options),
             *gap,
             *([*map(ratings.get, options), *gap] if file.ratings else ()),
             *(plan.frame, stored.received and iso_8601(stored.received), model),
@@ -81,7 +96,7 @@ def ratings_csv(rows: Sequence[Answered], file: ExperimentFile) -> str:
         [
             *(who.participant, stored.trial, plan.input, option, ratings[option], position),
             choice and _flag(choice == option),
-            *(plan.probability(option), plan.kind, plan.task, plan.condition),
+            *(plan.predictions.get(option), plan.kind, plan.task, plan.condition),
             *_about(who, file),
         ]
         for who, stored, plan, choice, ratings, _ in rows

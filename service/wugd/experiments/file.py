@@ -2,14 +2,16 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
+from difflib import get_close_matches
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
-from wugd.errors import TooLarge
+from wugd.errors import InvalidInput, TooLarge
 from wugd.experiments.adaptive import SIGMA
-from wugd.experiments.words import WugDesign
+from wugd.experiments.words import OR_JUST_ONE, Cell, WugDesign
 from wugd.frameworks import Seed
 from wugd.messages import Message, listing
 from wugd.models.names import NAME, NAME_RULE
@@ -37,6 +39,19 @@ def _name(name: str) -> str:
     return name
 
 
+def _heading(name: str) -> str:
+    if not re.fullmatch(r"\w{1,40}", name):
+        raise ValueError("it heads a column, so it should be up to 40 letters, digits or _")
+    return name
+
+
+def _language(tag: str) -> str:
+    """A browser would pass over a language's name, and so set Hebrew from the left."""
+    if not re.fullmatch(r"[A-Za-z]{2,3}([-_][A-Za-z0-9]{1,8}){0,5}", tag):
+        raise ValueError(f"it should be a tag, such as he or pt-BR, not {tag!r:.60}")
+    return tag.replace("_", "-")
+
+
 def _distinct(labels: list[str]) -> list[str]:
     if len(set(labels)) < len(labels):
         repeated = next(label for label in labels if labels.count(label) > 1)
@@ -58,13 +73,27 @@ def _web_address(text: str) -> str:
     return text
 
 
+def _filling(*names: str) -> AfterValidator:
+    """A misspelt placeholder would be shown as it stands."""
+
+    def check(text: str) -> str:
+        for found in re.finditer(r"{ *[^\W\d]\w* *}", text):
+            if found[0][1:-1] not in names:
+                known = " or ".join(f"{{{name}}}" for name in names)
+                raise ValueError(f"{found[0]:.60} stands for nothing; write {known}")
+        return text
+
+    return AfterValidator(check)
+
+
 Label = Annotated[str, Field(max_length=500), AfterValidator(_label)]
 """A word, an option or an answer, in one spelling however it was typed."""
 Options = Annotated[list[Label], Field(max_length=MAX_OPTIONS), AfterValidator(_distinct)]
 Prose = Annotated[str, Field(max_length=50_000)]
 """Plain text, with a blank line between paragraphs."""
 Name = Annotated[str, AfterValidator(_name)]
-Frame = Annotated[str, Field(max_length=2000)]
+Frame = Annotated[str, Field(max_length=2000), _filling("input")]
+Redirect = Annotated[Label, AfterValidator(_web_address), _filling("participant", "recruiter_id")]
 Origin = Annotated[str, Field(max_length=255), AfterValidator(_origin)]
 
 
@@ -97,14 +126,14 @@ class Ratings(Message):
 
 
 class Question(Message):
-    name: Annotated[str, Field(pattern=r"^\w{1,40}$")]
+    name: Annotated[str, AfterValidator(_heading)]
     question: Prose
     options: Options = []
     """Without any, the answer is typed."""
 
 
 class Screening(Question):
-    accept: Options = []
+    accept: Annotated[Options, OR_JUST_ONE] = []
     """The answers that admit a participant; by default, all."""
 
     @model_validator(mode="after")
@@ -117,7 +146,7 @@ class Screening(Question):
 class Ending(Message):
     message: Prose = "Thank you."
     code: Label | None = None
-    redirect: Annotated[Label, AfterValidator(_web_address)] | None = None
+    redirect: Redirect | None = None
     """`{participant}` and `{recruiter_id}` in it stand for their values."""
 
 
@@ -131,6 +160,11 @@ class Item(Message):
     option_audio: dict[Label, Label] = Field(default_factory=dict)
     condition: Label | None = None
     share: int | None = Field(None, ge=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _may_be_a_word(cls, given: object) -> object:
+        return {"input": given} if isinstance(given, str) else given
 
 
 class Check(Item):
@@ -170,11 +204,50 @@ class Adaptive(Message):
     sigma: float = Field(SIGMA, ge=1e-3, le=1e3)
 
 
+class _Unchecked(Message):
+    model_config = ConfigDict(extra="allow")
+
+
+_TABLES: dict[str, type[Message]] = {
+    "labels": Labels,
+    "screening": Screening,
+    "ratings": Ratings,
+    "items": Item,
+    "fillers": Item,
+    "checks": Check,
+    "words": Words,
+    "cells": Cell,
+    "adaptive": Adaptive,
+    "completion": Ending,
+    "screened_out": Ending,
+}
+
+
+def _check_keys(table: object, kind: type[Message], place: str) -> None:
+    """With advice on the two commonest slips: a misspelt key, and one below a table's heading."""
+    known = list(kind.model_fields)
+    if not isinstance(table, dict):
+        if kind is not Item:
+            raise InvalidInput(f"{place}: it should be a table, with keys among {listing(known)}")
+        return
+    for key, value in table.items():
+        if key not in known:
+            close = get_close_matches(key[:100].lower(), known, n=1)
+            advice = f"did you mean {close[0]}?" if close else f"there are {listing(known, 30)}"
+            if key in ExperimentFile.model_fields:
+                advice = "if it is the experiment's, move it above the first heading in brackets"
+            raise InvalidInput(f"{place}.{key:.100}: there is no such key; {advice}".lstrip("."))
+        if inner := _TABLES.get(key):
+            rows = enumerate(value) if isinstance(value, list) else [(None, value)]
+            for k, row in rows:
+                _check_keys(row, inner, f"{place}.{key}{'' if k is None else [k]}".lstrip("."))
+
+
 class ExperimentFile(Message):
     name: Name | None = None
     model: Label
     title: Label = "Experiment"
-    language: str = Field("en", pattern=r"^[A-Za-z]{2,8}(-[A-Za-z0-9]{1,8}){0,5}$")
+    language: Annotated[str, AfterValidator(_language)] = "en"
     direction: Literal["ltr", "rtl"] | None = None
     consent: Prose = Field(min_length=1)
     instructions: Prose = ""
@@ -182,7 +255,7 @@ class ExperimentFile(Message):
     screening: list[Screening] = Field([], max_length=50)
 
     task: Task = "choice"
-    frames: list[Frame] = Field([], max_length=MAX_TRIALS)
+    frames: Annotated[list[Frame], OR_JUST_ONE] = Field([], max_length=MAX_TRIALS)
     ratings: Ratings | None = None
     shuffle: bool = True
     shares: int = Field(1, ge=1, le=1000)
@@ -197,13 +270,20 @@ class ExperimentFile(Message):
     screened_out: Ending = Field(default_factory=Ending)
     max_participants: int | None = Field(None, ge=1)
     recruiter_id: Label | None = None
-    origins: list[Origin] = Field([], max_length=100)
+    origins: Annotated[list[Origin], OR_JUST_ONE] = Field([], max_length=100)
 
     @classmethod
-    def parse(cls, text: str) -> Self:
+    def parse(cls, text: str, items_in: Callable[[str], object]) -> Self:
+        """`items_in` gives the rows of a table that stands in place of a list."""
         if len(text) > MAX_CHARACTERS:
             raise TooLarge(f"it is longer than the limit of {MAX_CHARACTERS:,} characters")
-        return cls.from_toml(text)
+        written = dict(_Unchecked.from_toml(text))
+        tables = [
+            key for key in ("items", "fillers", "checks") if isinstance(written.get(key), str)
+        ]
+        _check_keys({key: it for key, it in written.items() if key not in tables}, cls, "")
+        written |= {key: items_in(written[key]) for key in tables}
+        return cls.checked(written)
 
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
@@ -218,10 +298,23 @@ class ExperimentFile(Message):
             raise ValueError("words: batches and seed go with fresh = false")
         if self.ratings is None and "rating" in {self.task, *(i.task for i in self.listed)}:
             self.ratings = Ratings()
+        self._check_words_are_given()
         redirects = f"{self.completion.redirect} {self.screened_out.redirect}"
         if "{recruiter_id}" in redirects and not self.recruiter_id:
             raise ValueError("a redirect uses {recruiter_id}, but recruiter_id is not set")
         return self
+
+    def _check_words_are_given(self) -> None:
+        """Options show a word by themselves, but a typed answer has none."""
+        generated = [Item(input="word")] if self.words else []
+        unheard = [it for it in [*self.listed, *generated] if not it.audio and it.frame is None]
+        if any((item.task or self.task) == "typed" for item in unheard):
+            for position, frame in enumerate(self.frames):
+                if "{input}" not in frame:
+                    raise ValueError(
+                        f"frames[{position}]: it has no {{input}}, so the word of a typed answer "
+                        "would be neither shown nor heard"
+                    )
 
     @property
     def listed(self) -> list[Item]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import cycle
 from random import Random
 from typing import Literal
+from unicodedata import normalize
 
 from pydantic import Field
 from pydantic_core import from_json
@@ -12,7 +13,7 @@ from wugd.errors import InvalidInput, at
 from wugd.experiments import choices
 from wugd.experiments.file import MAX_OPTIONS, Check, ExperimentFile, Item, Label, Ratings, Task
 from wugd.experiments.matching import Matcher
-from wugd.formats.forms import form_meant, letters
+from wugd.formats.forms import letters
 from wugd.messages import Message, listing
 from wugd.models import Model
 
@@ -47,10 +48,6 @@ class Planned(Message):
     condition: str | None = None
     predictions: dict[str, float] = Field(default_factory=dict)
     answer: str | None = None
-
-    def probability(self, form: str) -> float | None:
-        meant = form_meant(form, self.input, self.predictions, self.task == "typed")
-        return None if meant is None else self.predictions[meant]
 
     def check(self, response: Response, scale: Ratings | None) -> None:
         choice, ratings = response.choice, response.ratings
@@ -110,9 +107,11 @@ def prepare(
 
 def _complete(planned: list[Planned], model: Model) -> None:
     if bare := [trial for trial in planned if not trial.options and trial.task != "typed"]:
-        matcher = Matcher.of(model.source, (trial.input for trial in bare), None)
+        with at("it lists no options, and the model has none to give"):
+            matcher = Matcher.of(model.source, (trial.input for trial in bare), None)
         for trial in bare:
-            trial.options = matcher.candidates(trial.input)
+            # A choice arrives composed, whereas a candidate is spliced from pieces.
+            trial.options = [normalize("NFC", form) for form in matcher.candidates(trial.input)]
     for trial in planned:
         _check(trial)
     # Fillers and checks may be any text, which the model need not be able to read.
@@ -129,7 +128,7 @@ def _complete(planned: list[Planned], model: Model) -> None:
 
 def _check(trial: Planned) -> None:
     if trial.task == "typed" and trial.options:
-        raise InvalidInput("a typed answer has no options")
+        raise InvalidInput('a typed answer has no options; to offer them, give it task = "choice"')
     if trial.task == "choice" and len(trial.options) < 2:
         raise InvalidInput("a choice needs at least two options")
     if len(trial.options) > MAX_OPTIONS:
@@ -140,6 +139,23 @@ def _check(trial: Planned) -> None:
         raise InvalidInput('a check has a right answer, so give it task = "choice" or "typed"')
     if trial.answer and trial.options and trial.answer not in trial.options:
         raise InvalidInput(f"its answer should be one of {listing(trial.options)}")
+
+
+def doubts(items: Sequence[Item], model: Model) -> list[str]:
+    """A form that the grammar would not generate may be meant, or may be a slip."""
+    listed = [item for item in items if item.options]
+    matcher = choices.matcher_for(model.source, (item.input for item in listed))
+    foreign = [
+        f"'{option:.60}' for '{item.input:.60}'"
+        for item in listed
+        if matcher and len(matcher.candidates(item.input)) > 1
+        for option in item.options
+        if matcher.form(item.input, option) is None
+    ]
+    warning = (
+        f"The model does not generate {listing(foreign, 5)}; such options are scored as they are."
+    )
+    return [warning] if foreign else []
 
 
 def share_out(items: Sequence[Item], shares: int) -> list[list[int]]:

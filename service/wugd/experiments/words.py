@@ -21,14 +21,11 @@ _STOCK = 100_000
 Bundled = Literal["hungarian"]
 BUNDLED = get_args(Bundled)
 
-Patterns = Annotated[
-    list[str],
-    BeforeValidator(
-        lambda given: [given] if isinstance(given, str) else given,
-        json_schema_input_type=list[str] | str,
-    ),
-    Field(max_length=64),
-]
+OR_JUST_ONE = BeforeValidator(
+    lambda given: [given] if isinstance(given, str) else given,
+    json_schema_input_type=list[str] | str,
+)
+Patterns = Annotated[list[str], OR_JUST_ONE, Field(max_length=64)]
 
 
 class Cell(Message):

@@ -18,7 +18,7 @@ from typing import NamedTuple, Self
 from pydantic_core import from_json, to_json
 
 from wugd import _core
-from wugd.errors import InvalidInput, at
+from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats.forms import form_meant
 from wugd.formats.headings import fold
 from wugd.formats.source import Source
@@ -35,6 +35,9 @@ _MISSING = {"", "null", "undefined", "NA", "N/A", "#N/A", "NaN", '"'}
 _UNANSWERED = _MISSING | {"-1", "-1.0", "-1,0", "−1"}
 # The plugins whose response is no choice of a form.
 _OTHER_TYPES = re.compile("slider|likert|instructions|fullscreen|preload")
+_TRUTH = {"true": "1", "1.0": "1", "false": "0", "0.0": "0"}
+_MAX_CELLS = 100_000_000
+TOO_MANY_CELLS = "it has more cells than the header; put quotes round any that holds a separator"
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _BETWEEN_OPTIONS = re.compile(r"[ ']*[,;|][ ']*")
 
@@ -73,6 +76,7 @@ class Records:
         for number, trial in enumerate(trials):
             for key, value in trial.items():
                 if (heading := _folded(key)) not in columns:
+                    _check_size(len(columns) + 1, len(trials))
                     columns[heading] = [""] * len(trials)
                 columns[heading][number] = _text(value)
         return cls("trial", range(1, len(trials) + 1), dict(columns))
@@ -90,7 +94,11 @@ class Records:
         starts = [k for k, (_, _, cells) in enumerate(rows) if word in cells and _is_header(cells)]
         lines, columns = list[int](), dict[str, list[str]]()
         for start, end in pairwise([*starts, len(rows)]):
-            block = zip_longest(*(cells for _, _, cells in rows[start:end]), fillvalue="")
+            width = len(rows[start][2])
+            if long := next((line for line, _, it in rows[start:end] if any(it[width:])), None):
+                raise InvalidInput(f"line {long}: {TOO_MANY_CELLS}")
+            _check_size(len(columns.keys() | map(fold, rows[start][2])), len(rows))
+            block = zip_longest(*(cells[:width] for _, _, cells in rows[start:end]), fillvalue="")
             for heading, cells in {fold(own[0]): own[1:] for own in block}.items():
                 column = columns.setdefault(heading, [])
                 column += [""] * (len(lines) - len(column))
@@ -117,8 +125,9 @@ class Records:
         return self.columns[fold(heading)]
 
     def where(self, heading: str, cell: str) -> Self:
-        wanted = cell.strip().casefold()
-        return self.keeping([own.casefold() == wanted for own in self.headed("where", heading)])
+        column = self.headed("where", heading)
+        alike = {own for own in set(column) if is_alike(own, cell)}
+        return self.keeping([own in alike for own in column])
 
     def first(self, *headings: str, missing: set[str] = _MISSING) -> Sequence[str]:
         """In each row, the first of these cells that is not missing."""
@@ -145,7 +154,7 @@ class Records:
             raise InvalidInput("no trial has a word, under input, stem or stimulus")
         # An item may be known by its number, beside the word.
         heading = min(headings, key=lambda it: all(map(is_number, filter(None, asked.first(it)))))
-        singles = [asked.columns[name] for name in _single_options(filled)]
+        singles = [asked.columns[name] for name in single_options(filled)]
         orders = zip(*singles, strict=True) if singles else asked.first(*_OPTIONS)
         labels = asked.first(*_LABEL, missing={""})
         responses = asked.first(*_POSITION, missing=_UNANSWERED)
@@ -158,7 +167,7 @@ class Records:
         usual, pressed = tuple(options), tuple(key.strip().casefold() for key in keys)
 
         def decode(word: str, order: Sequence[str], label: str, response: str) -> Trial | None:
-            word, shown = _plain(word) if is_markup else _nfc(word), _options(order)
+            word, shown = _plain(word) if is_markup else _nfc(word), options_in(order)
             label = "" if label in _MISSING and label not in shown else _nfc(label)
             is_page = needs_options and len(shown) < 2 and not label and response[:1] != "{"
             if not word or is_page:
@@ -177,6 +186,12 @@ class Records:
         return asked.keeping(list(map(bool, found))), list(filter(None, found))
 
 
+def is_alike(cell: str, wanted: str) -> bool:
+    """In any case. A data frame gives TRUE and FALSE as 1 and 0."""
+    first, second = (_TRUTH.get(it, it) for it in (cell.casefold(), wanted.strip().casefold()))
+    return first == second
+
+
 def header_of(table: Table) -> Row | None:
     return next((row for row in table.head if _is_header(row.cells)), None)
 
@@ -184,14 +199,20 @@ def header_of(table: Table) -> Row | None:
 def has_orders(table: Table, header: Row) -> bool:
     """Whether its first rows list the forms that were offered, and not the points of a scale."""
     folded = list(map(fold, header.cells))
-    singles = [folded.index(heading) for heading in _single_options(folded)]
+    singles = [folded.index(heading) for heading in single_options(folded)]
     lists = [folded.index(heading) for heading in _OPTIONS if heading in folded]
     orders = chain.from_iterable(
         [tuple(map(row.cell, singles)), *map(row.cell, lists)] for row in table.below(header)
     )
     with suppress(InvalidInput):
-        return any(len(it) > 1 and not any(map(is_number, it)) for it in map(_options, orders))
+        return any(len(it) > 1 and not any(map(is_number, it)) for it in map(options_in, orders))
     return True
+
+
+def _check_size(columns: int, rows: int) -> None:
+    """Ragged rows are filled up, which could take far more room than the file does."""
+    if columns * rows > _MAX_CELLS:
+        raise TooLarge(f"its rows times its columns pass the limit of {_MAX_CELLS:,} cells")
 
 
 def _is_header(cells: list[str]) -> bool:
@@ -199,7 +220,7 @@ def _is_header(cells: list[str]) -> bool:
     return not headings.isdisjoint(_INPUT) and not headings.isdisjoint(_LABEL + _POSITION)
 
 
-def _single_options(headings: Iterable[str]) -> list[str]:
+def single_options(headings: Iterable[str]) -> list[str]:
     matches = filter(None, map(_ONE_OPTION.fullmatch, headings))
     return [match[0] for match in sorted(matches, key=lambda it: int(it[1] or it[2]))]
 
@@ -217,7 +238,7 @@ def _key(code: str) -> str:
     return chr(int(code)) if code.isdecimal() and int(code[:9]) in range(32, 127) else code
 
 
-def _options(order: Sequence[str]) -> Options:
+def options_in(order: Sequence[str]) -> Options:
     """From one cell that lists them, or from a cell for each."""
     if not isinstance(order, str):
         return tuple(_plain(option) for option in order if option not in _MISSING)

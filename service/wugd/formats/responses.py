@@ -287,7 +287,7 @@ def _read(
 
 
 def _differs(wanted: str, cell: str) -> bool:
-    return cell.casefold() != wanted.strip().casefold()
+    return not jspsych.is_alike(cell, wanted)
 
 
 def _is_missing(cell: str, answer: str) -> bool:

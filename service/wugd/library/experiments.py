@@ -8,6 +8,7 @@ from typing import Any
 
 from wugd.errors import at
 from wugd.experiments.file import ExperimentFile
+from wugd.experiments.items import read_items
 from wugd.formats import Source
 from wugd.library.calls import (
     DataLike,
@@ -15,6 +16,7 @@ from wugd.library.calls import (
     ModelLike,
     PathOrName,
     call,
+    is_file,
     is_path,
     open_data,
 )
@@ -45,13 +47,16 @@ def creation_fields(
     if not is_path(experiment) and not fspath(experiment).endswith(".toml"):
         return fields | {"experiment": experiment}
     source, folder = Source.open(experiment), Path(experiment).parent
-    text = source.text()
+    text, files = source.text(), dict[str, Source]()
+
+    def attached(own: str) -> Source:
+        return files.setdefault(own, replace(Source.open(folder / own), name=own))
+
     with at(source.name):
-        file = ExperimentFile.parse(text)
-        names = [*file.attachments, *(own for own in file.models if (folder / own).is_file())]
-        files = [replace(Source.open(folder / own), name=own) for own in names]
-    name = name or file.name or Path(experiment).stem
-    return fields | {"text": source, "files": files, "name": name}
+        file = ExperimentFile.parse(text, lambda own: read_items(attached(own)))
+        for own in [*file.attachments, *(it for it in file.models if is_file(folder / it))]:
+            attached(own)
+    return fields | {"text": source, "files": list(files.values())}
 
 
 def list_experiments() -> list[_experiments.ExperimentSummary]:

@@ -1,15 +1,17 @@
 """Creating, following, closing and deleting experiments."""
 
 from collections import Counter
+from pathlib import PurePath
 from statistics import median
 from typing import TYPE_CHECKING, Annotated
 
 from pydantic import Field
 
 from wugd.errors import InvalidInput, at
-from wugd.experiments.bundle import BUNDLED, Bundle
+from wugd.experiments.bundle import BUNDLED, Attached, Bundle
 from wugd.experiments.experiment import Experiment, load
 from wugd.experiments.file import Name, Origin
+from wugd.experiments.trials import doubts
 from wugd.formats import Source
 from wugd.messages import Message, iso_8601, sent_as
 from wugd.models import Model
@@ -56,7 +58,7 @@ class CreateExperimentRequest(Message):
     name: Name | None = None
     """By default, the one in the file."""
     files: Files = Field([], max_length=10_000)
-    """The recordings, word lists and model files that it names, under those names."""
+    """The recordings, tables, word lists and model files that it names, under those names."""
     model: Annotated[str | Model | None, sent_as(str | None, Model)] = None
     """In place of the file's."""
     lexicon: Upload = None
@@ -86,17 +88,20 @@ def create_experiment(request: CreateExperimentRequest, context: Context) -> Exp
             original = store.get(request.experiment or "")
             bundle, label = Bundle(*store.files(original.experiment, True)), original.model
         else:
-            attached = {source.name: source for source in map(source_of, request.files)}
+            attached = Attached(map(source_of, request.files))
             model = None if request.model is None else context.model(request.model)
             lexicon = source_of(request.lexicon) if request.lexicon else None
             bundle, label = Bundle.gather(text, attached, context.model, model, lexicon)
         experiment = Experiment(bundle)
         file = experiment.file
-        if not (name := request.name or request.experiment or file.name):
+        stem = PurePath(given.name).stem if isinstance(given, Source) else None
+        if not (name := request.name or request.experiment or file.name or stem):
             raise InvalidInput('it has no name; give it one, as name = "wugs"')
+        ExperimentRequest.checked({"experiment": name})
     origins = list(dict.fromkeys([*file.origins, *request.origins]))
     saved = store.add(name, bundle.files, bundle.audio, label, file.title, origins)
-    return _summary(saved).model_copy(update={"warnings": experiment.warnings})
+    warnings = experiment.warnings + doubts(file.items, experiment.model)
+    return _summary(saved).model_copy(update={"warnings": warnings})
 
 
 class ListExperimentsRequest(Message):

@@ -12,7 +12,7 @@ from wugd.errors import InvalidInput, at
 from wugd.experiments import choices, export
 from wugd.experiments.experiment import load
 from wugd.experiments.file import Name, Options
-from wugd.formats.jspsych import Records, Trial
+from wugd.formats.jspsych import Records, Trial, is_alike
 from wugd.grammar import Grammar
 from wugd.messages import Message, PerConstraint, Tableau, building_many, decoded
 from wugd.models import Model
@@ -44,14 +44,15 @@ def export_experiment(request: ExportExperimentRequest, context: Context) -> Exp
     """Give an experiment's responses as tidy CSV."""
     store = context.store
     saved = store.experiments.get(request.experiment)
-    file = load(store.experiments, saved.experiment).file
+    experiment = load(store.experiments, saved.experiment)
     if request.table == "participants":
-        text = export.participants_csv(store.participants.of(saved.experiment), file)
-    elif request.table == "ratings":
-        text = export.ratings_csv(export.answered(store.participants, saved.experiment), file)
+        text = export.participants_csv(store.participants.of(saved.experiment), experiment.file)
+        return ExportExperimentResult(text=text)
+    rows = export.predicted(export.answered(store.participants, saved.experiment), experiment.model)
+    if request.table == "ratings":
+        text = export.ratings_csv(rows, experiment.file)
     else:
-        rows = export.answered(store.participants, saved.experiment)
-        text = export.responses_csv(rows, file, saved.model)
+        text = export.responses_csv(rows, experiment.file, saved.model)
     return ExportExperimentResult(text=text)
 
 
@@ -154,6 +155,7 @@ class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
     FitResult,
     rpc="ExperimentService/FitResponses",
     route="POST /v1/responses/fit",
+    long=True,
 )
 def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
     """Fit MaxEnt weights to an experiment's responses, or to jsPsych exports."""
@@ -218,11 +220,14 @@ def _in_files(files: Iterable[_Read]) -> _Answers:
     """Only wugd's own export says who failed the checks, or has not finished."""
     answers = _Answers([], [], set(), set())
     for file in files:
-        who, column = file.participants(), file.records.columns.get
+        who, passed = file.participants(), file.records.first("passedchecks")
+        states = file.records.first("state")
+        failing = {cell for cell in set(passed) if cell and not is_alike(cell, "TRUE")}
+        if odd := [cell for cell in failing if not is_alike(cell, "FALSE")]:
+            raise InvalidInput(f"{file.name}: passed_checks is TRUE or FALSE, not '{odd[0]:.60}'")
         answers.trials.extend(file.trials)
         answers.participants.extend(who)
-        passed, states = column("passedchecks", ()), column("state", ())
-        answers.failed.update(compress(who, (it.upper() in ("FALSE", "0") for it in passed)))
+        answers.failed.update(compress(who, map(failing.__contains__, passed)))
         answers.running.update(compress(who, (it.lower() == "running" for it in states)))
     return answers
 
