@@ -7,6 +7,7 @@ from datetime import timedelta
 import httpx
 import pytest
 import wugd
+from designs import HEAD, items, new_name
 from running import command_in_process
 from wugd import examples
 from wugd.settings import Settings
@@ -164,6 +165,23 @@ def test_every_bundled_grammar_opens_in_the_editor(member, name):
     assert text == examples.grammar(name).text
     assert "The grammar is sound" in page
     assert 'class="error"' not in page
+
+
+def test_an_uploaded_experiment_is_named_exported_and_fitted(member):
+    name = new_name()
+    file = {"file": (f"{name}.toml", HEAD + items(["híd"]))}
+    assert member.post("/experiments", files=file, headers=OWN).headers["location"].endswith(name)
+    for choice in "hídnak", "hídnak", "hídnek":
+        wugd.respond(wugd.join_experiment(name, consent=True).participant, 1, choice)
+    exported = member.get(f"/experiments/{name}/responses.csv").content
+    assert exported == wugd.export_experiment(name).encode("utf-8-sig")
+    place = member.post(f"/experiments/{name}/fit", data={"sigma": 1}, headers=OWN)
+    job = re.search(r"/jobs/(\w+)", place.headers["location"])
+    *_, status = wugd.watch_job(job[1])
+    assert status.state == "succeeded"
+    weights = wugd.fit_responses(name, sigma=1).weights
+    assert member.get(f"{job[0]}/result.json").json()["weights"] == weights
+    assert f"{weights['LongI']:.4f}" in member.get(job[0]).text
 
 
 def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member, tmp_path):

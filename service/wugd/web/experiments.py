@@ -6,18 +6,20 @@ from wugd.errors import InvalidInput
 from wugd.experiments.bundle import BUNDLED
 from wugd.formats import Source
 from wugd.operations.experiments import (
+    ExperimentSummary,
     create_experiment,
     list_experiments,
     show_experiment,
     update_experiment,
 )
+from wugd.operations.jobs import submit_job
 from wugd.operations.responses import export_experiment, fit_responses
 from wugd.web.visit import Visit, attachment, redirect
 
 
-async def list_page(visit: Visit) -> Response:
+async def list_page(visit: Visit, made: ExperimentSummary | None = None) -> Response:
     experiments = (await visit.call(list_experiments)).experiments
-    return visit.show("experiments", experiments=experiments, bundled=list(BUNDLED))
+    return visit.show("experiments", experiments=experiments, bundled=list(BUNDLED), made=made)
 
 
 async def create(visit: Visit) -> Response:
@@ -26,20 +28,16 @@ async def create(visit: Visit) -> Response:
         fields |= {"text": Source(**own[0]), "files": await visit.files("files")}
     elif not (fields := fields | visit.texts("experiment")).get("experiment"):
         raise InvalidInput("choose a bundled experiment, or a file")
+    if lexicon := await visit.files("lexicon"):
+        fields["lexicon"] = lexicon[0]
     made = await visit.call(create_experiment, **fields)
-    if made.warnings:
-        return await _progress(visit, made.name, made.warnings)
-    return redirect("experiments", made.name)
+    return await list_page(visit, made) if made.warnings else redirect("experiments", made.name)
 
 
 async def page(visit: Visit) -> Response:
-    return await _progress(visit, visit.request.path_params["experiment"], [])
-
-
-async def _progress(visit: Visit, name: str, warnings: list[str]) -> Response:
-    progress = await visit.call(show_experiment, experiment=name)
+    progress = await visit.call(show_experiment)
     link = visit.request.url.replace(path=progress.experiment.page, query="")
-    return visit.show("experiment", progress=progress, link=link, warnings=warnings)
+    return visit.show("experiment", progress=progress, link=link)
 
 
 async def update(visit: Visit) -> Response:
@@ -48,12 +46,16 @@ async def update(visit: Visit) -> Response:
 
 
 async def fit(visit: Visit) -> Response:
-    fitted = await visit.call(
-        fit_responses, predictions=True, **visit.texts("sigma", "finished_only", "save")
-    )
-    return visit.show("fitted", result=await visit.set_out("fit", fitted), saved=fitted.saved)
+    name = visit.request.path_params["experiment"]
+    request = visit.texts("sigma", "finished_only", "save") | {
+        "experiment": name,
+        "predictions": True,
+    }
+    job = await visit.call(submit_job, operation=fit_responses.name, request=request)
+    return redirect("jobs", job.job, of=name)
 
 
 async def download(visit: Visit) -> Response:
     name = "{experiment}-{table}.csv".format_map(visit.request.path_params)
-    return attachment(name, (await visit.call(export_experiment)).text)
+    # Without the mark, Excel takes UTF-8 for the local code page.
+    return attachment(name, (await visit.call(export_experiment)).text.encode("utf-8-sig"))

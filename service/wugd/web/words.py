@@ -1,5 +1,6 @@
 """Type a word, and see its tableau."""
 
+import re
 from typing import Any
 
 from starlette.responses import Response
@@ -39,7 +40,7 @@ async def page(visit: Visit) -> Response:
 
 
 def split(typed: str | None) -> list[str]:
-    words = [word.strip() for word in (typed or "").split(",") if word.strip()]
+    words = [word.strip() for word in re.split("[,،，、]", typed or "") if word.strip()]
     if len(words) > tableaux.MAX_WORDS:
         raise TooLarge(f"a page shows {tableaux.MAX_WORDS} words; `wugd predict` takes any number")
     return words

@@ -111,9 +111,12 @@ def test_a_grammars_fault_is_marked_in_place_and_the_draft_survives(sign_in):
     page.keyboard.type("voice")
     expect(page.locator(".winner").first).to_contain_text("bat")
     page.get_by_label("Name", exact=True).fill("edited")
-    page.get_by_role("button", name="Save as a model").click()
+    page.keyboard.press("Enter")
     expect(page.locator(".done")).to_contain_text("edited@1")
     assert wugd.load_model("edited").grammar.text == f"# 𝛔\n{text}"
+    page.get_by_role("link", name="Try it on a word").click()
+    page.get_by_label("Model").select_option("hungarian")
+    expect(page.locator(".winner").first).to_contain_text("hádélnak")
 
 
 def test_on_a_phone_no_page_is_too_wide_and_an_experiment_is_followed(sign_in, server):
@@ -121,6 +124,9 @@ def test_on_a_phone_no_page_is_too_wide_and_an_experiment_is_followed(sign_in, s
     for section in "Grammar", "Data", "Models", "Jobs", "Experiments":
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         go(page, section)
+    page.get_by_label("Name", exact=True).fill("not a name")
+    page.get_by_role("button", name="Open to participants").tap()
+    expect(page.get_by_role("alert")).to_contain_text("will not do")
     page.get_by_label("Name", exact=True).fill("followed")
     page.get_by_role("button", name="Open to participants").tap()
     expect(page.get_by_text("Nobody has joined yet")).to_be_visible()

@@ -53,6 +53,12 @@ form.addEventListener("click", ({ target }) => {
   area.scrollLeft = (marked?.offsetLeft ?? 0) - area.clientWidth / 2;
   gutter.querySelector("mark")?.scrollIntoView({ block: "center" });
 });
+// Enter would press the form's first button, which only checks.
+form.elements.name.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter") return;
+  event.preventDefault();
+  form.requestSubmit(form.elements.save);
+});
 revert.addEventListener("click", () => {
   write(area.defaultValue);
   area.focus();

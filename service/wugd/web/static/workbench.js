@@ -1,6 +1,8 @@
 // Every form works without this script. With it, an answer takes the place of one part of the page:
 //   form[data-into=ID]  the element with that id is replaced by the answer's
 //   form[data-live]     is sent as one types, but for fields marked data-still
+//   form[data-leaves]   goes where its answer redirects, and stays, with its files, for a fault
+//   select[data-opens]  sends its form once another option is chosen
 //   [data-refresh=URL]  is fetched again, every data-every milliseconds or else soon
 
 const PAUSE = 250;
@@ -49,7 +51,7 @@ function trouble(id, words) {
 }
 
 // A later request for the same part drops an earlier one. `tries` counts refreshes.
-async function load(id, url, options, tries = 0) {
+async function load(id, url, { leaves, ...options }, tries = 0) {
   pending.get(id)?.abort();
   clearTimeout(timers.get(id));
   const request = new AbortController();
@@ -59,6 +61,10 @@ async function load(id, url, options, tries = 0) {
   let response, fresh;
   try {
     response = await fetch(url, { ...options, signal: request.signal });
+    if (leaves && response.redirected) {
+      old.ariaBusy = null;
+      return location.assign(response.url);
+    }
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     const cause = page.querySelector(".error")?.textContent ?? `The server answered ${response.status}.`;
     fresh = page.getElementById(id) ?? trouble(id, cause);
@@ -84,7 +90,8 @@ async function load(id, url, options, tries = 0) {
 
 async function send(form, submitter) {
   const fields = new FormData(form, submitter);
-  if (form.method === "post") return load(form.dataset.into, form.action, { method: "POST", body: fields });
+  const posting = { method: "POST", body: fields, leaves: "leaves" in form.dataset };
+  if (form.method === "post") return load(form.dataset.into, form.action, posting);
   const url = `${form.action}?${new URLSearchParams(fields)}`;
   history.replaceState(null, "", url);
   return load(form.dataset.into, url, {});
@@ -110,6 +117,16 @@ document.addEventListener("input", ({ target }) => {
   const form = target.closest("form[data-live]");
   if (form && !("still" in target.dataset)) later(form, PAUSE, () => send(form));
 });
+
+// Or the list would name one model above another's tableaux. Arrow keys pass over several.
+for (const list of document.querySelectorAll("select[data-opens]")) {
+  let isByKey = false;
+  const open = () => list.selectedOptions[0].defaultSelected || list.form.submit();
+  list.addEventListener("keydown", () => (isByKey = true));
+  list.addEventListener("pointerdown", () => (isByKey = false));
+  list.addEventListener("change", () => isByKey || open());
+  list.addEventListener("blur", open);
+}
 
 // A file dropped beside the mark would otherwise replace the page.
 const drop = document.querySelector(".drop");
