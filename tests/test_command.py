@@ -109,12 +109,15 @@ def test_values_for_constraints():
             constraint_values("--mu", [text])
 
 
-def test_a_command_loads_only_what_it_runs():
+def test_a_command_loads_only_what_it_runs(tmp_path):
     run("models", "import", "hungarian", "lean")
-    listed = command("predict", "lean", "bab", PYTHONPROFILEIMPORTTIME="1").stderr
+    words = "predict", "lean", "bab", "-o", tmp_path / "predicted.csv"
+    listed = command(*words, PYTHONPROFILEIMPORTTIME="1").stderr
     loaded = {line.rpartition("| ")[2].strip() for line in listed.splitlines()}
     assert "sqlalchemy" in loaded
-    assert not {"alembic", "pydantic_settings", "rich.console", "wugd.cli.learner"} & loaded
+    assert (
+        not {"alembic", "numpy", "pydantic_settings", "rich.console", "wugd.cli.learner"} & loaded
+    )
 
 
 def test_every_command_is_listed():

@@ -353,7 +353,9 @@ class Sheet:
 def cell_number(text: str) -> float | None: ...
 def column_letters(column: int) -> str: ...
 def join_columns(
-    columns: Sequence[Sequence[str] | NDArray[np.float64]], separator: str, quotes: bool
+    columns: Sequence[Sequence[str] | list[float] | NDArray[np.float64]],
+    separator: str,
+    quotes: bool,
 ) -> bytes: ...
 def join_tableaux(
     tableaux: Tableaux, separator: str, quotes: bool, repeats_input: bool

@@ -5,7 +5,7 @@ use std::io::Write;
 use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyList};
 use wugd_engine::sheet::{self, Column, Dialect, Layout, Needs, Role, Style};
 use wugd_engine::tableau::ConstraintName;
 use wugd_engine::{Result, invalid};
@@ -126,7 +126,13 @@ pub fn column_letters(column: usize) -> String {
 #[derive(FromPyObject)]
 pub enum PyColumn<'py> {
     Labels(Vec<String>),
+    /// Before arrays, since looking for one imports NumPy.
+    Listed(#[pyo3(from_py_with = listed)] Vec<f64>),
     Numbers(PyReadonlyArray1<'py, f64>),
+}
+
+fn listed(column: &Bound<'_, PyAny>) -> PyResult<Vec<f64>> {
+    column.cast::<PyList>()?.extract()
 }
 
 #[pyfunction]
@@ -140,6 +146,7 @@ pub fn join_columns<'py>(
     for column in &columns {
         borrowed.push(match column {
             PyColumn::Labels(labels) => Column::Labels(labels),
+            PyColumn::Listed(numbers) => Column::Numbers(numbers),
             PyColumn::Numbers(numbers) => Column::Numbers(numbers.as_slice()?),
         });
     }

@@ -1,7 +1,7 @@
 """OTSoft files, and CSV or TSV with one header row."""
 
 from collections.abc import Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from wugd import _core
 from wugd._core import Tableaux
@@ -56,12 +56,8 @@ def write_tableaux(tableaux: Tableaux, format: Literal["otsoft", "csv", "tsv"]) 
 
 
 def write_table(columns: Mapping[str, Sequence[str] | Sequence[float]], separator: str) -> bytes:
-    import numpy as np
-
-    cells = [
-        [str(cell) for cell in column]
-        if column and isinstance(column[0], str)
-        else np.array(column, float)
+    cells: list[list[Any]] = [
+        list(map(str, column) if column and isinstance(column[0], str) else column)
         for column in columns.values()
     ]
     header = [[heading] for heading in columns]

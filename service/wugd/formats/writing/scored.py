@@ -45,7 +45,8 @@ def candidates(
     lists, width = tableaux.columns(), len(tableaux.constraints)
     probabilities = [0.0] * len(lists["outputs"])
     if weights is not None:
-        probabilities = MaxEnt(weights, temperature).evaluate(tableaux, None).probabilities.tolist()
+        predictions = MaxEnt(weights, temperature).evaluate(tableaux, None)
+        probabilities = predictions.table(False)["probability"]
     outputs = zip(
         lists["outputs"],
         lists["parses_per_output"],
