@@ -1,5 +1,6 @@
 """Ranking, learning, typology and studies give the same answers through every door."""
 
+import json
 from uuid import uuid4
 
 import pytest
@@ -8,6 +9,7 @@ from doors import Refused
 from pytest import approx
 from running import command
 from samples import PLURALS, data, otsoft, probabilities
+from wugd.operations.study import Figure, StudyResult
 
 CODAS = {"tat": [("ta", 1, 0, 1), ("tat", 0, 1, 0), ("at", 0, 1, 1)]}
 NAMES = ["NoCoda", "Max"]
@@ -101,6 +103,12 @@ def test_study(door):
     figures = door.call("study", name="frameworks", seed=1)["figures"]
     assert (figures[0]["value"], figures[0]["holds"]) == ("0, 1/3, 1/2, 1", True)
     assert figures[1]["value"] == approx(0.297, abs=0.001)
+
+
+def test_a_figure_has_its_keys_even_without_a_band():
+    result = StudyResult(name="s", about="", figures=[Figure(name="n", value=0.1)], warnings=[])
+    figure = {"name": "n", "value": 0.1, "published": None, "holds": None}
+    assert json.loads(result.to_json())["figures"] == [figure]
 
 
 @pytest.mark.parametrize(

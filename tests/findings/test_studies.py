@@ -9,7 +9,7 @@ def test_hungarian(public_data):
     done = command_in_process("study", "hungarian", "--data", public_data, "--json")
     result = json.loads(done.stdout)
     figures = {figure["name"]: figure for figure in result["figures"]}
-    verdicts = [figure["holds"] for figure in figures.values() if "holds" in figure]
+    verdicts = [figure["holds"] for figure in figures.values() if figure["holds"] is not None]
     assert len(verdicts) > 50 and all(verdicts) and result["warnings"] == []
     values = [figure["value"] for name, figure in figures.items() if name.startswith("r, L")]
     assert [round(value, 3) for value in values] == [0.992, 0.546, 0.521]

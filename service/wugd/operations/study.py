@@ -5,6 +5,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
+from pydantic_core import to_json
+
 from wugd._core import Control
 from wugd.downloads import Missing, download
 from wugd.errors import InvalidInput
@@ -56,6 +58,13 @@ class StudyResult(Message):
     figures: list[Figure]
     warnings: list[str]
     pictures: list[Picture] = []
+
+    def to_json(self) -> bytes:
+        """Every figure has `published` and `holds`, if only as null."""
+        fields = self.model_dump(mode="json", exclude_none=True)
+        for figure, written in zip(self.figures, fields["figures"], strict=True):
+            written |= {"published": figure.published, "holds": figure.holds}
+        return to_json(fields, inf_nan_mode="null")
 
 
 @dataclass
