@@ -49,6 +49,7 @@ def test_words_in_a_row_are_not_cut_to_the_first():
         ("Nr.,input,output,speaker\n1,ház,háznak,3\n2,ház,háznek,4\n", [1, 1]),
         ("ház\tháznak\t3\nház\tháznek\t0\n", [3, 0]),
         ("ház,háznak\nház,háznek\n", [1, 1]),
+        ("word,UR,SR\nhouse,ház,háznak\nhouse,ház,háznek\n", [1, 1]),
         ("My list\n\nház,háznak\nház,háznek\n", [1, 1]),
         ("Count;Output;Input\n3;háznak;ház\n;háznek;ház\n", [3, 0]),
         ("input,output,frequency\nház,háznak,3\nház,háznek,1\nTotal,,4\n", [3, 1]),

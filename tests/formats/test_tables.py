@@ -254,6 +254,7 @@ def test_faults_in_hidden_structure():
     [
         "/tat/,,*Coda,Max\n,,100,90\nta,1,,*\ntat,,*!,\n/tatt/,,*Coda,Max\nta,1,,**\ntat,,*!,*\n",
         "/tat/\t*Coda\tMax\n☞ ta\t\t*\ntat\t*!\n\n/tatt/\t*Coda\tMax\n☞ ta\t\t**\ntat\t*!\t*\n",
+        "/tat/,*Coda,Max\n-> ta,,*\ntat,*!\n/tatt/,*Coda,Max\na. ☞ ta,,**\nb. tat,*!,*\n",
     ],
 )
 def test_drawn_tableaux(content):

@@ -1,9 +1,13 @@
 """Tableaux laid out as on paper, where an input heads its own block of candidates."""
 
+import re
+
 from wugd.formats.layout import is_mark
 from wugd.formats.table import Row, Table, is_number
 
-_HANDS = "☞👉→➔>"
+_HAND = re.compile(r"[☞👉→➔⇒>]|[-=]>")
+# It may follow the candidate's letter, as in "a. ☞ ta". An arrow needs a space after it.
+_LEADING_HAND = re.compile(rf"^(\w[.)] *)?(?:[☞👉]\ufe0f? *|(?:{_HAND.pattern}) +)")
 
 
 def as_named_columns(table: Table) -> Table | None:
@@ -68,8 +72,8 @@ def _candidate(row: Row, first: int, width: int, label: str, has_flags: bool) ->
         return cells
     # A hand points at the winner from before its label, or from a cell on either side.
     beside = [first - 1, first + 1] if has_flags else [first - 1]
-    wins = cells[first][0] in "☞👉" or any(row.cell(k) and row.cell(k) in _HANDS for k in beside)
-    cells[first] = cells[first].lstrip("☞👉 ")
+    cells[first], hands = _LEADING_HAND.subn(r"\1", cells[first])
+    wins = hands or any(_HAND.fullmatch(row.cell(k)) for k in beside)
     if not has_flags:
         return [*cells, label, "1" if wins else ""]
     if wins:

@@ -206,6 +206,9 @@ def _drop_last(*columns: list[Any]) -> None:
 
 def _read_long(name: str, table: Table, has_allomorphs: bool, needs_counts: bool) -> WordList:
     layout = find_layout(table) or _plain_layout(table, has_allomorphs)
+    if list(map(fold, layout.headings[:3])) == ["word", "ur", "sr"] and not layout.constraints:
+        # In `word, UR, SR`, it is the UR that a grammar reads.
+        layout.roles[:2] = Role.IGNORED, Role.INPUT
     if Role.HIDDEN in layout.roles:
         raise InvalidInput("a word list has no hidden structure; the grammar supplies it")
     if needs_counts and Role.OUTPUT in layout.roles and Role.FREQUENCY not in layout.roles:
