@@ -2,7 +2,6 @@
 
 import gc
 import os
-import sys
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -72,9 +71,7 @@ def worker(
 
     def announce() -> None:
         if not attached:
-            print(
-                "Waiting for jobs. Ctrl-C stops this worker, and no job is lost.", file=sys.stderr
-            )
+            print("Waiting for jobs. Ctrl-C stops this worker, and no job is lost.", flush=True)
 
     gc.set_threshold(_COLLECT_AFTER)
     work(all_operations(), announce, attached)
