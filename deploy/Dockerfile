@@ -18,11 +18,15 @@ RUN /opt/wugd/bin/pip install --no-cache-dir --no-deps .
 FROM python:3.13-slim-bookworm
 RUN useradd --uid 10001 --user-group --home-dir /var/lib/wugd --create-home wugd
 COPY --from=build /opt/wugd /opt/wugd
-ENV PATH=/opt/wugd/bin:$PATH WUGD_HOME=/var/lib/wugd WUGD_HOST=0.0.0.0
+# With a key of its own, each container would print a sign-in link into its log, and leave an admin
+# key behind in the database.
+ENV PATH=/opt/wugd/bin:$PATH WUGD_HOME=/var/lib/wugd WUGD_HOST=0.0.0.0 WUGD_OWNER_KEY=false
 USER 10001:10001
 VOLUME /var/lib/wugd
 EXPOSE 8000 50051
+# For a worker, another port or TLS, replace or disable this.
 HEALTHCHECK --interval=5s --start-period=30s \
-    CMD ["python", "-c", "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/readyz')"]
+    CMD ["env", "no_proxy=*", "python", "-c", \
+         "from urllib.request import urlopen; urlopen('http://127.0.0.1:8000/readyz')"]
 ENTRYPOINT ["wugd"]
 CMD ["serve"]

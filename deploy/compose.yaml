@@ -4,7 +4,6 @@ name: wugd
 x-environment: &environment
   WUGD_DATABASE_URL: postgresql://wugd@database/wugd
   PGPASSWORD: ${POSTGRES_PASSWORD:?set it in deploy/.env}
-  WUGD_OWNER_KEY: "false"
   WUGD_RUN_WORKER: "false"
   WUGD_PROCESSES: "2"
   WUGD_TRUSTED_PROXIES: 172.30.0.10

@@ -24,6 +24,8 @@ jobs:
       run:
         shell: bash
     steps:
+      # Or the Windows wheel's bundled grammars would differ from the others' in their line ends.
+      - run: git config --global core.autocrlf false
       - uses: actions/checkout@v5
         with:
           persist-credentials: false

@@ -33,7 +33,6 @@ spec:
           envFrom:
             - secretRef: { name: wugd-database }
           env:
-            - { name: WUGD_OWNER_KEY, value: "false" }
             - { name: WUGD_DRAIN_SECONDS, value: "10" }
             - { name: WUGD_TLS_CERTIFICATE, value: /etc/wugd/tls/tls.crt }
             - { name: WUGD_TLS_KEY, value: /etc/wugd/tls/tls.key }
