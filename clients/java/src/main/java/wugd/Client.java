@@ -111,7 +111,7 @@ public final class Client implements AutoCloseable {
         return call(JobServiceGrpc.getShowJobMethod(), request, left);
       } catch (WugdException error) {
         boolean mayPass = error.code() == Code.UNAVAILABLE || error.code() == Code.RATE_LIMITED;
-        if (!mayPass || patience.isExpired()) {
+        if (!deadline.isExpired() && (!mayPass || patience.isExpired())) {
           throw error;
         }
       }
@@ -121,7 +121,7 @@ public final class Client implements AutoCloseable {
   }
 
   private static long millisUntil(Deadline deadline) {
-    return Math.max(1, deadline.timeRemaining(TimeUnit.MILLISECONDS));
+    return 1 + Math.max(0, deadline.timeRemaining(TimeUnit.MILLISECONDS));
   }
 
   private static <R extends Message> R unpack(ShowJobResult shown, Class<R> result) {
