@@ -68,7 +68,8 @@ class TypeScript(Installed):
         """As JavaScript, once its types are checked."""
         (self.folder / "main.mts").write_text(source, encoding="utf-8")
         tools = CLIENTS / "typescript/node_modules"
-        options = ["--strict", "--skipLibCheck", "--module", "nodenext", "--types", "node"]
+        options = ["--strict", "--noUncheckedIndexedAccess", "--skipLibCheck"]
+        options += ["--module", "nodenext", "--types", "node"]
         self.call(tools / ".bin/tsc", *options, "--typeRoots", tools / "@types", "main.mts")
         return (self.folder / self.program).read_text(encoding="utf-8")
 
