@@ -110,6 +110,7 @@ def test_hungarian_batches_have_the_published_cells_and_zones():
         for word in words:
             vowels = re.sub("[iíeé]", "N", re.sub("[aáoóuú]", "B", re.sub("[öőüű]", "F", word)))
             assert re.sub("[a-z]", "", vowels) in ("N", "BN", "BBN", "BNN")
+            assert not word.endswith("e")
     assert len({wug.word for batch in batches for wug in batch.words}) > 1300
 
 
