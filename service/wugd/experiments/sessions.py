@@ -18,7 +18,7 @@ from wugd.experiments.trials import Planned, Response
 from wugd.messages import listing
 from wugd.store import Store
 from wugd.store.experiments import Saved
-from wugd.store.participants import Participant, StoredTrial, unknown
+from wugd.store.participants import Participant, Seated, StoredTrial, unknown
 
 MAX_ARRIVALS = 100_000
 ID_LENGTH = 12
@@ -40,22 +40,25 @@ def join(
     screening: Mapping[str, str],
     recruiter_id: str | None,
     idempotency_key: str | None,
-) -> tuple[str, "Session"]:
-    """The token, which is kept nowhere, and the session that it opens."""
+) -> tuple[str, "Session", list[StoredTrial]]:
+    """The token, which is kept nowhere, the session that it opens, and its trials."""
     if (saved := store.experiments.find(name)) is None:
         raise _not_open(name)
     token = _token(saved.experiment, idempotency_key or secrets.token_hex(32))
 
-    def session(who: Participant | None) -> tuple[str, Session]:
-        if who is None:
-            raise _not_open(name)
+    def joined(
+        who: Participant, stored: list[StoredTrial] | None
+    ) -> tuple[str, Session, list[StoredTrial]]:
         if (who.screening, who.recruiter_id) != (screening, recruiter_id):
             raise InvalidInput("idempotency_key: another participant has joined with it")
-        return token, Session(store, token, who)
+        session = Session(store, token, who)
+        return token, session, session.trials(stored)
 
     if not saved.open:
         # One who joined in time, but never got the reply, may still ask for it.
-        return session(store.participants.find(token[:ID_LENGTH])[0])
+        if who := store.participants.find(token[:ID_LENGTH])[0]:
+            return joined(who, None)
+        raise _not_open(name)
     experiment = load(store.experiments, saved.experiment)
     file = experiment.file
     if recruiter_id is not None and not file.recruiter_id:
@@ -64,12 +67,10 @@ def join(
     random = Random(secrets.randbits(128))
     fresh = experiment.fresh(random) if is_admitted else []
 
-    def seat(
-        arrival: int, places: Callable[[], dict[int, int]]
-    ) -> tuple[Participant, dict[int, str]]:
+    def seat(arrival: int, places: Callable[[], dict[int, int]]) -> Seated | None:
         taken = places() if file.shares > 1 or file.max_participants else {}
         if arrival > MAX_ARRIVALS or sum(taken.values()) >= (file.max_participants or MAX_ARRIVALS):
-            raise NotFound(f"'{name}' has all the participants that it takes")
+            return None
         share = min(range(1, file.shares + 1), key=lambda k: taken.get(k, 0))
         items = [*experiment.shares[share - 1], *fresh]
         planned = trials.arrange(items, experiment.others, file, random) if is_admitted else {}
@@ -88,9 +89,13 @@ def join(
             joined=now,
             active=now,
         )
-        return participant, {number: plan.to_json().decode() for number, plan in planned.items()}
+        plans = ((number, plan.to_json().decode()) for number, plan in planned.items())
+        return participant, [StoredTrial(number, plan, None, None) for number, plan in plans]
 
-    return session(store.participants.add(saved.experiment, token[:ID_LENGTH], seat))
+    if seated := store.participants.add(saved.experiment, token[:ID_LENGTH], seat):
+        return joined(*seated)
+    open_experiment(store, name)
+    raise NotFound(f"'{name}' has all the participants that it takes")
 
 
 class Session:
@@ -115,10 +120,10 @@ class Session:
             raise unknown()
         return cls(store, token, *store.participants.find(token[:ID_LENGTH], trial))
 
-    def trials(self) -> list[StoredTrial]:
+    def trials(self, stored: list[StoredTrial] | None = None) -> list[StoredTrial]:
         """In an adaptive experiment, those up to the first unanswered, which is chosen now."""
         who, steering = self.participant, self.experiment.steering
-        own = self._store.trials(who.participant)
+        own = self._store.trials(who.participant) if stored is None else stored
         if steering is None:
             return own
         turn = 1 + sum(trial.response is not None for trial in own)

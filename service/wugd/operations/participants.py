@@ -128,12 +128,12 @@ class Participation(Message):
     welcome: Welcome
 
 
-def _participation(token: str, session: "Session") -> Participation:
+def _participation(token: str, session: "Session", trials: "list[StoredTrial]") -> Participation:
     return Participation(
         participant=token,
         id=session.participant.participant,
         state=session.participant.state,
-        trials=list(map(_shown, session.trials())),
+        trials=list(map(_shown, trials)),
         total=session.participant.total,
         ending=_ending(session),
         welcome=_welcome(session.experiment.file),
@@ -193,7 +193,8 @@ def show_participant(request: ParticipantRequest, context: Context) -> Participa
     """Give a participant's trials again, and say which are answered."""
     from wugd.experiments.sessions import Session
 
-    return _participation(request.participant, Session.open(context.store, request.participant))
+    session = Session.open(context.store, request.participant)
+    return _participation(request.participant, session, session.trials())
 
 
 class RespondRequest(Response, ParticipantRequest):

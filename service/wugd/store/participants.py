@@ -4,7 +4,7 @@ Whoever changes a participant's trials locks that participant's row first, so pr
 the database agree on which of two responses came first.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Literal, NamedTuple
 
@@ -48,8 +48,9 @@ class StoredTrial(NamedTuple):
     received: datetime | None
 
 
-Seat = Callable[[int, Callable[[], dict[int, int]]], tuple[Participant, Mapping[int, str]]]
-"""Given the number of an arrival and a way to count each share's places: their row and plans."""
+Seated = tuple[Participant, list[StoredTrial]]
+Seat = Callable[[int, Callable[[], dict[int, int]]], Seated | None]
+"""Given the number of an arrival and a way to count each share's places: their seat, if any."""
 
 # Participants wait for these, so they are built once.
 _WHO = participants.c.participant == sa.bindparam("who")
@@ -71,31 +72,32 @@ _COUNT = (
     )
     .returning(participants)
 )
-_ARRIVE = (
-    experiments.update()
-    .where(experiments.c.experiment == sa.bindparam("key"), experiments.c.open)
-    .values(arrivals=experiments.c.arrivals + 1)
-    .returning(experiments.c.arrivals)
-)
+_KEY = experiments.c.experiment == sa.bindparam("key")
+_ARRIVALS = sa.select(experiments.c.arrivals).where(_KEY, experiments.c.open).with_for_update()
+_ARRIVE = experiments.update().where(_KEY)
+_ADD, _ADD_TRIAL = participants.insert(), trials.insert()
 
 
 class Participants:
     def __init__(self, database: Database) -> None:
         self._database, self._commits = database, SharedCommits(database)
 
-    def add(self, experiment: str, who: str, seat: Seat) -> Participant | None:
-        """Arrivals take turns. None if it has closed; one who is already there is left as is."""
-        with self._database.writing() as connection:
-            if (arrival := connection.scalar(_ARRIVE, {"key": experiment})) is None:
+    def add(self, experiment: str, who: str, seat: Seat) -> Seated | None:
+        """Arrivals take turns. None if it has closed or has no seat. One who is there stays."""
+
+        def write(connection: sa.Connection) -> Seated | None:
+            if (arrivals := connection.scalar(_ARRIVALS, {"key": experiment})) is None:
                 return None
             if row := connection.execute(_FIND, {"who": who}).first():
-                connection.rollback()
-                return Participant(*row)
-            participant, plans = seat(arrival, lambda: _places(connection, experiment))
-            connection.execute(participants.insert(), participant._asdict())
-            if rows := [{"participant": who, "trial": n, "plan": p} for n, p in plans.items()]:
-                connection.execute(trials.insert(), rows)
-        return participant
+                return Participant(*row), _trials(connection, who)
+            if seated := seat(arrivals + 1, lambda: _places(connection, experiment)):
+                connection.execute(_ARRIVE, {"key": experiment, "arrivals": arrivals + 1})
+                connection.execute(_ADD, seated[0]._asdict())
+                if rows := [_row(who, trial.trial, trial.plan) for trial in seated[1]]:
+                    connection.execute(_ADD_TRIAL, rows)
+            return seated
+
+        return self._commits.write(write)
 
     def find(self, who: str, trial: int = 0) -> tuple[Participant | None, StoredTrial | None]:
         """With one of their trials."""
@@ -115,7 +117,7 @@ class Participants:
 
     def trials(self, who: str) -> list[StoredTrial]:
         with self._database.reading() as connection:
-            return [StoredTrial(*row) for row in connection.execute(_TRIALS, {"who": who})]
+            return _trials(connection, who)
 
     def add_trial(self, who: str, number: int, plan: str) -> StoredTrial:
         """If a rival request has added one with this number, that stands and is returned."""
@@ -123,7 +125,7 @@ class Participants:
             _locked(connection, who)
             if row := connection.execute(_ONE_TRIAL, {"who": who, "number": number}).first():
                 return StoredTrial(*row)
-            connection.execute(trials.insert(), {"participant": who, "trial": number, "plan": plan})
+            connection.execute(_ADD_TRIAL, _row(who, number, plan))
         return StoredTrial(number, plan, None, None)
 
     def answer(
@@ -136,7 +138,7 @@ class Participants:
             def count(more: int) -> Participant | None:
                 change = {"who": who, "more": more, "missed": more * is_miss, "active": now}
                 row = connection.execute(_COUNT, change).first()
-                return Participant(*row) if row else None
+                return Participant._make(row) if row else None
 
             # Counting takes the lock. It is undone in the rare case that a rival came first.
             if (counted := count(1)) is None:
@@ -180,6 +182,14 @@ class Participants:
 
 def unknown() -> NotFound:
     return NotFound("there is no such participant")
+
+
+def _trials(connection: sa.Connection, who: str) -> list[StoredTrial]:
+    return [StoredTrial(*row) for row in connection.execute(_TRIALS, {"who": who})]
+
+
+def _row(who: str, number: int, plan: str) -> dict[str, object]:
+    return {"participant": who, "trial": number, "plan": plan}
 
 
 def _locked(connection: sa.Connection, who: str) -> Participant:
