@@ -100,6 +100,7 @@ def test_other_ways_to_record_a_choice(text, settings):
         ("stem,options,response\nhíd,nak|nek,0\nvíz,,1\n", "line 3: .*is not recorded"),
         ('stem\toptions\tresponse\nhíd\t["nak","nek"] x\t0\n', "line 2: .*should be a list"),
         ("stem,options,response\nhíd,nak,nek,0\n", "line 2: it has more cells than the header"),
+        ('stimulus,options,response\n"<p>\nhíd",a|b,0\nvíz,a|b,2\n', "line 4: .*no position"),
         ("a,b\n1,2\n", "needs a column for the word"),
         ('[{"stem": "híd"', "not JSON"),
     ],
@@ -107,6 +108,13 @@ def test_other_ways_to_record_a_choice(text, settings):
 def test_what_cannot_be_decoded_is_refused(text, message):
     with pytest.raises(wugd.InvalidInput, match=message):
         imported(text)
+
+
+def test_na_is_a_form_only_where_a_choice_needs_it():
+    text = "stem,choice,option_1,option_2,option_3\nx,NA,a,NA,\ny,b,a,b,NA\nz,NA,NA,NA,NA\n"
+    found = rows(imported(text).text)
+    assert [(r["choice"], r["option_2"]) for r in found] == [("NA", "NA"), ("b", "b"), ("", "")]
+    assert "option_3" not in found[0]
 
 
 def test_an_items_number_is_not_its_word():

@@ -11,7 +11,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import chain, compress, pairwise, zip_longest
 from typing import NamedTuple, Self
 
@@ -20,7 +20,7 @@ from pydantic_core import from_json, to_json
 from wugd import _core
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats.forms import form_meant
-from wugd.formats.headings import fold
+from wugd.formats.headings import Role, fold
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
 from wugd.messages import listing, parse_json
@@ -88,9 +88,19 @@ class Records:
                 "it needs a column for the word, headed input, stem or stimulus, and one for the "
                 "answer, headed choice, response or button_pressed"
             )
-        rows = [row for row in table.sheet.rows() if row[0] >= header.line]
-        # Files that were pasted together have a header each, perhaps in another order.
         word = next(cell for cell in header.cells if fold(cell) in _INPUT)
+        roles = header.roles(dict.fromkeys(range(len(header.cells)), Role.INPUT))
+        with suppress(InvalidInput):
+            lines, labels, _ = table.sheet.columns(header.end, roles, header.cells)
+            if not any(word in column for column in labels):
+                return cls("line", lines, dict(zip(map(fold, header.cells), labels, strict=True)))
+        return cls._of_rows(table, header, word)
+
+    @classmethod
+    def _of_rows(cls, table: Table, header: Row, word: str) -> Self:
+        """For cells of several lines, and for files that were pasted together with their headers,
+        perhaps in different orders. `word` is a heading that each header has."""
+        rows = [row for row in table.sheet.rows() if row[0] >= header.line]
         starts = [k for k, (_, _, cells) in enumerate(rows) if word in cells and _is_header(cells)]
         lines, columns = list[int](), dict[str, list[str]]()
         for start, end in pairwise([*starts, len(rows)]):
@@ -131,10 +141,13 @@ class Records:
 
     def first(self, *headings: str, missing: set[str] = _MISSING) -> Sequence[str]:
         """In each row, the first of these cells that is not missing."""
-        found = [""] * len(self)
+        found: Sequence[str] = [""] * len(self)
         for column in filter(None, map(self.columns.get, headings)):
-            pairs = zip(found, column, strict=True)
-            found = [earlier or ("" if cell in missing else cell) for earlier, cell in pairs]
+            if not any(found) and missing.intersection(column) <= {""}:
+                found = column
+            else:
+                pairs = zip(found, column, strict=True)
+                found = [earlier or ("" if cell in missing else cell) for earlier, cell in pairs]
         return found
 
     def participants(self) -> Sequence[str]:
@@ -147,7 +160,8 @@ class Records:
 
         `options` is the order shown, for rows that lack one. `keys` has each position's key.
         """
-        asked = self.keeping([not _is_other(kind) for kind in self.first("trialtype")])
+        kinds = self.columns.get("trialtype", ())
+        asked = self.keeping([not _is_other(kind) for kind in kinds])
         filled = {name for name, own in asked.columns.items() if not _MISSING.issuperset(own)}
         headings = [heading for heading in _INPUT if heading in filled]
         if not headings:
@@ -175,14 +189,11 @@ class Records:
             shown = shown or usual
             return Trial(word, shown, _choice(word, shown, label, response, pressed))
 
-        rows = list(zip(asked.first(heading), orders, labels, responses, strict=True))
-        decoded: dict[object, Trial | None] = {}
+        found: list[Trial | None] = []
         try:
-            for row in dict.fromkeys(rows):
-                decoded[row] = decode(*row)
+            found += map(cache(decode), asked.first(heading), orders, labels, responses)
         except InvalidInput as error:
-            raise InvalidInput(f"{self.unit} {asked.numbers[rows.index(row)]}: {error}") from None
-        found = list(map(decoded.__getitem__, rows))
+            raise InvalidInput(f"{self.unit} {asked.numbers[len(found)]}: {error}") from None
         return asked.keeping(list(map(bool, found))), list(filter(None, found))
 
 
@@ -241,7 +252,9 @@ def _key(code: str) -> str:
 def options_in(order: Sequence[str]) -> Options:
     """From one cell that lists them, or from a cell for each."""
     if not isinstance(order, str):
-        return tuple(_plain(option) for option in order if option not in _MISSING)
+        # R writes NA where a trial had fewer options. Beside just one other, it is a form.
+        present = [option for option in order if option not in _MISSING]
+        return tuple(map(_plain, filter(None, order) if len(present) == 1 else present))
     if order.startswith("["):
         with suppress(ValueError):
             return tuple(_plain(_text(option)) for option in from_json(order))

@@ -63,6 +63,8 @@ class Responses:
     """Those that were shown, if the table says. A typed answer then has none."""
 
     def keeping(self, is_kept: list[bool]) -> Self:
+        if all(is_kept):
+            return self
         columns: dict[str, Any] = {
             name: list(compress(column, is_kept))
             for name, column in vars(self).items()
