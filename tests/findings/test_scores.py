@@ -71,6 +71,22 @@ def test_every_way_to_write_the_choices_gives_one_score(trials):
     assert {it.name: it.count for it in grouped.groups} == dict(trials.stem.str[-1].value_counts())
 
 
+def test_counts_of_one_stem_in_several_conditions(trials):
+    rows = trials.assign(half=trials.participant % 2, ta=trials.y, ki=1 - trials.y)
+    wide = rows.groupby(["stem", "half"], sort=False)[["ta", "ki"]].sum().reset_index()
+    for settings in {"group": "half"}, {"where": {"half": "1"}}:
+        ours, theirs = (
+            wugd.score(MODEL, it, **settings) for it in (wide, rows[["stem", "half", "choice"]])
+        )
+        assert (ours.items, ours.log_likelihood) == (theirs.items, approx(theirs.log_likelihood))
+        assert [it.observed for it in ours.groups] == approx([it.observed for it in theirs.groups])
+
+
+def test_a_choice_that_is_all_but_impossible_has_a_likelihood():
+    data = wugd.tableaux_from_arrays([[[0], [1]]], [[1, 1]])
+    assert wugd.score(wugd.Model(data, {"C1": 800}), data).log_likelihood == approx(-800)
+
+
 def test_ratings(trials):
     scaled = wugd.score(MODEL, trials, rating="ta_rating", rating_scale=[1, 7])
     assert [it.observed for it in scaled.items] == approx(list(trials.true[:60]))

@@ -179,18 +179,26 @@ def _left_out(rows: int, why: str) -> list[str]:
     return [f"Left out {rows:,} row{'s' * (rows > 1)} {why}."] if rows else []
 
 
-def read_groups(source: Source, group: str, notes: list[str]) -> dict[str, str]:
-    """Each item's cell under this heading, in a table of any other kind."""
-
-    def read(table: Table) -> dict[str, str]:
-        rows, groups = _read(table, {"item": None, "group": group}, "group"), dict[str, str]()
-        for line, item, name in zip(rows.lines, rows.items, rows.groups or [], strict=True):
-            if groups.setdefault(item, name) != name:
-                raise InvalidInput(f"line {line}: '{item:.60}' is in two groups")
-        notes.extend(rows.notes)
-        return groups
-
-    return read_table(source, read)
+def read_counted(
+    source: Source,
+    counts: Mapping[str, Mapping[int, float]],
+    *,
+    item: str | None,
+    group: str | None,
+    where: Mapping[str, str],
+) -> Responses:
+    """A table with a column for each allomorph, as choices. Its `counts` are by line."""
+    named = {"item": item, "group": group}
+    rows = read_table(source, lambda table: _read(table, named, "item", where))
+    times = len(counts)
+    return replace(
+        rows,
+        lines=rows.lines * times,
+        items=rows.items * times,
+        outputs=[allomorph for allomorph in counts for _ in rows.lines],
+        counts=[own.get(line, 0.0) for own in counts.values() for line in rows.lines],
+        groups=rows.groups and rows.groups * times,
+    )
 
 
 def kind_of(source: Source) -> Literal["choice", "rating"] | None:

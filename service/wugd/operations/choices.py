@@ -85,9 +85,10 @@ def offered(
     if not (is_forced and isinstance(source, Grammar) and source.may_need_lattices):
         whole = Candidates.of(source, rows.items, control)
         rows = choices.without_strays(rows, whole)
-        shown = set(zip(rows.items, rows.options or [], strict=False))
-        if not any(0 < len({*own}) < len(whole.candidates(word)) for word, own in shown):
-            return rows, whole, whole.tableaux_of(rows)
+        items = whole.tableaux_of(rows)
+        shown = np.fromiter(map(len, rows.options or [()]), np.intp)
+        if not ((shown > 0) & (shown < np.diff(whole.starts)[items])).any():
+            return rows, whole, items
     trials, orders = numbered(list(zip(rows.items, rows.options or [], strict=True)))
     sets, places = numbered(
         [(word, tuple(sorted({*own}) or whole.candidates(word))) for word, own in trials]

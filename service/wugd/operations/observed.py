@@ -11,7 +11,7 @@ from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import Responses, Source
 from wugd.formats.headings import fold
-from wugd.formats.responses import kind_of, read_groups
+from wugd.formats.responses import kind_of, read_counted
 from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
 from wugd.models import Model, NamedModel
@@ -95,20 +95,18 @@ class WithResponses(ResponseSettings, Noting):
         model, self._notes = context.model(self.model), []
         grammar = model.source if isinstance(model.source, Grammar) else None
         counted = WithData(data=self.data, grammar=grammar)
-        source, kind = counted.source(), self._kind()
-        if source is None and (kind or self.item or self.where or group):
+        source, is_named = counted.source(), bool(self.item or self.where or group)
+        if source is None and (self._kind() or is_named):
             raise InvalidInput("columns can be named only for a table, in text or content")
-        if source and (kind := kind or kind_of(source) or self._kind_of_list(source, grammar)):
-            rows = self._read(source, kind, group)
+        if source and (rows := self._rows(source, grammar, group)):
             with at(source.name):
                 observed = self._of_rows(model, rows, context.control)
         else:
             tableaux, _ = counted.load(context)
             self._notes += counted.notes
-            groups = read_groups(source, group, self._notes) if source and group else None
             with at(counted.data_name):
                 on_data = model if grammar else model.on(tableaux)
-                observed = self._of_counts(on_data, tableaux, groups, context.control)
+                observed = self._of_counts(on_data, tableaux, context.control)
         if self.per_input:
             totals = np.add.reduceat(observed.frequencies, observed.starts[:-1])
             observed.frequencies /= np.repeat(np.where(totals, totals, 1), np.diff(observed.starts))
@@ -120,14 +118,24 @@ class WithResponses(ResponseSettings, Noting):
             raise InvalidInput("name a column of choices or one of ratings, not both")
         return "rating" if is_rated else "choice" if self.choice else None
 
-    def _kind_of_list(self, source: Source, grammar: Grammar | None) -> str | None:
-        """Items with one number each count nothing, so the numbers are ratings."""
+    def _rows(self, source: Source, grammar: Grammar | None, group: str | None) -> Responses | None:
+        """None for a file that is read as `fit` reads it."""
+        if kind := self._kind() or kind_of(source):
+            return self._read(source, kind, group)
         try:
             words = formats.read_words(source, grammar.allomorphs if grammar else ())
         except InvalidInput:
             words = None
-        is_bare = words and words.outputs is None and words.counts is None
-        return "rating" if is_bare else "choice" if self.item or self.where else None
+        if words and words.outputs is None and words.counts is None:
+            # Items with one number each count nothing, so the numbers are ratings.
+            return self._read(source, "rating", group)
+        if not (self.item or self.where or group):
+            return None
+        if words and words.counts:
+            lines, columns = words.lines, words.counts.items()
+            counts = {name: dict(zip(lines, own, strict=True)) for name, own in columns}
+            return read_counted(source, counts, item=self.item, group=group, where=self.where)
+        return self._read(source, "choice", group)
 
     def _read(self, source: Source, kind: str, group: str | None) -> Responses:
         shared: dict[str, Any] = {"item": self.item, "group": group, "where": self.where}
@@ -182,22 +190,13 @@ class WithResponses(ResponseSettings, Noting):
         )
         return observed.pooled() if rows.counts else observed
 
-    def _of_counts(
-        self,
-        model: Model,
-        tableaux: Tableaux,
-        groups: dict[str, str] | None,
-        control: Control | None,
-    ) -> Observed:
+    def _of_counts(self, model: Model, tableaux: Tableaux, control: Control | None) -> Observed:
         candidates = Candidates(tableaux, model.source, control)
         frequencies = tableaux.frequencies.copy()
         if not tableaux.total_frequency:
             raise InvalidInput("it has no responses to score: every frequency is 0")
         totals = np.add.reduceat(frequencies, candidates.starts[:-1])
         kept, outputs = self._scored(candidates, np.arange(len(totals)), totals)
-        inputs = [candidates.inputs[tableau] for tableau in kept.tolist()] if groups else []
-        if groups and (lost := next((word for word in inputs if word not in groups), None)):
-            raise InvalidInput(f"'{lost:.60}' has no group")
         return Observed(
             "choices",
             model,
@@ -207,7 +206,7 @@ class WithResponses(ResponseSettings, Noting):
             outputs,
             frequencies[outputs] / totals[kept],
             totals[kept],
-            numbered([groups[word] for word in inputs]) if groups else None,
+            None,
             len(kept) > int(np.count_nonzero(totals)),
         )
 

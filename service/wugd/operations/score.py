@@ -79,7 +79,8 @@ def score(request: ScoreRequest, context: Context) -> ScoreResult:
     seen = request.observe(context, request.group)
     if request.rating_scale:
         seen.values = _from_0_to_1(seen, request)
-    predictions = seen.model.evaluate(seen.tableaux, request.temperature, context.control)
+    counted = seen.tableaux.with_frequencies(seen.frequencies.tolist())
+    predictions = seen.model.evaluate(counted, request.temperature, context.control)
     probabilities = predictions.probabilities
     inputs, outputs = seen.tableaux.inputs, seen.tableaux.outputs
     predicted = probabilities[seen.outputs]
@@ -105,10 +106,7 @@ def score(request: ScoreRequest, context: Context) -> ScoreResult:
         }
     )
     if seen.measure == "choices":
-        chosen = seen.frequencies > 0
-        with np.errstate(divide="ignore"):
-            total = float(seen.frequencies[chosen] @ np.log(probabilities[chosen]))
-        result.log_likelihood = finite(total)
+        result.log_likelihood = finite(predictions.log_likelihood(False))
     if seen.groups:
         result.groups = _groups(seen, *seen.groups, numbers, expected)
         if not seen.covers_all_candidates:
