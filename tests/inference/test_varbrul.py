@@ -79,7 +79,7 @@ def test_weights_errors_and_tests_are_those_of_sum_coded_regression():
     [
         "Deletion in Anytown\n\n" + COUNTED.replace(",", ";").replace("30", "30,0"),
         COUNTED.replace("casual,V,kept", "Casual.,V,KEPT") + "\n,,,\n",
-        COUNTED + "NA,C,kept,5\nformal,,kept,5\n",
+        COUNTED + "NA,C,kept,5\nformal,,kept,5\nformal,C,/,5\n",
     ],
 )
 def test_a_table_as_it_was_typed_gives_the_same_weights(text):

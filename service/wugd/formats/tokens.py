@@ -12,6 +12,7 @@ from wugd.formats.responses import column_headed, find_header, read_labels
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, read_table
 from wugd.messages import listing
+from wugd.statistics.factors import NOT_APPLICABLE
 
 # "Frequency" is left out: in these tables it is usually a word's, and a factor group.
 _COUNTS = ("count", "counts", "tokens")
@@ -67,14 +68,16 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     rows = zip(*(one_spelling(column, times, notes) for column in typed), strict=True)
     counts, skipped = defaultdict[tuple[str, ...], float](float), 0
     for row, weight, copies in zip(rows, each, times, strict=True):
-        if not MISSING_LABELS.isdisjoint(row):
+        if not MISSING_LABELS.isdisjoint(row) or row[0] == NOT_APPLICABLE:
             skipped += copies
         elif weight:
             counts[row] += weight * copies
     if not counts:
         raise InvalidInput("it has no token with a response and a factor from every group")
     if skipped:
-        notes.append(f"Left out {skipped:,} row{'s' * (skipped > 1)} with a blank or NA.")
+        notes.append(
+            f"Left out {skipped:,} row{'s' * (skipped > 1)} with a blank, NA or no variant."
+        )
     return Tokens(headings_of[0], headings_of[1:], dict(counts), notes)
 
 
