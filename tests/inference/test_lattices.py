@@ -20,6 +20,15 @@ def test_held_out_scores_are_those_on_the_tableaux(settings):
     assert ours.training.log_likelihood == approx(listed.training.log_likelihood, abs=1e-3)
 
 
+def test_nested_models_are_compared_as_on_the_tableaux():
+    (grammar, rows), models = CASES["edits"], ["maxent", "maxent without Max, Dep"]
+    ours = wugd.compare(as_data(rows), models, grammar=grammar)
+    listed = wugd.compare(enumerated(grammar, rows), models)
+    assert [it.aic for it in ours.models] == approx([it.aic for it in listed.models])
+    assert ours.tests[0].boundary_p == approx(listed.tests[0].boundary_p, rel=1e-3)
+    assert ours.models[0].squared_error is None
+
+
 LONG = "badtap" * 8
 TRIALS = [
     ("ann", LONG + "bad", LONG + "bat"),

@@ -160,7 +160,7 @@ def _show_models(result: "CompareResult") -> str:
     rows = (
         [
             *(it.name, str(it.parameters), *_criteria(it), optional(it.delta_aic)),
-            *(f"{it.akaike_weight:.4f}", tables.number(it.squared_error)),
+            *(f"{it.akaike_weight:.4f}", optional(it.squared_error)),
         ]
         for it in result.models
     )

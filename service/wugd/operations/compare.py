@@ -1,11 +1,12 @@
 """Models of one set of data side by side, in one framework or in several."""
 
 import math
+import re
 from dataclasses import dataclass
 
 from pydantic import Field
 
-from wugd._core import Tableaux
+from wugd._core import Predictions, Tableaux, outline
 from wugd.errors import InvalidInput, NotFound, at
 from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
 from wugd.messages import Message, Names, listing, with_gaps
@@ -38,8 +39,8 @@ class Contender(Message):
     """Above the lowest."""
     akaike_weight: float = 0
     """Its share of the evidence among these models."""
-    squared_error: float
-    """Σ (predicted − observed share)², over the outputs of observed inputs."""
+    squared_error: float | None = None
+    """Σ (predicted − observed share)², over the outputs of observed inputs. Absent on lattices."""
     weights: dict[str, float]
 
 
@@ -85,10 +86,10 @@ class _Entry:
 )
 def compare(request: CompareRequest, context: Context) -> CompareResult:
     """Compare models of the same data by information criteria, and test those that are nested."""
-    subsets = request.subsets(context, may_sum=False)
-    tokens = subsets.fit(Subset())["tokens"]
+    recipes = list(map(_recipe, request.models))
+    subsets = request.subsets(context, all(it and it[1].lower() == "maxent" for it in recipes))
     entries = [_entry(given, request, subsets, context) for given in request.models]
-    models = [_score(entry, request.per_input, tokens, context) for entry in entries]
+    models = [_score(entry, subsets, context) for entry in entries]
     warnings = [f"{entry.name}: {warning}" for entry in entries for warning in entry.warnings]
     if learned := [entry.name for entry in entries if entry.is_learned]:
         warnings.append(
@@ -105,7 +106,7 @@ def compare(request: CompareRequest, context: Context) -> CompareResult:
             f"An observed output has probability 0 under {listing(impossible)}, which leaves no "
             "likelihood; go by the squared error."
         )
-    best = min(models, key=lambda it: (math.inf if it.aic is None else it.aic, it.squared_error))
+    best = min(models, key=lambda it: (it.aic is None, it.aic or 0, it.squared_error or 0))
     fitted = {entry.subset: entry.name for entry in entries if entry.subset is not None}
     tests = [
         NestedTest(simpler=name, fuller=fitted[fuller], **dict(subsets.test(fuller, simpler)))
@@ -118,11 +119,14 @@ def compare(request: CompareRequest, context: Context) -> CompareResult:
     )
 
 
+def _recipe(given: str | Model) -> re.Match[str] | None:
+    return RECIPE.fullmatch(given.strip()) if isinstance(given, str) else None
+
+
 def _entry(
     given: str | Model, request: CompareRequest, subsets: Subsets, context: Context
 ) -> _Entry:
-    recipe = RECIPE.fullmatch(given.strip()) if isinstance(given, str) else None
-    if recipe is None:
+    if (recipe := _recipe(given)) is None:
         return _saved(given, request, subsets.tableaux, context)
     name, framework, everything = recipe[0], recipe[1].lower(), range(len(subsets.names.full))
     named = _positions(recipe[3], subsets.names) if recipe[3] else set()
@@ -186,18 +190,26 @@ def _positions(text: str, names: Names) -> set[int]:
     return found
 
 
-def _score(entry: _Entry, per_input: bool, tokens: float, context: Context) -> Contender:
+def _score(entry: _Entry, subsets: Subsets, context: Context) -> Contender:
+    tableaux, model, fields = entry.tableaux, entry.model, dict[str, object]()
+    if entry.subset is not None:
+        fields |= subsets.criteria(entry.subset)
+    if len(outline(tableaux)) == len(tableaux):
+        predictions = model.evaluate(tableaux, None, context.control)
+        fields["squared_error"] = _squared_error(tableaux, predictions)
+        log_likelihood = predictions.log_likelihood(subsets.settings["per_input"])
+        if entry.subset is None and math.isfinite(log_likelihood):
+            fields |= criteria(log_likelihood, entry.parameters, subsets.fit(Subset())["tokens"])
+            fields["log_likelihood"] = log_likelihood
+    fields |= {"name": entry.name, "parameters": entry.parameters, "weights": model.weights}
+    return Contender.checked(fields | {"framework": model.framework.framework})
+
+
+def _squared_error(tableaux: Tableaux, predictions: Predictions) -> float:
     import numpy as np
 
-    tableaux, model = entry.tableaux, entry.model
-    predictions = model.evaluate(tableaux, None, context.control)
     owners = np.repeat(np.arange(len(tableaux)), tableaux.outputs_per_input)
     totals = np.bincount(owners, tableaux.frequencies)[owners]
     seen = totals > 0
     misses = predictions.probabilities[seen] - tableaux.frequencies[seen] / totals[seen]
-    fields: dict[str, object] = {"squared_error": misses @ misses}
-    if math.isfinite(log_likelihood := predictions.log_likelihood(per_input)):
-        fields |= criteria(log_likelihood, entry.parameters, tokens)
-        fields["log_likelihood"] = log_likelihood
-    fields |= {"name": entry.name, "parameters": entry.parameters, "weights": model.weights}
-    return Contender.checked(fields | {"framework": model.framework.framework})
+    return float(misses @ misses)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wugd import _core
-from wugd.messages import Message, Names, Prediction, finite, with_gaps
+from wugd.messages import Message, Names, Prediction, building_many, finite, with_gaps
 from wugd.operations import folds
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.fit import fit_warnings
@@ -169,6 +169,7 @@ class _HeldOut:
             "mean_probability": self.copies @ self._by_fold(np.exp(logs)) / self.tokens,
         }
 
+    @building_many()
     def folds(self, unit: Unit, logs: Values, weights: Values) -> list[Fold]:
         names, count = self.plan.tableaux.constraints, len(self.copies)
         columns = zip(
@@ -192,6 +193,7 @@ class _HeldOut:
             for label, copies, tokens, log_likelihood, probability, own in columns
         ]
 
+    @building_many()
     def predictions(self, logs: Values) -> list[Prediction]:
         """In the data's order. An input that has no tokens was never held out."""
         tableaux = self.tableaux

@@ -88,8 +88,8 @@ class Trainer(Learner):
             ranked = decoded(rank.run(asked, Context(control)))
             if ranked.conflict:
                 raise InvalidInput(
-                    f"no grammar gives all the winners, so {self.algorithm} learns none; where "
-                    "outputs vary, most_frequent takes one winner for each input"
+                    f"no grammar gives all the winners, so {self.algorithm} learns none from all "
+                    "the data; `rank` shows the conflict"
                 )
             return Model(tableaux, ranked.weights, framework=self.evaluation), ranked.warnings
         fields = {field: getattr(self, field) for field in Learner.model_fields} | classes

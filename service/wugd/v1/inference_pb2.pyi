@@ -594,7 +594,7 @@ class Contender(_message.Message):
     akaike_weight: _builtins.float
     """Its share of the evidence among these models."""
     squared_error: _builtins.float
-    """Σ (predicted − observed share)², over the outputs of observed inputs."""
+    """Σ (predicted − observed share)², over the outputs of observed inputs. Absent on lattices."""
     @_builtins.property
     def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
     def __init__(
@@ -609,12 +609,12 @@ class Contender(_message.Message):
         bic: _builtins.float | None = ...,
         delta_aic: _builtins.float | None = ...,
         akaike_weight: _builtins.float = ...,
-        squared_error: _builtins.float = ...,
+        squared_error: _builtins.float | None = ...,
         weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aic", b"_aic", "_aicc", b"_aicc", "_bic", b"_bic", "_delta_aic", b"_delta_aic", "_log_likelihood", b"_log_likelihood", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "delta_aic", b"delta_aic", "log_likelihood", b"log_likelihood"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aic", b"_aic", "_aicc", b"_aicc", "_bic", b"_bic", "_delta_aic", b"_delta_aic", "_log_likelihood", b"_log_likelihood", "_squared_error", b"_squared_error", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "delta_aic", b"delta_aic", "log_likelihood", b"log_likelihood", "squared_error", b"squared_error"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aic", b"_aic", "_aicc", b"_aicc", "_bic", b"_bic", "_delta_aic", b"_delta_aic", "_log_likelihood", b"_log_likelihood", "aic", b"aic", "aicc", b"aicc", "akaike_weight", b"akaike_weight", "bic", b"bic", "delta_aic", b"delta_aic", "framework", b"framework", "log_likelihood", b"log_likelihood", "name", b"name", "parameters", b"parameters", "squared_error", b"squared_error", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aic", b"_aic", "_aicc", b"_aicc", "_bic", b"_bic", "_delta_aic", b"_delta_aic", "_log_likelihood", b"_log_likelihood", "_squared_error", b"_squared_error", "aic", b"aic", "aicc", b"aicc", "akaike_weight", b"akaike_weight", "bic", b"bic", "delta_aic", b"delta_aic", "framework", b"framework", "log_likelihood", b"log_likelihood", "name", b"name", "parameters", b"parameters", "squared_error", b"squared_error", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aic: _TypeAlias = _typing.Literal["aic"]  # noqa: Y015
     _WhichOneofArgType__aic: _TypeAlias = _typing.Literal["_aic", b"_aic"]  # noqa: Y015
@@ -626,6 +626,8 @@ class Contender(_message.Message):
     _WhichOneofArgType__delta_aic: _TypeAlias = _typing.Literal["_delta_aic", b"_delta_aic"]  # noqa: Y015
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
+    _WhichOneofReturnType__squared_error: _TypeAlias = _typing.Literal["squared_error"]  # noqa: Y015
+    _WhichOneofArgType__squared_error: _TypeAlias = _typing.Literal["_squared_error", b"_squared_error"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__aic) -> _WhichOneofReturnType__aic | None: ...
     @_typing.overload
@@ -636,6 +638,8 @@ class Contender(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__delta_aic) -> _WhichOneofReturnType__delta_aic | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__squared_error) -> _WhichOneofReturnType__squared_error | None: ...
 
 Global___Contender: _TypeAlias = Contender  # noqa: Y015
 

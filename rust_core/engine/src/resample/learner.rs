@@ -49,9 +49,10 @@ impl Learner {
             Method::Categorical(settings) => {
                 let found = ranking::grammar(data, settings, control)?;
                 if !found.conflict.is_empty() {
+                    let advice = "; where outputs vary, most_frequent takes one for each input";
+                    let advice = if settings.most_frequent { "" } else { advice };
                     return Err(invalid!(
-                        "no grammar gives all the winners outside fold {run}; where outputs vary, \
-                         most_frequent takes one winner for each input"
+                        "no grammar gives all the winners outside fold {run}{advice}"
                     ));
                 }
                 let is_weighted = found.strata.is_empty();
