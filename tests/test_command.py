@@ -10,9 +10,9 @@ import wugd
 from running import WUGD, command
 from running import command_in_process as run
 from samples import otsoft
-from typer.main import get_group
-from wugd import InvalidInput
-from wugd.cli.commands import SECTIONS
+from wugd import InvalidInput, cli
+from wugd.cli.commands import root
+from wugd.cli.help import Command
 from wugd.cli.options import constraint_values
 from wugd.operations.phonotactics.score import ScorePhonotacticsResult
 
@@ -120,14 +120,18 @@ def test_a_command_loads_only_what_it_runs(tmp_path):
     )
 
 
-def test_every_command_is_listed():
-    listed = {}
-    for modules in SECTIONS.values():
-        listed |= {name: set(commands.split()) for name, commands in modules.items()}
-    for _, name, _ in pkgutil.iter_modules(wugd.cli.__path__):
-        if app := getattr(import_module(f"wugd.cli.{name}"), "app", None):
-            own = get_group(app)
-            assert len(listed[name]) == 1 if own.help else listed[name] == set(own.commands)
+def test_every_command_is_reached_and_has_our_help():
+    def leaves(command):
+        below = getattr(command, "commands", None)
+        return [leaf for it in below.values() for leaf in leaves(it)] if below else [command]
+
+    modules = (import_module(f"wugd.cli.{it.name}") for it in pkgutil.iter_modules(cli.__path__))
+    written = {
+        c.callback for it in modules if "app" in vars(it) for c in it.app.registered_commands
+    }
+    reached = leaves(root)
+    assert {leaf.callback.__wrapped__ for leaf in reached} == written
+    assert {type(leaf) for leaf in reached} == {Command}
 
 
 def test_the_library_loads_no_server():

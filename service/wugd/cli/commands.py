@@ -1,11 +1,13 @@
 """Which commands there are, and the module of each."""
 
 from collections import UserDict
+from collections.abc import Iterator
 from importlib import import_module
 from typing import Annotated, Any
 
 import typer
 from typer.main import get_command, get_command_name, get_group
+from typer.models import CommandInfo
 
 from wugd._core import VERSION
 from wugd.cli.help import Command, Group
@@ -47,7 +49,7 @@ class _Commands(UserDict[str, Any]):
         module, heading = self.data[name]
         app: typer.Typer = import_module(f"wugd.cli.{module}").app
         own = typer.Typer(add_completion=False, rich_markup_mode=None)
-        for info in app.registered_commands:
+        for info in _registered(app):
             info.cls = Command
             if info.callback and get_command_name(info.callback.__name__) == name:
                 own.registered_commands.append(info)
@@ -59,6 +61,13 @@ class _Commands(UserDict[str, Any]):
             command = get_group(own).commands[name]
         vars(command)["rich_help_panel"] = heading
         return command
+
+
+def _registered(app: typer.Typer) -> Iterator[CommandInfo]:
+    yield from app.registered_commands
+    for group in app.registered_groups:
+        if group.typer_instance:
+            yield from _registered(group.typer_instance)
 
 
 def _print_version(asked: bool) -> None:
