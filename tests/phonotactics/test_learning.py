@@ -152,6 +152,9 @@ def test_a_fit_on_the_automaton_is_that_on_a_lattice():
     assert (summed.converged, summed.method, latticed.method) == (True, "lbfgs", "newton")
     assert summed.objective == pytest.approx(latticed.objective, rel=1e-9)
     assert summed.weights | {"Idle": 0} == pytest.approx(latticed.weights, abs=1e-3)
+    free = wugd.fit(words, wugd.Grammar(grammar))
+    assert (free.stopped, free.iterations < 1000) == ("unbounded", True)
+    assert "Far" in free.warnings[0]
 
 
 def test_the_sums_over_all_words_count_in_the_budget_only_until_they_are_kept(learned):

@@ -60,6 +60,11 @@ pub fn diagnose(
     let flat = flat_weights(loss, problem, minimum, &unsettled)?;
     let suspects = flat.as_ref().map_or(unsettled, |flat| flat.iter().map(|&(k, _)| k).collect());
     let mut unbounded = grow_freely(loss, minimum, &suspects)?;
+    if unbounded.is_empty() {
+        let is_pushed = |&k: &usize| minimum.point.x[k] > 0.0;
+        let unheard = suspects.iter().copied().filter(|&k| loss.data.lattices.is_never_heard(k));
+        unbounded.extend(unheard.filter(is_pushed));
+    }
     if unbounded.is_empty() && loss.data.lattices.is_empty() {
         unbounded =
             separation::unbounded(tableaux, problem, &minimum.point.x, &suspects, loss.control)?;

@@ -8,7 +8,7 @@ use super::survey::scramble;
 use crate::grammar::{ANY_LENGTH, Evidence, Whole};
 use crate::lattice::strings::Strings;
 use crate::lattice::{Distribution, Lattice};
-use crate::{Control, Result, parallel};
+use crate::{Control, Result, parallel, too_large};
 
 const ARCS_PER_PIECE: usize = 20_000;
 const MAX_PIECES: usize = 32;
@@ -66,13 +66,28 @@ impl Lattices {
         self.terms.iter().any(|(tokens, lattice)| *tokens < 0.0 && !lattice.has_one_path())
     }
 
+    /// The automaton of all strings gives none.
+    pub fn have_hessian(&self) -> bool {
+        self.strings.is_none()
+    }
+
     pub fn allow_hessian(&self) -> bool {
-        self.strings.is_none() && self.arcs as f64 * (self.width as f64).powi(2) <= MAX_HESSIAN_WORK
+        self.have_hessian() && self.arcs as f64 * (self.width as f64).powi(2) <= MAX_HESSIAN_WORK
     }
 
     /// Whether some candidate violates a constraint.
     pub fn violate(&self, constraint: usize) -> bool {
         self.terms.iter().any(|(_, lattice)| lattice.violates(constraint))
+    }
+
+    /// Whether the candidates are all strings, and no heard word violates a constraint.
+    pub fn is_never_heard(&self, constraint: usize) -> bool {
+        self.strings.is_some() && !self.violate(constraint)
+    }
+
+    /// A gain that rounding would hide in the sums over all strings.
+    pub fn blur(&self) -> f64 {
+        self.strings.as_ref().map_or(0.0, |(tokens, _)| 1e-10 * tokens)
     }
 
     /// Adds what the lattices say of each constraint to what the tableaux say.
@@ -144,6 +159,9 @@ impl Lattices {
 
     /// The lower triangle, row by row.
     pub fn covariances(&self, weights: &[f64], control: &Control) -> Result<Vec<f64>> {
+        if !self.have_hessian() {
+            return Err(too_large!("this needs a Hessian, and the grammar has too many strings"));
+        }
         let (all, cells) = (Vec::from_iter(0..self.width), self.width * (self.width + 1) / 2);
         self.sum(weights, cells, control, |tokens, distribution, sums| {
             distribution.deviations(&all, |probability, deviations| {

@@ -57,7 +57,8 @@ impl Objective for Loss<'_> {
         /// Up to this many constraints, factoring a Hessian takes hundredths of a second.
         const AFFORDABLE: usize = 1200;
         let is_final = self.share.stride == 1;
-        is_final && self.prior.len() <= AFFORDABLE && !self.data.has_hidden_structure
+        let is_known = !self.data.has_hidden_structure && self.data.lattices.have_hessian();
+        is_final && self.prior.len() <= AFFORDABLE && is_known
     }
 }
 

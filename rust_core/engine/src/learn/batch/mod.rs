@@ -235,6 +235,6 @@ impl Settings {
         let precision = |sigma: f64, scale: f64| (self.temperature / sigma / scale).powi(2);
         let priors = self.assumptions.iter().zip(scales);
         let precisions = priors.filter_map(|(prior, &scale)| Some(precision(prior.sigma?, scale)));
-        1e-10 * precisions.fold(data.least_frequency, f64::min)
+        (1e-10 * precisions.fold(data.least_frequency, f64::min)).max(data.lattices.blur())
     }
 }
