@@ -48,7 +48,7 @@ def test_a_sound_that_is_hard_to_hear_is_banned(door):
 
 def test_a_map_of_difficulty_may_be_a_grid_or_a_list(door):
     grid = "Stops\n\n\tp\tb\ninitial\t10\t23\nafter nasal\t155\t0\n"
-    listed = "initial,p,10\ninitial,b,23\nafter nasal,p,155\nafter nasal,b,0\n"
+    listed = "10,initial,p\n23,Initial,b\n155,after nasal,p\n0,after nasal,b\n188,Total\n"
     one, other = (door.call("ground_constraints", data={"text": it}) for it in (grid, listed))
     grounded = {it["name"]: it["effectiveness"] for it in one["constraints"] if it["is_grounded"]}
     assert one == other

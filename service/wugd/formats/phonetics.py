@@ -1,11 +1,13 @@
 """Tables of phonetic facts: each sound's cues, and maps of difficulty."""
 
+from itertools import repeat
 from typing import Any
 
 from wugd.errors import InvalidInput
 from wugd.formats.headings import NOTES, Role, fold
+from wugd.formats.labels import one_spelling
 from wugd.formats.source import Source
-from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
+from wugd.formats.table import Row, Table, Unrecognised, ends_in_totals, is_number, read_table
 
 _LABELS = ("segment", "context", "group")
 _CUES = ("prototype", "mean")
@@ -30,10 +32,11 @@ def _sounds(table: Table) -> dict[int, dict[str, Any]]:
             known = ", ".join(_LABELS + _CUES + _NUMBERS)
             raise table.fault(header.line, column, f"the columns are {known}, each once")
     roles = {k: Role.INPUT if field in _LABELS else Role.NUMBER for k, field in fields.items()}
-    lines, labels, numbers = table.sheet.columns(header.end, header.roles(roles), header.cells)
+    lines, labels, numbers = _columns(table, header, roles)
     columns = sorted(fields, key=lambda column: roles[column] == Role.NUMBER)
     sounds: dict[int, dict[str, Any]] = {line: {} for line in lines}
-    for column, cells in zip(columns, [*labels, *numbers], strict=True):
+    read: list[list[Any]] = [*labels, *numbers]
+    for column, cells in zip(columns, read, strict=True):
         for sound, cell in zip(sounds.values(), cells, strict=True):
             if cell is not None and fields[column] in _CUES:
                 sound.setdefault(fields[column], []).append(cell)
@@ -48,24 +51,26 @@ def read_difficulty(source: Source) -> dict[tuple[str, ...], float]:
 
 
 def _difficulty(table: Table) -> dict[tuple[str, ...], float]:
-    header, first = _above_numbers(table)
-    headings, start = list(map(fold, header.cells)), first.indent
+    header = _header_of_map(table)
+    headings, rows = list(map(fold, header.cells)), table.below(header)
+    filled = sorted({k for row in rows for k, cell in enumerate(row.cells) if cell})
+    filled = [k for k in filled if fold(header.cell(k)) not in NOTES]
     if "difficulty" in headings:
         numeric = [headings.index("difficulty")]
     else:
-        columns, rows = range(start + 1, max(len(first.cells), len(headings))), table.below(header)
-        numeric = [k for k in columns if any(is_number(row.cell(k)) for row in rows)]
-    if not numeric or (len(numeric) > 1 and not all(map(header.cell, numeric))):
+        numeric = [k for k in filled if any(is_number(row.cell(k)) for row in rows)]
+        # Labels may be numbers too, as those of tones are.
+        numeric = numeric[numeric == filled :]
+    labelled = [k for k in filled if k not in numeric]
+    if not numeric or not labelled or (len(numeric) > 1 and not all(map(header.cell, numeric))):
         raise InvalidInput("it needs a header, with `difficulty` or a label above each number")
-    roles = dict.fromkeys(range(start, numeric[0]), Role.INPUT) | dict.fromkeys(
-        numeric, Role.NUMBER
-    )
-    lines, labels, numbers = table.sheet.columns(header.end, header.roles(roles), header.cells)
+    roles = dict.fromkeys(labelled, Role.INPUT) | dict.fromkeys(numeric, Role.NUMBER)
+    lines, labels, numbers = _columns(table, header, roles)
     found: dict[tuple[str, ...], float] = {}
     for row, line in enumerate(lines):
         own = [column[row] for column in labels]
         if "" in own:
-            raise table.fault(line, start + own.index(""), "this row has no label")
+            raise table.fault(line, labelled[own.index("")], "this row has no label")
         for column, values in zip(numeric, numbers, strict=True):
             cell = (*own, *(header.cell(column).split() if len(numeric) > 1 else ()))
             if cell in found or len(cell) != len(next(iter(found), cell)):
@@ -76,12 +81,27 @@ def _difficulty(table: Table) -> dict[tuple[str, ...], float]:
     return found
 
 
-def _above_numbers(table: Table) -> tuple[Row, Row]:
-    """The header, which has no cells if there is none, and the first row of numbers."""
+def _header_of_map(table: Table) -> Row:
+    """It has no cells if there is none."""
     header = Row(0, table.start, [])
     for row in table.head:
-        is_wide = sum(map(bool, row.cells)) > 1
-        if is_wide and any(map(is_number, row.cells)):
-            return header, row
-        header = row if is_wide else header._replace(end=row.end)
+        if sum(map(bool, row.cells)) < 2:
+            header = header._replace(line=row.line, end=row.end)
+        elif any(map(is_number, row.cells)):
+            return header
+        elif "difficulty" in map(fold, row.cells):
+            return row
+        else:
+            header = row
     raise Unrecognised("a map of difficulty has labels, and then numbers")
+
+
+def _columns(
+    table: Table, header: Row, roles: dict[int, Role]
+) -> tuple[list[int], list[list[str]], list[list[float | None]]]:
+    """Without a row of totals, and with one spelling for each word."""
+    lines, labels, numbers = table.sheet.columns(header.end, header.roles(roles), header.cells)
+    counts = [[it or 0.0 for it in column] for column in numbers if column and column[-1]]
+    size = len(lines) - (len(lines) > 1 and ends_in_totals(labels[0], counts))
+    labels = [list(one_spelling(column[:size], repeat(1), [])) for column in labels]
+    return lines[:size], labels, [column[:size] for column in numbers]
