@@ -60,6 +60,14 @@ def test_templates_learn_deletion_and_keep_the_grammar_as_it_was_typed(seed):
     assert wugd.Grammar(result.grammar).weights == result.weights
 
 
+@pytest.mark.parametrize("induce", [wugd.induce_from_contexts, wugd.induce_from_templates])
+def test_of_several_outputs_the_most_frequent_is_learned(induce):
+    data = wugd.Source("input,output,count\nda+te,date,1\nda+te,data,9\nta,ta,2\n")
+    result = induce(data, wugd.Grammar(DEVOICING_AND_HARMONY))
+    assert result.converged
+    assert wugd.predict(result.model, "da+te", top=1).predictions[0].probabilities == {"data": 1}
+
+
 def test_a_pattern_that_cannot_be_stated_is_reported():
     data = words({"tat+e": "tata", "tet+e": "tete"})
     result = wugd.induce_from_templates(

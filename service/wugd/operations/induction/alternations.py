@@ -3,7 +3,7 @@
 import re
 import tomllib
 from dataclasses import replace
-from itertools import accumulate, permutations, product, takewhile
+from itertools import accumulate, pairwise, permutations, product, starmap, takewhile
 from typing import Literal
 
 from pydantic import Field
@@ -143,7 +143,7 @@ def induce_from_contexts(request: InduceFromContextsRequest, context: Context) -
     """Construct a constraint for each context in which a feature's value is observed."""
     corpus = request.words(context)
     grammar, entries = corpus.grammar, _constructed(request, corpus, context)
-    tableaux = corpus.under(grammar.extended(entries)).tableaux(context.control)
+    tableaux = _usual(corpus.under(grammar.extended(entries)).tableaux(context.control))
     each = int((tableaux.frequencies > 0).sum())
     asked = LearnRequest.checked(
         {"data": tableaux, "framework": "hg", "order": "file", "predictions": False}
@@ -186,7 +186,7 @@ def _constructed(request: ContextSettings, corpus: Corpus, context: Context) -> 
     except InvalidInput as error:
         # The fault is on no line of the user's file.
         raise InvalidInput("contexts: " + re.sub(r".*?column \d+: ", "", str(error))) from None
-    marked = _marked(corpus.under(probes).tableaux(context.control))
+    marked = _marked(_usual(corpus.under(probes).tableaux(context.control)))
     observed = [it for k, it in enumerate(opposites, len(grammar.constraints)) if k in marked]
     entries: dict[str, Entry] = {
         f"+{it[1:]}": {"rule": it, "reward": True} for it in observed if request.marks == "rewards"
@@ -194,6 +194,16 @@ def _constructed(request: ContextSettings, corpus: Corpus, context: Context) -> 
     if not any(grammar.compiled.is_faithfulness):
         entries |= {f"Ident[{feature}]": {"rule": f"Ident[{feature}]"} for feature in features}
     return {_unused(name, grammar): entry for name, entry in entries.items()}
+
+
+def _usual(tableaux: Tableaux) -> Tableaux:
+    """With only each input's most frequent output observed, since a Harmonic Grammar picks one."""
+    columns = tableaux.columns()
+    counts, kept = columns["frequencies"], [0.0] * len(columns["frequencies"])
+    for outputs in starmap(range, pairwise([0, *accumulate(columns["outputs_per_input"])])):
+        best = max(outputs, key=counts.__getitem__)
+        kept[best] = float(counts[best] > 0)
+    return tableaux.with_frequencies(kept)
 
 
 def _marked(tableaux: Tableaux) -> set[int]:

@@ -63,7 +63,7 @@ pub struct Pass {
     pub constraints: usize,
 }
 
-/// An input's parses, those of its most frequent output, and which are of no observed output.
+/// An input's parses, those of its most frequent output, and all the others.
 struct Datum {
     parses: Range<usize>,
     heard: Range<usize>,
@@ -130,9 +130,9 @@ fn column(rule: &Constraints, forms: &[Form]) -> Result<Vec<f32>> {
 impl Datum {
     fn new(tableaux: &Tableaux, tableau: usize) -> Option<Self> {
         let (outputs, frequencies) = (tableaux.outputs(tableau), tableaux.frequencies());
-        let heard = outputs.clone().max_by(|&a, &b| frequencies[a].total_cmp(&frequencies[b]))?;
-        let unheard = outputs.filter(|&output| frequencies[output] == 0.0);
-        let rivals = Vec::from_iter(unheard.flat_map(|output| tableaux.parses(output)));
+        let heard = outputs.clone().min_by(|&a, &b| frequencies[b].total_cmp(&frequencies[a]))?;
+        let others = outputs.filter(|&output| output != heard);
+        let rivals = Vec::from_iter(others.flat_map(|output| tableaux.parses(output)));
         let datum = Self { parses: tableaux.rows(tableau), heard: tableaux.parses(heard), rivals };
         (frequencies[heard] > 0.0 && !datum.rivals.is_empty()).then_some(datum)
     }
