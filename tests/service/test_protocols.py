@@ -69,6 +69,13 @@ def test_malformed_requests(server, body, message):
     assert re.search(message, reply.json()["error"]["message"])
 
 
+def test_a_field_in_the_address_is_never_passed_over(server):
+    warm = server.http.post("/v1/models/hungarian/predict?temperature=2", json={"inputs": ["bab"]})
+    assert warm.status_code == 422 and "in a JSON body" in warm.text
+    misspelt = server.http.get("/v1/jobs?stat=failed", headers=server.authorization)
+    assert misspelt.status_code == 422 and "stat: there is no such field" in misspelt.text
+
+
 def test_a_large_batch_matches_small_ones(server):
     def predictions(words):
         return server.http.post("/v1/models/hungarian/predict", json={"inputs": words}).json()[

@@ -9,7 +9,7 @@ from typing import Any, get_origin
 from starlette.datastructures import QueryParams
 from starlette.types import Receive, Scope, Send
 
-from wugd.errors import Cancelled, WugdError
+from wugd.errors import Cancelled, InvalidInput, WugdError
 from wugd.messages import Fault, Message
 from wugd.operations import Operation
 from wugd.operations.predict import PredictRequest, predict
@@ -50,12 +50,11 @@ def refusal(error: WugdError) -> tuple[bytes, int, dict[str, str]]:
 
 
 def _in_query(operation: Operation[Any, Any], scope: Scope) -> dict[str, Any]:
+    """Unknown names are kept, for the request to refuse as it does in a body."""
     query = QueryParams(scope["query_string"])
-    return {
-        name: query.getlist(name) if get_origin(field.annotation) is list else query[name]
-        for name, field in operation.request.model_fields.items()
-        if name in query
-    }
+    fields = operation.request.model_fields.items()
+    lists = [name for name, field in fields if get_origin(field.annotation) is list]
+    return {name: query.getlist(name) if name in lists else query[name] for name in query}
 
 
 class Endpoint:
@@ -69,6 +68,8 @@ class Endpoint:
         caller.operation, status, headers = self._name, 200, [_JSON]
         try:
             has_key = await self._service.access.admit(caller, self._operation.scope)
+            if scope["query_string"] and scope["method"] in WITH_BODY:
+                raise InvalidInput("this route takes its fields in a JSON body, and none after ?")
             body = await self._answer(scope, receive, has_key)
         except Exception as cause:
             error = as_wugd_error(cause)
@@ -82,7 +83,7 @@ class Endpoint:
         operation = self._operation
         self._service.check_room(operation)
         body = await self._read(scope, receive, has_key)
-        in_url = {} if scope["method"] in WITH_BODY else _in_query(operation, scope)
+        in_url = _in_query(operation, scope)
         in_url |= {operation.in_path[name]: value for name, value in scope["path_params"].items()}
         decode = partial(operation.request.from_json, body or b"{}", **in_url)
         return await self._run_while_connected(decode, receive)
