@@ -47,13 +47,16 @@ class Hasse:
     def svg(self) -> str:
         edges = list(self._edges())
         places, width = self._layout(edges)
+        choices: dict[tuple[str, str], list[int]] = {}
+        for higher, lower, choice in edges:
+            choices.setdefault((higher, lower), []).append(choice)
         height = _ROW * len(self.strata)
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height}" '
             f'viewBox="0 0 {width:g} {height}" font-family="sans-serif" font-size="14" '
             'text-anchor="middle">',
             '<rect width="100%" height="100%" fill="white"/>',
-            *(_line(places[edge.higher], places[edge.lower], edge.choice) for edge in edges),
+            *(_line(places[high], places[low], its) for (high, low), its in choices.items()),
         ]
         for name, (x, y) in places.items():
             parts += [
@@ -84,15 +87,18 @@ class Hasse:
         return places, width
 
 
-def _line(start: tuple[float, float], end: tuple[float, float], choice: int) -> str:
+def _line(start: tuple[float, float], end: tuple[float, float], choices: list[int]) -> str:
     (x1, y1), (x2, y2) = (start[0], start[1] + _HEIGHT / 2), (end[0], end[1] - _HEIGHT / 2)
     # A line that passes other rows bows, so that it is not taken for two shorter ones.
     bow = 0 if 0 < y2 - y1 < _ROW else 2 * _GAP
     x, y = (x1 + x2) / 2, (y1 + y2) / 2
     path = f'<path d="M{x1:g} {y1:g} Q{x + bow:g} {y:g} {x2:g} {y2:g}" fill="none" stroke="black"'
-    if not choice:
+    if 0 in choices:
         return f"{path}/>"
-    label = f'<text x="{x + bow / 2 + 14:g}" y="{y:g}" font-size="11">or {choice}</text>'
+    # A third of the way down, since lines cross in the middle.
+    place = f'x="{(2 * x1 + x2) / 3 + 4 * bow / 9:g}" y="{(2 * y1 + y2) / 3 + 4:g}"'
+    halo = 'stroke="white" stroke-width="4" paint-order="stroke"'
+    label = f'<text {place} font-size="11" {halo}>or {", ".join(map(str, choices))}</text>'
     return f'{path} stroke-dasharray="4 3"/>{label}'
 
 
