@@ -109,6 +109,7 @@ class Labels(Message):
     rate: Label = "How good does each one sound?"
     incomplete: Label = "Please answer before you go on."
     offline: Label = "The connection is lost. Trying again…"
+    unplayable: Label = "This browser cannot play the recordings. Please try another."
     code: Label = "Your completion code"
     id: Label = "Your participant number"
     leave: Label = "Continue"

@@ -830,6 +830,7 @@ class Labels(_message.Message):
     ID_FIELD_NUMBER: _builtins.int
     RESUME_FIELD_NUMBER: _builtins.int
     RESTART_FIELD_NUMBER: _builtins.int
+    UNPLAYABLE_FIELD_NUMBER: _builtins.int
     agree: _builtins.str
     start: _builtins.str
     next: _builtins.str
@@ -844,6 +845,7 @@ class Labels(_message.Message):
     id: _builtins.str
     resume: _builtins.str
     restart: _builtins.str
+    unplayable: _builtins.str
     def __init__(
         self,
         *,
@@ -861,10 +863,11 @@ class Labels(_message.Message):
         id: _builtins.str = ...,
         resume: _builtins.str = ...,
         restart: _builtins.str = ...,
+        unplayable: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agree", b"agree", "choose", b"choose", "code", b"code", "id", b"id", "incomplete", b"incomplete", "leave", b"leave", "next", b"next", "offline", b"offline", "play", b"play", "rate", b"rate", "restart", b"restart", "resume", b"resume", "start", b"start", "write", b"write"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agree", b"agree", "choose", b"choose", "code", b"code", "id", b"id", "incomplete", b"incomplete", "leave", b"leave", "next", b"next", "offline", b"offline", "play", b"play", "rate", b"rate", "restart", b"restart", "resume", b"resume", "start", b"start", "unplayable", b"unplayable", "write", b"write"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -154,6 +154,6 @@ try {
 
 function noticeFor(error) {
   if (error instanceof Refusal && error.status === 404) return "This experiment is not open.";
-  if (error.name === "NotSupportedError") return "This browser cannot play the recordings. Please try another.";
+  if (error.name === "NotSupportedError") return screens.labels.unplayable;
   return `Please reload the page. (${error.message})`;
 }
