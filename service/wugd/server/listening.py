@@ -4,7 +4,7 @@ import asyncio
 import socket
 import ssl
 import sys
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -93,7 +93,8 @@ class Listener:
         return self._protocol()
 
     def _adopt_waiting(self) -> None:
-        adopt, waiting = asyncio.get_running_loop().connect_accepted_socket, []
+        adopt = asyncio.get_running_loop().connect_accepted_socket
+        waiting: list[Awaitable[object]] = []
         with suppress(OSError):
             while len(waiting) < _BACKLOG:
                 waiting.append(adopt(self._protocol, self._socket.accept()[0], ssl=self._tls))
