@@ -1,5 +1,7 @@
 //! Degrees of well-formedness, for candidates that seldom or never win.
 
+use std::ops::Range;
+
 use super::bounding::each_parse;
 use super::ercs::{Erc, Ercs};
 use super::{Framework, Sampling};
@@ -93,14 +95,32 @@ pub fn fringes_needed(
     });
     let forced_rankings: Vec<Ercs> = forced_rankings.collect();
     let by_parse = each_parse(tableaux, control, |parse, rows| {
-        Ok(forced_rankings.iter().position(|forced| {
-            let mut ercs = forced.clone();
-            for rival in rows.clone() {
-                ercs.push(Erc::prefers(tableaux.marks(parse), tableaux.marks(rival)));
-            }
-            ercs.demotion().succeeds()
-        }))
+        Ok(forced_rankings.iter().position(|forced| can_win(tableaux, parse, rows.clone(), forced)))
     })?;
     let best_parse = |output| by_parse[tableaux.parses(output)].iter().flatten().min().copied();
     Ok((0..tableaux.output_count()).map(best_parse).collect())
+}
+
+/// Whether a parse wins or ties under some ranking that meets the `forced` conditions. It never
+/// hurts to rank next a constraint on which no rival that is left does better.
+fn can_win(tableaux: &Tableaux, parse: usize, rows: Range<usize>, forced: &Ercs) -> bool {
+    let (mut demotion, mut rivals) = (forced.demotion(), Vec::from_iter(rows));
+    let mut free = demotion.free();
+    while rivals.len() > 1 && !free.is_empty() {
+        let mut stratum = Vec::new();
+        free.retain(|&k| {
+            let (marks, ours) = (|row| tableaux.marks(row).of(k), tableaux.marks(parse).of(k));
+            let must_wait = rivals.iter().any(|&rival| marks(rival) < ours);
+            if !must_wait {
+                rivals.retain(|&rival| marks(rival) == ours);
+                stratum.push(k);
+            }
+            must_wait
+        });
+        if stratum.is_empty() {
+            return false;
+        }
+        free.extend(demotion.place(&stratum));
+    }
+    true
 }

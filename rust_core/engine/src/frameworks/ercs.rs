@@ -15,7 +15,9 @@ impl Erc {
     }
 
     pub fn prefers(winner: Marks, loser: Marks) -> Self {
-        let mut erc = Self::default();
+        // Unless there are rewards, only one candidate's marks can favour the other.
+        let [winners, losers] = [loser, winner].map(|marks| Vec::with_capacity(marks.counts.len()));
+        let mut erc = Self { winners, losers };
         for (k, excess) in loser.minus(winner) {
             (if excess > 0.0 { &mut erc.winners } else { &mut erc.losers }).push(k);
         }
@@ -118,14 +120,16 @@ impl<'a> Demotion<'a> {
     /// Places a stratum, and returns the constraints that this frees.
     pub fn place(&mut self, stratum: &[usize]) -> Vec<usize> {
         let mut freed = Vec::new();
-        for &k in stratum {
-            self.is_placed[k] = true;
-            for &number in &self.ercs.met_by[k] {
-                self.waive(number, |k| freed.push(k));
-            }
-        }
+        stratum.iter().for_each(|&k| self.place_one(k, &mut freed));
         freed.sort_unstable();
         freed
+    }
+
+    fn place_one(&mut self, constraint: usize, freed: &mut Vec<usize>) {
+        self.is_placed[constraint] = true;
+        for &number in &self.ercs.met_by[constraint] {
+            self.waive(number, |k| freed.push(k));
+        }
     }
 
     /// Recursive constraint demotion (Tesar & Smolensky 2000), as far as it goes with the
@@ -142,9 +146,19 @@ impl<'a> Demotion<'a> {
         }
     }
 
+    /// [`Self::recurse`] for when the strata are of no interest.
+    pub fn exhaust(&mut self, may_place: impl Fn(usize) -> bool) {
+        let mut free = self.free();
+        while let Some(k) = free.pop() {
+            if may_place(k) {
+                self.place_one(k, &mut free);
+            }
+        }
+    }
+
     /// Whether some ranking meets the conditions that are left.
     pub fn succeeds(&mut self) -> bool {
-        self.recurse(|_| true);
+        self.exhaust(|_| true);
         self.is_placed.iter().all(|&is_placed| is_placed)
     }
 

@@ -96,6 +96,12 @@ impl<'a> Marks<'a> {
         self.constraints.iter().zip(self.counts).map(|(&k, &count)| (k as usize, count))
     }
 
+    /// The count for one constraint.
+    #[inline]
+    pub fn of(self, constraint: usize) -> f64 {
+        self.constraints.binary_search(&(constraint as u32)).map_or(0.0, |at| self.counts[at])
+    }
+
     /// Σ weight × marks. Harmony is its negative.
     #[inline]
     pub fn penalty(self, weights: &[f64]) -> f64 {
@@ -110,14 +116,20 @@ impl<'a> Marks<'a> {
     }
 
     /// `self − other`, without the marks that cancel.
+    #[inline]
     pub fn minus(self, other: Self) -> impl Iterator<Item = (usize, f64)> + 'a {
-        let (mut ours, mut theirs) = (self.iter().peekable(), other.iter().peekable());
+        let (mut ours, mut theirs) = (0, 0);
         std::iter::from_fn(move || {
-            let next =
-                [ours.peek(), theirs.peek()].into_iter().flatten().map(|mark| mark.0).min()?;
-            let [a, b] = [&mut ours, &mut theirs]
-                .map(|marks| marks.next_if(|mark| mark.0 == next).map_or(0.0, |mark| mark.1));
-            Some((next, a - b))
+            let mark = |marks: Self, at: usize| match marks.constraints.get(at) {
+                Some(&k) => (k, marks.counts[at]),
+                None => (u32::MAX, 0.0),
+            };
+            let (a, b) = (mark(self, ours), mark(other, theirs));
+            let next = a.0.min(b.0);
+            ours += usize::from(a.0 == next);
+            theirs += usize::from(b.0 == next);
+            let count = |(k, count): (u32, f64)| count * f64::from(k == next);
+            (next < u32::MAX).then(|| (next as usize, count(a) - count(b)))
         })
         .filter(|(_, difference)| *difference != 0.0)
     }
@@ -136,6 +148,14 @@ impl MarkRows {
     pub fn get(&self, row: usize) -> Marks<'_> {
         let span = self.rows.get(row);
         Marks { constraints: &self.constraints[span.clone()], counts: &self.counts[span] }
+    }
+
+    /// The marks of consecutive rows, end to end, and where each row ends among them.
+    #[inline(always)]
+    pub fn run(&self, rows: Range<usize>) -> (Marks<'_>, impl Iterator<Item = usize>) {
+        let span = self.rows.cover(rows.clone());
+        let ends = self.rows.0[rows].iter().map(move |&end| end as usize - span.start);
+        (Marks { constraints: &self.constraints[span.clone()], counts: &self.counts[span] }, ends)
     }
 
     /// The marks of all rows together.

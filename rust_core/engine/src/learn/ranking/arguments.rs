@@ -91,6 +91,6 @@ pub fn necessary(ercs: &Ercs, control: &Control) -> Result<Vec<usize>> {
 
 /// Demotion as far as it goes while some constraints are held back.
 fn without<'a>(mut demotion: Demotion<'a>, withheld: &[usize]) -> Demotion<'a> {
-    demotion.recurse(|k| !withheld.contains(&k));
+    demotion.exhaust(|k| !withheld.contains(&k));
     demotion
 }

@@ -1,6 +1,7 @@
 //! Winner-loser pairs: what the observed outputs demand of a categorical grammar.
 
-use foldhash::HashSet;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 use serde::Serialize;
 
 use crate::error::excerpt;
@@ -79,19 +80,17 @@ impl<'a> Pairs<'a> {
     /// The distinct conditions, and for each the number of its first pair.
     pub fn ercs(&self, control: &Control) -> Result<(Ercs, Vec<usize>)> {
         let fixed = self.a_priori.iter().map(|&(higher, lower)| Erc::dominates(higher, lower));
-        let mut ercs = Ercs::new(self.tableaux.constraints().len(), fixed);
-        let (mut sources, mut seen) = (Vec::from_iter(0..self.a_priori.len()), HashSet::default());
+        let mut sources = Vec::from_iter(0..self.a_priori.len());
+        let mut distinct = IndexSet::with_hasher(RandomState::default());
         for (place, contest) in self.contests.iter().enumerate() {
             if place % 1024 == 0 {
                 control.check("comparing candidates", place, Some(self.contests.len()))?;
             }
-            let erc = self.erc(contest);
-            if seen.insert(erc.clone()) {
-                ercs.push(erc);
+            if distinct.insert(self.erc(contest)) {
                 sources.push(self.a_priori.len() + place);
             }
         }
-        Ok((ercs, sources))
+        Ok((Ercs::new(self.tableaux.constraints().len(), fixed.chain(distinct)), sources))
     }
 
     pub fn ties(&self) -> Vec<Pair> {
