@@ -5,6 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wugd.columns import Columns
+from wugd.messages import Tableau
 
 VERSION: str
 BRIEF: int
@@ -350,6 +351,11 @@ class Sheet:
         """The tableaux, their frequency as written, whether all marks were negative, and the
         first inputs that have just one candidate."""
 
+def nested_tableaux(constraints: Sequence[str], tableaux: Sequence[Tableau]) -> Tableaux: ...
+def read_json_tableaux(text: bytes) -> tuple[Tableaux, list[tuple[str, float]]]:
+    """With any weights, by name."""
+
+def is_utf8(content: bytes) -> bool: ...
 def cell_number(text: str) -> float | None: ...
 def column_letters(column: int) -> str: ...
 def join_columns(

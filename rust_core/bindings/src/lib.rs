@@ -10,6 +10,7 @@ mod frameworks;
 mod grammar;
 mod induce;
 mod learners;
+mod nested;
 mod phonotactics;
 mod plain;
 mod praat;
@@ -44,6 +45,8 @@ mod _core {
     #[pymodule_export]
     use super::learners::{best_strata, learn_online, rank, ranking_posterior};
     #[pymodule_export]
+    use super::nested::{nested_tableaux, read_json_tableaux};
+    #[pymodule_export]
     use super::phonotactics::{
         learn_phonotactics, natural_classes, sample_words, score_words, segment_words,
         tabbed_marks, word_sums,
@@ -56,7 +59,7 @@ mod _core {
     use super::resample::{Folds, Pool, outline};
     #[pymodule_export]
     use super::sheet::{
-        Sheet, cell_number, column_letters, file_needs, join_columns, join_tableaux,
+        Sheet, cell_number, column_letters, file_needs, is_utf8, join_columns, join_tableaux,
     };
     #[pymodule_export]
     use super::simulate::{simulate, simulation_seconds};

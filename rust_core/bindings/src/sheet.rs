@@ -114,6 +114,11 @@ fn parse_roles(names: &[String]) -> Result<Vec<Role>> {
 }
 
 #[pyfunction]
+pub fn is_utf8(py: Python<'_>, content: &[u8]) -> bool {
+    py.detach(|| str::from_utf8(content).is_ok())
+}
+
+#[pyfunction]
 pub fn cell_number(text: &str) -> Option<f64> {
     sheet::number(text)
 }

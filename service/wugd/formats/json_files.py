@@ -5,17 +5,9 @@ from collections.abc import Sequence
 from pydantic import ConfigDict
 from pydantic_core import to_json
 
-from wugd._core import Tableaux
+from wugd._core import Tableaux, read_json_tableaux
 from wugd.errors import InvalidInput
-from wugd.messages import Message, Tableau, building_many
-from wugd.tableaux import from_messages
-
-
-class _TableauxFile(Message):
-    constraints: list[str]
-    short_names: list[str] = []
-    weights: dict[str, float] = {}
-    tableaux: list[Tableau]
+from wugd.messages import Message
 
 
 class _WeightsFile(Message):
@@ -24,19 +16,9 @@ class _WeightsFile(Message):
     weights: dict[str, float] | None = None
 
 
-@building_many()
 def read_json(text: bytes) -> tuple[Tableaux, dict[str, float]]:
-    file = _TableauxFile.from_json(text)
-    if not file.tableaux:
-        raise InvalidInput("it has no tableaux")
-    tableaux = from_messages(file.constraints, file.tableaux)
-    if file.short_names:
-        if len(file.short_names) != len(file.constraints):
-            raise InvalidInput("short_names: there should be one for each constraint")
-        columns = tableaux.columns()
-        columns["short_names"] = file.short_names
-        tableaux = Tableaux(columns)
-    return tableaux, file.weights
+    tableaux, weights = read_json_tableaux(text)
+    return tableaux, dict(weights)
 
 
 def read_json_weights(text: bytes) -> dict[str, float]:

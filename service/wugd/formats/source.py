@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
 
+from wugd._core import is_utf8
 from wugd.errors import InvalidInput, TooLarge, at
 
 MAX_BYTES = 500_000_000
@@ -70,10 +71,8 @@ class Source:
         if self.is_workbook:
             raise InvalidInput("it is a workbook or an archive, not text")
         try:
-            if isinstance(content, bytes):
-                encoding = self.encoding or _detect(content)
-                if self.encoding or encoding != "utf_8":
-                    content = content.decode(encoding)
+            if isinstance(content, bytes) and (self.encoding or not is_utf8(content)):
+                content = content.decode(self.encoding or _detect(content))
             if isinstance(content, str):
                 content = content.encode()
         except LookupError:
@@ -86,11 +85,10 @@ class Source:
 def _detect(content: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # With no sample to judge, the first encoding that fits every byte wins. Judged as prose, IPA
-    # in UTF-8 can look worse than its garbled reading.
+    # With no sample to judge, the first encoding that fits every byte wins. A table is no prose.
     match = from_bytes(
         content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=["utf_16", "cp1252"],
         steps=1,
         chunk_size=0,
         preemptive_behaviour=False,

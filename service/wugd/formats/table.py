@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple, Self, TypeVar
 
 from wugd import _core
@@ -170,8 +171,8 @@ def _separator(text: bytes) -> str:
     Labels and numbers often hold commas, seldom semicolons and never tabs, so close calls go to
     the rarer character.
     """
-    sample = re.sub(rb'(?<![^\t;,\r\n])"[^"\r\n]*"', b"_", text[:_SAMPLE_BYTES])
-    lines = [line for line in sample.splitlines() if line.strip()][:HEAD_ROWS]
+    head = islice(filter(bytes.strip, text[:_SAMPLE_BYTES].splitlines()), HEAD_ROWS)
+    lines = [re.sub(rb'"(?<![^\t;,]")[^"]*"', b"_", line) for line in head]
     counts = {mark: sum(mark.encode() in line for line in lines) for mark in "\t;,"}
     return next(mark for mark, count in counts.items() if count * 1.5 >= max(counts.values()))
 
