@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Iterator
+from operator import itemgetter
 from pathlib import Path
 from statistics import geometric_mean
 from tempfile import TemporaryDirectory
@@ -51,21 +52,25 @@ def read_with_pandas(path: Path, candidates: int) -> Workload:
     return Workload(violations, numbers[:, 0].reshape(-1, candidates))
 
 
-def compare_fits(name: str, work: Workload, path: Path) -> tuple[float, float]:
-    """Prints a row, and gives the optimum and the ratio."""
+def first_fit(path: Path) -> tuple[float, wugd.Tableaux]:
+    """The seconds to merge, pack and fit what has just been read. Freeing it is left out."""
+    tableaux = wugd.read_tableaux(path)
+    start = perf_counter()
+    wugd.fit(tableaux, sigma=SIGMA)
+    return perf_counter() - start, tableaux
+
+
+def compare_fits(name: str, work: Workload, path: Path) -> tuple[float, list[float]]:
+    """Prints a row, and gives the optimum and the ratios for a first fit and a later one."""
     optimum, peer = time_scipy(work)
-    fresh = [wugd.read_tableaux(path) for _ in range(3)]
-    tableaux = fresh[0]
-    first = best_seconds(lambda: wugd.fit(fresh.pop(), sigma=SIGMA), repeats=3, at_least=0)
-    ours = best_seconds(lambda: wugd.fit(tableaux, sigma=SIGMA))
-    # SciPy's time leaves out building its matrices, so the first fit is set against both.
     building = best_seconds(lambda: ScipyFit(work, dense=False), repeats=1)
+    first, tableaux = min((first_fit(path) for _ in range(10)), key=itemgetter(0))
+    later = best_seconds(lambda: wugd.fit(tableaux, sigma=SIGMA))
     gap = wugd.fit(tableaux, sigma=SIGMA).objective / optimum - 1
     assert abs(gap) < 1e-8
-    times = [duration(peer), duration(ours), f"{peer / ours:.1f}×"]
-    firsts = [duration(peer + building), duration(first), f"{(peer + building) / first:.1f}×"]
-    print_row([name, *times, *firsts, f"{gap:.0e}"])
-    return optimum, peer / ours
+    ours = (cell for it in (first, later) for cell in (duration(it), f"{peer / it:.1f}×"))
+    print_row([name, duration(peer), duration(building), *ours, f"{gap:.0e}"])
+    return optimum, [peer / first, peer / later]
 
 
 def compare_from_file(path: Path, candidates: int, optimum: float) -> None:
@@ -85,19 +90,20 @@ def main() -> None:
     print_header(
         "Workload",
         "SciPy",
-        "wugd",
+        "Its set-up, not counted",
+        "wugd's first fit",
         "Ratio",
-        "SciPy with set-up",
-        "wugd, first fit",
+        "A later fit",
         "Ratio",
         "Objective's gap",
     )
     ratios = []
     with TemporaryDirectory() as folder:
         for name, work, path in workloads(Path(folder)):
-            optimum, ratio = compare_fits(name, work, path)
-            ratios.append(ratio)
-        print(f"\nGeometric mean: {geometric_mean(ratios):.1f}×\n")
+            optimum, both = compare_fits(name, work, path)
+            ratios.append(both)
+        first, later = map(geometric_mean, zip(*ratios, strict=True))
+        print(f"\nGeometric means: {first:.1f}× for a first fit, {later:.1f}× for a later one\n")
         compare_from_file(path, SHAPES[-1][1], optimum)
 
 
