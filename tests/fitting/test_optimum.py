@@ -67,8 +67,10 @@ def test_hidden_structure_is_summed_over(seed, method):
         ((1500, 40, 40), 0.1, "small"),
         ((300, 20, 180), 0.03, "signed"),
         ((200, 9, 170), 0.9, "signed"),
+        ((12, 3000, 6), 0.5, "small"),
+        ((40, 200, 90), 0.02, "small"),
     ],
-    ids=["sampled", "sparse", "wide and sparse", "wide and dense"],
+    ids=["sampled", "sparse", "wide and sparse", "wide and dense", "long", "tall and sparse"],
 )
 def test_each_layout_reaches_the_optimum(shape, density, marks):
     case = Case.random(1, *shape, density=density, marks=marks)
@@ -78,6 +80,26 @@ def test_each_layout_reaches_the_optimum(shape, density, marks):
         assert fit.objective == approx(case.objective(weights_of(fit), sigma=2)[0], rel=1e-9)
         assert weights_of(fit) == approx(weights_of(fits[1]), abs=2e-5)
     assert fits[0].iterations < 20
+
+
+@pytest.mark.parametrize("marks", ["small", "large"])
+def test_long_tableaux_with_hidden_structure_reach_an_optimum(marks):
+    case = Case.random(3, 20, 600, 5, marks=marks, hidden=True)
+    fit = wugd.fit(case.for_wugd(), sigma=3, restarts=0)
+    assert fit.converged and slope_left(case, fit, 3) < 1e-4
+    assert fit.objective == approx(case.objective(weights_of(fit), sigma=3)[0], rel=1e-11)
+
+
+@pytest.mark.parametrize("doubled", [3, 400], ids=["too few to merge", "merged"])
+def test_tableaux_that_differ_in_shared_marks_count_together(doubled):
+    apart = Case.random(4, 400, 6, 8)
+    together = Case(
+        [(*rest, f * (1 + 3 * (i < doubled))) for i, (*rest, f) in enumerate(apart.tableaux)]
+    )
+    apart.tableaux += [(m + n, *rest) for m, *rest in apart.tableaux[:doubled] for n in (0, 2, -5)]
+    ours, theirs = (wugd.fit(case.for_wugd(), sigma=2) for case in (apart, together))
+    assert ours.objective == approx(apart.objective(weights_of(ours), sigma=2)[0], rel=1e-11)
+    assert ours.weights == approx(theirs.weights, abs=1e-7)
 
 
 def test_threads_change_nothing_and_instruction_sets_only_rounding(tmp_path, monkeypatch):

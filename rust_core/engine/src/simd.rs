@@ -52,7 +52,7 @@ pub struct Lanes(pub [f64; LANES]);
 /// ln 2 in two parts. The first has trailing zeros, so its product with an exponent is exact.
 const LN_2: (f64, f64) = (0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10);
 /// Adding this leaves a number's nearest integer in the low bits.
-const ROUNDER: f64 = 6_755_399_441_055_744.0;
+pub const ROUNDER: f64 = 6_755_399_441_055_744.0;
 
 impl Lanes {
     pub const ZERO: Self = Self([0.0; LANES]);
@@ -89,6 +89,16 @@ impl Lanes {
     pub fn sum(self) -> f64 {
         let [a, b, c, d, e, f, g, h] = self.0;
         ((a + e) + (c + g)) + ((b + f) + (d + h))
+    }
+
+    /// A bit for each lane in which `self` is the greater.
+    #[inline(always)]
+    pub fn above(self, other: Self) -> u32 {
+        let mut lanes = 0;
+        for lane in 0..LANES {
+            lanes |= u32::from(self.0[lane] > other.0[lane]) << lane;
+        }
+        lanes
     }
 
     /// `self * factor + term`.
@@ -158,6 +168,24 @@ impl Lanes {
         let low = ratio.mul_add::<FMA>(series, exponent * Self::splat(LN_2.1));
         exponent.mul_add::<FMA>(Self::splat(LN_2.0), low)
     }
+}
+
+/// Σ a × b. Eight sums run side by side, where one would wait for each addition.
+#[inline(always)]
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, our_rest), (b, their_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = Lanes::ZERO;
+    for (&a, &b) in a.iter().zip(b) {
+        sums = sums + Lanes(a) * Lanes(b);
+    }
+    our_rest.iter().zip(their_rest).fold(sums.sum(), |sum, (a, b)| sum + a * b)
+}
+
+/// Likewise, Σ numbers.
+pub fn sum(numbers: &[f64]) -> f64 {
+    let (numbers, rest) = numbers.as_chunks::<LANES>();
+    let sums = numbers.iter().fold(Lanes::ZERO, |sums, &numbers| sums + Lanes(numbers));
+    rest.iter().fold(sums.sum(), |sum, number| sum + number)
 }
 
 macro_rules! lanewise {

@@ -11,8 +11,8 @@ use rand_distr::StandardNormal;
 
 use super::adaptive::{Adviser, Aim, Pool};
 use crate::frameworks::maxent::log_sum_exp;
-use crate::optimize::dot;
 use crate::random::Random;
+use crate::simd::dot;
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, too_large};
 

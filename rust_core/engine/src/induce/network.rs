@@ -6,8 +6,8 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
-use crate::optimize::dot;
 use crate::random::{self, Random};
+use crate::simd::dot;
 use crate::{Control, Result, invalid};
 
 /// The numbers of its segments.

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Minimum, Point, Search, Stop, difference, dot};
 use crate::Result;
+use crate::simd::{Kernel, dispatch};
 
 /// A diagonal underrates the way left along a narrow valley, so its verdict is trusted less.
 const TRUST: f64 = 1e-4;
@@ -75,52 +76,83 @@ fn descent(gradient: &[f64], inverse: &[f64]) -> Vec<f64> {
     gradient.iter().zip(inverse).map(|(slope, inverse)| -slope * inverse).collect()
 }
 
+#[inline(always)]
 fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
     target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
 }
 
-/// Nocedal's two-loop recursion, on the coordinates that are free.
+/// It works on the coordinates that are free.
 #[derive(Default)]
 pub(super) struct Lbfgs {
-    /// Steps and changes of gradient, newest first.
-    history: VecDeque<(Vec<f64>, Vec<f64>)>,
+    /// Newest first.
+    history: VecDeque<Move>,
+}
+
+struct Move {
+    step: Vec<f64>,
+    /// Of the gradient.
+    change: Vec<f64>,
+    curvature: f64,
 }
 
 impl Steering for Lbfgs {
     const FLATNESS: f64 = 0.9;
 
     fn direction(&mut self, gradient: &[f64], inverse: &[f64]) -> Vec<f64> {
-        let is_free: Vec<f64> = inverse.iter().map(|&inverse| f64::from(inverse > 0.0)).collect();
-        let weighted = |weights: &[f64], a: &[f64], b: &[f64]| -> f64 {
-            weights.iter().zip(a).zip(b).map(|((weight, a), b)| weight * a * b).sum()
-        };
-        let mut rest = gradient.to_vec();
-        let mut used = Vec::new();
-        for (step, change) in &self.history {
-            let curvature = weighted(&is_free, step, change);
-            if curvature > 1e-8 * dot(step, change).abs() {
-                let share = weighted(&is_free, step, &rest) / curvature;
-                add_scaled(&mut rest, -share, change);
-                used.push((step, change, curvature, share));
-            }
-        }
-        let mut direction = descent(&rest, inverse);
-        if let Some((_, change, curvature, _)) = used.first() {
-            let scale = curvature / weighted(inverse, change, change);
-            direction.iter_mut().for_each(|d| *d *= scale);
-        }
-        for (step, change, curvature, share) in used.into_iter().rev() {
-            let correction = weighted(&is_free, change, &direction) / curvature;
-            add_scaled(&mut direction, -share - correction, step);
-        }
-        direction.iter().zip(is_free).map(|(d, is_free)| d * is_free).collect()
+        dispatch(TwoLoops { history: &self.history, gradient, inverse })
     }
 
     fn moved(&mut self, step: Vec<f64>, gradient_change: Vec<f64>) {
         const MEMORY: usize = 20;
         self.history.truncate(MEMORY - 1);
-        self.history.push_front((step, gradient_change));
+        let curvature = dot(&step, &gradient_change);
+        self.history.push_front(Move { step, change: gradient_change, curvature });
     }
+}
+
+/// Nocedal's recursion. With many coordinates and little data, it takes longer than the gradient.
+struct TwoLoops<'a> {
+    history: &'a VecDeque<Move>,
+    gradient: &'a [f64],
+    inverse: &'a [f64],
+}
+
+impl Kernel for TwoLoops<'_> {
+    type Output = Vec<f64>;
+
+    #[inline(always)]
+    fn run<const FMA: bool>(self) -> Vec<f64> {
+        let is_free = Vec::from_iter(self.inverse.iter().map(|&inverse| f64::from(inverse > 0.0)));
+        let (mut rest, mut scratch) = (self.gradient.to_vec(), vec![0.0; is_free.len()]);
+        let mut used = Vec::with_capacity(self.history.len());
+        for Move { step, change, curvature: whole } in self.history {
+            let step_if_free = multiply(&is_free, step, &mut scratch);
+            let curvature = dot(step_if_free, change);
+            if curvature > 1e-8 * whole.abs() {
+                let share = dot(step_if_free, &rest) / curvature;
+                add_scaled(&mut rest, -share, change);
+                used.push((step, change, curvature, share));
+            }
+        }
+        let mut direction = descent(&rest, self.inverse);
+        if let Some((_, change, curvature, _)) = used.first() {
+            let scale = curvature / dot(multiply(self.inverse, change, &mut scratch), change);
+            direction.iter_mut().for_each(|d| *d *= scale);
+        }
+        for (step, change, curvature, share) in used.into_iter().rev() {
+            let factor = -share - dot(change, &direction) / curvature;
+            add_scaled(&mut direction, factor, multiply(&is_free, step, &mut scratch));
+        }
+        direction
+    }
+}
+
+#[inline(always)]
+fn multiply<'a>(a: &[f64], b: &[f64], products: &'a mut [f64]) -> &'a [f64] {
+    for ((product, a), b) in products.iter_mut().zip(a).zip(b) {
+        *product = a * b;
+    }
+    products
 }
 
 /// Hestenes and Stiefel's rule, which needs only the last step, whatever its length.

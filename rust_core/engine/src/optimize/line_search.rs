@@ -65,10 +65,11 @@ impl Search<'_> {
 
     /// The derivative along the path, on which coordinates stop at their bounds.
     fn slope(&self, point: &Point, direction: &[f64]) -> f64 {
-        let moving = self.problem.bounds.iter().enumerate().filter(|&(k, &(low, high))| {
-            if direction[k] < 0.0 { point.x[k] > low } else { point.x[k] < high }
-        });
-        moving.map(|(k, _)| point.gradient[k] * direction[k]).sum()
+        let moving = |((&d, &x), &(low, high)): ((&f64, &f64), &(f64, f64))| {
+            if (d < 0.0) & (x > low) | (d > 0.0) & (x < high) { d } else { 0.0 }
+        };
+        let path = direction.iter().zip(&point.x).zip(&self.problem.bounds).map(moving);
+        dot(&point.gradient, &Vec::from_iter(path))
     }
 }
 

@@ -9,10 +9,13 @@ use std::cell::Cell;
 use faer::Mat;
 use first_order::{ConjugateGradient, Lbfgs};
 
+use crate::simd::dot;
 use crate::{Control, Result};
 
 /// How many units a coordinate's first trial step may go, until its steps have proved safe.
 const REACH: f64 = 10.0;
+/// After so many steps of a first-order method, a few of Newton's finish sooner than it would.
+const PATIENCE: usize = 300;
 
 pub trait Objective {
     /// The value and the gradient.
@@ -24,7 +27,7 @@ pub trait Objective {
     fn hessian(&self, x: &[f64]) -> Result<Mat<f64>>;
 
     /// An estimate of the Hessian, where one is much cheaper.
-    fn rough_hessian(&self, _x: &[f64]) -> Result<Option<Mat<f64>>> {
+    fn rough_hessian(&self, _point: &Point) -> Result<Option<Mat<f64>>> {
         Ok(None)
     }
 
@@ -90,7 +93,7 @@ pub fn minimize(
     // A gradient cannot show how far a narrow valley runs on, and these methods crawl along one.
     // Where it can, Newton's method has the last word, which is usually that no step is left.
     let is_confirmed = objective.can_confirm_by_hessian();
-    let patience = if is_confirmed { limit.min(200 + 10 * start.len()) } else { limit };
+    let patience = if is_confirmed { limit.min(PATIENCE) } else { limit };
     let found = match method {
         Method::Newton => return newton::minimize(&search, point, limit),
         Method::Lbfgs => first_order::minimize::<Lbfgs>(&search, point, patience)?,
@@ -155,10 +158,6 @@ impl Search<'_> {
         let is_rounding = dot(&point.gradient, step).abs() <= f64::EPSILON * point.value.abs();
         if is_rounding { Stop::Converged } else { Stop::Stalled }
     }
-}
-
-pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
 }
 
 fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {

@@ -1,7 +1,10 @@
 //! Newton's method within bounds. Between Hessians, BFGS updates keep the last one current.
 
-use faer::linalg::solvers::Solve;
-use faer::{Mat, Side};
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt::factor::{cholesky_in_place, cholesky_in_place_scratch};
+use faer::linalg::cholesky::llt::solve;
+use faer::prelude::default;
+use faer::{Mat, MatMut, Par};
 
 use super::{Minimum, Point, REACH, Search, Stop, difference, dot};
 use crate::Result;
@@ -19,22 +22,28 @@ pub(super) fn minimize(
     max_iterations: usize,
 ) -> Result<Minimum> {
     let mut hessian = Mat::new();
-    let (mut drift_left, mut is_exact) = (0.0, false);
+    let (mut drift_left, mut is_rough, mut is_exact) = (0.0, false, false);
     let (mut iterations, mut rough_until) = (0, ROUGH_ITERATIONS);
     let stop = loop {
         search.control.check("fitting", iterations, None)?;
         if drift_left <= 0.0 || iterations >= rough_until {
-            let rough =
-                (iterations < rough_until).then(|| search.objective.rough_hessian(&point.x));
-            (hessian, drift_left, is_exact) = match rough.transpose()?.flatten() {
-                Some(rough) => (rough, DRIFT.1, false),
-                None => (search.objective.hessian(&point.x)?, DRIFT.0, true),
+            let rough = (iterations < rough_until).then(|| search.objective.rough_hessian(&point));
+            (hessian, drift_left, is_rough) = match rough.transpose()?.flatten() {
+                Some(rough) => (rough, DRIFT.1, true),
+                None => (search.objective.hessian(&point.x)?, DRIFT.0, false),
             };
+            is_exact = !is_rough;
         }
         let step = bounded_step(search, &point, &hessian);
         if search.is_negligible(&point, &step, 1.0) {
-            if search.length(&step) < 0.01 {
+            let length = search.length(&step);
+            if length < 0.01 {
                 point = extrapolate(search, point, &step, &hessian);
+            }
+            // On a plateau, a rough Hessian's error may be all of its curvature.
+            if is_rough && length > search.problem.small_step.max(0.01) {
+                rough_until = iterations;
+                continue;
             }
             break Stop::Converged;
         }
@@ -125,20 +134,33 @@ fn solve(search: &Search, point: &Point, hessian: &Mat<f64>, held: &[Option<f64>
     let free: Vec<usize> = (0..held.len()).filter(|&k| held[k].is_none()).collect();
     let scale_of = |&k: &usize| (hessian[(k, k)].abs() + search.damping(point, k)).sqrt().recip();
     let scales: Vec<f64> = free.iter().map(scale_of).collect();
-    let pull = Mat::from_fn(free.len(), 1, |i, _| {
-        -(point.gradient[free[i]] + dot(hessian.col_as_slice(free[i]), &step)) * scales[i]
+    let pull = |(&k, scale): (&usize, &f64)| {
+        -(point.gradient[k] + dot(hessian.col_as_slice(k), &step)) * scale
+    };
+    let (size, mut solution) = (free.len(), Vec::from_iter(free.iter().zip(&scales).map(pull)));
+    let mut cells = vec![0.0; size * size];
+    (-6..=6).any(|power| {
+        for (j, &k) in free.iter().enumerate() {
+            let (ours, theirs) = (&mut cells[j * size..][..size], hessian.col_as_slice(k));
+            (j..size).for_each(|i| ours[i] = theirs[free[i]] * scales[i] * scales[j]);
+            ours[j] = 1.0 + 100f64.powi(power);
+        }
+        solve_in_place(&mut cells, &mut solution)
     });
-    let factor = (-6..=6).find_map(|power| {
-        let ridge = 100f64.powi(power);
-        let system = Mat::from_fn(free.len(), free.len(), |i, j| match i == j {
-            true => 1.0 + ridge,
-            false => hessian[(free[i], free[j])] * scales[i] * scales[j],
-        });
-        system.llt(Side::Lower).ok()
-    });
-    let solution = factor.map_or_else(|| pull.clone(), |factor| factor.solve(&pull));
-    for (i, &k) in free.iter().enumerate() {
-        step[k] = solution[(i, 0)] * scales[i];
+    for ((&k, scaled), scale) in free.iter().zip(solution).zip(scales) {
+        step[k] = scaled * scale;
     }
     step
+}
+
+/// Cholesky's method, on the lower triangle of `cells`. Unless they are positive definite, it
+/// leaves `vector` alone and gives false.
+fn solve_in_place(cells: &mut [f64], vector: &mut [f64]) -> bool {
+    let (size, seq) = (vector.len(), Par::Seq);
+    let mut matrix = MatMut::from_column_major_slice_mut(cells, size, size);
+    let vector = MatMut::from_column_major_slice_mut(vector, size, 1);
+    let mut memory = MemBuffer::new(cholesky_in_place_scratch::<f64>(size, seq, default()));
+    let stack = MemStack::new(&mut memory);
+    let factored = cholesky_in_place(matrix.as_mut(), default(), seq, stack, default());
+    factored.map(|_| solve::solve_in_place(matrix.as_ref(), vector, seq, stack)).is_ok()
 }

@@ -133,6 +133,18 @@ impl Tableaux {
         self.marks.get(parse)
     }
 
+    /// The marks of consecutive parses, end to end, and where each one's end. A loop over them all
+    /// is quicker than a loop for each parse, whose length the processor cannot foresee.
+    #[inline(always)]
+    pub fn run(&self, parses: Range<usize>) -> (Marks<'_>, impl Iterator<Item = usize>) {
+        self.marks.run(parses)
+    }
+
+    /// Whether some output has several parses.
+    pub fn has_hidden_structure(&self) -> bool {
+        self.parse_count() > self.output_count()
+    }
+
     /// The frequencies, scaled so that each observed tableau counts once.
     pub fn frequencies_per_input(&self) -> Vec<f64> {
         let mut shares = self.frequencies.clone();

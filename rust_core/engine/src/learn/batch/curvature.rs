@@ -1,16 +1,9 @@
 //! The loss's second derivatives: Σ tokens × the covariance of marks within each contest.
 
 use super::kernels::{Block, Pass, Visitor, add_marks, totals};
-use super::strips::{Mark, Row};
-use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
-
-/// Past this many constraints, a vector for each pair of them would not fit the cache.
-const WIDE: usize = 160;
-/// Up to this many constraints, a long contest's rows are taken in batches, zeros and all.
-const NARROW: usize = 32;
-const BATCH: usize = 8;
-/// Many rivals in a long contest have less than this share of the rivals' odds, and add nothing.
-const NEGLIGIBLE: f64 = 1e-14;
+use super::strips::Mark;
+use super::triangle::Triangle;
+use crate::simd::{Kernel, LANES, Lanes};
 
 /// The diagonal. It leaves out contests with negative tokens, so that it can precondition.
 pub struct Variances<'a, M>(pub Pass<'a, M>);
@@ -28,7 +21,7 @@ impl<M: Mark> Kernel for Variances<'_, M> {
         let zeros = vec![Lanes::ZERO; self.0.weights.len()];
         let mut squares = Squares { sums: zeros.clone(), means: zeros };
         self.0.sweep::<FMA>(&mut squares);
-        totals(squares.sums)
+        totals(&squares.sums)
     }
 }
 
@@ -57,8 +50,9 @@ impl<M: Mark> Visitor<M> for Squares {
 /// How the products of each candidate's marks are taken.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Products {
-    /// Strip by strip, for eight candidates at once.
-    Dense,
+    /// Strip by strip, for eight candidates at once. Rows are left out in which every rival has
+    /// less than `cutoff` of the rivals' odds.
+    Dense { cutoff: f64 },
     /// One candidate at a time, skipping zeros. Rivals with less than `cutoff` of the rivals' odds
     /// take turns to stand for each other. The result is still a covariance, so it stays positive,
     /// and flat wherever the true one is.
@@ -74,42 +68,30 @@ impl<M: Mark> Kernel for Covariances<'_, M> {
     #[inline(always)]
     fn run<const FMA: bool>(self) -> Vec<f64> {
         let width = self.0.weights.len();
-        let cells = width * (width + 1) / 2;
         let mut moments = Moments {
             products: self.1,
-            in_lanes: vec![Lanes::ZERO; if width > WIDE { 0 } else { cells }],
-            summed: vec![0.0; cells],
+            triangle: Triangle::new(width),
             means: vec![Lanes::ZERO; width],
             odds: Vec::new(),
-            batch: Vec::new(),
             unspent: Lanes::splat(0.5),
-            strips: vec![Lanes::ZERO; width],
-            present: Vec::new(),
+            strips: Vec::new(),
             marks: Vec::new(),
             violated: vec![0; width + 1],
         };
         self.0.sweep::<FMA>(&mut moments);
-        for (cell, lanes) in moments.summed.iter_mut().zip(moments.in_lanes) {
-            *cell += lanes.sum();
-        }
-        moments.summed
+        moments.triangle.finish::<FMA>()
     }
 }
 
 struct Moments {
     products: Products,
-    /// The triangle, in two parts that are added at the end.
-    in_lanes: Vec<Lanes>,
-    summed: Vec<f64>,
+    triangle: Triangle,
     means: Vec<Lanes>,
     odds: Vec<Lanes>,
-    /// By constraint, its strips in a batch of rows.
-    batch: Vec<[Lanes; BATCH]>,
     /// The odds, in cutoffs, of the rivals that have been passed over.
     unspent: Lanes,
-    /// By constraint, the strips whose products are to be added, and which of them are not 0.
-    strips: Vec<Lanes>,
-    present: Vec<usize>,
+    /// The means that are not 0, with their constraints.
+    strips: Vec<(usize, Lanes)>,
     /// One candidate's marks, and their positions in its row.
     marks: Vec<(usize, f64)>,
     violated: Vec<usize>,
@@ -118,52 +100,95 @@ struct Moments {
 impl<M: Mark> Visitor<M> for Moments {
     #[inline(always)]
     fn visit<const FMA: bool>(&mut self, block: &Block<M>) {
-        let per_odds = Lanes::splat(1.0) / (block.reference + self.thin(block));
-        if let ([odds], Products::Dense) = (&self.odds[..], self.products) {
-            let variance = *odds * per_odds * block.reference * per_odds;
-            return self
-                .add_row::<FMA, M>(block.chunk.row(block.rows.start), block.tokens * variance);
-        }
-        let is_batched =
-            block.is_pooled && self.products == Products::Dense && self.means.len() <= NARROW;
-        if is_batched {
-            self.add_in_batches::<FMA, M>(block, per_odds);
-        }
-        for (position, row) in block.rows.clone().enumerate().filter(|_| !is_batched) {
-            let (row, probability) = (block.chunk.row(row), self.odds[position] * per_odds);
-            if self.products == Products::Dense {
-                add_marks::<FMA, M>(&mut self.means, row, probability);
-                self.add_row::<FMA, M>(row, block.tokens * probability);
-                continue;
+        match (self.products, block.odds) {
+            (Products::Dense { .. }, [odds]) => {
+                let per_odds = Lanes::splat(1.0) / (block.reference + block.rivals);
+                let variance = *odds * per_odds * block.reference * per_odds;
+                let row = block.chunk.row(block.rows.start);
+                return self.triangle.add_row::<FMA, M>(row, block.tokens * variance);
             }
-            let mut lanes: u32 =
-                (0..LANES).map(|lane| u32::from(probability.0[lane] > 0.0) << lane).sum();
-            while lanes != 0 {
-                let lane = lanes.trailing_zeros() as usize % LANES;
-                self.add_candidate(row, lane, probability.0[lane], block.tokens.0[lane]);
-                lanes &= lanes - 1;
-            }
+            (Products::Dense { cutoff }, _) => self.add_rows::<FMA, M>(block, cutoff),
+            (Products::Sparse { cutoff }, _) => self.add_candidates(block, cutoff),
         }
-        std::mem::swap(&mut self.means, &mut self.strips);
-        for (k, mean) in self.strips.iter_mut().enumerate() {
-            if *mean != Lanes::ZERO {
-                *mean = block.pool(*mean);
-                self.present.push(k);
-            }
-        }
-        self.add_strips::<FMA>(Lanes::ZERO - block.tokens);
+        self.subtract_means::<FMA, M>(block);
     }
 }
 
 impl Moments {
-    /// Takes the block's odds, with improbable rivals sampled, and gives their total.
     #[inline(always)]
-    fn thin<M>(&mut self, block: &Block<M>) -> Lanes {
+    fn add_rows<const FMA: bool, M: Mark>(&mut self, block: &Block<M>, cutoff: f64) {
+        let per_odds = Lanes::splat(1.0) / (block.reference + block.rivals);
+        let least = block.rivals * Lanes::splat(cutoff);
+        for (odds, row) in block.odds.iter().zip(block.rows.clone()) {
+            if odds.above(least) != 0 {
+                let (row, probability) = (block.chunk.row(row), *odds * per_odds);
+                add_marks::<FMA, M>(&mut self.means, row, probability);
+                self.triangle.add_row::<FMA, M>(row, block.tokens * probability);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn add_candidates<M: Mark>(&mut self, block: &Block<M>, cutoff: f64) {
+        let per_odds = Lanes::splat(1.0) / (block.reference + self.thin(block, cutoff));
+        for (odds, row) in self.odds.iter().zip(block.rows.clone()) {
+            let (row, probability) = (block.chunk.row(row), *odds * per_odds);
+            let mut lanes = probability.above(Lanes::ZERO);
+            while lanes != 0 {
+                let lane = lanes.trailing_zeros() as usize % LANES;
+                lanes &= lanes - 1;
+                // Every position is written, and overwritten if its mark is 0: a branch would be
+                // mispredicted.
+                let (violated, mut count) = (&mut self.violated[..], 0);
+                for (position, strip) in row.marks.iter().enumerate() {
+                    violated[count] = position;
+                    count += usize::from(strip[lane] != M::default());
+                }
+                let (means, probability) = (&mut self.means[..], probability.0[lane]);
+                self.marks.clear();
+                self.marks.extend(violated[..count].iter().map(|&position| {
+                    let k = row.constraints[position] as usize;
+                    let marks: f64 = row.marks[position][lane].into();
+                    means[k].0[lane] += probability * marks;
+                    (k, marks)
+                }));
+                self.triangle.add_candidate(&self.marks, block.tokens.0[lane] * probability);
+            }
+        }
+    }
+
+    /// Also empties them for the next block.
+    #[inline(always)]
+    fn subtract_means<const FMA: bool, M>(&mut self, block: &Block<M>) {
+        self.strips.clear();
+        let mut count = 0;
+        for (k, mean) in self.means.iter_mut().enumerate() {
+            let lanes = mean.map(f64::abs).above(Lanes::ZERO);
+            if lanes != 0 {
+                count += lanes.count_ones() as usize;
+                self.strips.push((k, block.pool(std::mem::take(mean))));
+            }
+        }
+        // Among many constraints, each contest has its own few.
+        if count > self.means.len().min(3 * self.strips.len()) {
+            return self.triangle.add_strips::<FMA>(&self.strips, Lanes::ZERO - block.tokens);
+        }
+        for lane in 0..LANES {
+            let own = self.strips.iter().map(|(k, mean)| (*k, mean.0[lane]));
+            self.marks.clear();
+            self.marks.extend(own.filter(|mark| mark.1 != 0.0));
+            self.triangle.add_candidate(&self.marks, -block.tokens.0[lane]);
+        }
+    }
+
+    /// Takes the block's odds, with rivals under a `share` of them sampled, and gives their total.
+    #[inline(always)]
+    fn thin<M>(&mut self, block: &Block<M>, share: f64) -> Lanes {
         self.odds.clear();
         self.odds.extend_from_slice(block.odds);
-        let Products::Sparse { cutoff: share @ f64::MIN_POSITIVE.. } = self.products else {
+        if share == 0.0 {
             return block.rivals;
-        };
+        }
         let cutoff = (block.rivals * Lanes::splat(share)).max(Lanes::splat(f64::MIN_POSITIVE));
         let (per_cutoff, mut total) = (Lanes::splat(1.0) / cutoff, Lanes::ZERO);
         for odds in &mut self.odds {
@@ -175,102 +200,5 @@ impl Moments {
             total = total + *odds;
         }
         block.pool(total)
-    }
-
-    /// Each sum is loaded and stored once for a batch of rows, in place of once for each.
-    #[inline(always)]
-    fn add_in_batches<const FMA: bool, M: Mark>(&mut self, block: &Block<M>, per_odds: Lanes) {
-        let least = block.rivals * Lanes::splat(NEGLIGIBLE);
-        let mut rows = block.odds.iter().zip(block.rows.clone()).peekable();
-        self.batch.resize(self.means.len(), [Lanes::ZERO; BATCH]);
-        while rows.peek().is_some() {
-            let (mut probabilities, mut place) = ([Lanes::ZERO; BATCH], 0);
-            self.batch.fill([Lanes::ZERO; BATCH]);
-            while place < BATCH
-                && let Some((odds, row)) = rows.next()
-            {
-                if (*odds - least).max(Lanes::ZERO).sum() > 0.0 {
-                    probabilities[place] = *odds * per_odds;
-                    for (k, marks) in block.chunk.row(row).strips() {
-                        self.batch[k][place] = marks;
-                    }
-                    place += 1;
-                }
-            }
-            for (k, marks) in self.batch.iter().enumerate() {
-                let (mut scaled, mut mean) = ([Lanes::ZERO; BATCH], self.means[k]);
-                for place in 0..BATCH {
-                    let expected = marks[place] * probabilities[place];
-                    (scaled[place], mean) = (expected * block.tokens, mean + expected);
-                    keep_lanes();
-                }
-                self.means[k] = mean;
-                for (cell, other) in
-                    self.in_lanes[k * (k + 1) / 2..][..=k].iter_mut().zip(&self.batch)
-                {
-                    let mut sum = *cell;
-                    for place in 0..BATCH {
-                        sum = scaled[place].mul_add::<FMA>(other[place], sum);
-                    }
-                    *cell = sum;
-                    keep_lanes();
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn add_row<const FMA: bool, M: Mark>(&mut self, row: Row<M>, factor: Lanes) {
-        for (k, marks) in row.strips() {
-            self.strips[k] = marks;
-        }
-        self.present.extend(row.constraints.iter().map(|&k| k as usize));
-        self.add_strips::<FMA>(factor);
-    }
-
-    #[inline(always)]
-    fn add_candidate<M: Mark>(&mut self, row: Row<M>, lane: usize, probability: f64, tokens: f64) {
-        // Every position is written, and overwritten if its mark is 0: a branch would be mispredicted.
-        let (violated, mut count) = (&mut self.violated[..], 0);
-        for (position, strip) in row.marks.iter().enumerate() {
-            violated[count] = position;
-            count += usize::from(strip[lane] != M::default());
-        }
-        self.marks.clear();
-        for &position in &violated[..count] {
-            let (k, marks) = (row.constraints[position] as usize, row.marks[position][lane].into());
-            self.marks.push((k, marks));
-            self.means[k].0[lane] += probability * marks;
-            let cells = &mut self.summed[k * (k + 1) / 2..];
-            for &(j, other) in &self.marks {
-                cells[j] += tokens * probability * marks * other;
-            }
-        }
-    }
-
-    /// Adds the products of `strips`, and empties them.
-    #[inline(always)]
-    fn add_strips<const FMA: bool>(&mut self, factor: Lanes) {
-        let (strips, present) = (&mut self.strips[..], &self.present[..]);
-        for (position, &k) in present.iter().enumerate() {
-            let (first, scaled) = (k * (k + 1) / 2, strips[k] * factor);
-            if self.in_lanes.is_empty() {
-                for &j in &present[..=position] {
-                    self.summed[first + j] += (scaled * strips[j]).sum();
-                }
-            } else if 2 * present.len() > strips.len() {
-                for (cell, other) in self.in_lanes[first..=first + k].iter_mut().zip(&*strips) {
-                    *cell = scaled.mul_add::<FMA>(*other, *cell);
-                    // Or the compiler vectorises across cells too, and spends its time shuffling.
-                    keep_lanes();
-                }
-            } else {
-                for &j in &present[..=position] {
-                    let cell = &mut self.in_lanes[first + j];
-                    *cell = scaled.mul_add::<FMA>(strips[j], *cell);
-                }
-            }
-        }
-        self.present.drain(..).for_each(|k| strips[k] = Lanes::ZERO);
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::strips::{Chunk, Mark, Row};
-use crate::simd::{Kernel, LANES, Lanes};
+use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
 
 /// Every `stride`-th block of some chunks, at some weights.
 #[derive(Clone, Copy)]
@@ -91,30 +91,41 @@ fn exponentiate<const FMA: bool>(odds: &mut [Lanes], top: Lanes) -> (Lanes, Lane
 #[inline(always)]
 fn harmony<const FMA: bool, M: Mark>(row: Row<M>, weights: &[f64]) -> Lanes {
     // Two sums, so that each multiply-add need not wait for the one before.
-    let mut sums = [Lanes::ZERO; 2];
-    let ((pairs, last), (marks, last_marks)) =
-        (row.constraints.as_chunks::<2>(), row.marks.as_chunks::<2>());
-    for (pair, marks) in pairs.iter().zip(marks) {
-        for half in 0..2 {
-            let weight = Lanes::splat(weights[pair[half] as usize]);
-            sums[half] = Lanes::widen(&marks[half]).mul_add::<FMA>(weight, sums[half]);
+    let (mut even, mut odd) = (Lanes::ZERO, Lanes::ZERO);
+    let (pairs, last) = row.marks.as_chunks::<2>();
+    if row.marks.len() == weights.len() {
+        for ([first, second], weights) in pairs.iter().zip(weights.as_chunks::<2>().0) {
+            even = Lanes::widen(first).mul_add::<FMA>(Lanes::splat(weights[0]), even);
+            odd = Lanes::widen(second).mul_add::<FMA>(Lanes::splat(weights[1]), odd);
+        }
+    } else {
+        for ([first, second], &[j, k]) in pairs.iter().zip(row.constraints.as_chunks::<2>().0) {
+            even = Lanes::widen(first).mul_add::<FMA>(Lanes::splat(weights[j as usize]), even);
+            odd = Lanes::widen(second).mul_add::<FMA>(Lanes::splat(weights[k as usize]), odd);
         }
     }
-    if let ([k], [marks]) = (last, last_marks) {
-        sums[0] = Lanes::widen(marks).mul_add::<FMA>(Lanes::splat(weights[*k as usize]), sums[0]);
+    if let ([marks], [.., k]) = (last, row.constraints) {
+        even = Lanes::widen(marks).mul_add::<FMA>(Lanes::splat(weights[*k as usize]), even);
     }
-    *row.offset - (sums[0] + sums[1])
+    *row.offset - (even + odd)
 }
 
 #[inline(always)]
 pub fn add_marks<const FMA: bool, M: Mark>(sums: &mut [Lanes], row: Row<M>, factor: Lanes) {
-    for (k, marks) in row.strips() {
-        sums[k] = marks.mul_add::<FMA>(factor, sums[k]);
+    if row.marks.len() == sums.len() {
+        for (sum, marks) in sums.iter_mut().zip(row.marks) {
+            *sum = Lanes::widen(marks).mul_add::<FMA>(factor, *sum);
+            keep_lanes();
+        }
+    } else {
+        for (k, marks) in row.strips() {
+            sums[k] = marks.mul_add::<FMA>(factor, sums[k]);
+        }
     }
 }
 
-pub fn totals(sums: Vec<Lanes>) -> Vec<f64> {
-    sums.into_iter().map(Lanes::sum).collect()
+pub fn totals<'a>(sums: impl IntoIterator<Item = &'a Lanes>) -> Vec<f64> {
+    sums.into_iter().map(|lanes| lanes.sum()).collect()
 }
 
 /// Each constraint's expected marks, then Σ tokens × ln Z.
@@ -133,8 +144,7 @@ impl<M: Mark> Kernel for Expectations<'_, M> {
         let mut sums =
             Expected { marks: vec![Lanes::ZERO; self.0.weights.len()], log_z: Lanes::ZERO };
         self.0.sweep::<FMA>(&mut sums);
-        sums.marks.push(sums.log_z);
-        totals(sums.marks)
+        totals(sums.marks.iter().chain([&sums.log_z]))
     }
 }
 

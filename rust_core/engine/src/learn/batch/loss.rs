@@ -3,7 +3,7 @@
 use faer::Mat;
 
 use super::packed::{Packed, Share};
-use crate::optimize::Objective;
+use crate::optimize::{Objective, Point};
 use crate::{Control, Result};
 
 /// A Gaussian prior on one weight, which costs precision × (weight − mean)² / 2, and any bias.
@@ -48,8 +48,8 @@ impl Objective for Loss<'_> {
         Ok(self.with_prior(self.data.hessian(self.share, weights, self.control)?))
     }
 
-    fn rough_hessian(&self, weights: &[f64]) -> Result<Option<Mat<f64>>> {
-        let rough = self.data.rough_hessian(self.share, weights, self.control)?;
+    fn rough_hessian(&self, point: &Point) -> Result<Option<Mat<f64>>> {
+        let rough = self.data.rough_hessian(self.share, &point.x, point.value, self.control)?;
         Ok(rough.map(|hessian| self.with_prior(hessian)))
     }
 

@@ -1,5 +1,6 @@
 //! Batch MaxEnt: the weights that maximise likelihood, less a Gaussian prior's penalty.
 
+mod contests;
 mod curvature;
 mod diagnose;
 mod kernels;
@@ -12,6 +13,8 @@ mod restarts;
 mod separation;
 mod strips;
 mod survey;
+mod transpose;
+mod triangle;
 mod uncertainty;
 
 pub use diagnose::Finding;
@@ -131,8 +134,8 @@ fn warm_start(
     // A weak prior of its own, since a sample may be separable where the whole is not.
     let steady = |((prior, scale), start): ((&Gaussian, &f64), &f64)| {
         let (own, weak) =
-            (prior.precision / share.stride as f64, data.least_frequency * (scale / 3.0).powi(2));
-        let bias = prior.bias / share.stride as f64;
+            (prior.precision * share.part, data.least_frequency * (scale / 3.0).powi(2));
+        let bias = prior.bias * share.part;
         if own > weak {
             Gaussian { precision: own, bias, ..*prior }
         } else {
@@ -141,7 +144,7 @@ fn warm_start(
     };
     let prior: Vec<_> = prior.iter().zip(&problem.scales).zip(&start).map(steady).collect();
     let loss = Loss { data, share, prior: &prior, control };
-    let rough = Problem { small_step: 0.5, max_iterations: 20, ..problem.clone() };
+    let rough = Problem { small_step: 0.2, max_iterations: 20, ..problem.clone() };
     Ok(optimize::minimize(&loss, &rough, method, &start, control)?.point.x)
 }
 

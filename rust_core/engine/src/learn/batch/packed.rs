@@ -5,14 +5,16 @@ mod recount;
 use faer::Mat;
 pub(super) use recount::Tally;
 
+use super::contests::{Contest, Lineup};
 use super::curvature::{Covariances, Products, Variances};
 use super::kernels::{Expectations, Pass};
 use super::lattices::Lattices;
 use super::merge;
-use super::strips::{Chunk, Contest, Mark};
+use super::strips::{Chunk, Mark};
 use super::survey::{SURVEYED, Survey};
+use super::transpose::Transpose;
 use crate::grammar::Evidence;
-use crate::simd::{LANES, dispatch};
+use crate::simd::{self, LANES, dispatch};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, parallel};
 
@@ -21,10 +23,11 @@ const MARKS_PER_CHUNK: usize = 50_000;
 /// Each piece of a pass has sums of its own, which for a Hessian are large.
 const MAX_PIECES: usize = 64;
 const MAX_HESSIAN_PIECES: usize = 8;
-/// A contest with this many parses is spread over all lanes, where it would leave others idle.
-const LONG: usize = 256;
 /// A rough Hessian samples the rivals that have less than this share of their contest's rivals.
 const IMPROBABLE: f64 = 0.06;
+/// With hidden structure it leaves out those under this share, which shrinks as the fit nears
+/// perfection.
+const REMOTE: f64 = 1e-4;
 
 #[derive(Clone, Debug)]
 enum Chunks {
@@ -51,10 +54,12 @@ pub struct Column {
     pub fingerprint: f64,
 }
 
-/// All blocks, or a regular sample of them, with the part of their loss that is linear.
+/// All blocks, or every so many, with the part of their loss that is linear.
 #[derive(Clone, Debug)]
 pub struct Share {
     pub stride: usize,
+    /// Its part of all the tokens.
+    pub part: f64,
     observed: Vec<f64>,
     offsets: f64,
 }
@@ -93,22 +98,15 @@ impl Packed {
     ) -> Result<Self> {
         let lattices = Lattices::new(evidence, tableaux.constraints().len(), per_input);
         let mut by_output = tableaux.counted(per_input).into_owned();
-        let tokens: f64 = by_output.iter().copied().chain(lattices.frequencies()).sum();
+        let tokens = simd::sum(&by_output) + lattices.frequencies().sum::<f64>();
         if tokens <= 0.0 {
             return Err(invalid!(
                 "there are no observations to fit: no candidate has a frequency above 0"
             ));
         }
-        let distinct = merge::distinct(tableaux, &mut by_output, |_, _| ())?;
-        let (mut contests, frequencies) = contests(tableaux, &distinct, by_output);
-        // Contests of like size share a block, so that few lanes idle.
-        contests.sort_by_key(|contest| contest.parses.len());
-
-        let width = tableaux.constraints().len();
-        let stride = if lattices.is_empty() { sample_stride(&contests, width) } else { 1 };
-        let long = contests.split_off(contests.partition_point(|it| it.parses.len() < LONG));
-        contests.splice(..0, long.into_iter().flat_map(Contest::parts));
-        let packer = Packer { tableaux, contests: &contests, frequencies: &frequencies, stride };
+        let chosen = merge::to_fit(tableaux, &mut by_output)?;
+        let lineup = Lineup::new(tableaux, &chosen, by_output, lattices.is_empty());
+        let packer = Packer { tableaux, lineup: &lineup };
         let (chunks, [whole, sample]) = if tableaux.has_small_whole_marks() {
             packer.pack(control).map(|(chunks, sums)| (Chunks::Bytes(chunks), sums))?
         } else {
@@ -120,23 +118,24 @@ impl Packed {
         };
         let mut columns: Vec<_> = whole.as_chunks().0.iter().map(column).collect();
         lattices.survey(&mut columns, control)?;
-        let observed = frequencies.iter().copied().filter(|&frequency| frequency > 0.0);
         let (rows, strips) = chunks.size();
         // This is the number of marks where all are 1, and near it otherwise.
         let count = |sums: &[f64; SURVEYED]| sums[1] * (sums[1] / sums[2].max(f64::MIN_POSITIVE));
         let marks: f64 = whole.as_chunks().0.iter().map(count).sum();
+        let (stride, least) = (lineup.stride, lineup.least_frequency().min(tokens));
         Ok(Self {
             is_sparse: strips > 16 * rows && marks < 0.4 * (LANES * strips) as f64,
             chunks,
             columns,
-            whole: Share::new(1, &whole),
-            sample: (stride > 1).then(|| Share::new(stride, &sample)),
+            whole: Share::new(1, 1.0, &whole),
+            sample: (stride > 1)
+                .then(|| Share::new(stride, lineup.sampled_tokens() / tokens, &sample)),
             tokens,
-            least_frequency: observed.chain(lattices.frequencies()).fold(tokens, f64::min),
-            has_hidden_structure: contests.iter().any(|contest| contest.tokens < 0.0)
+            least_frequency: lattices.frequencies().fold(least, f64::min),
+            has_hidden_structure: lineup.contests.iter().any(|contest| contest.tokens < 0.0)
                 || lattices.have_hidden_structure(),
             lattices,
-            contests,
+            contests: lineup.contests,
         })
     }
 
@@ -167,21 +166,37 @@ impl Packed {
     }
 
     pub fn hessian(&self, share: &Share, weights: &[f64], control: &Control) -> Result<Mat<f64>> {
-        let products =
-            if self.is_sparse { Products::Sparse { cutoff: 0.0 } } else { Products::Dense };
+        let products = match self.is_sparse {
+            true => Products::Sparse { cutoff: 0.0 },
+            false => Products::Dense { cutoff: 0.0 },
+        };
         self.covariances(products, share, weights, control)
     }
 
-    /// The Hessian with improbable rivals sampled, if that saves time.
+    /// The Hessian with less care for improbable rivals, if that saves time.
     pub fn rough_hessian(
         &self,
         share: &Share,
         weights: &[f64],
+        loss: f64,
         control: &Control,
     ) -> Result<Option<Mat<f64>>> {
-        let products = Products::Sparse { cutoff: IMPROBABLE };
-        let is_quicker = self.is_sparse && !self.has_hidden_structure;
-        is_quicker.then(|| self.covariances(products, share, weights, control)).transpose()
+        let products = match (self.is_sparse, self.has_hidden_structure) {
+            (true, false) if self.can_spare_rivals() => Products::Sparse { cutoff: IMPROBABLE },
+            // Here it is a difference of covariances, which is about as small as the loss.
+            (false, true) if self.lattices.is_empty() => {
+                Products::Dense { cutoff: REMOTE * (10.0 * loss / self.tokens).clamp(0.0, 1.0) }
+            }
+            _ => return Ok(None),
+        };
+        self.covariances(products, share, weights, control).map(Some)
+    }
+
+    /// Whether a rough Hessian would keep enough rivals for each constraint to be near the truth.
+    fn can_spare_rivals(&self) -> bool {
+        let kept =
+            self.contests.iter().map(|contest| IMPROBABLE.recip().min(contest.size() as f64));
+        kept.sum::<f64>() >= 16.0 * self.columns.len() as f64
     }
 
     fn covariances(
@@ -219,9 +234,14 @@ impl Packed {
 }
 
 impl Share {
-    fn new(stride: usize, survey: &[f64]) -> Self {
+    fn new(stride: usize, part: f64, survey: &[f64]) -> Self {
         let (columns, offsets) = survey.as_chunks::<SURVEYED>();
-        Self { stride, observed: columns.iter().map(|sums| sums[0]).collect(), offsets: offsets[0] }
+        Self {
+            stride,
+            part,
+            observed: columns.iter().map(|sums| sums[0]).collect(),
+            offsets: offsets[0],
+        }
     }
 }
 
@@ -260,65 +280,30 @@ pub(super) fn add_up(pieces: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
     pieces.into_iter().reduce(add).unwrap_or_default()
 }
 
-/// The contests of some tableaux, and their frequencies by parse: an output's stands with its first.
-fn contests(
-    tableaux: &Tableaux,
-    chosen: &[usize],
-    by_output: Vec<f64>,
-) -> (Vec<Contest>, Vec<f64>) {
-    let mut contests = Vec::with_capacity(chosen.len());
-    let mut by_parse = vec![0.0; tableaux.parse_count()];
-    for &tableau in chosen {
-        let parses = tableaux.rows(tableau);
-        let mut contest = Contest::new(parses, 0.0);
-        for output in tableaux.outputs(tableau).filter(|&output| by_output[output] > 0.0) {
-            let (parses, frequency) = (tableaux.parses(output), by_output[output]);
-            by_parse[parses.start] = frequency;
-            contest.tokens += frequency;
-            // Against the most frequent candidate, no large counts cancel in the gradient.
-            if frequency > by_parse[contest.reference] {
-                contest.reference = parses.start;
-            }
-            if parses.len() > 1 {
-                contests.push(Contest::new(parses, -frequency));
-            }
-        }
-        contests.push(contest);
-    }
-    (contests, by_parse)
-}
-
-/// A stride that leaves enough contests and rivals for each constraint, or 1 for no sample.
-fn sample_stride(contests: &[Contest], width: usize) -> usize {
-    let rivals: usize = contests.iter().map(|contest| contest.parses.len() - 1).sum();
-    let is_convex = contests.iter().all(|contest| contest.tokens > 0.0);
-    let stride = (contests.len() / (4 * width + 64)).min(rivals / (64 * width + 256));
-    if is_convex && stride >= 4 { stride.min(16) } else { 1 }
-}
-
 /// Of all blocks, and of the sample.
 type Surveys = [Vec<f64>; 2];
 
 struct Packer<'a> {
     tableaux: &'a Tableaux,
-    contests: &'a [Contest],
-    frequencies: &'a [f64],
-    stride: usize,
+    lineup: &'a Lineup,
 }
 
 impl Packer<'_> {
     fn pack<M: Mark>(&self, control: &Control) -> Result<(Vec<Chunk<M>>, Surveys)> {
-        let shares = self.shares();
-        let packed = parallel::map(shares.len(), |index| {
-            control.check("packing", index, Some(shares.len()))?;
-            let (contests, frequencies) = (shares[index], self.frequencies);
-            let chunk = Chunk::<M>::pack(self.tableaux, contests);
-            let width = self.tableaux.constraints().len();
+        let (tableaux, shares) = (self.tableaux, self.shares());
+        let (Lineup { frequencies, stride, .. }, width) =
+            (self.lineup, tableaux.constraints().len());
+        let has_multiplicities =
+            tableaux.multiplicities().iter().fold(false, |any, &count| any | (count != 1.0));
+        let packed = parallel::map(shares.len(), |number| {
+            control.check("packing", number, Some(shares.len()))?;
+            let contests = shares[number];
+            let chunk = dispatch(Transpose::<M>::new(tableaux, contests, has_multiplicities));
             let survey = |stride| {
                 let blocks = (0..chunk.tokens.len()).step_by(stride);
-                dispatch(Survey { chunk: &chunk, contests, frequencies, width, blocks })
+                dispatch(Survey { chunk: &chunk, number, contests, frequencies, width, blocks })
             };
-            let sample = if self.stride > 1 { survey(self.stride) } else { Vec::new() };
+            let sample = if *stride > 1 { survey(*stride) } else { Vec::new() };
             let surveys = (survey(1), sample);
             Ok((chunk, surveys))
         })?;
@@ -328,19 +313,19 @@ impl Packer<'_> {
 
     /// The contests in runs of about equal work, each a whole number of strides.
     fn shares(&self) -> Vec<&[Contest]> {
-        let tableaux = self.tableaux;
+        let (tableaux, Lineup { contests, stride, .. }) = (self.tableaux, self.lineup);
         let per_parse = 2 + tableaux.mark_count() / tableaux.parse_count().max(1);
         let enough = MARKS_PER_CHUNK.max(50 * tableaux.constraints().len());
         let (mut shares, mut start, mut end, mut work) = (Vec::new(), 0, 0, 0);
-        for run in self.contests.chunks(LANES * self.stride) {
+        for run in contests.chunks(LANES * stride) {
             if work >= enough {
-                shares.push(&self.contests[start..end]);
+                shares.push(&contests[start..end]);
                 (start, work) = (end, 0);
             }
-            work += run.iter().map(|contest| contest.parses.len() * per_parse).sum::<usize>();
+            work += run.iter().map(|contest| contest.size() * per_parse).sum::<usize>();
             end += run.len();
         }
-        shares.push(&self.contests[start..]);
+        shares.push(&contests[start..]);
         shares
     }
 }

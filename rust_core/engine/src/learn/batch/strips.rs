@@ -3,55 +3,43 @@
 //! Marks are kept relative to a reference candidate, which then needs no row of its own. A *row*
 //! holds one rival of each contest, as a *strip* of eight marks for each constraint that any of
 //! them violates. Dense data thus cost one operation per eight marks, and sparse data skip zeros.
+//! Where rows are nearly full they have every strip, and are read without looking up constraints.
 
-use std::ops::{Range, Sub};
+use crate::simd::{LANES, Lanes, ROUNDER};
+use crate::tableau::Spans;
 
-use crate::simd::{LANES, Lanes};
-use crate::tableau::{Spans, Tableaux};
-
-/// One term of the loss: `tokens` × ln Σ e^harmony over `parses`.
-#[derive(Clone, Debug)]
-pub struct Contest {
-    pub parses: Range<usize>,
-    pub reference: usize,
-    /// Negative for the parses of one observed output, whose sum is the likelihood's numerator.
-    pub tokens: f64,
-    /// Whether it is an eighth of a long contest, which has a block to itself.
-    pub is_part: bool,
-}
-
-impl Contest {
-    pub fn new(parses: Range<usize>, tokens: f64) -> Self {
-        Self { reference: parses.start, parses, tokens, is_part: false }
-    }
-
-    /// One part for each lane. They share the reference and the tokens.
-    pub fn parts(self) -> impl Iterator<Item = Self> {
-        let Range { start, end } = self.parses;
-        let cut = move |lane| start + (end - start) * lane / LANES;
-        let (reference, tokens) = (self.reference, self.tokens / LANES as f64);
-        (0..LANES).map(move |lane| Self {
-            parses: cut(lane)..cut(lane + 1),
-            reference,
-            tokens,
-            is_part: true,
-        })
-    }
-
-    fn rival_count(&self) -> usize {
-        self.parses.len() - usize::from(self.parses.contains(&self.reference))
-    }
-}
+pub type Strip<M> = [M; LANES];
 
 /// A stored mark. A byte serves for small whole numbers, and moves an eighth of the memory.
-pub trait Mark: Copy + Default + PartialEq + Into<f64> + Sub<Output = Self> + Send + Sync {
+pub trait Mark: Copy + Default + PartialEq + Into<f64> + Send + Sync {
     fn narrow(count: f64) -> Self;
+
+    /// `ours − theirs` in the lanes where `is_used` is 1, and whether any of that is not 0.
+    fn difference(
+        ours: Strip<Self>,
+        theirs: Strip<Self>,
+        is_used: Strip<Self>,
+    ) -> (Strip<Self>, bool);
 }
 
 impl Mark for i8 {
     #[inline(always)]
     fn narrow(count: f64) -> Self {
-        count as i32 as Self
+        (count + ROUNDER).to_bits() as Self
+    }
+
+    /// As one word, whose bytes' top bits are set aside so that none borrows from the next.
+    #[inline(always)]
+    fn difference(
+        ours: Strip<Self>,
+        theirs: Strip<Self>,
+        is_used: Strip<Self>,
+    ) -> (Strip<Self>, bool) {
+        const TOPS: u64 = u64::from_ne_bytes([0x80; LANES]);
+        let [ours, theirs, is_used]: [u64; 3] = bytemuck::cast([ours, theirs, is_used]);
+        let all = ((ours | TOPS) - (theirs & !TOPS)) ^ ((ours ^ !theirs) & TOPS);
+        let used = all & (0xFF * is_used);
+        (bytemuck::cast(used), used != 0)
     }
 }
 
@@ -59,6 +47,16 @@ impl Mark for f64 {
     #[inline(always)]
     fn narrow(count: f64) -> Self {
         count
+    }
+
+    #[inline(always)]
+    fn difference(
+        ours: Strip<Self>,
+        theirs: Strip<Self>,
+        is_used: Strip<Self>,
+    ) -> (Strip<Self>, bool) {
+        let used = (Lanes(ours) - Lanes(theirs)) * Lanes(is_used);
+        (used.0, used.map(f64::abs).sum() > 0.0)
     }
 }
 
@@ -70,21 +68,20 @@ pub struct Chunk<M> {
     pub rows_of_block: Spans,
     /// How many blocks, from the first, hold the parts of one contest each.
     pub pooled_blocks: usize,
-    /// By row: its place in `offsets`, and its strips.
-    offset_of_row: Vec<u32>,
+    /// By row: its places in `offsets` and `constraints`, which it may share, and its strips.
+    places: Vec<[u32; 2]>,
     strips_of_row: Spans,
     /// Added to harmony: ln multiplicity, or −∞ in a lane that has no rival left.
     offsets: Vec<Lanes>,
-    /// By strip.
     constraints: Vec<u32>,
-    marks: Vec<[M; LANES]>,
+    marks: Vec<Strip<M>>,
 }
 
 #[derive(Clone, Copy)]
 pub struct Row<'a, M> {
     pub offset: &'a Lanes,
     pub constraints: &'a [u32],
-    pub marks: &'a [[M; LANES]],
+    pub marks: &'a [Strip<M>],
 }
 
 impl<M: Mark> Row<'_, M> {
@@ -95,112 +92,42 @@ impl<M: Mark> Row<'_, M> {
 }
 
 impl<M: Mark> Chunk<M> {
+    pub fn with_capacity(strips: usize) -> Self {
+        let (constraints, marks) = (Vec::with_capacity(strips), Vec::with_capacity(strips));
+        Self { constraints, marks, ..Self::default() }
+    }
+
+    pub fn shrink_to_fit(&mut self) {
+        self.constraints.shrink_to_fit();
+        self.marks.shrink_to_fit();
+    }
+
     #[inline(always)]
     pub fn row(&self, row: usize) -> Row<'_, M> {
-        let strips = self.strips_of_row.get(row);
+        let (marks, [offset, first]) = (&self.marks[self.strips_of_row.get(row)], self.places[row]);
         Row {
-            offset: &self.offsets[self.offset_of_row[row] as usize],
-            constraints: &self.constraints[strips.clone()],
-            marks: &self.marks[strips],
+            offset: &self.offsets[offset as usize],
+            constraints: &self.constraints[first as usize..][..marks.len()],
+            marks,
         }
     }
 
     /// Rows and strips.
     pub fn size(&self) -> (usize, usize) {
-        (self.strips_of_row.len(), self.marks.len())
+        (self.places.len(), self.marks.len())
     }
 
-    /// The parse in each lane of each row of a block.
-    pub fn rivals(block: &[Contest]) -> impl Iterator<Item = [Option<usize>; LANES]> {
-        let rows = block.iter().map(Contest::rival_count).max().unwrap_or(0);
-        (0..rows).map(move |row| {
-            std::array::from_fn(|lane| {
-                let Contest { parses, reference, .. } = block.get(lane)?;
-                let parse = parses.start + row;
-                let is_past_reference = (parses.start..=parse).contains(reference);
-                Some(parse + usize::from(is_past_reference)).filter(|&parse| parse < parses.end)
-            })
-        })
-    }
-
-    pub fn pack(tableaux: &Tableaux, contests: &[Contest]) -> Self {
-        let mut chunk = Self { offsets: vec![Lanes::ZERO], ..Self::default() };
-        let width = tableaux.constraints().len();
-        let (mut references, mut rivals) = (Scatter::<M>::new(width), Scatter::new(width));
-        let multiplicities = tableaux.multiplicities();
-        for block in contests.chunks(LANES) {
-            let mut tokens = Lanes::ZERO;
-            for (lane, contest) in block.iter().enumerate() {
-                tokens.0[lane] = contest.tokens;
-                references.put(tableaux, contest.reference, lane);
-            }
-            for parses in Self::rivals(block) {
-                let mut offset = Lanes::splat(f64::NEG_INFINITY);
-                for (lane, contest) in block.iter().enumerate() {
-                    // An idle lane repeats its reference, so that its marks cancel.
-                    rivals.put(tableaux, parses[lane].unwrap_or(contest.reference), lane);
-                    if let Some(parse) = parses[lane] {
-                        let (ours, theirs) =
-                            (multiplicities[parse], multiplicities[contest.reference]);
-                        offset.0[lane] = if ours == theirs { 0.0 } else { (ours / theirs).ln() };
-                    }
-                }
-                chunk.push_row(offset, &mut rivals, &references);
-            }
-            references.drain(&[], |_, _| ());
-            chunk.pooled_blocks += usize::from(block[0].is_part);
-            chunk.tokens.push(tokens);
-            chunk.rows_of_block.push(chunk.offset_of_row.len());
+    #[inline(always)]
+    pub fn push_row(&mut self, row: Row<M>) {
+        if self.offsets.last() != Some(row.offset) {
+            self.offsets.push(*row.offset);
         }
-        chunk
-    }
-
-    #[inline]
-    fn push_row(&mut self, offset: Lanes, rivals: &mut Scatter<M>, references: &Scatter<M>) {
-        rivals.drain(&references.present, |k, marks| {
-            let relative = std::array::from_fn(|lane| marks[lane] - references.marks[k][lane]);
-            if relative != [M::default(); LANES] {
-                self.constraints.push(k as u32);
-                self.marks.push(relative);
-            }
-        });
+        if !self.constraints.ends_with(row.constraints) {
+            self.constraints.extend_from_slice(row.constraints);
+        }
+        let places = [self.offsets.len() - 1, self.constraints.len() - row.constraints.len()];
+        self.places.push([places[0] as u32, places[1] as u32]);
+        self.marks.extend_from_slice(row.marks);
         self.strips_of_row.push(self.marks.len());
-        if self.offsets.last() != Some(&offset) {
-            self.offsets.push(offset);
-        }
-        self.offset_of_row.push(self.offsets.len() as u32 - 1);
-    }
-}
-
-/// Eight candidates' marks by constraint, with a bit for each constraint that has any.
-struct Scatter<M> {
-    marks: Vec<[M; LANES]>,
-    present: Vec<u64>,
-}
-
-impl<M: Mark> Scatter<M> {
-    fn new(width: usize) -> Self {
-        Self { marks: vec![Default::default(); width], present: vec![0; width.div_ceil(64)] }
-    }
-
-    #[inline(always)]
-    fn put(&mut self, tableaux: &Tableaux, parse: usize, lane: usize) {
-        for (k, count) in tableaux.marks(parse).iter() {
-            self.marks[k][lane] = M::narrow(count);
-            self.present[k / 64] |= 1 << (k % 64);
-        }
-    }
-
-    /// Empties the strips that are present here or in `also`, in rising order.
-    #[inline(always)]
-    fn drain(&mut self, also: &[u64], mut take: impl FnMut(usize, [M; LANES])) {
-        for (word, present) in self.present.iter_mut().enumerate() {
-            let mut bits = std::mem::take(present) | also.get(word).unwrap_or(&0);
-            while bits != 0 {
-                let k = 64 * word + bits.trailing_zeros() as usize;
-                take(k, std::mem::take(&mut self.marks[k]));
-                bits &= bits - 1;
-            }
-        }
     }
 }

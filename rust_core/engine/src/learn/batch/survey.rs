@@ -3,13 +3,16 @@
 use std::iter::StepBy;
 use std::ops::Range;
 
+use super::contests::Contest;
 use super::kernels::totals;
-use super::strips::{Chunk, Contest, Mark};
-use crate::simd::{Kernel, LANES, Lanes};
+use super::strips::{Chunk, Mark, Row};
+use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
 
 /// Some blocks of one chunk, and the contests that it was packed from.
 pub struct Survey<'a, M> {
     pub chunk: &'a Chunk<M>,
+    /// Its place among the chunks.
+    pub number: usize,
     pub contests: &'a [Contest],
     /// By parse.
     pub frequencies: &'a [f64],
@@ -19,6 +22,8 @@ pub struct Survey<'a, M> {
 
 /// How many sums a [`Survey`] takes for each constraint.
 pub const SURVEYED: usize = 4;
+/// Storing the sums is most of the work, so full rows are added so many at a time.
+const BATCH: usize = 4;
 
 impl<M: Mark> Kernel for Survey<'_, M> {
     /// Per constraint: observed marks, Σ |marks|, Σ marks², and a fingerprint of its column. Last
@@ -28,35 +33,60 @@ impl<M: Mark> Kernel for Survey<'_, M> {
     #[inline(always)]
     fn run<const FMA: bool>(self) -> Vec<f64> {
         let mut sums = vec![[Lanes::ZERO; SURVEYED]; self.width];
-        let mut offsets = Lanes::ZERO;
+        let (mut offsets, mut frequencies, mut waiting) = (Lanes::ZERO, Vec::new(), Vec::new());
+        let by_lane = Lanes(std::array::from_fn(|lane| scramble(usize::MAX / 2 - lane)));
         for block in self.blocks {
             let contests = self.contests.chunks(LANES).nth(block).unwrap_or_default();
             let rows = self.chunk.rows_of_block.get(block);
-            for (row, parses) in rows.zip(Chunk::<M>::rivals(contests)) {
-                let (row, mut frequency, mut probe) =
-                    (self.chunk.row(row), Lanes::ZERO, Lanes::ZERO);
-                for (lane, parse) in parses.into_iter().enumerate() {
-                    if let Some(parse) = parse {
-                        let is_numerator = contests[lane].tokens < 0.0;
-                        frequency.0[lane] =
-                            if is_numerator { 0.0 } else { self.frequencies[parse] };
-                        probe.0[lane] = scramble(parse);
-                    }
+            frequencies.clear();
+            frequencies.resize(rows.len(), Lanes::ZERO);
+            for (lane, contest) in contests.iter().enumerate().filter(|it| it.1.tokens > 0.0) {
+                for (rival, row) in frequencies[..contest.rival_count()].iter_mut().enumerate() {
+                    row.0[lane % LANES] = self.frequencies[contest.rival(rival)];
+                    keep_lanes();
                 }
-                offsets =
-                    offsets + frequency.zip(*row.offset, |f, x| if f > 0.0 { f * x } else { 0.0 });
-                for (k, marks) in row.strips() {
-                    let [observed, size, square, print] = &mut sums[k];
-                    *observed = marks.mul_add::<FMA>(frequency, *observed);
-                    *size = *size + marks.map(f64::abs);
-                    *square = marks.mul_add::<FMA>(marks, *square);
-                    *print = marks.mul_add::<FMA>(probe, *print);
+            }
+            for (row, &frequency) in rows.zip(&frequencies) {
+                let probe = by_lane * Lanes::splat(scramble(self.number.rotate_left(24) ^ row));
+                let row = self.chunk.row(row);
+                let offset = row.offset.map(|offset| if offset > f64::MIN { offset } else { 0.0 });
+                offsets = frequency.mul_add::<FMA>(offset, offsets);
+                if row.marks.len() < self.width {
+                    add::<FMA, M, 1>(&mut sums, &[(row, frequency, probe)]);
+                    continue;
+                }
+                waiting.push((row, frequency, probe));
+                if let Some(batch) = waiting.first_chunk() {
+                    add::<FMA, M, BATCH>(&mut sums, batch);
+                    waiting.clear();
                 }
             }
         }
-        let mut sums = sums.into_flattened();
-        sums.push(offsets);
-        totals(sums)
+        for row in waiting {
+            add::<FMA, M, 1>(&mut sums, &[row]);
+        }
+        totals(sums.as_flattened().iter().chain([&offsets]))
+    }
+}
+
+/// Adds rows that have the same constraints, each with its frequencies and its probe.
+#[inline(always)]
+fn add<const FMA: bool, M: Mark, const ROWS: usize>(
+    sums: &mut [[Lanes; SURVEYED]],
+    rows: &[(Row<M>, Lanes, Lanes); ROWS],
+) {
+    let rows = *rows;
+    for (strip, &k) in rows[0].0.constraints.iter().enumerate() {
+        let [mut observed, mut size, mut square, mut print] = sums[k as usize];
+        for (row, frequency, probe) in &rows {
+            let marks = Lanes::widen(&row.marks[strip]);
+            observed = marks.mul_add::<FMA>(*frequency, observed);
+            size = size + marks.map(f64::abs);
+            square = marks.mul_add::<FMA>(marks, square);
+            print = marks.mul_add::<FMA>(*probe, print);
+        }
+        sums[k as usize] = [observed, size, square, print];
+        keep_lanes();
     }
 }
 

@@ -26,13 +26,13 @@ impl Tally {
         let mut references = Vec::from_iter((0..tableaux.len()).map(|it| tableaux.rows(it).start));
         let mut contests = Vec::new();
         for contest in &packed.contests {
-            let (tableau, output) = owners[contest.reference];
+            let (tableau, output) = owners[contest.reference()];
             let share = if contest.is_part { 1.0 / LANES as f64 } else { 1.0 };
             if contest.tokens < 0.0 {
                 contests.push((output..output + 1, -share));
             } else {
                 contests.push((tableaux.outputs(tableau), share));
-                references[tableau] = contest.reference;
+                references[tableau] = contest.reference();
             }
         }
         let (mut marks, mut offsets) = (MarkRows::default(), Vec::new());
