@@ -19,6 +19,7 @@ _WORDS = ("in", "base")
 _TRANSCRIPTIONS = ("transcription", "pronunciation", "ipa", "phonemes", "segments")
 # Under these headings, numbers are plainly no counts.
 _NUMBERING = NOTES | {"id", "row", "language", "speaker", "participant", "subject", "trial", "year"}
+_NUMBERING |= {"item", "block", "session", "age", "rt", "length", "syllables"}
 
 
 @dataclass
