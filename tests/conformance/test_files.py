@@ -7,6 +7,7 @@ import pytest
 import wugd
 from doors import Refused
 from pytest import approx
+from python_calamine import CalamineWorkbook
 from running import command_in_process
 from samples import PLURALS, data, otsoft
 
@@ -143,6 +144,12 @@ def test_results_as_files(files, command, expected):
     done = command_in_process(*command.split())
     assert done.returncode == 0, done.stderr
     assert expected in (files / command.split()[-1]).read_text("utf-8")
+
+
+def test_a_typologys_workbook_lists_what_never_wins(files):
+    command_in_process("typology", "in.txt", "-o", "o.xlsx")
+    sheet = CalamineWorkbook.from_path(files / "o.xlsx").get_sheet_by_index(1)
+    assert sheet.to_python() == [["input", "never wins"], ["x", "-b"]]
 
 
 @pytest.mark.parametrize(

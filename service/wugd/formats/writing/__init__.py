@@ -79,14 +79,14 @@ def losses(tableaux: Tableaux, format: Format) -> list[str]:
 
 
 def write_table(columns: Columns, format: Format, further: Sequence[Columns] = ()) -> bytes:
-    """A plain table, such as weights or predictions. Only a typeset file has `further` ones."""
+    """A plain table, such as weights or predictions. CSV has no room for `further` ones."""
     match format:
         case "otsoft" | "csv" | "tsv":
             return delimited.write_table(columns, "," if format == "csv" else "\t")
         case "xlsx":
             from wugd.formats.writing import xlsx
 
-            return xlsx.write_table(columns)
+            return xlsx.write_tables([columns, *further])
         case "latex" | "html" | "markdown":
             return markup.RENDERERS[format]([*map(drawing.plain, (columns, *further))]).encode()
     raise InvalidInput(f"this result is a plain table, which cannot be written as {format}")

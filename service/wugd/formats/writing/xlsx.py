@@ -2,8 +2,7 @@
 
 import io
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -23,7 +22,7 @@ class _Exact(float):
 
 class _Sheet:
     def __init__(self, book: Any) -> None:
-        self.cells = book.add_worksheet("wugd")
+        self.cells = book.add_worksheet(None if book.worksheets() else "wugd")
         # Formatted as text, a label such as -nak stays text when it is edited, too.
         self.text = book.add_format({"num_format": "@"})
         self.heading = book.add_format({"num_format": "@", "bold": True})
@@ -43,18 +42,19 @@ class _Sheet:
                 )
 
 
-@contextmanager
-def _workbook(file: io.BytesIO) -> Iterator[_Sheet]:
-    with Workbook(file, {"in_memory": True}) as book:
-        yield _Sheet(book)
+def _workbook(file: io.BytesIO) -> Any:
+    return Workbook(file, {"in_memory": True})
 
 
-def write_table(columns: Mapping[str, Sequence[str] | Sequence[float]]) -> bytes:
-    with _workbook(file := io.BytesIO()) as sheet:
-        sheet.write(0, list(columns), is_heading=True)
-        for row, values in enumerate(zip(*columns.values(), strict=True), 1):
-            sheet.write(row, values)
-        sheet.cells.autofit()
+def write_tables(tables: Sequence[Mapping[str, Sequence[str] | Sequence[float]]]) -> bytes:
+    """A sheet for each."""
+    with _workbook(file := io.BytesIO()) as book:
+        for columns in tables:
+            sheet = _Sheet(book)
+            sheet.write(0, list(columns), is_heading=True)
+            for row, values in enumerate(zip(*columns.values(), strict=True), 1):
+                sheet.write(row, values)
+            sheet.cells.autofit()
     return file.getvalue()
 
 
@@ -70,7 +70,8 @@ def write_tableaux(tableaux: Tableaux, scoring: Scoring) -> bytes:
         header.append([*blanks, *tableaux.short_names])
     header.append(["", "Weight", *blanks[2:], *weights])
 
-    with _workbook(file := io.BytesIO()) as sheet:
+    with _workbook(file := io.BytesIO()) as book:
+        sheet = _Sheet(book)
         for line, cells in enumerate(header):
             sheet.write(line, cells, is_heading=True)
         marks = range(len(blanks), len(blanks) + len(names))
