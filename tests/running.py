@@ -14,7 +14,7 @@ from unittest.mock import patch
 import grpc
 import httpx
 import pytest
-from wugd.cli import main
+from wugd import cli
 from wugd.v1.grammar_pb2 import PredictRequest
 
 WUGD = [sys.executable, "-m", "wugd"]
@@ -41,7 +41,7 @@ def command_in_process(*arguments):
         redirect_stderr(err),
         pytest.raises(SystemExit) as stop,
     ):
-        main()
+        cli.run()
     printed = out.buffer.getvalue().decode()
     return subprocess.CompletedProcess(arguments, stop.value.code or 0, printed, err.getvalue())
 

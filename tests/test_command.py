@@ -120,6 +120,13 @@ def test_a_command_loads_only_what_it_runs(tmp_path):
     )
 
 
+def test_a_command_leaves_the_store_in_one_file(tmp_path):
+    done = command(
+        "models", "import", "hungarian", "L", WUGD_HOME=str(tmp_path), WUGD_DATABASE_URL=""
+    )
+    assert (done.returncode, [it.name for it in tmp_path.iterdir()]) == (0, ["wugd.sqlite"])
+
+
 def test_every_command_is_reached_and_has_our_help():
     def leaves(command):
         below = getattr(command, "commands", None)

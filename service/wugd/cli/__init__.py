@@ -5,14 +5,38 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 
 from wugd.errors import InvalidInput, NotFound, WugdError
 
 
 def main() -> None:
-    _spare_start_up()
+    """Run as a process of its own, which spares what it can of starting and stopping."""
+    # Nearly all that a command allocates is imported code, which is never garbage.
+    gc.set_threshold(500_000)
+    # The search for them reads every installed package's metadata.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
+    status = 1
+
+    # Registered first, it runs after all other clean-up, when only objects are left to free.
+    @atexit.register
+    def leave() -> None:
+        for stream in filter(None, (sys.stdout, sys.stderr)):
+            with suppress(OSError):
+                stream.flush()
+        os._exit(status)
+
     try:
-        _run()
+        run()
+    except SystemExit as stop:
+        status = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+        raise
+
+
+def run() -> None:
+    """Run the command in `sys.argv`, and exit with its status."""
+    try:
+        _dispatch()
     except WugdError as error:
         print(f"wugd: {error}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InvalidInput | NotFound) else 1)
@@ -21,12 +45,10 @@ def main() -> None:
     except OSError as error:
         if not isinstance(error, BrokenPipeError):
             print(f"wugd: {error}", file=sys.stderr)
-        # Python would try again to write what is left, and complain of it.
-        sys.stdout = io.StringIO()
         sys.exit(1)
 
 
-def _run() -> None:
+def _dispatch() -> None:
     from wugd.cli.commands import root
 
     if sys.stdout is None:
@@ -43,11 +65,3 @@ def _run() -> None:
         root(prog_name="wugd")
     finally:
         sys.stdout.flush()
-
-
-def _spare_start_up() -> None:
-    """Nearly all that a command allocates is imported code, which is never garbage."""
-    gc.set_threshold(500_000)
-    atexit.register(gc.freeze)
-    # The search for them reads every installed package's metadata.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")

@@ -1,6 +1,5 @@
 """What an operation is given to work with."""
 
-import atexit
 from difflib import get_close_matches
 from functools import cache, cached_property
 from os import environ
@@ -68,7 +67,4 @@ def _local_store(*_environment: str | None) -> "Store":
     from wugd.location import Location
     from wugd.store import Store
 
-    store = Store(Location.from_environment())
-    # Closing folds SQLite's log into its file, which can then be copied alone.
-    atexit.register(store.database.close)
-    return store
+    return Store(Location.from_environment())

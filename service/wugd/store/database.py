@@ -1,5 +1,6 @@
 """Connections, transactions and migrations."""
 
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -44,6 +45,8 @@ class Database:
             )
         except (ArgumentError, ImportError, ValueError) as error:
             raise InvalidInput(f"WUGD_DATABASE_URL: {error}") from None
+        # Closing folds SQLite's log into its file, which can then be copied alone.
+        weakref.finalize(self, self._engine.dispose)
         try:
             if self._revision() != REVISION:
                 self._migrate()
