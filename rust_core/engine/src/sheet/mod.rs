@@ -9,10 +9,12 @@ mod strays;
 mod tableaux;
 mod write;
 
+use std::ops::Range;
+
 use memchr::memchr_iter;
 
 use crate::error::excerpt;
-use crate::{Error, Result, too_large};
+use crate::{Error, Result, parallel, too_large};
 use cells::Cursor;
 
 pub use columns::Columns;
@@ -26,6 +28,8 @@ pub const MAX_LINES: usize = 20_000_000;
 pub const MAX_COLUMNS: usize = crate::tableau::MAX_CONSTRAINTS + 100;
 /// The most cells that are handed over one by one, as word lists and headers are.
 pub const MAX_LISTED_CELLS: usize = 10_000_000;
+/// So much text stays in the cache while each kind of line end is counted.
+const COUNTED_BYTES: usize = 1 << 18;
 
 /// How a sheet's text is to be read.
 #[derive(Clone, Copy, Debug)]
@@ -55,9 +59,12 @@ pub struct Row {
 
 impl Sheet<'_> {
     pub fn check_size(&self) -> Result<()> {
-        let may_exceed = self.text.len() > MAX_LINES;
-        if may_exceed && b"\n\r".iter().any(|&end| memchr_iter(end, self.text).count() > MAX_LINES)
-        {
+        let count = |piece: Range<usize>| {
+            Ok(b"\n\r".map(|end| memchr_iter(end, &self.text[piece.clone()]).count()))
+        };
+        let length = if self.text.len() > MAX_LINES { self.text.len() } else { 0 };
+        let counts = parallel::map_ranges(length, COUNTED_BYTES, count)?;
+        if (0..2).any(|end| counts.iter().map(|counts| counts[end]).sum::<usize>() > MAX_LINES) {
             return Err(too_large!("it has more than {MAX_LINES} lines, which is the limit"));
         }
         Ok(())

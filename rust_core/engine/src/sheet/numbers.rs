@@ -66,6 +66,9 @@ impl<'a> Numbers<'a> {
     /// A number or a row of asterisks. `!` marks a fatal violation and counts for nothing.
     #[inline(always)]
     pub fn marks(&self, cell: &[u8]) -> Result<f64> {
+        if let &[digit @ b'0'..=b'9'] = cell {
+            return Ok(f64::from(digit - b'0'));
+        }
         if cell.iter().all(|byte| b"*! ".contains(byte)) {
             return Ok(cell.iter().filter(|&&byte| byte == b'*').count() as f64);
         }
