@@ -124,6 +124,20 @@ pub fn add_marks<const FMA: bool, M: Mark>(sums: &mut [Lanes], row: Row<M>, fact
     }
 }
 
+/// [`add_marks`] twice. Storing the sums is the slow part, and two full rows do that once.
+#[inline(always)]
+fn add_two<const FMA: bool, M: Mark>(sums: &mut [Lanes], rows: [Row<M>; 2], factors: [Lanes; 2]) {
+    if rows[0].marks.len().min(rows[1].marks.len()) < sums.len() {
+        add_marks::<FMA, M>(sums, rows[0], factors[0]);
+        return add_marks::<FMA, M>(sums, rows[1], factors[1]);
+    }
+    for ((sum, first), second) in sums.iter_mut().zip(rows[0].marks).zip(rows[1].marks) {
+        let halfway = Lanes::widen(first).mul_add::<FMA>(factors[0], *sum);
+        *sum = Lanes::widen(second).mul_add::<FMA>(factors[1], halfway);
+        keep_lanes();
+    }
+}
+
 pub fn totals<'a>(sums: impl IntoIterator<Item = &'a Lanes>) -> Vec<f64> {
     sums.into_iter().map(|lanes| lanes.sum()).collect()
 }
@@ -158,8 +172,14 @@ impl<M: Mark> Visitor<M> for Expected {
         let whole = if block.is_pooled { z * Lanes::splat(LANES as f64) } else { z };
         let log_z = (block.top + whole.ln::<FMA>()).mul_add::<FMA>(block.tokens, lost * per_odds);
         self.log_z = self.log_z + log_z;
-        for (odds, row) in block.odds.iter().zip(block.rows.clone()) {
-            add_marks::<FMA, M>(&mut self.marks, block.chunk.row(row), *odds * per_odds);
+        let (pairs, last) = block.odds.as_chunks::<2>();
+        for (odds, row) in pairs.iter().zip(block.rows.clone().step_by(2)) {
+            let rows = [block.chunk.row(row), block.chunk.row(row + 1)];
+            add_two::<FMA, M>(&mut self.marks, rows, [odds[0] * per_odds, odds[1] * per_odds]);
+        }
+        if let [odds] = last {
+            let row = block.chunk.row(block.rows.end - 1);
+            add_marks::<FMA, M>(&mut self.marks, row, *odds * per_odds);
         }
     }
 }

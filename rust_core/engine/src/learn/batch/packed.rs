@@ -196,7 +196,7 @@ impl Packed {
     fn can_spare_rivals(&self) -> bool {
         let kept =
             self.contests.iter().map(|contest| IMPROBABLE.recip().min(contest.size() as f64));
-        kept.sum::<f64>() >= 16.0 * self.columns.len() as f64
+        kept.sum::<f64>() >= 4.0 * self.columns.len() as f64
     }
 
     fn covariances(

@@ -40,7 +40,9 @@ impl Triangle {
 
     #[inline(always)]
     pub fn finish<const FMA: bool>(mut self) -> Vec<f64> {
-        self.multiply_batch::<FMA>();
+        if self.waiting > 0 {
+            self.multiply_batch::<FMA>();
+        }
         self.cells
     }
 
