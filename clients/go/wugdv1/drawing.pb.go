@@ -33,7 +33,8 @@ type DrawRequest struct {
 	// In inches. By default, 5.6 for each column of panels.
 	Width  *float64 `protobuf:"fixed64,4,opt,name=width,proto3,oneof" json:"width,omitempty"`
 	Height *float64 `protobuf:"fixed64,5,opt,name=height,proto3,oneof" json:"height,omitempty"`
-	// For PNG, and for thousands of points in the other formats; 200 by default.
+	// For PNG, and for thousands of points in the other formats. By default 200, or less on a
+	// huge sheet.
 	Dpi           *float64 `protobuf:"fixed64,6,opt,name=dpi,proto3,oneof" json:"dpi,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

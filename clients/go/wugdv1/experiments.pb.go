@@ -982,7 +982,9 @@ type ImportResponsesRequest struct {
 	// The order shown, if it never changed and the files do not have it.
 	Options []string `protobuf:"bytes,2,rep,name=options,proto3" json:"options,omitempty"`
 	// For answers by keyboard, the key that chose each position, such as f and j.
-	Keys          []string `protobuf:"bytes,3,rep,name=keys,proto3" json:"keys,omitempty"`
+	Keys []string `protobuf:"bytes,3,rep,name=keys,proto3" json:"keys,omitempty"`
+	// Read only the rows that have these cells, by heading.
+	Where         map[string]string `protobuf:"bytes,4,rep,name=where,proto3" json:"where,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1034,6 +1036,13 @@ func (x *ImportResponsesRequest) GetOptions() []string {
 func (x *ImportResponsesRequest) GetKeys() []string {
 	if x != nil {
 		return x.Keys
+	}
+	return nil
+}
+
+func (x *ImportResponsesRequest) GetWhere() map[string]string {
+	if x != nil {
+		return x.Where
 	}
 	return nil
 }
@@ -1126,6 +1135,8 @@ type FitResponsesRequest struct {
 	Options []string `protobuf:"bytes,2,rep,name=options,proto3" json:"options,omitempty"`
 	// For answers by keyboard, the key that chose each position, such as f and j.
 	Keys []string `protobuf:"bytes,3,rep,name=keys,proto3" json:"keys,omitempty"`
+	// Read only the rows that have these cells, by heading.
+	Where map[string]string `protobuf:"bytes,16,rep,name=where,proto3" json:"where,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Save the model under this name, as its next version.
 	Save *string `protobuf:"bytes,4,opt,name=save,proto3,oneof" json:"save,omitempty"`
 	// Let anyone ask it for predictions, without a key. By default, as its last version did.
@@ -1198,6 +1209,13 @@ func (x *FitResponsesRequest) GetOptions() []string {
 func (x *FitResponsesRequest) GetKeys() []string {
 	if x != nil {
 		return x.Keys
+	}
+	return nil
+}
+
+func (x *FitResponsesRequest) GetWhere() map[string]string {
+	if x != nil {
+		return x.Where
 	}
 	return nil
 }
@@ -1519,6 +1537,9 @@ type Labels struct {
 	Code          string                 `protobuf:"bytes,10,opt,name=code,proto3" json:"code,omitempty"`
 	Leave         string                 `protobuf:"bytes,11,opt,name=leave,proto3" json:"leave,omitempty"`
 	Id            string                 `protobuf:"bytes,12,opt,name=id,proto3" json:"id,omitempty"`
+	Resume        string                 `protobuf:"bytes,13,opt,name=resume,proto3" json:"resume,omitempty"`
+	Restart       string                 `protobuf:"bytes,14,opt,name=restart,proto3" json:"restart,omitempty"`
+	Unplayable    string                 `protobuf:"bytes,15,opt,name=unplayable,proto3" json:"unplayable,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1633,6 +1654,27 @@ func (x *Labels) GetLeave() string {
 func (x *Labels) GetId() string {
 	if x != nil {
 		return x.Id
+	}
+	return ""
+}
+
+func (x *Labels) GetResume() string {
+	if x != nil {
+		return x.Resume
+	}
+	return ""
+}
+
+func (x *Labels) GetRestart() string {
+	if x != nil {
+		return x.Restart
+	}
+	return ""
+}
+
+func (x *Labels) GetUnplayable() string {
+	if x != nil {
+		return x.Unplayable
 	}
 	return ""
 }
@@ -2455,11 +2497,16 @@ const file_wugd_v1_experiments_proto_rawDesc = "" +
 	"\x05table\x18\x02 \x01(\tH\x00R\x05table\x88\x01\x01B\b\n" +
 	"\x06_table\",\n" +
 	"\x16ExportExperimentResult\x12\x12\n" +
-	"\x04text\x18\x01 \x01(\tR\x04text\"k\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\"\xe7\x01\n" +
 	"\x16ImportResponsesRequest\x12#\n" +
 	"\x05files\x18\x01 \x03(\v2\r.wugd.v1.FileR\x05files\x12\x18\n" +
 	"\aoptions\x18\x02 \x03(\tR\aoptions\x12\x12\n" +
-	"\x04keys\x18\x03 \x03(\tR\x04keys\"\xaf\x01\n" +
+	"\x04keys\x18\x03 \x03(\tR\x04keys\x12@\n" +
+	"\x05where\x18\x04 \x03(\v2*.wugd.v1.ImportResponsesRequest.WhereEntryR\x05where\x1a8\n" +
+	"\n" +
+	"WhereEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xaf\x01\n" +
 	"\x15ImportResponsesResult\x12\x1a\n" +
 	"\banswered\x18\x01 \x01(\x05R\banswered\x12\x1e\n" +
 	"\n" +
@@ -2467,11 +2514,12 @@ const file_wugd_v1_experiments_proto_rawDesc = "" +
 	"unanswered\x12\x18\n" +
 	"\askipped\x18\x03 \x01(\x05R\askipped\x12,\n" +
 	"\btableaux\x18\x04 \x03(\v2\x10.wugd.v1.TableauR\btableaux\x12\x12\n" +
-	"\x04text\x18\x05 \x01(\tR\x04text\"\xe6\x04\n" +
+	"\x04text\x18\x05 \x01(\tR\x04text\"\xdf\x05\n" +
 	"\x13FitResponsesRequest\x12#\n" +
 	"\x05files\x18\x01 \x03(\v2\r.wugd.v1.FileR\x05files\x12\x18\n" +
 	"\aoptions\x18\x02 \x03(\tR\aoptions\x12\x12\n" +
-	"\x04keys\x18\x03 \x03(\tR\x04keys\x12\x17\n" +
+	"\x04keys\x18\x03 \x03(\tR\x04keys\x12=\n" +
+	"\x05where\x18\x10 \x03(\v2'.wugd.v1.FitResponsesRequest.WhereEntryR\x05where\x12\x17\n" +
 	"\x04save\x18\x04 \x01(\tH\x00R\x04save\x88\x01\x01\x12\x1b\n" +
 	"\x06public\x18\x05 \x01(\bH\x01R\x06public\x88\x01\x01\x12#\n" +
 	"\n" +
@@ -2487,7 +2535,11 @@ const file_wugd_v1_experiments_proto_rawDesc = "" +
 	"\x02mu\x18\v \x01(\v2\x19.wugd.v1.ConstraintValuesR\x02mu\x12/\n" +
 	"\x05fixed\x18\f \x01(\v2\x19.wugd.v1.ConstraintValuesR\x05fixed\x12%\n" +
 	"\x0eallow_negative\x18\r \x01(\bR\rallowNegative\x12 \n" +
-	"\vpredictions\x18\x0e \x01(\bR\vpredictionsB\a\n" +
+	"\vpredictions\x18\x0e \x01(\bR\vpredictions\x1a8\n" +
+	"\n" +
+	"WhereEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
 	"\x05_saveB\t\n" +
 	"\a_publicB\r\n" +
 	"\v_experimentB\n" +
@@ -2514,7 +2566,7 @@ const file_wugd_v1_experiments_proto_rawDesc = "" +
 	"\bQuestion\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1a\n" +
 	"\bquestion\x18\x02 \x01(\tR\bquestion\x12\x18\n" +
-	"\aoptions\x18\x03 \x03(\tR\aoptions\"\x92\x02\n" +
+	"\aoptions\x18\x03 \x03(\tR\aoptions\"\xe4\x02\n" +
 	"\x06Labels\x12\x14\n" +
 	"\x05agree\x18\x01 \x01(\tR\x05agree\x12\x14\n" +
 	"\x05start\x18\x02 \x01(\tR\x05start\x12\x12\n" +
@@ -2530,7 +2582,12 @@ const file_wugd_v1_experiments_proto_rawDesc = "" +
 	"\x04code\x18\n" +
 	" \x01(\tR\x04code\x12\x14\n" +
 	"\x05leave\x18\v \x01(\tR\x05leave\x12\x0e\n" +
-	"\x02id\x18\f \x01(\tR\x02id\"a\n" +
+	"\x02id\x18\f \x01(\tR\x02id\x12\x16\n" +
+	"\x06resume\x18\r \x01(\tR\x06resume\x12\x18\n" +
+	"\arestart\x18\x0e \x01(\tR\arestart\x12\x1e\n" +
+	"\n" +
+	"unplayable\x18\x0f \x01(\tR\n" +
+	"unplayable\"a\n" +
 	"\aRatings\x12\x14\n" +
 	"\x05scale\x18\x01 \x01(\x05R\x05scale\x12\x10\n" +
 	"\x03low\x18\x02 \x01(\tR\x03low\x12\x12\n" +
@@ -2635,7 +2692,7 @@ func file_wugd_v1_experiments_proto_rawDescGZIP() []byte {
 	return file_wugd_v1_experiments_proto_rawDescData
 }
 
-var file_wugd_v1_experiments_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_wugd_v1_experiments_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_wugd_v1_experiments_proto_goTypes = []any{
 	(*CreateExperimentRequest)(nil),  // 0: wugd.v1.CreateExperimentRequest
 	(*ExperimentSummary)(nil),        // 1: wugd.v1.ExperimentSummary
@@ -2668,70 +2725,74 @@ var file_wugd_v1_experiments_proto_goTypes = []any{
 	(*Receipt)(nil),                  // 28: wugd.v1.Receipt
 	(*RecordingRequest)(nil),         // 29: wugd.v1.RecordingRequest
 	(*Recording)(nil),                // 30: wugd.v1.Recording
-	nil,                              // 31: wugd.v1.JoinRequest.ScreeningEntry
-	nil,                              // 32: wugd.v1.Trial.OptionAudioEntry
-	nil,                              // 33: wugd.v1.RespondRequest.RatingsEntry
-	(*File)(nil),                     // 34: wugd.v1.File
-	(*Tableau)(nil),                  // 35: wugd.v1.Tableau
-	(*ConstraintValues)(nil),         // 36: wugd.v1.ConstraintValues
-	(*FitResult)(nil),                // 37: wugd.v1.FitResult
+	nil,                              // 31: wugd.v1.ImportResponsesRequest.WhereEntry
+	nil,                              // 32: wugd.v1.FitResponsesRequest.WhereEntry
+	nil,                              // 33: wugd.v1.JoinRequest.ScreeningEntry
+	nil,                              // 34: wugd.v1.Trial.OptionAudioEntry
+	nil,                              // 35: wugd.v1.RespondRequest.RatingsEntry
+	(*File)(nil),                     // 36: wugd.v1.File
+	(*Tableau)(nil),                  // 37: wugd.v1.Tableau
+	(*ConstraintValues)(nil),         // 38: wugd.v1.ConstraintValues
+	(*FitResult)(nil),                // 39: wugd.v1.FitResult
 }
 var file_wugd_v1_experiments_proto_depIdxs = []int32{
-	34, // 0: wugd.v1.CreateExperimentRequest.files:type_name -> wugd.v1.File
-	34, // 1: wugd.v1.CreateExperimentRequest.lexicon:type_name -> wugd.v1.File
+	36, // 0: wugd.v1.CreateExperimentRequest.files:type_name -> wugd.v1.File
+	36, // 1: wugd.v1.CreateExperimentRequest.lexicon:type_name -> wugd.v1.File
 	1,  // 2: wugd.v1.ListExperimentsResult.experiments:type_name -> wugd.v1.ExperimentSummary
 	1,  // 3: wugd.v1.Progress.experiment:type_name -> wugd.v1.ExperimentSummary
 	6,  // 4: wugd.v1.Progress.participants:type_name -> wugd.v1.ParticipantSummary
-	34, // 5: wugd.v1.ImportResponsesRequest.files:type_name -> wugd.v1.File
-	35, // 6: wugd.v1.ImportResponsesResult.tableaux:type_name -> wugd.v1.Tableau
-	34, // 7: wugd.v1.FitResponsesRequest.files:type_name -> wugd.v1.File
-	36, // 8: wugd.v1.FitResponsesRequest.sigma:type_name -> wugd.v1.ConstraintValues
-	36, // 9: wugd.v1.FitResponsesRequest.mu:type_name -> wugd.v1.ConstraintValues
-	36, // 10: wugd.v1.FitResponsesRequest.fixed:type_name -> wugd.v1.ConstraintValues
-	19, // 11: wugd.v1.Welcome.screening:type_name -> wugd.v1.Question
-	20, // 12: wugd.v1.Welcome.labels:type_name -> wugd.v1.Labels
-	21, // 13: wugd.v1.Welcome.ratings:type_name -> wugd.v1.Ratings
-	31, // 14: wugd.v1.JoinRequest.screening:type_name -> wugd.v1.JoinRequest.ScreeningEntry
-	24, // 15: wugd.v1.Participation.trials:type_name -> wugd.v1.Trial
-	25, // 16: wugd.v1.Participation.ending:type_name -> wugd.v1.Ending
-	18, // 17: wugd.v1.Participation.welcome:type_name -> wugd.v1.Welcome
-	32, // 18: wugd.v1.Trial.option_audio:type_name -> wugd.v1.Trial.OptionAudioEntry
-	33, // 19: wugd.v1.RespondRequest.ratings:type_name -> wugd.v1.RespondRequest.RatingsEntry
-	24, // 20: wugd.v1.Receipt.next:type_name -> wugd.v1.Trial
-	25, // 21: wugd.v1.Receipt.ending:type_name -> wugd.v1.Ending
-	0,  // 22: wugd.v1.ExperimentService.CreateExperiment:input_type -> wugd.v1.CreateExperimentRequest
-	2,  // 23: wugd.v1.ExperimentService.ListExperiments:input_type -> wugd.v1.ListExperimentsRequest
-	4,  // 24: wugd.v1.ExperimentService.ShowExperiment:input_type -> wugd.v1.ShowExperimentRequest
-	7,  // 25: wugd.v1.ExperimentService.UpdateExperiment:input_type -> wugd.v1.UpdateExperimentRequest
-	8,  // 26: wugd.v1.ExperimentService.DeleteExperiment:input_type -> wugd.v1.DeleteExperimentRequest
-	10, // 27: wugd.v1.ExperimentService.DeleteParticipant:input_type -> wugd.v1.DeleteParticipantRequest
-	12, // 28: wugd.v1.ExperimentService.ExportExperiment:input_type -> wugd.v1.ExportExperimentRequest
-	14, // 29: wugd.v1.ExperimentService.ImportResponses:input_type -> wugd.v1.ImportResponsesRequest
-	16, // 30: wugd.v1.ExperimentService.FitResponses:input_type -> wugd.v1.FitResponsesRequest
-	17, // 31: wugd.v1.ParticipantService.ShowWelcome:input_type -> wugd.v1.ExperimentRequest
-	22, // 32: wugd.v1.ParticipantService.JoinExperiment:input_type -> wugd.v1.JoinRequest
-	26, // 33: wugd.v1.ParticipantService.ShowParticipant:input_type -> wugd.v1.ParticipantRequest
-	27, // 34: wugd.v1.ParticipantService.Respond:input_type -> wugd.v1.RespondRequest
-	29, // 35: wugd.v1.ParticipantService.GetRecording:input_type -> wugd.v1.RecordingRequest
-	1,  // 36: wugd.v1.ExperimentService.CreateExperiment:output_type -> wugd.v1.ExperimentSummary
-	3,  // 37: wugd.v1.ExperimentService.ListExperiments:output_type -> wugd.v1.ListExperimentsResult
-	5,  // 38: wugd.v1.ExperimentService.ShowExperiment:output_type -> wugd.v1.Progress
-	1,  // 39: wugd.v1.ExperimentService.UpdateExperiment:output_type -> wugd.v1.ExperimentSummary
-	9,  // 40: wugd.v1.ExperimentService.DeleteExperiment:output_type -> wugd.v1.DeleteExperimentResult
-	11, // 41: wugd.v1.ExperimentService.DeleteParticipant:output_type -> wugd.v1.DeleteParticipantResult
-	13, // 42: wugd.v1.ExperimentService.ExportExperiment:output_type -> wugd.v1.ExportExperimentResult
-	15, // 43: wugd.v1.ExperimentService.ImportResponses:output_type -> wugd.v1.ImportResponsesResult
-	37, // 44: wugd.v1.ExperimentService.FitResponses:output_type -> wugd.v1.FitResult
-	18, // 45: wugd.v1.ParticipantService.ShowWelcome:output_type -> wugd.v1.Welcome
-	23, // 46: wugd.v1.ParticipantService.JoinExperiment:output_type -> wugd.v1.Participation
-	23, // 47: wugd.v1.ParticipantService.ShowParticipant:output_type -> wugd.v1.Participation
-	28, // 48: wugd.v1.ParticipantService.Respond:output_type -> wugd.v1.Receipt
-	30, // 49: wugd.v1.ParticipantService.GetRecording:output_type -> wugd.v1.Recording
-	36, // [36:50] is the sub-list for method output_type
-	22, // [22:36] is the sub-list for method input_type
-	22, // [22:22] is the sub-list for extension type_name
-	22, // [22:22] is the sub-list for extension extendee
-	0,  // [0:22] is the sub-list for field type_name
+	36, // 5: wugd.v1.ImportResponsesRequest.files:type_name -> wugd.v1.File
+	31, // 6: wugd.v1.ImportResponsesRequest.where:type_name -> wugd.v1.ImportResponsesRequest.WhereEntry
+	37, // 7: wugd.v1.ImportResponsesResult.tableaux:type_name -> wugd.v1.Tableau
+	36, // 8: wugd.v1.FitResponsesRequest.files:type_name -> wugd.v1.File
+	32, // 9: wugd.v1.FitResponsesRequest.where:type_name -> wugd.v1.FitResponsesRequest.WhereEntry
+	38, // 10: wugd.v1.FitResponsesRequest.sigma:type_name -> wugd.v1.ConstraintValues
+	38, // 11: wugd.v1.FitResponsesRequest.mu:type_name -> wugd.v1.ConstraintValues
+	38, // 12: wugd.v1.FitResponsesRequest.fixed:type_name -> wugd.v1.ConstraintValues
+	19, // 13: wugd.v1.Welcome.screening:type_name -> wugd.v1.Question
+	20, // 14: wugd.v1.Welcome.labels:type_name -> wugd.v1.Labels
+	21, // 15: wugd.v1.Welcome.ratings:type_name -> wugd.v1.Ratings
+	33, // 16: wugd.v1.JoinRequest.screening:type_name -> wugd.v1.JoinRequest.ScreeningEntry
+	24, // 17: wugd.v1.Participation.trials:type_name -> wugd.v1.Trial
+	25, // 18: wugd.v1.Participation.ending:type_name -> wugd.v1.Ending
+	18, // 19: wugd.v1.Participation.welcome:type_name -> wugd.v1.Welcome
+	34, // 20: wugd.v1.Trial.option_audio:type_name -> wugd.v1.Trial.OptionAudioEntry
+	35, // 21: wugd.v1.RespondRequest.ratings:type_name -> wugd.v1.RespondRequest.RatingsEntry
+	24, // 22: wugd.v1.Receipt.next:type_name -> wugd.v1.Trial
+	25, // 23: wugd.v1.Receipt.ending:type_name -> wugd.v1.Ending
+	0,  // 24: wugd.v1.ExperimentService.CreateExperiment:input_type -> wugd.v1.CreateExperimentRequest
+	2,  // 25: wugd.v1.ExperimentService.ListExperiments:input_type -> wugd.v1.ListExperimentsRequest
+	4,  // 26: wugd.v1.ExperimentService.ShowExperiment:input_type -> wugd.v1.ShowExperimentRequest
+	7,  // 27: wugd.v1.ExperimentService.UpdateExperiment:input_type -> wugd.v1.UpdateExperimentRequest
+	8,  // 28: wugd.v1.ExperimentService.DeleteExperiment:input_type -> wugd.v1.DeleteExperimentRequest
+	10, // 29: wugd.v1.ExperimentService.DeleteParticipant:input_type -> wugd.v1.DeleteParticipantRequest
+	12, // 30: wugd.v1.ExperimentService.ExportExperiment:input_type -> wugd.v1.ExportExperimentRequest
+	14, // 31: wugd.v1.ExperimentService.ImportResponses:input_type -> wugd.v1.ImportResponsesRequest
+	16, // 32: wugd.v1.ExperimentService.FitResponses:input_type -> wugd.v1.FitResponsesRequest
+	17, // 33: wugd.v1.ParticipantService.ShowWelcome:input_type -> wugd.v1.ExperimentRequest
+	22, // 34: wugd.v1.ParticipantService.JoinExperiment:input_type -> wugd.v1.JoinRequest
+	26, // 35: wugd.v1.ParticipantService.ShowParticipant:input_type -> wugd.v1.ParticipantRequest
+	27, // 36: wugd.v1.ParticipantService.Respond:input_type -> wugd.v1.RespondRequest
+	29, // 37: wugd.v1.ParticipantService.GetRecording:input_type -> wugd.v1.RecordingRequest
+	1,  // 38: wugd.v1.ExperimentService.CreateExperiment:output_type -> wugd.v1.ExperimentSummary
+	3,  // 39: wugd.v1.ExperimentService.ListExperiments:output_type -> wugd.v1.ListExperimentsResult
+	5,  // 40: wugd.v1.ExperimentService.ShowExperiment:output_type -> wugd.v1.Progress
+	1,  // 41: wugd.v1.ExperimentService.UpdateExperiment:output_type -> wugd.v1.ExperimentSummary
+	9,  // 42: wugd.v1.ExperimentService.DeleteExperiment:output_type -> wugd.v1.DeleteExperimentResult
+	11, // 43: wugd.v1.ExperimentService.DeleteParticipant:output_type -> wugd.v1.DeleteParticipantResult
+	13, // 44: wugd.v1.ExperimentService.ExportExperiment:output_type -> wugd.v1.ExportExperimentResult
+	15, // 45: wugd.v1.ExperimentService.ImportResponses:output_type -> wugd.v1.ImportResponsesResult
+	39, // 46: wugd.v1.ExperimentService.FitResponses:output_type -> wugd.v1.FitResult
+	18, // 47: wugd.v1.ParticipantService.ShowWelcome:output_type -> wugd.v1.Welcome
+	23, // 48: wugd.v1.ParticipantService.JoinExperiment:output_type -> wugd.v1.Participation
+	23, // 49: wugd.v1.ParticipantService.ShowParticipant:output_type -> wugd.v1.Participation
+	28, // 50: wugd.v1.ParticipantService.Respond:output_type -> wugd.v1.Receipt
+	30, // 51: wugd.v1.ParticipantService.GetRecording:output_type -> wugd.v1.Recording
+	38, // [38:52] is the sub-list for method output_type
+	24, // [24:38] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_wugd_v1_experiments_proto_init() }
@@ -2759,7 +2820,7 @@ func file_wugd_v1_experiments_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wugd_v1_experiments_proto_rawDesc), len(file_wugd_v1_experiments_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   34,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   2,
 		},

@@ -180,7 +180,7 @@ type ScoreResult struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// "choices" or "ratings".
 	Measure string `protobuf:"bytes,1,opt,name=measure,proto3" json:"measure,omitempty"`
-	// Over the rows of the table, or over the tableaux.
+	// Over the trials or ratings or, where choices are counted, over the inputs.
 	ByResponse *Correlations `protobuf:"bytes,2,opt,name=by_response,json=byResponse,proto3" json:"by_response,omitempty"`
 	// Over the items' means.
 	ByItem *Correlations `protobuf:"bytes,3,opt,name=by_item,json=byItem,proto3" json:"by_item,omitempty"`

@@ -261,9 +261,10 @@ func (x *ParseResult) GetLogZ() float64 {
 }
 
 type SampleRequest struct {
-	state  protoimpl.MessageState `protogen:"open.v1"`
-	Model  string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
-	Inputs []string               `protobuf:"bytes,2,rep,name=inputs,proto3" json:"inputs,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Model string                 `protobuf:"bytes,1,opt,name=model,proto3" json:"model,omitempty"`
+	// A phonotactic grammar needs none.
+	Inputs []string `protobuf:"bytes,2,rep,name=inputs,proto3" json:"inputs,omitempty"`
 	// Outputs for each input; 1 by default.
 	Count         *int32   `protobuf:"varint,3,opt,name=count,proto3,oneof" json:"count,omitempty"`
 	Seed          int64    `protobuf:"varint,4,opt,name=seed,proto3" json:"seed,omitempty"`

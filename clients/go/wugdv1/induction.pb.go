@@ -9,6 +9,7 @@ package wugdv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	structpb "google.golang.org/protobuf/types/known/structpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -565,7 +566,7 @@ func (x *Stage) GetCorrelation() float64 {
 type InductionResult struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Weights map[string]float64     `protobuf:"bytes,1,rep,name=weights,proto3" json:"weights,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
-	// The one in which the grammar is to be read: `hg` for alternations.
+	// The one that the weights are for, as the grammar says: `hg` for alternations.
 	Framework string `protobuf:"bytes,2,opt,name=framework,proto3" json:"framework,omitempty"`
 	// For alternations: whether the last pass through the data had no error.
 	Converged *bool    `protobuf:"varint,3,opt,name=converged,proto3,oneof" json:"converged,omitempty"`
@@ -658,11 +659,905 @@ func (x *InductionResult) GetSaved() string {
 	return ""
 }
 
+type InduceFromConfusionRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A row for each sound: segment and prototype, and any context, group, mean, spread and frequency.
+	Data *File `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	// Heard in each context; 10,000 by default.
+	Tokens *int64 `protobuf:"varint,2,opt,name=tokens,proto3,oneof" json:"tokens,omitempty"`
+	// The standard deviation that perception adds to each cue; 0.7 by default.
+	Noise *float64 `protobuf:"fixed64,3,opt,name=noise,proto3,oneof" json:"noise,omitempty"`
+	// The last tokens that a rate is taken over; 400 by default.
+	Memory *int32 `protobuf:"varint,4,opt,name=memory,proto3,oneof" json:"memory,omitempty"`
+	// The rate of hits below which a sound may be banned; 0.9 by default.
+	Threshold *float64 `protobuf:"fixed64,5,opt,name=threshold,proto3,oneof" json:"threshold,omitempty"`
+	// 0.01 by default.
+	Alpha *float64 `protobuf:"fixed64,6,opt,name=alpha,proto3,oneof" json:"alpha,omitempty"`
+	// 1 by default.
+	Runs          *int32 `protobuf:"varint,7,opt,name=runs,proto3,oneof" json:"runs,omitempty"`
+	Seed          int64  `protobuf:"varint,8,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InduceFromConfusionRequest) Reset() {
+	*x = InduceFromConfusionRequest{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InduceFromConfusionRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InduceFromConfusionRequest) ProtoMessage() {}
+
+func (x *InduceFromConfusionRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InduceFromConfusionRequest.ProtoReflect.Descriptor instead.
+func (*InduceFromConfusionRequest) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *InduceFromConfusionRequest) GetData() *File {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *InduceFromConfusionRequest) GetTokens() int64 {
+	if x != nil && x.Tokens != nil {
+		return *x.Tokens
+	}
+	return 0
+}
+
+func (x *InduceFromConfusionRequest) GetNoise() float64 {
+	if x != nil && x.Noise != nil {
+		return *x.Noise
+	}
+	return 0
+}
+
+func (x *InduceFromConfusionRequest) GetMemory() int32 {
+	if x != nil && x.Memory != nil {
+		return *x.Memory
+	}
+	return 0
+}
+
+func (x *InduceFromConfusionRequest) GetThreshold() float64 {
+	if x != nil && x.Threshold != nil {
+		return *x.Threshold
+	}
+	return 0
+}
+
+func (x *InduceFromConfusionRequest) GetAlpha() float64 {
+	if x != nil && x.Alpha != nil {
+		return *x.Alpha
+	}
+	return 0
+}
+
+func (x *InduceFromConfusionRequest) GetRuns() int32 {
+	if x != nil && x.Runs != nil {
+		return *x.Runs
+	}
+	return 0
+}
+
+func (x *InduceFromConfusionRequest) GetSeed() int64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+type Perceived struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Constraint  string                 `protobuf:"bytes,1,opt,name=constraint,proto3" json:"constraint,omitempty"`
+	Hits        *float64               `protobuf:"fixed64,2,opt,name=hits,proto3,oneof" json:"hits,omitempty"`
+	FalseAlarms *float64               `protobuf:"fixed64,3,opt,name=false_alarms,json=falseAlarms,proto3,oneof" json:"false_alarms,omitempty"`
+	// The share of the runs that induce it.
+	Induced       *float64 `protobuf:"fixed64,4,opt,name=induced,proto3,oneof" json:"induced,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Perceived) Reset() {
+	*x = Perceived{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Perceived) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Perceived) ProtoMessage() {}
+
+func (x *Perceived) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Perceived.ProtoReflect.Descriptor instead.
+func (*Perceived) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *Perceived) GetConstraint() string {
+	if x != nil {
+		return x.Constraint
+	}
+	return ""
+}
+
+func (x *Perceived) GetHits() float64 {
+	if x != nil && x.Hits != nil {
+		return *x.Hits
+	}
+	return 0
+}
+
+func (x *Perceived) GetFalseAlarms() float64 {
+	if x != nil && x.FalseAlarms != nil {
+		return *x.FalseAlarms
+	}
+	return 0
+}
+
+func (x *Perceived) GetInduced() float64 {
+	if x != nil && x.Induced != nil {
+		return *x.Induced
+	}
+	return 0
+}
+
+type InduceFromConfusionResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// By run, those that it induces.
+	Constraints []*structpb.ListValue `protobuf:"bytes,1,rep,name=constraints,proto3" json:"constraints,omitempty"`
+	// With means over the runs.
+	Sounds        []*Perceived `protobuf:"bytes,2,rep,name=sounds,proto3" json:"sounds,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InduceFromConfusionResult) Reset() {
+	*x = InduceFromConfusionResult{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InduceFromConfusionResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InduceFromConfusionResult) ProtoMessage() {}
+
+func (x *InduceFromConfusionResult) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InduceFromConfusionResult.ProtoReflect.Descriptor instead.
+func (*InduceFromConfusionResult) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *InduceFromConfusionResult) GetConstraints() []*structpb.ListValue {
+	if x != nil {
+		return x.Constraints
+	}
+	return nil
+}
+
+func (x *InduceFromConfusionResult) GetSounds() []*Perceived {
+	if x != nil {
+		return x.Sounds
+	}
+	return nil
+}
+
+type GroundConstraintsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A label for each dimension, such as context and place, and then a difficulty or a grid.
+	Data          *File `protobuf:"bytes,1,opt,name=data,proto3" json:"data,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GroundConstraintsRequest) Reset() {
+	*x = GroundConstraintsRequest{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GroundConstraintsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GroundConstraintsRequest) ProtoMessage() {}
+
+func (x *GroundConstraintsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GroundConstraintsRequest.ProtoReflect.Descriptor instead.
+func (*GroundConstraintsRequest) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *GroundConstraintsRequest) GetData() *File {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+type Grounded struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Name  string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// By dimension, the value that it bans, or "" for any.
+	Values        []string `protobuf:"bytes,2,rep,name=values,proto3" json:"values,omitempty"`
+	Effectiveness *float64 `protobuf:"fixed64,3,opt,name=effectiveness,proto3,oneof" json:"effectiveness,omitempty"`
+	IsGrounded    *bool    `protobuf:"varint,4,opt,name=is_grounded,json=isGrounded,proto3,oneof" json:"is_grounded,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Grounded) Reset() {
+	*x = Grounded{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Grounded) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Grounded) ProtoMessage() {}
+
+func (x *Grounded) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Grounded.ProtoReflect.Descriptor instead.
+func (*Grounded) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Grounded) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Grounded) GetValues() []string {
+	if x != nil {
+		return x.Values
+	}
+	return nil
+}
+
+func (x *Grounded) GetEffectiveness() float64 {
+	if x != nil && x.Effectiveness != nil {
+		return *x.Effectiveness
+	}
+	return 0
+}
+
+func (x *Grounded) GetIsGrounded() bool {
+	if x != nil && x.IsGrounded != nil {
+		return *x.IsGrounded
+	}
+	return false
+}
+
+type GroundConstraintsResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Every one that bans some cell, the most effective first.
+	Constraints   []*Grounded `protobuf:"bytes,1,rep,name=constraints,proto3" json:"constraints,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GroundConstraintsResult) Reset() {
+	*x = GroundConstraintsResult{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GroundConstraintsResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GroundConstraintsResult) ProtoMessage() {}
+
+func (x *GroundConstraintsResult) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GroundConstraintsResult.ProtoReflect.Descriptor instead.
+func (*GroundConstraintsResult) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *GroundConstraintsResult) GetConstraints() []*Grounded {
+	if x != nil {
+		return x.Constraints
+	}
+	return nil
+}
+
+type EvolveConstraintsRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A list of forms of one length, with spaces between their symbols or one letter for each.
+	Legal   *File `protobuf:"bytes,1,opt,name=legal,proto3" json:"legal,omitempty"`
+	Illegal *File `protobuf:"bytes,2,opt,name=illegal,proto3" json:"illegal,omitempty"`
+	// 50 by default.
+	Population *int32 `protobuf:"varint,3,opt,name=population,proto3,oneof" json:"population,omitempty"`
+	// The chance that a slot of a new constraint is drawn afresh; 0.1 by default.
+	Mutation *float64 `protobuf:"fixed64,4,opt,name=mutation,proto3,oneof" json:"mutation,omitempty"`
+	// The most in a run; 5000 by default.
+	Trials *int64 `protobuf:"varint,5,opt,name=trials,proto3,oneof" json:"trials,omitempty"`
+	// 1 by default.
+	Runs          *int32 `protobuf:"varint,6,opt,name=runs,proto3,oneof" json:"runs,omitempty"`
+	Seed          int64  `protobuf:"varint,7,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EvolveConstraintsRequest) Reset() {
+	*x = EvolveConstraintsRequest{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EvolveConstraintsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EvolveConstraintsRequest) ProtoMessage() {}
+
+func (x *EvolveConstraintsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EvolveConstraintsRequest.ProtoReflect.Descriptor instead.
+func (*EvolveConstraintsRequest) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *EvolveConstraintsRequest) GetLegal() *File {
+	if x != nil {
+		return x.Legal
+	}
+	return nil
+}
+
+func (x *EvolveConstraintsRequest) GetIllegal() *File {
+	if x != nil {
+		return x.Illegal
+	}
+	return nil
+}
+
+func (x *EvolveConstraintsRequest) GetPopulation() int32 {
+	if x != nil && x.Population != nil {
+		return *x.Population
+	}
+	return 0
+}
+
+func (x *EvolveConstraintsRequest) GetMutation() float64 {
+	if x != nil && x.Mutation != nil {
+		return *x.Mutation
+	}
+	return 0
+}
+
+func (x *EvolveConstraintsRequest) GetTrials() int64 {
+	if x != nil && x.Trials != nil {
+		return *x.Trials
+	}
+	return 0
+}
+
+func (x *EvolveConstraintsRequest) GetRuns() int32 {
+	if x != nil && x.Runs != nil {
+		return *x.Runs
+	}
+	return 0
+}
+
+func (x *EvolveConstraintsRequest) GetSeed() int64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+type Evolution struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Until every legal form beat every illegal one. Absent if they never did.
+	Trials        *int64 `protobuf:"varint,1,opt,name=trials,proto3,oneof" json:"trials,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Evolution) Reset() {
+	*x = Evolution{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Evolution) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Evolution) ProtoMessage() {}
+
+func (x *Evolution) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Evolution.ProtoReflect.Descriptor instead.
+func (*Evolution) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *Evolution) GetTrials() int64 {
+	if x != nil && x.Trials != nil {
+		return *x.Trials
+	}
+	return 0
+}
+
+type EvolveConstraintsResult struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Runs  []*Evolution           `protobuf:"bytes,1,rep,name=runs,proto3" json:"runs,omitempty"`
+	// The share of the runs that sorted the forms.
+	Success *float64 `protobuf:"fixed64,2,opt,name=success,proto3,oneof" json:"success,omitempty"`
+	// Of the trials, unless half the runs failed.
+	Median *float64 `protobuf:"fixed64,3,opt,name=median,proto3,oneof" json:"median,omitempty"`
+	// The first run's last population, with `_` for any symbol, and the copies of each.
+	Constraints   map[string]int32 `protobuf:"bytes,4,rep,name=constraints,proto3" json:"constraints,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EvolveConstraintsResult) Reset() {
+	*x = EvolveConstraintsResult{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EvolveConstraintsResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EvolveConstraintsResult) ProtoMessage() {}
+
+func (x *EvolveConstraintsResult) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EvolveConstraintsResult.ProtoReflect.Descriptor instead.
+func (*EvolveConstraintsResult) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *EvolveConstraintsResult) GetRuns() []*Evolution {
+	if x != nil {
+		return x.Runs
+	}
+	return nil
+}
+
+func (x *EvolveConstraintsResult) GetSuccess() float64 {
+	if x != nil && x.Success != nil {
+		return *x.Success
+	}
+	return 0
+}
+
+func (x *EvolveConstraintsResult) GetMedian() float64 {
+	if x != nil && x.Median != nil {
+		return *x.Median
+	}
+	return 0
+}
+
+func (x *EvolveConstraintsResult) GetConstraints() map[string]int32 {
+	if x != nil {
+		return x.Constraints
+	}
+	return nil
+}
+
+type TrainNetworkRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Roots of one length, with spaces between all their segments, or with none.
+	Words []string `protobuf:"bytes,1,rep,name=words,proto3" json:"words,omitempty"`
+	// A word list, in place of `words`.
+	Data *File `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	// The feature chart, whose +, - and 0 are 1, −1 and 0.
+	Features *File `protobuf:"bytes,3,opt,name=features,proto3" json:"features,omitempty"`
+	// Roots to score; by default those that it learns from.
+	Tests *File `protobuf:"bytes,4,opt,name=tests,proto3" json:"tests,omitempty"`
+	// Units; 5 by default.
+	Hidden *int32 `protobuf:"varint,5,opt,name=hidden,proto3,oneof" json:"hidden,omitempty"`
+	// 20,000 by default.
+	Steps *int64 `protobuf:"varint,6,opt,name=steps,proto3,oneof" json:"steps,omitempty"`
+	// 0.02 by default.
+	Rate *float64 `protobuf:"fixed64,7,opt,name=rate,proto3,oneof" json:"rate,omitempty"`
+	// The standard deviation of the first weights; 0.5 by default.
+	Spread        *float64 `protobuf:"fixed64,8,opt,name=spread,proto3,oneof" json:"spread,omitempty"`
+	Seed          int64    `protobuf:"varint,9,opt,name=seed,proto3" json:"seed,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TrainNetworkRequest) Reset() {
+	*x = TrainNetworkRequest{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TrainNetworkRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TrainNetworkRequest) ProtoMessage() {}
+
+func (x *TrainNetworkRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TrainNetworkRequest.ProtoReflect.Descriptor instead.
+func (*TrainNetworkRequest) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *TrainNetworkRequest) GetWords() []string {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+func (x *TrainNetworkRequest) GetData() *File {
+	if x != nil {
+		return x.Data
+	}
+	return nil
+}
+
+func (x *TrainNetworkRequest) GetFeatures() *File {
+	if x != nil {
+		return x.Features
+	}
+	return nil
+}
+
+func (x *TrainNetworkRequest) GetTests() *File {
+	if x != nil {
+		return x.Tests
+	}
+	return nil
+}
+
+func (x *TrainNetworkRequest) GetHidden() int32 {
+	if x != nil && x.Hidden != nil {
+		return *x.Hidden
+	}
+	return 0
+}
+
+func (x *TrainNetworkRequest) GetSteps() int64 {
+	if x != nil && x.Steps != nil {
+		return *x.Steps
+	}
+	return 0
+}
+
+func (x *TrainNetworkRequest) GetRate() float64 {
+	if x != nil && x.Rate != nil {
+		return *x.Rate
+	}
+	return 0
+}
+
+func (x *TrainNetworkRequest) GetSpread() float64 {
+	if x != nil && x.Spread != nil {
+		return *x.Spread
+	}
+	return 0
+}
+
+func (x *TrainNetworkRequest) GetSeed() int64 {
+	if x != nil {
+		return x.Seed
+	}
+	return 0
+}
+
+type RootScore struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Form  string                 `protobuf:"bytes,1,opt,name=form,proto3" json:"form,omitempty"`
+	// What follows the root in its file.
+	Label *string `protobuf:"bytes,2,opt,name=label,proto3,oneof" json:"label,omitempty"`
+	// From −1 for the worst to 1 for the best.
+	Score         *float64 `protobuf:"fixed64,3,opt,name=score,proto3,oneof" json:"score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RootScore) Reset() {
+	*x = RootScore{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RootScore) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RootScore) ProtoMessage() {}
+
+func (x *RootScore) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RootScore.ProtoReflect.Descriptor instead.
+func (*RootScore) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *RootScore) GetForm() string {
+	if x != nil {
+		return x.Form
+	}
+	return ""
+}
+
+func (x *RootScore) GetLabel() string {
+	if x != nil && x.Label != nil {
+		return *x.Label
+	}
+	return ""
+}
+
+func (x *RootScore) GetScore() float64 {
+	if x != nil && x.Score != nil {
+		return *x.Score
+	}
+	return 0
+}
+
+type NetworkUnit struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// One for each of its inputs, and last its bias.
+	Weights       []float64 `protobuf:"fixed64,1,rep,packed,name=weights,proto3" json:"weights,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *NetworkUnit) Reset() {
+	*x = NetworkUnit{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *NetworkUnit) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*NetworkUnit) ProtoMessage() {}
+
+func (x *NetworkUnit) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use NetworkUnit.ProtoReflect.Descriptor instead.
+func (*NetworkUnit) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *NetworkUnit) GetWeights() []float64 {
+	if x != nil {
+		return x.Weights
+	}
+	return nil
+}
+
+type TrainNetworkResult struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Scores []*RootScore           `protobuf:"bytes,1,rep,name=scores,proto3" json:"scores,omitempty"`
+	// Their inputs are the features of each position in turn.
+	Hidden        []*NetworkUnit `protobuf:"bytes,2,rep,name=hidden,proto3" json:"hidden,omitempty"`
+	Output        *NetworkUnit   `protobuf:"bytes,3,opt,name=output,proto3" json:"output,omitempty"`
+	Warnings      []string       `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TrainNetworkResult) Reset() {
+	*x = TrainNetworkResult{}
+	mi := &file_wugd_v1_induction_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TrainNetworkResult) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TrainNetworkResult) ProtoMessage() {}
+
+func (x *TrainNetworkResult) ProtoReflect() protoreflect.Message {
+	mi := &file_wugd_v1_induction_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TrainNetworkResult.ProtoReflect.Descriptor instead.
+func (*TrainNetworkResult) Descriptor() ([]byte, []int) {
+	return file_wugd_v1_induction_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *TrainNetworkResult) GetScores() []*RootScore {
+	if x != nil {
+		return x.Scores
+	}
+	return nil
+}
+
+func (x *TrainNetworkResult) GetHidden() []*NetworkUnit {
+	if x != nil {
+		return x.Hidden
+	}
+	return nil
+}
+
+func (x *TrainNetworkResult) GetOutput() *NetworkUnit {
+	if x != nil {
+		return x.Output
+	}
+	return nil
+}
+
+func (x *TrainNetworkResult) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
+}
+
 var File_wugd_v1_induction_proto protoreflect.FileDescriptor
 
 const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\n" +
-	"\x17wugd/v1/induction.proto\x12\awugd.v1\x1a\x12wugd/v1/data.proto\"\xeb\x04\n" +
+	"\x17wugd/v1/induction.proto\x12\awugd.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x12wugd/v1/data.proto\"\xeb\x04\n" +
 	"\x1bInduceFromNeighboursRequest\x12\x14\n" +
 	"\x05words\x18\x01 \x03(\tR\x05words\x12!\n" +
 	"\x04data\x18\x02 \x01(\v2\r.wugd.v1.FileR\x04data\x12)\n" +
@@ -767,11 +1662,112 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\f\n" +
 	"\n" +
 	"_convergedB\b\n" +
-	"\x06_saved2\x94\x02\n" +
+	"\x06_saved\"\xc0\x02\n" +
+	"\x1aInduceFromConfusionRequest\x12!\n" +
+	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.FileR\x04data\x12\x1b\n" +
+	"\x06tokens\x18\x02 \x01(\x03H\x00R\x06tokens\x88\x01\x01\x12\x19\n" +
+	"\x05noise\x18\x03 \x01(\x01H\x01R\x05noise\x88\x01\x01\x12\x1b\n" +
+	"\x06memory\x18\x04 \x01(\x05H\x02R\x06memory\x88\x01\x01\x12!\n" +
+	"\tthreshold\x18\x05 \x01(\x01H\x03R\tthreshold\x88\x01\x01\x12\x19\n" +
+	"\x05alpha\x18\x06 \x01(\x01H\x04R\x05alpha\x88\x01\x01\x12\x17\n" +
+	"\x04runs\x18\a \x01(\x05H\x05R\x04runs\x88\x01\x01\x12\x12\n" +
+	"\x04seed\x18\b \x01(\x03R\x04seedB\t\n" +
+	"\a_tokensB\b\n" +
+	"\x06_noiseB\t\n" +
+	"\a_memoryB\f\n" +
+	"\n" +
+	"_thresholdB\b\n" +
+	"\x06_alphaB\a\n" +
+	"\x05_runs\"\xb1\x01\n" +
+	"\tPerceived\x12\x1e\n" +
+	"\n" +
+	"constraint\x18\x01 \x01(\tR\n" +
+	"constraint\x12\x17\n" +
+	"\x04hits\x18\x02 \x01(\x01H\x00R\x04hits\x88\x01\x01\x12&\n" +
+	"\ffalse_alarms\x18\x03 \x01(\x01H\x01R\vfalseAlarms\x88\x01\x01\x12\x1d\n" +
+	"\ainduced\x18\x04 \x01(\x01H\x02R\ainduced\x88\x01\x01B\a\n" +
+	"\x05_hitsB\x0f\n" +
+	"\r_false_alarmsB\n" +
+	"\n" +
+	"\b_induced\"\x85\x01\n" +
+	"\x19InduceFromConfusionResult\x12<\n" +
+	"\vconstraints\x18\x01 \x03(\v2\x1a.google.protobuf.ListValueR\vconstraints\x12*\n" +
+	"\x06sounds\x18\x02 \x03(\v2\x12.wugd.v1.PerceivedR\x06sounds\"=\n" +
+	"\x18GroundConstraintsRequest\x12!\n" +
+	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.FileR\x04data\"\xa9\x01\n" +
+	"\bGrounded\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
+	"\x06values\x18\x02 \x03(\tR\x06values\x12)\n" +
+	"\reffectiveness\x18\x03 \x01(\x01H\x00R\reffectiveness\x88\x01\x01\x12$\n" +
+	"\vis_grounded\x18\x04 \x01(\bH\x01R\n" +
+	"isGrounded\x88\x01\x01B\x10\n" +
+	"\x0e_effectivenessB\x0e\n" +
+	"\f_is_grounded\"N\n" +
+	"\x17GroundConstraintsResult\x123\n" +
+	"\vconstraints\x18\x01 \x03(\v2\x11.wugd.v1.GroundedR\vconstraints\"\xa8\x02\n" +
+	"\x18EvolveConstraintsRequest\x12#\n" +
+	"\x05legal\x18\x01 \x01(\v2\r.wugd.v1.FileR\x05legal\x12'\n" +
+	"\aillegal\x18\x02 \x01(\v2\r.wugd.v1.FileR\aillegal\x12#\n" +
+	"\n" +
+	"population\x18\x03 \x01(\x05H\x00R\n" +
+	"population\x88\x01\x01\x12\x1f\n" +
+	"\bmutation\x18\x04 \x01(\x01H\x01R\bmutation\x88\x01\x01\x12\x1b\n" +
+	"\x06trials\x18\x05 \x01(\x03H\x02R\x06trials\x88\x01\x01\x12\x17\n" +
+	"\x04runs\x18\x06 \x01(\x05H\x03R\x04runs\x88\x01\x01\x12\x12\n" +
+	"\x04seed\x18\a \x01(\x03R\x04seedB\r\n" +
+	"\v_populationB\v\n" +
+	"\t_mutationB\t\n" +
+	"\a_trialsB\a\n" +
+	"\x05_runs\"3\n" +
+	"\tEvolution\x12\x1b\n" +
+	"\x06trials\x18\x01 \x01(\x03H\x00R\x06trials\x88\x01\x01B\t\n" +
+	"\a_trials\"\xa9\x02\n" +
+	"\x17EvolveConstraintsResult\x12&\n" +
+	"\x04runs\x18\x01 \x03(\v2\x12.wugd.v1.EvolutionR\x04runs\x12\x1d\n" +
+	"\asuccess\x18\x02 \x01(\x01H\x00R\asuccess\x88\x01\x01\x12\x1b\n" +
+	"\x06median\x18\x03 \x01(\x01H\x01R\x06median\x88\x01\x01\x12S\n" +
+	"\vconstraints\x18\x04 \x03(\v21.wugd.v1.EvolveConstraintsResult.ConstraintsEntryR\vconstraints\x1a>\n" +
+	"\x10ConstraintsEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01B\n" +
+	"\n" +
+	"\b_successB\t\n" +
+	"\a_median\"\xc9\x02\n" +
+	"\x13TrainNetworkRequest\x12\x14\n" +
+	"\x05words\x18\x01 \x03(\tR\x05words\x12!\n" +
+	"\x04data\x18\x02 \x01(\v2\r.wugd.v1.FileR\x04data\x12)\n" +
+	"\bfeatures\x18\x03 \x01(\v2\r.wugd.v1.FileR\bfeatures\x12#\n" +
+	"\x05tests\x18\x04 \x01(\v2\r.wugd.v1.FileR\x05tests\x12\x1b\n" +
+	"\x06hidden\x18\x05 \x01(\x05H\x00R\x06hidden\x88\x01\x01\x12\x19\n" +
+	"\x05steps\x18\x06 \x01(\x03H\x01R\x05steps\x88\x01\x01\x12\x17\n" +
+	"\x04rate\x18\a \x01(\x01H\x02R\x04rate\x88\x01\x01\x12\x1b\n" +
+	"\x06spread\x18\b \x01(\x01H\x03R\x06spread\x88\x01\x01\x12\x12\n" +
+	"\x04seed\x18\t \x01(\x03R\x04seedB\t\n" +
+	"\a_hiddenB\b\n" +
+	"\x06_stepsB\a\n" +
+	"\x05_rateB\t\n" +
+	"\a_spread\"i\n" +
+	"\tRootScore\x12\x12\n" +
+	"\x04form\x18\x01 \x01(\tR\x04form\x12\x19\n" +
+	"\x05label\x18\x02 \x01(\tH\x00R\x05label\x88\x01\x01\x12\x19\n" +
+	"\x05score\x18\x03 \x01(\x01H\x01R\x05score\x88\x01\x01B\b\n" +
+	"\x06_labelB\b\n" +
+	"\x06_score\"'\n" +
+	"\vNetworkUnit\x12\x18\n" +
+	"\aweights\x18\x01 \x03(\x01R\aweights\"\xb8\x01\n" +
+	"\x12TrainNetworkResult\x12*\n" +
+	"\x06scores\x18\x01 \x03(\v2\x12.wugd.v1.RootScoreR\x06scores\x12,\n" +
+	"\x06hidden\x18\x02 \x03(\v2\x14.wugd.v1.NetworkUnitR\x06hidden\x12,\n" +
+	"\x06output\x18\x03 \x01(\v2\x14.wugd.v1.NetworkUnitR\x06output\x12\x1a\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings2\xf3\x04\n" +
 	"\x10InductionService\x12V\n" +
 	"\x14InduceFromNeighbours\x12$.wugd.v1.InduceFromNeighboursRequest\x1a\x18.wugd.v1.InductionResult\x12T\n" +
 	"\x13InduceFromTemplates\x12#.wugd.v1.InduceFromTemplatesRequest\x1a\x18.wugd.v1.InductionResult\x12R\n" +
-	"\x12InduceFromContexts\x12\".wugd.v1.InduceFromContextsRequest\x1a\x18.wugd.v1.InductionResultBg\n" +
+	"\x12InduceFromContexts\x12\".wugd.v1.InduceFromContextsRequest\x1a\x18.wugd.v1.InductionResult\x12^\n" +
+	"\x13InduceFromConfusion\x12#.wugd.v1.InduceFromConfusionRequest\x1a\".wugd.v1.InduceFromConfusionResult\x12X\n" +
+	"\x11GroundConstraints\x12!.wugd.v1.GroundConstraintsRequest\x1a .wugd.v1.GroundConstraintsResult\x12X\n" +
+	"\x11EvolveConstraints\x12!.wugd.v1.EvolveConstraintsRequest\x1a .wugd.v1.EvolveConstraintsResult\x12I\n" +
+	"\fTrainNetwork\x12\x1c.wugd.v1.TrainNetworkRequest\x1a\x1b.wugd.v1.TrainNetworkResultBg\n" +
 	"\vcom.wugd.v1B\x0eInductionProtoP\x01Z\vwugd/wugdv1\xa2\x02\x03WXX\xaa\x02\aWugd.V1\xca\x02\aWugd\\V1\xe2\x02\x13Wugd\\V1\\GPBMetadata\xea\x02\bWugd::V1b\x06proto3"
 
 var (
@@ -786,36 +1782,74 @@ func file_wugd_v1_induction_proto_rawDescGZIP() []byte {
 	return file_wugd_v1_induction_proto_rawDescData
 }
 
-var file_wugd_v1_induction_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_wugd_v1_induction_proto_msgTypes = make([]protoimpl.MessageInfo, 20)
 var file_wugd_v1_induction_proto_goTypes = []any{
 	(*InduceFromNeighboursRequest)(nil), // 0: wugd.v1.InduceFromNeighboursRequest
 	(*InduceFromTemplatesRequest)(nil),  // 1: wugd.v1.InduceFromTemplatesRequest
 	(*InduceFromContextsRequest)(nil),   // 2: wugd.v1.InduceFromContextsRequest
 	(*Stage)(nil),                       // 3: wugd.v1.Stage
 	(*InductionResult)(nil),             // 4: wugd.v1.InductionResult
-	nil,                                 // 5: wugd.v1.InductionResult.WeightsEntry
-	(*File)(nil),                        // 6: wugd.v1.File
-	(*Data)(nil),                        // 7: wugd.v1.Data
+	(*InduceFromConfusionRequest)(nil),  // 5: wugd.v1.InduceFromConfusionRequest
+	(*Perceived)(nil),                   // 6: wugd.v1.Perceived
+	(*InduceFromConfusionResult)(nil),   // 7: wugd.v1.InduceFromConfusionResult
+	(*GroundConstraintsRequest)(nil),    // 8: wugd.v1.GroundConstraintsRequest
+	(*Grounded)(nil),                    // 9: wugd.v1.Grounded
+	(*GroundConstraintsResult)(nil),     // 10: wugd.v1.GroundConstraintsResult
+	(*EvolveConstraintsRequest)(nil),    // 11: wugd.v1.EvolveConstraintsRequest
+	(*Evolution)(nil),                   // 12: wugd.v1.Evolution
+	(*EvolveConstraintsResult)(nil),     // 13: wugd.v1.EvolveConstraintsResult
+	(*TrainNetworkRequest)(nil),         // 14: wugd.v1.TrainNetworkRequest
+	(*RootScore)(nil),                   // 15: wugd.v1.RootScore
+	(*NetworkUnit)(nil),                 // 16: wugd.v1.NetworkUnit
+	(*TrainNetworkResult)(nil),          // 17: wugd.v1.TrainNetworkResult
+	nil,                                 // 18: wugd.v1.InductionResult.WeightsEntry
+	nil,                                 // 19: wugd.v1.EvolveConstraintsResult.ConstraintsEntry
+	(*File)(nil),                        // 20: wugd.v1.File
+	(*Data)(nil),                        // 21: wugd.v1.Data
+	(*structpb.ListValue)(nil),          // 22: google.protobuf.ListValue
 }
 var file_wugd_v1_induction_proto_depIdxs = []int32{
-	6,  // 0: wugd.v1.InduceFromNeighboursRequest.data:type_name -> wugd.v1.File
-	6,  // 1: wugd.v1.InduceFromNeighboursRequest.features:type_name -> wugd.v1.File
-	6,  // 2: wugd.v1.InduceFromNeighboursRequest.ratings:type_name -> wugd.v1.File
-	7,  // 3: wugd.v1.InduceFromTemplatesRequest.data:type_name -> wugd.v1.Data
-	7,  // 4: wugd.v1.InduceFromContextsRequest.data:type_name -> wugd.v1.Data
-	5,  // 5: wugd.v1.InductionResult.weights:type_name -> wugd.v1.InductionResult.WeightsEntry
+	20, // 0: wugd.v1.InduceFromNeighboursRequest.data:type_name -> wugd.v1.File
+	20, // 1: wugd.v1.InduceFromNeighboursRequest.features:type_name -> wugd.v1.File
+	20, // 2: wugd.v1.InduceFromNeighboursRequest.ratings:type_name -> wugd.v1.File
+	21, // 3: wugd.v1.InduceFromTemplatesRequest.data:type_name -> wugd.v1.Data
+	21, // 4: wugd.v1.InduceFromContextsRequest.data:type_name -> wugd.v1.Data
+	18, // 5: wugd.v1.InductionResult.weights:type_name -> wugd.v1.InductionResult.WeightsEntry
 	3,  // 6: wugd.v1.InductionResult.curve:type_name -> wugd.v1.Stage
-	0,  // 7: wugd.v1.InductionService.InduceFromNeighbours:input_type -> wugd.v1.InduceFromNeighboursRequest
-	1,  // 8: wugd.v1.InductionService.InduceFromTemplates:input_type -> wugd.v1.InduceFromTemplatesRequest
-	2,  // 9: wugd.v1.InductionService.InduceFromContexts:input_type -> wugd.v1.InduceFromContextsRequest
-	4,  // 10: wugd.v1.InductionService.InduceFromNeighbours:output_type -> wugd.v1.InductionResult
-	4,  // 11: wugd.v1.InductionService.InduceFromTemplates:output_type -> wugd.v1.InductionResult
-	4,  // 12: wugd.v1.InductionService.InduceFromContexts:output_type -> wugd.v1.InductionResult
-	10, // [10:13] is the sub-list for method output_type
-	7,  // [7:10] is the sub-list for method input_type
-	7,  // [7:7] is the sub-list for extension type_name
-	7,  // [7:7] is the sub-list for extension extendee
-	0,  // [0:7] is the sub-list for field type_name
+	20, // 7: wugd.v1.InduceFromConfusionRequest.data:type_name -> wugd.v1.File
+	22, // 8: wugd.v1.InduceFromConfusionResult.constraints:type_name -> google.protobuf.ListValue
+	6,  // 9: wugd.v1.InduceFromConfusionResult.sounds:type_name -> wugd.v1.Perceived
+	20, // 10: wugd.v1.GroundConstraintsRequest.data:type_name -> wugd.v1.File
+	9,  // 11: wugd.v1.GroundConstraintsResult.constraints:type_name -> wugd.v1.Grounded
+	20, // 12: wugd.v1.EvolveConstraintsRequest.legal:type_name -> wugd.v1.File
+	20, // 13: wugd.v1.EvolveConstraintsRequest.illegal:type_name -> wugd.v1.File
+	12, // 14: wugd.v1.EvolveConstraintsResult.runs:type_name -> wugd.v1.Evolution
+	19, // 15: wugd.v1.EvolveConstraintsResult.constraints:type_name -> wugd.v1.EvolveConstraintsResult.ConstraintsEntry
+	20, // 16: wugd.v1.TrainNetworkRequest.data:type_name -> wugd.v1.File
+	20, // 17: wugd.v1.TrainNetworkRequest.features:type_name -> wugd.v1.File
+	20, // 18: wugd.v1.TrainNetworkRequest.tests:type_name -> wugd.v1.File
+	15, // 19: wugd.v1.TrainNetworkResult.scores:type_name -> wugd.v1.RootScore
+	16, // 20: wugd.v1.TrainNetworkResult.hidden:type_name -> wugd.v1.NetworkUnit
+	16, // 21: wugd.v1.TrainNetworkResult.output:type_name -> wugd.v1.NetworkUnit
+	0,  // 22: wugd.v1.InductionService.InduceFromNeighbours:input_type -> wugd.v1.InduceFromNeighboursRequest
+	1,  // 23: wugd.v1.InductionService.InduceFromTemplates:input_type -> wugd.v1.InduceFromTemplatesRequest
+	2,  // 24: wugd.v1.InductionService.InduceFromContexts:input_type -> wugd.v1.InduceFromContextsRequest
+	5,  // 25: wugd.v1.InductionService.InduceFromConfusion:input_type -> wugd.v1.InduceFromConfusionRequest
+	8,  // 26: wugd.v1.InductionService.GroundConstraints:input_type -> wugd.v1.GroundConstraintsRequest
+	11, // 27: wugd.v1.InductionService.EvolveConstraints:input_type -> wugd.v1.EvolveConstraintsRequest
+	14, // 28: wugd.v1.InductionService.TrainNetwork:input_type -> wugd.v1.TrainNetworkRequest
+	4,  // 29: wugd.v1.InductionService.InduceFromNeighbours:output_type -> wugd.v1.InductionResult
+	4,  // 30: wugd.v1.InductionService.InduceFromTemplates:output_type -> wugd.v1.InductionResult
+	4,  // 31: wugd.v1.InductionService.InduceFromContexts:output_type -> wugd.v1.InductionResult
+	7,  // 32: wugd.v1.InductionService.InduceFromConfusion:output_type -> wugd.v1.InduceFromConfusionResult
+	10, // 33: wugd.v1.InductionService.GroundConstraints:output_type -> wugd.v1.GroundConstraintsResult
+	13, // 34: wugd.v1.InductionService.EvolveConstraints:output_type -> wugd.v1.EvolveConstraintsResult
+	17, // 35: wugd.v1.InductionService.TrainNetwork:output_type -> wugd.v1.TrainNetworkResult
+	29, // [29:36] is the sub-list for method output_type
+	22, // [22:29] is the sub-list for method input_type
+	22, // [22:22] is the sub-list for extension type_name
+	22, // [22:22] is the sub-list for extension extendee
+	0,  // [0:22] is the sub-list for field type_name
 }
 
 func init() { file_wugd_v1_induction_proto_init() }
@@ -829,13 +1863,21 @@ func file_wugd_v1_induction_proto_init() {
 	file_wugd_v1_induction_proto_msgTypes[2].OneofWrappers = []any{}
 	file_wugd_v1_induction_proto_msgTypes[3].OneofWrappers = []any{}
 	file_wugd_v1_induction_proto_msgTypes[4].OneofWrappers = []any{}
+	file_wugd_v1_induction_proto_msgTypes[5].OneofWrappers = []any{}
+	file_wugd_v1_induction_proto_msgTypes[6].OneofWrappers = []any{}
+	file_wugd_v1_induction_proto_msgTypes[9].OneofWrappers = []any{}
+	file_wugd_v1_induction_proto_msgTypes[11].OneofWrappers = []any{}
+	file_wugd_v1_induction_proto_msgTypes[12].OneofWrappers = []any{}
+	file_wugd_v1_induction_proto_msgTypes[13].OneofWrappers = []any{}
+	file_wugd_v1_induction_proto_msgTypes[14].OneofWrappers = []any{}
+	file_wugd_v1_induction_proto_msgTypes[15].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_wugd_v1_induction_proto_rawDesc), len(file_wugd_v1_induction_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   20,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,13 +22,17 @@ const (
 	InductionService_InduceFromNeighbours_FullMethodName = "/wugd.v1.InductionService/InduceFromNeighbours"
 	InductionService_InduceFromTemplates_FullMethodName  = "/wugd.v1.InductionService/InduceFromTemplates"
 	InductionService_InduceFromContexts_FullMethodName   = "/wugd.v1.InductionService/InduceFromContexts"
+	InductionService_InduceFromConfusion_FullMethodName  = "/wugd.v1.InductionService/InduceFromConfusion"
+	InductionService_GroundConstraints_FullMethodName    = "/wugd.v1.InductionService/GroundConstraints"
+	InductionService_EvolveConstraints_FullMethodName    = "/wugd.v1.InductionService/EvolveConstraints"
+	InductionService_TrainNetwork_FullMethodName         = "/wugd.v1.InductionService/TrainNetwork"
 )
 
 // InductionServiceClient is the client API for InductionService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Error-driven and constructive ways of inducing constraints. Each gives a grammar file.
+// Ways of inducing constraints. The first three give a grammar file.
 type InductionServiceClient interface {
 	// Induce phonotactic constraints from errors, against unheard neighbours of heard words.
 	InduceFromNeighbours(ctx context.Context, in *InduceFromNeighboursRequest, opts ...grpc.CallOption) (*InductionResult, error)
@@ -36,6 +40,14 @@ type InductionServiceClient interface {
 	InduceFromTemplates(ctx context.Context, in *InduceFromTemplatesRequest, opts ...grpc.CallOption) (*InductionResult, error)
 	// Construct a constraint for each context in which a feature's value is observed.
 	InduceFromContexts(ctx context.Context, in *InduceFromContextsRequest, opts ...grpc.CallOption) (*InductionResult, error)
+	// Ban the sounds that a listener cannot hear well in a context (Flack 2007).
+	InduceFromConfusion(ctx context.Context, in *InduceFromConfusionRequest, opts ...grpc.CallOption) (*InduceFromConfusionResult, error)
+	// Judge every constraint against a map of phonetic difficulty (Hayes 1999).
+	GroundConstraints(ctx context.Context, in *GroundConstraintsRequest, opts ...grpc.CallOption) (*GroundConstraintsResult, error)
+	// Breed constraints, which are parts of forms, until they sort the forms (Moreton 2010).
+	EvolveConstraints(ctx context.Context, in *EvolveConstraintsRequest, opts ...grpc.CallOption) (*EvolveConstraintsResult, error)
+	// Train a network on roots of one length, and score others (Alderete, Tupper & Frisch 2013).
+	TrainNetwork(ctx context.Context, in *TrainNetworkRequest, opts ...grpc.CallOption) (*TrainNetworkResult, error)
 }
 
 type inductionServiceClient struct {
@@ -76,11 +88,51 @@ func (c *inductionServiceClient) InduceFromContexts(ctx context.Context, in *Ind
 	return out, nil
 }
 
+func (c *inductionServiceClient) InduceFromConfusion(ctx context.Context, in *InduceFromConfusionRequest, opts ...grpc.CallOption) (*InduceFromConfusionResult, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InduceFromConfusionResult)
+	err := c.cc.Invoke(ctx, InductionService_InduceFromConfusion_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *inductionServiceClient) GroundConstraints(ctx context.Context, in *GroundConstraintsRequest, opts ...grpc.CallOption) (*GroundConstraintsResult, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GroundConstraintsResult)
+	err := c.cc.Invoke(ctx, InductionService_GroundConstraints_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *inductionServiceClient) EvolveConstraints(ctx context.Context, in *EvolveConstraintsRequest, opts ...grpc.CallOption) (*EvolveConstraintsResult, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EvolveConstraintsResult)
+	err := c.cc.Invoke(ctx, InductionService_EvolveConstraints_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *inductionServiceClient) TrainNetwork(ctx context.Context, in *TrainNetworkRequest, opts ...grpc.CallOption) (*TrainNetworkResult, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(TrainNetworkResult)
+	err := c.cc.Invoke(ctx, InductionService_TrainNetwork_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // InductionServiceServer is the server API for InductionService service.
 // All implementations must embed UnimplementedInductionServiceServer
 // for forward compatibility.
 //
-// Error-driven and constructive ways of inducing constraints. Each gives a grammar file.
+// Ways of inducing constraints. The first three give a grammar file.
 type InductionServiceServer interface {
 	// Induce phonotactic constraints from errors, against unheard neighbours of heard words.
 	InduceFromNeighbours(context.Context, *InduceFromNeighboursRequest) (*InductionResult, error)
@@ -88,6 +140,14 @@ type InductionServiceServer interface {
 	InduceFromTemplates(context.Context, *InduceFromTemplatesRequest) (*InductionResult, error)
 	// Construct a constraint for each context in which a feature's value is observed.
 	InduceFromContexts(context.Context, *InduceFromContextsRequest) (*InductionResult, error)
+	// Ban the sounds that a listener cannot hear well in a context (Flack 2007).
+	InduceFromConfusion(context.Context, *InduceFromConfusionRequest) (*InduceFromConfusionResult, error)
+	// Judge every constraint against a map of phonetic difficulty (Hayes 1999).
+	GroundConstraints(context.Context, *GroundConstraintsRequest) (*GroundConstraintsResult, error)
+	// Breed constraints, which are parts of forms, until they sort the forms (Moreton 2010).
+	EvolveConstraints(context.Context, *EvolveConstraintsRequest) (*EvolveConstraintsResult, error)
+	// Train a network on roots of one length, and score others (Alderete, Tupper & Frisch 2013).
+	TrainNetwork(context.Context, *TrainNetworkRequest) (*TrainNetworkResult, error)
 	mustEmbedUnimplementedInductionServiceServer()
 }
 
@@ -106,6 +166,18 @@ func (UnimplementedInductionServiceServer) InduceFromTemplates(context.Context, 
 }
 func (UnimplementedInductionServiceServer) InduceFromContexts(context.Context, *InduceFromContextsRequest) (*InductionResult, error) {
 	return nil, status.Error(codes.Unimplemented, "method InduceFromContexts not implemented")
+}
+func (UnimplementedInductionServiceServer) InduceFromConfusion(context.Context, *InduceFromConfusionRequest) (*InduceFromConfusionResult, error) {
+	return nil, status.Error(codes.Unimplemented, "method InduceFromConfusion not implemented")
+}
+func (UnimplementedInductionServiceServer) GroundConstraints(context.Context, *GroundConstraintsRequest) (*GroundConstraintsResult, error) {
+	return nil, status.Error(codes.Unimplemented, "method GroundConstraints not implemented")
+}
+func (UnimplementedInductionServiceServer) EvolveConstraints(context.Context, *EvolveConstraintsRequest) (*EvolveConstraintsResult, error) {
+	return nil, status.Error(codes.Unimplemented, "method EvolveConstraints not implemented")
+}
+func (UnimplementedInductionServiceServer) TrainNetwork(context.Context, *TrainNetworkRequest) (*TrainNetworkResult, error) {
+	return nil, status.Error(codes.Unimplemented, "method TrainNetwork not implemented")
 }
 func (UnimplementedInductionServiceServer) mustEmbedUnimplementedInductionServiceServer() {}
 func (UnimplementedInductionServiceServer) testEmbeddedByValue()                          {}
@@ -182,6 +254,78 @@ func _InductionService_InduceFromContexts_Handler(srv interface{}, ctx context.C
 	return interceptor(ctx, in, info, handler)
 }
 
+func _InductionService_InduceFromConfusion_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InduceFromConfusionRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(InductionServiceServer).InduceFromConfusion(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: InductionService_InduceFromConfusion_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(InductionServiceServer).InduceFromConfusion(ctx, req.(*InduceFromConfusionRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _InductionService_GroundConstraints_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GroundConstraintsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(InductionServiceServer).GroundConstraints(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: InductionService_GroundConstraints_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(InductionServiceServer).GroundConstraints(ctx, req.(*GroundConstraintsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _InductionService_EvolveConstraints_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EvolveConstraintsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(InductionServiceServer).EvolveConstraints(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: InductionService_EvolveConstraints_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(InductionServiceServer).EvolveConstraints(ctx, req.(*EvolveConstraintsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _InductionService_TrainNetwork_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(TrainNetworkRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(InductionServiceServer).TrainNetwork(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: InductionService_TrainNetwork_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(InductionServiceServer).TrainNetwork(ctx, req.(*TrainNetworkRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // InductionService_ServiceDesc is the grpc.ServiceDesc for InductionService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -200,6 +344,22 @@ var InductionService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "InduceFromContexts",
 			Handler:    _InductionService_InduceFromContexts_Handler,
+		},
+		{
+			MethodName: "InduceFromConfusion",
+			Handler:    _InductionService_InduceFromConfusion_Handler,
+		},
+		{
+			MethodName: "GroundConstraints",
+			Handler:    _InductionService_GroundConstraints_Handler,
+		},
+		{
+			MethodName: "EvolveConstraints",
+			Handler:    _InductionService_EvolveConstraints_Handler,
+		},
+		{
+			MethodName: "TrainNetwork",
+			Handler:    _InductionService_TrainNetwork_Handler,
 		},
 	},
 	Streams:  []grpc.StreamDesc{},

@@ -300,11 +300,13 @@ type DropOneResult struct {
 	LogLikelihood float64                `protobuf:"fixed64,2,opt,name=log_likelihood,json=logLikelihood,proto3" json:"log_likelihood,omitempty"`
 	Aic           float64                `protobuf:"fixed64,3,opt,name=aic,proto3" json:"aic,omitempty"`
 	// Absent unless the tokens outnumber the parameters by more than one.
-	Aicc          *float64           `protobuf:"fixed64,4,opt,name=aicc,proto3,oneof" json:"aicc,omitempty"`
-	Bic           float64            `protobuf:"fixed64,5,opt,name=bic,proto3" json:"bic,omitempty"`
-	Weights       map[string]float64 `protobuf:"bytes,6,rep,name=weights,proto3" json:"weights,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
-	Tests         []*Change          `protobuf:"bytes,7,rep,name=tests,proto3" json:"tests,omitempty"`
-	Warnings      []string           `protobuf:"bytes,8,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Aicc     *float64           `protobuf:"fixed64,4,opt,name=aicc,proto3,oneof" json:"aicc,omitempty"`
+	Bic      float64            `protobuf:"fixed64,5,opt,name=bic,proto3" json:"bic,omitempty"`
+	Weights  map[string]float64 `protobuf:"bytes,6,rep,name=weights,proto3" json:"weights,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Tests    []*Change          `protobuf:"bytes,7,rep,name=tests,proto3" json:"tests,omitempty"`
+	Warnings []string           `protobuf:"bytes,8,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,9,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -391,6 +393,13 @@ func (x *DropOneResult) GetTests() []*Change {
 func (x *DropOneResult) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *DropOneResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -640,12 +649,14 @@ type StepwiseResult struct {
 	Aicc          *float64               `protobuf:"fixed64,4,opt,name=aicc,proto3,oneof" json:"aicc,omitempty"`
 	Bic           float64                `protobuf:"fixed64,5,opt,name=bic,proto3" json:"bic,omitempty"`
 	// "aic", "aicc" or "bic".
-	Criterion     string             `protobuf:"bytes,6,opt,name=criterion,proto3" json:"criterion,omitempty"`
-	Weights       map[string]float64 `protobuf:"bytes,7,rep,name=weights,proto3" json:"weights,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
-	Dropped       []string           `protobuf:"bytes,8,rep,name=dropped,proto3" json:"dropped,omitempty"`
-	Start         *Criteria          `protobuf:"bytes,9,opt,name=start,proto3" json:"start,omitempty"`
-	Steps         []*Change          `protobuf:"bytes,10,rep,name=steps,proto3" json:"steps,omitempty"`
-	Warnings      []string           `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Criterion string             `protobuf:"bytes,6,opt,name=criterion,proto3" json:"criterion,omitempty"`
+	Weights   map[string]float64 `protobuf:"bytes,7,rep,name=weights,proto3" json:"weights,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
+	Dropped   []string           `protobuf:"bytes,8,rep,name=dropped,proto3" json:"dropped,omitempty"`
+	Start     *Criteria          `protobuf:"bytes,9,opt,name=start,proto3" json:"start,omitempty"`
+	Steps     []*Change          `protobuf:"bytes,10,rep,name=steps,proto3" json:"steps,omitempty"`
+	Warnings  []string           `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,12,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -753,6 +764,13 @@ func (x *StepwiseResult) GetSteps() []*Change {
 func (x *StepwiseResult) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *StepwiseResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -922,8 +940,8 @@ type Contender struct {
 	DeltaAic *float64 `protobuf:"fixed64,8,opt,name=delta_aic,json=deltaAic,proto3,oneof" json:"delta_aic,omitempty"`
 	// Its share of the evidence among these models.
 	AkaikeWeight float64 `protobuf:"fixed64,9,opt,name=akaike_weight,json=akaikeWeight,proto3" json:"akaike_weight,omitempty"`
-	// Σ (predicted − observed share)², over the outputs of observed inputs.
-	SquaredError  float64            `protobuf:"fixed64,10,opt,name=squared_error,json=squaredError,proto3" json:"squared_error,omitempty"`
+	// Σ (predicted − observed share)², over the outputs of observed inputs. Absent on lattices.
+	SquaredError  *float64           `protobuf:"fixed64,10,opt,name=squared_error,json=squaredError,proto3,oneof" json:"squared_error,omitempty"`
 	Weights       map[string]float64 `protobuf:"bytes,11,rep,name=weights,proto3" json:"weights,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -1023,8 +1041,8 @@ func (x *Contender) GetAkaikeWeight() float64 {
 }
 
 func (x *Contender) GetSquaredError() float64 {
-	if x != nil {
-		return x.SquaredError
+	if x != nil && x.SquaredError != nil {
+		return *x.SquaredError
 	}
 	return 0
 }
@@ -1127,8 +1145,10 @@ type CompareResult struct {
 	// By AIC or, if no model has one, by squared error.
 	Best string `protobuf:"bytes,2,opt,name=best,proto3" json:"best,omitempty"`
 	// Of each fitted MaxEnt model against the next larger ones that contain it.
-	Tests         []*NestedTest `protobuf:"bytes,3,rep,name=tests,proto3" json:"tests,omitempty"`
-	Warnings      []string      `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Tests    []*NestedTest `protobuf:"bytes,3,rep,name=tests,proto3" json:"tests,omitempty"`
+	Warnings []string      `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1187,6 +1207,13 @@ func (x *CompareResult) GetTests() []*NestedTest {
 func (x *CompareResult) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *CompareResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1497,12 +1524,14 @@ type BootstrapResult struct {
 	// "token", "input" or "participant".
 	Unit string `protobuf:"bytes,1,opt,name=unit,proto3" json:"unit,omitempty"`
 	// How many the data have, and so each replicate.
-	Units         int64        `protobuf:"varint,2,opt,name=units,proto3" json:"units,omitempty"`
-	Constraints   []*Resampled `protobuf:"bytes,3,rep,name=constraints,proto3" json:"constraints,omitempty"`
-	Replicates    int32        `protobuf:"varint,4,opt,name=replicates,proto3" json:"replicates,omitempty"`
-	Seed          int64        `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
-	Level         float64      `protobuf:"fixed64,6,opt,name=level,proto3" json:"level,omitempty"`
-	Warnings      []string     `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Units       int64        `protobuf:"varint,2,opt,name=units,proto3" json:"units,omitempty"`
+	Constraints []*Resampled `protobuf:"bytes,3,rep,name=constraints,proto3" json:"constraints,omitempty"`
+	Replicates  int32        `protobuf:"varint,4,opt,name=replicates,proto3" json:"replicates,omitempty"`
+	Seed        int64        `protobuf:"varint,5,opt,name=seed,proto3" json:"seed,omitempty"`
+	Level       float64      `protobuf:"fixed64,6,opt,name=level,proto3" json:"level,omitempty"`
+	Warnings    []string     `protobuf:"bytes,7,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,8,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1582,6 +1611,13 @@ func (x *BootstrapResult) GetLevel() float64 {
 func (x *BootstrapResult) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *BootstrapResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -2173,11 +2209,13 @@ type CrossValidateResult struct {
 	// Learned from all the data.
 	Weights map[string]float64 `protobuf:"bytes,9,rep,name=weights,proto3" json:"weights,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"fixed64,2,opt,name=value"`
 	// The best of `sigmas`, which the rest of the result uses.
-	Sigma         *float64  `protobuf:"fixed64,10,opt,name=sigma,proto3,oneof" json:"sigma,omitempty"`
-	Tuning        []*Tuning `protobuf:"bytes,11,rep,name=tuning,proto3" json:"tuning,omitempty"`
-	Folds         []*Fold   `protobuf:"bytes,12,rep,name=folds,proto3" json:"folds,omitempty"`
-	Seed          int64     `protobuf:"varint,13,opt,name=seed,proto3" json:"seed,omitempty"`
-	Warnings      []string  `protobuf:"bytes,14,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Sigma    *float64  `protobuf:"fixed64,10,opt,name=sigma,proto3,oneof" json:"sigma,omitempty"`
+	Tuning   []*Tuning `protobuf:"bytes,11,rep,name=tuning,proto3" json:"tuning,omitempty"`
+	Folds    []*Fold   `protobuf:"bytes,12,rep,name=folds,proto3" json:"folds,omitempty"`
+	Seed     int64     `protobuf:"varint,13,opt,name=seed,proto3" json:"seed,omitempty"`
+	Warnings []string  `protobuf:"bytes,14,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,15,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2306,6 +2344,13 @@ func (x *CrossValidateResult) GetSeed() int64 {
 func (x *CrossValidateResult) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *CrossValidateResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -2640,12 +2685,14 @@ func (x *Learning) GetVerdict() string {
 }
 
 type MonteCarloResult struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Constraints   []*Learning            `protobuf:"bytes,1,rep,name=constraints,proto3" json:"constraints,omitempty"`
-	Replicates    int32                  `protobuf:"varint,2,opt,name=replicates,proto3" json:"replicates,omitempty"`
-	Seed          int64                  `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
-	Level         float64                `protobuf:"fixed64,4,opt,name=level,proto3" json:"level,omitempty"`
-	Warnings      []string               `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	Constraints []*Learning            `protobuf:"bytes,1,rep,name=constraints,proto3" json:"constraints,omitempty"`
+	Replicates  int32                  `protobuf:"varint,2,opt,name=replicates,proto3" json:"replicates,omitempty"`
+	Seed        int64                  `protobuf:"varint,3,opt,name=seed,proto3" json:"seed,omitempty"`
+	Level       float64                `protobuf:"fixed64,4,opt,name=level,proto3" json:"level,omitempty"`
+	Warnings    []string               `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,6,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2711,6 +2758,13 @@ func (x *MonteCarloResult) GetLevel() float64 {
 func (x *MonteCarloResult) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *MonteCarloResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -3235,7 +3289,7 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"constraint\x12\x16\n" +
 	"\x06action\x18\v \x01(\tR\x06actionB\a\n" +
 	"\x05_aiccB\r\n" +
-	"\v_boundary_p\"\xda\x02\n" +
+	"\v_boundary_p\"\xf0\x02\n" +
 	"\rDropOneResult\x12\x1e\n" +
 	"\n" +
 	"parameters\x18\x01 \x01(\x05R\n" +
@@ -3246,7 +3300,8 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\x03bic\x18\x05 \x01(\x01R\x03bic\x12=\n" +
 	"\aweights\x18\x06 \x03(\v2#.wugd.v1.DropOneResult.WeightsEntryR\aweights\x12%\n" +
 	"\x05tests\x18\a \x03(\v2\x0f.wugd.v1.ChangeR\x05tests\x12\x1a\n" +
-	"\bwarnings\x18\b \x03(\tR\bwarnings\x1a:\n" +
+	"\bwarnings\x18\b \x03(\tR\bwarnings\x12\x14\n" +
+	"\x05notes\x18\t \x03(\tR\x05notes\x1a:\n" +
 	"\fWeightsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\a\n" +
@@ -3285,7 +3340,7 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\x03aic\x18\x03 \x01(\x01R\x03aic\x12\x17\n" +
 	"\x04aicc\x18\x04 \x01(\x01H\x00R\x04aicc\x88\x01\x01\x12\x10\n" +
 	"\x03bic\x18\x05 \x01(\x01R\x03bicB\a\n" +
-	"\x05_aicc\"\xbd\x03\n" +
+	"\x05_aicc\"\xd3\x03\n" +
 	"\x0eStepwiseResult\x12\x1e\n" +
 	"\n" +
 	"parameters\x18\x01 \x01(\x05R\n" +
@@ -3300,7 +3355,8 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\x05start\x18\t \x01(\v2\x11.wugd.v1.CriteriaR\x05start\x12%\n" +
 	"\x05steps\x18\n" +
 	" \x03(\v2\x0f.wugd.v1.ChangeR\x05steps\x12\x1a\n" +
-	"\bwarnings\x18\v \x03(\tR\bwarnings\x1a:\n" +
+	"\bwarnings\x18\v \x03(\tR\bwarnings\x12\x14\n" +
+	"\x05notes\x18\f \x03(\tR\x05notes\x1a:\n" +
 	"\fWeightsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\a\n" +
@@ -3326,7 +3382,7 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\r_grammar_textB\x0f\n" +
 	"\r_prior_spreadB\a\n" +
 	"\x05_seedB\t\n" +
-	"\a_trials\"\xed\x03\n" +
+	"\a_trials\"\x84\x04\n" +
 	"\tContender\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x1c\n" +
 	"\tframework\x18\x02 \x01(\tR\tframework\x12\x1e\n" +
@@ -3338,9 +3394,9 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\x04aicc\x18\x06 \x01(\x01H\x02R\x04aicc\x88\x01\x01\x12\x15\n" +
 	"\x03bic\x18\a \x01(\x01H\x03R\x03bic\x88\x01\x01\x12 \n" +
 	"\tdelta_aic\x18\b \x01(\x01H\x04R\bdeltaAic\x88\x01\x01\x12#\n" +
-	"\rakaike_weight\x18\t \x01(\x01R\fakaikeWeight\x12#\n" +
+	"\rakaike_weight\x18\t \x01(\x01R\fakaikeWeight\x12(\n" +
 	"\rsquared_error\x18\n" +
-	" \x01(\x01R\fsquaredError\x129\n" +
+	" \x01(\x01H\x05R\fsquaredError\x88\x01\x01\x129\n" +
 	"\aweights\x18\v \x03(\v2\x1f.wugd.v1.Contender.WeightsEntryR\aweights\x1a:\n" +
 	"\fWeightsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
@@ -3350,7 +3406,8 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\x05_aiccB\x06\n" +
 	"\x04_bicB\f\n" +
 	"\n" +
-	"_delta_aic\"\xce\x01\n" +
+	"_delta_aicB\x10\n" +
+	"\x0e_squared_error\"\xce\x01\n" +
 	"\n" +
 	"NestedTest\x12\x1f\n" +
 	"\vchi_squared\x18\x01 \x01(\x01R\n" +
@@ -3361,12 +3418,13 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"boundary_p\x18\x04 \x01(\x01H\x00R\tboundaryP\x88\x01\x01\x12\x18\n" +
 	"\asimpler\x18\x05 \x01(\tR\asimpler\x12\x16\n" +
 	"\x06fuller\x18\x06 \x01(\tR\x06fullerB\r\n" +
-	"\v_boundary_p\"\x96\x01\n" +
+	"\v_boundary_p\"\xac\x01\n" +
 	"\rCompareResult\x12*\n" +
 	"\x06models\x18\x01 \x03(\v2\x12.wugd.v1.ContenderR\x06models\x12\x12\n" +
 	"\x04best\x18\x02 \x01(\tR\x04best\x12)\n" +
 	"\x05tests\x18\x03 \x03(\v2\x13.wugd.v1.NestedTestR\x05tests\x12\x1a\n" +
-	"\bwarnings\x18\x04 \x03(\tR\bwarnings\"\x80\x06\n" +
+	"\bwarnings\x18\x04 \x03(\tR\bwarnings\x12\x14\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\"\x80\x06\n" +
 	"\x10BootstrapRequest\x12!\n" +
 	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.DataR\x04data\x12#\n" +
 	"\n" +
@@ -3414,7 +3472,7 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\a_medianB\x06\n" +
 	"\x04_lowB\a\n" +
 	"\x05_highB\x11\n" +
-	"\x0f_standard_error\"\xd7\x01\n" +
+	"\x0f_standard_error\"\xed\x01\n" +
 	"\x0fBootstrapResult\x12\x12\n" +
 	"\x04unit\x18\x01 \x01(\tR\x04unit\x12\x14\n" +
 	"\x05units\x18\x02 \x01(\x03R\x05units\x124\n" +
@@ -3424,7 +3482,8 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"replicates\x12\x12\n" +
 	"\x04seed\x18\x05 \x01(\x03R\x04seed\x12\x14\n" +
 	"\x05level\x18\x06 \x01(\x01R\x05level\x12\x1a\n" +
-	"\bwarnings\x18\a \x03(\tR\bwarnings\"\xaf\x0e\n" +
+	"\bwarnings\x18\a \x03(\tR\bwarnings\x12\x14\n" +
+	"\x05notes\x18\b \x03(\tR\x05notes\"\xaf\x0e\n" +
 	"\x14CrossValidateRequest\x12!\n" +
 	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.DataR\x04data\x12D\n" +
 	"\aclasses\x18\x02 \x03(\v2*.wugd.v1.CrossValidateRequest.ClassesEntryR\aclasses\x12!\n" +
@@ -3517,7 +3576,7 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\x11\n" +
 	"\x0f_log_likelihoodB\v\n" +
-	"\t_held_out\"\xe3\x04\n" +
+	"\t_held_out\"\xf9\x04\n" +
 	"\x13CrossValidateResult\x125\n" +
 	"\vpredictions\x18\x01 \x03(\v2\x13.wugd.v1.PredictionR\vpredictions\x12*\n" +
 	"\x0elog_likelihood\x18\x02 \x01(\x01H\x00R\rlogLikelihood\x88\x01\x01\x12)\n" +
@@ -3533,7 +3592,8 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\x06tuning\x18\v \x03(\v2\x0f.wugd.v1.TuningR\x06tuning\x12#\n" +
 	"\x05folds\x18\f \x03(\v2\r.wugd.v1.FoldR\x05folds\x12\x12\n" +
 	"\x04seed\x18\r \x01(\x03R\x04seed\x12\x1a\n" +
-	"\bwarnings\x18\x0e \x03(\tR\bwarnings\x1a:\n" +
+	"\bwarnings\x18\x0e \x03(\tR\bwarnings\x12\x14\n" +
+	"\x05notes\x18\x0f \x03(\tR\x05notes\x1a:\n" +
 	"\fWeightsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01B\x11\n" +
@@ -3595,7 +3655,7 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"\b_p_underB\t\n" +
 	"\a_p_overB\x04\n" +
 	"\x02_pB\r\n" +
-	"\v_adjusted_p\"\xad\x01\n" +
+	"\v_adjusted_p\"\xc3\x01\n" +
 	"\x10MonteCarloResult\x123\n" +
 	"\vconstraints\x18\x01 \x03(\v2\x11.wugd.v1.LearningR\vconstraints\x12\x1e\n" +
 	"\n" +
@@ -3603,7 +3663,8 @@ const file_wugd_v1_inference_proto_rawDesc = "" +
 	"replicates\x12\x12\n" +
 	"\x04seed\x18\x03 \x01(\x03R\x04seed\x12\x14\n" +
 	"\x05level\x18\x04 \x01(\x01R\x05level\x12\x1a\n" +
-	"\bwarnings\x18\x05 \x03(\tR\bwarnings\"\xeb\x01\n" +
+	"\bwarnings\x18\x05 \x03(\tR\bwarnings\x12\x14\n" +
+	"\x05notes\x18\x06 \x03(\tR\x05notes\"\xeb\x01\n" +
 	"\x0eVarbrulRequest\x12!\n" +
 	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.FileR\x04data\x12\x1a\n" +
 	"\bresponse\x18\x02 \x01(\tR\bresponse\x12%\n" +

@@ -49,13 +49,15 @@ type LearnPhonotacticsRequest struct {
 	MinGain *float64 `protobuf:"fixed64,12,opt,name=min_gain,json=minGain,proto3,oneof" json:"min_gain,omitempty"`
 	// Taken from a constraint's gain for each of its classes and edges; 3 by default.
 	TermCost *float64 `protobuf:"fixed64,13,opt,name=term_cost,json=termCost,proto3,oneof" json:"term_cost,omitempty"`
-	// 200 by default.
+	// 400 by default.
 	MaxConstraints *int32 `protobuf:"varint,14,opt,name=max_constraints,json=maxConstraints,proto3,oneof" json:"max_constraints,omitempty"`
 	// Save the model under this name, as its next version.
 	Save   *string `protobuf:"bytes,15,opt,name=save,proto3,oneof" json:"save,omitempty"`
 	Public *bool   `protobuf:"varint,16,opt,name=public,proto3,oneof" json:"public,omitempty"`
 	// Divides the gain of a trigram, and of a constraint with a complement; 1.5 by default.
-	Handicap      *float64 `protobuf:"fixed64,17,opt,name=handicap,proto3,oneof" json:"handicap,omitempty"`
+	Handicap *float64 `protobuf:"fixed64,17,opt,name=handicap,proto3,oneof" json:"handicap,omitempty"`
+	// Count each distinct word once, whatever its counts and repeats.
+	Types         bool `protobuf:"varint,18,opt,name=types,proto3" json:"types,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -207,6 +209,13 @@ func (x *LearnPhonotacticsRequest) GetHandicap() float64 {
 		return *x.Handicap
 	}
 	return 0
+}
+
+func (x *LearnPhonotacticsRequest) GetTypes() bool {
+	if x != nil {
+		return x.Types
+	}
+	return false
 }
 
 type InducedNgram struct {
@@ -981,7 +990,9 @@ type EvaluatePhonotacticsRequest struct {
 	// T in exp(−penalty / T); 7.4 by default.
 	Temperature *float64 `protobuf:"fixed64,10,opt,name=temperature,proto3,oneof" json:"temperature,omitempty"`
 	// Real words that were not learned from.
-	HeldOut       *File `protobuf:"bytes,11,opt,name=held_out,json=heldOut,proto3" json:"held_out,omitempty"`
+	HeldOut *File `protobuf:"bytes,11,opt,name=held_out,json=heldOut,proto3" json:"held_out,omitempty"`
+	// Count each distinct word once in both lists, as for a grammar that was learned so.
+	Types         bool `protobuf:"varint,12,opt,name=types,proto3" json:"types,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1091,6 +1102,13 @@ func (x *EvaluatePhonotacticsRequest) GetHeldOut() *File {
 		return x.HeldOut
 	}
 	return nil
+}
+
+func (x *EvaluatePhonotacticsRequest) GetTypes() bool {
+	if x != nil {
+		return x.Types
+	}
+	return false
 }
 
 // Positive where better words are rated higher. Absent where either side does not vary.
@@ -1444,7 +1462,7 @@ var File_wugd_v1_phonotactics_proto protoreflect.FileDescriptor
 
 const file_wugd_v1_phonotactics_proto_rawDesc = "" +
 	"\n" +
-	"\x1awugd/v1/phonotactics.proto\x12\awugd.v1\x1a\x12wugd/v1/data.proto\x1a\x16wugd/v1/findings.proto\"\xef\x05\n" +
+	"\x1awugd/v1/phonotactics.proto\x12\awugd.v1\x1a\x12wugd/v1/data.proto\x1a\x16wugd/v1/findings.proto\"\x85\x06\n" +
 	"\x18LearnPhonotacticsRequest\x12\x14\n" +
 	"\x05words\x18\x01 \x03(\tR\x05words\x12!\n" +
 	"\x04data\x18\x02 \x01(\v2\r.wugd.v1.FileR\x04data\x12)\n" +
@@ -1465,7 +1483,8 @@ const file_wugd_v1_phonotactics_proto_rawDesc = "" +
 	"\x04save\x18\x0f \x01(\tH\tR\x04save\x88\x01\x01\x12\x1b\n" +
 	"\x06public\x18\x10 \x01(\bH\n" +
 	"R\x06public\x88\x01\x01\x12\x1f\n" +
-	"\bhandicap\x18\x11 \x01(\x01H\vR\bhandicap\x88\x01\x01B\f\n" +
+	"\bhandicap\x18\x11 \x01(\x01H\vR\bhandicap\x88\x01\x01\x12\x14\n" +
+	"\x05types\x18\x12 \x01(\bR\x05typesB\f\n" +
 	"\n" +
 	"_selectionB\b\n" +
 	"\x06_gramsB\x0e\n" +
@@ -1569,7 +1588,7 @@ const file_wugd_v1_phonotactics_proto_rawDesc = "" +
 	"\n" +
 	"\b_longest\"0\n" +
 	"\x18SamplePhonotacticsResult\x12\x14\n" +
-	"\x05words\x18\x01 \x03(\tR\x05words\"\xdd\x03\n" +
+	"\x05words\x18\x01 \x03(\tR\x05words\"\xf3\x03\n" +
 	"\x1bEvaluatePhonotacticsRequest\x12\x19\n" +
 	"\x05model\x18\x01 \x01(\tH\x00R\x05model\x88\x01\x01\x12\x14\n" +
 	"\x05words\x18\x02 \x03(\tR\x05words\x12!\n" +
@@ -1582,7 +1601,8 @@ const file_wugd_v1_phonotactics_proto_rawDesc = "" +
 	"\x06rating\x18\t \x01(\tH\x02R\x06rating\x88\x01\x01\x12%\n" +
 	"\vtemperature\x18\n" +
 	" \x01(\x01H\x03R\vtemperature\x88\x01\x01\x12(\n" +
-	"\bheld_out\x18\v \x01(\v2\r.wugd.v1.FileR\aheldOutB\b\n" +
+	"\bheld_out\x18\v \x01(\v2\r.wugd.v1.FileR\aheldOut\x12\x14\n" +
+	"\x05types\x18\f \x01(\bR\x05typesB\b\n" +
 	"\x06_modelB\a\n" +
 	"\x05_itemB\t\n" +
 	"\a_ratingB\x0e\n" +

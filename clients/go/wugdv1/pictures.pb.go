@@ -26,14 +26,16 @@ type Picture struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Title string                 `protobuf:"bytes,1,opt,name=title,proto3" json:"title,omitempty"`
 	// Stands under it in a report.
-	Caption       string              `protobuf:"bytes,2,opt,name=caption,proto3" json:"caption,omitempty"`
-	XLabel        string              `protobuf:"bytes,3,opt,name=x_label,json=xLabel,proto3" json:"x_label,omitempty"`
-	YLabel        string              `protobuf:"bytes,4,opt,name=y_label,json=yLabel,proto3" json:"y_label,omitempty"`
-	Scatter       *Picture_Scatter    `protobuf:"bytes,5,opt,name=scatter,proto3" json:"scatter,omitempty"`
-	Intervals     []*Picture_Interval `protobuf:"bytes,6,rep,name=intervals,proto3" json:"intervals,omitempty"`
-	Curves        []*Picture_Curve    `protobuf:"bytes,7,rep,name=curves,proto3" json:"curves,omitempty"`
-	Rankings      *Picture_Rankings   `protobuf:"bytes,8,opt,name=rankings,proto3" json:"rankings,omitempty"`
-	Histogram     *Picture_Histogram  `protobuf:"bytes,9,opt,name=histogram,proto3" json:"histogram,omitempty"`
+	Caption   string              `protobuf:"bytes,2,opt,name=caption,proto3" json:"caption,omitempty"`
+	XLabel    string              `protobuf:"bytes,3,opt,name=x_label,json=xLabel,proto3" json:"x_label,omitempty"`
+	YLabel    string              `protobuf:"bytes,4,opt,name=y_label,json=yLabel,proto3" json:"y_label,omitempty"`
+	Scatter   *Picture_Scatter    `protobuf:"bytes,5,opt,name=scatter,proto3" json:"scatter,omitempty"`
+	Intervals []*Picture_Interval `protobuf:"bytes,6,rep,name=intervals,proto3" json:"intervals,omitempty"`
+	Curves    []*Picture_Curve    `protobuf:"bytes,7,rep,name=curves,proto3" json:"curves,omitempty"`
+	Rankings  *Picture_Rankings   `protobuf:"bytes,8,opt,name=rankings,proto3" json:"rankings,omitempty"`
+	Histogram *Picture_Histogram  `protobuf:"bytes,9,opt,name=histogram,proto3" json:"histogram,omitempty"`
+	// For `intervals`: the value that means no effect, which gets a line.
+	Baseline      float64 `protobuf:"fixed64,10,opt,name=baseline,proto3" json:"baseline,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -129,6 +131,13 @@ func (x *Picture) GetHistogram() *Picture_Histogram {
 		return x.Histogram
 	}
 	return nil
+}
+
+func (x *Picture) GetBaseline() float64 {
+	if x != nil {
+		return x.Baseline
+	}
+	return 0
 }
 
 type Picture_Point struct {
@@ -272,7 +281,7 @@ func (x *Picture_Scatter) GetTrend() bool {
 	return false
 }
 
-// A value, with an interval if it has both ends.
+// A value, and any interval. One that has only one end runs on without bound.
 type Picture_Interval struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Label *string                `protobuf:"bytes,1,opt,name=label,proto3,oneof" json:"label,omitempty"`
@@ -546,7 +555,8 @@ var File_wugd_v1_pictures_proto protoreflect.FileDescriptor
 
 const file_wugd_v1_pictures_proto_rawDesc = "" +
 	"\n" +
-	"\x16wugd/v1/pictures.proto\x12\awugd.v1\"\xfa\t\n" +
+	"\x16wugd/v1/pictures.proto\x12\awugd.v1\"\x96\n" +
+	"\n" +
 	"\aPicture\x12\x14\n" +
 	"\x05title\x18\x01 \x01(\tR\x05title\x12\x18\n" +
 	"\acaption\x18\x02 \x01(\tR\acaption\x12\x17\n" +
@@ -556,7 +566,9 @@ const file_wugd_v1_pictures_proto_rawDesc = "" +
 	"\tintervals\x18\x06 \x03(\v2\x19.wugd.v1.Picture.IntervalR\tintervals\x12.\n" +
 	"\x06curves\x18\a \x03(\v2\x16.wugd.v1.Picture.CurveR\x06curves\x125\n" +
 	"\brankings\x18\b \x01(\v2\x19.wugd.v1.Picture.RankingsR\brankings\x128\n" +
-	"\thistogram\x18\t \x01(\v2\x1a.wugd.v1.Picture.HistogramR\thistogram\x1a\xa5\x01\n" +
+	"\thistogram\x18\t \x01(\v2\x1a.wugd.v1.Picture.HistogramR\thistogram\x12\x1a\n" +
+	"\bbaseline\x18\n" +
+	" \x01(\x01R\bbaseline\x1a\xa5\x01\n" +
 	"\x05Point\x12\x11\n" +
 	"\x01x\x18\x01 \x01(\x01H\x00R\x01x\x88\x01\x01\x12\x11\n" +
 	"\x01y\x18\x02 \x01(\x01H\x01R\x01y\x88\x01\x01\x12\x19\n" +
