@@ -71,26 +71,26 @@ def test_the_database_keeps_no_token_and_forgets_the_deleted(tmp_path, monkeypat
     assert b"my own name" not in on_disk()
 
 
-def test_writes_that_share_a_commit_share_its_fate(tmp_path):
+def test_a_write_that_fails_spoils_none_that_share_its_commit(tmp_path):
     database = Database(Settings(home=tmp_path, database_url=None))
     commits, has_begun = SharedCommits(database), Event()
 
     def write(k):
         def work(connection):
-            connection.execute(tables.workers.insert(), {"worker": str(k), "beats": 1 // (k != 2)})
+            connection.execute(tables.workers.insert(), {"worker": str(k), "beats": 1})
             has_begun.set()
             while k == 0 and len(commits._waiting) < 3:
                 sleep(0.001)
-            return k
+            return k // (k != 2)
 
         assert k == 0 or has_begun.wait(60)
         return commits.write(work)
 
-    first, *others = at_once(write, 4)
-    assert first == 0 and all(isinstance(error, ZeroDivisionError) for error in others)
+    outcomes = at_once(write, 4)
+    assert isinstance(outcomes.pop(2), ZeroDivisionError) and outcomes == [0, 1, 3]
     assert write(4) == 4
     with database.reading() as connection:
-        assert [row.worker for row in connection.execute(tables.workers.select())] == ["0", "4"]
+        assert sorted(connection.scalars(tables.workers.select())) == ["0", "1", "3", "4"]
 
 
 def test_a_key_gives_back_only_its_own_participant_even_after_closing(tmp_path):

@@ -7,9 +7,11 @@ from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
+from wugd.errors import Unreachable
 from wugd.store.database import Database
 
 T = TypeVar("T")
+_Batch = list[tuple[Callable[[sa.Connection], Any], Future[Any]]]
 
 
 class SharedCommits:
@@ -21,11 +23,11 @@ class SharedCommits:
 
     def __init__(self, database: Database) -> None:
         self._database, self._is_sqlite = database, database.url.get_backend_name() == "sqlite"
-        self._waiting: list[tuple[Callable[[sa.Connection], Any], Future[Any]]] = []
+        self._waiting: _Batch = []
         self._is_taken, self._freed = False, Condition()
 
     def write(self, work: Callable[[sa.Connection], T]) -> T:
-        """If `work` raises, so do the writes that share its transaction, and none is stored."""
+        """All of `work` is stored, or none. It is run again if a neighbour's write fails."""
         if not self._is_sqlite:
             with self._database.writing() as connection:
                 return work(connection)
@@ -37,10 +39,7 @@ class SharedCommits:
                 return outcome.result()
             batch, self._waiting, self._is_taken = self._waiting, [], True
         try:
-            with self._database.writing() as connection:
-                results = [write(connection) for write, _ in batch]
-            for (_, theirs), result in zip(batch, results, strict=True):
-                theirs.set_result(result)
+            self._commit(batch)
         except BaseException as error:
             for _, theirs in batch:
                 if not theirs.done():
@@ -50,3 +49,19 @@ class SharedCommits:
                 self._is_taken = False
                 self._freed.notify_all()
         return outcome.result()
+
+    def _commit(self, batch: _Batch) -> None:
+        try:
+            with self._database.writing() as connection:
+                results = [write(connection) for write, _ in batch]
+        except Unreachable:
+            raise
+        except Exception as error:
+            if len(batch) == 1:
+                batch[0][1].set_exception(error)
+            else:
+                for alone in batch:
+                    self._commit([alone])
+        else:
+            for (_, outcome), result in zip(batch, results, strict=True):
+                outcome.set_result(result)
