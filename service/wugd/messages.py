@@ -59,7 +59,7 @@ class Message(BaseModel):
             raise InvalidInput("; ".join(map(_describe, faults))) from None
 
     @classmethod
-    def from_json(cls, text: str | bytes, **more: object) -> Self:
+    def from_json(cls, text: str | bytes, /, **more: object) -> Self:
         fields = parse_json(text)
         return cls.checked(fields | more if more and isinstance(fields, dict) else fields)
 

@@ -72,8 +72,9 @@ def test_malformed_requests(server, body, message):
 def test_a_field_in_the_address_is_never_passed_over(server):
     warm = server.http.post("/v1/models/hungarian/predict?temperature=2", json={"inputs": ["bab"]})
     assert warm.status_code == 422 and "in a JSON body" in warm.text
-    misspelt = server.http.get("/v1/jobs?stat=failed", headers=server.authorization)
-    assert misspelt.status_code == 422 and "stat: there is no such field" in misspelt.text
+    for name in "stat", "text", "cls":
+        unknown = server.http.get(f"/v1/jobs?{name}=failed", headers=server.authorization)
+        assert unknown.status_code == 422 and f"{name}: there is no such field" in unknown.text
 
 
 def test_a_large_batch_matches_small_ones(server):
