@@ -109,7 +109,7 @@ def _complete(table: Table, header: Row, reserved: dict[int, Role]) -> Layout:
         under.append(row)
     columns = _constraint_columns(table, header, reserved, labels)
     columns = _before_computed(table, [header, *under], columns)
-    columns = [k for k in columns if fold(header.cell(k)) not in COUNTS]
+    columns = [k for k in columns if is_otsoft or fold(header.cell(k)) not in COUNTS]
 
     layout = Layout("OTSoft" if is_otsoft else "named columns", header, header.end, [])
     layout.roles = _roles(table, [header, *under], reserved | dict.fromkeys(columns, Role.MARKS))
