@@ -80,3 +80,14 @@ def test_ratings_are_compared_with_the_grammar_and_the_baselines(door):
 def test_an_unknown_segment_is_refused_with_its_line(door):
     with pytest.raises(Refused, match=r"line 2: 'p x': unknown segment 'x'"):
         door.call("learn_phonotactics", data={"text": "p i\np x\n"}, features={"text": CHART})
+
+
+def test_scoring_warns_of_segments_that_a_chart_cannot_tell_apart(door):
+    found = door.call(
+        "score_phonotactics",
+        ucla_grammar={"text": "*[+word_boundary][+nasal]\t(tier=default)\t2\n"},
+        features={"text": "\tvoice\tnasal\np\t-\t-\nt\t-\t-\nm\t+\t+\n"},
+        data={"text": "m p\np m\n"},
+    )
+    assert [it["penalty"] for it in found["scores"]] == [2, 0]
+    assert found["warnings"] == ["p and t have the same features, so they cannot be told apart."]

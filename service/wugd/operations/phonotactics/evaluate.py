@@ -86,7 +86,7 @@ def evaluate_phonotactics(
     known = as_types(model.grammar, known, control) if request.types else known
     lexicon = segmented(model.grammar, known, control)
     bigram = Bigram(lexicon, known.counts, model.grammar.compiled.segments)
-    result = EvaluatePhonotacticsResult()
+    result = EvaluatePhonotacticsResult(warnings=request.warnings)
     if request.ratings is not None:
         table = read_ratings(source_of(request.ratings), item=request.item, rating=request.rating)
         by_word = mean_ratings(model.grammar, table, control)
@@ -101,7 +101,8 @@ def evaluate_phonotactics(
         result.agreements = [
             _agreement(*it, means, request.temperature) for it in predictors.items()
         ]
-        result.items, result.warnings = len(means), table.notes
+        result.items = len(means)
+        result.warnings += table.notes
     if request.held_out is not None:
         unseen = read_counted(source_of(request.held_out))
         unseen = as_types(model.grammar, unseen, control) if request.types else unseen

@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import fsum
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from wugd import _core, formats
 from wugd._core import Control
@@ -43,6 +43,12 @@ class WithPhonotactics(Message):
     """Its feature chart."""
     projections: Upload = None
     """Its tiers."""
+    _warnings: list[str] = PrivateAttr(default_factory=list)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Once the grammar is loaded: those about a chart that came with it."""
+        return self._warnings
 
     def load(self, context: Context, forms: Forms | None = None) -> Model:
         if (self.model is None) == (self.ucla_grammar is None):
@@ -53,6 +59,7 @@ class WithPhonotactics(Message):
         if self.features is None:
             raise InvalidInput(f"{source.name}: a UCLA grammar needs its chart, in --features")
         chart, _ = open_chart(source_of(self.features), forms)
+        self._warnings = chart.warnings
         tiers = self.projections and ucla.read_projections(source_of(self.projections), chart)
         ngrams = ucla.read_ngrams(source, chart, tiers or [])
         return Model.of_grammar(grammar_of(chart, ngrams, name=source.name))

@@ -46,6 +46,7 @@ class ScorePhonotacticsResult(Message):
     scores: list[WordScore]
     constraints: list[str] = Field(default_factory=list)
     """With `explain`, the order of the violations."""
+    warnings: list[str] = Field(default_factory=list)
 
     def rows(self) -> list[dict[str, object]]:
         def row(score: WordScore) -> dict[str, object]:
@@ -71,6 +72,7 @@ def score_phonotactics(
     forms = request.forms()
     model = request.load(context, forms)
     result = _score(model, forms, request.explain, context.control)
+    result.warnings = request.warnings
     if request.probabilities:
         logs = log_probabilities(model, forms.listed, context.control)
         for word, log in zip(result.scores, logs, strict=True):
