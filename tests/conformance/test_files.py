@@ -171,13 +171,15 @@ def test_a_bad_path_changes_nothing(files, command, message):
     assert (files / "in.txt").read_text() == otsoft(TABLEAUX, ["A", "B"])
 
 
-def test_convert_replaces_a_file_only_when_told_to(files):
+def test_convert_replaces_a_file_of_the_same_kind_only_when_told_to(files):
     (other := files / "other.txt").write_text("a month's work")
     done = command_in_process("convert", "in.txt", "other.txt")
     assert (done.returncode, other.read_text()) == (2, "a month's work")
     done = command_in_process("convert", "in.txt", "-o", "other.txt", "--weights=1,2")
     assert wugd.read_tableaux(other).constraints == ["A", "B"]
     assert "no place for the weights" in done.stderr
+    for _ in range(2):
+        assert command_in_process("convert", "in.txt", "paper.tex").returncode == 0
 
 
 def test_inspect_prints_what_it_assumed(files):

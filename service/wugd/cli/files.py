@@ -89,13 +89,13 @@ def convert(
         str | None,
         typer.Argument(
             metavar="[OUTPUT]",
-            help="A new file. Its ending names the format: .txt (OTSoft), .csv, .tsv, .OTGrammar, "
+            help="Its ending names the format: .txt (OTSoft), .csv, .tsv, .OTGrammar, "
             ".PairDistribution, .xlsx, .json, .tex, .html, .md, or .toml for a feature chart.",
         ),
     ] = None,
     output: Annotated[
         str | None,
-        typer.Option("--output", "-o", metavar="FILE", help="As OUTPUT, but replaces a file."),
+        typer.Option("--output", "-o", metavar="FILE", help="The same as OUTPUT."),
     ] = None,
     to: Annotated[
         str | None,
@@ -129,7 +129,7 @@ def convert(
     if output := output or target:
         check_output(output)
         # `wugd convert *.txt` would otherwise put the first of two files in place of the second.
-        if target and Path(target).is_file():
+        if target and Path(target).suffix == Path(data).suffix and Path(target).is_file():
             raise InvalidInput(f"{target}: it exists already; to replace it, write -o {target}")
     elif to == "xlsx" and not as_json and sys.stdout.isatty():
         raise InvalidInput("a workbook cannot be printed; give a file to write")
