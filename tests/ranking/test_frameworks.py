@@ -150,6 +150,19 @@ def test_bounding_agrees_with_brute_force(seed):
         assert j in winners or all(0 not in optimal(field, order) for order in rankings(3))
 
 
+@pytest.mark.parametrize("framework", ["stochastic-ot", "noisy-hg"])
+def test_a_tableau_is_sampled_alike_alone_and_among_many(framework):
+    marks = np.random.default_rng(0).poisson(0.7, (20, 5, 4))
+    marks[::3, 1] = marks[::3, 0]
+
+    def sampled(some):
+        tableaux = wugd.tableaux_from_arrays(some, np.ones(some.shape[:2]))
+        found = wugd.evaluate(tableaux, [3, 2, 2, 1], framework=framework, samples=500, seed=1)
+        return [prediction.probabilities for prediction in found.predictions]
+
+    assert sampled(marks) == [sampled(one[None])[0] for one in marks]
+
+
 def test_pairwise_acceptability_is_boersmas():
     scores = wugd.acceptability(case("german"), [105, 98, 98])
     assert [round(100 * score.acceptability) for score in scores] == [100, 66, 34, 0]

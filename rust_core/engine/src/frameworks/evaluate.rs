@@ -1,5 +1,8 @@
 //! The probability of every output under any framework: exact where it can be, and else sampled.
 
+use rand::RngExt;
+use rand_distr::StandardNormal;
+
 use super::contests::Contests;
 use super::judge::Judge;
 use super::maxent::MaxEnt;
@@ -16,6 +19,10 @@ const MOST_SAMPLES: usize = 100_000;
 const FEWEST_SAMPLES: usize = 1000;
 /// Unless told how many samples to draw, take under a second: this many, times the marks sampled.
 const SAMPLED_MARKS: usize = 400_000_000;
+/// Drawing noise is half of sampling. From so many tableaux on, up to so much is drawn once for all.
+const SHARED_NOISE: (usize, usize) = (8, 1 << 21);
+/// The stream that every tableau draws.
+const STREAM: u64 = u64::MAX;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Sampling {
@@ -69,6 +76,8 @@ impl Framework {
         let strata = (self.decision == Decision::Strata)
             .then(|| Strata::new(values, &self.partial_order, tableaux.constraints()))
             .transpose()?;
+        let normals = self.shared_noise(tableaux, samples, sampling.seed);
+        let draws = Draws { samples, seed: sampling.seed, normals: &normals };
         let piece_size = if self.noise > 0.0 { tableaux.len().div_ceil(256) } else { 256 };
         let pieces = parallel::map_long_ranges(tableaux.len(), piece_size, control, |piece| {
             let contests = Contests::new(self, tableaux, piece.clone());
@@ -80,7 +89,7 @@ impl Framework {
                     let place = || format!("input '{}'", excerpt(tableaux.input(tableau)));
                     (strata.shares(&contests, contest, check).map_err(|e| e.at(place()))?, 0)
                 } else {
-                    judge.shares(contest, values, samples, sampling.seed, check)?
+                    judge.shares_by(contest, values, draws, check)?
                 };
                 found.add(tableaux, tableau, &shares, drawn);
             }
@@ -93,6 +102,24 @@ impl Framework {
             all
         }))
     }
+
+    fn shared_noise(&self, tableaux: &Tableaux, samples: usize, seed: u64) -> Vec<f64> {
+        let contested = (0..tableaux.len()).filter(|&tableau| tableaux.rows(tableau).len() > 2);
+        let is_shared = self.noise > 0.0
+            && self.decision != Decision::Odds
+            && contested.count() >= SHARED_NOISE.0;
+        let count = samples.saturating_mul(tableaux.constraints().len()).min(SHARED_NOISE.1);
+        let normals = random::stream(seed, STREAM).sample_iter(StandardNormal);
+        normals.take(if is_shared { count } else { 0 }).collect()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Draws<'a> {
+    samples: usize,
+    seed: u64,
+    /// The stream's first normal numbers, if they have been drawn ahead.
+    normals: &'a [f64],
 }
 
 impl Judge<'_> {
@@ -105,6 +132,16 @@ impl Judge<'_> {
         seed: u64,
         check: impl Fn() -> Result<()>,
     ) -> Result<(Vec<f64>, usize)> {
+        self.shares_by(contest, values, Draws { samples, seed, normals: &[] }, check)
+    }
+
+    fn shares_by(
+        &mut self,
+        contest: usize,
+        values: &[f64],
+        draws: Draws,
+        check: impl Fn() -> Result<()>,
+    ) -> Result<(Vec<f64>, usize)> {
         let contests = self.contests;
         let (framework, marks) = (contests.framework, |row| contests.marks(contest, row));
         if contests.rows(contest).len() == 2
@@ -113,8 +150,8 @@ impl Judge<'_> {
             return Ok((chances.to_vec(), 0));
         }
         let is_certain = framework.noise == 0.0 || contests.columns(contest).is_empty();
-        let samples = if is_certain { 0 } else { samples };
-        Ok((simd::dispatch(Tally { judge: self, contest, values, samples, seed, check })?, samples))
+        let draws = Draws { samples: if is_certain { 0 } else { draws.samples }, ..draws };
+        Ok((simd::dispatch(Tally { judge: self, contest, values, draws, check })?, draws.samples))
     }
 }
 
@@ -139,20 +176,47 @@ struct Tally<'a, 'j, C> {
     judge: &'j mut Judge<'a>,
     contest: usize,
     values: &'j [f64],
-    samples: usize,
-    seed: u64,
+    draws: Draws<'j>,
     check: C,
+}
+
+impl<C: Fn() -> Result<()>> Tally<'_, '_, C> {
+    /// The wins under noise that was drawn ahead. None if there is too little of it, or if a tie
+    /// needs a lot from the stream, which would put the rest out of step.
+    #[inline(always)]
+    fn replay<const FMA: bool>(&mut self) -> Option<Result<Vec<f64>>> {
+        let Self { judge, contest, values, draws, check } = self;
+        let (rows, width) = (judge.contests.rows(*contest), judge.contests.columns(*contest).len());
+        let normals =
+            draws.normals.get(..draws.samples.checked_mul(width).filter(|&it| it > 0)?)?;
+        let mut wins = vec![0.0; rows.len()];
+        for (sample, normals) in (1..).zip(normals.chunks_exact(width)) {
+            let mut normals = normals.iter();
+            judge.open_with(*contest, values, || normals.next().copied().unwrap_or(0.0));
+            let &[winner] = judge.best::<FMA>(rows.clone()) else { return None };
+            wins[winner] += 1.0;
+            if sample % SAMPLES_PER_CHECK == 0
+                && let Err(cancelled) = check()
+            {
+                return Some(Err(cancelled));
+            }
+        }
+        Some(Ok(wins))
+    }
 }
 
 impl<C: Fn() -> Result<()>> Kernel for Tally<'_, '_, C> {
     type Output = Result<Vec<f64>>;
 
     #[inline(always)]
-    fn run<const FMA: bool>(self) -> Self::Output {
-        let Self { judge, contest, values, samples, seed, check } = self;
+    fn run<const FMA: bool>(mut self) -> Self::Output {
+        if let Some(wins) = self.replay::<FMA>() {
+            return wins;
+        }
+        let Self { judge, contest, values, draws: Draws { samples, seed, .. }, check } = self;
         let contests = judge.contests;
         let rows = contests.rows(contest);
-        let (mut wins, mut random) = (vec![0.0; rows.len()], random::stream(seed, u64::MAX));
+        let (mut wins, mut random) = (vec![0.0; rows.len()], random::stream(seed, STREAM));
         if samples == 0 {
             judge.open(contest, values, &mut random);
             if contests.framework.decision == Decision::Odds {

@@ -59,6 +59,23 @@ impl<'a> Judge<'a> {
     /// Adds fresh noise to the values that matter in a contest.
     #[inline(always)]
     pub fn open(&mut self, contest: usize, values: &[f64], random: &mut Random) {
+        if self.contests.framework.noise == 0.0 {
+            return self.open_with(contest, values, || 0.0);
+        }
+        // A local copy stays in registers.
+        let mut stream = random.clone();
+        self.open_with(contest, values, || stream.sample(StandardNormal));
+        *random = stream;
+    }
+
+    /// Likewise, with standard normal numbers from elsewhere.
+    #[inline(always)]
+    pub(super) fn open_with(
+        &mut self,
+        contest: usize,
+        values: &[f64],
+        mut normal: impl FnMut() -> f64,
+    ) {
         let Framework { noise, link, decision, .. } = *self.contests.framework;
         let columns = self.contests.columns(contest);
         self.contest = contest;
@@ -70,18 +87,15 @@ impl<'a> Judge<'a> {
         }
         self.keys[columns.len() / LANES] = [i64::MIN; LANES];
         let column_bits = column_bits(columns.len());
-        // A local copy stays in registers.
-        let mut stream = random.clone();
         for (column, (&k, key)) in columns.iter().zip(self.keys.as_flattened_mut()).enumerate() {
             let mut point = values[k as usize];
             if noise > 0.0 {
-                point += noise * stream.sample::<f64, _>(StandardNormal);
+                point += noise * normal();
             }
             self.points[k as usize] = point;
             let bits = point.to_bits() as i64;
             *key = (bits ^ ((bits >> 63) & i64::MAX)) & !column_bits | column as i64;
         }
-        *random = stream;
         if self.contests.framework.is_weighted() {
             let columns = columns.iter().map(|&k| k as usize);
             // Scaling all weights alike leaves the winner alone, and keeps exponentials in range.
