@@ -17,6 +17,8 @@ TABLES = {
     "1,híd,nak|nek,0\n2,híd,nek|nak,1\n3,híd,nek|nak,1\n4,híd,nek|nak,0\n5,híd,nek|nak,-1\n",
     "pasted": "stem,options,response\nhíd,nak|nek,0\nhíd,nak|nek,0\n"
     "response,stem,options\n1,híd,nek|nak\n0,híd,nek|nak\n",
+    "reordered": "stem,options,response,rt,age,block\nhíd,nak|nek,0,1,1,1\nhíd,nak|nek,0,1,1,1\n"
+    "rt,age,block,response,stem,options\n1,1,1,1,híd,nek|nak\n1,1,1,0,híd,nek|nak\n",
     "a frame's": "subject,input,choice,kind,task,passed_checks\n1,híd,nek,item,typed,0\n"
     + "".join(f"2,híd,{it},item,typed,1\n" for it in ["nak", "nak", "nak", "nek"]),
     "typed": "input,choice,kind,task,passed_checks\n"
@@ -91,3 +93,11 @@ def test_exported_ratings_keep_to_their_forms(tmp_path):
     for column in {}, {"rating": "rating_1"}:
         with pytest.raises(wugd.InvalidInput, match="--table ratings"):
             wugd.score("hungarian", Source(wugd.export_experiment(name)), **column)
+
+
+def test_an_option_that_is_no_candidate_is_scored_as_it_is():
+    rows = "".join(f"{k},pat,pata|pati|pat,{it}\n" for k, it in enumerate(["pata", "pat", "pati"]))
+    model = wugd.Model(THREE, {"I": math.log(2)})
+    items = wugd.score(model, Source(f"participant,stem,options,choice\n{rows}")).items
+    found = {item.output: item.predicted for item in items}
+    assert found == pytest.approx({"pata": 0.4, "pati": 0.2, "pat": 0.4})

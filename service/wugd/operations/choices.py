@@ -39,6 +39,10 @@ class Candidates(Matcher):
         named = (allomorph_named(self._grammar, part) for part in re.split(r"[\W_]+", heading))
         return next(filter(None, named), None)
 
+    def are_all(self, word: str, options: Sequence[str]) -> bool:
+        """Whether these options are the input's candidates, and no others."""
+        return {*self.whole(word, options)} == {*self.candidates(word)}
+
     def targets(self, answer: str) -> Indices:
         with at("target"):
             return self.find_all(np.arange(len(self.inputs)), [answer] * len(self.inputs), None)
@@ -86,8 +90,8 @@ def offered(
         whole = Candidates.of(source, rows.items, control)
         rows = choices.without_strays(rows, whole)
         items = whole.tableaux_of(rows)
-        shown = np.fromiter(map(len, rows.options or [()]), np.intp)
-        if not ((shown > 0) & (shown < np.diff(whole.starts)[items])).any():
+        shown = dict.fromkeys(zip(rows.items, rows.options or [], strict=False))
+        if all(not own or whole.are_all(word, own) for word, own in shown):
             return rows, whole, items
     trials, orders = numbered(list(zip(rows.items, rows.options or [], strict=True)))
     sets, places = numbered(
