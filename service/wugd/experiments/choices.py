@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 from wugd._core import Control, Tableaux
@@ -136,23 +137,36 @@ def _meant(
     trials: Sequence[tuple[str, Options, str]], matcher: Matcher | None, is_strict: bool
 ) -> tuple[Mapping[tuple[str, Options, str], str], Mapping[str, Sequence[str]]]:
     """Each trial's output; and each input's options, unless all its candidates were offered."""
-    meant, offered, is_partial = {}, dict[str, list[str]](), False
-    for trial in dict.fromkeys(trials):
-        word, options, answer = trial
-        everything = sorted(matcher.candidates(word)) if matcher else []
-        if options:
-            forms = matcher.whole(word, options) if matcher else options
-            meant[trial], own = forms[options.index(answer)], sorted({*forms})
-        else:
-            found = matcher.form(word, answer, is_strict) if matcher else None
-            meant[trial], own = answer if found is None else found, everything
-        is_partial |= own != everything
+    meant, offered = {}, dict[str, list[str]]()
+
+    def everything(word: str) -> list[str]:
+        return sorted(matcher.candidates(word)) if matcher else []
+
+    @cache
+    def whole(word: str, options: Options) -> Sequence[str]:
+        forms = matcher.whole(word, options) if matcher else options
+        own = sorted({*forms}) or everything(word)
         if offered.setdefault(word, own) != own:
             raise InvalidInput(
                 f"'{word:.60}' was offered with different options in different trials; only "
                 "`experiment fit` keeps those apart"
             )
-    return meant, offered if is_partial else {}
+        return forms
+
+    for trial in dict.fromkeys(trials):
+        word, options, answer = trial
+        if forms := whole(word, options):
+            meant[trial] = forms[options.index(answer)]
+        else:
+            found = matcher.form(word, answer, is_strict) if matcher else None
+            meant[trial] = answer if found is None else found
+    if all(own == everything(word) for word, own in offered.items()):
+        return meant, {}
+    if not all(offered.values()):
+        raise InvalidInput(
+            "typed answers beside forced choices need inputs whose candidates can all be listed"
+        )
+    return meant, offered
 
 
 def matcher_for(

@@ -51,7 +51,9 @@ class Matcher:
         """Its number among the outputs of all the tableaux."""
         start, word = self._starts[tableau], self.inputs[tableau]
         outputs = self.outputs[start : self._starts[tableau + 1]]
-        if answer not in outputs and self._grammar:
+        if answer in outputs:
+            return start + outputs.index(answer)
+        if self._grammar:
             if marked := self._with(allomorph_named(self._grammar, answer)):
                 return marked[tableau]
             flat = _core.MaxEnt([0.0] * len(self._grammar.constraints), 1)
@@ -73,6 +75,8 @@ class Matcher:
 
     def whole(self, word: str, options: Sequence[str]) -> Sequence[str]:
         """The candidates that options stand for, unless they are forms of their own."""
+        if all(map(self.candidates(word).__contains__, options)):
+            return options
         forms = {self.form(word, option): None for option in options}
         meant = [form for form in forms if form is not None]
         return meant if len(meant) == len(options) else options

@@ -11,7 +11,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, compress, pairwise, zip_longest
 from typing import NamedTuple, Self
 
@@ -30,6 +30,7 @@ _OPTIONS = ("options", "choices", "optionorder", "buttons", "order")
 _ONE_OPTION = re.compile(r"(?:option|choice)(\d{1,2})|(\d{1,2})(?:st|nd|rd|th)option")
 _LABEL = ("choice", "optionchosen", "chosen", "responselabel")
 _POSITION = ("response", "buttonpressed", "keypress", "responses")
+_OF_TRIALS = (*_INPUT, *_OPTIONS, *_LABEL, *_POSITION, "trialtype")
 _PARTICIPANT = ("participant", "participantid", "subject", "subjectid", "runid")
 _MISSING = {"", "null", "undefined", "NA", "N/A", "#N/A", "NaN", '"'}
 _UNANSWERED = _MISSING | {"-1", "-1.0", "-1,0", "−1"}
@@ -82,18 +83,26 @@ class Records:
         return cls("trial", range(1, len(trials) + 1), dict(columns))
 
     @classmethod
-    def of_table(cls, table: Table) -> Self:
+    def of_table(cls, table: Table, others: Iterable[str] | None = None) -> Self:
+        """If `others` are named, any column but those and the trials' own may be left empty."""
         if (header := header_of(table)) is None:
             raise Unrecognised(
                 "it needs a column for the word, headed input, stem or stimulus, and one for the "
                 "answer, headed choice, response or button_pressed"
             )
         word = next(cell for cell in header.cells if fold(cell) in _INPUT)
-        roles = header.roles(dict.fromkeys(range(len(header.cells)), Role.INPUT))
+        folded = list(map(fold, header.cells))
+        wanted = {*_OF_TRIALS, *single_options(folded), *map(fold, others or ())}
+        read = [k for k, heading in enumerate(folded) if others is None or heading in wanted]
+        roles = header.roles(dict.fromkeys(read, Role.INPUT))
+        # Where another header stands, some cell that is read holds a heading.
+        signs = {word} if others is None else set(filter(None, header.cells))
         with suppress(InvalidInput):
             lines, labels, _ = table.sheet.columns(header.end, roles, header.cells)
-            if not any(word in column for column in labels):
-                return cls("line", lines, dict(zip(map(fold, header.cells), labels, strict=True)))
+            if all(map(signs.isdisjoint, labels)):
+                columns = dict[str, Sequence[str]].fromkeys(folded, ())
+                columns.update(zip(map(folded.__getitem__, read), labels, strict=True))
+                return cls("line", lines, columns)
         return cls._of_rows(table, header, word)
 
     @classmethod
@@ -179,9 +188,10 @@ class Records:
         # Instructions have a stimulus too. Where options are recorded, they offer no choice.
         needs_options = is_markup and bool(singles or filled.intersection(_OPTIONS))
         usual, pressed = tuple(options), tuple(key.strip().casefold() for key in keys)
+        listed = cache(options_in)
 
         def decode(word: str, order: Sequence[str], label: str, response: str) -> Trial | None:
-            word, shown = _plain(word) if is_markup else _nfc(word), options_in(order)
+            word, shown = _plain(word) if is_markup else _nfc(word), listed(order)
             label = "" if label in _MISSING and label not in shown else _nfc(label)
             is_page = needs_options and len(shown) < 2 and not label and response[:1] != "{"
             if not word or is_page:
@@ -236,6 +246,7 @@ def single_options(headings: Iterable[str]) -> list[str]:
     return [match[0] for match in sorted(matches, key=lambda it: int(it[1] or it[2]))]
 
 
+_nfc = partial(unicodedata.normalize, "NFC")
 _folded = lru_cache(1024)(fold)
 _is_other = lru_cache(1024)(_OTHER_TYPES.search)
 
@@ -326,7 +337,3 @@ def _plain(markup: str) -> str:
     if "<" in markup or "&" in markup:
         markup = html.unescape(_TAG.sub("", markup)).strip()
     return _nfc(markup)
-
-
-def _nfc(text: str) -> str:
-    return unicodedata.normalize("NFC", text)

@@ -144,7 +144,7 @@ def _counts_in(folded: list[str]) -> list[int]:
 def _read_ordered(
     table: Table, group: str | None = None, where: Mapping[str, str] | None = None
 ) -> Responses:
-    records, notes = jspsych.Records.of_table(table), []
+    records, notes = jspsych.Records.of_table(table, [*(where or _EXPORTED), group or ""]), []
     if not where and records.columns.keys() >= set(map(fold, _EXPORTED)):
         where = _EXPORTED
     for heading, cell in (where or {}).items():
