@@ -199,3 +199,9 @@ def test_a_scale_that_the_data_do_not_settle(trials):
 def test_refusals(call, text, settings, message):
     with pytest.raises(wugd.InvalidInput, match=message):
         call(MODEL, Source(text), **settings)
+
+
+def test_a_row_of_totals_needs_no_group():
+    table = wugd.Source("stem,zone,nak,nek\nhíd,a,3,1\nhádél,b,1,2\nkolén,b,2,2\nTotal,,6,5\n")
+    groups = wugd.score("hungarian", table, group="zone").groups
+    assert [(it.name, it.count) for it in groups] == [("a", 4), ("b", 7)]

@@ -1,7 +1,7 @@
 """Tables of an experiment's responses: a row for each rating or choice, or for each item's mean."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import compress, repeat
@@ -179,7 +179,7 @@ def _left_out(rows: int, why: str) -> list[str]:
     return [f"Left out {rows:,} row{'s' * (rows > 1)} {why}."] if rows else []
 
 
-def read_counted(
+def read_allomorph_counts(
     source: Source,
     counts: Mapping[str, Mapping[int, float]],
     *,
@@ -189,14 +189,15 @@ def read_counted(
 ) -> Responses:
     """A table with a column for each allomorph, as choices. Its `counts` are by line."""
     named = {"item": item, "group": group}
-    rows = read_table(source, lambda table: _read(table, named, "item", where))
+    counted = {line for own in counts.values() for line in own}
+    rows = read_table(source, lambda table: _read(table, named, "item", where, counted))
     times = len(counts)
     return replace(
         rows,
         lines=rows.lines * times,
         items=rows.items * times,
         outputs=[allomorph for allomorph in counts for _ in rows.lines],
-        counts=[own.get(line, 0.0) for own in counts.values() for line in rows.lines],
+        counts=[own[line] for own in counts.values() for line in rows.lines],
         groups=rows.groups and rows.groups * times,
     )
 
@@ -242,6 +243,7 @@ def _read(
     named: Mapping[str, str | None],
     answer: str,
     where: Mapping[str, str] | None = None,
+    only_lines: Container[int] | None = None,
 ) -> Responses:
     header, rows = find_header(table, [heading for heading in named.values() if heading])
     columns = _columns(header, rows, named, answer)
@@ -250,7 +252,8 @@ def _read(
     tests = {f"{heading}={cell}": (heading, cell) for heading, cell in (where or {}).items()}
     tested = {test: column_headed(header, "where", heading) for test, (heading, _) in tests.items()}
     lines, cells = read_labels(table, header, columns | tested)
-    is_kept, notes = [True] * len(lines), []
+    is_kept = [True] * len(lines) if only_lines is None else [it in only_lines for it in lines]
+    notes: list[str] = []
 
     def leave_out(column: list[str], is_bad: Callable[[str], bool], why: str) -> None:
         if not (bad := set(filter(is_bad, set(column)))):
@@ -264,16 +267,16 @@ def _read(
         leave_out(cells.pop(test), partial(_differs, wanted), f"without {test}")
     for part in filter(cells.__contains__, (answer, "versus")):
         leave_out(cells[part], partial(_is_missing, answer=answer), f"with no {answer}")
-    if notes:
+    if has_gaps := not all(is_kept):
         lines = list(compress(lines, is_kept))
         cells = {part: list(compress(column, is_kept)) for part, column in cells.items()}
     if not lines:
         raise InvalidInput(f"no row has a {answer}" + "".join(f" and {test}" for test in tests))
     for part in ("item", "output", "group"):
         if "" in cells.get(part, ()):
-            line = lines[cells[part].index("")]
-            raise table.fault(line, columns[part], f"this row has a {answer} but no {part}")
-    numbers = _numbers(table, header, columns, lines, cells, bool(notes))
+            line, had = lines[cells[part].index("")], "counts" if only_lines else f"a {answer}"
+            raise table.fault(line, columns[part], f"this row has {had} but no {part}")
+    numbers = _numbers(table, header, columns, lines, cells, has_gaps)
     if numbers and len(lines) > 1 and ends_in_totals(cells["item"], list(numbers.values())):
         lines = lines[:-1]
         cells = {part: column[:-1] for part, column in cells.items()}

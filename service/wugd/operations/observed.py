@@ -11,7 +11,7 @@ from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import Responses, Source
 from wugd.formats.headings import fold
-from wugd.formats.responses import kind_of, read_counted
+from wugd.formats.responses import kind_of, read_allomorph_counts
 from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
 from wugd.models import Model, NamedModel
@@ -134,7 +134,9 @@ class WithResponses(ResponseSettings, Noting):
         if words and words.counts:
             lines, columns = words.lines, words.counts.items()
             counts = {name: dict(zip(lines, own, strict=True)) for name, own in columns}
-            return read_counted(source, counts, item=self.item, group=group, where=self.where)
+            return read_allomorph_counts(
+                source, counts, item=self.item, group=group, where=self.where
+            )
         return self._read(source, "choice", group)
 
     def _read(self, source: Source, kind: str, group: str | None) -> Responses:
