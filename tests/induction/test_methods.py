@@ -215,3 +215,9 @@ def test_a_model_starts_from_its_own_weights_and_not_those_in_its_text(induce):
     result = induce(words({"bad": "bat"}), model)
     assert [it.errors for it in result.curve] == [0]
     assert result.weights.items() >= model.weights.items()
+
+
+def test_contexts_that_differ_in_case_stay_apart():
+    sounds = [{"segment": "b", "context": it, "prototype": 0} for it in ("_N", "_n")]
+    found = wugd.induce_from_confusion(sounds, tokens=10).sounds
+    assert [it.constraint for it in found] == ["*b/_N", "*b/_n"]

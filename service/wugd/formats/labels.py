@@ -9,8 +9,8 @@ from wugd.messages import listing
 
 # A form or a factor may well be "na" or "None", so only the capitals of R and Excel count.
 MISSING_LABELS = {"", "NA", "N/A", "#N/A"}
-# In codes such as p and P, or SAMPA's ts and tS, case is distinctive.
-_CODE = re.compile(r".|[a-z][A-Z].?")
+# In codes such as p and P, SAMPA's ts and tS, or the contexts _n and _N, case is distinctive.
+_CODE = re.compile(r".|[a-z][A-Z].?|@.|#?[^\W\d]?_[^\W\d]?#?")
 # NFKC would narrow an East Asian keyboard's letters too, but also take tʰ for th.
 _NARROW = {0xFEE0 + code: code for code in range(0x21, 0x7F)}
 
