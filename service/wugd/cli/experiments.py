@@ -7,7 +7,6 @@ import typer
 from wugd.cli import background, options, printing, tables
 from wugd.cli.maxent import show_fit
 from wugd.cli.running import run_and_print
-from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
     from wugd.operations.experiments import ExperimentSummary, ListExperimentsResult, Progress
@@ -24,24 +23,14 @@ Order = Annotated[
     typer.Option("--options", metavar="A,B", help="The order shown, if the files do not have it."),
 ]
 Keys = Annotated[str | None, typer.Option(metavar="F,J", help="The key for each position.")]
-Where = Annotated[
-    list[str] | None,
-    typer.Option(metavar="HEADING=CELL", help="Read only such rows. Repeat it for more columns."),
-]
 
 
 def _reading(order: str | None, keys: str | None, where: list[str] | None) -> dict[str, object]:
     return {
         "options": order.split(",") if order else None,
         "keys": keys.split(",") if keys else None,
-        "where": pairs("--where", where),
+        "where": options.pairs("--where", where, "HEADING=CELL"),
     }
-
-
-def pairs(option: str, given: list[str] | None) -> dict[str, str]:
-    if not all("=" in text for text in given or []):
-        raise InvalidInput(f"{option}: write each as NAME=VALUE")
-    return {name: value for name, _, value in (text.partition("=") for text in given or [])}
 
 
 @app.command()
@@ -165,7 +154,7 @@ def import_responses(
     files: Annotated[list[str], typer.Argument(metavar="FILE...", help="In CSV or JSON.")],
     order: Order = None,
     keys: Keys = None,
-    where: Where = None,
+    where: options.Where = None,
     as_json: options.Json = False,
 ) -> None:
     """Print jsPsych exports as tidy CSV."""
@@ -196,7 +185,7 @@ def fit(
     ] = False,
     order: Order = None,
     keys: Keys = None,
-    where: Where = None,
+    where: options.Where = None,
     predictions: Annotated[
         bool, typer.Option("--predictions", help="Also give probabilities and counts.")
     ] = False,

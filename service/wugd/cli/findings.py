@@ -34,10 +34,6 @@ Choice = Annotated[str | None, _column("The choices: whole outputs, or allomorph
 Rating = Annotated[str | None, _column("The ratings.")]
 Versus = Annotated[str | None, _column("A rival's ratings, subtracted to give a preference.")]
 Rated = Annotated[str | None, _column("The outputs that were rated.")]
-Where = Annotated[
-    list[str] | None,
-    typer.Option(metavar="HEADING=CELL", help="Read only such rows. Repeat it for more columns."),
-]
 Target = Annotated[
     str | None,
     typer.Option(help="The allomorph or output to score; by default the first of two, or all."),
@@ -56,7 +52,7 @@ def score(
     versus: Versus = None,
     rated: Rated = None,
     group: Annotated[str | None, _column("Groups, such as conditions or participants.")] = None,
-    where: Where = None,
+    where: options.Where = None,
     target: Target = None,
     rating_scale: Annotated[
         str | None, typer.Option(metavar="LOW,HIGH", help="Put the ratings between 0 and 1.")
@@ -82,19 +78,12 @@ def score(
         versus=versus,
         rated=rated,
         group=group,
-        where=dict(map(_condition, where or [])),
+        where=options.pairs("--where", where, "HEADING=CELL"),
         target=target,
         rating_scale=rating_scale.split(",") if rating_scale else None,
         temperature=temperature,
         per_input=per_input,
     )
-
-
-def _condition(text: str) -> tuple[str, str]:
-    heading, equals, cell = text.partition("=")
-    if not equals:
-        raise InvalidInput(f"--where: write '{text}' as HEADING=CELL")
-    return heading, cell
 
 
 def _estimate(found: "Coefficient | None") -> str:
@@ -151,7 +140,7 @@ def scale(
     rating: Rating = None,
     versus: Versus = None,
     rated: Rated = None,
-    where: Where = None,
+    where: options.Where = None,
     target: Target = None,
     per_input: options.PerInput = False,
     save: options.Save = None,
@@ -177,7 +166,7 @@ def scale(
         rating=rating,
         versus=versus,
         rated=rated,
-        where=dict(map(_condition, where or [])),
+        where=options.pairs("--where", where, "HEADING=CELL"),
         target=target,
         per_input=per_input,
         save=save,

@@ -1,6 +1,7 @@
 """Arguments and options that several commands share."""
 
 import re
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
@@ -93,6 +94,22 @@ Classes = Annotated[
         help="Markedness and faithfulness; by default, from names and rules. Repeat it for more.",
     ),
 ]
+Where = Annotated[
+    list[str] | None,
+    typer.Option(metavar="HEADING=CELL", help="Read only such rows. Repeat it for more columns."),
+]
+
+
+def pairs(
+    option: str,
+    given: list[str] | None,
+    shape: str,
+    split: Callable[[str, str], tuple[str, str, str]] = str.partition,
+) -> dict[str, str]:
+    """The values of an option that is repeated, each of the `shape` NAME=VALUE."""
+    if odd := [text for text in given or [] if "=" not in text]:
+        raise InvalidInput(f"{option}: write '{odd[0]:.60}' as {shape}")
+    return {name: value for name, _, value in (split(text, "=") for text in given or [])}
 
 
 def framework(default: str) -> Any:

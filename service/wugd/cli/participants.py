@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from wugd.cli import options, printing, tables
-from wugd.cli.experiments import Name, pairs
+from wugd.cli.experiments import Name
 from wugd.cli.running import run_and_print
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def join(
         as_json,
         experiment=experiment,
         consent=consent,
-        screening=pairs("--screening", screening),
+        screening=options.pairs("--screening", screening, "NAME=ANSWER"),
         recruiter_id=recruiter_id,
         idempotency_key=idempotency_key,
     )
@@ -97,7 +97,9 @@ def respond(
     """Answer a trial."""
     from wugd.operations.participants import respond
 
-    answer = {"choice": choice, "ratings": pairs("--ratings", ratings), "rt": rt}
+    # A form may have = before its clitic.
+    rated = options.pairs("--ratings", ratings, "OPTION=N", str.rpartition)
+    answer = {"choice": choice, "ratings": rated, "rt": rt}
     run_and_print(respond, _show_receipt, as_json, participant=participant, trial=trial, **answer)
 
 
