@@ -35,7 +35,7 @@ def test_counts_under_an_unknown_heading_are_not_passed_over(counts):
     source = Source(f"input,output,{counts}\n")
     with pytest.raises(InvalidInput, match=r"line 1, column \d: no column is headed 'frequency'"):
         wugd.fit(source, grammar="hungarian")
-    assert wugd.formats.read_words(source, needs_counts=False).inputs == ["ház"]
+    assert wugd.formats.read_inputs(source) == ["ház"]
 
 
 def test_words_in_a_row_are_not_cut_to_the_first():

@@ -185,7 +185,7 @@ def input_fields(
         if word.lower().endswith((".txt", ".csv", ".tsv", ".xlsx")) and is_file(word):
             raise InvalidInput(f"{word} is a file; to read its inputs, write --words {word}")
     if words is not None:
-        inputs += formats.read_words(open_file(words), needs_counts=False).inputs
+        inputs += formats.read_inputs(open_file(words))
     if not inputs:
         raise InvalidInput("give at least one INPUT, or --words FILE")
     if not candidates:

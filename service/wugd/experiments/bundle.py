@@ -116,8 +116,7 @@ class Bundle:
         if lexicon is None and "lexicon" in words.files:
             lexicon = attached[words.files["lexicon"]]
         if lexicon:
-            real = formats.read_words(lexicon, model.grammar.allomorphs, needs_counts=False)
-            fields["lexicon"] = real.inputs
+            fields["lexicon"] = formats.read_inputs(lexicon, model.grammar.allomorphs)
         if name := words.files.get("ngrams"):
             fields["ngrams"] = read_ngrams(attached[name])
         design = WugDesign.checked(fields).completed()

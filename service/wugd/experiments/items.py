@@ -2,7 +2,7 @@
 
 from wugd.errors import InvalidInput, at
 from wugd.experiments.file import Check, Item
-from wugd.formats import Source, read_words
+from wugd.formats import Source, read_inputs
 from wugd.formats.headings import fold
 from wugd.formats.jspsych import TOO_MANY_CELLS, options_in, single_options
 from wugd.formats.table import Row, Table, read_table
@@ -28,7 +28,7 @@ def read_items(source: Source) -> list[dict[str, object]]:
         return [_item(row, fields, singles) for row in rows]
 
     rows = read_table(source, read)
-    return [{"input": word} for word in read_words(source).inputs] if rows is None else rows
+    return [{"input": word} for word in read_inputs(source)] if rows is None else rows
 
 
 def _fields(header: Row) -> list[str | None]:

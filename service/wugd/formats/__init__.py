@@ -9,7 +9,7 @@ from wugd.formats.constraints import Prior, read_classes, read_prior, read_ranki
 from wugd.formats.responses import Responses, read_choices, read_ratings
 from wugd.formats.source import Source
 from wugd.formats.tableaux import Reading, read, read_tableaux
-from wugd.formats.words import WordList, read_words
+from wugd.formats.words import WordList, read_inputs, read_words
 
 __all__ = [
     "FeatureChart",
@@ -22,6 +22,7 @@ __all__ = [
     "read_chart",
     "read_choices",
     "read_classes",
+    "read_inputs",
     "read_prior",
     "read_rankings",
     "read_ratings",

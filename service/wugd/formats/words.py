@@ -59,9 +59,7 @@ class Forms:
 
 def read_counted(source: Source) -> Forms:
     """A form a row, and perhaps its count."""
-    words = read_table(
-        source, lambda table: _read_words(source.name, _transcribed(table, True), ())
-    )
+    words = read_table(source, lambda table: _read_words(_transcribed(table, True), ()))
     if words.outputs is not None:
         raise InvalidInput(
             f"{source.name}: line {words.lines[0]}: only a count may follow a form, not "
@@ -114,18 +112,20 @@ def _transcribed(table: Table, is_counted: bool) -> Table:
     return table
 
 
-def read_words(
-    source: Source, allomorphs: Sequence[Sequence[str]] = (), *, needs_counts: bool = True
-) -> WordList:
+def read_words(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> WordList:
     """`allomorphs` lists those of each morpheme in the grammar; they may head columns of counts."""
-    return read_table(
-        source, lambda table: _read_words(source.name, table, allomorphs, needs_counts)
-    )
+    return read_table(source, lambda table: _read_words(table, allomorphs))
+
+
+def read_inputs(source: Source, allomorphs: Sequence[Sequence[str]] = ()) -> list[str]:
+    """Those of a word list, whatever its numbers may mean."""
+    return read_table(source, lambda it: _read_words(it, allomorphs, needs_counts=False)).inputs
 
 
 def _read_words(
-    name: str, table: Table, allomorphs: Sequence[Sequence[str]], needs_counts: bool = True
+    table: Table, allomorphs: Sequence[Sequence[str]], needs_counts: bool = True
 ) -> WordList:
+    name = table.source.name
     if table.source.distribution:
         raise InvalidInput("a distribution goes with tableaux, not with a word list")
     if trials := trials_in(table):

@@ -135,9 +135,7 @@ def open_classes(classes: Any) -> object:
 def open_items(items: Any) -> list[str]:
     """Inputs, from a word list or as they are."""
     items = open_data(items) if isinstance(items, str | PathLike) else items
-    if isinstance(items, Source):
-        return formats.read_words(items, needs_counts=False).inputs
-    return list(items)
+    return formats.read_inputs(items) if isinstance(items, Source) else list(items)
 
 
 def open_design(design: Any) -> "WugDesign":

@@ -28,10 +28,8 @@ class WithDesign(Message):
     def maker(self, grammar: Grammar, context: Context) -> WugMaker:
         design = (self.design or WugDesign()).model_copy()
         if self.lexicon is not None:
-            words = formats.read_words(
-                source_of(self.lexicon), grammar.allomorphs, needs_counts=False
-            )
-            design.lexicon = [*design.lexicon, *words.inputs]
+            words = formats.read_inputs(source_of(self.lexicon), grammar.allomorphs)
+            design.lexicon = [*design.lexicon, *words]
         if self.ngrams is not None:
             design.ngrams = read_ngrams(source_of(self.ngrams))
         like = context.model(design.phonotactics) if design.phonotactics else None
