@@ -52,3 +52,8 @@ def test_only_reading_the_list_builds_it():
     del result.predictions[0]
     assert not result.unread and main_table(result)["output"] == ["c", "d"]
     assert len(json.loads(result.to_json())["predictions"]) == 1
+
+
+def test_sampling_needs_inputs_unless_the_grammar_is_phonotactic():
+    with pytest.raises(wugd.InvalidInput, match="give at least one"):
+        wugd.sample("hungarian")

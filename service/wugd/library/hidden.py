@@ -32,11 +32,11 @@ def parse(
 
 
 def sample(
-    model: ModelLike, inputs: str | Iterable[str] = (), count: int = 1, **settings: Any
+    model: ModelLike, inputs: str | Iterable[str] | None = None, count: int = 1, **settings: Any
 ) -> _parse.SampleResult:
     """Draw `count` outputs for each input. A phonotactic grammar needs none.
 
     The other settings are `seed`, `temperature` and `control`.
     """
-    words = input_fields(inputs, None)["inputs"]
+    words = [inputs] if isinstance(inputs, str) else inputs
     return call(_parse.sample, model=model, inputs=words, count=count, **settings)
