@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 import parselmouth
 from parselmouth.praat import call
 from wugd import Tableaux
+from wugd._core import nested_tableaux
 from wugd.messages import Candidate, Tableau
-from wugd.tableaux import from_messages
 
 STRATEGIES = {
     "stochastic-ot": "OptimalityTheory",
@@ -91,4 +91,4 @@ def tableaux(praat: parselmouth.Data) -> list[Tableau]:
 
 def for_wugd(tableaux: list[Tableau]) -> Tableaux:
     count = len(tableaux[0].candidates[0].violations)
-    return from_messages([f"C{k}" for k in range(count)], tableaux)
+    return nested_tableaux([f"C{k}" for k in range(count)], tableaux)

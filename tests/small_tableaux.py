@@ -5,8 +5,8 @@ from itertools import permutations, product
 import numpy as np
 from scipy.optimize import linprog
 from wugd import Tableaux
+from wugd._core import nested_tableaux
 from wugd.messages import Candidate, Tableau
-from wugd.tableaux import from_messages
 
 
 def messages(marks, frequencies=None):
@@ -29,7 +29,7 @@ def messages(marks, frequencies=None):
 
 def make(marks, frequencies=None, names=None):
     names = names or [f"C{k}" for k in range(len(marks[0][0]))]
-    return from_messages(names, messages(marks, frequencies))
+    return nested_tableaux(names, messages(marks, frequencies))
 
 
 def with_columns(tableaux, **columns):

@@ -8,10 +8,10 @@ import pytest
 import wugd
 from pytest import approx
 from small_tableaux import make, with_columns
+from wugd._core import nested_tableaux
 from wugd.frameworks import FrameworkName
 from wugd.operations.learn import Rule
 from wugd.operations.rank import Algorithm
-from wugd.tableaux import from_messages
 
 MARKS = [0, 0, 0, 1, 1, -1, 1e30, -1e30, 1e-300, 1e-30, 0.1, 2**24 + 1]
 VALUES = [0, 1, 1, -1, 100, 1e100, -1e100, 1e-300, 1e17]
@@ -25,7 +25,7 @@ def odd_tableaux(rng):
         rng.integers(5),
     )
     if not inputs:
-        return from_messages([f"C{k}" for k in range(constraints)], [])
+        return nested_tableaux([f"C{k}" for k in range(constraints)], [])
     marks = rng.choice(MARKS, (inputs, candidates, constraints))
     tableaux = make(marks, rng.choice([0, 1, 1, 1e200, 1e-320], (inputs, candidates)))
     return with_columns(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-from wugd._core import Control, Tableaux
+from wugd._core import Control, Tableaux, nested_tableaux
 from wugd.errors import InvalidInput
 from wugd.experiments.matching import Matcher, allomorph_named
 from wugd.formats import Responses, WordList
@@ -14,7 +14,6 @@ from wugd.formats.jspsych import Options, Trial
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import Candidate, Tableau, building_many, listing
 from wugd.models import Model
-from wugd.tableaux import from_messages
 
 Choice = tuple[str, Sequence[str]]
 """An input and its options."""
@@ -205,4 +204,4 @@ def _from_listed(source: Tableaux, choices: Sequence[Choice], control: Control |
         )
         for word, options in choices
     ]
-    return from_messages(source.constraints, chosen)
+    return nested_tableaux(source.constraints, chosen)

@@ -4,14 +4,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Self
 
-from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux
+from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux, nested_tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Framework
 from wugd.grammar import SHORTLIST, Corpus, Grammar, words_of
 from wugd.messages import ConstraintValues, Names, Tableau, listing, sent_as
 from wugd.models.file import FORMAT_VERSION, ModelFile, Training
 from wugd.models.names import Reference
-from wugd.tableaux import from_messages
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,7 +101,7 @@ class Model:
             found = source.tableaux(inputs, (), control)
         else:
             return source.tableaux(inputs, own, control)
-        return found.followed_by(from_messages(source.constraints, own)) if own else found
+        return found.followed_by(nested_tableaux(source.constraints, own)) if own else found
 
     def predict(
         self,

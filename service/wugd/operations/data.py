@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, PrivateAttr, model_validator
 
 from wugd import examples, formats
-from wugd._core import Tableaux
+from wugd._core import Tableaux, nested_tableaux
 from wugd.errors import InvalidInput, at
 from wugd.experiments.choices import corpus_of
 from wugd.formats import Reading, Source, WordList
@@ -16,7 +16,6 @@ from wugd.grammar import Corpus, Grammar
 from wugd.messages import ConstraintValues, Message, Names, PerConstraint, Tableau, sent_as
 from wugd.models import Model
 from wugd.operations.base import Context
-from wugd.tableaux import from_messages
 
 
 class Word(Message):
@@ -202,7 +201,7 @@ class WithData(WithGrammar, Noting):
         with at(data.name):
             if data.words:
                 raise InvalidInput("words need a grammar to count their violations")
-            return from_messages(data.constraints, data.tableaux)
+            return nested_tableaux(data.constraints, data.tableaux)
 
 
 class WithGivenWeights(WithData):

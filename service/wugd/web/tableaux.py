@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import compress
 
+from wugd._core import nested_tableaux
 from wugd.formats.writing import Scoring, drawing
 from wugd.frameworks import Kind
 from wugd.messages import Candidate, Prediction, Tableau, listing
 from wugd.operations.tableau import TableauResult
-from wugd.tableaux import from_messages
 
 MAX_WORDS = 20
 TOP = 12
@@ -86,7 +86,7 @@ def scored(
             parses.get(candidate.output or "∅", []).append(candidate)
         listed = [it for own in parses.values() for it in own[:_MAX_PARSES]]
         short = Tableau(input=tableau.input, candidates=listed)
-        (grid,) = drawing.draw(from_messages(found.constraints, [short]), scoring)
+        (grid,) = drawing.draw(nested_tableaux(found.constraints, [short]), scoring)
         first = grid.text_columns
         # The weighted sum is a candidate's harmony only where weights count as they are.
         last = -1 if kind.is_weighted and kind.link != "identity" else None
