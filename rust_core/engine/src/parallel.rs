@@ -3,17 +3,13 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError, TryRecvError};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::control::REPORT_EVERY;
 use crate::{Control, Result};
-
-/// The caller waits so long for its helpers before it sleeps, since waking would take as long.
-const WAKEFUL: Duration = Duration::from_micros(50);
 
 /// `work(0)`, `work(1)`, … `work(count - 1)`, or the error of the first piece that fails.
 ///
@@ -130,10 +126,6 @@ fn share<T: Send>(
             }
         }
         drop(at_work);
-        let idle_since = Instant::now();
-        while helpers.try_recv() == Err(TryRecvError::Empty) && idle_since.elapsed() < WAKEFUL {
-            std::hint::spin_loop();
-        }
         // One of the pool's own threads must wait as rayon does, ready to run what it spawned.
         if let Some(control) = control.filter(|_| pool.threads.current_thread_index().is_none()) {
             while helpers.recv_timeout(REPORT_EVERY) == Err(RecvTimeoutError::Timeout)
@@ -187,6 +179,7 @@ impl Drop for Seat {
 mod tests {
     use std::sync::atomic::AtomicBool;
     use std::thread;
+    use std::time::{Duration, Instant};
 
     use super::*;
     use crate::invalid;

@@ -255,10 +255,12 @@ enum Quantity {
 impl Quantity {
     fn sum<M: Mark>(self, pass: Pass<M>, control: &Control) -> Result<Vec<f64>> {
         let count = pass.chunks.len();
-        let per_piece = match self {
-            Self::Covariances(_) => count.div_ceil(MAX_HESSIAN_PIECES),
-            _ => count.div_ceil(MAX_PIECES).max(pass.stride.min(count.div_ceil(2))),
+        let most = match self {
+            Self::Covariances(_) => MAX_HESSIAN_PIECES,
+            _ => MAX_PIECES,
         };
+        // A sample of so many chunks is the work of one.
+        let per_piece = count.div_ceil(most).max(pass.stride);
         let pieces = parallel::map_ranges(count, per_piece, |piece| {
             control.check("fitting", 0, None)?;
             let pass = Pass { chunks: &pass.chunks[piece], ..pass };
