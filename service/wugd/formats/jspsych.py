@@ -100,7 +100,7 @@ class Records:
         with suppress(InvalidInput):
             lines, labels, _ = table.sheet.columns(header.end, roles, header.cells)
             if all(map(signs.isdisjoint, labels)):
-                columns = dict[str, Sequence[str]].fromkeys(folded, ())
+                columns: dict[str, Sequence[str]] = dict.fromkeys(folded, ())
                 columns.update(zip(map(folded.__getitem__, read), labels, strict=True))
                 return cls("line", lines, columns)
         return cls._of_rows(table, header, word)
