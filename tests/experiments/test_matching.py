@@ -101,3 +101,12 @@ def test_an_option_that_is_no_candidate_is_scored_as_it_is():
     items = wugd.score(model, Source(f"participant,stem,options,choice\n{rows}")).items
     found = {item.output: item.predicted for item in items}
     assert found == pytest.approx({"pata": 0.4, "pati": 0.2, "pat": 0.4})
+
+
+def test_the_choices_of_several_languages_are_matched_alike():
+    def curves(*choices):
+        rows = "".join(f"{name},1,híd,{it}\n" for name, it in zip("ab", choices, strict=True))
+        table = Source(f"language,participant,stem,choice\n{rows}")
+        return wugd.learnability(table, grammar="hungarian", trials=10, runs=2).languages
+
+    assert curves("nak", "Hídnek.") == curves("hídnak", "hídnek")

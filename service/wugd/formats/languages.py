@@ -1,6 +1,7 @@
 """A word list that holds several languages, told apart by a column headed `language`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TypeVar
 
 from wugd.formats.headings import fold
@@ -48,6 +49,11 @@ def _select(words: WordList, rows: list[int]) -> WordList:
     def own(column: list[T]) -> list[T]:
         return [column[row] for row in rows]
 
+    if trials := words.trials:
+        kept = set(rows)
+        trials = replace(
+            trials.keeping([row in kept for row in range(len(trials.lines))]), notes=[]
+        )
     return WordList(
         words.name,
         own(words.lines),
@@ -55,4 +61,5 @@ def _select(words: WordList, rows: list[int]) -> WordList:
         words.outputs and own(words.outputs),
         words.frequencies and own(words.frequencies),
         words.counts and {form: own(counts) for form, counts in words.counts.items()},
+        trials=trials,
     )

@@ -9,10 +9,11 @@ from pydantic import Field, PrivateAttr
 
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge, at
+from wugd.experiments.choices import corpus_of
 from wugd.formats import Source
 from wugd.formats.languages import read_languages
 from wugd.frameworks import Dominance
-from wugd.grammar import Corpus, Grammar
+from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
 from wugd.operations.base import Context
 from wugd.operations.data import Data, Noting, WithData, WithGrammar
@@ -67,7 +68,8 @@ class WithLanguages(WithGrammar, Noting):
         if grammar and source and (several := read_languages(source, grammar.allomorphs)):
             for name, words in several.items():
                 with at_language(name):
-                    corpus = Corpus(grammar, words, self.own_candidates)
+                    corpus, notes = corpus_of(grammar, words, self.own_candidates, context.control)
+                    self._notes += [f"{name}: {note}" for note in notes]
                     yield name, corpus.tableaux(context.control)
             return
         name = language.name or PurePath(one.data_name).stem
