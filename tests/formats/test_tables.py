@@ -182,6 +182,11 @@ def test_an_input_may_really_have_one_candidate(rows):
     assert "just one candidate" in reading.notes[0]
 
 
+@pytest.mark.parametrize("rows", ["tad,tat,1\ntab,tap,2\n", "x,a,1\nx,b,1\nx,a,1\n"])
+def test_a_word_list_has_no_tableaux_to_leave(rows):
+    assert wugd.inspect(Source(f"input,output,frequency\n{rows}")).total_frequency == 3
+
+
 def test_what_looks_mistyped_is_written_so_that_it_reads_back():
     tableaux = read("input,output,frequency,A\ntat,ta,1,1\n,tat,0,0\ntap,t,0,1\n")
     assert read(wugd.convert(tableaux, to="csv").text).columns() == tableaux.columns()

@@ -69,7 +69,8 @@ impl Sheet<'_> {
         }
         let written_frequency = all.written_frequency;
         let tableaux = all.builder.finish(layout.constraints.clone())?;
-        check_together(&tableaux, !all.has_blank_input)?;
+        // Without constraints it is a word list, whose inputs may well have one output each.
+        check_together(&tableaux, !all.has_blank_input && !layout.constraints.is_empty())?;
         let lone = (0..tableaux.len()).filter(|&tableau| tableaux.rows(tableau).len() == 1);
         let lone_inputs = lone.take(4).map(|tableau| excerpt(tableaux.input(tableau))).collect();
         Ok(Reading { tableaux, written_frequency, only_negative, lone_inputs })
