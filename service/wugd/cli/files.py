@@ -129,7 +129,7 @@ def convert(
     if output := output or target:
         check_output(output)
         # `wugd convert *.txt` would otherwise put the first of two files in place of the second.
-        if target and Path(target).suffix == Path(data).suffix and Path(target).is_file():
+        if target and Path(target).suffix == Path(data.name).suffix and Path(target).is_file():
             raise InvalidInput(f"{target}: it exists already; to replace it, write -o {target}")
     elif to == "xlsx" and not as_json and sys.stdout.isatty():
         raise InvalidInput("a workbook cannot be printed; give a file to write")
