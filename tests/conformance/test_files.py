@@ -148,9 +148,8 @@ def test_results_as_files(files, command, expected):
 
 def test_a_typologys_workbook_lists_what_never_wins(files):
     command_in_process("typology", "in.txt", "-o", "o.xlsx")
-    sheet = CalamineWorkbook.from_path(
-        files / "o.xlsx", load_merged_cells=False
-    ).get_sheet_by_index(1)
+    book = CalamineWorkbook.from_path(files / "o.xlsx")
+    sheet = book.get_sheet_by_index(1, load_merged_cells=False)
     assert sheet.to_python() == [["input", "never wins"], ["x", "-b"]]
 
 
