@@ -4,6 +4,7 @@ import pytest
 import wugd
 from toy_language import CHART, HARMONIC, UCLA_GRAMMAR, UCLA_PROJECTIONS
 from wugd import InvalidInput, Source
+from wugd.formats.words import read_counted, read_labelled
 
 WORDS = ["m u", "p e", "p u t i", "p t", "i"]
 PENALTIES = [2, 0.25, 3.5, 7.25, 0]
@@ -47,6 +48,28 @@ def test_boundaries_are_supplied_and_segments_may_have_several_letters():
     chart = "\tvoice\tnasal\np\t-\t-\nts\t-\t-\nm\t+\t+\n"
     grammar = UCLA_GRAMMAR.splitlines()[0]
     assert penalties(grammar, ["m p", "p m", "mts"], "", chart) == [2, 0, 2]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "form\nm u\ni\n",
+        "Forms,type\nm u,bad\ni,good\n",
+        "onset\tdata\nmu\t28\ni\t33\n",
+        "Ratings\n\nid;stimulus;mean\n1;m u;2,5\n2;i;6,5\n",
+    ],
+)
+def test_a_list_may_head_its_words_otherwise(text):
+    found = score(UCLA_GRAMMAR, Source(text))
+    assert [(it.form.replace(" ", ""), it.penalty) for it in found] == [("mu", 2), ("i", 0)]
+
+
+def test_a_heading_is_a_word_unless_the_rows_under_it_show_otherwise():
+    for text in "wug\nblick\n", "wug\tgood\nbnick\tbad\n", "wug\t3\nblick\t2\n":
+        assert read_labelled(Source(text)).forms[0] == "wug"
+    found = read_counted(Source("Onset\tdata\nP L\t28\nK\t3\n"))
+    assert (found.lines, found.forms, found.counts) == ([2, 3], ["P L", "K"], [28, 3])
+    assert read_counted(Source("form\nP L\n")).forms == ["P L"]
 
 
 def test_labels_are_text_even_where_they_look_like_numbers():

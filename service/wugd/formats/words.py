@@ -17,6 +17,9 @@ from wugd.formats.table import MISSING, Row, Table, ends_in_totals, is_number, r
 _WORDS = ("in", "base")
 # Beside one of these, a lexicon's column `word` has its spelling, and not its sounds.
 _TRANSCRIPTIONS = ("transcription", "pronunciation", "ipa", "phonemes", "segments")
+# These head the words of a phonotactic list, but could as well be the first of them.
+_FORMS = {"form", "wordform", "onset", "wug", "nonword", "nonce", "nonceword", "stimulus"}
+_FORMS |= {f"{heading}s" for heading in _FORMS} | {"stimuli"}
 # Under these headings, numbers are plainly no counts.
 _NUMBERING = NOTES | {"id", "row", "language", "speaker", "participant", "subject", "trial", "year"}
 _NUMBERING |= {"item", "block", "session", "age", "rt", "length", "syllables"}
@@ -59,7 +62,7 @@ class Forms:
 
 def read_counted(source: Source) -> Forms:
     """A form a row, and perhaps its count."""
-    words = read_table(source, lambda table: _read_words(_transcribed(table, True), ()))
+    words = read_table(source, lambda table: _read_words(_transcribed(_headed(table), True), ()))
     if words.outputs is not None:
         raise InvalidInput(
             f"{source.name}: line {words.lines[0]}: only a count may follow a form, not "
@@ -73,7 +76,7 @@ def read_labelled(source: Source) -> Forms:
     """A form a row, and perhaps a label, which is text even where it looks like a number."""
 
     def read(table: Table) -> Forms:
-        header, rows = _plain_header(table := _transcribed(table, False))
+        header, rows = _plain_header(table := _transcribed(_headed(table), False))
         headed = [k for k, role in find_roles(header.cells).items() if role == Role.INPUT]
         if header.cells and not headed:
             # Standing above a number does not make a label a title.
@@ -92,6 +95,24 @@ def read_labelled(source: Source) -> Forms:
         return Forms(source.name, lines, forms, labels=labels)
 
     return read_table(source, read)
+
+
+def _headed(table: Table) -> Table:
+    """With `word` for a heading such as `form`, if the rows under it show that it is no word."""
+    header = next((row for row in table.head[:2] if len(row.cells) > 1), table.head[0])
+    columns = [k for k, cell in enumerate(header.cells) if fold(cell) in _FORMS]
+    is_named = Role.INPUT in find_roles(header.cells).values()
+    below = table.below(header)
+    if is_named or not (columns and below) or any(map(is_number, header.cells)):
+        return table
+    column = columns[0]
+    is_spaced = any(" " in row.cell(column) for row in below)
+    is_titled = header.cell(column + 1) and all(is_number(row.cell(column + 1)) for row in below)
+    if not (is_spaced or is_titled):
+        return table
+    titles = ["word" if k == column else cell for k, cell in enumerate(header.cells)]
+    rows = ((row.line, row.cells) for row in table.rows() if row.line > header.line)
+    return table.rewritten([(header.line, titles), *rows])
 
 
 def _transcribed(table: Table, is_counted: bool) -> Table:
