@@ -129,7 +129,18 @@ def corpus_of(
         lines[:0] = [line_of[word] for word, forms in offered.items() for _ in forms]
         frequencies[:0] = [0.0] * (len(inputs) - len(frequencies))
     listed = WordList(words.name, lines, inputs, outputs, frequencies)
-    return Corpus(grammar, listed, own_candidates or bool(offered)), rows.notes
+    notes = rows.notes + (_on_foreign(offered, matcher) if matcher else [])
+    return Corpus(grammar, listed, own_candidates or bool(offered)), notes
+
+
+def _on_foreign(offered: Mapping[str, Sequence[str]], matcher: Matcher) -> list[str]:
+    foreign = [
+        f"{form!r:.40}"
+        for word, forms in offered.items()
+        for form in sorted({*forms}.difference(matcher.candidates(word)))
+    ]
+    note = "Options that the grammar does not generate, evaluated as they were shown"
+    return [f"{note}: {len(foreign):,} ({listing(foreign, most=4)})."] if foreign else []
 
 
 def _meant(
