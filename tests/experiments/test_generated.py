@@ -33,6 +33,13 @@ def test_hungarian_gives_each_participant_13_stems_in_the_published_cells():
     assert {trial.input for trial in first.trials} != {trial.input for trial in second.trials}
 
 
+def test_fresh_words_without_a_lexicon_are_pointed_out():
+    (warning,) = wugd.create_experiment("hungarian", name=new_name()).warnings
+    assert "may be real" in warning
+    real = wugd.Source("tett\nkrém\n")
+    assert not wugd.create_experiment("hungarian", name=new_name(), lexicon=real).warnings
+
+
 def test_a_lexicon_keeps_real_words_out_of_a_shared_list(tmp_path):
     def shares(**options):
         name = create(tmp_path, f"{HEAD}shares = 2\n{WORDS}fresh = false\nbatches = 2", **options)

@@ -40,9 +40,11 @@ class Experiment:
                 self.steering = Steering(file.adaptive, [self.model, *rivals], items)
             self.shares = [[None] * file.adaptive.trials]
         self.others = self._prepared(file.fillers, "filler") + self._prepared(file.checks, "check")
-        design = bundle.files.get("words")
-        self._maker = bundle.maker(self.model, WugDesign.from_json(design)) if design else None
-        self.warnings = self._maker.warnings if self._maker else []
+        design = WugDesign.from_json(bundle.files["words"]) if "words" in bundle.files else None
+        self._maker = bundle.maker(self.model, design) if design else None
+        self.warnings = list(self._maker.warnings) if self._maker else []
+        if design and not design.lexicon:
+            self.warnings.append("Some of the fresh words may be real; a --lexicon keeps them out.")
         self.trials = max(map(len, self.shares)) + len(self.fresh(Random(0))) + len(self.others)
         """The most that one participant gets."""
         if self.trials > MAX_TRIALS:
