@@ -102,6 +102,12 @@ def test_a_faulty_tier_is_named():
         score(UCLA_GRAMMAR, projections=UCLA_PROJECTIONS + "Nose\n")
 
 
+def test_a_chart_that_a_model_does_not_use_is_pointed_out():
+    [warning] = wugd.score_phonotactics("hungarian", ["ház"], features=Source(CHART)).warnings
+    assert "has its own chart and tiers" in warning
+    assert not wugd.score_phonotactics("hungarian", ["ház"]).warnings
+
+
 def test_a_tier_keeps_only_its_own_features_and_its_name():
     tiers = Source("Vowel +syllabic : high, word_boundary  Grams: 4\n")
     learned = wugd.learn_phonotactics(HARMONIC, Source(CHART), projections=tiers)

@@ -54,6 +54,8 @@ class WithPhonotactics(Message):
         if (self.model is None) == (self.ucla_grammar is None):
             raise InvalidInput("give one of model and ucla_grammar")
         if self.ucla_grammar is None:
+            if self.features is not None or self.projections is not None:
+                self._warnings = ["This model has its own chart and tiers; those given are unused."]
             return context.model(self.model or "")
         source = source_of(self.ucla_grammar)
         if self.features is None:
