@@ -1,0 +1,32 @@
+"""The pieces that requests and results are made of."""
+
+from wugd.messages.base import Binary, Fault, M, Message, listing, parse_json, sent_as
+from wugd.messages.constraints import ConstraintValues, Names, PerConstraint
+from wugd.messages.lazy import Encoded, Lazy, building_many, decoded
+from wugd.messages.tableaux import Candidate, Outcome, Prediction, Tableau
+from wugd.messages.values import finite, in_utc, iso_8601, with_gaps
+
+__all__ = [
+    "Binary",
+    "Candidate",
+    "ConstraintValues",
+    "Encoded",
+    "Fault",
+    "Lazy",
+    "M",
+    "Message",
+    "Names",
+    "Outcome",
+    "PerConstraint",
+    "Prediction",
+    "Tableau",
+    "building_many",
+    "decoded",
+    "finite",
+    "in_utc",
+    "iso_8601",
+    "listing",
+    "parse_json",
+    "sent_as",
+    "with_gaps",
+]
