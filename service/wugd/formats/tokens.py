@@ -8,7 +8,8 @@ from itertools import repeat
 from wugd.errors import InvalidInput
 from wugd.formats.headings import NOTES, Role, fold
 from wugd.formats.labels import MISSING_LABELS, one_spelling
-from wugd.formats.responses import column_headed, find_header, read_labels
+from wugd.formats.response_columns import column_headed, find_header
+from wugd.formats.responses import read_labels
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, read_table
 from wugd.messages import listing
