@@ -761,6 +761,7 @@ type ScorePhonotacticsResult struct {
 	Scores []*WordScore           `protobuf:"bytes,1,rep,name=scores,proto3" json:"scores,omitempty"`
 	// With `explain`, the order of the violations.
 	Constraints   []string `protobuf:"bytes,2,rep,name=constraints,proto3" json:"constraints,omitempty"`
+	Warnings      []string `protobuf:"bytes,3,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -805,6 +806,13 @@ func (x *ScorePhonotacticsResult) GetScores() []*WordScore {
 func (x *ScorePhonotacticsResult) GetConstraints() []string {
 	if x != nil {
 		return x.Constraints
+	}
+	return nil
+}
+
+func (x *ScorePhonotacticsResult) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
 	}
 	return nil
 }
@@ -1566,10 +1574,11 @@ const file_wugd_v1_phonotactics_proto_rawDesc = "" +
 	"\n" +
 	"\b_penaltyB\b\n" +
 	"\x06_labelB\x12\n" +
-	"\x10_log_probability\"g\n" +
+	"\x10_log_probability\"\x83\x01\n" +
 	"\x17ScorePhonotacticsResult\x12*\n" +
 	"\x06scores\x18\x01 \x03(\v2\x12.wugd.v1.WordScoreR\x06scores\x12 \n" +
-	"\vconstraints\x18\x02 \x03(\tR\vconstraints\"\xa5\x03\n" +
+	"\vconstraints\x18\x02 \x03(\tR\vconstraints\x12\x1a\n" +
+	"\bwarnings\x18\x03 \x03(\tR\bwarnings\"\xa5\x03\n" +
 	"\x19SamplePhonotacticsRequest\x12\x19\n" +
 	"\x05model\x18\x01 \x01(\tH\x00R\x05model\x88\x01\x01\x120\n" +
 	"\fucla_grammar\x18\x02 \x01(\v2\r.wugd.v1.FileR\vuclaGrammar\x12)\n" +
