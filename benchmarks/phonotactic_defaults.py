@@ -14,7 +14,7 @@ from benchmarks.timing import print_header, print_row
 
 CHANGES = {
     "sigma": (1, 2, 10),
-    "term_cost": (1, 2, 5, 10),
+    "term_cost": (1, 3, 5, 10),
     "handicap": (1, 1.25, 2),
     "complements": (False,),
     "grams": (2,),

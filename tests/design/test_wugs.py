@@ -154,7 +154,7 @@ def test_a_faulty_design_is_refused_with_its_place(design, message):
 
 def test_wugs_can_resemble_a_phonotactic_model():
     syllables = ["".join(it) for it in product("pt", "ai")]
-    real = ["".join(it) for n in (1, 2, 3) for it in product(syllables, repeat=n)][::2]
+    real = ["".join(it) for n in (1, 2, 3) for it in product(syllables, repeat=n)][::3]
     chart = wugd.Source("segment syl high lab\np - 0 +\nt - 0 -\na + - 0\ni + + 0\n")
     wugd.learn_phonotactics(real * 20, chart, save="syllables")
     cells = [{"name": "labial", "count": 8, "must": "# p"}]

@@ -47,7 +47,7 @@ type LearnPhonotacticsRequest struct {
 	Sigma *float64 `protobuf:"fixed64,11,opt,name=sigma,proto3,oneof" json:"sigma,omitempty"`
 	// The least log likelihood that a constraint must promise; 0 by default.
 	MinGain *float64 `protobuf:"fixed64,12,opt,name=min_gain,json=minGain,proto3,oneof" json:"min_gain,omitempty"`
-	// Taken from a constraint's gain for each of its classes and edges; 3 by default.
+	// Taken from a constraint's gain for each of its classes and edges; 2 by default.
 	TermCost *float64 `protobuf:"fixed64,13,opt,name=term_cost,json=termCost,proto3,oneof" json:"term_cost,omitempty"`
 	// 400 by default.
 	MaxConstraints *int32 `protobuf:"varint,14,opt,name=max_constraints,json=maxConstraints,proto3,oneof" json:"max_constraints,omitempty"`

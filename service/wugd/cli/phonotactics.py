@@ -64,7 +64,7 @@ def learn(
         float | None, typer.Option(help="The least gain of a constraint; by default 0.")
     ] = None,
     term_cost: Annotated[
-        float | None, typer.Option(help="The gain that each class must earn; by default 3.")
+        float | None, typer.Option(help="The gain that each class must earn; by default 2.")
     ] = None,
     handicap: Annotated[
         float | None, typer.Option(help="Divides the gain of trigrams and complements; 1.5.")

@@ -57,7 +57,7 @@ class LearnPhonotacticsRequest(_message.Message):
     min_gain: _builtins.float
     """The least log likelihood that a constraint must promise; 0 by default."""
     term_cost: _builtins.float
-    """Taken from a constraint's gain for each of its classes and edges; 3 by default."""
+    """Taken from a constraint's gain for each of its classes and edges; 2 by default."""
     max_constraints: _builtins.int
     """400 by default."""
     save: _builtins.str

@@ -54,7 +54,7 @@ class PhonotacticSettings(Message):
     """The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`."""
     min_gain: float = Field(0.0, ge=0)
     """The least log likelihood that a constraint must promise."""
-    term_cost: float = Field(3.0, ge=0, le=1e12)
+    term_cost: float = Field(2.0, ge=0, le=1e12)
     """Taken from a constraint's gain for each of its classes and edges."""
     handicap: float = Field(1.5, ge=1, le=1000)
     """Divides the gain of a trigram, and of a constraint with a complement."""
