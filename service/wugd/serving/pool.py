@@ -17,6 +17,9 @@ T = TypeVar("T")
 class Pool:
     def __init__(self, workers: int, queue_length: int, gauge: Gauge) -> None:
         self._threads = ThreadPoolExecutor(workers, thread_name_prefix="wugd")
+        # The loop starts each piece of work. Threads that took the next by themselves would keep
+        # the GIL from it, and it would fall seconds behind with its refusals.
+        self._free = asyncio.Semaphore(workers)
         self._capacity = workers + queue_length
         self._controls: set[Control] = set()
         self._gauge = gauge
@@ -32,7 +35,8 @@ class Pool:
         self._controls.add(control)
         self._gauge.inc()
         try:
-            return await asyncio.wrap_future(self._threads.submit(work, control))
+            async with self._free:
+                return await asyncio.wrap_future(self._threads.submit(work, control))
         finally:
             control.cancel()
             self._controls.remove(control)
