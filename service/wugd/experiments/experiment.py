@@ -44,7 +44,9 @@ class Experiment:
         self._maker = bundle.maker(self.model, design) if design else None
         self.warnings = list(self._maker.warnings) if self._maker else []
         if design and not design.lexicon:
-            self.warnings.append("Some of the fresh words may be real; a --lexicon keeps them out.")
+            self.warnings.append(
+                "Some of the fresh words may be real; give a lexicon to keep them out."
+            )
         self.trials = max(map(len, self.shares)) + len(self.fresh(Random(0))) + len(self.others)
         """The most that one participant gets."""
         if self.trials > MAX_TRIALS:

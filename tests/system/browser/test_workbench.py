@@ -129,6 +129,8 @@ def test_on_a_phone_no_page_is_too_wide_and_an_experiment_is_followed(sign_in, s
     expect(page.get_by_role("alert")).to_contain_text("will not do")
     page.get_by_label("Name", exact=True).fill("followed")
     page.get_by_role("button", name="Open to participants").tap()
+    expect(page.get_by_text("Some of the fresh words may be real")).to_be_visible()
+    page.get_by_role("link", name="followed").tap()
     expect(page.get_by_text("Nobody has joined yet")).to_be_visible()
     server.http.post("/v1/experiments/followed/participants", json={"consent": True})
     expect(page.get_by_role("region", name="participants")).to_contain_text("0 of 13")
