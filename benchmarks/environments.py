@@ -5,7 +5,7 @@ from time import process_time
 import numpy as np
 import wugd
 from threadpoolctl import threadpool_limits
-from wugd.operations.contexts import alphabet
+from wugd.operations.induction.contexts import alphabet
 
 from benchmarks.timing import duration, print_header, print_row
 

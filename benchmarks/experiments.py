@@ -11,7 +11,7 @@ from time import perf_counter, process_time
 from typing import TypeVar
 
 import wugd
-from wugd.operations.participants import Participation
+from wugd.operations.experiments.participants import Participation
 
 from benchmarks.timing import duration, print_header, print_row
 

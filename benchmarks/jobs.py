@@ -22,9 +22,9 @@ from wugd.jobs.process import work
 from wugd.library.calls import request
 from wugd.messages import Message
 from wugd.operations import Context, all_operations
+from wugd.operations.admin.jobs import submit
 from wugd.operations.base import chunked_operation
-from wugd.operations.jobs import submit
-from wugd.operations.learnability import learnability
+from wugd.operations.typology.learnability import learnability
 
 from benchmarks.serving import free_port, running
 from benchmarks.timing import duration, print_header, print_row

@@ -11,7 +11,7 @@ import numpy as np
 import wugd
 from threadpoolctl import threadpool_limits
 from wugd.operations import Context
-from wugd.operations.data import WithData
+from wugd.operations.inputs.data import WithData
 from wugd.studies.stress_bias import LEARNER, LENGTHS, Footing, data
 
 from benchmarks.timing import duration, print_header, print_row

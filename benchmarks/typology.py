@@ -9,7 +9,7 @@ from time import process_time
 
 import wugd
 from wugd.library.calls import call
-from wugd.operations.typology import typology
+from wugd.operations.typology.typology import typology
 
 from benchmarks.baseline import make_workload, write_otsoft
 from benchmarks.timing import best_seconds, duration, print_header, print_row

@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 import httpx
 from wugd.logs import Log
 from wugd.operations import all_operations
-from wugd.rest import create_app
-from wugd.serving import Service
+from wugd.server.core import Service
+from wugd.server.rest import create_app
 from wugd.settings import Settings
 
 HERE = Path(__file__).parent

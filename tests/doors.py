@@ -14,9 +14,9 @@ import tomlkit
 import wugd
 from google.protobuf import json_format, message_factory
 from running import command_in_process
-from wugd.grpc.codec import method_of
 from wugd.operations import all_operations
-from wugd.rest.endpoint import WITH_BODY
+from wugd.server.grpc.codec import method_of
+from wugd.server.rest.endpoint import WITH_BODY
 
 OPERATIONS = {operation.name: operation for operation in all_operations()}
 

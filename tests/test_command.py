@@ -14,7 +14,7 @@ from wugd import InvalidInput, cli
 from wugd.cli.commands import root
 from wugd.cli.help import Command
 from wugd.cli.options import constraint_values
-from wugd.operations.phonotactics.score import ScorePhonotacticsResult
+from wugd.operations.induction.phonotactics.score import ScorePhonotacticsResult
 
 
 def test_predictions_are_a_table():

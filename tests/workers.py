@@ -12,9 +12,9 @@ from wugd.jobs.process import work
 from wugd.messages import Message
 from wugd.models import Model
 from wugd.operations import Context, all_operations
+from wugd.operations.admin.jobs import submit
 from wugd.operations.base import chunked_operation
-from wugd.operations.jobs import submit
-from wugd.operations.models import Saving
+from wugd.operations.grammars.models import Saving
 
 # Forked with the imports done, a worker starts in a tenth of the time.
 _PROCESSES = multiprocessing.get_context("forkserver")

@@ -3,7 +3,7 @@
 import pytest
 from doors import OPERATIONS
 from google.protobuf.descriptor import FieldDescriptor as Field
-from wugd.grpc.codec import method_of
+from wugd.server.grpc.codec import method_of
 
 SCALARS = {
     Field.CPPTYPE_DOUBLE: "number",

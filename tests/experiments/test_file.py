@@ -7,7 +7,7 @@ import pytest
 import wugd
 from designs import HEAD, create, items, new_name, rows, silence
 from wugd.library.calls import call
-from wugd.operations.experiments import create_experiment
+from wugd.operations.experiments.experiments import create_experiment
 
 ONE = items(["hádél"])
 CHECK = '[[checks]]\ninput = "x"\noptions = ["a", "b"]\n'

@@ -67,7 +67,7 @@ def test_the_best_context_is_that_of_trying_every_logistic_regression():
 
 
 def test_false_contexts_are_reported_at_the_stated_rate(monkeypatch):
-    monkeypatch.setattr("wugd.operations.environments._REFITTED", 1)
+    monkeypatch.setattr("wugd.operations.induction.environments._REFITTED", 1)
     settings = {"permutations": 95, "steps": 0, "top": 1, "max_features": 2}
     runs = [search(source(seed, 200), seed=seed, **settings) for seed in range(100)]
     least = np.array([min(it.p for it in run.contexts) for run in runs])

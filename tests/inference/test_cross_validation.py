@@ -11,7 +11,7 @@ from pytest import approx
 from samples import PLURALS, data
 from scipy import stats
 from small_tableaux import make, with_columns
-from wugd.operations import replicates
+from wugd.operations.inference import replicates
 from wugd.studies import case
 
 THREE = {

@@ -16,7 +16,7 @@ from samples import PLURALS, data
 from scipy import stats
 from small_tableaux import make
 from statsmodels.stats.multitest import multipletests
-from wugd.operations import replicates
+from wugd.operations.inference import replicates
 
 LEXICON = [5.39, 1.69, 1.46, 3.00, 4.04, 2.45, 1.08, 0.91, 1.73, 2.42]
 # Each participant always gives one answer, so the trials are far from independent.

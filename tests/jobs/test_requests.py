@@ -6,11 +6,11 @@ from samples import PLURALS, otsoft
 from wugd.library.calls import request
 from wugd.messages import decoded
 from wugd.operations import Context
-from wugd.operations.adaptive import rehearse
-from wugd.operations.compare import compare
-from wugd.operations.evaluate import evaluate
-from wugd.operations.fit import fit
-from wugd.operations.predict import predict
+from wugd.operations.experiments.adaptive import rehearse
+from wugd.operations.grammars.evaluate import evaluate
+from wugd.operations.grammars.predict import predict
+from wugd.operations.inference.compare import compare
+from wugd.operations.learning.fit import fit
 from wugd.operations.study import StudyRequest
 from wugd.store import requests
 

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 import wugd
 from samples import PLURALS, data
 from workers import DrawsRequest, drawn_directly, draws, note, steps, submit_draws, until
-from wugd.jobs.pulse import Pulse
+from wugd.jobs.heartbeat import Pulse
 from wugd.models import Model
 from wugd.operations import Context
 

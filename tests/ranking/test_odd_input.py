@@ -10,8 +10,8 @@ from pytest import approx
 from small_tableaux import make, with_columns
 from wugd._core import nested_tableaux
 from wugd.frameworks import FrameworkName
-from wugd.operations.learn import Rule
-from wugd.operations.rank import Algorithm
+from wugd.operations.learning.learn import Rule
+from wugd.operations.learning.rank import Algorithm
 
 MARKS = [0, 0, 0, 1, 1, -1, 1e30, -1e30, 1e-300, 1e-30, 0.1, 2**24 + 1]
 VALUES = [0, 1, 1, -1, 100, 1e100, -1e100, 1e-300, 1e17]

@@ -6,7 +6,7 @@ from ipaddress import ip_network
 
 import pytest
 from wugd.logs import Log
-from wugd.serving.callers import Callers
+from wugd.server.core.callers import Callers
 
 
 def test_an_exceptions_text_is_logged_without_secrets():

@@ -7,7 +7,7 @@ import pytest
 import wugd
 from prometheus_client import Gauge
 from wugd.errors import Cancelled, Unavailable
-from wugd.serving.pool import Pool
+from wugd.server.core.pool import Pool
 
 
 def test_a_full_pool_refuses_and_abandoned_work_is_cancelled():

@@ -15,8 +15,8 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 from wugd.logs import Log
-from wugd.rest.app import create_api
-from wugd.serving import Service
+from wugd.server.core import Service
+from wugd.server.rest.app import create_api
 from wugd.settings import Settings
 
 # By route and by RPC. Whatever is not named needs the scope write.

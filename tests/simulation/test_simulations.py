@@ -11,7 +11,7 @@ from pytest import approx
 from running import command_in_process
 from samples import data, otsoft
 from scipy import stats
-from wugd.operations import simulation
+from wugd.operations.typology import simulation
 
 VARIABLE = {
     "x": [("a", 6, 1, 0, 0), ("b", 3, 0, 1, 0), ("c", 0, 0, 0, 2)],

@@ -1,7 +1,7 @@
 //! Praat's grammars, and the distributions that give tableaux their frequencies.
 
 use pyo3::prelude::*;
-use wugd_engine::praat::{self, Pair};
+use wugd_engine::readers::praat::{self, Pair};
 
 use crate::call::{Control, run};
 use crate::tableaux::Tableaux;

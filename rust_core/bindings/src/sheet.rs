@@ -6,7 +6,7 @@ use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use pyo3::types::{PyBytes, PyList};
-use wugd_engine::sheet::{self, Column, Dialect, Layout, Needs, Role, Style};
+use wugd_engine::readers::sheet::{self, Column, Dialect, Layout, Needs, Role, Style};
 use wugd_engine::tableau::ConstraintName;
 use wugd_engine::{Result, invalid};
 

@@ -22,9 +22,7 @@ pub mod tableau;
 pub mod lattice;
 
 pub mod grammar;
-pub mod sheet;
-
-pub mod praat;
+pub mod readers;
 
 pub mod frameworks;
 

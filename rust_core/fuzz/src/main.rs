@@ -5,7 +5,7 @@
 use std::sync::LazyLock;
 
 use wugd_engine::grammar::Grammar;
-use wugd_engine::sheet::{Dialect, Layout, Role, Sheet};
+use wugd_engine::readers::sheet::{Dialect, Layout, Role, Sheet};
 use wugd_engine::tableau::ConstraintName;
 use wugd_engine::{Control, praat};
 

@@ -23,7 +23,7 @@ class Background(NamedTuple):
         self, operation: "Operation[Request, Any]", request: "Request", as_json: bool
     ) -> NoReturn:
         from wugd.operations import Context
-        from wugd.operations.jobs import submit
+        from wugd.operations.admin.jobs import submit
 
         status = submit(operation, request, self.idempotency_key, Context())
         print(status.to_json().decode() if as_json else status.job)

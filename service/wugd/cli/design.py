@@ -10,9 +10,9 @@ from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wugd.operations.adaptive import NextItemsResult, RehearseResult
-    from wugd.operations.power import PowerResult
-    from wugd.operations.wugs import WugsResult
+    from wugd.operations.experiments.adaptive import NextItemsResult, RehearseResult
+    from wugd.operations.experiments.power import PowerResult
+    from wugd.operations.experiments.wugs import WugsResult
 
 app = typer.Typer(no_args_is_help=True, help="Design a wug test: its words, size and order.")
 
@@ -75,7 +75,7 @@ def wugs(
 ) -> None:
     """Draw words that resemble a lexicon, are not in it, and fill a design's cells."""
     from wugd.library.calls import open_design
-    from wugd.operations.wugs import wugs
+    from wugd.operations.experiments.wugs import wugs
 
     if design and count is not None:
         raise InvalidInput("--count: a design's cells have their own counts")
@@ -120,7 +120,7 @@ def power(
     as_json: options.Json = False,
 ) -> None:
     """Simulate participants from a model, and find how many it takes to detect a constraint."""
-    from wugd.operations.power import power as operation
+    from wugd.operations.experiments.power import power as operation
 
     files = {"items": items, "lexicon": lexicon, "ngrams": ngrams}
     fields = _opened(open_file, files, model=model, design=design, constraints=constraints)
@@ -162,7 +162,7 @@ def next_items(
     as_json: options.Json = False,
 ) -> None:
     """Choose the items whose answers will say most about the weights, or tell models apart."""
-    from wugd.operations.adaptive import next_items
+    from wugd.operations.experiments.adaptive import next_items
 
     fields = _opened(open_file, {"items": items, "data": answers}, model=model, rivals=rivals)
     fields |= {"seen": seen, "sigma": sigma, "count": count, "seed": seed}
@@ -196,7 +196,7 @@ def rehearse(
     as_json: options.Json = False,
 ) -> None:
     """Simulate adaptive and random items, and see how many trials the adaptive ones save."""
-    from wugd.operations.adaptive import rehearse
+    from wugd.operations.experiments.adaptive import rehearse
 
     files = {"items": items, "lexicon": lexicon, "ngrams": ngrams}
     fields = _opened(open_file, files, model=model, design=design, rivals=rivals, sigma=sigma)

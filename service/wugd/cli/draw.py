@@ -49,7 +49,7 @@ def draw(
 ) -> None:
     """Draw models' weights, or pictures that are held in a file."""
     from wugd.library.pictures import draw
-    from wugd.operations.draw import DrawRequest
+    from wugd.operations.files.draw import DrawRequest
 
     if output:
         check_output(output)

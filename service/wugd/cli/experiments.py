@@ -9,7 +9,11 @@ from wugd.cli.maxent import show_fit
 from wugd.cli.running import run_and_print
 
 if TYPE_CHECKING:
-    from wugd.operations.experiments import ExperimentSummary, ListExperimentsResult, Progress
+    from wugd.operations.experiments.experiments import (
+        ExperimentSummary,
+        ListExperimentsResult,
+        Progress,
+    )
 
 app = typer.Typer(help="Run wug tests, and fit grammars to the answers.", no_args_is_help=True)
 
@@ -48,7 +52,7 @@ def create(
 ) -> None:
     """Save an experiment with a copy of its model, and open it to participants."""
     from wugd.library.experiments import creation_fields
-    from wugd.operations.experiments import create_experiment
+    from wugd.operations.experiments.experiments import create_experiment
 
     fields = creation_fields(experiment, name, model, lexicon)
     run_and_print(create_experiment, _show_summary, as_json, **fields, origins=origin)
@@ -71,7 +75,7 @@ def _show_summary(experiment: "ExperimentSummary") -> str:
 @app.command("list")
 def list_experiments(as_json: options.Json = False) -> None:
     """List the saved experiments."""
-    from wugd.operations.experiments import list_experiments
+    from wugd.operations.experiments.experiments import list_experiments
 
     run_and_print(list_experiments, _show_list, as_json)
 
@@ -91,7 +95,7 @@ def show(
     as_json: options.Json = False,
 ) -> None:
     """Say how far an experiment and its participants have come."""
-    from wugd.operations.experiments import show_experiment
+    from wugd.operations.experiments.experiments import show_experiment
 
     run_and_print(show_experiment, _show_progress, as_json, experiment=experiment, limit=limit)
 
@@ -127,7 +131,7 @@ def update(
     as_json: options.Json = False,
 ) -> None:
     """Close or open an experiment, or change the web sites that may run it."""
-    from wugd.operations.experiments import update_experiment
+    from wugd.operations.experiments.experiments import update_experiment
 
     changes = {"open": is_open, "allow": allow, "disallow": disallow}
     run_and_print(update_experiment, _show_summary, as_json, experiment=experiment, **changes)
@@ -143,7 +147,7 @@ def export(
 ) -> None:
     """Print the responses as tidy CSV."""
     from wugd.library.calls import call
-    from wugd.operations.responses import export_experiment
+    from wugd.operations.experiments.responses import export_experiment
 
     found = call(export_experiment, experiment=experiment, table=table)
     printing.result(found, as_json, found.text.encode())
@@ -196,7 +200,7 @@ def fit(
     """Fit MaxEnt weights to the answers."""
     from wugd.library.calls import is_path
     from wugd.library.experiments import open_files
-    from wugd.operations.responses import fit_responses
+    from wugd.operations.experiments.responses import fit_responses
 
     first = responses[0]
     are_files = len(responses) > 1 or is_path(first) or first.endswith((".csv", ".json"))
@@ -228,7 +232,7 @@ def delete(
     as_json: options.Json = False,
 ) -> None:
     """Delete an experiment."""
-    from wugd.operations.experiments import delete_experiment
+    from wugd.operations.experiments.experiments import delete_experiment
 
     run_and_print(
         delete_experiment,

@@ -14,7 +14,7 @@ from wugd.cli.running import progress_bar, run_and_print
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wugd.operations.inspect import InspectResult
+    from wugd.operations.files.inspect import InspectResult
 
 app = typer.Typer()
 
@@ -34,7 +34,7 @@ def inspect(
     as_json: options.Json = False,
 ) -> None:
     """Say what a file holds and how it was read."""
-    from wugd.operations.inspect import inspect
+    from wugd.operations.files.inspect import inspect
 
     run_and_print(
         inspect,

@@ -13,9 +13,9 @@ from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wugd.operations.environments import Environment, EnvironmentsResult
-    from wugd.operations.scale import ScaleResult
-    from wugd.operations.score import ScoreResult
+    from wugd.operations.experiments.scale import ScaleResult
+    from wugd.operations.experiments.score import ScoreResult
+    from wugd.operations.induction.environments import Environment, EnvironmentsResult
     from wugd.statistics.correlation import Coefficient, Correlations
 
 app = typer.Typer()
@@ -63,7 +63,7 @@ def score(
     as_json: options.Json = False,
 ) -> None:
     """Correlate a model's probabilities with wug choices or ratings, by item and by group."""
-    from wugd.operations.score import score
+    from wugd.operations.experiments.score import score
 
     run_and_print(
         score,
@@ -149,7 +149,7 @@ def scale(
     as_json: options.Json = False,
 ) -> None:
     """Fit a temperature, and multipliers for groups of constraints, to choices or ratings."""
-    from wugd.operations.scale import scale
+    from wugd.operations.experiments.scale import scale
 
     run_and_print(
         scale,
@@ -229,7 +229,7 @@ def environments(
     as_json: options.Json = False,
 ) -> None:
     """Rank new contexts by their gain in likelihood, with a permutation test for trying so many."""
-    from wugd.operations.environments import environments
+    from wugd.operations.induction.environments import environments
 
     run_and_print(
         environments,

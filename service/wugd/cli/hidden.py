@@ -9,7 +9,7 @@ from wugd.cli.data import OpenFile, reads_data
 from wugd.cli.running import run_and_print
 
 if TYPE_CHECKING:
-    from wugd.operations.parse import ParseResult, SampleResult
+    from wugd.operations.grammars.parse import ParseResult, SampleResult
 
 app = typer.Typer()
 
@@ -24,7 +24,7 @@ def parse(
     as_json: options.Json = False,
 ) -> None:
     """Give the posterior over an output's parses or, without an output, the best candidates."""
-    from wugd.operations.parse import parse
+    from wugd.operations.grammars.parse import parse
 
     fields = {"input": word, "output": output, "top": top, "temperature": temperature}
     run_and_print(parse, _show_parses, as_json, model=model, **fields)
@@ -59,7 +59,7 @@ def sample(
     as_json: options.Json = False,
 ) -> None:
     """Draw outputs for each input, with the model's probabilities."""
-    from wugd.operations.parse import sample
+    from wugd.operations.grammars.parse import sample
 
     fields = options.input_fields(inputs, words, open_file, None) if inputs or words else {}
     fields |= {"count": count, "seed": seed, "temperature": temperature}

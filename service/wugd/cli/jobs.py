@@ -10,7 +10,7 @@ from wugd.cli.pictures import pictured
 from wugd.cli.running import progress_bar, run_and_print
 
 if TYPE_CHECKING:
-    from wugd.operations.jobs import JobStatus, ListJobsResult, ShowJobResult
+    from wugd.operations.admin.jobs import JobStatus, ListJobsResult, ShowJobResult
 
 app = typer.Typer(help="List, show, watch and cancel jobs.", no_args_is_help=True)
 
@@ -29,7 +29,7 @@ def list_jobs(
     as_json: options.Json = False,
 ) -> None:
     """List jobs, newest first."""
-    from wugd.operations.jobs import list_jobs
+    from wugd.operations.admin.jobs import list_jobs
 
     run_and_print(list_jobs, _show_list, as_json, state=state, limit=limit)
 
@@ -48,7 +48,7 @@ def _progress(status: "JobStatus") -> str | None:
 @pictured
 def show(job: Job, as_json: options.Json = False) -> None:
     """Show a job's state and progress, and its result or the cause of its failure."""
-    from wugd.operations.jobs import show_job
+    from wugd.operations.admin.jobs import show_job
 
     run_and_print(show_job, _show_job, as_json, job=job)
 
@@ -83,6 +83,6 @@ def watch(job: Job, as_json: options.Json = False) -> None:
 @app.command()
 def cancel(job: Job, as_json: options.Json = False) -> None:
     """Stop a job. One that has ended, or has already saved its model, is left as it is."""
-    from wugd.operations.jobs import cancel_job
+    from wugd.operations.admin.jobs import cancel_job
 
     run_and_print(cancel_job, lambda status: f"Job {job}: {status.state}.", as_json, job=job)

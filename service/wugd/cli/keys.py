@@ -9,7 +9,7 @@ from wugd.cli.running import run_and_print
 from wugd.scopes import Scope
 
 if TYPE_CHECKING:
-    from wugd.operations.keys import ListKeysResult
+    from wugd.operations.admin.keys import ListKeysResult
 
 app = typer.Typer(help="Make, list and revoke keys to the service.", no_args_is_help=True)
 
@@ -24,7 +24,7 @@ def create(
     as_json: options.Json = False,
 ) -> None:
     """Make a key and print it. It cannot be shown again."""
-    from wugd.operations.keys import create_key
+    from wugd.operations.admin.keys import create_key
 
     run_and_print(create_key, lambda made: made.key, as_json, name=name, scope=scope)
 
@@ -32,7 +32,7 @@ def create(
 @app.command("list")
 def list_keys(as_json: options.Json = False) -> None:
     """List the keys' names and scopes."""
-    from wugd.operations.keys import list_keys
+    from wugd.operations.admin.keys import list_keys
 
     run_and_print(list_keys, _show_list, as_json)
 
@@ -45,6 +45,6 @@ def _show_list(result: "ListKeysResult") -> str:
 @app.command()
 def revoke(name: _Name, as_json: options.Json = False) -> None:
     """Revoke a key. Within a second, no server accepts it."""
-    from wugd.operations.keys import revoke_key
+    from wugd.operations.admin.keys import revoke_key
 
     run_and_print(revoke_key, lambda key: f"Revoked {key.name}.", as_json, name=name)

@@ -15,9 +15,9 @@ from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wugd.operations.evaluate import EvaluateResult
-    from wugd.operations.fit import FitResult
-    from wugd.operations.tableau import TableauResult
+    from wugd.operations.grammars.evaluate import EvaluateResult
+    from wugd.operations.grammars.tableau import TableauResult
+    from wugd.operations.learning.fit import FitResult
 
 app = typer.Typer()
 
@@ -37,7 +37,7 @@ def tableau(
     as_json: options.Json = False,
 ) -> None:
     """Generate each input's candidates and count their violations."""
-    from wugd.operations.tableau import tableau
+    from wugd.operations.grammars.tableau import tableau
 
     fields = options.input_fields(inputs, words, open_file, candidates)
     run_and_print(
@@ -113,7 +113,7 @@ def fit(
     as_json: options.Json = False,
 ) -> None:
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
-    from wugd.operations.fit import fit
+    from wugd.operations.learning.fit import fit
 
     run_and_print(
         fit,
@@ -189,7 +189,7 @@ def evaluate(
     as_json: options.Json = False,
 ) -> None:
     """Give the data's probabilities and log likelihood under given weights."""
-    from wugd.operations.evaluate import evaluate
+    from wugd.operations.grammars.evaluate import evaluate
 
     run_and_print(
         evaluate,
@@ -238,7 +238,7 @@ def predict(
 ) -> None:
     """Give each input's candidates and their probabilities."""
     from wugd.formats import read_tableaux
-    from wugd.operations.predict import predict
+    from wugd.operations.grammars.predict import predict
 
     if tableaux is None:
         fields = options.input_fields(inputs, words, open_file, candidates)

@@ -11,7 +11,7 @@ from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wugd.operations.models import ListModelsResult, ModelSummary, ShowModelResult
+    from wugd.operations.grammars.models import ListModelsResult, ModelSummary, ShowModelResult
 
 app = typer.Typer(help="List, show, import, export and delete models.", no_args_is_help=True)
 
@@ -19,7 +19,7 @@ app = typer.Typer(help="List, show, import, export and delete models.", no_args_
 @app.command("list")
 def list_models(as_json: options.Json = False) -> None:
     """List the bundled models, and the newest version of each saved one."""
-    from wugd.operations.models import list_models
+    from wugd.operations.grammars.models import list_models
 
     run_and_print(list_models, _show_list, as_json)
 
@@ -49,7 +49,7 @@ def _scope(model: "ModelSummary") -> str:
 @app.command()
 def show(model: options.ModelName, as_json: options.Json = False) -> None:
     """Show a model's weights, its versions and how it was fitted."""
-    from wugd.operations.models import show_model
+    from wugd.operations.grammars.models import show_model
 
     run_and_print(show_model, _show_model, as_json, model=model)
 
@@ -85,7 +85,7 @@ def import_model(
 ) -> None:
     """Save an exported model, a grammar file with weights, or a copy of another model."""
     from wugd.library.models import load_model
-    from wugd.operations.models import save_model
+    from wugd.operations.grammars.models import save_model
 
     run_and_print(
         save_model,
@@ -126,7 +126,7 @@ def delete(
     as_json: options.Json = False,
 ) -> None:
     """Delete a saved model, or one version of it."""
-    from wugd.operations.models import delete_model
+    from wugd.operations.grammars.models import delete_model
 
     run_and_print(
         delete_model,

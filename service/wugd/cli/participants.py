@@ -10,7 +10,7 @@ from wugd.cli.running import run_and_print
 
 if TYPE_CHECKING:
     from wugd.experiments.file import Ending
-    from wugd.operations.participants import Participation, Receipt, Trial, Welcome
+    from wugd.operations.experiments.participants import Participation, Receipt, Trial, Welcome
 
 app = typer.Typer(help="Take part in an experiment, or delete one who did.", no_args_is_help=True)
 
@@ -20,7 +20,7 @@ Token = Annotated[str, typer.Argument(metavar="TOKEN", help="The one that joinin
 @app.command()
 def welcome(experiment: Name, as_json: options.Json = False) -> None:
     """Show the consent form, the screening questions and the instructions."""
-    from wugd.operations.participants import show_welcome
+    from wugd.operations.experiments.participants import show_welcome
 
     run_and_print(show_welcome, _show_welcome, as_json, experiment=experiment)
 
@@ -47,7 +47,7 @@ def join(
     as_json: options.Json = False,
 ) -> None:
     """Get a token and trials."""
-    from wugd.operations.participants import join_experiment
+    from wugd.operations.experiments.participants import join_experiment
 
     run_and_print(
         join_experiment,
@@ -64,7 +64,7 @@ def join(
 @app.command()
 def show(participant: Token, as_json: options.Json = False) -> None:
     """Show a participant's trials, and which are answered."""
-    from wugd.operations.participants import show_participant
+    from wugd.operations.experiments.participants import show_participant
 
     run_and_print(show_participant, _show_participation, as_json, participant=participant)
 
@@ -95,7 +95,7 @@ def respond(
     as_json: options.Json = False,
 ) -> None:
     """Answer a trial."""
-    from wugd.operations.participants import respond
+    from wugd.operations.experiments.participants import respond
 
     # A form may have = before its clitic.
     rated = options.pairs("--ratings", ratings, "OPTION=N", str.rpartition)
@@ -127,7 +127,7 @@ def delete(
     as_json: options.Json = False,
 ) -> None:
     """Delete a participant, with all their answers."""
-    from wugd.operations.experiments import delete_participant
+    from wugd.operations.experiments.experiments import delete_participant
 
     run_and_print(
         delete_participant,

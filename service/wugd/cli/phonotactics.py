@@ -11,9 +11,9 @@ from wugd.cli.data import OpenFile, reads_data
 from wugd.cli.running import run_and_print
 
 if TYPE_CHECKING:
-    from wugd.operations.phonotactics.evaluate import EvaluatePhonotacticsResult
-    from wugd.operations.phonotactics.learn import LearnPhonotacticsResult
-    from wugd.operations.phonotactics.score import ScorePhonotacticsResult, WordScore
+    from wugd.operations.induction.phonotactics.evaluate import EvaluatePhonotacticsResult
+    from wugd.operations.induction.phonotactics.learn import LearnPhonotacticsResult
+    from wugd.operations.induction.phonotactics.score import ScorePhonotacticsResult, WordScore
 
 app = typer.Typer(no_args_is_help=True, help="Learn which words a language allows, and score them.")
 
@@ -78,7 +78,7 @@ def learn(
 ) -> None:
     """Learn which sequences of natural classes a word list avoids, and how strongly."""
     from wugd.library.phonotactic_files import fields
-    from wugd.operations.phonotactics.learn import learn_phonotactics
+    from wugd.operations.induction.phonotactics.learn import learn_phonotactics
 
     given = fields(None, data, features=features, projections=projections, tiers=tiers)
     given |= {"selection": selection, "grams": grams, "complements": complements, "sigma": sigma}
@@ -124,7 +124,7 @@ def score(
 ) -> None:
     """Give each word's penalty, Σ weight × violations. Higher is worse."""
     from wugd.library.phonotactic_files import fields
-    from wugd.operations.phonotactics.score import score_phonotactics
+    from wugd.operations.induction.phonotactics.score import score_phonotactics
 
     data = None if data_file is None else open_file(data_file)
     given = fields(model, data, words=words, features=features, projections=projections)
@@ -174,7 +174,7 @@ def sample(
 ) -> None:
     """Draw words with the grammar's probabilities."""
     from wugd.library.phonotactic_files import fields
-    from wugd.operations.phonotactics.sample import sample_phonotactics
+    from wugd.operations.induction.phonotactics.sample import sample_phonotactics
 
     given = fields(model, None, exclude=exclude, features=features, projections=projections)
     given |= {"count": count, "seed": seed, "distinct": distinct}
@@ -207,7 +207,7 @@ def evaluate(
 ) -> None:
     """Compare the grammar with ratings or unseen words, beside simple baselines."""
     from wugd.library.phonotactic_files import fields
-    from wugd.operations.phonotactics.evaluate import evaluate_phonotactics
+    from wugd.operations.induction.phonotactics.evaluate import evaluate_phonotactics
 
     files = {"ratings": ratings, "held_out": held_out}
     given = fields(model, data, features=features, projections=projections, **files)
@@ -249,7 +249,7 @@ def export(
 ) -> None:
     """Print a grammar as the UCLA learner's files, or one of that learner's as wugd's."""
     from wugd.library.phonotactic_files import fields
-    from wugd.operations.phonotactics.export import export_phonotactics
+    from wugd.operations.induction.phonotactics.export import export_phonotactics
 
     data = None if data_file is None else open_file(data_file)
     given = fields(model, data, to=to, features=features, projections=projections)

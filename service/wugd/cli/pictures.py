@@ -60,7 +60,7 @@ class Wanted(NamedTuple):
 
     def _write(self, operation: str, result: Any, title: str | None) -> None:
         from wugd.library.pictures import pictures, report
-        from wugd.operations.draw import ReportRequest
+        from wugd.operations.files.draw import ReportRequest
 
         if operation == "show_job":
             if result.result is None:

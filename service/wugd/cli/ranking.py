@@ -15,8 +15,8 @@ from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wugd.operations.learn import LearnResult
-    from wugd.operations.rank import Pair, RankResult
+    from wugd.operations.learning.learn import LearnResult
+    from wugd.operations.learning.rank import Pair, RankResult
 
 app = typer.Typer()
 
@@ -64,7 +64,7 @@ def rank(
     as_json: options.Json = False,
 ) -> None:
     """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
-    from wugd.operations.rank import rank
+    from wugd.operations.learning.rank import rank
 
     for path in hasse or []:
         if path.suffix.lower() not in (".svg", ".dot"):
@@ -174,7 +174,7 @@ def learn(
     as_json: options.Json = False,
 ) -> None:
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
-    from wugd.operations.learn import learn
+    from wugd.operations.learning.learn import learn
 
     run_and_print(
         learn,

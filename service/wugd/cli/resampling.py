@@ -15,10 +15,10 @@ from wugd.cli.signatures import with_group
 from wugd.cli.tables import optional
 
 if TYPE_CHECKING:
-    from wugd.operations.bootstrap import BootstrapResult
-    from wugd.operations.cross_validate import CrossValidateResult, Scored
-    from wugd.operations.monte_carlo import MonteCarloResult
-    from wugd.operations.replicates import Distribution
+    from wugd.operations.inference.bootstrap import BootstrapResult
+    from wugd.operations.inference.cross_validate import CrossValidateResult, Scored
+    from wugd.operations.inference.monte_carlo import MonteCarloResult
+    from wugd.operations.inference.replicates import Distribution
 
 app = typer.Typer()
 
@@ -75,7 +75,7 @@ def bootstrap(
     as_json: options.Json = False,
 ) -> None:
     """Refit MaxEnt weights to data drawn with replacement, and give percentile intervals."""
-    from wugd.operations.bootstrap import bootstrap
+    from wugd.operations.inference.bootstrap import bootstrap
 
     fields = {"unit": unit, "per_input": per_input, **table, **replicating, **assumptions}
     run_and_print(bootstrap, _show_bootstrap, as_json, output, data=data, **fields)
@@ -117,7 +117,7 @@ def monte_carlo(
     as_json: options.Json = False,
 ) -> None:
     """Test for under- and over-learning: simulate an experiment from a grammar, and refit."""
-    from wugd.operations.monte_carlo import monte_carlo
+    from wugd.operations.inference.monte_carlo import monte_carlo
 
     fields = {"weights": options.weights(weights), "temperature": temperature, **replicating}
     run_and_print(monte_carlo, _show_learning, as_json, output, data=data, **fields, **assumptions)
@@ -176,7 +176,7 @@ def cross_validate(
     as_json: options.Json = False,
 ) -> None:
     """Learn without each fold of tokens, inputs or participants, and score it. It can tune σ."""
-    from wugd.operations.cross_validate import cross_validate
+    from wugd.operations.inference.cross_validate import cross_validate
 
     run_and_print(
         cross_validate,

@@ -14,10 +14,10 @@ from wugd.cli.running import run_and_print
 from wugd.cli.tables import optional
 
 if TYPE_CHECKING:
-    from wugd.operations.compare import CompareResult
-    from wugd.operations.selection import Change, DropOneResult, StepwiseResult
-    from wugd.operations.subsets import Criteria
-    from wugd.operations.varbrul import Factor, VarbrulResult
+    from wugd.operations.inference.compare import CompareResult
+    from wugd.operations.inference.selection import Change, DropOneResult, StepwiseResult
+    from wugd.operations.inference.subsets import Criteria
+    from wugd.operations.inference.varbrul import Factor, VarbrulResult
     from wugd.statistics.likelihood_ratio import LikelihoodRatio
 
 app = typer.Typer()
@@ -42,7 +42,7 @@ def drop_one(
     as_json: options.Json = False,
 ) -> None:
     """Refit MaxEnt without each constraint, and test what is lost by likelihood ratio."""
-    from wugd.operations.selection import drop_one
+    from wugd.operations.inference.selection import drop_one
 
     fields = {"per_input": per_input, "allow_negative": allow_negative, "seed": seed}
     run_and_print(drop_one, _show_drops, as_json, output, data=data, **assumptions, **fields)
@@ -107,7 +107,7 @@ def stepwise(
     as_json: options.Json = False,
 ) -> None:
     """Drop or add one constraint at a time, for as long as an information criterion falls."""
-    from wugd.operations.selection import stepwise
+    from wugd.operations.inference.selection import stepwise
 
     search = {"criterion": criterion, "direction": direction, "always": always}
     fields = {"per_input": per_input, "allow_negative": allow_negative, "seed": seed, **search}
@@ -147,7 +147,7 @@ def compare(
     as_json: options.Json = False,
 ) -> None:
     """Compare models of the same data by information criteria, and test those that are nested."""
-    from wugd.operations.compare import compare
+    from wugd.operations.inference.compare import compare
 
     fields = {"per_input": per_input, "allow_negative": allow_negative, "seed": seed, **assumptions}
     run_and_print(
@@ -199,7 +199,7 @@ def varbrul(
     as_json: options.Json = False,
 ) -> None:
     """Give factor weights, as VARBRUL and Goldvarb do, from a table of coded tokens."""
-    from wugd.operations.varbrul import varbrul
+    from wugd.operations.inference.varbrul import varbrul
 
     columns = {"response": response, "application": application, "groups": groups, "count": count}
     run_and_print(varbrul, _show_factors, as_json, output, data=data, select=select, **columns)

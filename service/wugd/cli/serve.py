@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 if TYPE_CHECKING:
-    from wugd.server import Addresses
+    from wugd.server.start import Addresses
 
 app = typer.Typer()
 
@@ -35,7 +35,7 @@ def serve(
     ] = True,
 ) -> None:
     """Serve the workbench, REST and gRPC."""
-    from wugd.server import serve
+    from wugd.server.start import serve
 
     gc.set_threshold(_COLLECT_AFTER)
     serve(host, port, grpc_port, processes, worker, _announce)

@@ -14,9 +14,9 @@ from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wugd.operations.iterate import IterateResult, Lineage
-    from wugd.operations.learnability import LearnabilityResult
-    from wugd.operations.simulation import Report, Scores
+    from wugd.operations.typology.iterate import IterateResult, Lineage
+    from wugd.operations.typology.learnability import LearnabilityResult
+    from wugd.operations.typology.simulation import Report, Scores
     from wugd.statistics.estimates import Estimate
 
 app = typer.Typer()
@@ -69,7 +69,7 @@ def learnability(
     as_json: options.Json = False,
 ) -> None:
     """Run many online learners on each language, and compare their errors over time."""
-    from wugd.operations.learnability import learnability
+    from wugd.operations.typology.learnability import learnability
 
     run_and_print(
         learnability,
@@ -118,7 +118,7 @@ def iterate(
     as_json: options.Json = False,
 ) -> None:
     """Pass each language down chains of learners, and see what is kept and what it becomes."""
-    from wugd.operations.iterate import iterate
+    from wugd.operations.typology.iterate import iterate
 
     run_and_print(
         iterate,

@@ -11,8 +11,8 @@ from wugd.cli.running import run_and_print
 from wugd.errors import InvalidInput
 
 if TYPE_CHECKING:
-    from wugd.operations.candidates import AcceptabilityResult, BandsResult, BoundingResult
-    from wugd.operations.typology import Language, TypologyResult
+    from wugd.operations.typology.candidates import AcceptabilityResult, BandsResult, BoundingResult
+    from wugd.operations.typology.typology import Language, TypologyResult
 
 app = typer.Typer()
 
@@ -39,7 +39,7 @@ def typology(
     as_json: options.Json = False,
 ) -> None:
     """Find every language that some ranking, or some positive weights, can give."""
-    from wugd.operations.typology import typology
+    from wugd.operations.typology.typology import typology
 
     run_and_print(
         typology,
@@ -87,7 +87,7 @@ def bounding(
     as_json: options.Json = False,
 ) -> None:
     """Say which candidates are harmonically bounded, and by which rivals."""
-    from wugd.operations.candidates import bounding
+    from wugd.operations.typology.candidates import bounding
 
     fields = {"data": data, "grammar": grammar, "own_candidates": own_candidates}
     run_and_print(bounding, _show_bounding, as_json, output, **fields)
@@ -118,7 +118,7 @@ def acceptability(
     as_json: options.Json = False,
 ) -> None:
     """Give each output's mean chance of beating each rival alone (Boersma's measure)."""
-    from wugd.operations.candidates import acceptability
+    from wugd.operations.typology.candidates import acceptability
 
     run_and_print(
         acceptability,
@@ -166,7 +166,7 @@ def bands(
     as_json: options.Json = False,
 ) -> None:
     """Grade each output by Hayes's strictness bands: perfect, ?, ?? or *."""
-    from wugd.operations.candidates import bands
+    from wugd.operations.typology.candidates import bands
 
     run_and_print(
         bands,

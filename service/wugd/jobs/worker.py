@@ -7,7 +7,7 @@ from time import sleep
 from typing import Any
 
 from wugd.errors import Unavailable
-from wugd.jobs.pulse import Pulse
+from wugd.jobs.heartbeat import Pulse
 from wugd.jobs.runner import Runner, log
 from wugd.jobs.workflows import Workflows
 from wugd.operations import Operation

@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 from wugd.experiments.words import WugDesign
 from wugd.formats import Source
 from wugd.library.calls import DataLike, GrammarLike, ModelLike, PathOrName, call
-from wugd.operations import adaptive as _adaptive
-from wugd.operations import power as _power
-from wugd.operations import wugs as _wugs
+from wugd.operations.experiments import adaptive as _adaptive
+from wugd.operations.experiments import power as _power
+from wugd.operations.experiments import wugs as _wugs
 
 DesignLike: TypeAlias = PathOrName | Mapping[str, Any] | WugDesign
 Items: TypeAlias = PathOrName | Source | Iterable[str]

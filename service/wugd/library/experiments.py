@@ -20,10 +20,10 @@ from wugd.library.calls import (
     is_path,
     open_data,
 )
-from wugd.operations import experiments as _experiments
-from wugd.operations import participants as _participants
-from wugd.operations import responses as _responses
-from wugd.operations.fit import FitResult
+from wugd.operations.experiments import experiments as _experiments
+from wugd.operations.experiments import participants as _participants
+from wugd.operations.experiments import responses as _responses
+from wugd.operations.learning.fit import FitResult
 
 
 def create_experiment(

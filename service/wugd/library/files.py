@@ -11,8 +11,8 @@ from wugd.formats import FeatureChart, Prior, Responses, Source, WordList, writi
 from wugd.formats.constraints import Spread
 from wugd.library.calls import DataLike, Frame, GrammarLike, PathOrName, call, open_data
 from wugd.messages import Message
-from wugd.operations import convert as _convert
-from wugd.operations import inspect as _inspect
+from wugd.operations.files import convert as _convert
+from wugd.operations.files import inspect as _inspect
 from wugd.operations.tables import further_tables, main_table
 
 FileLike: TypeAlias = PathOrName | Source | Frame

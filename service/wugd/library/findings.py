@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from wugd.library.calls import DataLike, GrammarLike, ModelLike, call
-from wugd.operations import environments as _environments
-from wugd.operations import scale as _scale
-from wugd.operations import score as _score
+from wugd.operations.experiments import scale as _scale
+from wugd.operations.experiments import score as _score
+from wugd.operations.induction import environments as _environments
 
 
 def score(model: ModelLike, data: DataLike, **settings: Any) -> _score.ScoreResult:

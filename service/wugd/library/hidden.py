@@ -5,8 +5,8 @@ from typing import Any
 
 from wugd.library.calls import GrammarLike, ModelLike, call
 from wugd.library.maxent import input_fields
-from wugd.operations import parse as _parse
-from wugd.operations import tableau as _tableau
+from wugd.operations.grammars import parse as _parse
+from wugd.operations.grammars import tableau as _tableau
 
 
 def explain(

@@ -5,12 +5,12 @@ from typing import Any
 
 from wugd.library.calls import DataLike, GrammarLike, ModelLike, PathOrName, call
 from wugd.library.maxent import Values
-from wugd.operations import bootstrap as _bootstrap
-from wugd.operations import compare as _compare
-from wugd.operations import cross_validate as _cross_validate
-from wugd.operations import monte_carlo as _monte_carlo
-from wugd.operations import selection as _selection
-from wugd.operations import varbrul as _varbrul
+from wugd.operations.inference import bootstrap as _bootstrap
+from wugd.operations.inference import compare as _compare
+from wugd.operations.inference import cross_validate as _cross_validate
+from wugd.operations.inference import monte_carlo as _monte_carlo
+from wugd.operations.inference import selection as _selection
+from wugd.operations.inference import varbrul as _varbrul
 
 
 def drop_one(

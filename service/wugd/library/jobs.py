@@ -7,7 +7,7 @@ from typing import Any
 from wugd import errors
 from wugd.library.calls import call, request
 from wugd.operations import Context
-from wugd.operations import jobs as _jobs
+from wugd.operations.admin import jobs as _jobs
 
 
 def submit_job(

@@ -1,7 +1,7 @@
 """Keys to the service."""
 
 from wugd.library.calls import call
-from wugd.operations import keys as _keys
+from wugd.operations.admin import keys as _keys
 from wugd.scopes import Scope
 
 

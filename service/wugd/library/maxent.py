@@ -14,10 +14,10 @@ from wugd.library.calls import (
 )
 from wugd.messages import decoded
 from wugd.operations import Context
-from wugd.operations import evaluate as _evaluate
-from wugd.operations import fit as _fit
-from wugd.operations import predict as _predict
-from wugd.operations import tableau as _tableau
+from wugd.operations.grammars import evaluate as _evaluate
+from wugd.operations.grammars import predict as _predict
+from wugd.operations.grammars import tableau as _tableau
+from wugd.operations.learning import fit as _fit
 
 Values: TypeAlias = float | Sequence[float] | Mapping[str, float]
 """One number for all constraints, one each in order, or numbers by name."""

@@ -4,7 +4,7 @@ from wugd.grammar import Grammar
 from wugd.library.calls import GrammarLike, ModelLike, call, open_grammar, open_model
 from wugd.models import Model
 from wugd.operations import Context
-from wugd.operations import models as _models
+from wugd.operations.grammars import models as _models
 
 
 def load_grammar(grammar: GrammarLike) -> Grammar:

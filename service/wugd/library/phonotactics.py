@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 from wugd.library.calls import call
 from wugd.library.files import FileLike
 from wugd.library.phonotactic_files import PhonotacticsLike, fields
-from wugd.operations.phonotactics import evaluate, export, learn, sample, score
+from wugd.operations.induction.phonotactics import evaluate, export, learn, sample, score
 
 WordsLike: TypeAlias = FileLike | Iterable[str]
 """A word list's path, a data frame, or the words themselves in a list."""

@@ -10,7 +10,7 @@ from wugd.formats import writing
 from wugd.library.calls import ModelLike, PathOrName, call
 from wugd.messages import Message
 from wugd.operations import all_operations
-from wugd.operations import draw as _draw
+from wugd.operations.files import draw as _draw
 from wugd.operations.pictures import pictures_of
 from wugd.plots import Picture
 from wugd.plots.messages import Format

@@ -6,10 +6,10 @@ from typing import Any
 from wugd.frameworks import FrameworkName
 from wugd.library.calls import DataLike, call
 from wugd.library.maxent import Values
-from wugd.operations import candidates as _candidates
-from wugd.operations import learn as _learn
-from wugd.operations import rank as _rank
-from wugd.operations import typology as _typology
+from wugd.operations.learning import learn as _learn
+from wugd.operations.learning import rank as _rank
+from wugd.operations.typology import candidates as _candidates
+from wugd.operations.typology import typology as _typology
 
 
 def rank(data: DataLike, algorithm: _rank.Algorithm = "rcd", **settings: Any) -> _rank.RankResult:
@@ -32,7 +32,7 @@ def learn(
 ) -> _learn.LearnResult:
     """Learn weights or ranking values from one datum at a time, as the GLA does.
 
-    The other settings are the fields of `wugd.operations.learn.LearnRequest`, such as `grammar`,
+    The other settings are the fields of `LearnRequest`, such as `grammar`,
     `plasticity`, `noise`, `initial`, `a_priori`, `runs`, `checkpoints` and `save`, and `control`.
     """
     chosen = {"framework": framework, "rule": rule, "trials": trials, "seed": seed}

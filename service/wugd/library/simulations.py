@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from wugd.library.calls import DataLike, GrammarLike, call
-from wugd.operations import iterate as _iterate
-from wugd.operations import learnability as _learnability
+from wugd.operations.typology import iterate as _iterate
+from wugd.operations.typology import learnability as _learnability
 
 Languages: TypeAlias = Mapping[str, DataLike] | Iterable[DataLike] | DataLike
 

@@ -6,12 +6,12 @@ from functools import singledispatch
 
 from wugd import plots
 from wugd.messages import Message, listing
-from wugd.operations.bootstrap import BootstrapResult
-from wugd.operations.compare import CompareResult
-from wugd.operations.cross_validate import CrossValidateResult
-from wugd.operations.monte_carlo import MonteCarloResult
-from wugd.operations.selection import DropOneResult, StepwiseResult
-from wugd.operations.varbrul import VarbrulResult
+from wugd.operations.inference.bootstrap import BootstrapResult
+from wugd.operations.inference.compare import CompareResult
+from wugd.operations.inference.cross_validate import CrossValidateResult
+from wugd.operations.inference.monte_carlo import MonteCarloResult
+from wugd.operations.inference.selection import DropOneResult, StepwiseResult
+from wugd.operations.inference.varbrul import VarbrulResult
 from wugd.plots import Curve, Picture
 from wugd.plots.messages import MAX_ROWS
 from wugd.plots.predictions import against_data

@@ -9,18 +9,18 @@ from wugd.errors import InvalidInput
 from wugd.frameworks import Framework, FrameworkName
 from wugd.messages import M, Message
 from wugd.operations import inference_pictures
-from wugd.operations.environments import EnvironmentsResult
-from wugd.operations.evaluate import EvaluateResult
-from wugd.operations.fit import FitRequest, FitResult
-from wugd.operations.iterate import IterateResult
-from wugd.operations.learn import LearnRequest, LearnResult
-from wugd.operations.learnability import LearnabilityResult
-from wugd.operations.models import ShowModelResult
-from wugd.operations.monte_carlo import MonteCarloRequest, MonteCarloResult
-from wugd.operations.predict import PredictResult
-from wugd.operations.rank import WITHOUT_ARGUMENTS, RankRequest, RankResult
-from wugd.operations.scale import ScaleResult
-from wugd.operations.score import ScoreResult
+from wugd.operations.experiments.scale import ScaleResult
+from wugd.operations.experiments.score import ScoreResult
+from wugd.operations.grammars.evaluate import EvaluateResult
+from wugd.operations.grammars.models import ShowModelResult
+from wugd.operations.grammars.predict import PredictResult
+from wugd.operations.induction.environments import EnvironmentsResult
+from wugd.operations.inference.monte_carlo import MonteCarloRequest, MonteCarloResult
+from wugd.operations.learning.fit import FitRequest, FitResult
+from wugd.operations.learning.learn import LearnRequest, LearnResult
+from wugd.operations.learning.rank import WITHOUT_ARGUMENTS, RankRequest, RankResult
+from wugd.operations.typology.iterate import IterateResult
+from wugd.operations.typology.learnability import LearnabilityResult
 from wugd.plots import Curve, Picture
 from wugd.plots.messages import MAX_POINTS
 from wugd.plots.predictions import against_data, probabilities

@@ -9,7 +9,7 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 from wugd.errors import InvalidInput
-from wugd.serving import LAST_CALL_SECONDS
+from wugd.server.core import LAST_CALL_SECONDS
 from wugd.settings import Settings
 
 _BACKLOG = 4096

@@ -13,10 +13,10 @@ from types import FrameType
 
 import uvicorn
 
-from wugd import grpc, rest
 from wugd.logs import Log
+from wugd.server import grpc, rest
+from wugd.server.core import Service
 from wugd.server.listening import Listener, Ports, tls_context
-from wugd.serving import Service
 from wugd.settings import Settings
 
 # Longer than proxies keep an idle connection, so that it is never closed as they send on it.

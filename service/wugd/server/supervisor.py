@@ -15,8 +15,8 @@ from prometheus_client.multiprocess import mark_process_dead
 
 from wugd.errors import WugdError
 from wugd.logs import Log
+from wugd.server.core import metrics
 from wugd.server.listening import Ports
-from wugd.serving import metrics
 
 # A fork would copy the locks of other threads.
 _spawn = multiprocessing.get_context("spawn")

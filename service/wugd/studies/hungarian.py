@@ -18,8 +18,8 @@ from statistics import fmean
 
 import wugd
 from wugd import plots
-from wugd.operations.fit import FitResult
-from wugd.operations.score import ScoreResult
+from wugd.operations.experiments.score import ScoreResult
+from wugd.operations.learning.fit import FitResult
 from wugd.plots import Picture
 from wugd.studies import Figure, Setting, exactly, near
 from wugd.studies.hungarian_bias import UNNATURAL, environments, hobbling, under_learning

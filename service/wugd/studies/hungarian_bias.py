@@ -11,7 +11,7 @@ import wugd
 from wugd import plots
 from wugd.formats.headings import Role
 from wugd.formats.table import Table, read_table
-from wugd.operations.monte_carlo import Learning, MonteCarloResult
+from wugd.operations.inference.monte_carlo import Learning, MonteCarloResult
 from wugd.plots import Picture
 from wugd.studies import Figure, Setting, near
 

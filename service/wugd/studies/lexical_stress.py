@@ -14,7 +14,7 @@ from statistics import fmean
 
 import wugd
 from wugd import plots
-from wugd.operations.fit import FitResult
+from wugd.operations.learning.fit import FitResult
 from wugd.plots import Interval, Picture
 from wugd.studies import Figure, Setting, above, below, exactly, near, table
 

@@ -13,8 +13,8 @@ from typing import Any
 
 import wugd
 from wugd import plots
-from wugd.operations.learn import LearnResult
-from wugd.operations.rank import Algorithm
+from wugd.operations.learning.learn import LearnResult
+from wugd.operations.learning.rank import Algorithm
 from wugd.plots import Picture
 from wugd.studies import Figure, Setting, above, below, case, exactly, near, table, within
 

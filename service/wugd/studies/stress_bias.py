@@ -15,7 +15,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 import wugd
-from wugd.operations.learnability import LearnabilityResult
+from wugd.operations.typology.learnability import LearnabilityResult
 from wugd.plots import Interval, Picture
 from wugd.studies import Figure, Setting, below, exactly, near
 

@@ -8,7 +8,7 @@ use std::ops::RangeInclusive;
 use foldhash::HashMap;
 
 use super::chain::{Chain, Link};
-use super::sieve::{Moves, Sieve};
+use super::pattern_filter::{Moves, PatternFilter};
 use crate::random::{Random, pick};
 use crate::segments::Symbol;
 use crate::{Control, Result, too_large};
@@ -37,7 +37,7 @@ pub struct Urn {
 impl Urn {
     pub fn new(
         chain: &Chain,
-        mut sieve: Sieve,
+        mut sieve: PatternFilter,
         lengths: RangeInclusive<u8>,
         max_states: usize,
         control: &Control,
@@ -53,7 +53,7 @@ impl Urn {
     fn weigh(
         &mut self,
         chain: &Chain,
-        sieve: &mut Sieve,
+        sieve: &mut PatternFilter,
         place: Place,
         control: &Control,
     ) -> Result<f64> {

@@ -3,9 +3,9 @@
 mod adaptive;
 mod cell;
 mod chain;
+mod pattern_filter;
 mod rivals;
-mod script;
-mod sieve;
+mod spelling;
 mod trials;
 mod weights;
 mod wugs;

@@ -5,8 +5,8 @@ use serde::Deserialize;
 
 use super::cell::{Taken, Urn};
 use super::chain::{Chain, Ngrams};
-use super::script::Script;
-use super::sieve::Sieve;
+use super::pattern_filter::PatternFilter;
+use super::spelling::Script;
 use crate::constraints::{Automaton, sequence};
 use crate::grammar::Grammar;
 use crate::notation::Typed;
@@ -74,7 +74,7 @@ impl WugMaker {
             let tests = shared.iter().chain(&own).map(|(pattern, wanted)| (pattern, *wanted));
             let lengths = design.shortest..=design.longest;
             let mut urn =
-                Urn::new(&chain, Sieve::new(tests.collect()), lengths, max_states, control)
+                Urn::new(&chain, PatternFilter::new(tests.collect()), lengths, max_states, control)
                     .map_err(named)?;
             if urn.mass(&chain, &Taken::default()) == 0.0 {
                 return Err(named(invalid!(

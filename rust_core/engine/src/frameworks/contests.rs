@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Framework;
-use super::levels::Levels;
-use super::panels::Panels;
+use super::ranked_layout::RankedLayout;
+use super::weighted_layout::WeightedLayout;
 use crate::tableau::{Marks, Spans, Tableaux};
 
 /// Some tableaux, laid out for a framework. They are numbered from 0, and so are each one's rows.
@@ -16,8 +16,8 @@ pub struct Contests<'a> {
     /// By contest: the constraints that tell its rows apart.
     columns: Vec<u32>,
     columns_of_contest: Spans,
-    pub(super) levels: Levels,
-    pub(super) panels: Panels,
+    pub(super) levels: RankedLayout,
+    pub(super) panels: WeightedLayout,
     pub(super) has_multiplicities: bool,
 }
 
@@ -33,8 +33,8 @@ impl<'a> Contests<'a> {
             parses: Vec::new(),
             columns: Vec::new(),
             columns_of_contest: Spans::default(),
-            levels: Levels::default(),
-            panels: Panels::default(),
+            levels: RankedLayout::default(),
+            panels: WeightedLayout::default(),
             has_multiplicities: false,
         };
         let count = tableaux.constraints().len();

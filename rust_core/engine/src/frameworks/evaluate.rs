@@ -4,10 +4,10 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::contests::Contests;
-use super::judge::Judge;
+use super::evaluator::Evaluator;
 use super::maxent::MaxEnt;
 use super::strata::Strata;
-use super::{Decision, Framework, duel};
+use super::{Decision, Framework, two_candidates};
 use crate::error::excerpt;
 use crate::simd::{self, Kernel};
 use crate::tableau::Tableaux;
@@ -44,7 +44,8 @@ pub struct Evaluation {
 impl Framework {
     /// Whether evaluating may take far longer than reading the marks once.
     pub fn may_take_long(&self, tableaux: &Tableaux) -> bool {
-        let has_formula = duel::has_formula(self) && tableaux.parse_count() <= FEW_DUELS * 2;
+        let has_formula =
+            two_candidates::has_formula(self) && tableaux.parse_count() <= FEW_DUELS * 2;
         let is_duel = |tableau| tableaux.rows(tableau).len() <= 2;
         self.decision == Decision::Strata
             || (self.noise > 0.0 && !(has_formula && (0..tableaux.len()).all(is_duel)))
@@ -81,7 +82,7 @@ impl Framework {
         let piece_size = if self.noise > 0.0 { tableaux.len().div_ceil(256) } else { 256 };
         let pieces = parallel::map_long_ranges(tableaux.len(), piece_size, control, |piece| {
             let contests = Contests::new(self, tableaux, piece.clone());
-            let (mut judge, mut found) = (Judge::new(&contests), Evaluation::default());
+            let (mut judge, mut found) = (Evaluator::new(&contests), Evaluation::default());
             for (contest, tableau) in piece.enumerate() {
                 let check = || control.check("evaluating", tableau, Some(tableaux.len()));
                 check()?;
@@ -122,7 +123,7 @@ struct Draws<'a> {
     normals: &'a [f64],
 }
 
-impl Judge<'_> {
+impl Evaluator<'_> {
     /// Numbers in proportion to the chances of a contest's rows, and how many samples they took.
     pub fn shares(
         &mut self,
@@ -145,7 +146,7 @@ impl Judge<'_> {
         let contests = self.contests;
         let (framework, marks) = (contests.framework, |row| contests.marks(contest, row));
         if contests.rows(contest).len() == 2
-            && let Some(chances) = duel::chances(framework, values, marks(0), marks(1))
+            && let Some(chances) = two_candidates::chances(framework, values, marks(0), marks(1))
         {
             return Ok((chances.to_vec(), 0));
         }
@@ -173,7 +174,7 @@ impl Evaluation {
 /// How often each row of a contest wins. With no samples to draw, its odds, or its multiplicity if
 /// it wins.
 struct Tally<'a, 'j, C> {
-    judge: &'j mut Judge<'a>,
+    judge: &'j mut Evaluator<'a>,
     contest: usize,
     values: &'j [f64],
     draws: Draws<'j>,

@@ -6,16 +6,16 @@ pub mod a_priori;
 pub mod acceptability;
 pub mod bounding;
 pub mod contests;
-mod duel;
 pub mod ercs;
 mod evaluate;
-pub mod judge;
-mod levels;
+pub mod evaluator;
 pub mod masks;
 pub mod maxent;
-mod panels;
+mod ranked_layout;
 pub mod simplex;
 pub mod strata;
+mod two_candidates;
+mod weighted_layout;
 
 use serde::Deserialize;
 

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 
 use super::a_priori::APriori;
 use super::contests::Contests;
-use super::levels::{self, block_mask};
 use super::masks::{self, Condition, MAX_CONSTRAINTS, Mask, Volumes};
+use super::ranked_layout::{self, block_mask};
 use crate::error::excerpt;
 use crate::tableau::ConstraintName;
 use crate::{Error, Result, bits, invalid, too_large};
@@ -104,8 +104,9 @@ impl<'a> Strata<'a> {
                 .find(|cuts| !cuts.is_empty());
             let Some(cuts) = cuts else {
                 let size = |row| contests.multiplicity(contest, row);
-                let total: f64 = levels::members(&alive).map(size).sum();
-                levels::members(&alive).for_each(|row| shares[row] += share * size(row) / total);
+                let total: f64 = ranked_layout::members(&alive).map(size).sum();
+                ranked_layout::members(&alive)
+                    .for_each(|row| shares[row] += share * size(row) / total);
                 continue;
             };
             for (next, chance) in self.steps(&alive, unplaced, &cuts, &mut volumes)? {

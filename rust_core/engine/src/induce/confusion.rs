@@ -9,7 +9,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 use serde::{Deserialize, Serialize};
 
-use crate::learn::online::Lottery;
+use crate::learn::online::AliasSampler;
 use crate::random::{self, Random};
 use crate::{Control, Result, parallel};
 
@@ -97,7 +97,7 @@ fn judge(
     let group = |of: &Sound| Vec::from_iter(all().filter(|&at| sounds[at].group == of.group));
     let groups = Vec::from_iter(sounds.iter().map(group));
     let spoken = Vec::from_iter(all().filter(|&at| sounds[at].frequency > 0.0));
-    let lottery = Lottery::new(&Vec::from_iter(spoken.iter().map(|&at| sounds[at].frequency)));
+    let lottery = AliasSampler::new(&Vec::from_iter(spoken.iter().map(|&at| sounds[at].frequency)));
     let (mut hits, mut token) = (vec![Memory::default(); sounds.len()], Vec::new());
     let mut false_alarms = hits.clone();
 

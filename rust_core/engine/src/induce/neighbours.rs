@@ -14,7 +14,7 @@ use super::perceptron::Perceptron;
 use crate::bits::members;
 use crate::constraints::{Mark, add_up};
 use crate::lattice::strings::Segments;
-use crate::learn::online::Lottery;
+use crate::learn::online::AliasSampler;
 use crate::random::{self, Random};
 use crate::{Control, Result, invalid};
 
@@ -89,7 +89,7 @@ pub fn learn(
         return Err(invalid!("no word has a count above 0"));
     }
     let neighbours = Vec::from_iter(chart.iter().map(|row| neighbours(chart, row, settings)));
-    let (lottery, mut random) = (Lottery::new(&counts), random::stream(settings.seed, 0));
+    let (lottery, mut random) = (AliasSampler::new(&counts), random::stream(settings.seed, 0));
     let (mut learner, mut curve, mut done) = (Learner::new(&features, chart), Vec::new(), 0);
     let (mut last_heard, mut rival) = (HashMap::<&[u8], usize>::default(), Word::new());
 
@@ -120,9 +120,15 @@ pub fn learn(
     Ok(Learned { constraints, weights: learner.perceptron.weights, curve })
 }
 
-fn neighbours(chart: &[Vec<Option<bool>>], row: &[Option<bool>], settings: &Settings) -> Lottery {
+fn neighbours(
+    chart: &[Vec<Option<bool>>],
+    row: &[Option<bool>],
+    settings: &Settings,
+) -> AliasSampler {
     let distance = |other: &Vec<_>| other.iter().zip(row).filter(|(a, b)| a != b).count() as f64;
-    Lottery::new(&Vec::from_iter(chart.iter().map(|it| (-settings.closeness * distance(it)).exp())))
+    AliasSampler::new(&Vec::from_iter(
+        chart.iter().map(|it| (-settings.closeness * distance(it)).exp()),
+    ))
 }
 
 fn values(matrix: Matrix) -> Vec<Value> {
@@ -171,7 +177,7 @@ impl<'a> Learner<'a> {
         let singles = (0..rival.len()).map(|at| (at, false, size(at)));
         let pairs = (1..rival.len()).map(|at| (at - 1, true, size(at - 1) * size(at)));
         let places = Vec::from_iter(singles.chain(pairs));
-        let lottery = Lottery::new(&Vec::from_iter(places.iter().map(|it| it.2 as f64)));
+        let lottery = AliasSampler::new(&Vec::from_iter(places.iter().map(|it| it.2 as f64)));
         for _ in 0..settings.per_error.min(room) {
             let mut draws = (0..MAX_DRAWS).filter_map(|_| {
                 let (at, is_pair, _) = places[lottery.draw(random)];

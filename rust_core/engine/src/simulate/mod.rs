@@ -14,8 +14,8 @@ use serde::{Deserialize, Serialize};
 pub use scores::{Moments, Scores};
 
 use crate::frameworks::Framework;
-use crate::frameworks::judge::Judge;
-use crate::learn::online::{Learner, Lesson, Schedule, Settings, Speech};
+use crate::frameworks::evaluator::Evaluator;
+use crate::learn::online::{Learner, Schedule, Settings, Speech, TrainingData};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, parallel, too_large};
 use scores::Target;
@@ -59,7 +59,7 @@ pub struct Summary {
 
 pub struct Simulation<'a> {
     design: &'a Design,
-    lesson: Lesson<'a>,
+    lesson: TrainingData<'a>,
     frequencies: Vec<f64>,
     speech: Speech,
     target: Target<'a>,
@@ -77,7 +77,7 @@ impl<'a> Simulation<'a> {
         }
         schedule.check(SCORES * generations)?;
         let frequencies = tableaux.counted(design.per_input).into_owned();
-        let lesson = Lesson::new(framework, tableaux, &frequencies, settings)?;
+        let lesson = TrainingData::new(framework, tableaux, &frequencies, settings)?;
         Ok(Self {
             design,
             speech: lesson.speech(&frequencies),
@@ -129,7 +129,7 @@ impl<'a> Simulation<'a> {
     fn chain(&self, run: usize, control: &Control) -> Result<(Vec<Scores<f64>>, Vec<usize>)> {
         let Design { schedule, generations, lists_endings, .. } = self.design;
         let check = || control.check("simulating", run, Some(schedule.runs));
-        let (mut random, mut judge) = (schedule.stream(run), Judge::new(&self.lesson.contests));
+        let (mut random, mut judge) = (schedule.stream(run), Evaluator::new(&self.lesson.contests));
         let (mut scores, mut rates) = (Vec::new(), vec![0.0; self.frequencies.len()]);
         for generation in 0..*generations {
             // Scoring samples from its own stream, so that checkpoints do not change the learner.
@@ -151,7 +151,7 @@ impl<'a> Simulation<'a> {
     /// Sets each observed input's outputs to their probabilities under some values.
     fn find_rates(
         &self,
-        judge: &mut Judge,
+        judge: &mut Evaluator,
         values: &[f64],
         seed: u64,
         rates: &mut [f64],

@@ -14,10 +14,10 @@ from wugd.frameworks import Seed
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import Message, decoded
 from wugd.operations.base import Context, operation
-from wugd.operations.data import WithData
+from wugd.operations.grammars.models import Saving
 from wugd.operations.induction.induced import Entry, InductionResult, Stage, plain_text, weighted
-from wugd.operations.learn import LearnRequest, learn
-from wugd.operations.models import Saving
+from wugd.operations.inputs.data import WithData
+from wugd.operations.learning.learn import LearnRequest, learn
 
 _MAX_CONSTRUCTED = 5000
 

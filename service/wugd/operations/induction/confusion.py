@@ -12,8 +12,8 @@ from wugd.formats.phonetics import read_sounds
 from wugd.frameworks import Seed
 from wugd.messages import Message
 from wugd.operations.base import Context, operation
-from wugd.operations.data import NeededFile, source_of
 from wugd.operations.induction.induced import check_kept
+from wugd.operations.inputs.data import NeededFile, source_of
 
 _MAX_SOUNDS = 5000
 

@@ -13,8 +13,8 @@ from wugd.formats.words import read_labelled
 from wugd.frameworks import Seed
 from wugd.messages import Message
 from wugd.operations.base import Context, operation
-from wugd.operations.data import NeededFile, source_of
 from wugd.operations.induction.induced import check_kept, check_lengths
+from wugd.operations.inputs.data import NeededFile, source_of
 
 
 class EvolveConstraintsRequest(Message):

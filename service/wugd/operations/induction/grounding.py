@@ -5,7 +5,7 @@ from wugd.errors import InvalidInput, at
 from wugd.formats.phonetics import read_difficulty
 from wugd.messages import Message
 from wugd.operations.base import Context, operation
-from wugd.operations.data import NeededFile, source_of
+from wugd.operations.inputs.data import NeededFile, source_of
 
 
 class GroundConstraintsRequest(Message):

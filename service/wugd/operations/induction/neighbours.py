@@ -20,16 +20,16 @@ from wugd.messages import Message
 from wugd.models import Model
 from wugd.models.phonotactics import grammar_of, length_costs
 from wugd.operations.base import Context, operation
-from wugd.operations.data import NeededFile, Upload, source_of
+from wugd.operations.grammars.models import Saving
 from wugd.operations.induction.induced import InductionResult, Stage
-from wugd.operations.models import Saving
-from wugd.operations.phonotactics.inputs import (
+from wugd.operations.induction.phonotactics.inputs import (
     WithWords,
     as_types,
     mean_ratings,
     open_chart,
     segmented,
 )
+from wugd.operations.inputs.data import NeededFile, Upload, source_of
 
 # A rule can count no more segments than this.
 _LONGEST = 60

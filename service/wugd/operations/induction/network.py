@@ -7,9 +7,9 @@ from wugd.formats.words import read_labelled
 from wugd.frameworks import Seed
 from wugd.messages import Message
 from wugd.operations.base import Context, operation
-from wugd.operations.data import NeededFile, Upload, source_of
 from wugd.operations.induction.induced import check_lengths
-from wugd.operations.phonotactics.inputs import WithWords, open_chart, segmented
+from wugd.operations.induction.phonotactics.inputs import WithWords, open_chart, segmented
+from wugd.operations.inputs.data import NeededFile, Upload, source_of
 
 
 class NetworkSettings(Message):

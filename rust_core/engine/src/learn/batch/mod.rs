@@ -1,5 +1,6 @@
 //! Batch MaxEnt: the weights that maximise likelihood, less a Gaussian prior's penalty.
 
+mod column_stats;
 mod contests;
 mod curvature;
 mod diagnose;
@@ -12,7 +13,6 @@ mod refit;
 mod restarts;
 mod separation;
 mod strips;
-mod survey;
 mod transpose;
 mod triangle;
 mod uncertainty;

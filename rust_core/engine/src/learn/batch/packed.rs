@@ -5,13 +5,13 @@ mod recount;
 use faer::Mat;
 pub(super) use recount::Tally;
 
+use super::column_stats::{ColumnStats, SURVEYED};
 use super::contests::{Contest, Lineup};
 use super::curvature::{Covariances, Products, Variances};
 use super::kernels::{Expectations, Pass};
 use super::lattices::Lattices;
 use super::merge;
 use super::strips::{Chunk, Mark};
-use super::survey::{SURVEYED, Survey};
 use super::transpose::Transpose;
 use crate::grammar::Evidence;
 use crate::simd::{self, LANES, dispatch};
@@ -303,7 +303,14 @@ impl Packer<'_> {
             let chunk = dispatch(Transpose::<M>::new(tableaux, contests, has_multiplicities));
             let survey = |stride| {
                 let blocks = (0..chunk.tokens.len()).step_by(stride);
-                dispatch(Survey { chunk: &chunk, number, contests, frequencies, width, blocks })
+                dispatch(ColumnStats {
+                    chunk: &chunk,
+                    number,
+                    contests,
+                    frequencies,
+                    width,
+                    blocks,
+                })
             };
             let sample = if *stride > 1 { survey(*stride) } else { Vec::new() };
             let surveys = (survey(1), sample);

@@ -5,11 +5,11 @@ use std::array::from_fn;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::lesson::{Datum, Lesson, Speech};
 use super::rules::{Dials, Mismatch};
+use super::training_data::{Datum, Speech, TrainingData};
 use super::{Order, Parsing, Schedule, Settings};
 use crate::Result;
-use crate::frameworks::judge::Judge;
+use crate::frameworks::evaluator::Evaluator;
 use crate::frameworks::{Decision, Framework};
 use crate::random::Random;
 use crate::simd::{self, Kernel};
@@ -33,9 +33,9 @@ pub struct State {
 
 pub struct Learner<'a> {
     pub state: State,
-    lesson: &'a Lesson<'a>,
+    lesson: &'a TrainingData<'a>,
     speech: &'a Speech,
-    judge: Judge<'a>,
+    judge: Evaluator<'a>,
     random: Random,
     upcoming: [usize; 64],
     /// By datum, in MaxEnt without noise: a count of errors, and the chance of producing the datum
@@ -50,7 +50,7 @@ pub struct Learner<'a> {
 }
 
 impl<'a> Learner<'a> {
-    pub fn new(lesson: &'a Lesson<'a>, speech: &'a Speech, random: Random) -> Self {
+    pub fn new(lesson: &'a TrainingData<'a>, speech: &'a Speech, random: Random) -> Self {
         let values = lesson.settings.initial.clone();
         let zeros = vec![0.0; values.len()];
         let Framework { decision, noise, .. } = *lesson.contests.framework;
@@ -65,7 +65,7 @@ impl<'a> Learner<'a> {
             state: State { values, travel: zeros.clone(), ..State::default() },
             lesson,
             speech,
-            judge: Judge::new(&lesson.contests),
+            judge: Evaluator::new(&lesson.contests),
             random,
             upcoming: [0; 64],
             chances: if has_chances { speech.data.iter().map(first).collect() } else { Vec::new() },
@@ -118,7 +118,7 @@ impl<'a> Learner<'a> {
 
     #[inline(always)]
     fn trial<const FMA: bool>(&mut self, plasticity: f64) {
-        let Lesson { settings, contests, .. } = self.lesson;
+        let TrainingData { settings, contests, .. } = self.lesson;
         let turn = self.state.trials as usize % self.upcoming.len();
         if turn == 0 {
             self.draw_data();
@@ -194,7 +194,7 @@ impl<'a> Learner<'a> {
     /// The parse that the learner takes the heard form to have.
     #[inline(always)]
     fn interpret<const FMA: bool>(&mut self, Datum { contest, parses }: &Datum) -> usize {
-        let Lesson { settings, contests, .. } = self.lesson;
+        let TrainingData { settings, contests, .. } = self.lesson;
         let is_expected = settings.parsing == Parsing::Expected;
         if parses.len() == 1 {
             return parses.start;
@@ -217,7 +217,7 @@ impl<'a> Learner<'a> {
 
     #[inline(always)]
     fn expect<const FMA: bool>(&mut self, datum: &Datum) {
-        let Lesson { settings, contests, .. } = self.lesson;
+        let TrainingData { settings, contests, .. } = self.lesson;
         let heard = match settings.parsing {
             Parsing::Expected => datum.parses.clone(),
             Parsing::Robust => {
@@ -273,7 +273,7 @@ fn dials<'a>(settings: &'a Settings, state: &'a mut State, step: f64) -> Dials<'
 
 /// Lowers the lower of each fixed pair as far as it must; where it cannot, raises the higher.
 #[inline(always)]
-fn keep_a_priori(lesson: &Lesson, dials: &mut Dials) {
+fn keep_a_priori(lesson: &TrainingData, dials: &mut Dials) {
     let (pairs, gap) = (lesson.a_priori.pairs(), lesson.settings.a_priori_gap);
     for &(higher, lower) in pairs {
         if dials.values[lower] > dials.values[higher] - gap && dials.rates[lower] > 0.0 {

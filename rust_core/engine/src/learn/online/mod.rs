@@ -1,20 +1,20 @@
 //! Online learning: one datum at a time, under any framework and any update rule.
 
+mod alias_sampler;
+mod convergence;
 mod learner;
-mod lesson;
-mod lottery;
 mod rules;
-mod verdict;
+mod training_data;
 
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+pub use alias_sampler::AliasSampler;
+pub use convergence::{Convergence, Status};
 pub use learner::{Learner, State};
-pub use lesson::{Lesson, Speech};
-pub use lottery::Lottery;
 pub use rules::{Dials, Mismatch, Rule};
-pub use verdict::{Status, Verdict};
+pub use training_data::{Speech, TrainingData};
 
 use crate::frameworks::{Decision, Framework};
 use crate::random::{self, Random};
@@ -89,7 +89,7 @@ pub struct Run {
     pub values: Vec<f64>,
     pub errors: u64,
     #[serde(flatten)]
-    pub verdict: Verdict,
+    pub verdict: Convergence,
     pub curve: Vec<Checkpoint>,
 }
 
@@ -111,7 +111,7 @@ pub fn learn(
     control: &Control,
 ) -> Result<Vec<Run>> {
     schedule.check(settings.initial.len())?;
-    let lesson = Lesson::new(framework, tableaux, frequencies, settings)?;
+    let lesson = TrainingData::new(framework, tableaux, frequencies, settings)?;
     let speech = lesson.speech(frequencies);
     let Schedule { trials, ref plasticities, .. } = *schedule;
     let quarters = 4 * plasticities.len();
@@ -134,7 +134,7 @@ pub fn learn(
                 curve.push(Checkpoint { trial: stop, errors, values: state.values.clone() });
             }
         }
-        let verdict = Verdict::new(framework, settings, plasticities, &history);
+        let verdict = Convergence::new(framework, settings, plasticities, &history);
         Ok(Run { values: learner.state.values, errors: learner.state.errors, verdict, curve })
     })
 }

@@ -1,0 +1,4 @@
+//! The bodies of other programs' files.
+
+pub mod praat;
+pub mod sheet;

@@ -1,5 +1,0 @@
-"""The gRPC door."""
-
-from wugd.grpc.server import Server
-
-__all__ = ["Server"]

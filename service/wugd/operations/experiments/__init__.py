@@ -1,0 +1,1 @@
+"""Designing, running and scoring wug tests."""

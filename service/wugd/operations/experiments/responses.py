@@ -1,0 +1,246 @@
+"""Exporting responses, reading other programs', and fitting a grammar to either."""
+
+from collections.abc import Iterable
+from itertools import compress
+from pathlib import PurePath
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from wugd._core import Tableaux, cell_number
+from wugd.errors import InvalidInput, at
+from wugd.experiments import choices, export
+from wugd.experiments.experiment import load
+from wugd.experiments.file import Name, Options
+from wugd.formats.jspsych import Records, Trial, is_alike
+from wugd.grammar import Grammar
+from wugd.messages import Message, PerConstraint, Tableau, building_many, decoded
+from wugd.models import Model
+from wugd.operations.base import Context, operation
+from wugd.operations.experiments.experiments import Files
+from wugd.operations.experiments.participants import ExperimentRequest
+from wugd.operations.grammars.models import Saving
+from wugd.operations.inputs.data import WithGrammar, source_of
+from wugd.operations.learning.fit import FitRequest, FitResult, fit
+
+
+class ExportExperimentRequest(ExperimentRequest):
+    table: Literal["responses", "ratings", "participants"] = "responses"
+    """What each row is. Those who were screened out are only among the participants."""
+
+
+class ExportExperimentResult(Message):
+    text: str
+    """CSV. It has participants' ids, and never their tokens."""
+
+
+@operation(
+    ExportExperimentRequest,
+    ExportExperimentResult,
+    rpc="ExperimentService/ExportExperiment",
+    route="GET /v1/experiments/{name}/export",
+)
+def export_experiment(request: ExportExperimentRequest, context: Context) -> ExportExperimentResult:
+    """Give an experiment's responses as tidy CSV."""
+    store = context.store
+    saved = store.experiments.get(request.experiment)
+    experiment = load(store.experiments, saved.experiment)
+    if request.table == "participants":
+        text = export.participants_csv(store.participants.of(saved.experiment), experiment.file)
+        return ExportExperimentResult(text=text)
+    rows = export.predicted(export.answered(store.participants, saved.experiment), experiment.model)
+    if request.table == "ratings":
+        text = export.ratings_csv(rows, experiment.file)
+    else:
+        text = export.responses_csv(rows, experiment.file, saved.model)
+    return ExportExperimentResult(text=text)
+
+
+class _Read(NamedTuple):
+    name: str
+    records: Records
+    trials: list[Trial]
+    skipped: int
+
+    def participants(self) -> list[str]:
+        return [who or self.name for who in self.records.participants()]
+
+
+class ImportResponsesRequest(Message):
+    files: Files = Field([], max_length=10_000)
+    """jsPsych exports in CSV or JSON, or other tables with a row for each trial."""
+    options: Options = []
+    """The order shown, if it never changed and the files do not have it."""
+    keys: Options = []
+    """For answers by keyboard, the key that chose each position, such as f and j."""
+    where: dict[str, str] = {}
+    """Read only the rows that have these cells, by heading."""
+
+    def read(self) -> Iterable[_Read]:
+        if not self.files:
+            raise InvalidInput("files: give at least one")
+        for source in map(source_of, self.files):
+            whole = Records.read(source)
+            with at(source.name):
+                kinds = (kind.casefold() for kind in whole.first("kind"))
+                records = whole.keeping([kind not in ("filler", "check") for kind in kinds])
+                for heading, cell in self.where.items():
+                    records = records.where(heading, cell)
+                records, trials = records.trials(self.options, self.keys)
+            yield _Read(PurePath(source.name).stem, records, trials, len(whole) - len(records))
+
+
+class ImportResponsesResult(Message):
+    answered: int
+    unanswered: int
+    """Trials that were missed. They count for no option."""
+    skipped: int
+    """Rows that are no test trials."""
+    tableaux: list[Tableau]
+    """How often each option was chosen."""
+    text: str
+    """Tidy CSV, in which a missed trial has no choice."""
+
+
+@operation(
+    ImportResponsesRequest,
+    ImportResponsesResult,
+    rpc="ExperimentService/ImportResponses",
+    route="POST /v1/responses/import",
+)
+def import_responses(request: ImportResponsesRequest, context: Context) -> ImportResponsesResult:
+    """Turn jsPsych exports into tidy CSV and counts. Nothing is stored."""
+    rows, skipped = list[export.Imported](), 0
+    with building_many():
+        for file in request.read():
+            given = enumerate(file.records.first("trial", "trialindex"), 1)
+            numbers = [number or str(place) for place, number in given]
+            times = [rt and cell_number(rt) for rt in file.records.first("rt")]
+            rts = [rt if rt and rt > 0 else None for rt in times]
+            rows += map(export.Imported, file.participants(), numbers, file.trials, rts)
+            skipped += file.skipped
+        tableaux = [
+            {"input": word, "candidates": list(map(_counted, own, own.values()))}
+            for (word, _), own in choices.count(row.trial for row in rows).items()
+        ]
+        missed = sum(row.trial.choice is None for row in rows)
+        totals = {"answered": len(rows) - missed, "unanswered": missed, "skipped": skipped}
+        text = export.imported_csv(rows)
+        return ImportResponsesResult.checked(totals | {"tableaux": tableaux, "text": text})
+
+
+def _counted(output: str, times: int) -> dict[str, object]:
+    # Copying a default list would take pydantic longer than all the rest.
+    return {"output": output, "frequency": times, "violations": []}
+
+
+class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
+    experiment: Name | None = None
+    """A saved experiment, in place of `files`. It needs no grammar."""
+    finished_only: bool = False
+    """Leave out participants who have not finished."""
+    keep_failed: bool = False
+    """Keep those who failed the attention checks."""
+    sigma: PerConstraint | None = None
+    """The Gaussian prior's standard deviation. By default there is no prior."""
+    mu: PerConstraint | None = None
+    fixed: PerConstraint | None = None
+    allow_negative: bool = False
+    predictions: bool = False
+    """Also give the fitted probabilities, beside the counts."""
+
+
+@operation(
+    FitResponsesRequest,
+    FitResult,
+    rpc="ExperimentService/FitResponses",
+    route="POST /v1/responses/fit",
+    long=True,
+)
+def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
+    """Fit MaxEnt weights to an experiment's responses, or to jsPsych exports."""
+    if (request.experiment is None) != bool(request.files):
+        raise InvalidInput("give one of experiment and files")
+    source, tableaux, notes = _observed(request, context)
+    if not tableaux.total_frequency:
+        raise InvalidInput(" ".join(["there is nothing to fit.", *notes]))
+    settings = {name: value for name, value in request if name in FitRequest.model_fields}
+    grammar = source if isinstance(source, Grammar) else None
+    data = {"data": tableaux, "grammar": grammar, "grammar_text": None}
+    asked = FitRequest.checked(settings | data)
+    result = decoded(fit.run(asked, context))
+    result.notes += [f"Responses fitted: {tableaux.total_frequency:,.0f}.", *notes]
+    return result
+
+
+@building_many()
+def _observed(
+    request: FitResponsesRequest, context: Context
+) -> tuple[Grammar | Tableaux, Tableaux, list[str]]:
+    source: Grammar | Tableaux | None = request.load_grammar(context)
+    if request.experiment:
+        if request.options or request.keys or request.where:
+            raise InvalidInput("options, keys and where are for files; export the experiment")
+        answers, model = _stored(request.experiment, context)
+        source = source or model.source
+    elif source is None:
+        raise InvalidInput("grammar: files need one, for its constraints")
+    else:
+        answers = _in_files(request.read())
+    trials, notes = _wanted(answers, request)
+    if not (counts := choices.count(trials)):
+        raise InvalidInput(" ".join(["there are no choices or typed answers to fit.", *notes]))
+    tableaux, on_strays = choices.observed(source, counts, context.control)
+    return source, tableaux, notes + on_strays
+
+
+class _Answers(NamedTuple):
+    trials: list[Trial]
+    participants: list[str]
+    """Each trial's."""
+    failed: set[str]
+    running: set[str]
+
+
+def _stored(name: str, context: Context) -> tuple[_Answers, Model]:
+    key = context.store.experiments.get(name).experiment
+    experiment = load(context.store.experiments, key)
+    everything = export.answered(context.store.participants, key)
+    rows = [row for row in everything if row.plan.kind == "item" and row.choice]
+    answers = _Answers(
+        [Trial(row.plan.input, tuple(row.plan.options), row.choice) for row in rows],
+        [row.who.participant for row in rows],
+        {row.who.participant for row in rows if row.who.misses > experiment.file.allowed_misses},
+        {row.who.participant for row in rows if row.who.state == "running"},
+    )
+    return answers, experiment.model
+
+
+def _in_files(files: Iterable[_Read]) -> _Answers:
+    """Only wugd's own export says who failed the checks, or has not finished."""
+    answers = _Answers([], [], set(), set())
+    for file in files:
+        who, passed = file.participants(), file.records.first("passedchecks")
+        states = file.records.first("state")
+        failing = {cell for cell in set(passed) if cell and not is_alike(cell, "TRUE")}
+        if odd := [cell for cell in failing if not is_alike(cell, "FALSE")]:
+            raise InvalidInput(f"{file.name}: passed_checks is TRUE or FALSE, not '{odd[0]:.60}'")
+        answers.trials.extend(file.trials)
+        answers.participants.extend(who)
+        answers.failed.update(compress(who, map(failing.__contains__, passed)))
+        answers.running.update(compress(who, (it.lower() == "running" for it in states)))
+    return answers
+
+
+def _wanted(answers: _Answers, request: FitResponsesRequest) -> tuple[list[Trial], list[str]]:
+    """Those that count, and a note on each kind that does not."""
+    failed = set() if request.keep_failed else answers.failed
+    running = answers.running if request.finished_only else set()
+    unwanted = failed | running
+    kept = list(compress(answers.trials, (who not in unwanted for who in answers.participants)))
+    left_out = {
+        "Participants who failed the attention checks": len(failed),
+        "Participants who have not finished": len(running),
+        "Unanswered trials": sum(trial.choice is None for trial in kept),
+    }
+    return kept, [f"{what}, left out: {count:,}." for what, count in left_out.items() if count]

@@ -1,0 +1,89 @@
+"""Tableaux in another program's format, or typeset for a paper."""
+
+from pydantic import Field
+
+from wugd import formats
+from wugd.errors import InvalidInput, at
+from wugd.formats import Reading, writing
+from wugd.frameworks import Basic
+from wugd.grammar import Grammar
+from wugd.messages import Binary, ConstraintValues, Message, Names
+from wugd.models import Model
+from wugd.operations.base import Context, operation
+from wugd.operations.inputs.data import WithGivenWeights
+
+
+class ConvertRequest(WithGivenWeights):
+    to: writing.Format
+    """With `grammar` the data are a feature chart, and otherwise tableaux."""
+    framework: Basic | None = None
+    """What picks the winners. By default the file's; else MaxEnt with weights, and OT without."""
+    temperature: float | None = Field(None, gt=0)
+    """Divides every harmony. By default 1, or the saved model's."""
+    digits: int | None = Field(None, ge=0, le=17)
+    """Decimals in LaTeX, HTML and Markdown. By default, nothing is rounded."""
+
+
+class ConvertResult(Message):
+    text: str | None = None
+    """The file, unless it is a workbook."""
+    content: Binary | None = None
+    """A workbook; base64 in JSON."""
+    notes: list[str] = []
+    """What was assumed or left out in reading."""
+    warnings: list[str] = []
+    """What the format cannot hold."""
+
+    def to_bytes(self) -> bytes:
+        return self.content or (self.text or "").encode()
+
+
+@operation(ConvertRequest, ConvertResult, rpc="FileService/Convert", route="POST /v1/convert")
+def convert(request: ConvertRequest, context: Context) -> ConvertResult:
+    """Write tableaux in another format, or a feature chart as the start of a grammar file."""
+    if request.to == "grammar":
+        if (source := request.source()) is None:
+            raise InvalidInput("data: give a feature chart's file, to make a grammar file of it")
+        chart = formats.read_chart(source)
+        with at(source.name):
+            return ConvertResult(text=chart.as_grammar(), warnings=chart.warnings)
+    reading, grammar = request.read(context, unmarked=True)
+    scoring = _scoring(request, reading, grammar, context)
+    with at(request.data_name):
+        written = writing.write_tableaux(reading.tableaux, request.to, scoring)
+    result = ConvertResult(
+        notes=request.notes, warnings=writing.losses(reading.tableaux, request.to)
+    )
+    if reading.fixed_rankings and not request.to.startswith("praat"):
+        result.warnings.append("Only an OTGrammar has a place for the fixed rankings.")
+    has_weights = reading.weights or request.weights or request.weights_file
+    if has_weights and request.to in ("otsoft", "csv", "tsv"):
+        result.warnings.append("This format has no place for the weights, as JSON and xlsx have.")
+    if request.to == "xlsx":
+        result.content = written
+    else:
+        result.text = written.decode()
+    return result
+
+
+def _scoring(
+    request: ConvertRequest, reading: Reading, grammar: Grammar | None, context: Context
+) -> writing.Scoring:
+    names = Names.of(reading.tableaux)
+    weights, framework, temperature = request.given_weights(names), request.framework, 1.0
+    if weights is None:
+        own, usual = reading.weights, reading.framework
+        model = request.grammar_model(context)
+        if grammar and not model and grammar.weights.keys() == set(names.full):
+            model = Model.of_grammar(grammar)
+        if model:
+            kind, temperature = model.framework.kind, model.temperature
+            own, usual = {name: kind.weight(it) for name, it in model.weights.items()}, kind.basic
+        if own and own.keys() == set(names.full):
+            weights = ConstraintValues(by_name=own).resolve_all(names, "weights")
+            framework = framework or usual
+    if weights is None and framework in ("maxent", "hg"):
+        raise InvalidInput(f"weights: {framework} needs one for each constraint")
+    framework = framework or ("ot" if weights is None else "maxent")
+    temperature = request.temperature or temperature
+    return writing.Scoring(weights, framework, temperature, request.digits, reading.fixed_rankings)

@@ -1,0 +1,1 @@
+"""Using a grammar: tableaux, predictions, parses and saved models."""

@@ -1,0 +1,76 @@
+"""The bootstrap: how the weights vary when tokens, inputs or participants are drawn anew."""
+
+import numpy as np
+
+from wugd.errors import InvalidInput
+from wugd.messages import Message, Names, with_gaps
+from wugd.operations.base import Context, chunked_operation
+from wugd.operations.inference import replicates
+from wugd.operations.inference.replicates import Column, Distribution, Part, Plan, Replicating
+from wugd.operations.inputs.units import Resampling, Unit
+
+
+class BootstrapRequest(Resampling, Replicating):
+    unit: Unit | None = None
+    """By default the token or, with `per_input`, the input."""
+
+    @property
+    def chosen_unit(self) -> Unit:
+        return self.unit or ("input" if self.per_input else "token")
+
+    def make_plan(self, context: Context) -> Plan:
+        tableaux, pool, _ = self.pool(self.chosen_unit, context)
+        if pool.units < 2:
+            raise InvalidInput(f"{self.data_name}: there is only one {self.chosen_unit} to draw")
+        names = Names.of(tableaux)
+        return Plan(names, pool, self.fit_settings(names))
+
+
+class Resampled(Distribution):
+    standard_error: float | None = None
+    """The replicates' standard deviation. Absent if any was unbounded."""
+
+
+class BootstrapResult(Message):
+    unit: Unit
+    units: int
+    """How many the data have, and so each replicate."""
+    constraints: list[Resampled]
+    replicates: int
+    seed: int
+    level: float
+    warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
+
+    def rows(self) -> list[dict[str, object]]:
+        return with_gaps(map(vars, self.constraints))
+
+
+@chunked_operation(
+    BootstrapRequest,
+    BootstrapResult,
+    Part,
+    count=replicates.count,
+    part=replicates.part,
+    rpc="InferenceService/Bootstrap",
+    route="POST /v1/bootstrap",
+)
+def bootstrap(request: BootstrapRequest, context: Context, parts: list[Part]) -> BootstrapResult:
+    """Refit MaxEnt weights to data drawn with replacement, and give percentile intervals."""
+    columns = replicates.columns(request, context, parts)
+    return BootstrapResult(
+        unit=request.chosen_unit,
+        units=request.plan(context).pool.units,
+        constraints=[Resampled(**it.summary(request), standard_error=_error(it)) for it in columns],
+        replicates=request.replicates,
+        seed=request.seed or 0,
+        level=request.level,
+        warnings=replicates.warnings(columns),
+        notes=request.notes,
+    )
+
+
+def _error(column: Column) -> float | None:
+    is_finite = len(column.rising) > 1 and np.isfinite(column.rising).all()
+    return float(column.rising.std(ddof=1)) if is_finite else None

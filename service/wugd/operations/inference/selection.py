@@ -1,0 +1,145 @@
+"""Which constraints are needed: drop-one tests, and stepwise selection."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from typing import Literal
+
+from pydantic import Field
+
+from wugd.errors import TooLarge
+from wugd.operations.base import Context, operation
+from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
+from wugd.statistics.likelihood_ratio import LikelihoodRatio
+
+Direction = Literal["both", "backward", "forward"]
+
+_MAX_DROPPED = 2000
+_MAX_STEPWISE = 200
+
+
+class DropOneRequest(Subsetting):
+    pass
+
+
+class Change(LikelihoodRatio, Criteria):
+    """The model after one constraint is dropped or added, and the test of that constraint."""
+
+    constraint: str
+    action: Literal["drop", "add"]
+
+
+class DropOneResult(Criteria):
+    """The criteria are those of the model with every constraint."""
+
+    weights: dict[str, float]
+    tests: list[Change]
+    warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
+
+    def rows(self) -> list[dict[str, object]]:
+        return [{"constraint": test.constraint} | vars(test) for test in self.tests]
+
+
+@operation(
+    DropOneRequest,
+    DropOneResult,
+    rpc="InferenceService/DropOne",
+    route="POST /v1/drop-one",
+    long=True,
+)
+def drop_one(request: DropOneRequest, context: Context) -> DropOneResult:
+    """Refit MaxEnt without each constraint, and test what is lost by likelihood ratio."""
+    subsets = _subsets(request, context, _MAX_DROPPED)
+    whole = subsets.all
+    return DropOneResult(
+        **subsets.criteria(whole),
+        weights=subsets.weights(whole),
+        tests=[_change(subsets, whole, whole - {k}) for k in sorted(whole)],
+        warnings=subsets.warnings(whole),
+        notes=request.notes,
+    )
+
+
+class StepwiseRequest(Subsetting):
+    criterion: Criterion = "aic"
+    direction: Direction = "both"
+    """`forward` starts from no constraints, and the others from all. `both` may add one back."""
+    always: list[str] = Field([], max_length=_MAX_STEPWISE)
+    """Constraints that stay in, whatever they add."""
+
+
+class StepwiseResult(Criteria):
+    """The criteria are those of the model that was selected."""
+
+    criterion: Criterion
+    weights: dict[str, float]
+    dropped: list[str]
+    start: Criteria
+    steps: list[Change]
+    warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
+
+
+@operation(
+    StepwiseRequest,
+    StepwiseResult,
+    rpc="InferenceService/Stepwise",
+    route="POST /v1/stepwise",
+    long=True,
+)
+def stepwise(request: StepwiseRequest, context: Context) -> StepwiseResult:
+    """Drop or add one constraint at a time, for as long as an information criterion falls."""
+    subsets = _subsets(request, context, _MAX_STEPWISE)
+    always = subsets.all & {subsets.names.position(name, "always") for name in request.always}
+    start = always if request.direction == "forward" else subsets.all
+    terms = [Subset([k]) for k in sorted(subsets.all - always)]
+    steps, current = [], start
+    for reached in descend(start, terms, request.direction, subsets.cost(request.criterion)):
+        steps.append(_change(subsets, current, reached))
+        current = reached
+    return StepwiseResult(
+        **subsets.criteria(current),
+        criterion=request.criterion,
+        weights=subsets.weights(current),
+        dropped=[subsets.names.full[k] for k in sorted(subsets.all - current)],
+        start=Criteria(**subsets.criteria(start)),
+        steps=steps,
+        warnings=subsets.warnings(current),
+        notes=request.notes,
+    )
+
+
+def descend(
+    current: Subset, terms: Sequence[Subset], direction: Direction, cost: Callable[[Subset], float]
+) -> Iterator[Subset]:
+    """Each model on the way, one term from the last."""
+    while True:
+        fewer = [current - term for term in terms if term <= current and direction != "forward"]
+        more = [current | term for term in terms if not term <= current and direction != "backward"]
+        best = min([*fewer, *more], key=lambda it: (round(cost(it), 7), len(it)), default=current)
+        # With too few tokens for AICc, any smaller model is a step towards one that has it.
+        is_rescue = cost(current) == math.inf and best < current
+        if cost(best) >= cost(current) - 1e-7 and not is_rescue:
+            return
+        yield (current := best)
+
+
+def _subsets(request: Subsetting, context: Context, most: int) -> Subsets:
+    subsets = request.subsets(context)
+    if len(subsets.all) > most:
+        raise TooLarge(
+            f"{request.data_name}: {len(subsets.all):,} constraints; the limit is {most:,}"
+        )
+    return subsets
+
+
+def _change(subsets: Subsets, before: Subset, after: Subset) -> Change:
+    [changed] = before ^ after
+    return Change(
+        **subsets.criteria(after),
+        **dict(subsets.test(before | after, before & after)),
+        constraint=subsets.names.full[changed],
+        action="drop" if changed in before else "add",
+    )

@@ -1,0 +1,1 @@
+"""What requests share: data, grammars, classes of constraints and units."""

@@ -1,0 +1,253 @@
+"""Batch MaxEnt: the weights that make the data most likely."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from wugd import _core
+from wugd._core import Tableaux
+from wugd.errors import InvalidInput, at
+from wugd.frameworks import Seed
+from wugd.grammar import Grammar
+from wugd.messages import (
+    ConstraintValues,
+    Encoded,
+    Lazy,
+    Message,
+    Names,
+    PerConstraint,
+    Prediction,
+    listing,
+)
+from wugd.models import Model, Training
+from wugd.operations.base import Context, operation
+from wugd.operations.grammars.models import Saving
+from wugd.operations.grammars.predict import with_predictions
+from wugd.operations.inputs.classes import Classes
+from wugd.operations.inputs.data import WithData, WithPrior
+from wugd.operations.learning.listed import Stages, fit_listed
+from wugd.operations.learning.uncertainty import on_demand, uncertainty
+from wugd.statistics.wald import ConfidenceInterval, Wald, criteria
+
+Method = Literal["lbfgs", "cg", "newton"]
+
+
+class Assumptions(Message):
+    """What a fit assumes, in any analysis that fits."""
+
+    sigma: PerConstraint | None = None
+    """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
+    mu: PerConstraint | None = None
+    """The prior's mean; 0 by default."""
+    fixed: PerConstraint | None = None
+    """Weights that are not fitted."""
+    allow_negative: bool = False
+    seed: Seed | None = None
+    """0 by default."""
+
+
+class FitSettings(Assumptions):
+    per_input: bool = False
+    """Scale each tableau's frequencies to sum to 1."""
+    start: PerConstraint | None = None
+    """Weights to start from."""
+    temperature: float = Field(1.0, gt=0)
+    """Divides every harmony."""
+    method: Method | None = None
+    """By default, the one that suits the problem."""
+    max_iterations: int = Field(10_000, ge=0, le=10**9)
+    restarts: int | None = Field(None, ge=0, le=10_000)
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
+    bias: PerConstraint | None = None
+    """A cost for each unit of weight. One number applies to the faithfulness constraints."""
+    listed: Stages | None = None
+    """Store each input's most frequent output, and fit UseListed with the rest or after them."""
+
+
+class Refitting(Assumptions, WithPrior, WithData):
+    """A request for several fits to one set of data."""
+
+    def fit_settings(self, names: Names, **more: Any) -> "_core._FitSettings":
+        """With `more` of a fit's settings."""
+        given = {field: getattr(self, field) for field in Assumptions.model_fields}
+        settings = FitSettings.checked(given | more)
+        settings.mu, settings.sigma = self.under_prior(names, settings.mu, settings.sigma)
+        return _for_core(settings, names, None)
+
+
+class FitRequest(FitSettings, Saving, WithPrior, WithData):
+    predictions: bool = False
+    """Also give the fitted probabilities of the data."""
+
+
+class FitResult(Lazy):
+    weights: dict[str, float]
+    standard_errors: dict[str, float] = {}
+    """A weight that is fixed, undetermined or unbounded has none. With a prior, the posterior's."""
+    intervals: dict[str, ConfidenceInterval] = {}
+    """95%, for the same weights."""
+    wald: dict[str, Wald] = {}
+    log_likelihood: float
+    objective: float
+    """−log likelihood plus the prior's penalty."""
+    aic: float
+    aicc: float | None = None
+    """Absent unless the tokens outnumber the weights by more than one."""
+    bic: float
+    converged: bool
+    """Whether these weights are the optimum. On separable data there is none."""
+    stopped: Literal["converged", "unbounded", "iteration_limit", "stalled"]
+    method: Method
+    iterations: int
+    warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
+    start: dict[str, float] = {}
+    """With hidden structure, the weights that the best fit started from."""
+    objectives: list[float] = []
+    """With hidden structure, the objective reached from each start in turn."""
+    saved: str | None = None
+    """The name and version that it was saved as."""
+    predictions: list[Prediction] | None = None
+
+
+@operation(FitRequest, FitResult, rpc="GrammarService/Fit", route="POST /v1/fit", long=True)
+def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]:
+    """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
+    return fitted(request, context)
+
+
+def fitted(
+    request: FitRequest, context: Context, lazily: bool = False
+) -> FitResult | Encoded[FitResult]:
+    corpus = request.corpus(context)
+    if corpus and request.listed:
+        corpus.list_forms(context.control)
+    tableaux, grammar = (
+        (corpus.evidence(context.control), corpus.grammar) if corpus else request.load(context)
+    )
+    names = Names.of(tableaux)
+    request.mu, request.sigma = request.under_prior(names, request.mu, request.sigma)
+    settings = _for_core(request, names, grammar)
+    with at(request.data_name):
+        if request.listed:
+            found, stages = fit_listed(tableaux, settings, request.listed, context.control)
+        else:
+            found = _core.fit(tableaux, settings, context.control)
+            stages = [(settings, found)]
+
+    lazily = lazily and request.save is None and not request.predictions
+    statistics: dict[str, Any] = {
+        **criteria(found["log_likelihood"], settings["fixed"].count(None), found["tokens"]),
+        **({} if lazily else uncertainty(tableaux, stages, context.control)),
+    }
+    result = FitResult(
+        weights=dict(zip(names.full, found["weights"], strict=True)),
+        log_likelihood=found["log_likelihood"],
+        objective=found["objective"],
+        converged=found["stopped"] == "converged",
+        stopped=found["stopped"],
+        method=found["method"],
+        iterations=found["iterations"],
+        warnings=[*(grammar.warnings if grammar else []), *fit_warnings(found, names)],
+        notes=request.notes,
+        **statistics,
+    )
+    if found["has_hidden_structure"]:
+        result.start = dict(zip(names.full, found["start"], strict=True))
+        result.objectives = found["objectives"]
+    if request.prior and None in settings["sigma"]:
+        free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
+        result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
+    if request.save is None and not request.predictions:
+        return on_demand(result, tableaux, stages) if lazily else result
+    training = _training(request, tableaux, result) if request.save else None
+    model = Model(grammar or tableaux, result.weights, request.temperature, training)
+    predictions = None
+    if request.predictions and corpus and corpus.grammar.may_need_lattices:
+        predictions = model.predict_corpus(corpus, context.control)
+    elif request.predictions:
+        predictions = model.evaluate(tableaux, None, context.control)
+    result.saved = request.save_model(model, context)
+    return with_predictions(result, predictions) if predictions else result
+
+
+def _for_core(request: FitSettings, names: Names, grammar: Grammar | None) -> "_core._FitSettings":
+    unset: list[float | None] = [None] * len(names.full)
+    mu, sigma, fixed, start = (
+        unset if (values := getattr(request, field)) is None else values.resolve(names, field)
+        for field in ("mu", "sigma", "fixed", "start")
+    )
+    if request.mu is not None:
+        pairs = zip(names.full, mu, sigma, strict=True)
+        if without := [name for name, mean, spread in pairs if mean and spread is None]:
+            raise InvalidInput(f"mu: a prior needs a sigma too, and {listing(without)} has none")
+    return {
+        "mu": mu,
+        "sigma": sigma,
+        "fixed": fixed,
+        "start": start,
+        "bias": unset if request.bias is None else _bias(request.bias, names, grammar),
+        "restarts": 0 if request.start and request.restarts is None else request.restarts,
+        "seed": request.seed or 0,
+        "per_input": request.per_input,
+        "allow_negative": request.allow_negative,
+        "temperature": request.temperature,
+        "method": request.method,
+        "max_iterations": request.max_iterations,
+    }
+
+
+def _bias(bias: ConstraintValues, names: Names, grammar: Grammar | None) -> list[float | None]:
+    own = bias.resolve_own(names, "bias")
+    flags = grammar.compiled.is_faithfulness if grammar else Classes().is_faithfulness(names)
+    if bias.default and not any(flags):
+        raise InvalidInput("bias: no constraint is known as faithfulness; give the bias by name")
+    pairs = zip(own, flags, strict=True)
+    return [bias.default if cost is None and is_faithful else cost for cost, is_faithful in pairs]
+
+
+_FINDINGS = {
+    "never_violated": "Never violated in the observed tableaux, so the data do not determine "
+    "the weight: {}.",
+    "never_decisive": "Violated alike by all candidates of each observed input, so the data do "
+    "not determine the weight: {}.",
+    "duplicates": "{} duplicate each other: the data determine only the sum of their weights.",
+    "unbounded": "The data are separable, so the weight would grow without bound for {}. "
+    "The values shown are arbitrary; a prior (sigma) gives finite ones.",
+    "undetermined": "The weights of {} can trade off against each other: other values fit the "
+    "data as well. A prior (sigma) chooses among them.",
+}
+_STOPS = {
+    "iteration_limit": "The fit stopped at its limit of {} iterations, short of the optimum.",
+    "stalled": "The fit stalled after {} iterations, short of the optimum; try another method.",
+}
+
+
+_LOCAL = (
+    "With hidden structure the optimum may be only a local one, and just 1 of {} starts reached "
+    "this one; more restarts may find a better."
+)
+
+
+def fit_warnings(found: "_core._Fit", names: Names) -> list[str]:
+    warnings = [
+        _FINDINGS[kind].format(listing([names.full[k] for k in constraints], most=1000))
+        for kind, constraints in found["findings"]
+    ]
+    if stop := _STOPS.get(found["stopped"]):
+        warnings.append(stop.format(found["iterations"]))
+    best, *others = sorted(found["objectives"])
+    margin = 1e-6 * found["tokens"]
+    if found["has_hidden_structure"] and best > margin and all(o > best + margin for o in others):
+        warnings.append(_LOCAL.format(1 + len(others)))
+    return warnings
+
+
+def _training(request: FitRequest, tableaux: Tableaux, result: FitResult) -> Training:
+    training = request.training(
+        FitSettings, tableaux.fingerprint(), result.stopped, result.warnings
+    )
+    training.log_likelihood = result.log_likelihood
+    training.seed = (request.seed or 0) if len(result.objectives) > 1 else None
+    return training

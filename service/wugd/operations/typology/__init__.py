@@ -1,0 +1,1 @@
+"""What a set of constraints allows, and how easily each language is learned."""

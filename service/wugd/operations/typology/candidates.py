@@ -1,0 +1,170 @@
+"""How good candidates are, short of winning: harmonic bounding and degrees of acceptability."""
+
+from collections.abc import Iterator
+from itertools import chain, repeat
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from wugd import _core
+from wugd._core import Tableaux
+from wugd.errors import InvalidInput, at
+from wugd.frameworks import FrameworkName
+from wugd.messages import M, Message, Names, building_many, listing
+from wugd.operations.base import Context, operation
+from wugd.operations.grammars.evaluate import WithWeights
+from wugd.operations.inputs.data import WithData
+
+
+class Mapping(Message):
+    input: str
+    output: str
+
+    def __str__(self) -> str:
+        return f"/{self.input}/ → {self.output}"
+
+
+def _outputs(tableaux: Tableaux) -> Iterator[tuple[str, str]]:
+    """The input and output of each output."""
+    inputs = map(repeat, tableaux.inputs, tableaux.outputs_per_input)
+    return zip(chain.from_iterable(inputs), tableaux.outputs, strict=True)
+
+
+def parse_labels(tableaux: Tableaux) -> list[tuple[str, str]]:
+    """The input and output of each parse. Hidden structure follows, in angle brackets."""
+    columns = tableaux.columns()
+    heard = chain.from_iterable(map(repeat, _outputs(tableaux), columns["parses_per_output"]))
+    return [
+        (label, f"{output} ⟨{parse}⟩" if parse else output)
+        for (label, output), parse in zip(heard, columns["parses"], strict=True)
+    ]
+
+
+@building_many()
+def _listing(result: type[M], candidates: Iterator[object]) -> M:
+    return result.model_validate({"candidates": candidates})
+
+
+class BoundingRequest(WithData):
+    pass
+
+
+class Standing(Mapping):
+    bounded: Literal["no", "simply", "collectively"]
+    """Whether it loses under every ranking, to one rival or to several between them."""
+    bounded_by: list[str]
+    wins_in_hg: bool
+    """Whether some positive weights make it win."""
+
+
+class BoundingResult(Message):
+    candidates: list[Standing]
+
+
+@operation(
+    BoundingRequest, BoundingResult, rpc="TypologyService/Bounding", route="POST /v1/bounding"
+)
+def bounding(request: BoundingRequest, context: Context) -> BoundingResult:
+    """Say which candidates are harmonically bounded, and by which rivals."""
+    tableaux, _ = request.load(context)
+    with at(request.data_name):
+        found = _core.harmonic_bounding(tableaux, context.control)
+    labels = parse_labels(tableaux)
+    rows = (
+        {
+            "input": label,
+            "output": output,
+            "bounded": "no" if not rivals else "simply" if len(rivals) == 1 else "collectively",
+            "bounded_by": [labels[rival][1] for rival in rivals],
+            "wins_in_hg": wins_in_hg,
+        }
+        for (label, output), (rivals, wins_in_hg) in zip(labels, found, strict=True)
+    )
+    return _listing(BoundingResult, rows)
+
+
+class AcceptabilityRequest(WithWeights):
+    framework: FrameworkName = "stochastic-ot"
+
+
+class Score(Mapping):
+    acceptability: float
+    """Its mean probability of winning a two-way contest with each rival."""
+    standard_error: float
+    """At most; 0 where nothing was sampled."""
+
+
+class AcceptabilityResult(Message):
+    candidates: list[Score]
+
+
+@operation(
+    AcceptabilityRequest,
+    AcceptabilityResult,
+    rpc="TypologyService/Acceptability",
+    route="POST /v1/acceptability",
+)
+def acceptability(request: AcceptabilityRequest, context: Context) -> AcceptabilityResult:
+    """Give Boersma's pairwise acceptability, in Stochastic OT unless told otherwise."""
+    tableaux, model = request.load_model(context)
+    with at(request.data_name):
+        found = model.evaluator(model.temperature).pairwise_acceptability(tableaux, context.control)
+    rows = (
+        {"input": label, "output": output, "acceptability": score, "standard_error": error}
+        for (label, output), (score, error) in zip(_outputs(tableaux), found, strict=True)
+    )
+    return _listing(AcceptabilityResult, rows)
+
+
+class Band(Message):
+    """The core of a constraint's strictness. In JSON it may be `[low, high]`."""
+
+    low: float
+    high: float
+
+
+def _band(value: object) -> object:
+    if isinstance(value, list | tuple) and len(value) == 2:
+        return {"low": value[0], "high": value[1]}
+    return value
+
+
+class BandsRequest(WithData):
+    cores: dict[
+        str, Annotated[Band, BeforeValidator(_band, json_schema_input_type=Band | list[float])]
+    ]
+    """By constraint."""
+    inner_fringe: float = Field(1.0, ge=0)
+    """Its width, on each side of every core."""
+    outer_fringe: float = Field(1.0, ge=0)
+
+
+Grade = Literal["perfect", "?", "??", "*"]
+_GRADES: dict[int | None, Grade] = {0: "perfect", 1: "?", 2: "??", None: "*"}
+
+
+class Judgment(Mapping):
+    grade: Grade
+    """Whether it can win on the cores, needs an inner or an outer fringe, or cannot win."""
+
+
+class BandsResult(Message):
+    candidates: list[Judgment]
+
+
+@operation(BandsRequest, BandsResult, rpc="TypologyService/Bands", route="POST /v1/bands")
+def bands(request: BandsRequest, context: Context) -> BandsResult:
+    """Grade each output by Hayes's strictness bands."""
+    tableaux, _ = request.load(context)
+    names = Names.of(tableaux)
+    given = {names.position(name, "cores"): band for name, band in request.cores.items()}
+    if missing := [name for k, name in enumerate(names.full) if k not in given]:
+        raise InvalidInput(f"cores: there is no band for {listing(missing)}")
+    cores = [(given[k].low, given[k].high) for k in sorted(given)]
+    fringes = [request.inner_fringe, request.outer_fringe]
+    found = _core.fringes_needed(tableaux, cores, fringes, context.control)
+    rows = (
+        {"input": label, "output": output, "grade": _GRADES[needed]}
+        for (label, output), needed in zip(_outputs(tableaux), found, strict=True)
+    )
+    return _listing(BandsResult, rows)

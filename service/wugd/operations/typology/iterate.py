@@ -1,0 +1,106 @@
+"""Iterated learning: each learner of a chain hears the one before it."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from wugd.operations.base import Context, chunked_operation
+from wugd.operations.typology import simulation
+from wugd.operations.typology.simulation import Ending, Part, Report, Scores, Shape, Simulation
+
+_Forms = frozenset[tuple[str, str]]
+
+
+class IterateRequest(Simulation):
+    generations: int = Field(10, ge=1, le=100_000)
+    """Learners in each chain. A run is one chain."""
+    endings: int = Field(5, ge=0, le=10**6)
+    """How many of the commonest last languages to list."""
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(generations=self.generations, lists_endings=True)
+
+
+class Generation(Scores):
+    """Its scores are against the original language."""
+
+    generation: int
+
+
+class Descendant(Ending):
+    """A language that chains ended with."""
+
+    share: float
+    language: str | None = None
+    """The given language whose most frequent outputs these are, if there is one."""
+
+
+class Lineage(Scores):
+    """A language's scores in the last generation."""
+
+    name: str
+    generations: list[Generation]
+    inputs: list[str]
+    """Those that were scored."""
+    outputs: list[str]
+    """The language's own most frequent output for each."""
+    endings: list[Descendant]
+    """Commonest first."""
+    distinct_endings: int
+
+
+class IterateResult(Report):
+    languages: list[Lineage]
+
+    def rows(self) -> list[dict[str, object]]:
+        return [
+            {"language": language.name, "generation": point.generation, **point.row()}
+            for language in self.languages
+            for point in language.generations
+        ]
+
+
+@chunked_operation(
+    IterateRequest,
+    IterateResult,
+    Part,
+    count=simulation.count,
+    part=simulation.part,
+    rpc="SimulationService/Iterate",
+    route="POST /v1/iterate",
+)
+def iterate(request: IterateRequest, context: Context, parts: list[Part]) -> IterateResult:
+    """Pass each language down chains of learners, and see what is kept and what it becomes."""
+    found = simulation.by_language(parts)
+    known = {_forms(it.inputs, it.original): name for name, it in reversed(found.items())}
+    languages = [_lineage(request, language, known) for language in found.values()]
+    return IterateResult.of(request, found, languages=languages)
+
+
+def _forms(inputs: Sequence[str], outputs: Sequence[str]) -> _Forms:
+    return frozenset(zip(inputs, outputs, strict=True))
+
+
+def _lineage(request: IterateRequest, found: Part, known: dict[_Forms, str]) -> Lineage:
+    tally = Counter[tuple[str, ...]]()
+    for ending in found.endings:
+        tally[tuple(ending.outputs)] += ending.runs
+
+    def descendant(outputs: list[str], runs: int) -> Descendant:
+        is_kept = outputs == found.original
+        name = found.language if is_kept else known.get(_forms(found.inputs, outputs))
+        return Descendant(outputs=outputs, runs=runs, share=runs / request.runs, language=name)
+
+    # Equal counts go by their outputs, so that the order does not depend on the chunks.
+    commonest = sorted(tally.items(), key=lambda item: (-item[1], item[0]))[: request.endings]
+    return Lineage.of(
+        found.points[-1],
+        name=found.language,
+        generations=[Generation.of(it, generation=n) for n, it in enumerate(found.points, 1)],
+        inputs=found.inputs,
+        outputs=found.original,
+        endings=[descendant(list(outputs), runs) for outputs, runs in commonest],
+        distinct_endings=len(tally),
+    )

@@ -1,0 +1,105 @@
+"""Learnability: how fast, and how surely, online learners come to each of several languages."""
+
+from pydantic import Field
+
+from wugd.errors import InvalidInput
+from wugd.messages import Message, listing
+from wugd.operations.base import Context, chunked_operation
+from wugd.operations.inputs.languages import MAX_LANGUAGES
+from wugd.operations.typology import simulation
+from wugd.operations.typology.simulation import Part, Report, Scores, Shape, Simulation
+
+
+class Comparison(Message):
+    first: str
+    second: str
+
+
+class LearnabilityRequest(Simulation):
+    checkpoints: int = Field(10, ge=1, le=100_000)
+    """How many evenly spaced points each curve has."""
+    compare: list[Comparison] = Field([], max_length=10 * MAX_LANGUAGES)
+    """The differences to give. By default, the first language less each of the others."""
+
+    @property
+    def shape(self) -> Shape:
+        return Shape(checkpoints=self.checkpoints)
+
+    def comparisons(self, context: Context) -> list[Comparison]:
+        languages = self.load(context)
+        for pair in self.compare:
+            for name in pair.first, pair.second:
+                if name not in languages:
+                    known = listing(list(languages))
+                    raise InvalidInput(
+                        f"compare: no language is named '{name:.80}'; there are {known}"
+                    )
+            if pair.first == pair.second:
+                raise InvalidInput(f"compare: '{pair.first:.80}' is compared with itself")
+        first, *others = languages
+        return self.compare or [Comparison(first=first, second=other) for other in others]
+
+
+class CurvePoint(Scores):
+    trial: int
+
+
+class Learnability(Scores):
+    """A language's scores after the last trial."""
+
+    name: str
+    constraints: int
+    """How many it has. With attested n-grams, each language has its own."""
+    curve: list[CurvePoint]
+
+
+class Difference(Scores, Comparison):
+    """The first language's last scores less the second's."""
+
+
+class LearnabilityResult(Report):
+    languages: list[Learnability]
+    differences: list[Difference]
+
+    def rows(self) -> list[dict[str, object]]:
+        return [
+            {"language": language.name, "trial": point.trial, **point.row()}
+            for language in self.languages
+            for point in language.curve
+        ]
+
+
+def _count(request: LearnabilityRequest, context: Context) -> int:
+    # A misspelt name is refused before the work, and not after it.
+    request.comparisons(context)
+    return simulation.count(request, context)
+
+
+@chunked_operation(
+    LearnabilityRequest,
+    LearnabilityResult,
+    Part,
+    count=_count,
+    part=simulation.part,
+    rpc="SimulationService/Learnability",
+    route="POST /v1/learnability",
+)
+def learnability(
+    request: LearnabilityRequest, context: Context, parts: list[Part]
+) -> LearnabilityResult:
+    """Run many online learners on each language, and compare their errors over time."""
+    found = simulation.by_language(parts)
+    differences = [
+        Difference.between(found[it.first].points[-1], found[it.second].points[-1], **vars(it))
+        for it in request.comparisons(context)
+    ]
+    languages = list(map(_learnability, found.values()))
+    return LearnabilityResult.of(request, found, languages=languages, differences=differences)
+
+
+def _learnability(found: Part) -> Learnability:
+    points = zip(found.trials, found.points, strict=True)
+    curve = [CurvePoint.of(point, trial=trial) for trial, point in points]
+    return Learnability.of(
+        found.points[-1], name=found.language, constraints=found.constraints, curve=curve
+    )

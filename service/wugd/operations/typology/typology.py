@@ -1,0 +1,116 @@
+"""Factorial typology: every language that the constraints allow."""
+
+from functools import partial
+from typing import Literal
+
+from pydantic import Field
+
+from wugd._core import Typology
+from wugd.errors import at
+from wugd.frameworks import Rankings, positions
+from wugd.messages import Encoded, Lazy, Message, Names, listing
+from wugd.operations.base import Context, operation
+from wugd.operations.inputs.data import WithData
+from wugd.operations.typology.candidates import Mapping, parse_labels
+
+Theory = Literal["ot", "hg"]
+
+
+class TypologyRequest(WithData):
+    framework: Theory = "ot"
+    a_priori: Rankings | None = None
+    """Rankings that hold in every language."""
+    merge_ties: bool = False
+    """Count outputs that have the same marks as one winner, and not as one language each."""
+    max_languages: int = Field(250_000, ge=1, le=50_000_000)
+    """A larger typology is refused."""
+    languages: bool = True
+    """List the languages, as well as counting them."""
+
+
+class Language(Message):
+    winners: list[str]
+    """One per input."""
+    strata: list[list[str]] = Field(default_factory=list)
+    """In OT, a ranking that gives it, highest first."""
+    weights: dict[str, float] = Field(default_factory=dict)
+    """In HG, the lightest weights that give it."""
+    r_volume: float | None = None
+    """The share of all total rankings that give it: 0 for a language that only HG has."""
+
+
+class Implication(Message):
+    """Every language that has the first mapping has the second."""
+
+    premise: Mapping
+    consequence: Mapping
+
+
+class TypologyResult(Lazy):
+    framework: Theory
+    count: int
+    inputs: list[str]
+    never_win: list[Mapping]
+    t_order: list[Implication]
+    """Leaving out the mappings that every language has."""
+    warnings: list[str]
+    languages: list[Language] | None = None
+
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        # The languages may be too many to print, or even to build.
+        shown = (name for name in TypologyResult.model_fields if name != "languages")
+        return [(name, getattr(self, name)) for name in shown]
+
+
+@operation(
+    TypologyRequest,
+    TypologyResult,
+    rpc="TypologyService/Typology",
+    route="POST /v1/typology",
+    long=True,
+)
+def typology(
+    request: TypologyRequest, context: Context
+) -> TypologyResult | Encoded[TypologyResult]:
+    """Find every language that some ranking, or some positive weights, can give."""
+    tableaux, _ = request.load(context)
+    names = Names.of(tableaux)
+    a_priori = positions(request.rankings(request.a_priori), names, "a_priori")
+    settings = request.framework == "hg", a_priori, request.merge_ties, request.max_languages
+    with at(request.data_name):
+        found = Typology(tableaux, *settings, context.control)
+
+    candidates = [Mapping(input=a, output=b) for a, b in parse_labels(tableaux)]
+
+    def together(parses: list[int]) -> Mapping:
+        outputs = " ~ ".join(candidates[parse].output for parse in parses)
+        return Mapping(input=candidates[parses[0]].input, output=outputs)
+
+    contenders = list(map(together, found.contenders))
+    winning = {parse for parses in found.contenders for parse in parses}
+    t_order = found.t_order(context.control)
+    result = TypologyResult(
+        framework=request.framework,
+        count=len(found),
+        inputs=tableaux.inputs,
+        never_win=[mapping for parse, mapping in enumerate(candidates) if parse not in winning],
+        t_order=[
+            Implication(premise=contenders[a], consequence=contenders[b]) for a, b in t_order or []
+        ],
+        warnings=[],
+    )
+    if ties := [str(together(parses)) for parses in found.ties]:
+        result.warnings.append(
+            f"Outputs with the same marks tie, and each counts as a language: {listing(ties, 10)}. "
+            "Merge ties to count them as one."
+        )
+    if t_order is None:
+        result.warnings.append("The t-order is too large to list.")
+    if not found.has_volumes:
+        result.warnings.append("The rankings are too many to count, so there are no r-volumes.")
+    if not request.languages:
+        return result
+    labels = [contender.output for contender in contenders]
+    fields = result.model_dump(exclude={"languages"})
+    json, protobuf = partial(found.json, labels), partial(found.protobuf, labels)
+    return Encoded(TypologyResult, fields, "languages", json, protobuf)

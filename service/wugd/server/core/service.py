@@ -1,0 +1,173 @@
+"""The one object under both protocols. A door brings it bytes and a way to decode them."""
+
+import asyncio
+import logging
+from collections.abc import AsyncIterator, Callable
+from time import monotonic
+from typing import Any
+
+from wugd._core import BRIEF, Control
+from wugd.errors import TimedOut, TooLarge, Unavailable, WugdError
+from wugd.logs import Log
+from wugd.messages import Encoded, Message
+from wugd.models import Model
+from wugd.operations import Context, Operation
+from wugd.operations.admin.jobs import WATCH_SECONDS, JobStatus, status_of
+from wugd.operations.grammars.predict import PredictRequest, predict, result_of
+from wugd.scopes import covers
+from wugd.server.core.access import Access
+from wugd.server.core.callers import Caller, Callers
+from wugd.server.core.catalogue import Catalogue
+from wugd.server.core.metrics import Metrics
+from wugd.server.core.pool import Pool, T
+from wugd.server.core.rates import Backlog
+from wugd.settings import Settings
+from wugd.store import Store
+
+Encoder = Callable[[Message | Encoded[Any]], bytes]
+
+STOPPING = "the server is stopping; try again"
+LAST_CALL_SECONDS = 2
+"""How long a stopping server waits for a request that may be on its way."""
+
+_PROBES = ("health", "readiness")
+# A prediction this small is answered on the event loop, which is quicker than handing it over.
+_BRIEF_BYTES = 16 << 10
+_KEYLESS_BYTES = 4 << 20
+# Responses that wait in them share one commit.
+_QUICK_THREADS = 8
+_QUICK_QUEUE_LENGTH = 1000
+# Proxies close a stream that stays silent.
+_REPEAT_SECONDS = 15
+
+
+class Service:
+    def __init__(self, settings: Settings, log: Log) -> None:
+        self.settings, self._log = settings, log
+        self.store = Store(settings)
+        self.metrics = metrics = Metrics()
+        self._pool = Pool(settings.workers, settings.queue_length, metrics.heavy_requests)
+        self._quick_pool = Pool(_QUICK_THREADS, _QUICK_QUEUE_LENGTH, metrics.quick_requests)
+        self.backlog = Backlog(settings.max_backlog)
+        self.callers = Callers(settings.trusted_proxies)
+        self.access = Access(self.store.keys, settings)
+        brief = Control(budget=min(BRIEF, settings.max_candidates), brief=True)
+        self._brief = Context(brief, self.store)
+        self.models = Catalogue(self._brief)
+        self.is_draining = False
+        """Whether it wants no more requests, though it still takes them."""
+        self.is_stopping = False
+
+    def max_bytes(self, has_key: bool) -> int:
+        most = self.settings.max_request_bytes
+        return most if has_key or most < _KEYLESS_BYTES else _KEYLESS_BYTES
+
+    def check_size(self, size: int, has_key: bool) -> None:
+        if size > (most := self.max_bytes(has_key)):
+            why = "without a key " if most < self.settings.max_request_bytes else ""
+            raise TooLarge(f"the request is too large: {why}the limit is {most:,} bytes")
+
+    def check_room(self, operation: Operation[Any, Any]) -> None:
+        """Before a request is read, so that refusing it costs little."""
+        self._pool_for(operation).check_room()
+
+    async def run(
+        self,
+        operation: Operation[Any, Any],
+        decode: Callable[[], Message],
+        encode: Callable[[Any], T],
+        budget: int | None = None,
+    ) -> T:
+        """Decode, run and encode, all off the event loop. A `budget` can only lower the limit."""
+        most = self.settings.max_candidates
+
+        def work(control: Control) -> T:
+            return encode(operation.run(decode(), Context(control, self.store)))
+
+        seconds = self.settings.request_timeout
+        try:
+            async with asyncio.timeout(seconds) as limit:
+                return await self._pool_for(operation).run(work, min(budget or most, most))
+        except TimeoutError:
+            if not limit.expired():
+                raise
+            advice = "; submit it as a job" if operation.long else ""
+            raise TimedOut(f"a request may take {seconds:g} seconds{advice}") from None
+        finally:
+            if covers(operation.scope, "write"):
+                self.models.expire()
+            if operation.scope == "admin":
+                self.access.expire()
+
+    def _pool_for(self, operation: Operation[Any, Any]) -> Pool:
+        return self._quick_pool if operation.quick else self._pool
+
+    def predict_plainly(
+        self, model: Model, size: int, words: bytes | list[str], encode: Encoder
+    ) -> bytes | None:
+        """The commonest request: a few words, or their JSON, and no options. Otherwise None."""
+        if size > _BRIEF_BYTES:
+            return None
+        control = self._brief.control
+        try:
+            predictions = (
+                model.predict_json(words, control)
+                if isinstance(words, bytes)
+                else model.predict(words, (), None, None, control)
+            )
+        except TooLarge:
+            return None
+        return None if predictions is None else encode(result_of(model, predictions))
+
+    def predict_briefly(
+        self, size: int, decode: Callable[[], PredictRequest], encode: Encoder
+    ) -> bytes | None:
+        """A small prediction, at once; None if it should be `run`."""
+        if size > _BRIEF_BYTES:
+            return None
+        try:
+            return encode(predict.run(decode(), self._brief))
+        except TooLarge:
+            return None
+
+    async def watch(self, job: str) -> AsyncIterator[JobStatus]:
+        """A job's status at once and at each change, until it ends. It holds no thread."""
+        last, sent = None, monotonic()
+        while True:
+            status = await asyncio.to_thread(status_of, job, self._brief)
+            if status != last or monotonic() - sent > _REPEAT_SECONDS:
+                last, sent = status, monotonic()
+                yield status
+            if status.finished:
+                return
+            await asyncio.sleep(WATCH_SECONDS)
+            if self.is_stopping:
+                raise Unavailable(STOPPING)
+
+    def record(self, protocol: str, caller: Caller, seconds: float) -> None:
+        """Count and log a request that has ended."""
+        code, wanted = caller.code, self.settings.log_requests
+        self.metrics.record(protocol, caller.operation, code, seconds)
+        if (wanted == "all" and caller.operation not in _PROBES) or (
+            code != "ok" and wanted != "none"
+        ):
+            # With the time of a response, a participant's address would say whose it is.
+            address = "" if caller.authorization is None else caller.address
+            self._log.add(
+                f'"level":"info","request_id":"{caller.request_id}","protocol":"{protocol}",'
+                f'"operation":"{caller.operation}","code":"{code}","ms":{seconds * 1000:.2f},'
+                f'"address":"{address}","key":"{caller.key}"'
+            )
+
+    def close(self) -> None:
+        self._pool.close()
+        self._quick_pool.close()
+        self.store.database.close()
+
+
+def as_wugd_error(error: Exception) -> WugdError:
+    """A fault of wugd's own is logged in full, and tells the caller nothing more."""
+    if isinstance(error, WugdError):
+        return error
+    logging.getLogger("wugd").error("a request failed", exc_info=error)
+    return WugdError("wugd failed on this request; the server's log has the cause")

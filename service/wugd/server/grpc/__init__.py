@@ -1,0 +1,5 @@
+"""The gRPC door."""
+
+from wugd.server.grpc.server import Server
+
+__all__ = ["Server"]

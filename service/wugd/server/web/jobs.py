@@ -1,0 +1,112 @@
+"""Learning from a file, and studies. Each is a job, so its result has an address and outlasts
+the page."""
+
+from asyncio import to_thread
+from pathlib import Path
+from typing import Any, get_args
+
+from starlette.responses import Response
+
+from wugd import examples
+from wugd.errors import InvalidInput, NotFound
+from wugd.formats import Source
+from wugd.formats.writing import write_table
+from wugd.frameworks import FrameworkName
+from wugd.operations import study
+from wugd.operations.admin.jobs import ShowJobResult, cancel_job, list_jobs, show_job, submit_job
+from wugd.operations.files.draw import ReportRequest, draw, report
+from wugd.operations.learning.rank import WITHOUT_ARGUMENTS
+from wugd.operations.pictures import pictures_of
+from wugd.operations.tables import main_table
+from wugd.server.web.grammars import grammar_names
+from wugd.server.web.request import Visit, attachment, redirect
+
+_SETTINGS = {
+    "fit": ("sigma", "per_input", "allow_negative"),
+    "rank": ("algorithm", "most_frequent"),
+    "learn": ("framework", "trials", "seed"),
+}
+_FOR_PICTURES: dict[str, dict[str, Any]] = {
+    "fit": {"predictions": True},
+    "rank": {},
+    "learn": {"checkpoints": 100},
+}
+_EXAMPLES = {"fit": "turkish.txt", "rank": "azba.txt", "learn": "sashi-variable.txt"}
+
+
+async def data_page(visit: Visit) -> Response:
+    frameworks = get_args(FrameworkName)
+    return visit.show("data", grammars=await grammar_names(visit), frameworks=frameworks)
+
+
+async def submit_data(visit: Visit) -> Response:
+    if (operation := visit.text("operation") or "") not in _SETTINGS:
+        raise InvalidInput("choose whether to fit, rank or learn")
+    request: dict[str, Any] = visit.texts("save", *_SETTINGS[operation]) | _FOR_PICTURES[operation]
+    if operation == "rank":
+        request["diagram"] = request.get("algorithm") not in WITHOUT_ARGUMENTS
+    if visit.text("example"):
+        path = Path(examples.__file__).with_name("cases") / _EXAMPLES[operation]
+        request["data"] = {"name": path.name, "content": path.read_bytes()}
+        if operation == "fit":
+            # Its constraints overlap, and only a prior determines their weights.
+            request.setdefault("sigma", 10)
+    elif files := await visit.files("data"):
+        request["data"] = files[0] | visit.texts("sheet", "range", "encoding", "decimal")
+        if own := await visit.files("grammar_file"):
+            request["grammar_text"] = await to_thread(Source(**own[0]).text)
+        else:
+            request |= visit.texts("grammar")
+    else:
+        raise InvalidInput("choose a file, or try the example")
+    job = await visit.call(submit_job, operation=operation, request=request)
+    return redirect("jobs", job.job, of=request["data"]["name"])
+
+
+async def submit_study(visit: Visit) -> Response:
+    job = await visit.call(submit_job, operation="study", request=visit.texts("name"))
+    return redirect("jobs", job.job, of=visit.text("name"))
+
+
+async def list_page(visit: Visit) -> Response:
+    return visit.show("jobs", jobs=(await visit.call(list_jobs)).jobs, studies=study.NAMES)
+
+
+async def page(visit: Visit) -> Response:
+    job, result, error = await visit.call(show_job), "", ""
+    try:
+        result = await visit.set_out(job.operation, job.result) if job.result else ""
+    except InvalidInput as cause:
+        # Its downloads may still serve.
+        error = str(cause)
+    return visit.show("job", job=job, result=result, error=error, of=visit.text("of"))
+
+
+async def cancel(visit: Visit) -> Response:
+    return redirect("jobs", (await visit.call(cancel_job)).job, of=visit.text("of"))
+
+
+async def download(visit: Visit) -> Response:
+    job, asked = await visit.call(show_job), visit.request.path_params
+    if job.result is None:
+        raise NotFound(f"this job has no result: it is {job.state}")
+    name = f"{job.operation}-{asked['what']}.{asked['format']}"
+    return attachment(name, await _file(visit, job, asked["what"], asked["format"]))
+
+
+async def _file(visit: Visit, job: ShowJobResult, what: str, format: str) -> str | bytes:
+    fields = {"operation": job.operation, "result": job.result}
+    result = await to_thread(ReportRequest.checked(fields).loaded)
+    match what, format:
+        case "result", "json":
+            return await to_thread(result.to_json)
+        case "report", "html":
+            return (await visit.call(report, operation=job.operation, result=result)).html
+        case "pictures", _:
+            pictures = await to_thread(pictures_of, result)
+            return (await visit.call(draw, pictures=pictures, format=format)).to_bytes()
+        case "grammar" | "predictions", "csv" | "xlsx":
+            if what == "grammar":
+                result = result.model_copy(update={"predictions": None})
+            return await to_thread(lambda: write_table(main_table(result), format))
+    raise NotFound("a job has no such file")

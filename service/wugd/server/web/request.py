@@ -1,0 +1,118 @@
+"""One request to the workbench: its form, its calls of operations, and its answer."""
+
+from functools import cache, partial
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urlencode
+
+from starlette.datastructures import FormData, UploadFile
+from starlette.exceptions import HTTPException
+from starlette.requests import Request as HttpRequest
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.types import Message as Event
+
+from wugd._core import VERSION
+from wugd.errors import Cancelled, InvalidInput
+from wugd.messages import Message, decoded
+from wugd.operations.base import Operation, Request, Result
+from wugd.operations.files.draw import report
+from wugd.plots.tables import cell, heading
+from wugd.server.core import Caller, Service
+from wugd.store.keys import Key
+
+if TYPE_CHECKING:
+    import jinja2
+
+ROOT = "/workbench"
+_MAX_FILES = 10_000
+
+
+class Visit:
+    def __init__(self, request: HttpRequest, service: Service) -> None:
+        self.request, self.service = request, service
+        self.caller: Caller = request.scope["caller"]
+        self.caller.operation = "workbench"
+        self.key: Key | None = None
+        self.form = FormData()
+
+    async def read_form(self) -> None:
+        size, has_key = 0, self.key is not None
+
+        async def receive() -> Event:
+            nonlocal size
+            event = await self.request.receive()
+            if event["type"] == "http.disconnect":
+                raise Cancelled("the browser went away")
+            size += len(event["body"])
+            self.service.check_size(size, has_key)
+            return event
+
+        limits = {
+            "max_files": _MAX_FILES * has_key,
+            "max_part_size": self.service.max_bytes(has_key),
+        }
+        try:
+            self.form = await HttpRequest(self.request.scope, receive).form(**limits)
+        except HTTPException as error:
+            raise InvalidInput(f"the form cannot be read: {error.detail}") from None
+
+    def text(self, name: str) -> str | None:
+        """A field of the form or the query. None, if it was left blank."""
+        value = self.form.get(name, self.request.query_params.get(name))
+        return value.strip() or None if isinstance(value, str) else None
+
+    def texts(self, *names: str) -> dict[str, str]:
+        return {name: value for name in names if (value := self.text(name))}
+
+    async def files(self, name: str) -> list[dict[str, Any]]:
+        """As requests take them."""
+        chosen = (
+            it for it in self.form.getlist(name) if isinstance(it, UploadFile) and it.filename
+        )
+        return [{"name": it.filename, "content": await it.read()} for it in chosen]
+
+    async def call(
+        self, operation: Operation[Request, Result], budget: int | None = None, /, **fields: Any
+    ) -> Result:
+        """Run an operation in the service's pool. Any field may come from the page's path."""
+        self.service.access.allow(self.caller, self.key, operation.scope)
+        in_path = self.request.path_params.items()
+        fields = {k: v for k, v in in_path if k in operation.request.model_fields} | fields
+        decode = partial(operation.request.checked, fields)
+        return await self.service.run(operation, decode, decoded, budget)
+
+    async def set_out(self, operation: str, result: Message | dict[str, Any]) -> str:
+        """A result's facts, pictures and tables, as HTML."""
+        return (await self.call(report, operation=operation, result=result, fragment=True)).html
+
+    def show(self, template: str, status: int = 200, **values: Any) -> Response:
+        page = _templates().get_template(f"{template}.html")
+        section = self.request.url.path.removeprefix(f"{ROOT}/").partition("/")[0]
+        shared = {"is_signed_in": self.key is not None, "section": section}
+        return HTMLResponse(page.render(shared | values), status)
+
+
+def url(*parts: str, **query: str | None) -> str:
+    path = "/".join([ROOT, *(quote(part, safe="") for part in parts or [""])])
+    given = urlencode({name: value for name, value in query.items() if value})
+    return f"{path}?{given}" if given else path
+
+
+def redirect(*parts: str, **query: str | None) -> Response:
+    return RedirectResponse(url(*parts, **query), 303)
+
+
+def attachment(name: str, content: str | bytes) -> Response:
+    disposition = {"content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
+    return Response(content, headers=disposition, media_type="application/octet-stream")
+
+
+@cache
+def _templates() -> "jinja2.Environment":
+    import jinja2
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("wugd.server.web"), autoescape=True, trim_blocks=True
+    )
+    templates.globals.update(url=url, root=ROOT, version=VERSION)
+    templates.filters.update(cell=cell, heading=heading)
+    return templates

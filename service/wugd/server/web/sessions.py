@@ -1,0 +1,70 @@
+"""Signing in and out. The cookie opens the workbench alone, and never the API."""
+
+from asyncio import to_thread
+
+from starlette.responses import Response
+
+from wugd.errors import Unauthenticated
+from wugd.scopes import covers
+from wugd.server.web.request import ROOT, Visit, redirect
+from wugd.store.sessions import SESSION_LASTS
+
+
+def _cookie(visit: Visit) -> str:
+    """Browsers share cookies among a host's ports, where two servers would swap sessions."""
+    return f"wugd_session_{visit.request.url.port or 0}"
+
+
+async def admit(visit: Visit, needs_session: bool) -> None:
+    access, token = visit.service.access, visit.request.cookies.get(_cookie(visit))
+    # Any such header is for a proxy in front.
+    visit.caller.authorization = None
+    await access.admit(visit.caller, "public")
+    if token:
+        visit.key = await to_thread(visit.service.store.sessions.key_of, token)
+    if needs_session and visit.key is None:
+        raise Unauthenticated("your session has ended" if token else "")
+
+
+async def follow_link(visit: Visit) -> Response:
+    code = visit.request.query_params.get("code")
+    if code and (token := await to_thread(visit.service.store.sessions.redeem, code)):
+        return _enter(visit, token)
+    if visit.key:
+        return redirect()
+    if code:
+        raise Unauthenticated("this link has been used, or is more than an hour old")
+    return visit.show("sign-in")
+
+
+async def sign_in(visit: Visit) -> Response:
+    store, secret = visit.service.store, visit.text("key") or ""
+    if (key := await to_thread(store.keys.find, secret)) is None:
+        raise Unauthenticated("that is not a key of this server")
+    if not covers(key.scope, "write"):
+        raise Unauthenticated(f"the workbench needs the scope write, and that key has {key.scope}")
+    return _enter(visit, await to_thread(store.sessions.start, secret))
+
+
+def _enter(visit: Visit, token: str) -> Response:
+    response = redirect()
+    if visit.request.headers.get("sec-fetch-site") == "cross-site":
+        # A redirect would still count as coming from there, and so go without the cookie.
+        response = Response(headers={"refresh": f"0; url={ROOT}/"}, media_type="text/html")
+    response.set_cookie(
+        _cookie(visit),
+        token,
+        max_age=int(SESSION_LASTS.total_seconds()),
+        path=ROOT,
+        secure=visit.request.url.scheme == "https",
+        httponly=True,
+        samesite="strict",
+    )
+    return response
+
+
+async def sign_out(visit: Visit) -> Response:
+    await to_thread(visit.service.store.sessions.end, visit.request.cookies[_cookie(visit)])
+    response = redirect("sign-in")
+    response.delete_cookie(_cookie(visit), ROOT)
+    return response
