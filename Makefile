@@ -1,9 +1,9 @@
 UV := $(shell command -v uv || echo .uv/bin/uv)
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
-PROTOC := $(BIN)/python -m grpc_tools.protoc -Iproto --plugin=$(BIN)/protoc-gen-mypy
+RELEASED := adbe6b9
 
-.PHONY: setup run test test-system lint lint-rust lint-python format proto clients bench load
+.PHONY: setup run test test-system lint lint-rust lint-python format generate clients bench load
 
 # uv rebuilds the Rust core whenever its source has changed.
 setup: $(UV)
@@ -26,7 +26,7 @@ test: setup
 test-system: setup
 	$(PYTEST) tests/system
 
-test-system lint lint-rust lint-python format proto clients load: GROUPS_FLAG := --all-groups
+test-system lint lint-rust lint-python format generate clients load: GROUPS_FLAG := --all-groups
 
 lint: lint-rust lint-python
 
@@ -40,14 +40,15 @@ lint-python: setup
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against '.git#ref=$(RELEASED),subdir=proto'
 
 format: setup
 	cargo fmt
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 
-proto: setup
-	$(PROTOC) --python_out=service --mypy_out=quiet:service proto/wugd/v1/*.proto
+generate: setup
+	$(BIN)/python -m tools.generate
 
 # Needs Node, Go, Java and Maven.
 clients: setup

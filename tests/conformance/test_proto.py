@@ -1,4 +1,4 @@
-"""The hand-written .proto files say what the pydantic models say."""
+"""The generated .proto files say what the pydantic models say."""
 
 import pytest
 from doors import OPERATIONS

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12wugd/v1/keys.proto\x12\x07wugd.v1\">\n\x10\x43reateKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\x05scope\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_scope\"L\n\x0f\x43reateKeyResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x0f\n\x07\x63reated\x18\x03 \x01(\t\x12\x0b\n\x03key\x18\x04 \x01(\t\":\n\nKeySummary\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x0f\n\x07\x63reated\x18\x03 \x01(\t\"\x11\n\x0fListKeysRequest\"3\n\x0eListKeysResult\x12!\n\x04keys\x18\x01 \x03(\x0b\x32\x13.wugd.v1.KeySummary\"\x1a\n\nKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xc4\x01\n\nKeyService\x12@\n\tCreateKey\x12\x19.wugd.v1.CreateKeyRequest\x1a\x18.wugd.v1.CreateKeyResult\x12=\n\x08ListKeys\x12\x18.wugd.v1.ListKeysRequest\x1a\x17.wugd.v1.ListKeysResult\x12\x35\n\tRevokeKey\x12\x13.wugd.v1.KeyRequest\x1a\x13.wugd.v1.KeySummaryb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12wugd/v1/keys.proto\x12\x07wugd.v1\">\n\x10\x43reateKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x12\n\x05scope\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\x08\n\x06_scope\"L\n\x0f\x43reateKeyResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x0f\n\x07\x63reated\x18\x03 \x01(\t\x12\x0b\n\x03key\x18\x04 \x01(\t\"\x11\n\x0fListKeysRequest\"3\n\x0eListKeysResult\x12!\n\x04keys\x18\x01 \x03(\x0b\x32\x13.wugd.v1.KeySummary\":\n\nKeySummary\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05scope\x18\x02 \x01(\t\x12\x0f\n\x07\x63reated\x18\x03 \x01(\t\"\x1a\n\nKeyRequest\x12\x0c\n\x04name\x18\x01 \x01(\t2\xc4\x01\n\nKeyService\x12@\n\tCreateKey\x12\x19.wugd.v1.CreateKeyRequest\x1a\x18.wugd.v1.CreateKeyResult\x12=\n\x08ListKeys\x12\x18.wugd.v1.ListKeysRequest\x1a\x17.wugd.v1.ListKeysResult\x12\x35\n\tRevokeKey\x12\x13.wugd.v1.KeyRequest\x1a\x13.wugd.v1.KeySummaryb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,12 +35,12 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CREATEKEYREQUEST']._serialized_end=93
   _globals['_CREATEKEYRESULT']._serialized_start=95
   _globals['_CREATEKEYRESULT']._serialized_end=171
-  _globals['_KEYSUMMARY']._serialized_start=173
-  _globals['_KEYSUMMARY']._serialized_end=231
-  _globals['_LISTKEYSREQUEST']._serialized_start=233
-  _globals['_LISTKEYSREQUEST']._serialized_end=250
-  _globals['_LISTKEYSRESULT']._serialized_start=252
-  _globals['_LISTKEYSRESULT']._serialized_end=303
+  _globals['_LISTKEYSREQUEST']._serialized_start=173
+  _globals['_LISTKEYSREQUEST']._serialized_end=190
+  _globals['_LISTKEYSRESULT']._serialized_start=192
+  _globals['_LISTKEYSRESULT']._serialized_end=243
+  _globals['_KEYSUMMARY']._serialized_start=245
+  _globals['_KEYSUMMARY']._serialized_end=303
   _globals['_KEYREQUEST']._serialized_start=305
   _globals['_KEYREQUEST']._serialized_end=331
   _globals['_KEYSERVICE']._serialized_start=334

@@ -1,0 +1,1 @@
+"""Programs for developing wugd. They are not installed with it."""

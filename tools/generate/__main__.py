@@ -1,0 +1,26 @@
+"""`python -m tools.generate`, from the project's root."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+from tools.generate import proto
+
+
+def _write(files: dict[Path, str]) -> None:
+    for path, text in files.items():
+        if not path.exists() or path.read_text("utf-8") != text:
+            path.write_text(text, "utf-8", newline="\n")
+
+
+def _compile_protobuf() -> None:
+    plugin = Path(sys.executable).with_name("protoc-gen-mypy")
+    outputs = ["--python_out=service", "--mypy_out=quiet:service", f"--plugin={plugin}"]
+    sources = sorted(Path("proto/wugd/v1").glob("*.proto"))
+    subprocess.run(
+        [sys.executable, "-m", "grpc_tools.protoc", "-Iproto", *outputs, *sources], check=True
+    )
+
+
+_write(proto.files())
+_compile_protobuf()
