@@ -62,6 +62,6 @@ def _dispatch() -> None:
         if shown != word and not os.path.lexists(word):
             raise InvalidInput(f"'{shown:.80}' is not in {sys.getfilesystemencoding().upper()}")
     try:
-        root(prog_name="wugd")
+        root(prog_name="wugd", windows_expand_args=False)
     finally:
         sys.stdout.flush()

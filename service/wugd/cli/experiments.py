@@ -143,14 +143,15 @@ def export(
     table: Annotated[
         str | None, typer.Option(help="responses (the default), ratings or participants.")
     ] = None,
+    output: options.FileOutput = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print the responses as tidy CSV."""
+    """Write the responses as tidy CSV."""
     from wugd.library.calls import call
     from wugd.operations.experiments.responses import export_experiment
 
     found = call(export_experiment, experiment=experiment, table=table)
-    printing.result(found, as_json, found.text.encode())
+    printing.file(found, as_json, found.text.encode(), output)
 
 
 @app.command("import")
@@ -159,13 +160,14 @@ def import_responses(
     order: Order = None,
     keys: Keys = None,
     where: options.Where = None,
+    output: options.FileOutput = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print jsPsych exports as tidy CSV."""
+    """Write jsPsych exports as tidy CSV."""
     from wugd.library.experiments import import_responses
 
     found = import_responses(files, **_reading(order, keys, where))
-    printing.result(found, as_json, found.text.encode())
+    printing.file(found, as_json, found.text.encode(), output)
     answers = f"{found.answered:,} trials answered and {found.unanswered:,} unanswered"
     printing.notes([f"{answers}; {found.skipped:,} other rows."])
 

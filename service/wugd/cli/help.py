@@ -6,6 +6,8 @@ from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup
 
+from wugd.cli import patterns
+
 PER_CONSTRAINT = "X|X,X,…|NAME=X"
 _LEGEND = (
     f"{PER_CONSTRAINT} is one number for all constraints, a list in their order, or a number for "
@@ -22,6 +24,11 @@ class Group(TyperGroup):
 
 
 class Command(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        if not patterns.SHELL_EXPANDS:
+            patterns.expand_paths(self.params, ctx.params)
+        return super().invoke(ctx)
+
     def collect_usage_pieces(self, ctx: Any) -> list[str]:
         arguments = [it for it in self.params if isinstance(it, TyperArgument)]
         return ["[OPTIONS]", *(_name(it) if it.required else f"[{_name(it)}]" for it in arguments)]

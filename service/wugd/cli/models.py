@@ -103,12 +103,17 @@ def export(
     file: Annotated[
         Path | None, typer.Argument(help="A new file; by default, standard output.")
     ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The same as FILE.")
+    ] = None,
 ) -> None:
     """Write a model as one self-contained JSON file."""
     from wugd.library.models import export_model
 
+    if file and output:
+        raise InvalidInput("give one file to write")
     content = export_model(model).encode()
-    if file is None:
+    if (file := file or output) is None:
         sys.stdout.buffer.write(content)
         return
     try:

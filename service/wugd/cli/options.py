@@ -20,6 +20,12 @@ Output = Annotated[
         help="Write the result as .json, .csv, .tsv, .xlsx, .tex, .html or .md.",
     ),
 ]
+FileOutput = Annotated[
+    str | None,
+    typer.Option(
+        "--output", "-o", metavar="FILE", help="Write the file here; by default, print it."
+    ),
+]
 GrammarName = Annotated[
     str | None,
     typer.Option(

@@ -112,13 +112,14 @@ def _show_receipt(receipt: "Receipt") -> str:
 def recording(
     experiment: Name,
     audio: Annotated[str, typer.Argument(help="Its id, from a trial.")],
+    output: options.FileOutput = None,
     as_json: options.Json = False,
 ) -> None:
-    """Write a recording to standard output."""
+    """Write a recording that a trial plays."""
     from wugd.library.experiments import get_recording
 
     found = get_recording(experiment, audio)
-    printing.result(found, as_json, found.content)
+    printing.file(found, as_json, found.content, output)
 
 
 @app.command()

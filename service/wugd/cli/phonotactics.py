@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from wugd.cli import options, tables
+from wugd.cli import options, printing, tables
 from wugd.cli.background import long
 from wugd.cli.data import OpenFile, reads_data
-from wugd.cli.running import run_and_print
+from wugd.cli.running import progress_bar, run_and_print
 
 if TYPE_CHECKING:
     from wugd.operations.induction.phonotactics.evaluate import EvaluatePhonotacticsResult
@@ -245,12 +245,16 @@ def export(
     ] = "grammar",
     features: Chart = None,
     projections: Projections = None,
+    output: options.FileOutput = None,
     as_json: options.Json = False,
 ) -> None:
-    """Print a grammar as the UCLA learner's files, or one of that learner's as wugd's."""
+    """Write a grammar as the UCLA learner's files, or one of that learner's as wugd's."""
+    from wugd.library.calls import call
     from wugd.library.phonotactic_files import fields
     from wugd.operations.induction.phonotactics.export import export_phonotactics
 
     data = None if data_file is None else open_file(data_file)
     given = fields(model, data, to=to, features=features, projections=projections)
-    run_and_print(export_phonotactics, lambda it: it.text.removesuffix("\n"), as_json, **given)
+    with progress_bar() as control:
+        found = call(export_phonotactics, control=control, **given)
+    printing.file(found, as_json, found.text.encode(), output)
