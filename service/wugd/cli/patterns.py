@@ -9,6 +9,7 @@ import os
 import re
 from collections.abc import Iterable
 from glob import glob
+from pathlib import Path
 from typing import Any
 
 SHELL_EXPANDS = os.name != "nt"
@@ -22,8 +23,10 @@ def expand_paths(parameters: Iterable[Any], values: dict[str, Any]) -> None:
         if not _PATH.fullmatch((parameter.metavar or parameter.name).strip("[].").upper()):
             continue
         value = values.get(parameter.name)
-        if isinstance(value, str | os.PathLike):
+        if isinstance(value, str):
             values[parameter.name] = os.path.expanduser(value)
+        elif isinstance(value, Path):
+            values[parameter.name] = value.expanduser()
         elif isinstance(value, list | tuple):
             values[parameter.name] = [path for word in value for path in _matches(word)]
 
