@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 
 from wugd import _core
 from wugd.errors import InvalidInput
-from wugd.messages import Message, Names
+from wugd.messages import Message, Names, Option
 
 FrameworkName = Literal[
     "maxent",
@@ -120,13 +120,14 @@ class Framework(Message):
     """How weights, or ranking values, turn into probabilities."""
 
     framework: FrameworkName = "maxent"
+    """What turns violations into probabilities."""
     noise: float | None = Field(None, ge=0)
     """The standard deviation added to each value: by default 2 in Stochastic OT, 1 in Noisy HG."""
     samples: int | None = Field(None, ge=1, le=10**10)
     """Evaluations per input, where probabilities must be sampled. By default, up to 100,000."""
     seed: Seed | None = None
     """0 by default."""
-    a_priori: Rankings | None = None
+    a_priori: Annotated[Rankings | None, Option(value="FILE|'A >> B'")] = None
     """Fixed rankings. With `strata`, a partial order within them."""
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 from random import Random
-from typing import Literal
+from typing import Annotated, Literal
 from unicodedata import normalize
 
 from pydantic import Field
@@ -14,7 +14,7 @@ from wugd.experiments import choices
 from wugd.experiments.file import MAX_OPTIONS, Check, ExperimentFile, Item, Label, Ratings, Task
 from wugd.experiments.matching import Matcher
 from wugd.formats.forms import letters
-from wugd.messages import Message, listing
+from wugd.messages import Message, Option, listing
 from wugd.models import Model
 
 Kind = Literal["item", "filler", "check"]
@@ -25,7 +25,9 @@ _LIKELIEST = 20
 class Response(Message):
     choice: Label | None = None
     """One of the trial's options, or what was typed. A rating task has none."""
-    ratings: dict[Label, int] = Field({}, max_length=MAX_OPTIONS)
+    ratings: Annotated[dict[Label, int], Option(value="OPTION=N")] = Field(
+        {}, max_length=MAX_OPTIONS
+    )
     """By option."""
     rt: float | None = Field(None, ge=0, le=1e10)
     """The response time, in milliseconds."""

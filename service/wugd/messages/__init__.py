@@ -3,6 +3,7 @@
 from wugd.messages.base import Binary, Fault, M, Message, listing, parse_json, sent_as
 from wugd.messages.constraints import ConstraintValues, Names, PerConstraint
 from wugd.messages.lazy import Encoded, Lazy, building_many, decoded
+from wugd.messages.option import Option
 from wugd.messages.tableaux import Candidate, Outcome, Prediction, Tableau
 from wugd.messages.values import finite, in_utc, iso_8601, with_gaps
 
@@ -16,6 +17,7 @@ __all__ = [
     "M",
     "Message",
     "Names",
+    "Option",
     "Outcome",
     "PerConstraint",
     "Prediction",

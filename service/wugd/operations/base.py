@@ -5,7 +5,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial, update_wrapper
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NotRequired, TypedDict, TypeVar, Unpack
 
 from wugd._core import Control
 from wugd.messages import Encoded, Message
@@ -50,6 +50,13 @@ class Operation(Generic[Request, Result]):
     """Its gRPC service and method, as "GrammarService/Fit"."""
     route: str
     """Its HTTP method and path. Any field of the request may stand in the path: see `in_path`."""
+    command: str = ""
+    """Its command, with the fields that are its arguments in capitals: "design power MODEL". The
+    other fields are its options."""
+    positional: str | None = None
+    """The fields that its library function takes by position, unless they are those arguments."""
+    returns: str | None = None
+    """The field that its library function gives, in place of the whole result."""
     long: bool = False
     """Whether it can run as a job."""
     chunks: Chunks[Request, Result, Any] | None = None
@@ -84,18 +91,23 @@ class Operation(Generic[Request, Result]):
         }
 
 
+class Doors(TypedDict):
+    """The fields of `Operation` that say how each door offers it."""
+
+    rpc: str
+    route: str
+    command: NotRequired[str]
+    positional: NotRequired[str]
+    returns: NotRequired[str]
+    scope: NotRequired[Needs]
+    quick: NotRequired[bool]
+
+
 def operation(
-    request: type[Request],
-    result: type[Result],
-    *,
-    rpc: str,
-    route: str,
-    long: bool = False,
-    scope: Needs = "write",
-    quick: bool = False,
+    request: type[Request], result: type[Result], *, long: bool = False, **doors: Unpack[Doors]
 ) -> Callable[[Callable[[Request, Context], Result | Encoded[Result]]], Operation[Request, Result]]:
-    """Make a function an operation. Its docstring describes it in the API's documents."""
-    return lambda run: Operation(run, request, result, rpc, route, long, scope=scope, quick=quick)
+    """Make a function an operation. Its docstring describes it in every door."""
+    return lambda run: Operation(run, request, result, long=long, **doors)
 
 
 def chunked_operation(
@@ -105,8 +117,7 @@ def chunked_operation(
     *,
     count: Callable[[Request, Context], int],
     part: Callable[[Request, Context, int], Part],
-    rpc: str,
-    route: str,
+    **doors: Unpack[Doors],
 ) -> Callable[
     [Callable[[Request, Context, list[Part]], Result | Encoded[Result]]], Operation[Request, Result]
 ]:
@@ -126,6 +137,6 @@ def chunked_operation(
     ) -> Operation[Request, Result]:
         chunks = Chunks(count, part, combine, part_type)
         run = update_wrapper(partial(chunks.in_order), combine)
-        return Operation(run, request, result, rpc, route, long=True, chunks=chunks)
+        return Operation(run, request, result, long=True, chunks=chunks, **doors)
 
     return bind

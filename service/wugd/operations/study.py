@@ -12,7 +12,7 @@ from wugd.downloads import Missing, download
 from wugd.errors import InvalidInput
 from wugd.formats import Source
 from wugd.frameworks import Seed
-from wugd.messages import Message, listing, sent_as
+from wugd.messages import Message, Option, listing, sent_as
 from wugd.operations.base import Context, operation
 from wugd.plots import Picture
 
@@ -34,14 +34,19 @@ NAMES = (
 
 class StudyRequest(Message):
     name: str
+    """Such as hungarian or ranking."""
     seed: Seed = 0
-    files: Annotated[dict[str, bytes] | Path, sent_as(dict[str, bytes], Path)] = {}
+    """For the random numbers. The same seed gives the same result."""
+    files: Annotated[
+        dict[str, bytes] | Path, sent_as(dict[str, bytes], Path), Option(hidden=True)
+    ] = {}
     """Public data that wugd does not bundle, by name. Given none, a study downloads its own."""
 
 
 class Figure(Message):
     name: str
     value: float | str
+    """A number or a string."""
     published: float | str | None = None
     """The authors' figure, if they gave one."""
     expected: str | None = None
@@ -102,7 +107,14 @@ class Setting:
         return download(name, self.control)
 
 
-@operation(StudyRequest, StudyResult, rpc="StudyService/Study", route="POST /v1/study", long=True)
+@operation(
+    StudyRequest,
+    StudyResult,
+    rpc="StudyService/Study",
+    route="POST /v1/study",
+    command="study NAME",
+    long=True,
+)
 def study(request: StudyRequest, context: Context) -> StudyResult:
     """Replicate a published study, and give each figure beside the published one."""
     if request.name not in NAMES:

@@ -1,1 +1,1 @@
-"""Generated from proto/wugd/v1 by `make proto`."""
+"""Generated from proto/wugd/v1 by `make generate`."""

@@ -35,10 +35,13 @@ class WugsRequest(_message.Message):
     grammar_text: _builtins.str
     """A grammar file's text."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     batches: _builtins.int
     """One for each participant. A word never comes twice in a batch, but may in two. By default 1."""
     @_builtins.property
-    def design(self) -> Global___WugDesign: ...
+    def design(self) -> Global___WugDesign:
+        """The cells that the words fill."""
+
     @_builtins.property
     def lexicon(self) -> _data_pb2.File:
         """A word list, which adds to the design's `lexicon`."""
@@ -303,6 +306,7 @@ class PowerRequest(_message.Message):
     model: _builtins.str
     """A bundled or saved name, or one version, as `L@2`."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     trials_each: _builtins.int
     """Of one participant. By default, a batch of the design, or all the items."""
     power: _builtins.float
@@ -316,7 +320,9 @@ class PowerRequest(_message.Message):
         """The inputs that may be asked, in place of a design."""
 
     @_builtins.property
-    def design(self) -> Global___WugDesign: ...
+    def design(self) -> Global___WugDesign:
+        """The cells that the words fill."""
+
     @_builtins.property
     def lexicon(self) -> _data_pb2.File:
         """A word list, which adds to the design's `lexicon`."""
@@ -490,7 +496,7 @@ class NextItemsRequest(_message.Message):
     2.0.
     """
     count: _builtins.int
-    """By default 1."""
+    """How many items to choose. By default 1."""
     seed: _builtins.int
     """Picks among items that are equally informative."""
     @_builtins.property
@@ -577,6 +583,7 @@ class RehearseRequest(_message.Message):
     model: _builtins.str
     """A bundled or saved name, or one version, as `L@2`."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     trials_each: _builtins.int
     """Of one participant. By default, a batch of the design, or all the items."""
     sigma: _builtins.float
@@ -586,13 +593,15 @@ class RehearseRequest(_message.Message):
     trials: _builtins.int
     """Of all the participants together. By default 1000."""
     runs: _builtins.int
-    """By default 100."""
+    """How many experiments to simulate. By default 100."""
     @_builtins.property
     def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The inputs that may be asked, in place of a design."""
 
     @_builtins.property
-    def design(self) -> Global___WugDesign: ...
+    def design(self) -> Global___WugDesign:
+        """The cells that the words fill."""
+
     @_builtins.property
     def lexicon(self) -> _data_pb2.File:
         """A word list, which adds to the design's `lexicon`."""

@@ -31,10 +31,11 @@ class DrawRequest(_message.Message):
     HEIGHT_FIELD_NUMBER: _builtins.int
     DPI_FIELD_NUMBER: _builtins.int
     format: _builtins.str
-    """One of "svg", "png", "pdf". By default svg."""
+    """The kind of file. One of "svg", "png", "pdf". By default svg."""
     width: _builtins.float
     """In inches. By default, 5.6 for each column of panels."""
     height: _builtins.float
+    """In inches."""
     dpi: _builtins.float
     """For PNG, and for thousands of points otherwise. By default 200, or less on a huge sheet."""
     @_builtins.property
@@ -124,6 +125,7 @@ class ReportRequest(_message.Message):
     operation: _builtins.str
     """The one that gave the result, such as fit or study."""
     title: _builtins.str
+    """The page's title."""
     fragment: _builtins.bool
     """Give only what stands under the title, without styles, to set into a page of your own."""
     @_builtins.property

@@ -930,6 +930,7 @@ class RespondRequest(_message.Message):
     rt: _builtins.float
     """The response time, in milliseconds."""
     trial: _builtins.int
+    """The trial's number."""
     @_builtins.property
     def ratings(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """By option."""
@@ -1241,6 +1242,7 @@ class FitResponsesRequest(_message.Message):
     keep_failed: _builtins.bool
     """Keep those who failed the attention checks."""
     allow_negative: _builtins.bool
+    """Let weights be negative."""
     predictions: _builtins.bool
     """Also give the fitted probabilities, beside the counts."""
     grammar_text: _builtins.str
@@ -1262,9 +1264,13 @@ class FitResponsesRequest(_message.Message):
         """The Gaussian prior's standard deviation. By default there is no prior."""
 
     @_builtins.property
-    def mu(self) -> _data_pb2.ConstraintValues: ...
+    def mu(self) -> _data_pb2.ConstraintValues:
+        """The prior's mean; 0 by default."""
+
     @_builtins.property
-    def fixed(self) -> _data_pb2.ConstraintValues: ...
+    def fixed(self) -> _data_pb2.ConstraintValues:
+        """Weights that are not fitted."""
+
     @_builtins.property
     def where(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Read only the rows that have these cells, by heading."""

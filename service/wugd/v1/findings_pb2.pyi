@@ -726,7 +726,7 @@ class EnvironmentsRequest(_message.Message):
     max_features: _builtins.int
     """The most feature values and named classes that define one class. By default 3."""
     permutations: _builtins.int
-    """By default 999."""
+    """How many shuffles the permutation test makes. By default 999."""
     seed: _builtins.int
     """0 by default."""
     top: _builtins.int

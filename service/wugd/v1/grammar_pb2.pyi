@@ -54,12 +54,13 @@ class FitRequest(_message.Message):
     per_input: _builtins.bool
     """Scale each tableau's frequencies to sum to 1."""
     allow_negative: _builtins.bool
+    """Let weights be negative."""
     temperature: _builtins.float
     """Divides every harmony. By default 1.0."""
     method: _builtins.str
     """By default, the one that suits the problem. One of "lbfgs", "cg", "newton"."""
     max_iterations: _builtins.int
-    """By default 10000."""
+    """The optimiser's limit. By default 10000."""
     predictions: _builtins.bool
     """Also give the fitted probabilities of the data."""
     save: _builtins.str
@@ -600,8 +601,9 @@ class EvaluateRequest(_message.Message):
     per_input: _builtins.bool
     """Scale each tableau's frequencies to sum to 1."""
     framework: _builtins.str
-    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
-    hg", "exponential-hg", "exponential-maxent". By default maxent.
+    """What turns violations into probabilities. One of "maxent", "ot", "strata", "stochastic-ot",
+    "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent". By
+    default maxent.
     """
     temperature: _builtins.float
     """Divides every harmony. By default 1, or the saved model's."""

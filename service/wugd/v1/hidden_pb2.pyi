@@ -30,6 +30,7 @@ class ParseRequest(_message.Message):
     model: _builtins.str
     """A bundled or saved name, or one version, as `L@2`."""
     input: _builtins.str
+    """The underlying form."""
     output: _builtins.str
     """What was heard. Without it, all the input's candidates compete."""
     top: _builtins.int
@@ -171,6 +172,7 @@ class SampleRequest(_message.Message):
     count: _builtins.int
     """Outputs for each input. By default 1."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     temperature: _builtins.float
     """In place of the model's."""
     @_builtins.property

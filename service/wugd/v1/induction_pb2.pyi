@@ -40,7 +40,7 @@ class InduceFromNeighboursRequest(_message.Message):
     SAVE_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
     trials: _builtins.int
-    """By default 100000."""
+    """How many words the learner hears. By default 100000."""
     by_frequency: _builtins.bool
     """Hear words as often as their counts say, and not all equally often."""
     closeness: _builtins.float
@@ -52,12 +52,13 @@ class InduceFromNeighboursRequest(_message.Message):
     per_error: _builtins.int
     """The constraints that an error adds. By default 3."""
     max_constraints: _builtins.int
-    """By default 2000."""
+    """The most constraints to keep. By default 2000."""
     initial: _builtins.float
     """A new constraint's weight. By default 1.0."""
     rate: _builtins.float
-    """By default 0.02."""
+    """The perceptron's step. By default 0.02."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     save: _builtins.str
     """Save the model under this name, as its next version."""
     public: _builtins.bool
@@ -287,7 +288,7 @@ class InduceFromTemplatesRequest(_message.Message):
     passes: _builtins.int
     """The most passes through the data. Learning stops after one without an error. By default 100."""
     rate: _builtins.float
-    """By default 1.0."""
+    """The perceptron's step. By default 1.0."""
     tries: _builtins.int
     """Constraints drawn on an error, in search of a new one against the wrong winner. By default
     10.
@@ -305,6 +306,7 @@ class InduceFromTemplatesRequest(_message.Message):
     keep: _builtins.float
     """The chance of keeping each of their features. By default 0.5."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -416,7 +418,7 @@ class InduceFromContextsRequest(_message.Message):
     passes: _builtins.int
     """The most passes through the data. Learning stops after one without an error. By default 100."""
     rate: _builtins.float
-    """By default 1.0."""
+    """The perceptron's step. By default 1.0."""
     marks: _builtins.str
     """Penalise the value that was not observed (Pater 2014), or reward the one that was (Boersma &
     Pater 2007). One of "penalties", "rewards". By default penalties.
@@ -504,10 +506,11 @@ class InduceFromConfusionRequest(_message.Message):
     threshold: _builtins.float
     """The rate of hits below which a sound may be banned. By default 0.9."""
     alpha: _builtins.float
-    """By default 0.01."""
+    """The level of the test of hits. By default 0.01."""
     runs: _builtins.int
-    """By default 1."""
+    """How many listeners to simulate. By default 1."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     @_builtins.property
     def data(self) -> _data_pb2.File:
         """A row for each sound: segment and prototype, and any context, group, mean, spread and
@@ -719,20 +722,23 @@ class EvolveConstraintsRequest(_message.Message):
     RUNS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     population: _builtins.int
-    """By default 50."""
+    """How many constraints there are at a time. By default 50."""
     mutation: _builtins.float
     """The chance that a slot of a new constraint is drawn afresh. By default 0.1."""
     trials: _builtins.int
     """The most in a run. By default 5000."""
     runs: _builtins.int
-    """By default 1."""
+    """How many learners to simulate. By default 1."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     @_builtins.property
     def legal(self) -> _data_pb2.File:
         """A list of forms of one length, with spaces between their symbols or one letter for each."""
 
     @_builtins.property
-    def illegal(self) -> _data_pb2.File: ...
+    def illegal(self) -> _data_pb2.File:
+        """The forms to reject, of the same length."""
+
     def __init__(
         self,
         *,
@@ -868,12 +874,13 @@ class TrainNetworkRequest(_message.Message):
     hidden: _builtins.int
     """Units. By default 5."""
     steps: _builtins.int
-    """By default 20000."""
+    """How many updates training makes. By default 20000."""
     rate: _builtins.float
-    """By default 0.02."""
+    """The learning rate. By default 0.02."""
     spread: _builtins.float
     """The standard deviation of the first weights. By default 0.5."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With spaces between all their segments, or with none."""

@@ -46,6 +46,7 @@ class DropOneRequest(_message.Message):
     "maxent-grammar-tool".
     """
     allow_negative: _builtins.bool
+    """Let weights be negative."""
     seed: _builtins.int
     """0 by default."""
     per_input: _builtins.bool
@@ -275,12 +276,13 @@ class StepwiseRequest(_message.Message):
     "maxent-grammar-tool".
     """
     allow_negative: _builtins.bool
+    """Let weights be negative."""
     seed: _builtins.int
     """0 by default."""
     per_input: _builtins.bool
     """Scale each tableau's frequencies to sum to 1."""
     criterion: _builtins.str
-    """One of "aic", "aicc", "bic". By default aic."""
+    """The information criterion to lower. One of "aic", "aicc", "bic". By default aic."""
     direction: _builtins.str
     """`forward` starts from no constraints, and the others from all. `both` may add one back. One
     of "both", "backward", "forward". By default both.
@@ -508,6 +510,7 @@ class CompareRequest(_message.Message):
     "maxent-grammar-tool".
     """
     allow_negative: _builtins.bool
+    """Let weights be negative."""
     seed: _builtins.int
     """0 by default."""
     per_input: _builtins.bool
@@ -788,7 +791,7 @@ class BootstrapRequest(_message.Message):
     CHOICES_FIELD_NUMBER: _builtins.int
     PARTICIPANT_FIELD_NUMBER: _builtins.int
     replicates: _builtins.int
-    """By default 1000."""
+    """How many times to draw data and refit. By default 1000."""
     level: _builtins.float
     """The share of the replicates that lies from `low` to `high`. By default 0.95."""
     keep: _builtins.bool
@@ -804,6 +807,7 @@ class BootstrapRequest(_message.Message):
     "maxent-grammar-tool".
     """
     allow_negative: _builtins.bool
+    """Let weights be negative."""
     seed: _builtins.int
     """0 by default."""
     unit: _builtins.str
@@ -1079,8 +1083,9 @@ class CrossValidateRequest(_message.Message):
     SIGMAS_FIELD_NUMBER: _builtins.int
     PREDICTIONS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
-    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
-    hg", "exponential-hg", "exponential-maxent". By default maxent.
+    """MaxEnt is fitted in batch; other frameworks learn online. One of "maxent", "ot", "strata",
+    "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg",
+    "exponential-maxent". By default maxent.
     """
     noise: _builtins.float
     """The standard deviation added to each value: by default 2 in Stochastic OT, 1 in Noisy HG."""
@@ -1099,8 +1104,11 @@ class CrossValidateRequest(_message.Message):
     plasticity_noise: _builtins.float
     """The standard deviation of each step, as a share of the plasticity."""
     initial_markedness: _builtins.float
+    """Where markedness constraints start."""
     initial_faithfulness: _builtins.float
+    """Where faithfulness constraints start."""
     allow_negative: _builtins.bool
+    """Let weights be negative."""
     a_priori_gap: _builtins.float
     """How far apart fixed rankings are kept: by default 20 in Stochastic OT, and otherwise 1."""
     parsing: _builtins.str
@@ -1112,7 +1120,7 @@ class CrossValidateRequest(_message.Message):
     per_input: _builtins.bool
     """Scale each tableau's frequencies to sum to 1. The unit is then the input."""
     temperature: _builtins.float
-    """By default 1.0."""
+    """Divides every harmony. By default 1.0."""
     algorithm: _builtins.str
     """One of `rank`'s. One of "rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata"."""
     most_frequent: _builtins.bool
@@ -1134,6 +1142,7 @@ class CrossValidateRequest(_message.Message):
     folds: _builtins.int
     """By default 10, or one for each unit if there are no more."""
     leave_one_out: _builtins.bool
+    """Make a fold of each unit."""
     in_order: _builtins.bool
     """Deal the units to the folds in turn, and not at random."""
     predictions: _builtins.bool
@@ -1566,7 +1575,7 @@ class MonteCarloRequest(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     TEMPERATURE_FIELD_NUMBER: _builtins.int
     replicates: _builtins.int
-    """By default 1000."""
+    """How many times to draw data and refit. By default 1000."""
     level: _builtins.float
     """The share of the replicates that lies from `low` to `high`. By default 0.95."""
     keep: _builtins.bool
@@ -1582,6 +1591,7 @@ class MonteCarloRequest(_message.Message):
     "maxent-grammar-tool".
     """
     allow_negative: _builtins.bool
+    """Let weights be negative."""
     seed: _builtins.int
     """0 by default."""
     temperature: _builtins.float

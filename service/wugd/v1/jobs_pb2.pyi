@@ -143,9 +143,11 @@ class ListJobsRequest(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     LIMIT_FIELD_NUMBER: _builtins.int
     state: _builtins.str
-    """One of "queued", "running", "succeeded", "failed", "cancelled"."""
+    """List only the jobs in this state. One of "queued", "running", "succeeded", "failed",
+    "cancelled".
+    """
     limit: _builtins.int
-    """By default 100."""
+    """The most jobs to list. By default 100."""
     def __init__(
         self,
         *,
@@ -193,6 +195,7 @@ class JobRequest(_message.Message):
 
     JOB_FIELD_NUMBER: _builtins.int
     job: _builtins.str
+    """The ID that submitting it gave."""
     def __init__(
         self,
         *,

@@ -291,6 +291,7 @@ class SaveModelRequest(_message.Message):
     TEXT_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
     model: _builtins.str
+    """The name to save it under."""
     text: _builtins.str
     """An exported model file, or a grammar file with weights."""
     public: _builtins.bool

@@ -61,7 +61,7 @@ class LearnPhonotacticsRequest(_message.Message):
     term_cost: _builtins.float
     """Taken from a constraint's gain for each of its classes and edges. By default 2.0."""
     max_constraints: _builtins.int
-    """By default 400."""
+    """Stop at this many constraints. By default 400."""
     save: _builtins.str
     """Save the model under this name, as its next version."""
     public: _builtins.bool
@@ -523,12 +523,13 @@ class SamplePhonotacticsRequest(_message.Message):
     model: _builtins.str
     """A saved name, or one version, as `L@2`."""
     count: _builtins.int
-    """By default 10."""
+    """How many words to draw. By default 10."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     shortest: _builtins.int
     """In segments. By default 1."""
     longest: _builtins.int
-    """By default 1000."""
+    """The most segments in a word. By default 1000."""
     distinct: _builtins.bool
     """Give no word twice."""
     @_builtins.property

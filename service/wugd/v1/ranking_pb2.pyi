@@ -66,7 +66,9 @@ class RankRequest(_message.Message):
     own_candidates: _builtins.bool
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     algorithm: _builtins.str
-    """One of "rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata". By default rcd."""
+    """How to search. One of "rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata". By default
+    rcd.
+    """
     most_frequent: _builtins.bool
     """Take only each input's most frequent output as a winner, as OTSoft does."""
     error_rate: _builtins.float
@@ -447,8 +449,9 @@ class LearnRequest(_message.Message):
     own_candidates: _builtins.bool
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     framework: _builtins.str
-    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
-    hg", "exponential-hg", "exponential-maxent". By default stochastic-ot.
+    """What turns violations into probabilities. One of "maxent", "ot", "strata", "stochastic-ot",
+    "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent". By
+    default stochastic-ot.
     """
     rule: _builtins.str
     """By default `gla` for Stochastic OT, `edcd` for OT, and `perceptron` for weights. One of
@@ -465,9 +468,11 @@ class LearnRequest(_message.Message):
     noise: _builtins.float
     """The standard deviation added to each value: by default 2 in Stochastic OT, 1 in Noisy HG."""
     temperature: _builtins.float
-    """By default 1.0."""
+    """Divides every harmony. By default 1.0."""
     initial_markedness: _builtins.float
+    """Where markedness constraints start."""
     initial_faithfulness: _builtins.float
+    """Where faithfulness constraints start."""
     allow_negative: _builtins.bool
     """Let weights fall below 0."""
     a_priori_gap: _builtins.float

@@ -78,8 +78,9 @@ class LearnabilityRequest(_message.Message):
     own_candidates: _builtins.bool
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     framework: _builtins.str
-    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
-    hg", "exponential-hg", "exponential-maxent". By default maxent.
+    """What turns violations into probabilities. One of "maxent", "ot", "strata", "stochastic-ot",
+    "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent". By
+    default maxent.
     """
     rule: _builtins.str
     """By default `gla` for Stochastic OT, `edcd` for OT, and `perceptron` for weights. One of
@@ -96,9 +97,11 @@ class LearnabilityRequest(_message.Message):
     noise: _builtins.float
     """The standard deviation added to each value: by default 2 in Stochastic OT, 1 in Noisy HG."""
     temperature: _builtins.float
-    """By default 1.0."""
+    """Divides every harmony. By default 1.0."""
     initial_markedness: _builtins.float
+    """Where markedness constraints start."""
     initial_faithfulness: _builtins.float
+    """Where faithfulness constraints start."""
     allow_negative: _builtins.bool
     """Let weights fall below 0."""
     a_priori_gap: _builtins.float
@@ -118,7 +121,9 @@ class LearnabilityRequest(_message.Message):
     samples: _builtins.int
     """Evaluations per input and score, where probabilities must be sampled; 1,000 by default."""
     @_builtins.property
-    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___LanguageData]: ...
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___LanguageData]:
+        """Tableaux or a word list for each. A word list with a column `language` holds several."""
+
     @_builtins.property
     def plasticity(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """One per stage. By default 2, 0.2, 0.02, 0.002 for Stochastic OT."""
@@ -598,8 +603,9 @@ class IterateRequest(_message.Message):
     own_candidates: _builtins.bool
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     framework: _builtins.str
-    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
-    hg", "exponential-hg", "exponential-maxent". By default maxent.
+    """What turns violations into probabilities. One of "maxent", "ot", "strata", "stochastic-ot",
+    "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent". By
+    default maxent.
     """
     rule: _builtins.str
     """By default `gla` for Stochastic OT, `edcd` for OT, and `perceptron` for weights. One of
@@ -616,9 +622,11 @@ class IterateRequest(_message.Message):
     noise: _builtins.float
     """The standard deviation added to each value: by default 2 in Stochastic OT, 1 in Noisy HG."""
     temperature: _builtins.float
-    """By default 1.0."""
+    """Divides every harmony. By default 1.0."""
     initial_markedness: _builtins.float
+    """Where markedness constraints start."""
     initial_faithfulness: _builtins.float
+    """Where faithfulness constraints start."""
     allow_negative: _builtins.bool
     """Let weights fall below 0."""
     a_priori_gap: _builtins.float
@@ -640,7 +648,9 @@ class IterateRequest(_message.Message):
     samples: _builtins.int
     """Evaluations per input and score, where probabilities must be sampled; 1,000 by default."""
     @_builtins.property
-    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___LanguageData]: ...
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___LanguageData]:
+        """Tableaux or a word list for each. A word list with a column `language` holds several."""
+
     @_builtins.property
     def plasticity(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """One per stage. By default 2, 0.2, 0.02, 0.002 for Stochastic OT."""

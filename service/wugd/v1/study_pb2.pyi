@@ -48,7 +48,9 @@ class StudyRequest(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     FILES_FIELD_NUMBER: _builtins.int
     name: _builtins.str
+    """Such as hungarian or ranking."""
     seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
     @_builtins.property
     def files(self) -> _containers.ScalarMap[_builtins.str, _builtins.bytes]:
         """Public data that wugd does not bundle, by name. Given none, a study downloads its own."""
@@ -120,7 +122,9 @@ class Figure(_message.Message):
     """Whether it is in that band."""
     note: _builtins.str
     @_builtins.property
-    def value(self) -> _struct_pb2.Value: ...
+    def value(self) -> _struct_pb2.Value:
+        """A number or a string."""
+
     @_builtins.property
     def published(self) -> _struct_pb2.Value:
         """The authors' figure, if they gave one."""

@@ -40,7 +40,7 @@ class TypologyRequest(_message.Message):
     own_candidates: _builtins.bool
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     framework: _builtins.str
-    """One of "ot", "hg". By default ot."""
+    """Rankings (ot) or weights (hg). One of "ot", "hg". By default ot."""
     merge_ties: _builtins.bool
     """Count outputs that have the same marks as one winner, and not as one language each."""
     max_languages: _builtins.int
@@ -368,8 +368,9 @@ class AcceptabilityRequest(_message.Message):
     own_candidates: _builtins.bool
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     framework: _builtins.str
-    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
-    hg", "exponential-hg", "exponential-maxent". By default stochastic-ot.
+    """What turns violations into probabilities. One of "maxent", "ot", "strata", "stochastic-ot",
+    "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent". By
+    default stochastic-ot.
     """
     temperature: _builtins.float
     """Divides every harmony. By default 1, or the saved model's."""
@@ -537,14 +538,14 @@ class BandsRequest(_message.Message):
     inner_fringe: _builtins.float
     """Its width, on each side of every core. By default 1.0."""
     outer_fringe: _builtins.float
-    """By default 1.0."""
+    """The width of the ?? fringe. By default 1.0."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
 
     @_builtins.property
     def cores(self) -> _containers.MessageMap[_builtins.str, Global___Band]:
-        """By constraint."""
+        """Each constraint's band, without its fringes."""
 
     def __init__(
         self,

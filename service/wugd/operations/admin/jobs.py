@@ -124,7 +124,9 @@ def submit_job(request: SubmitJobRequest, context: Context) -> JobStatus:
 
 class ListJobsRequest(Message):
     state: State | None = None
+    """List only the jobs in this state."""
     limit: int = Field(100, ge=1, le=10_000)
+    """The most jobs to list."""
 
 
 class ListJobsResult(Message):
@@ -132,7 +134,13 @@ class ListJobsResult(Message):
 
 
 @operation(
-    ListJobsRequest, ListJobsResult, rpc="JobService/ListJobs", route="GET /v1/jobs", quick=True
+    ListJobsRequest,
+    ListJobsResult,
+    rpc="JobService/ListJobs",
+    route="GET /v1/jobs",
+    command="jobs list",
+    returns="jobs",
+    quick=True,
 )
 def list_jobs(request: ListJobsRequest, context: Context) -> ListJobsResult:
     """List jobs, newest first."""
@@ -142,6 +150,7 @@ def list_jobs(request: ListJobsRequest, context: Context) -> ListJobsResult:
 
 class JobRequest(Message):
     job: str = Field(min_length=1, max_length=64)
+    """The ID that submitting it gave."""
 
 
 class ShowJobResult(JobStatus):
@@ -149,7 +158,13 @@ class ShowJobResult(JobStatus):
     """What its operation gives, once it has succeeded."""
 
 
-@operation(JobRequest, ShowJobResult, rpc="JobService/ShowJob", route="GET /v1/jobs/{job}")
+@operation(
+    JobRequest,
+    ShowJobResult,
+    rpc="JobService/ShowJob",
+    route="GET /v1/jobs/{job}",
+    command="jobs show JOB",
+)
 def show_job(request: JobRequest, context: Context) -> ShowJobResult:
     """Give a job's state and progress, and its result or the cause of its failure."""
     shown = ShowJobResult(**dict(status_of(request.job, context)))
@@ -159,7 +174,12 @@ def show_job(request: JobRequest, context: Context) -> ShowJobResult:
 
 
 @operation(
-    JobRequest, JobStatus, rpc="JobService/CancelJob", route="DELETE /v1/jobs/{job}", quick=True
+    JobRequest,
+    JobStatus,
+    rpc="JobService/CancelJob",
+    route="DELETE /v1/jobs/{job}",
+    command="jobs cancel JOB",
+    quick=True,
 )
 def cancel_job(request: JobRequest, context: Context) -> JobStatus:
     """Stop a job. One that has ended, or has already saved its model, is left as it is."""

@@ -43,6 +43,7 @@ class CreateKeyResult(KeySummary):
     CreateKeyResult,
     rpc="KeyService/CreateKey",
     route="POST /v1/keys",
+    command="keys create NAME",
     scope="admin",
     quick=True,
 )
@@ -65,6 +66,8 @@ class ListKeysResult(Message):
     ListKeysResult,
     rpc="KeyService/ListKeys",
     route="GET /v1/keys",
+    command="keys list",
+    returns="keys",
     scope="admin",
     quick=True,
 )
@@ -78,6 +81,7 @@ def list_keys(request: ListKeysRequest, context: Context) -> ListKeysResult:
     KeySummary,
     rpc="KeyService/RevokeKey",
     route="DELETE /v1/keys/{name}",
+    command="keys revoke NAME",
     scope="admin",
     quick=True,
 )

@@ -13,7 +13,7 @@ from wugd.experiments.adaptive import SIGMA, Adviser
 from wugd.formats import Source
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
-from wugd.messages import Message, Names, PerConstraint, sent_as
+from wugd.messages import Message, Names, Option, PerConstraint, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.wugs import MAX_TRIALS_EACH, WithPool
@@ -27,7 +27,7 @@ _MAX_SIMULATED = 100_000_000
 class WithAim(Message):
     model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
-    rivals: list[NamedModel] = Field([], max_length=15)
+    rivals: Annotated[list[NamedModel], Option("--rival")] = Field([], max_length=15)
     """Models to tell it from. Without any, the aim is its own weights."""
     sigma: float = Field(SIGMA, ge=1e-3, le=1e3)
     """How far the speakers' weights may be from the model's, as a standard deviation."""
@@ -37,13 +37,14 @@ class WithAim(Message):
 
 
 class NextItemsRequest(WithAim):
-    items: list[str] = Field(min_length=1)
+    items: Annotated[list[str], Option(value="FILE")] = Field(min_length=1)
     """The inputs to choose from."""
     data: Annotated[Data | Source | Tableaux | None, sent_as(Data | None, Source, Tableaux)] = None
     """Everyone's answers so far, to any inputs, as for `fit`."""
-    seen: list[str] = []
+    seen: Annotated[list[str], Option(value="INPUT")] = []
     """The items that this participant has had."""
     count: int = Field(1, ge=1, le=MAX_TRIALS_EACH)
+    """How many items to choose."""
     seed: Seed = 0
     """Picks among items that are equally informative."""
 
@@ -64,7 +65,12 @@ class NextItemsResult(Message):
 
 
 @operation(
-    NextItemsRequest, NextItemsResult, rpc="DesignService/NextItems", route="POST /v1/design/next"
+    NextItemsRequest,
+    NextItemsResult,
+    rpc="DesignService/NextItems",
+    route="POST /v1/design/next",
+    command="design next MODEL",
+    positional="model items data",
 )
 def next_items(request: NextItemsRequest, context: Context) -> NextItemsResult:
     """Choose the items whose answers will say most about the weights, or tell models apart."""
@@ -86,6 +92,7 @@ class RehearseRequest(WithAim, WithPool):
     trials: int = Field(1000, ge=1, le=1_000_000)
     """Of all the participants together."""
     runs: int = Field(100, ge=1)
+    """How many experiments to simulate."""
 
     def true_weights(self, model: Model) -> list[float] | None:
         if self.truth is None:
@@ -127,6 +134,7 @@ class RehearseResult(Message):
     RehearseResult,
     rpc="DesignService/Rehearse",
     route="POST /v1/design/rehearse",
+    command="design rehearse MODEL",
     long=True,
 )
 def rehearse(request: RehearseRequest, context: Context) -> RehearseResult:

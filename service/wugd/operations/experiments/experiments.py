@@ -13,7 +13,7 @@ from wugd.experiments.experiment import Experiment, load
 from wugd.experiments.file import Name, Origin
 from wugd.experiments.trials import doubts
 from wugd.formats import Source
-from wugd.messages import Message, iso_8601, sent_as
+from wugd.messages import Message, Option, iso_8601, sent_as
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.participants import ExperimentRequest, State
@@ -53,17 +53,17 @@ def _summary(saved: "Saved") -> ExperimentSummary:
 class CreateExperimentRequest(Message):
     experiment: Name | None = None
     """A bundled experiment, such as `hungarian`, or a saved one to copy without its responses."""
-    text: Annotated[str | Source | None, sent_as(str | None, Source)] = None
+    text: Annotated[str | Source | None, sent_as(str | None, Source), Option(hidden=True)] = None
     """An experiment file, in place of `experiment`."""
     name: Name | None = None
     """By default, the one in the file."""
-    files: Files = Field([], max_length=10_000)
+    files: Annotated[Files, Option(hidden=True)] = Field([], max_length=10_000)
     """The recordings, tables, word lists and model files that it names, under those names."""
     model: Annotated[str | Model | None, sent_as(str | None, Model)] = None
     """In place of the file's."""
     lexicon: Upload = None
     """Real words, which are never generated. In place of the file's."""
-    origins: list[Origin] = Field([], max_length=100)
+    origins: Annotated[list[Origin], Option("--origin", value="ORIGIN")] = Field([], max_length=100)
     """Beside the file's."""
 
 
@@ -72,6 +72,7 @@ class CreateExperimentRequest(Message):
     ExperimentSummary,
     rpc="ExperimentService/CreateExperiment",
     route="POST /v1/experiments",
+    command="experiment create EXPERIMENT",
 )
 def create_experiment(request: CreateExperimentRequest, context: Context) -> ExperimentSummary:
     """Save an experiment with a copy of its model, and open it. Doing so twice saves it once."""
@@ -117,6 +118,8 @@ class ListExperimentsResult(Message):
     ListExperimentsResult,
     rpc="ExperimentService/ListExperiments",
     route="GET /v1/experiments",
+    command="experiment list",
+    returns="experiments",
     quick=True,
 )
 def list_experiments(request: ListExperimentsRequest, context: Context) -> ListExperimentsResult:
@@ -179,6 +182,7 @@ class Progress(Message):
     Progress,
     rpc="ExperimentService/ShowExperiment",
     route="GET /v1/experiments/{name}",
+    command="experiment show EXPERIMENT",
     quick=True,
 )
 def show_experiment(request: ShowExperimentRequest, context: Context) -> Progress:
@@ -206,11 +210,11 @@ def show_experiment(request: ShowExperimentRequest, context: Context) -> Progres
 
 
 class UpdateExperimentRequest(ExperimentRequest):
-    open: bool | None = None
+    open: Annotated[bool | None, Option("--open/--close")] = None
     """Whether anyone may join. Those who have begun can always finish."""
-    allow: list[Origin] = Field([], max_length=100)
+    allow: Annotated[list[Origin], Option(value="ORIGIN")] = Field([], max_length=100)
     """Origins to add."""
-    disallow: list[Origin] = Field([], max_length=100)
+    disallow: Annotated[list[Origin], Option(value="ORIGIN")] = Field([], max_length=100)
     """Origins to remove."""
 
 
@@ -219,6 +223,7 @@ class UpdateExperimentRequest(ExperimentRequest):
     ExperimentSummary,
     rpc="ExperimentService/UpdateExperiment",
     route="PATCH /v1/experiments/{name}",
+    command="experiment update EXPERIMENT",
     quick=True,
 )
 def update_experiment(request: UpdateExperimentRequest, context: Context) -> ExperimentSummary:
@@ -249,6 +254,7 @@ class DeleteExperimentResult(Message):
     DeleteExperimentResult,
     rpc="ExperimentService/DeleteExperiment",
     route="DELETE /v1/experiments/{name}",
+    command="experiment delete EXPERIMENT",
 )
 def delete_experiment(request: DeleteExperimentRequest, context: Context) -> DeleteExperimentResult:
     """Delete an experiment."""
@@ -271,6 +277,7 @@ class DeleteParticipantResult(Message):
     DeleteParticipantResult,
     rpc="ExperimentService/DeleteParticipant",
     route="DELETE /v1/participants/{participant}",
+    command="participant delete PARTICIPANT",
     quick=True,
 )
 def delete_participant(

@@ -21,7 +21,7 @@ from wugd.experiments.file import (
     Task,
 )
 from wugd.experiments.trials import Response
-from wugd.messages import Binary, Message
+from wugd.messages import Binary, Message, Option
 from wugd.operations.base import Context, operation
 
 if TYPE_CHECKING:
@@ -64,6 +64,7 @@ def _welcome(file: ExperimentFile) -> Welcome:
     Welcome,
     rpc="ParticipantService/ShowWelcome",
     route="GET /v1/experiments/{name}/welcome",
+    command="participant welcome EXPERIMENT",
     scope="public",
     quick=True,
 )
@@ -143,7 +144,7 @@ def _participation(token: str, session: "Session", trials: "list[StoredTrial]") 
 class JoinRequest(ExperimentRequest):
     consent: bool = False
     """Must be true."""
-    screening: dict[str, Label] = Field({}, max_length=50)
+    screening: Annotated[dict[str, Label], Option(value="NAME=ANSWER")] = Field({}, max_length=50)
     """An answer to each question, by its name."""
     recruiter_id: Label | None = None
     """Only for an experiment that collects one."""
@@ -156,6 +157,7 @@ class JoinRequest(ExperimentRequest):
     Participation,
     rpc="ParticipantService/JoinExperiment",
     route="POST /v1/experiments/{name}/participants",
+    command="participant join EXPERIMENT",
     scope="public",
     quick=True,
 )
@@ -186,6 +188,7 @@ class ParticipantRequest(Message):
     Participation,
     rpc="ParticipantService/ShowParticipant",
     route="GET /v1/participants/{participant}",
+    command="participant show PARTICIPANT",
     scope="public",
     quick=True,
 )
@@ -199,6 +202,7 @@ def show_participant(request: ParticipantRequest, context: Context) -> Participa
 
 class RespondRequest(Response, ParticipantRequest):
     trial: Annotated[int, Field(ge=1, le=MAX_TRIALS)]
+    """The trial's number."""
 
 
 class Receipt(Message):
@@ -218,6 +222,7 @@ class Receipt(Message):
     Receipt,
     rpc="ParticipantService/Respond",
     route="POST /v1/participants/{participant}/responses",
+    command="participant respond PARTICIPANT TRIAL CHOICE",
     scope="public",
     quick=True,
 )
@@ -254,6 +259,7 @@ class Recording(Message):
     Recording,
     rpc="ParticipantService/GetRecording",
     route="GET /v1/experiments/{name}/audio/{audio}",
+    command="participant recording EXPERIMENT AUDIO",
     scope="public",
     quick=True,
 )

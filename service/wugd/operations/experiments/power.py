@@ -57,7 +57,12 @@ class PowerResult(Message):
 
 
 @operation(
-    PowerRequest, PowerResult, rpc="DesignService/Power", route="POST /v1/design/power", long=True
+    PowerRequest,
+    PowerResult,
+    rpc="DesignService/Power",
+    route="POST /v1/design/power",
+    command="design power MODEL CONSTRAINTS",
+    long=True,
 )
 def power(request: PowerRequest, context: Context) -> PowerResult:
     """Simulate participants from a model, and find how many it takes to detect each constraint."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import compress
 from pathlib import PurePath
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -14,7 +14,7 @@ from wugd.experiments.experiment import load
 from wugd.experiments.file import Name, Options
 from wugd.formats.jspsych import Records, Trial, is_alike
 from wugd.grammar import Grammar
-from wugd.messages import Message, PerConstraint, Tableau, building_many, decoded
+from wugd.messages import Message, Option, PerConstraint, Tableau, building_many, decoded
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.experiments import Files
@@ -39,6 +39,8 @@ class ExportExperimentResult(Message):
     ExportExperimentResult,
     rpc="ExperimentService/ExportExperiment",
     route="GET /v1/experiments/{name}/export",
+    command="experiment export EXPERIMENT",
+    returns="text",
 )
 def export_experiment(request: ExportExperimentRequest, context: Context) -> ExportExperimentResult:
     """Give an experiment's responses as tidy CSV."""
@@ -69,11 +71,11 @@ class _Read(NamedTuple):
 class ImportResponsesRequest(Message):
     files: Files = Field([], max_length=10_000)
     """jsPsych exports in CSV or JSON, or other tables with a row for each trial."""
-    options: Options = []
+    options: Annotated[Options, Option(value="A,B")] = []
     """The order shown, if it never changed and the files do not have it."""
-    keys: Options = []
+    keys: Annotated[Options, Option(value="F,J")] = []
     """For answers by keyboard, the key that chose each position, such as f and j."""
-    where: dict[str, str] = {}
+    where: Annotated[dict[str, str], Option(value="HEADING=CELL")] = {}
     """Read only the rows that have these cells, by heading."""
 
     def read(self) -> Iterable[_Read]:
@@ -107,6 +109,7 @@ class ImportResponsesResult(Message):
     ImportResponsesResult,
     rpc="ExperimentService/ImportResponses",
     route="POST /v1/responses/import",
+    command="experiment import FILES",
 )
 def import_responses(request: ImportResponsesRequest, context: Context) -> ImportResponsesResult:
     """Turn jsPsych exports into tidy CSV and counts. Nothing is stored."""
@@ -144,8 +147,11 @@ class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
     sigma: PerConstraint | None = None
     """The Gaussian prior's standard deviation. By default there is no prior."""
     mu: PerConstraint | None = None
+    """The prior's mean; 0 by default."""
     fixed: PerConstraint | None = None
+    """Weights that are not fitted."""
     allow_negative: bool = False
+    """Let weights be negative."""
     predictions: bool = False
     """Also give the fitted probabilities, beside the counts."""
 
@@ -155,6 +161,8 @@ class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
     FitResult,
     rpc="ExperimentService/FitResponses",
     route="POST /v1/responses/fit",
+    command="experiment fit",
+    positional="experiment",
     long=True,
 )
 def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:

@@ -5,6 +5,7 @@ for the weights of a small grammar whose constraints are the groups' summed pena
 """
 
 import math
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -16,7 +17,7 @@ from pydantic import BeforeValidator, Field
 from wugd import _core
 from wugd._core import Control, MaxEnt, Tableaux
 from wugd.errors import InvalidInput
-from wugd.messages import Message, Names, decoded, listing
+from wugd.messages import Message, Names, Option, decoded, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.inputs.observed import Observed, ResponseSettings, WithResponses
@@ -40,6 +41,13 @@ def _groups(value: object) -> object:
     return [{"name": name, "constraints": members} for name, members in value.items()]
 
 
+def _named_group(text: str) -> dict[str, object]:
+    name, members = filter(None, text.split("=", 1))
+    # A comma inside brackets is part of a name, as in Agree(back,local).
+    names = re.split(r",(?![^(\[]*[)\]])", members)
+    return {"name": name.strip(), "constraints": [member.strip() for member in names]}
+
+
 class ScaleSettings(ResponseSettings):
     multipliers: Annotated[
         list[ConstraintGroup],
@@ -47,6 +55,7 @@ class ScaleSettings(ResponseSettings):
         BeforeValidator(
             _groups, json_schema_input_type=list[ConstraintGroup] | dict[str, list[str]]
         ),
+        Option("--multiplier", value="NAME=A,B,…", parse=_named_group),
     ] = []
     """The groups of constraints to fit one for. In JSON it may be lists by name."""
     by: Literal["likelihood", "correlation"] | None = None
@@ -85,7 +94,13 @@ class ScaleResult(Message):
 
 
 @operation(
-    ScaleRequest, ScaleResult, rpc="FindingsService/Scale", route="POST /v1/scale", long=True
+    ScaleRequest,
+    ScaleResult,
+    rpc="FindingsService/Scale",
+    route="POST /v1/scale",
+    command="scale MODEL DATA",
+    positional="model data multipliers",
+    long=True,
 )
 def scale(request: ScaleRequest, context: Context) -> ScaleResult:
     """Fit a temperature, and multipliers for groups of constraints, to choices or ratings."""

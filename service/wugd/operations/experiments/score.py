@@ -1,13 +1,13 @@
 """How well a model predicts an experiment's choices or ratings."""
 
-from typing import Any, Self
+from typing import Annotated, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from wugd.errors import InvalidInput, TooLarge
-from wugd.messages import Message, finite
+from wugd.messages import Message, Option, finite
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.choices import Indices, numbered
 from wugd.operations.inputs.observed import Measure, Observed, WithResponses, means
@@ -19,7 +19,7 @@ MAX_GROUPS = 5000
 class ScoreRequest(WithResponses):
     group: str | None = None
     """The heading of a column that puts responses in groups, such as conditions or participants."""
-    rating_scale: list[float] = Field([], max_length=2)
+    rating_scale: Annotated[list[float], Option(value="LOW,HIGH")] = Field([], max_length=2)
     """The lowest and highest rating. Ratings then run from 0 to 1, like probabilities."""
     temperature: float | None = Field(None, gt=0)
     """In place of the model's."""
@@ -73,7 +73,13 @@ class ScoreResult(Message):
         return list(map(vars, self.items))
 
 
-@operation(ScoreRequest, ScoreResult, rpc="FindingsService/Score", route="POST /v1/score")
+@operation(
+    ScoreRequest,
+    ScoreResult,
+    rpc="FindingsService/Score",
+    route="POST /v1/score",
+    command="score MODEL DATA",
+)
 def score(request: ScoreRequest, context: Context) -> ScoreResult:
     """Correlate a model's probabilities with wug choices or ratings, by item and by group."""
     seen = request.observe(context, request.group)

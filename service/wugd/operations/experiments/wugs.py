@@ -1,5 +1,7 @@
 """Wug words for a design, and the pools of items that other questions of design start from."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from wugd import formats
@@ -7,7 +9,7 @@ from wugd.errors import InvalidInput, TooLarge
 from wugd.experiments.words import MAX_BATCH, Wug, WugDesign, WugMaker, read_ngrams
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
-from wugd.messages import Message
+from wugd.messages import Message, Option
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import Upload, WithGrammar, source_of
@@ -18,12 +20,14 @@ MAX_TRIALS_EACH = 10_000
 
 
 class WithDesign(Message):
-    design: WugDesign | None = None
+    design: Annotated[WugDesign | None, Option(value="FILE|NAME")] = None
+    """The cells that the words fill."""
     lexicon: Upload = None
     """A word list, which adds to the design's `lexicon`."""
     ngrams: Upload = None
     """Rows of an n-gram and its count, in place of the design's."""
     seed: Seed = 0
+    """For the random numbers. The same seed gives the same result."""
 
     def maker(self, grammar: Grammar, context: Context) -> WugMaker:
         design = (self.design or WugDesign()).model_copy()
@@ -57,7 +61,14 @@ class WugsResult(Message):
         ]
 
 
-@operation(WugsRequest, WugsResult, rpc="DesignService/Wugs", route="POST /v1/design/wugs")
+@operation(
+    WugsRequest,
+    WugsResult,
+    rpc="DesignService/Wugs",
+    route="POST /v1/design/wugs",
+    command="design wugs GRAMMAR",
+    positional="grammar design",
+)
 def wugs(request: WugsRequest, context: Context) -> WugsResult:
     """Draw words that resemble a lexicon, are not in it, and fill a design's cells."""
     if (grammar := request.load_grammar(context)) is None:
@@ -72,7 +83,7 @@ def wugs(request: WugsRequest, context: Context) -> WugsResult:
 class WithPool(WithDesign):
     model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
-    items: list[str] = []
+    items: Annotated[list[str], Option(value="FILE")] = []
     """The inputs that may be asked, in place of a design."""
     trials_each: int | None = Field(None, ge=1, le=MAX_TRIALS_EACH)
     """Of one participant. By default, a batch of the design, or all the items."""

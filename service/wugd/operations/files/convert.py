@@ -38,7 +38,13 @@ class ConvertResult(Message):
         return self.content or (self.text or "").encode()
 
 
-@operation(ConvertRequest, ConvertResult, rpc="FileService/Convert", route="POST /v1/convert")
+@operation(
+    ConvertRequest,
+    ConvertResult,
+    rpc="FileService/Convert",
+    route="POST /v1/convert",
+    command="convert DATA",
+)
 def convert(request: ConvertRequest, context: Context) -> ConvertResult:
     """Write tableaux in another format, or a feature chart as the start of a grammar file."""
     if request.to == "grammar":

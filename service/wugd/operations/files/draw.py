@@ -6,7 +6,7 @@ from pydantic import Field
 
 from wugd import plots
 from wugd.errors import InvalidInput, at
-from wugd.messages import Binary, Message, decoded, listing, sent_as
+from wugd.messages import Binary, Message, Option, decoded, listing, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations import all_operations
 from wugd.operations.base import Context, Operation, operation
@@ -18,14 +18,16 @@ from wugd.plots.tables import heading
 
 
 class DrawRequest(Message):
-    pictures: list[Picture] = Field([], max_length=MAX_PANELS)
+    pictures: Annotated[list[Picture], Option(hidden=True)] = Field([], max_length=MAX_PANELS)
     """Several become the panels of one sheet."""
-    models: list[NamedModel] = Field([], max_length=2)
+    models: Annotated[list[NamedModel], Option("--model")] = Field([], max_length=2)
     """One name, to draw its weights or ranking; or two, for the second's against the first's."""
     format: Format = "svg"
+    """The kind of file."""
     width: float | None = Field(None, ge=2, le=100)
     """In inches. By default, 5.6 for each column of panels."""
     height: float | None = Field(None, ge=1, le=100)
+    """In inches."""
     dpi: float | None = Field(None, ge=30, le=1200)
     """For PNG, and for thousands of points otherwise. By default 200, or less on a huge sheet."""
 
@@ -41,7 +43,9 @@ class DrawResult(Message):
         return self.content or (self.text or "").encode()
 
 
-@operation(DrawRequest, DrawResult, rpc="PictureService/Draw", route="POST /v1/draw")
+@operation(
+    DrawRequest, DrawResult, rpc="PictureService/Draw", route="POST /v1/draw", command="draw"
+)
 def draw(request: DrawRequest, context: Context) -> DrawResult:
     """Draw pictures, such as a study's or a report's, as SVG, PNG or PDF."""
     from wugd.plots import drawing
@@ -68,9 +72,12 @@ def _of_models(models: list[Model], context: Context) -> list[Picture]:
 class ReportRequest(Message):
     operation: str
     """The one that gave the result, such as fit or study."""
-    result: Annotated[dict[str, Any] | Message, sent_as(dict[str, Any], Message)]
+    result: Annotated[
+        dict[str, Any] | Message, sent_as(dict[str, Any], Message), Option(hidden=True)
+    ]
     """As it came. A job that has succeeded shows both of these fields."""
     title: str | None = Field(None, max_length=200)
+    """The page's title."""
     fragment: bool = False
     """Give only what stands under the title, without styles, to set into a page of your own."""
 
@@ -96,7 +103,13 @@ def named_operation(name: str) -> Operation[Any, Any]:
     return known[name]
 
 
-@operation(ReportRequest, ReportResult, rpc="PictureService/Report", route="POST /v1/report")
+@operation(
+    ReportRequest,
+    ReportResult,
+    rpc="PictureService/Report",
+    route="POST /v1/report",
+    command="report OPERATION",
+)
 def report(request: ReportRequest, context: Context) -> ReportResult:
     """Set out any operation's result as one HTML page, with its tables and pictures."""
     from wugd.plots import report

@@ -56,7 +56,14 @@ class InspectResult(Message):
     warnings: list[str] = []
 
 
-@operation(InspectRequest, InspectResult, rpc="FileService/Inspect", route="POST /v1/inspect")
+@operation(
+    InspectRequest,
+    InspectResult,
+    rpc="FileService/Inspect",
+    route="POST /v1/inspect",
+    command="inspect DATA",
+    positional="data grammar",
+)
 def inspect(request: InspectRequest, context: Context) -> InspectResult:
     """Say what a file holds and how it was read."""
     source = request.source()

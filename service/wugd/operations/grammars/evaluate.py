@@ -59,7 +59,12 @@ class EvaluateResult(Lazy):
 
 
 @operation(
-    EvaluateRequest, EvaluateResult, rpc="GrammarService/Evaluate", route="POST /v1/evaluate"
+    EvaluateRequest,
+    EvaluateResult,
+    rpc="GrammarService/Evaluate",
+    route="POST /v1/evaluate",
+    command="evaluate DATA",
+    positional="data weights",
 )
 def evaluate(request: EvaluateRequest, context: Context) -> Encoded[EvaluateResult]:
     """Give each candidate's probability, and the data's log likelihood, without learning."""

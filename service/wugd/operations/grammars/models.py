@@ -7,7 +7,7 @@ from wugd._core import VERSION, Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import FrameworkName
 from wugd.grammar import Grammar
-from wugd.messages import Message, iso_8601, sent_as
+from wugd.messages import Message, Option, iso_8601, sent_as
 from wugd.models import Model, ModelName, NamedModel, Reference, Training
 from wugd.operations.base import Context, operation
 
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 class Saving(Message):
     """For a learner's request."""
 
-    save: ModelName | None = None
+    save: Annotated[ModelName | None, Option(value="NAME")] = None
     """Save the model under this name, as its next version."""
-    public: bool | None = None
+    public: Annotated[bool | None, Option("--public/--private")] = None
     """Let anyone ask it for predictions, without a key. By default, as its last version did."""
 
     def training(
@@ -81,6 +81,8 @@ class ListModelsResult(Message):
     ListModelsResult,
     rpc="ModelService/ListModels",
     route="GET /v1/models",
+    command="models list",
+    returns="models",
     scope="predict",
     quick=True,
 )
@@ -110,7 +112,11 @@ class ShowModelResult(ModelSummary):
 
 
 @operation(
-    ModelRequest, ShowModelResult, rpc="ModelService/ShowModel", route="GET /v1/models/{name}"
+    ModelRequest,
+    ShowModelResult,
+    rpc="ModelService/ShowModel",
+    route="GET /v1/models/{name}",
+    command="models show MODEL",
 )
 def show_model(request: ModelRequest, context: Context) -> ShowModelResult:
     """Give a model's weights, its versions and how it was fitted."""
@@ -140,6 +146,8 @@ class ExportModelResult(Message):
     ExportModelResult,
     rpc="ModelService/ExportModel",
     route="GET /v1/models/{name}/export",
+    command="models export MODEL",
+    returns="text",
 )
 def export_model(request: ModelRequest, context: Context) -> ExportModelResult:
     """Give a model as one self-contained file."""
@@ -148,14 +156,19 @@ def export_model(request: ModelRequest, context: Context) -> ExportModelResult:
 
 class SaveModelRequest(Message):
     model: ModelName
-    text: Annotated[str | Model, sent_as(str, Model)]
+    """The name to save it under."""
+    text: Annotated[str | Model, sent_as(str, Model), Option(hidden=True)]
     """An exported model file, or a grammar file with weights."""
-    public: bool | None = None
+    public: Annotated[bool | None, Option("--public/--private")] = None
     """Let anyone ask it for predictions, without a key. By default, as its last version did."""
 
 
 @operation(
-    SaveModelRequest, ModelSummary, rpc="ModelService/SaveModel", route="PUT /v1/models/{name}"
+    SaveModelRequest,
+    ModelSummary,
+    rpc="ModelService/SaveModel",
+    route="PUT /v1/models/{name}",
+    command="models import",
 )
 def save_model(request: SaveModelRequest, context: Context) -> ModelSummary:
     """Save a model as the next version of a name."""
@@ -179,6 +192,7 @@ class DeleteModelResult(Message):
     DeleteModelResult,
     rpc="ModelService/DeleteModel",
     route="DELETE /v1/models/{name}",
+    command="models delete MODEL",
 )
 def delete_model(request: DeleteModelRequest, context: Context) -> DeleteModelResult:
     """Delete a saved model, or one version of it."""

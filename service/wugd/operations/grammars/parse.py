@@ -32,6 +32,7 @@ class WithMaxEnt(Message):
 
 class ParseRequest(WithMaxEnt):
     input: str
+    """The underlying form."""
     output: str | None = None
     """What was heard. Without it, all the input's candidates compete."""
     top: int = Field(10, ge=1, le=1000)
@@ -66,6 +67,7 @@ class ParseResult(Message):
     ParseResult,
     rpc="HiddenService/Parse",
     route="POST /v1/models/{name}/parse",
+    command="parse MODEL INPUT OUTPUT",
     scope="predict",
 )
 def parse(request: ParseRequest, context: Context) -> ParseResult:
@@ -83,6 +85,7 @@ class SampleRequest(WithMaxEnt):
     count: int = Field(1, ge=1)
     """Outputs for each input."""
     seed: Seed = 0
+    """For the random numbers. The same seed gives the same result."""
 
 
 class Sample(Message):
@@ -99,6 +102,8 @@ class SampleResult(Message):
     SampleResult,
     rpc="HiddenService/Sample",
     route="POST /v1/models/{name}/sample",
+    command="sample MODEL INPUTS",
+    positional="model inputs count",
     scope="predict",
 )
 def sample(request: SampleRequest, context: Context) -> SampleResult:

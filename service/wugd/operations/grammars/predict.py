@@ -38,6 +38,7 @@ class PredictResult(Lazy):
     PredictResult,
     rpc="GrammarService/Predict",
     route="POST /v1/models/{name}/predict",
+    command="predict MODEL INPUTS",
     scope="public",
 )
 def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]:

@@ -1,9 +1,11 @@
 """Candidates and their violations, for any words."""
 
+from typing import Annotated
+
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge
 from wugd.grammar import Grammar, words_of
-from wugd.messages import Encoded, Lazy, Message, Tableau
+from wugd.messages import Encoded, Lazy, Message, Option, Tableau
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithGrammar
 
@@ -14,7 +16,7 @@ _MAX_EXPLAINED = 20_000
 class TableauRequest(WithGrammar):
     inputs: list[str] = []
     """Words; for a saved model without a grammar, the labels of its own inputs."""
-    tableaux: list[Tableau] = []
+    tableaux: Annotated[list[Tableau], Option(hidden=True)] = []
     """Inputs that bring their own candidates. Their tableaux follow those of `inputs`."""
     explain: bool = False
     """Also say where each mark falls."""
@@ -53,7 +55,13 @@ class TableauResult(Lazy):
     """If asked for: one for each candidate, through all the tableaux."""
 
 
-@operation(TableauRequest, TableauResult, rpc="GrammarService/Tableau", route="POST /v1/tableau")
+@operation(
+    TableauRequest,
+    TableauResult,
+    rpc="GrammarService/Tableau",
+    route="POST /v1/tableau",
+    command="tableau GRAMMAR INPUTS",
+)
 def tableau(request: TableauRequest, context: Context) -> Encoded[TableauResult]:
     """Generate each input's candidates and count their violations."""
     tableaux = request.generate(context)

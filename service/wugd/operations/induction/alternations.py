@@ -4,7 +4,7 @@ import re
 import tomllib
 from dataclasses import replace
 from itertools import accumulate, pairwise, permutations, product, starmap, takewhile
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -12,7 +12,7 @@ from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.frameworks import Seed
 from wugd.grammar import Corpus, Grammar
-from wugd.messages import Message, decoded
+from wugd.messages import Message, Option, decoded
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.induction.induced import Entry, InductionResult, Stage, plain_text, weighted
@@ -26,6 +26,7 @@ class PassSettings(Message):
     passes: int = Field(100, ge=1, le=10_000)
     """The most passes through the data. Learning stops after one without an error."""
     rate: float = Field(1.0, gt=0, le=1e6)
+    """The perceptron's step."""
 
 
 class Inducing(Saving, WithData):
@@ -79,7 +80,7 @@ class TemplateSettings(PassSettings):
     """The chance of drawing faithfulness, and not markedness."""
     tagged: float = Field(0.5, ge=0, le=1)
     """The chance of confining faithfulness to one of the grammar's tags, such as `stem`."""
-    tiers: list[str] = Field([], max_length=64)
+    tiers: Annotated[list[str], Option("--tier", value="TERM")] = Field([], max_length=64)
     """Terms. By default the vowels, if the chart has a feature `syl`, `syll` or `syllabic`."""
     on_tier: float = Field(0.5, ge=0, le=1)
     """The chance that markedness is stated on one of the tiers."""
@@ -88,6 +89,7 @@ class TemplateSettings(PassSettings):
     keep: float = Field(0.5, gt=0, le=1)
     """The chance of keeping each of their features."""
     seed: Seed = 0
+    """For the random numbers. The same seed gives the same result."""
 
 
 class InduceFromTemplatesRequest(TemplateSettings, Inducing):
@@ -99,6 +101,8 @@ class InduceFromTemplatesRequest(TemplateSettings, Inducing):
     InductionResult,
     rpc="InductionService/InduceFromTemplates",
     route="POST /v1/induce/templates",
+    command="induce templates DATA",
+    positional="data grammar",
     long=True,
 )
 def induce_from_templates(request: InduceFromTemplatesRequest, context: Context) -> InductionResult:
@@ -122,9 +126,9 @@ class ContextSettings(PassSettings):
     marks: Literal["penalties", "rewards"] = "penalties"
     """Penalise the value that was not observed (Pater 2014), or reward the one that was (Boersma &
     Pater 2007)."""
-    alternating: list[str] = Field([], max_length=64)
+    alternating: Annotated[list[str], Option(value="FEATURE")] = Field([], max_length=64)
     """The features that constraints are about. By default those of `gen.change`."""
-    contexts: list[str] = Field([], max_length=1000)
+    contexts: Annotated[list[str], Option("--context")] = Field([], max_length=1000)
     """As in rules, such as `_ [-voice]`. By default, each feature value of the next segment."""
 
 
@@ -137,6 +141,8 @@ class InduceFromContextsRequest(ContextSettings, Inducing):
     InductionResult,
     rpc="InductionService/InduceFromContexts",
     route="POST /v1/induce/contexts",
+    command="induce contexts DATA",
+    positional="data grammar",
     long=True,
 )
 def induce_from_contexts(request: InduceFromContextsRequest, context: Context) -> InductionResult:

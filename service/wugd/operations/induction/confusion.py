@@ -52,8 +52,11 @@ class InduceFromConfusionRequest(Message):
     threshold: float = Field(0.9, ge=0, le=1)
     """The rate of hits below which a sound may be banned."""
     alpha: float = Field(0.01, ge=1e-15, lt=1)
+    """The level of the test of hits."""
     runs: int = Field(1, ge=1)
+    """How many listeners to simulate."""
     seed: Seed = 0
+    """For the random numbers. The same seed gives the same result."""
 
 
 class Perceived(Message):
@@ -79,6 +82,7 @@ class InduceFromConfusionResult(Message):
     InduceFromConfusionResult,
     rpc="InductionService/InduceFromConfusion",
     route="POST /v1/induce/confusion",
+    command="induce confusion DATA",
     long=True,
 )
 def induce_from_confusion(

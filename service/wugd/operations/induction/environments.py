@@ -14,7 +14,7 @@ from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Seed
 from wugd.grammar import Corpus, Grammar
-from wugd.messages import Message, decoded, listing
+from wugd.messages import Message, Option, decoded, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.contexts import HOLE, Alphabet, alphabet, default_frames, filled
 from wugd.operations.inputs.data import Upload, WithData, source_of
@@ -27,13 +27,16 @@ _REFITTED = 30
 class EnvironmentsRequest(WithData):
     features: Upload = None
     """A feature chart, beside the grammar's own chart and classes."""
-    frames: list[Annotated[str, Field(max_length=1000)]] = Field([], max_length=100)
+    frames: Annotated[
+        list[Annotated[str, Field(max_length=1000)]], Option("--frame", value="RULE")
+    ] = Field([], max_length=100)
     """Rules with one or two holes, written {}. By default, some that suit the grammar."""
     tier: str | None = Field(None, max_length=1000)
     """The segments that the frames see."""
     max_features: int = Field(3, ge=1, le=10)
     """The most feature values and named classes that define one class."""
     permutations: int = Field(999, ge=1, le=1_000_000)
+    """How many shuffles the permutation test makes."""
     seed: Seed | None = None
     """0 by default."""
     top: int = Field(10, ge=1, le=200)
@@ -84,6 +87,8 @@ class EnvironmentsResult(Message):
     EnvironmentsResult,
     rpc="FindingsService/Environments",
     route="POST /v1/environments",
+    command="environments DATA",
+    positional="data grammar",
     long=True,
 )
 def environments(request: EnvironmentsRequest, context: Context) -> EnvironmentsResult:

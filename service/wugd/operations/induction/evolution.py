@@ -21,13 +21,17 @@ class EvolveConstraintsRequest(Message):
     legal: NeededFile
     """A list of forms of one length, with spaces between their symbols or one letter for each."""
     illegal: NeededFile
+    """The forms to reject, of the same length."""
     population: int = Field(50, ge=1, le=100_000)
+    """How many constraints there are at a time."""
     mutation: float = Field(0.1, ge=0, le=1)
     """The chance that a slot of a new constraint is drawn afresh."""
     trials: int = Field(5000, ge=0, le=10**10)
     """The most in a run."""
     runs: int = Field(1, ge=1)
+    """How many learners to simulate."""
     seed: Seed = 0
+    """For the random numbers. The same seed gives the same result."""
 
 
 class Evolution(Message):
@@ -53,6 +57,7 @@ class EvolveConstraintsResult(Message):
     EvolveConstraintsResult,
     rpc="InductionService/EvolveConstraints",
     route="POST /v1/induce/evolution",
+    command="induce evolution LEGAL ILLEGAL",
     long=True,
 )
 def evolve_constraints(

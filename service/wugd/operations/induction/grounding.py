@@ -34,6 +34,7 @@ class GroundConstraintsResult(Message):
     GroundConstraintsResult,
     rpc="InductionService/GroundConstraints",
     route="POST /v1/induce/grounding",
+    command="induce grounding DATA",
     long=True,
 )
 def ground_constraints(

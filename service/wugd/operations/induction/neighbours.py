@@ -37,6 +37,7 @@ _LONGEST = 60
 
 class NeighbourSettings(Message):
     trials: int = Field(100_000, ge=1, le=10**10)
+    """How many words the learner hears."""
     by_frequency: bool = False
     """Hear words as often as their counts say, and not all equally often."""
     closeness: float = Field(0.5, ge=0, le=50)
@@ -46,10 +47,13 @@ class NeighbourSettings(Message):
     per_error: int = Field(3, ge=1, le=100)
     """The constraints that an error adds."""
     max_constraints: int = Field(2000, ge=1, le=10_000)
+    """The most constraints to keep."""
     initial: float = Field(1.0, ge=0, le=1e6)
     """A new constraint's weight."""
     rate: float = Field(0.02, ge=0, le=1e6)
+    """The perceptron's step."""
     seed: Seed = 0
+    """For the random numbers. The same seed gives the same result."""
 
 
 class InduceFromNeighboursRequest(NeighbourSettings, Saving, WithWords):
@@ -70,6 +74,8 @@ class InduceFromNeighboursRequest(NeighbourSettings, Saving, WithWords):
     InductionResult,
     rpc="InductionService/InduceFromNeighbours",
     route="POST /v1/induce/neighbours",
+    command="induce neighbours DATA",
+    positional="data features",
     long=True,
 )
 def induce_from_neighbours(

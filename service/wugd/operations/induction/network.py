@@ -16,10 +16,13 @@ class NetworkSettings(Message):
     hidden: int = Field(5, ge=1, le=1000)
     """Units."""
     steps: int = Field(20_000, ge=0, le=10**10)
+    """How many updates training makes."""
     rate: float = Field(0.02, gt=0, le=100)
+    """The learning rate."""
     spread: float = Field(0.5, ge=0, le=100)
     """The standard deviation of the first weights."""
     seed: Seed = 0
+    """For the random numbers. The same seed gives the same result."""
 
 
 class TrainNetworkRequest(NetworkSettings, WithWords):
@@ -60,6 +63,8 @@ class TrainNetworkResult(Message):
     TrainNetworkResult,
     rpc="InductionService/TrainNetwork",
     route="POST /v1/induce/network",
+    command="induce network DATA",
+    positional="data features tests",
     long=True,
 )
 def train_network(request: TrainNetworkRequest, context: Context) -> TrainNetworkResult:

@@ -55,6 +55,8 @@ class BootstrapResult(Message):
     part=replicates.part,
     rpc="InferenceService/Bootstrap",
     route="POST /v1/bootstrap",
+    command="bootstrap DATA",
+    positional="data grammar",
 )
 def bootstrap(request: BootstrapRequest, context: Context, parts: list[Part]) -> BootstrapResult:
     """Refit MaxEnt weights to data drawn with replacement, and give percentile intervals."""

@@ -82,6 +82,7 @@ class _Entry:
     CompareResult,
     rpc="InferenceService/Compare",
     route="POST /v1/compare",
+    command="compare DATA MODELS",
     long=True,
 )
 def compare(request: CompareRequest, context: Context) -> CompareResult:

@@ -75,6 +75,8 @@ class CrossValidateResult(Scored):
     part=folds.part,
     rpc="InferenceService/CrossValidate",
     route="POST /v1/cross-validate",
+    command="cross-validate DATA",
+    positional="data grammar",
 )
 def cross_validate(
     request: CrossValidateRequest, context: Context, parts: list[Part]

@@ -37,6 +37,7 @@ class CrossValidateRequest(Resampling, Trainer):
     folds: int | None = Field(None, ge=2, le=1000)
     """By default 10, or one for each unit if there are no more."""
     leave_one_out: bool = False
+    """Make a fold of each unit."""
     in_order: bool = False
     """Deal the units to the folds in turn, and not at random."""
     sigmas: list[Annotated[float, Field(gt=0)]] = Field([], max_length=100)

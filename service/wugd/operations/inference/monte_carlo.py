@@ -73,6 +73,8 @@ class MonteCarloResult(Message):
     part=replicates.part,
     rpc="InferenceService/MonteCarlo",
     route="POST /v1/monte-carlo",
+    command="monte-carlo DATA",
+    positional="data weights",
 )
 def monte_carlo(
     request: MonteCarloRequest, context: Context, parts: list[Part]

@@ -41,6 +41,7 @@ class Plan:
 
 class Replicating(Refitting):
     replicates: int = Field(1000, ge=1, le=10**7)
+    """How many times to draw data and refit."""
     level: float = Field(0.95, gt=0, lt=1)
     """The share of the replicates that lies from `low` to `high`."""
     keep: bool = False

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from wugd.errors import TooLarge
+from wugd.messages import Option
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
@@ -46,6 +47,8 @@ class DropOneResult(Criteria):
     DropOneResult,
     rpc="InferenceService/DropOne",
     route="POST /v1/drop-one",
+    command="drop-one DATA",
+    positional="data grammar",
     long=True,
 )
 def drop_one(request: DropOneRequest, context: Context) -> DropOneResult:
@@ -63,9 +66,10 @@ def drop_one(request: DropOneRequest, context: Context) -> DropOneResult:
 
 class StepwiseRequest(Subsetting):
     criterion: Criterion = "aic"
+    """The information criterion to lower."""
     direction: Direction = "both"
     """`forward` starts from no constraints, and the others from all. `both` may add one back."""
-    always: list[str] = Field([], max_length=_MAX_STEPWISE)
+    always: Annotated[list[str], Option(value="NAME")] = Field([], max_length=_MAX_STEPWISE)
     """Constraints that stay in, whatever they add."""
 
 
@@ -87,6 +91,8 @@ class StepwiseResult(Criteria):
     StepwiseResult,
     rpc="InferenceService/Stepwise",
     route="POST /v1/stepwise",
+    command="stepwise DATA",
+    positional="data grammar",
     long=True,
 )
 def stepwise(request: StepwiseRequest, context: Context) -> StepwiseResult:

@@ -10,7 +10,7 @@ from pydantic import Field
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats import Source
 from wugd.formats.tokens import Tokens, read_tokens
-from wugd.messages import Message, listing, sent_as, with_gaps
+from wugd.messages import Message, Option, listing, sent_as, with_gaps
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.selection import descend
 from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
@@ -30,7 +30,9 @@ class VarbrulRequest(Noting):
     """The heading of the column of variants."""
     application: str | None = None
     """The variant to explain, against all others. Of two, by default 1, yes or else the first."""
-    groups: list[str] = Field([], max_length=100)
+    groups: Annotated[list[str], Option("--group --groups", value="HEADING")] = Field(
+        [], max_length=100
+    )
     """The headings of the factor groups. By default, every other column of categories."""
     count: str | None = None
     """The heading of a column of counts; by default `count` or `tokens`, if there is one."""
@@ -90,6 +92,8 @@ class VarbrulResult(Criteria):
     VarbrulResult,
     rpc="InferenceService/Varbrul",
     route="POST /v1/varbrul",
+    command="varbrul DATA",
+    positional="data response groups",
     long=True,
 )
 def varbrul(request: VarbrulRequest, context: Context) -> VarbrulResult:

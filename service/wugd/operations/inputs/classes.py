@@ -2,18 +2,21 @@
 
 import re
 from itertools import compress
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import PrivateAttr
 
 from wugd.grammar import Grammar
-from wugd.messages import Message, Names
+from wugd.messages import Message, Names, Option
 
 _FAITHFULNESS = re.compile(r"(?i:ide|fai|id[(-]|max|dep|map|\*ma)|F:")
 
 
 class Classes(Message):
-    classes: dict[str, Literal["markedness", "faithfulness"]] = {}
+    classes: Annotated[
+        dict[str, Literal["markedness", "faithfulness"]],
+        Option(value="FILE|NAME=M|NAME=F", parse=str),
+    ] = {}
     """By name. Others are faithfulness if named like Ident, Id-, Faith, Max, Dep, *Map or F:."""
 
     _by_rule: frozenset[str] = PrivateAttr(frozenset())

@@ -13,7 +13,7 @@ from wugd.formats import Reading, Source, WordList
 from wugd.formats.constraints import Spread
 from wugd.frameworks import Dominance
 from wugd.grammar import Corpus, Grammar
-from wugd.messages import ConstraintValues, Message, Names, PerConstraint, Tableau, sent_as
+from wugd.messages import ConstraintValues, Message, Names, Option, PerConstraint, Tableau, sent_as
 from wugd.models import Model
 from wugd.operations.base import Context
 
@@ -101,7 +101,7 @@ class Data(File):
 class WithGrammar(Message):
     grammar: Annotated[str | Grammar | Model | None, sent_as(str | None, Grammar, Model)] = None
     """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: str | None = None
+    grammar_text: Annotated[str | None, Option(hidden=True)] = None
     """A grammar file's text."""
 
     def load_grammar(self, context: Context) -> Grammar | None:
@@ -207,7 +207,7 @@ class WithData(WithGrammar, Noting):
 class WithGivenWeights(WithData):
     weights: PerConstraint | None = None
     """By default, those in the grammar file, or of the saved model that `grammar` names."""
-    weights_file: Upload = None
+    weights_file: Annotated[Upload, Option(hidden=True)] = None
     """Names and weights, in place of `weights`."""
 
     def given_weights(self, names: Names) -> list[float] | None:

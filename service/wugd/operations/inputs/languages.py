@@ -31,6 +31,7 @@ class LanguageData(Message):
 
 class WithLanguages(WithGrammar, Noting):
     languages: list[LanguageData] = Field(min_length=1, max_length=MAX_LANGUAGES)
+    """Tableaux or a word list for each. A word list with a column `language` holds several."""
     own_candidates: bool = False
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     _loaded: dict[str, Tableaux] = PrivateAttr({})

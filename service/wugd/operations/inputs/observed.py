@@ -13,7 +13,7 @@ from wugd.formats import Responses, Source
 from wugd.formats.headings import fold
 from wugd.formats.responses import kind_of, read_allomorph_counts
 from wugd.grammar import Grammar
-from wugd.messages import Message, sent_as
+from wugd.messages import Message, Option, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context
 from wugd.operations.experiments.choices import Candidates, Indices, numbered, offered
@@ -77,7 +77,7 @@ class ResponseSettings(Message):
     """That of a rival's ratings, which are subtracted to give a preference."""
     rated: str | None = None
     """That of the outputs that were rated."""
-    where: dict[str, str] = {}
+    where: Annotated[dict[str, str], Option(value="HEADING=CELL")] = {}
     """Read only the rows that have these cells, by heading."""
     target: str | None = None
     """The allomorph or output to score, for every input. By default the first of two, or all."""

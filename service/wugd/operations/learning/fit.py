@@ -42,6 +42,7 @@ class Assumptions(Message):
     fixed: PerConstraint | None = None
     """Weights that are not fitted."""
     allow_negative: bool = False
+    """Let weights be negative."""
     seed: Seed | None = None
     """0 by default."""
 
@@ -56,6 +57,7 @@ class FitSettings(Assumptions):
     method: Method | None = None
     """By default, the one that suits the problem."""
     max_iterations: int = Field(10_000, ge=0, le=10**9)
+    """The optimiser's limit."""
     restarts: int | None = Field(None, ge=0, le=10_000)
     """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
     bias: PerConstraint | None = None
@@ -111,7 +113,15 @@ class FitResult(Lazy):
     predictions: list[Prediction] | None = None
 
 
-@operation(FitRequest, FitResult, rpc="GrammarService/Fit", route="POST /v1/fit", long=True)
+@operation(
+    FitRequest,
+    FitResult,
+    rpc="GrammarService/Fit",
+    route="POST /v1/fit",
+    command="fit DATA",
+    positional="data grammar",
+    long=True,
+)
 def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]:
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
     return fitted(request, context)

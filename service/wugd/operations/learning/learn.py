@@ -15,6 +15,7 @@ from wugd.messages import (
     Lazy,
     Message,
     Names,
+    Option,
     PerConstraint,
     Prediction,
     finite,
@@ -58,6 +59,7 @@ class Learner(Framework, Classes):
     """One online learner."""
 
     framework: FrameworkName = "stochastic-ot"
+    """What turns violations into probabilities."""
     rule: Rule | None = None
     """By default `gla` for Stochastic OT, `edcd` for OT, and `perceptron` for weights."""
     trials: int = Field(40_000, ge=0, le=10**12)
@@ -71,7 +73,9 @@ class Learner(Framework, Classes):
     initial: PerConstraint | None = None
     """Where values start: by default 100 for rankings and 0 for weights."""
     initial_markedness: float | None = None
+    """Where markedness constraints start."""
     initial_faithfulness: float | None = None
+    """Where faithfulness constraints start."""
     rates: PerConstraint | None = None
     """What each constraint's steps are multiplied by. 0 freezes it."""
     allow_negative: bool = False
@@ -80,11 +84,12 @@ class Learner(Framework, Classes):
     """How far apart fixed rankings are kept: by default 20 in Stochastic OT, and otherwise 1."""
     parsing: Parsing = "expected"
     """How an output that has several parses is interpreted."""
-    ties_are_errors: bool | None = None
+    ties_are_errors: Annotated[bool | None, Option("--ties-are-errors/--break-ties")] = None
     """By default, in OT and HG without noise. Otherwise ties are broken at random."""
     per_input: bool = False
     """Hear every observed input equally often."""
     temperature: float = Field(1.0, gt=0)
+    """Divides every harmony."""
 
     @property
     def chosen_rule(self) -> Rule:
@@ -172,7 +177,15 @@ class LearnResult(Lazy):
     predictions: list[Prediction] | None = None
 
 
-@operation(LearnRequest, LearnResult, rpc="RankingService/Learn", route="POST /v1/learn", long=True)
+@operation(
+    LearnRequest,
+    LearnResult,
+    rpc="RankingService/Learn",
+    route="POST /v1/learn",
+    command="learn DATA",
+    positional="data framework rule",
+    long=True,
+)
 def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[LearnResult]:
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
     tableaux, grammar = request.load(context)

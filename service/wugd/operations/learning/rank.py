@@ -2,7 +2,7 @@
 
 from collections import Counter
 from itertools import compress
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from wugd import _core
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Framework, Rankings, Seed, positions
-from wugd.messages import Encoded, Lazy, Message, Names, Prediction, listing
+from wugd.messages import Encoded, Lazy, Message, Names, Option, Prediction, listing
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
@@ -26,9 +26,10 @@ WITHOUT_ARGUMENTS = ("hg", "bayesian", "strata")
 
 class RankSettings(Classes):
     algorithm: Algorithm = "rcd"
-    a_priori: Rankings | None = None
+    """How to search."""
+    a_priori: Annotated[Rankings | None, Option(value="FILE|'A >> B'")] = None
     """Rankings that must hold, whatever the data."""
-    specificity: Rankings | None = None
+    specificity: Annotated[Rankings | None, Option(value="FILE|'SPECIFIC >> GENERAL'")] = None
     """For LFCD: specific (higher) and general (lower) constraints. By default, from their marks."""
     most_frequent: bool = False
     """Take only each input's most frequent output as a winner, as OTSoft does."""
@@ -39,7 +40,7 @@ class RankSettings(Classes):
 
 
 class RankRequest(RankSettings, Saving, WithData):
-    diagram: bool = False
+    diagram: Annotated[bool, Option(hidden=True)] = False
     """Also draw the ranking arguments as a Hasse diagram."""
     predictions: bool = False
     """Also give the probabilities of the data under the grammar."""
@@ -112,7 +113,15 @@ class RankResult(Lazy):
     predictions: list[Prediction] | None = None
 
 
-@operation(RankRequest, RankResult, rpc="RankingService/Rank", route="POST /v1/rank", long=True)
+@operation(
+    RankRequest,
+    RankResult,
+    rpc="RankingService/Rank",
+    route="POST /v1/rank",
+    command="rank DATA",
+    positional="data algorithm",
+    long=True,
+)
 def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankResult]:
     """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
     tableaux, grammar = request.load(context)

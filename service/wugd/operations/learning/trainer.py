@@ -20,6 +20,7 @@ class Trainer(Learner):
     """Batch MaxEnt, unless an `algorithm`, another framework or an online setting is given."""
 
     framework: FrameworkName = "maxent"
+    """MaxEnt is fitted in batch; other frameworks learn online."""
     algorithm: Algorithm | None = None
     """One of `rank`'s."""
     most_frequent: bool = False

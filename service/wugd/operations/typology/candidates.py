@@ -10,7 +10,7 @@ from wugd import _core
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import FrameworkName
-from wugd.messages import M, Message, Names, building_many, listing
+from wugd.messages import M, Message, Names, Option, building_many, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.evaluate import WithWeights
 from wugd.operations.inputs.data import WithData
@@ -62,7 +62,12 @@ class BoundingResult(Message):
 
 
 @operation(
-    BoundingRequest, BoundingResult, rpc="TypologyService/Bounding", route="POST /v1/bounding"
+    BoundingRequest,
+    BoundingResult,
+    rpc="TypologyService/Bounding",
+    route="POST /v1/bounding",
+    command="bounding DATA",
+    returns="candidates",
 )
 def bounding(request: BoundingRequest, context: Context) -> BoundingResult:
     """Say which candidates are harmonically bounded, and by which rivals."""
@@ -85,6 +90,7 @@ def bounding(request: BoundingRequest, context: Context) -> BoundingResult:
 
 class AcceptabilityRequest(WithWeights):
     framework: FrameworkName = "stochastic-ot"
+    """What turns violations into probabilities."""
 
 
 class Score(Mapping):
@@ -103,6 +109,9 @@ class AcceptabilityResult(Message):
     AcceptabilityResult,
     rpc="TypologyService/Acceptability",
     route="POST /v1/acceptability",
+    command="acceptability DATA",
+    positional="data weights",
+    returns="candidates",
 )
 def acceptability(request: AcceptabilityRequest, context: Context) -> AcceptabilityResult:
     """Give Boersma's pairwise acceptability, in Stochastic OT unless told otherwise."""
@@ -129,14 +138,24 @@ def _band(value: object) -> object:
     return value
 
 
+def _named_core(text: str) -> tuple[str, list[str]]:
+    name, span = text.rsplit("=", 1)
+    low, high = span.split(":")
+    return name.strip(), [low, high]
+
+
 class BandsRequest(WithData):
-    cores: dict[
-        str, Annotated[Band, BeforeValidator(_band, json_schema_input_type=Band | list[float])]
+    cores: Annotated[
+        dict[
+            str, Annotated[Band, BeforeValidator(_band, json_schema_input_type=Band | list[float])]
+        ],
+        Option("--core", value="NAME=LOW:HIGH", parse=_named_core),
     ]
-    """By constraint."""
+    """Each constraint's band, without its fringes."""
     inner_fringe: float = Field(1.0, ge=0)
     """Its width, on each side of every core."""
     outer_fringe: float = Field(1.0, ge=0)
+    """The width of the ?? fringe."""
 
 
 Grade = Literal["perfect", "?", "??", "*"]
@@ -152,7 +171,15 @@ class BandsResult(Message):
     candidates: list[Judgment]
 
 
-@operation(BandsRequest, BandsResult, rpc="TypologyService/Bands", route="POST /v1/bands")
+@operation(
+    BandsRequest,
+    BandsResult,
+    rpc="TypologyService/Bands",
+    route="POST /v1/bands",
+    command="bands DATA",
+    positional="data cores",
+    returns="candidates",
+)
 def bands(request: BandsRequest, context: Context) -> BandsResult:
     """Grade each output by Hayes's strictness bands."""
     tableaux, _ = request.load(context)

@@ -70,6 +70,8 @@ class IterateResult(Report):
     part=simulation.part,
     rpc="SimulationService/Iterate",
     route="POST /v1/iterate",
+    command="iterate LANGUAGES",
+    positional="languages grammar",
 )
 def iterate(request: IterateRequest, context: Context, parts: list[Part]) -> IterateResult:
     """Pass each language down chains of learners, and see what is kept and what it becomes."""

@@ -1,9 +1,11 @@
 """Learnability: how fast, and how surely, online learners come to each of several languages."""
 
+from typing import Annotated
+
 from pydantic import Field
 
 from wugd.errors import InvalidInput
-from wugd.messages import Message, listing
+from wugd.messages import Message, Option, listing
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.inputs.languages import MAX_LANGUAGES
 from wugd.operations.typology import simulation
@@ -15,10 +17,17 @@ class Comparison(Message):
     second: str
 
 
+def _comparison(text: str) -> dict[str, str]:
+    first, second = text.split(" vs ", 1)
+    return {"first": first.strip(), "second": second.strip()}
+
+
 class LearnabilityRequest(Simulation):
     checkpoints: int = Field(10, ge=1, le=100_000)
     """How many evenly spaced points each curve has."""
-    compare: list[Comparison] = Field([], max_length=10 * MAX_LANGUAGES)
+    compare: Annotated[list[Comparison], Option(value="'A vs B'", parse=_comparison)] = Field(
+        [], max_length=10 * MAX_LANGUAGES
+    )
     """The differences to give. By default, the first language less each of the others."""
 
     @property
@@ -83,6 +92,8 @@ def _count(request: LearnabilityRequest, context: Context) -> int:
     part=simulation.part,
     rpc="SimulationService/Learnability",
     route="POST /v1/learnability",
+    command="learnability LANGUAGES",
+    positional="languages grammar",
 )
 def learnability(
     request: LearnabilityRequest, context: Context, parts: list[Part]

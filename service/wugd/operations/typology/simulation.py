@@ -4,14 +4,14 @@ import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate, groupby
-from typing import Any, NamedTuple, Self
+from typing import Annotated, Any, NamedTuple, Self
 
 from pydantic import Field, PrivateAttr
 
 from wugd import _core
 from wugd.errors import TooLarge
 from wugd.frameworks import FrameworkName
-from wugd.messages import Message, Names, listing
+from wugd.messages import Message, Names, Option, listing
 from wugd.operations.base import Context
 from wugd.operations.inputs.languages import WithLanguages, at_language
 from wugd.operations.learning.learn import Learner, Rule
@@ -65,11 +65,12 @@ class _Share(NamedTuple):
 
 class Simulation(Learner, WithLanguages):
     framework: FrameworkName = "maxent"
+    """What turns violations into probabilities."""
     samples: int | None = Field(None, ge=1, le=10**10)
     """Evaluations per input and score, where probabilities must be sampled; 1,000 by default."""
     runs: int = Field(100, ge=1, le=_STREAMS_PER_LANGUAGE)
     """For each language. Every run has its own random stream."""
-    scored: list[str] = []
+    scored: Annotated[list[str], Option(value="INPUT")] = []
     """The inputs that scores are taken on. By default, all that were observed."""
     _plan: tuple[list[_Share], int] | None = PrivateAttr(None)
 

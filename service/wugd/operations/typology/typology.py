@@ -1,14 +1,14 @@
 """Factorial typology: every language that the constraints allow."""
 
 from functools import partial
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from wugd._core import Typology
 from wugd.errors import at
 from wugd.frameworks import Rankings, positions
-from wugd.messages import Encoded, Lazy, Message, Names, listing
+from wugd.messages import Encoded, Lazy, Message, Names, Option, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithData
 from wugd.operations.typology.candidates import Mapping, parse_labels
@@ -18,7 +18,8 @@ Theory = Literal["ot", "hg"]
 
 class TypologyRequest(WithData):
     framework: Theory = "ot"
-    a_priori: Rankings | None = None
+    """Rankings (ot) or weights (hg)."""
+    a_priori: Annotated[Rankings | None, Option(value="FILE|'A >> B'")] = None
     """Rankings that hold in every language."""
     merge_ties: bool = False
     """Count outputs that have the same marks as one winner, and not as one language each."""
@@ -67,6 +68,8 @@ class TypologyResult(Lazy):
     TypologyResult,
     rpc="TypologyService/Typology",
     route="POST /v1/typology",
+    command="typology DATA",
+    positional="data framework",
     long=True,
 )
 def typology(

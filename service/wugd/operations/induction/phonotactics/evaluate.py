@@ -74,6 +74,7 @@ class EvaluatePhonotacticsResult(Message):
     EvaluatePhonotacticsResult,
     rpc="PhonotacticsService/EvaluatePhonotactics",
     route="POST /v1/phonotactics/evaluate",
+    command="phonotactics evaluate MODEL DATA",
 )
 def evaluate_phonotactics(
     request: EvaluatePhonotacticsRequest, context: Context

@@ -29,6 +29,8 @@ class ExportPhonotacticsResult(Message):
     ExportPhonotacticsResult,
     rpc="PhonotacticsService/ExportPhonotactics",
     route="POST /v1/phonotactics/export",
+    command="phonotactics export MODEL DATA",
+    positional="model to data",
 )
 def export_phonotactics(
     request: ExportPhonotacticsRequest, context: Context

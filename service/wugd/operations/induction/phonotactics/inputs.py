@@ -12,7 +12,7 @@ from wugd.errors import InvalidInput, at
 from wugd.formats import FeatureChart, Responses, Source, ucla
 from wugd.formats.words import Forms, read_counted, read_labelled
 from wugd.grammar import Grammar
-from wugd.messages import Message, sent_as
+from wugd.messages import Message, Option, sent_as
 from wugd.models import Model
 from wugd.models.phonotactics import grammar_of
 from wugd.operations.base import Context
@@ -20,7 +20,7 @@ from wugd.operations.inputs.data import Upload, source_of
 
 
 class WithWords(Message):
-    words: list[str] = Field(default_factory=list)
+    words: Annotated[list[str], Option("--word", value="WORD")] = Field(default_factory=list)
     """With spaces between all their segments, or with none."""
     data: Upload = None
     """A word list, in place of `words`."""
@@ -37,7 +37,7 @@ class WithWords(Message):
 class WithPhonotactics(Message):
     model: Annotated[str | Model | None, sent_as(str | None, Model)] = None
     """A saved name, or one version, as `L@2`."""
-    ucla_grammar: Upload = None
+    ucla_grammar: Annotated[Upload, Option(hidden=True)] = None
     """A grammar file of the UCLA learner, in place of `model`."""
     features: Upload = None
     """Its feature chart."""

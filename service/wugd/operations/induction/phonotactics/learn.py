@@ -1,7 +1,7 @@
 """Inducing phonotactic constraints from a word list and a feature chart."""
 
 import hashlib
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -10,7 +10,7 @@ from wugd.errors import at
 from wugd.formats import FeatureChart, ucla
 from wugd.formats.ucla import EDGE, Ngram, Projection, Term
 from wugd.formats.words import Forms
-from wugd.messages import Message
+from wugd.messages import Message, Option
 from wugd.models import Model, Training
 from wugd.models.phonotactics import grammar_of, length_costs, name_of
 from wugd.operations.base import Context, operation
@@ -44,7 +44,7 @@ class PhonotacticSettings(Message):
     """The most classes in a constraint on adjacent segments."""
     complements: bool = True
     """Let one class of a constraint be all the segments outside a natural class."""
-    tiers: list[str] = Field([], max_length=32)
+    tiers: Annotated[list[str], Option("--tier", value="FEATURES")] = Field([], max_length=32)
     """Each by the signed features of its segments, such as `-sonorant,-continuant`."""
     discover: int | None = Field(None, ge=0, le=8)
     """The most tiers to discover. By default 3; none if any is given, or with `accuracy`."""
@@ -59,6 +59,7 @@ class PhonotacticSettings(Message):
     handicap: float = Field(1.5, ge=1, le=1000)
     """Divides the gain of a trigram, and of a constraint with a complement."""
     max_constraints: int = Field(400, ge=0, le=1000)
+    """Stop at this many constraints."""
     types: bool = False
     """Count each distinct word once, whatever its counts and repeats."""
 
@@ -122,6 +123,8 @@ class LearnPhonotacticsResult(Message):
     LearnPhonotacticsResult,
     rpc="PhonotacticsService/LearnPhonotactics",
     route="POST /v1/phonotactics/learn",
+    command="phonotactics learn DATA",
+    positional="data features",
     long=True,
 )
 def learn_phonotactics(

@@ -16,10 +16,13 @@ _MAX_DRAWS = 1_000_000
 
 class SamplePhonotacticsRequest(WithPhonotactics):
     count: int = Field(10, ge=1, le=_MAX_DRAWS)
+    """How many words to draw."""
     seed: Seed = 0
+    """For the random numbers. The same seed gives the same result."""
     shortest: int = Field(1, ge=1, le=1000)
     """In segments."""
     longest: int = Field(1000, ge=1, le=1000)
+    """The most segments in a word."""
     distinct: bool = False
     """Give no word twice."""
     exclude: Upload = None
@@ -39,6 +42,8 @@ class SamplePhonotacticsResult(Message):
     SamplePhonotacticsResult,
     rpc="PhonotacticsService/SamplePhonotactics",
     route="POST /v1/phonotactics/sample",
+    command="phonotactics sample MODEL",
+    positional="model count",
     scope="predict",
 )
 def sample_phonotactics(

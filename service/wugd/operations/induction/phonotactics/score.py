@@ -63,6 +63,7 @@ class ScorePhonotacticsResult(Message):
     ScorePhonotacticsResult,
     rpc="PhonotacticsService/ScorePhonotactics",
     route="POST /v1/phonotactics/score",
+    command="phonotactics score MODEL DATA",
     scope="predict",
 )
 def score_phonotactics(
