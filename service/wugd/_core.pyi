@@ -734,3 +734,24 @@ class Adviser:
         control: Control | None,
     ) -> list[str]: ...
     def rehearse(self, plan: _Rehearsal, control: Control | None) -> _Curves: ...
+
+@final
+class Piece:
+    """Neighbouring members of a JSON list or object, or records of a protobuf field."""
+
+    start: int
+    end: int
+    members: int
+    items: int
+    """In JSON, its members and the items of the lists within them, apart from numbers."""
+    value: int | None
+    """Where the value starts, if the piece is one member that is larger than a piece may be."""
+
+def check_json(text: bytes) -> None: ...
+def json_pieces(text: bytes, start: int, size: int) -> list[Piece]:
+    """The list or object that opens at `start` of checked JSON, in pieces of up to `size` bytes."""
+
+def protobuf_pieces(
+    wire: bytes, numbers: Sequence[int], size: int
+) -> dict[int, tuple[bytes, list[Piece]]] | None:
+    """Each of these fields' records, and their pieces. None if this is not protobuf."""

@@ -12,6 +12,7 @@ mod induce;
 mod learners;
 mod nested;
 mod phonotactics;
+mod pieces;
 mod plain;
 mod praat;
 mod predictions;
@@ -51,6 +52,8 @@ mod _core {
         learn_phonotactics, natural_classes, sample_words, score_words, segment_words,
         tabbed_marks, word_sums,
     };
+    #[pymodule_export]
+    use super::pieces::{Piece, check_json, json_pieces, protobuf_pieces};
     #[pymodule_export]
     use super::praat::{distribute, read_praat_grammar, read_praat_pairs};
     #[pymodule_export]
