@@ -32,6 +32,12 @@ def test_only_public_models_predict_without_a_key(server):
     assert predicting(server, "plurals") == refused
 
 
+def test_a_probe_needs_no_key_and_refuses_a_wrong_one(server):
+    for path in ("/healthz", "/readyz"):
+        sent = {}, server.authorization, {"authorization": "Bearer wrong"}
+        assert [server.http.get(path, headers=it).status_code for it in sent] == [200, 200, 401]
+
+
 def test_the_key_is_for_its_owner_alone(server, home):
     assert stat.S_IMODE((home / "key").stat().st_mode) == 0o600
     assert command("key").stdout.strip() == server.key

@@ -8,7 +8,7 @@ from http import HTTPStatus
 from threading import Lock
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.responses import PlainTextResponse, RedirectResponse
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
@@ -89,12 +89,19 @@ def _add_document(api: FastAPI) -> None:
 
 
 def _add_upkeep(api: FastAPI, service: Service) -> None:
-    @api.get("/healthz", tags=["Upkeep"], operation_id="health")
+    async def refuse_wrong_key(request: Request) -> None:
+        """A probe without a key is not counted against its address's rate."""
+        if (caller := caller_of(request.scope)).authorization is not None:
+            await service.access.admit(caller, "public")
+
+    probe: dict[str, Any] = {"tags": ["Upkeep"], "dependencies": [Depends(refuse_wrong_key)]}
+
+    @api.get("/healthz", operation_id="health", **probe)
     async def health() -> dict[str, str]:
         """The process is up."""
         return {"status": "ok"}
 
-    @api.get("/readyz", tags=["Upkeep"], operation_id="readiness", responses=ERRORS)
+    @api.get("/readyz", operation_id="readiness", responses=ERRORS, **probe)
     async def readiness() -> dict[str, str]:
         """The database answers too, and the server is not draining."""
         if service.is_draining:

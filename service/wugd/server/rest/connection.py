@@ -1,7 +1,11 @@
-"""uvicorn's HTTP connection, with limits on a request's arrival, and a safer way to stop."""
+"""uvicorn's HTTP connection, with limits on a request's arrival, and a safer way to stop.
+
+It relies on uvicorn's internals, so pyproject.toml allows only the versions that were tested.
+"""
 
 import asyncio
 
+from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from wugd.server.core import LAST_CALL_SECONDS
@@ -26,7 +30,8 @@ class Connection(HttpToolsProtocol):
 
     def data_received(self, data: bytes) -> None:
         was_in_head = self._is_in_head()
-        super().data_received(data)
+        self._unset_keepalive_if_required()
+        self._parse(data)
         if self._is_in_head():
             self._head_bytes = self._head_bytes + len(data) if was_in_head else 0
             if self._head_bytes > _MAX_HEAD_BYTES:
@@ -37,6 +42,34 @@ class Connection(HttpToolsProtocol):
         if self._timer is None:
             self._expect(self.read_timeout)
         return None
+
+    def _parse(self, data: bytes) -> None:
+        while data:
+            try:
+                self.parser.feed_data(data)
+                return
+            except HttpParserUpgrade as upgrade:
+                data = self._decline_upgrade() + data[upgrade.args[0] :]
+            except HttpParserError:
+                self.send_400_response("This is not a valid HTTP/1.1 request.")
+                return
+
+    def _should_upgrade(self) -> bool:
+        """uvicorn then starts no request from the headers, which leaves it to `_parse`."""
+        return self.parser.get_method() != b"CONNECT"
+
+    def _decline_upgrade(self) -> bytes:
+        """The same request's head without `Upgrade`, for a new parser to read.
+
+        Java's client and `curl --http2` offer HTTP/2 in this way, and the parser skips their body.
+        """
+        method, version = self.parser.get_method(), self.parser.get_http_version().encode()
+        self.parser = HttpRequestParser(self)
+        self.parser.set_dangerous_leniencies(lenient_data_after_close=True)
+        if method == b"CONNECT":
+            return b""
+        headers = b"".join(b"%b: %b\r\n" % it for it in self.headers if it[0] != b"upgrade")
+        return b"%b %b HTTP/%b\r\n%b\r\n" % (method, self.url, version, headers)
 
     def shutdown(self) -> None:
         """A client that has just connected is about to send, and could not tell it went unread."""
