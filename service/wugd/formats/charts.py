@@ -2,17 +2,30 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from functools import partial
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import Self
 from unicodedata import normalize
 
 from wugd.errors import InvalidInput
 from wugd.formats.headings import fold
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
+from wugd.messages import listing
 
-_VALUES = {"+": "+", "-": "-", "−": "-", "–": "-", "0": "0", "0.0": "0", "": "0"}
+# The ways to write + and −. A chart has the first of them that occurs in it.
+_NOTATIONS = (
+    {"+": "+", "-": "-", "−": "-", "–": "-"},
+    dict.fromkeys(("1", "+1", "1.0"), "+") | dict.fromkeys(("-1", "−1", "-1.0"), "-"),
+    {"TRUE": "+", "True": "+", "FALSE": "-", "False": "-"},
+)
+_ZEROS = dict.fromkeys(("0", "0.0", ""), "0")
+# CorpusTools' n and dot, R's NA, and PHOIBLE's contours, in which a value changes.
+_UNSPECIFIED = re.compile(r"(?i:n|n/?a|nan)|[.±]|[-−+0](?:[,/] ?[-−+0])+")
+_NO_CHART = "a feature chart has a row of names, and then rows of +, - and 0, or of 1, -1 and 0"
+_MAX_WARNINGS = 10
 _SEGMENT_TITLES = {"symbol", "symbols", "segment", "segments", "phoneme", "phonemes", "ipa"}
 # Word edges are supplied wherever a chart is used, so a chart's own rows for them are dropped.
 _NOT_SEGMENTS = {"#", "<#", "#>", "empty"}
@@ -29,21 +42,53 @@ def is_boundary(feature: str) -> bool:
     return fold(feature) in ("wb", "wordboundary")
 
 
+def _normalized(text: str) -> str:
+    """As a grammar compares segments."""
+    return normalize("NFD", text).replace("ɡ", "g").replace("ː", ":")
+
+
 @dataclass
 class FeatureChart:
     features: list[str]
     segments: dict[str, str]
     """Each segment's values, one character per feature: +, - or 0 for unspecified."""
+    left_out: list[str] = field(default_factory=list)
+    """The headings of columns that are no features."""
+    unspecified: dict[str, list[str]] = field(default_factory=dict)
+    """The segments that have a cell such as `n` or `+,-`, by that cell."""
+
+    @property
+    def notes(self) -> list[str]:
+        columns = f"Left out of the chart, as they hold no feature: {listing(self.left_out)}."
+        return [columns] * bool(self.left_out) + [
+            f"'{cell}' is read as unspecified, in {listing(own)}."
+            for cell, segments in self.unspecified.items()
+            if (own := [it for it in segments if it in self.segments])
+        ]
 
     @property
     def warnings(self) -> list[str]:
         alike: dict[str, list[str]] = {}
         for segment, values in self.segments.items():
             alike.setdefault(values, []).append(segment)
-        groups = (" and ".join(group) for group in alike.values() if len(group) > 1)
-        return [
-            f"{group} have the same features, so they cannot be told apart." for group in groups
-        ]
+        groups = [" and ".join(group) for group in alike.values() if len(group) > 1]
+        shown, more = groups[:_MAX_WARNINGS], len(groups) - _MAX_WARNINGS
+        found = [f"{it} have the same features, so they cannot be told apart." for it in shown]
+        return found + [f"So it is with {more:,} more groups of segments."] * (more > 0)
+
+    def only(self, segments: Collection[str]) -> Self:
+        return replace(self, segments={k: v for k, v in self.segments.items() if k in segments})
+
+    def written_in(self, words: Iterable[str]) -> Self:
+        """Without the segments whose letters stand in none of these words, tie bars aside."""
+
+        def untied(text: str) -> str:
+            return re.sub("[\u035c\u0361]", "", _normalized(text))
+
+        text = untied(" ".join({piece for word in words for piece in word.split()}))
+        letters = set(text)
+        spelled = ((name, untied(name)) for name in self.segments)
+        return self.only({name for name, it in spelled if letters.issuperset(it) and it in text})
 
     @property
     def names(self) -> list[str]:
@@ -89,77 +134,122 @@ def read_chart(source: Source, segments: Collection[str] = ()) -> FeatureChart:
 
 
 def _chart(table: Table, known: set[str]) -> FeatureChart:
-    header, rows, label, columns = _grid(table)
+    header, rows = _grid(table)
+    cells = [Counter(it) for it in zip_longest(*(row.cells for row in rows), fillvalue="")]
+    cells += [Counter()] * (len(header.cells) - len(cells))
+    label, columns, meanings = _columns(header, cells, known)
+    texts = [k for k in range(len(cells)) if k not in (label, *columns) and any(cells[k])]
+    # Where each alphabet has a column, a segment may lack a symbol in some.
+    rows = [row for row in rows if row.cell(label) or not any(map(row.cell, texts))]
+    for column in columns:
+        name, own = header.cell(column), cells[column]
+        if odd := own.keys() - (meanings if name else {""}):
+            row = next((row for row in rows if row.cell(column) in odd), header)
+            cell = f"'{row.cell(column):.60}'"
+            cause = f"a feature's value is +, - or 0, not {cell}"
+            raise table.fault(row.line, column, cause if name else f"{cell} stands under no heading")
+    columns = [k for k in columns if header.cell(k)]
+    if not columns or not rows:
+        raise Unrecognised(_NO_CHART)
+
     down = [(row.cell(label), row.line, label) for row in rows]
     across = [(header.cells[column], header.line, column) for column in columns]
-    values = [[_value(table, row, column) for column in columns] for row in rows]
+    grid = [list(map(row.cell, columns)) for row in rows]
     if not _segments_are_down(
         header.cell(label), [d[0] for d in down], [a[0] for a in across], known
     ):
-        down, across, values = across, down, [list(column) for column in zip(*values, strict=True)]
-    for axis, key in (down, partial(normalize, "NFD")), (across, feature_name):
-        seen = {""}
-        for name, line, column in axis:
-            if key(name) in seen:
-                cause = f"'{name:.60}' is listed twice" if key(name) else "this row has no name"
-                raise table.fault(line, column, cause)
-            seen.add(key(name))
+        down, across, grid = across, down, [list(column) for column in zip(*grid, strict=True)]
+    _distinct(table, across, [feature_name(name) for name, *_ in across], range(len(across)))
+    firsts = _distinct(table, down, [_normalized(name) for name, *_ in down], grid)
     kept = [k for k, (name, *_) in enumerate(across) if not is_boundary(name)]
-    by_segment = zip((name for name, *_ in down), values, strict=True)
-    segments = {s: "".join(row[k] for k in kept) for s, row in by_segment if s not in _NOT_SEGMENTS}
-    if not segments or not kept:
+    chart = FeatureChart([across[k][0] for k in kept], {})
+    chart.left_out = [header.cell(k) for k in texts if header.cell(k)]
+    noted = set(filter(_UNSPECIFIED.fullmatch, meanings))
+    for name, row_cells in ((down[n][0], grid[n]) for n in firsts):
+        if name not in _NOT_SEGMENTS:
+            chart.segments[name] = "".join([meanings[row_cells[k]] for k in kept])
+            for cell in sorted(noted.intersection(row_cells)):
+                chart.unspecified.setdefault(cell, []).append(name)
+    if not chart.segments or not kept:
         raise InvalidInput("it has only word edges, and no segment with a feature")
-    return FeatureChart([across[k][0] for k in kept], segments)
+    return chart
 
 
-def _grid(table: Table) -> tuple[Row, list[Row], int, list[int]]:
-    """The header, the rows under it, their column of labels, and the columns of values."""
-    rows = table.rows()
-    if is_spaced := all(len(row.cells) == 1 for row in rows):
-        rows = [row._replace(cells=row.cells[0].split()) for row in rows]
-    start = next((n for n, row in enumerate(rows[:50]) if _has_values(row)), 0)
-    if start == 0 or not any({"+", "-", "−"} & set(row.cells) for row in rows[:50]):
-        raise Unrecognised("a feature chart has a row of names, and then rows of +, - and 0")
-    header, rows = rows[start - 1], rows[start:]
-    width = max(len(row.cells) for row in rows)
+def _distinct(
+    table: Table, axis: list[tuple[str, int, int]], keys: list[str], values: Sequence[object]
+) -> list[int]:
+    """Where each name first stands. It may come again only with the same values."""
+    firsts: dict[str, int] = {}
+    for position, ((name, line, column), key) in enumerate(zip(axis, keys, strict=True)):
+        if not key or values[firsts.setdefault(key, position)] != values[position]:
+            cause = f"'{name:.60}' is listed twice" if key else "this row has no name"
+            raise table.fault(line, column, cause)
+    return list(firsts.values())
+
+
+def _grid(table: Table) -> tuple[Row, list[Row]]:
+    """The header, and the rows under it."""
+    is_spaced = all(len(row.cells) == 1 for row in table.head)
+
+    def split(row: Row) -> Row:
+        return row._replace(cells=[it.strip('"') for it in row.cells[0].split()])
+
+    head = list(map(split, table.head)) if is_spaced else table.head
+    start = next((n for n, row in enumerate(head) if _has_values(row)), 0)
+    if start == 0:
+        raise Unrecognised(_NO_CHART)
+    header, rows = head[start - 1], table.rows()[start:]
+    rows = list(map(split, rows)) if is_spaced else rows
     # Typed with spaces or written by R, a header has no cell above the labels.
     if header.cells[0] and len(rows[0].cells) == len(header.cells) + 1:
-        is_last = all(row.cells[-1] not in _VALUES for row in rows)
+        is_last = not any(_is_value(row.cells[-1]) for row in rows)
         header = header if is_last else header._replace(cells=["", *header.cells])
     if uneven := is_spaced and [row for row in rows if len(row.cells) != len(header.cells)]:
         cause = "typed with spaces, each row needs a value under every heading"
-        raise InvalidInput(f"line {uneven[0].line}: {cause}")
+        is_chart = any(_NOTATIONS[0].keys() & row.cells for row in head)
+        raise (InvalidInput if is_chart else Unrecognised)(f"line {uneven[0].line}: {cause}")
+    return header, rows
 
-    def share(column: int) -> float:
-        cells = [row.cell(column) for row in rows[:50] if row.cell(column)]
-        return (
-            sum(cell in _VALUES or is_number(cell) for cell in cells) / len(cells) if cells else 1.0
-        )
 
-    texts = [column for column in range(width) if share(column) < 0.5]
-    titled = [k for k in texts if fold(header.cell(k)) in {"", *_SEGMENT_TITLES} - {"ipa"}]
-    label = [*titled, *texts, 0][0]
-    others = {*texts, label}
-    columns = [k for k, name in enumerate(header.cells) if name and k not in others]
-    for row in rows:
-        for column, cell in enumerate(row.cells):
-            if cell and column not in others and not header.cell(column):
-                raise table.fault(row.line, column, f"'{cell:.60}' stands under no heading")
-    if not columns:
-        raise Unrecognised("a feature chart has a row of names, and then rows of +, - and 0")
-    return header, rows, label, columns
+def _is_value(cell: str) -> bool:
+    return cell in _ZEROS or any(cell in signs for signs in _NOTATIONS)
 
 
 def _has_values(row: Row) -> bool:
     filled = [cell for cell in row.cells if cell]
-    return len(filled) > 1 and 3 * sum(cell in _VALUES for cell in filled) >= len(filled)
+    values = [it for it in filled if _is_value(it) or (it != "n" and _UNSPECIFIED.fullmatch(it))]
+    return len(filled) > 1 and 3 * len(values) >= len(filled)
 
 
-def _value(table: Table, row: Row, column: int) -> str:
-    cell = row.cell(column)
-    if cell not in _VALUES:
-        raise table.fault(row.line, column, f"a feature's value is +, - or 0, not '{cell:.60}'")
-    return _VALUES[cell]
+def _columns(
+    header: Row, cells: list[Counter[str]], known: set[str]
+) -> tuple[int, list[int], dict[str, str]]:
+    """The column of labels, the columns of values, and what their cells mean."""
+    written = set[str]().union(*cells)
+    signs = next((it for it in _NOTATIONS if it.keys() & written), {})
+    meanings = signs | _ZEROS | dict.fromkeys(filter(_UNSPECIFIED.fullmatch, written), "0")
+
+    def holds_values(own: Counter[str]) -> bool:
+        valid = sum(n for cell, n in own.items() if cell and (cell in meanings or is_number(cell)))
+        is_signed = bool(own.keys() & signs) and 2 * valid >= own.total() - own[""]
+        return is_signed or own.keys() <= meanings.keys()
+
+    def fitness(column: int) -> tuple[int, bool, bool, bool]:
+        heading, own = fold(header.cell(column)), cells[column]
+        is_text = not all(map(is_number, filter(None, own)))
+        return len(known & own.keys()), heading in _SEGMENT_TITLES - {"ipa"}, is_text, not heading
+
+    columns = [k for k, own in enumerate(cells) if holds_values(own)]
+    label = max((k for k in range(len(cells)) if k not in columns), key=fitness, default=0)
+    # Before the labels, R and pandas number the rows under no heading.
+    columns = [k for k in columns if k > label or (k < label and header.cell(k))]
+    found = {signs.get(cell) for k in columns for cell in cells[k]}
+    if signs is not _NOTATIONS[0] and not found >= {"+", "-"}:
+        if "+" not in found or fold(header.cell(label)) not in _SEGMENT_TITLES:
+            raise Unrecognised(_NO_CHART)
+        # In a table of only 1 and 0, 0 is the opposite value.
+        meanings |= {"0": "-", "0.0": "-"}
+    return label, columns, meanings
 
 
 def _segments_are_down(corner: str, down: list[str], across: list[str], known: set[str]) -> bool:
