@@ -7,6 +7,7 @@ use wugd_engine::bits::members;
 use wugd_engine::grammar::{ANY_LENGTH, Listed};
 use wugd_engine::induce::classes::{Features, Value};
 use wugd_engine::induce::phonotactics::{self, Corpus, Learned, Settings};
+use wugd_engine::segments::Symbol;
 
 use crate::call::{Control, borrow, run};
 use crate::grammar::Grammar;
@@ -51,21 +52,30 @@ pub fn natural_classes(py: Python<'_>, chart: &Grammar) -> PyResult<Vec<(Vec<Val
 }
 
 /// Each word with spaces between its segments, which are named as in the grammar.
+/// With `or_empty`, a word that cannot be read is empty, and no error.
 #[pyfunction]
+#[pyo3(signature = (grammar, words, control, or_empty=false))]
 pub fn segment_words(
     py: Python<'_>,
     grammar: &Grammar,
     words: Words,
     control: Option<&Control>,
+    or_empty: bool,
 ) -> PyResult<Vec<String>> {
     run(py, control, |control| {
-        let mut spaced = Vec::new();
+        let mut spaced = vec![String::new(); words.0.len()];
         words.lend(|words| {
-            grammar.0.read_each(words, control, |_, segments| {
+            let keep = |at: usize, segments: &[Symbol]| {
                 let names = segments.iter().map(|&symbol| grammar.0.segment_name(symbol));
-                spaced.push(Vec::from_iter(names).join(" "));
+                spaced[at] = Vec::from_iter(names).join(" ");
                 Ok(())
-            })
+            };
+            grammar.0.read_or(
+                words,
+                control,
+                keep,
+                |error| if or_empty { Ok(()) } else { Err(error) },
+            )
         })?;
         Ok(spaced)
     })

@@ -7,22 +7,40 @@ use crate::call::{Control, run};
 use crate::tableaux::Tableaux;
 
 type PyPair = (usize, String, String, f64);
-type PyGrammar = (Tableaux, String, Vec<f64>, Vec<(usize, usize)>);
+
+#[derive(IntoPyObject)]
+pub struct OtGrammar {
+    tableaux: Tableaux,
+    strategy: String,
+    leak: f64,
+    rankings: Vec<f64>,
+    plasticities: Vec<f64>,
+    fixed_rankings: Vec<(usize, usize)>,
+}
 
 #[pyfunction]
 pub fn read_praat_grammar(
     py: Python<'_>,
     text: &[u8],
+    name: Option<&str>,
     split_at_arrow: bool,
     control: Option<&Control>,
-) -> PyResult<PyGrammar> {
-    let read = run(py, control, |control| praat::read_grammar(text, split_at_arrow, control))?;
-    Ok((read.tableaux.into(), read.strategy, read.rankings, read.fixed_rankings))
+) -> PyResult<OtGrammar> {
+    let praat::OtGrammar { tableaux, strategy, leak, rankings, plasticities, fixed_rankings } =
+        run(py, control, |control| praat::read_grammar(text, name, split_at_arrow, control))?;
+    Ok(OtGrammar {
+        tableaux: tableaux.into(),
+        strategy,
+        leak,
+        rankings,
+        plasticities,
+        fixed_rankings,
+    })
 }
 
 #[pyfunction]
-pub fn read_praat_pairs(py: Python<'_>, text: &[u8]) -> PyResult<Vec<PyPair>> {
-    let pairs = run(py, None, |_| praat::read_pairs(text))?;
+pub fn read_praat_pairs(py: Python<'_>, text: &[u8], name: Option<&str>) -> PyResult<Vec<PyPair>> {
+    let pairs = run(py, None, |_| praat::read_pairs(text, name))?;
     Ok(pairs.into_iter().map(|pair| (pair.line, pair.input, pair.output, pair.frequency)).collect())
 }
 

@@ -24,8 +24,8 @@ fn grammar(bytes: &[u8]) {
 }
 
 fn praat_files(bytes: &[u8]) {
-    let _ = praat::read_grammar(bytes, true, &Control::default());
-    let _ = praat::read_pairs(bytes);
+    let _ = praat::read_grammar(bytes, None, true, &Control::default());
+    let _ = praat::read_pairs(bytes, None);
 }
 
 fn sheet(text: &[u8]) {

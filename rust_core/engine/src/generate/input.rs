@@ -176,12 +176,14 @@ impl Morphology {
         normalize(word.trim(), self.fold_case, normal);
         segments.clear();
         if normal.is_empty() {
-            Err(invalid!("a word needs a segment"))
-        } else if normal.contains(char::is_whitespace) {
+            return Err(invalid!("a word needs a segment"));
+        }
+        let plain = if normal.contains(char::is_whitespace) {
             normal.split_whitespace().try_for_each(|one| self.spelling.read_whole(one, segments))
         } else {
             self.spelling.read(normal, segments)
-        }
+        };
+        plain.or_else(|_| self.spelling.read_transcription(normal, segments))
     }
 
     pub fn has_allomorphs(&self) -> bool {

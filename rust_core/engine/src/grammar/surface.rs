@@ -6,7 +6,7 @@ use super::Grammar;
 use crate::constraints::{Mark, Tally};
 use crate::error::excerpt;
 use crate::segments::{Form, Inventory, Symbol};
-use crate::{Control, Result};
+use crate::{Control, Error, Result};
 
 /// Written words, with their lines in a file if they come from one.
 #[derive(Clone, Copy)]
@@ -23,9 +23,20 @@ impl Grammar {
     /// Shows each word's number and segments. A fault is placed at its word.
     pub fn read_each(
         &self,
+        words: Listed,
+        control: &Control,
+        visit: impl FnMut(usize, &[Symbol]) -> Result<()>,
+    ) -> Result<()> {
+        self.read_or(words, control, visit, Err)
+    }
+
+    /// The same, but `on_fault` decides whether a word that cannot be read is an error.
+    pub fn read_or(
+        &self,
         Listed { words, lines }: Listed,
         control: &Control,
         mut visit: impl FnMut(usize, &[Symbol]) -> Result<()>,
+        on_fault: impl Fn(Error) -> Result<()>,
     ) -> Result<()> {
         let (mut normal, mut segments) = (String::new(), Vec::new());
         for (at, word) in words.iter().enumerate() {
@@ -33,7 +44,7 @@ impl Grammar {
                 control.check("reading words", at, Some(words.len()))?;
             }
             let read = self.generator.morphology.read_surface(word, &mut normal, &mut segments);
-            read.and_then(|()| visit(at, &segments)).map_err(|error| {
+            read.and_then(|()| visit(at, &segments)).or_else(&on_fault).map_err(|error| {
                 let error = error.at(format_args!("'{}'", excerpt(word)));
                 match lines.get(at) {
                     Some(line) => error.at(format_args!("line {line}")),

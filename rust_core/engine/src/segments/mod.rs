@@ -6,6 +6,7 @@ mod classes;
 mod inventory;
 mod spelling;
 mod text;
+mod transcription;
 
 pub use alphabet::{Alphabet, Parts, Stress, Traits};
 pub use classes::{Classes, Matcher};

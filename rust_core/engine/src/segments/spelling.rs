@@ -16,7 +16,7 @@ pub struct Spelling {
     /// By node and column; 0, the root, means that there is no such child.
     children: Vec<u32>,
     readings: Vec<Option<Vec<Symbol>>>,
-    alphabet: Alphabet,
+    pub(super) alphabet: Alphabet,
     /// How to write each segment with each stress, by [`Symbol::index`].
     names: Vec<String>,
     /// Whether the grammar has its own way to write stress, which then replaces what was typed.
@@ -126,7 +126,11 @@ impl Spelling {
 
     /// Reads one spelling, or some spaces, and returns what follows.
     #[inline]
-    fn read_one<'t>(&self, text: &'t str, segments: &mut Vec<Symbol>) -> Result<&'t str> {
+    pub(super) fn read_one<'t>(
+        &self,
+        text: &'t str,
+        segments: &mut Vec<Symbol>,
+    ) -> Result<&'t str> {
         if let Some((length, reading)) = self.longest_match(text) {
             reading.iter().for_each(|&segment| segments.push(segment));
             Ok(&text[length..])
@@ -195,7 +199,7 @@ impl Spelling {
     }
 
     #[inline]
-    fn longest_match(&self, text: &str) -> Option<(usize, &[Symbol])> {
+    pub(super) fn longest_match(&self, text: &str) -> Option<(usize, &[Symbol])> {
         let (mut node, mut longest) = (0, None);
         for (at, byte) in text.bytes().enumerate() {
             node = self.children[self.cell(node, byte)] as usize;

@@ -1,4 +1,4 @@
-//! Praat's text files of the classes OTGrammar and PairDistribution.
+//! Praat's text files of the classes OTGrammar and PairDistribution, alone or in a Collection.
 
 mod tokens;
 
@@ -17,7 +17,10 @@ pub struct OtGrammar {
     /// Without frequencies.
     pub tableaux: Tableaux,
     pub strategy: String,
+    pub leak: f64,
     pub rankings: Vec<f64>,
+    /// What each constraint's steps in learning are multiplied by.
+    pub plasticities: Vec<f64>,
     /// Positions of constraints, the higher first.
     pub fixed_rankings: Vec<(usize, usize)>,
 }
@@ -32,18 +35,23 @@ pub struct Pair {
 }
 
 /// Candidates with one label are parses of one output. With `split_at_arrow`, so are those whose
-/// labels agree up to an [`ARROW`].
-pub fn read_grammar(text: &[u8], split_at_arrow: bool, control: &Control) -> Result<OtGrammar> {
+/// labels agree up to an [`ARROW`]. `name` chooses among the grammars of a Collection.
+pub fn read_grammar(
+    text: &[u8],
+    name: Option<&str>,
+    split_at_arrow: bool,
+    control: &Control,
+) -> Result<OtGrammar> {
     let mut tokens = Tokens::new(text);
-    let class = tokens.class("OTGrammar")?;
+    let class = tokens
+        .class("OTGrammar", name)?
+        .ok_or_else(|| invalid!("the Collection has no OTGrammar"))?;
     let strategy = tokens.enumeration();
     // Before version 2, there was no leak and no plasticity. Some files omit the version.
     let is_current = strategy.is_some() && class != "OTGrammar 1";
-    if is_current {
-        tokens.number("the leak")?;
-    }
+    let leak = if is_current { tokens.number("the leak")? } else { 0.0 };
 
-    let (mut constraints, mut rankings) = (Vec::new(), Vec::new());
+    let (mut constraints, mut rankings, mut plasticities) = (Vec::new(), Vec::new(), Vec::new());
     let count = tokens.count("constraints")?;
     if count > MAX_CONSTRAINTS {
         return Err(too_large!("it declares {count} constraints; the limit is {MAX_CONSTRAINTS}"));
@@ -52,9 +60,11 @@ pub fn read_grammar(text: &[u8], split_at_arrow: bool, control: &Control) -> Res
         constraints.push(ConstraintName::new(tokens.item(listed, count, "constraints")?));
         rankings.push(tokens.number("the constraint's ranking")?);
         tokens.number("the constraint's disharmony")?;
-        if is_current {
-            tokens.number("the constraint's plasticity")?;
-        }
+        plasticities.push(if is_current {
+            tokens.number("the constraint's plasticity")?
+        } else {
+            1.0
+        });
     }
     tokens.end_of_list(count, "constraints")?;
 
@@ -70,11 +80,13 @@ pub fn read_grammar(text: &[u8], split_at_arrow: bool, control: &Control) -> Res
         builder.input(&tokens.item(listed, count, "tableaus")?);
         read_candidates(&mut tokens, constraints.len(), split_at_arrow, &mut builder)?;
     }
-    tokens.end_of_file(count, "tableaus")?;
+    tokens.end_of_object(count, "tableaus")?;
     Ok(OtGrammar {
         tableaux: builder.finish(constraints)?,
         strategy: strategy.unwrap_or_else(|| "OptimalityTheory".into()),
+        leak,
         rankings,
+        plasticities,
         fixed_rankings,
     })
 }
@@ -122,10 +134,13 @@ fn read_candidates(
     Ok(())
 }
 
-pub fn read_pairs(text: &[u8]) -> Result<Vec<Pair>> {
+/// A Collection without a PairDistribution has no pairs.
+pub fn read_pairs(text: &[u8], name: Option<&str>) -> Result<Vec<Pair>> {
     let mut tokens = Tokens::new(text);
-    tokens.class("PairDistribution")?;
     let mut pairs = Vec::new();
+    if tokens.class("PairDistribution", name)?.is_none() {
+        return Ok(pairs);
+    }
     let count = tokens.count("pairs")?;
     for listed in 0..count {
         let input = tokens.item(listed, count, "pairs")?;
@@ -146,7 +161,7 @@ pub fn read_pairs(text: &[u8]) -> Result<Vec<Pair>> {
         }
         pairs.push(Pair { line, input, output, frequency });
     }
-    tokens.end_of_file(count, "pairs")?;
+    tokens.end_of_object(count, "pairs")?;
     Ok(pairs)
 }
 

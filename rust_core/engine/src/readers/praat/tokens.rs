@@ -22,28 +22,68 @@ pub struct Tokens<'a> {
     /// The end of the last token taken.
     at: usize,
     lines: Lines,
+    /// Whether other objects may follow the one that is being read.
+    is_collection: bool,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(text: &'a [u8]) -> Self {
-        Self { text, at: 0, lines: Lines::default() }
+        Self { text, at: 0, lines: Lines::default(), is_collection: false }
     }
 
-    /// Reads the header, and gives the class with its version.
-    pub fn class(&mut self, expected: &str) -> Result<String> {
+    /// Goes to the object of a class, and gives that class with its version. A Collection may have
+    /// no such object, or several, among which `name` chooses.
+    pub fn class(&mut self, expected: &str, name: Option<&str>) -> Result<Option<String>> {
         if !matches!(self.take(), Some(Token::Text(kind)) if kind.starts_with("ooTextFile")) {
             return Err(invalid!("it does not start with Praat's header, \"ooTextFile\""));
         }
         // Jarosz's files leave the class unquoted.
         if self.is_at(expected) {
-            return Ok(expected.to_owned());
+            return Ok(Some(expected.to_owned()));
         }
         match self.take() {
-            Some(Token::Text(class)) if class.split(' ').next() == Some(expected) => Ok(class),
+            Some(Token::Text(class)) if is_class(&class, "Collection") => self.find(expected, name),
+            Some(Token::Text(_)) if name.is_some() => {
+                Err(invalid!("it is no Collection, so it has no objects to choose from"))
+            }
+            Some(Token::Text(class)) if is_class(&class, expected) => Ok(Some(class)),
             Some(Token::Text(class)) => {
                 Err(invalid!("its Praat class is {}, not {expected}", excerpt(&class)))
             }
             _ => Err(invalid!("its Praat class is not {expected}")),
+        }
+    }
+
+    /// In a Collection, an object starts with its class and its name, and then has no string.
+    fn find(&mut self, expected: &str, name: Option<&str>) -> Result<Option<String>> {
+        let mut found = Vec::new();
+        while let Some(token) = self.take() {
+            if let Token::Text(class) = token
+                && is_class(&class, expected)
+                && let Some((Token::Text(own), end)) = self.peek()
+                && !matches!(
+                    Self { at: end, ..Self::new(self.text) }.peek(),
+                    Some((Token::Text(_), _))
+                )
+            {
+                found.push((class, own, end));
+            }
+        }
+        let names = Vec::from_iter(found.iter().take(20).map(|it| format!("'{}'", excerpt(&it.1))));
+        let names = names.join(", ");
+        found.retain(|it| name.is_none_or(|name| name == it.1));
+        match (found.pop(), name) {
+            (Some(_), _) if !found.is_empty() => Err(invalid!(
+                "it holds several objects of the class {expected}: {names}; choose one, as FILE#NAME"
+            )),
+            (Some((class, _, start)), _) => {
+                (self.at, self.is_collection) = (start, true);
+                Ok(Some(class))
+            }
+            (None, Some(name)) if !names.is_empty() => {
+                Err(invalid!("no {expected} is named '{}'; there are {names}", excerpt(name)))
+            }
+            (None, _) => Ok(None),
         }
     }
 
@@ -103,13 +143,18 @@ impl<'a> Tokens<'a> {
 
     pub fn end_of_list(&mut self, declared: usize, things: &str) -> Result<()> {
         match self.peek() {
-            Some((Token::Text(_), _)) => self.end_of_file(declared, things),
+            Some((Token::Text(_), _)) => Err(self.miscount(declared, things, "more")),
             _ => Ok(()),
         }
     }
 
-    pub fn end_of_file(&mut self, declared: usize, things: &str) -> Result<()> {
-        self.peek().map_or(Ok(()), |_| Err(self.miscount(declared, things, "more")))
+    pub fn end_of_object(&mut self, declared: usize, things: &str) -> Result<()> {
+        let could_be_class = |text: &str| text.starts_with(|c: char| c.is_ascii_uppercase());
+        match self.peek() {
+            None => Ok(()),
+            Some((Token::Text(next), _)) if self.is_collection && could_be_class(&next) => Ok(()),
+            Some(_) => Err(self.miscount(declared, things, "more")),
+        }
     }
 
     /// Passes over the rest of the line, up to any string or comment, and gives it.
@@ -177,6 +222,10 @@ impl<'a> Tokens<'a> {
             return Some((token, at));
         }
     }
+}
+
+fn is_class(with_version: &str, class: &str) -> bool {
+    with_version.split(' ').next() == Some(class)
 }
 
 /// The string that `text` starts with, in which `""` is a quote, and its length.
