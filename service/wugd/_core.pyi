@@ -369,12 +369,20 @@ def join_tableaux(
 def file_needs(tableaux: Tableaux) -> tuple[bool, bool, bool, bool]:
     """Whether a file needs hidden structure, multiplicities, literal signs and quoting."""
 
-def read_praat_grammar(
-    text: bytes, split_at_arrow: bool, control: Control | None
-) -> tuple[Tableaux, str, list[float], list[tuple[int, int]]]:
-    """The tableaux, the decision strategy, the ranking values and the fixed rankings."""
+class _OtGrammar(TypedDict):
+    tableaux: Tableaux
+    strategy: str
+    leak: float
+    rankings: list[float]
+    plasticities: list[float]
+    fixed_rankings: list[tuple[int, int]]
 
-def read_praat_pairs(text: bytes) -> list[tuple[int, str, str, float]]:
+def read_praat_grammar(
+    text: bytes, name: str | None, split_at_arrow: bool, control: Control | None
+) -> _OtGrammar:
+    """`name` chooses among the objects of a Collection."""
+
+def read_praat_pairs(text: bytes, name: str | None) -> list[tuple[int, str, str, float]]:
     """Each pair's line, input, output and frequency."""
 
 def distribute(tableaux: Tableaux, pairs: Sequence[tuple[int, str, str, float]]) -> Tableaux: ...
@@ -560,7 +568,9 @@ def learn_phonotactics(
     control: Control | None,
 ) -> _Phonotactics: ...
 def natural_classes(chart: Grammar) -> list[tuple[list[tuple[int, bool]], list[int]]]: ...
-def segment_words(grammar: Grammar, words: _Listed, control: Control | None) -> list[str]: ...
+def segment_words(
+    grammar: Grammar, words: _Listed, control: Control | None, or_empty: bool = False
+) -> list[str]: ...
 def score_words(
     grammar: Grammar,
     weights: Sequence[float],

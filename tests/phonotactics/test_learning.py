@@ -173,7 +173,7 @@ def test_keyboard_g_is_ipa_g_and_twins_are_reported():
     ("words", "settings", "message"),
     [
         ("p i\np x\n", {}, r"words.txt: line 2: 'p x': unknown segment 'x' \(U\+0078\)"),
-        ("p.i\n", {}, "if it is a separator, put spaces"),
+        ("p|i\n", {}, "if it is a separator, put spaces"),
         ("p i\ntt i\n", {}, "line 2: 'tt i': unknown segment 'tt'"),
         ("p i\t0\n", {}, "no word has a count above 0"),
         ("p i\tgood\n", {}, "only a count may follow a form, not 'good'"),

@@ -23,7 +23,7 @@ _NOTATIONS = (
 )
 _ZEROS = dict.fromkeys(("0", "0.0", ""), "0")
 # CorpusTools' n and dot, R's NA, and PHOIBLE's contours, in which a value changes.
-_UNSPECIFIED = re.compile(r"(?i:n|n/?a|nan)|[.±]|[-−+0](?:[,/] ?[-−+0])+")
+_UNSPECIFIED = re.compile(r"(?i:n|n/?a|nan)|[.±|]|[-−+0](?:[,/] ?[-−+0])+")
 _NO_CHART = "a feature chart has a row of names, and then rows of +, - and 0, or of 1, -1 and 0"
 _MAX_WARNINGS = 10
 _SEGMENT_TITLES = {"symbol", "symbols", "segment", "segments", "phoneme", "phonemes", "ipa"}
@@ -147,7 +147,9 @@ def _chart(table: Table, known: set[str]) -> FeatureChart:
             row = next((row for row in rows if row.cell(column) in odd), header)
             cell = f"'{row.cell(column):.60}'"
             cause = f"a feature's value is +, - or 0, not {cell}"
-            raise table.fault(row.line, column, cause if name else f"{cell} stands under no heading")
+            raise table.fault(
+                row.line, column, cause if name else f"{cell} stands under no heading"
+            )
     columns = [k for k in columns if header.cell(k)]
     if not columns or not rows:
         raise Unrecognised(_NO_CHART)

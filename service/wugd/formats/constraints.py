@@ -61,7 +61,7 @@ def read_weights(source: Source) -> dict[str, float]:
         with at(source.name):
             return read_json_weights(source.utf8)
     if tableaux.is_praat(source):
-        return tableaux.read(source).weights
+        return tableaux.read_praat(source).weights
     return read_table(source, _weights)
 
 
@@ -73,7 +73,7 @@ def read_classes(source: Source) -> dict[str, str]:
 def read_rankings(source: Source) -> list[tuple[str, str]]:
     """(higher, lower) pairs, from a matrix, from lines such as `A >> B`, or from Praat."""
     if tableaux.is_praat(source):
-        return tableaux.read(source).fixed_rankings
+        return tableaux.read_praat(source).fixed_rankings
     return read_table(source, _rankings)
 
 

@@ -24,7 +24,8 @@ class Source:
     decimal: Literal["point", "comma"] | None = None
     """Needed only where no number shows whether 1,234 is above a thousand."""
     sheet: str | None = None
-    """The name of a workbook's sheet; needed only if several hold tables."""
+    """The name of a workbook's sheet; needed only if several hold tables. In a Praat
+    Collection, that of an object."""
     range: str | None = None
     """The cells to read, header included, such as B4:I48."""
     distribution: "Source | None" = None
@@ -37,7 +38,11 @@ class Source:
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], **options: Any) -> Self:
+        """A path may end in the name of a sheet, as `book.xlsx#Chart` does."""
         name = os.fspath(path)
+        book, _, sheet = name.rpartition("#")
+        if sheet and os.path.lexists(book) and not os.path.lexists(name):
+            return cls.open(book, **options | {"sheet": sheet})
         try:
             with Path(path).open("rb") as file:
                 size = os.fstat(file.fileno()).st_size

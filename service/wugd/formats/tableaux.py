@@ -10,24 +10,16 @@ from wugd.errors import InvalidInput, at
 from wugd.formats.drawn import as_named_columns
 from wugd.formats.headings import Role
 from wugd.formats.layout import Layout, find_layout
+from wugd.formats.praat import STRATEGIES, OtGrammar
 from wugd.formats.source import Source
 from wugd.formats.table import Table, Unrecognised, read_table
 from wugd.formats.words import read_words
-from wugd.frameworks import KINDS, Basic, FrameworkName
+from wugd.frameworks import Basic
 
 _NO_VIOLATIONS = (
     "no columns of violations were found. Tableaux have a header such as 'input, output, "
     "frequency, NoCoda, Max'; a word list needs a grammar (--grammar)"
 )
-_STRATEGIES: dict[str, FrameworkName] = {
-    "OptimalityTheory": "ot",
-    "HarmonicGrammar": "hg",
-    "LinearOT": "linear-ot",
-    "PositiveHG": "positive-hg",
-    "ExponentialHG": "exponential-hg",
-    "MaximumEntropy": "maxent",
-    "ExponentialMaximumEntropy": "exponential-maxent",
-}
 
 
 @dataclass
@@ -42,6 +34,7 @@ class Reading:
     range: str | None = None
     weights: dict[str, float] = field(default_factory=dict)
     framework: Basic | None = None
+    praat: OtGrammar | None = None
     fixed_rankings: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What was assumed or left out."""
@@ -56,6 +49,8 @@ def read(source: Source, control: Control | None = None, *, unmarked: bool = Fal
     pairs = _read_pairs(source.distribution) if source.distribution else []
     if is_praat(source):
         with at(source.name):
+            if not pairs and _praat_class(source) == b"Collection":
+                pairs = _core.read_praat_pairs(source.utf8, None)
             reading = _read_praat(source, not any(r" \-> " in pair[2] for pair in pairs), control)
     elif is_json(source):
         from wugd.formats.json_files import read_json
@@ -65,8 +60,8 @@ def read(source: Source, control: Control | None = None, *, unmarked: bool = Fal
         reading = Reading(tableaux, "JSON", weights=weights)
     else:
         reading = read_table(source, lambda table: _read_table(table, control, unmarked))
-    if source.distribution:
-        with at(source.distribution.name):
+    if pairs or source.distribution:
+        with at((source.distribution or source).name):
             reading.tableaux = _core.distribute(reading.tableaux, pairs)
         reading.written_frequency = None
     elif reading.layout == "Praat":
@@ -90,32 +85,47 @@ def _starts_with(source: Source, pattern: bytes) -> bool:
 def _read_pairs(source: Source) -> list[tuple[int, str, str, float]]:
     if is_praat(source):
         with at(source.name):
-            return _core.read_praat_pairs(source.utf8)
+            if pairs := _core.read_praat_pairs(source.utf8, source.sheet):
+                return pairs
+            raise InvalidInput("it has no PairDistribution with pairs")
     words = read_words(source)
     if words.outputs is None or words.frequencies is None:
         raise InvalidInput(f"{source.name}: a distribution needs inputs and their outputs")
     return list(zip(words.lines, words.inputs, words.outputs, words.frequencies, strict=True))
 
 
+def _praat_class(source: Source) -> bytes | None:
+    header = re.match(rb'\s*[^\n\r]*\s+(?:Object class *= *)?"?(\w+)', source.utf8[:1000])
+    return header[1] if header else None
+
+
+def read_praat(source: Source) -> Reading:
+    """Without any frequencies."""
+    with at(source.name):
+        return _read_praat(source, True, None)
+
+
 def _read_praat(source: Source, split_at_arrow: bool, control: Control | None) -> Reading:
-    if re.search(rb'\A[^\n\r]*\s+(Object class *= *)?"?PairDistribution', source.utf8[:1000]):
+    if _praat_class(source) == b"PairDistribution":
         raise InvalidInput(
             "it holds only frequencies; give it with --distribution, beside its grammar"
         )
-    if source.sheet or source.range:
+    if source.range or (source.sheet and _praat_class(source) != b"Collection"):
         raise InvalidInput("a Praat file has no sheets or ranges")
-    tableaux, strategy, values, fixed = _core.read_praat_grammar(
-        source.utf8, split_at_arrow, control
-    )
-    if strategy not in _STRATEGIES:
+    found = _core.read_praat_grammar(source.utf8, source.sheet, split_at_arrow, control)
+    if (strategy := found["strategy"]) not in STRATEGIES:
         raise InvalidInput(f"<{strategy:.60}> is not one of Praat's decision strategies")
-    names, kind = tableaux.constraints, KINDS[_STRATEGIES[strategy]]
+    names = found["tableaux"].constraints
+    values = dict(zip(names, found["rankings"], strict=True))
+    rates = {k: rate for k, rate in zip(names, found["plasticities"], strict=True) if rate != 1}
+    praat = OtGrammar(STRATEGIES[strategy], values, rates, found["leak"])
     return Reading(
-        tableaux,
+        found["tableaux"],
         "Praat",
-        weights=dict(zip(names, map(kind.weight, values), strict=True)),
-        framework=kind.basic,
-        fixed_rankings=[(names[higher], names[lower]) for higher, lower in fixed],
+        weights=dict(zip(names, map(praat.kind.weight, values.values()), strict=True)),
+        framework=praat.kind.basic,
+        praat=praat,
+        fixed_rankings=[(names[higher], names[lower]) for higher, lower in found["fixed_rankings"]],
     )
 
 

@@ -1,11 +1,13 @@
 """Praat's OTGrammar and PairDistribution text files."""
 
+from dataclasses import replace
+
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput
+from wugd.formats.praat import OtGrammar
 from wugd.formats.writing.delimited import Needs
 from wugd.formats.writing.scored import Candidate, Scoring, candidates, exact
 
-_STRATEGIES = {"ot": "OptimalityTheory", "hg": "HarmonicGrammar", "maxent": "MaximumEntropy"}
 _UNRANKED = 100.0
 _MOST_MARKS = 32_767
 
@@ -25,12 +27,15 @@ def write_grammar(tableaux: Tableaux, scoring: Scoring) -> bytes:
     names = tableaux.constraints
     if Needs.of(tableaux).multiplicity or not names:
         raise InvalidInput("Praat needs constraints, and has no place for multiplicity; write CSV")
-    lines = [*_header("OTGrammar 2"), f"<{_STRATEGIES[scoring.framework]}>", "0 ! leak"]
+    weights = [it / scoring.temperature for it in scoring.weights or [_UNRANKED] * len(names)]
+    own = scoring.praat or OtGrammar(scoring.framework, {})
+    if not own.values:
+        own = replace(own, values=dict(zip(names, weights, strict=True)))
+    lines = [*_header("OTGrammar 2"), f"<{own.strategy}>", f"{exact(own.leak)} ! leak"]
     lines.append(f"{len(names)} constraints")
     for number, name in enumerate(names, 1):
-        weight = scoring.weights[number - 1] if scoring.weights else _UNRANKED
-        value = exact(weight / scoring.temperature)
-        lines.append(f"constraint [{number}]: {_quoted(name)} {value} {value} 1")
+        value, plasticity = exact(own.values[name]), exact(own.plasticities.get(name, 1))
+        lines.append(f"constraint [{number}]: {_quoted(name)} {value} {value} {plasticity}")
     numbers = {name: number for number, name in enumerate(names, 1)}
     lines += ["", f"{len(scoring.fixed_rankings)} fixed rankings"]
     lines += (f"   {numbers[higher]} {numbers[lower]}" for higher, lower in scoring.fixed_rankings)

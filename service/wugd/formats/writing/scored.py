@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from wugd._core import MaxEnt, Tableaux
 from wugd.errors import InvalidInput
+from wugd.formats.praat import OtGrammar
 from wugd.frameworks import Basic
 
 
@@ -23,6 +24,8 @@ class Scoring:
     """Decimals in typeset numbers; by default, all."""
     fixed_rankings: Sequence[tuple[str, str]] = ()
     """(higher, lower) pairs, for Praat."""
+    praat: OtGrammar | None = None
+    """The same grammar in its own framework, which Praat can hold. It may leave out its values."""
 
 
 class Candidate(NamedTuple):
