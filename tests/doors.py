@@ -252,6 +252,7 @@ def _option(field, value):
     if field == "cores":
         return [f"--core={name}={band['low']}:{band['high']}" for name, band in value.items()]
     if isinstance(value, dict):
+        flag = "--column" if field == "columns" else flag
         return [f"{flag}={name}={number}" for name, number in value.items()]
     return [f"{flag}={','.join(map(str, value)) if isinstance(value, list) else value}"]
 

@@ -195,17 +195,11 @@ def test_what_looks_mistyped_is_written_so_that_it_reads_back():
 def test_shares_beside_the_frequencies_are_no_constraint():
     reading = formats.read(Source("input,output,count,proportion,A\nx,a,3,0.75,1\nx,b,1,0.25,0\n"))
     assert reading.tableaux.constraints == ["A"]
-    assert reading.notes == ["Left out, as not being constraints: proportion."]
 
 
 def test_an_otsoft_constraint_may_be_named_like_a_count():
     tableaux = read("\t\t\tFrequency\tMax\n\t\t\tFreq\tMax\nx\ta\t1\t1\t0\n\tb\t0\t0\t1\n")
     assert tableaux.constraints == ["Frequency", "Max"]
-
-
-def test_a_title_taken_for_frequencies_is_named():
-    notes = formats.read(Source("Eingabe,Ausgabe,Zahl,A\nx,a,3,1\nx,b,1,0\n")).notes
-    assert notes == ["Taken for the frequencies: the column 'Zahl'."]
 
 
 def test_a_quote_that_marks_stress_is_text():

@@ -12,6 +12,12 @@ from wugd.cli.signatures import with_parameters
 _READING: dict[str, tuple[Any, str | None, str]] = {
     "sheet": (str, "NAME", "A workbook's sheet, if several hold tables."),
     "range": (str, "CELLS", "The cells to read, header included, such as B4:I48."),
+    "column": (
+        list[str],
+        "ROLE=HEADING",
+        "Which column has a role, such as input, output, frequency, choice, participant or rating. "
+        "Repeat it for more columns.",
+    ),
     "distribution": (str, "FILE", "A file of frequencies, such as Praat's PairDistribution."),
     "encoding": (str, "NAME", "The file's encoding, unless UTF-8, UTF-16 or Windows-1252."),
     "decimal": (
@@ -44,9 +50,11 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def run(**given: Any) -> None:
+        from wugd.cli.options import pairs
         from wugd.formats import Source
 
         reading = {name: given.pop(name) for name in _READING}
+        reading["columns"] = pairs("--column", reading.pop("column"), "ROLE=HEADING")
         if reading["distribution"]:
             shared = {name: reading[name] for name in ("encoding", "decimal")}
             reading["distribution"] = Source.open(reading["distribution"], **shared)

@@ -4,9 +4,11 @@ import re
 import unicodedata
 from enum import StrEnum
 
+from wugd.errors import InvalidInput
+
 
 class Role(StrEnum):
-    """What a column holds. Rust reads the rows by these."""
+    """The roles by which Rust reads a column's cells."""
 
     IGNORED = "ignored"
     EMPTY = "empty"
@@ -25,51 +27,45 @@ def fold(heading: str) -> str:
     return re.sub(r"[\s._:-]+", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
-def _meanings(words: dict[Role, str]) -> dict[str, Role]:
-    return {word: role for role, listed in words.items() for word in listed.split()}
+# Each role's headings, folded, with the preferred ones first. Those after a bar may well mean
+# something else, such as a constraint, so a reader takes them only with further evidence.
+_VOCABULARY = {
+    "input": "input inputs underlyingform underlying ur stem stems item items word words ngram "
+    "lemma | in base wug wugs nonword nonwords nonce nonces nonceword noncewords stimulus stimuli "
+    "wordform wordforms form forms onset onsets",
+    "output": "output outputs candidate candidates cand surfaceform sr derivative | out surface "
+    "form",
+    "hidden": "hidden hiddenstructure | hr",
+    "frequency": "frequency frequencies freq count counts obsprob targetp observed tokens "
+    "occurrences tokencount tokenfrequency winner probability proportion | n obs opt optimum "
+    "optimal p prob",
+    "tableau frequency": "tabprob",
+    "multiplicity": "multiplicity",
+    "transcription": "transcription pronunciation phonemes | ipa segments",
+    "spelling": "spelling orthography",
+    "language": "language",
+    "choice": "choice optionchosen chosen responselabel | response answer",
+    "rating": "rating meanrating judgment judgement acceptability | response",
+    "versus": "",
+    "participant": "participant participantid participantprivateid participantpublicid subject "
+    "subjectid subj speaker who runid responseid md5hashofparticipant'sipaddress",
+    "group": "",
+    "trial": "trial trialindex trialnumber ordernumberofitem",
+    "response": "response buttonpressed keypress responses answer",
+    "options": "options choices optionorder buttons order",
+    "rt": "rt reactiontime responsetime",
+    "notes": "lexeme gloss note notes comment comments remark remarks",
+    "other": "id row index year block session age length syllables",
+}
+HEADINGS = {role: words.partition("|")[0].split() for role, words in _VOCABULARY.items()}
+LOOSE_HEADINGS = {role: words.partition("|")[2].split() for role, words in _VOCABULARY.items()}
+ROLE_OF = {word: role for role, words in HEADINGS.items() for word in words}
+SHARES = {"obsprob", "targetp", "winner", "probability", "proportion", "percent", "percentage", "%"}
+"""Beside a column of counts, these say the same in another way."""
 
 
-NOTES = {"lexeme", "gloss", "note", "notes", "comment", "comments", "remark", "remarks"}
-COUNTS = {"frequency", "frequencies", "freq", "counts", "obsprob", "observed", "tokens", "winner"}
-COUNTS |= {"probability", "proportion", "percent", "percentage", "%"}
-"""Beside the column of frequencies, these say the same in another way."""
-# These count in any column. Within a role, the first that a table has is taken.
-_RESERVED = _meanings(
-    {
-        Role.INPUT: "input inputs underlyingform ur stem stems item items word words ngram",
-        Role.OUTPUT: "output outputs candidate candidates cand surfaceform sr",
-        Role.HIDDEN: "hidden hiddenstructure",
-        Role.FREQUENCY: "frequency frequencies freq count counts obsprob targetp observed tokens "
-        "winner probability proportion",
-        Role.TABLEAU_FREQUENCY: "tabprob",
-        Role.MULTIPLICITY: "multiplicity",
-    }
-)
-# These could well name a constraint, so they count only right beside the reserved ones.
-_BESIDE = _meanings(
-    {
-        Role.INPUT: "in underlying base lemma",
-        Role.OUTPUT: "out surface form",
-        Role.FREQUENCY: "n p obs prob opt optimum optimal",
-        Role.HIDDEN: "hr",
-    }
-)
-
-
-def find_roles(headings: list[str]) -> dict[int, Role]:
-    """The columns that are not constraints, going by their headings."""
-    folded = [fold(heading) for heading in headings]
-    roles = {k: Role.IGNORED for k, word in enumerate(folded) if word in NOTES}
-    if folded[:3] == ["word", "ur", "sr"]:
-        # A word has several possible underlying forms, which the learner does not see.
-        roles |= {0: Role.INPUT, 1: Role.HIDDEN}
-    present = set(folded)
-    for word, role in _RESERVED.items():
-        if word in present and role not in roles.values():
-            roles[folded.index(word)] = role
-    for word, role in _BESIDE.items():
-        if word in present and role not in roles.values():
-            column = folded.index(word)
-            if role == Role.INPUT or column - 1 in roles or column + 1 in roles:
-                roles[column] = role
-    return roles
+def role_named(name: str) -> str:
+    """A role goes by its name, or by any of its headings, such as `count`."""
+    if role := {fold(role): role for role in HEADINGS}.get(fold(name)) or ROLE_OF.get(fold(name)):
+        return role
+    raise InvalidInput(f"columns: '{name:.60}' is no role; the roles are {', '.join(HEADINGS)}")

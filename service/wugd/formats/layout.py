@@ -4,10 +4,13 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from wugd._core import cell_number
-from wugd.formats.headings import COUNTS, NOTES, Role, find_roles, fold
+from wugd.formats.columns import Columns, headers
+from wugd.formats.headings import HEADINGS, SHARES, Role, fold
 from wugd.formats.table import Row, Table, is_number
 
 _BY_POSITION = (Role.INPUT, Role.OUTPUT, Role.FREQUENCY)
+_RESERVED = (*_BY_POSITION, Role.HIDDEN, Role.TABLEAU_FREQUENCY, Role.MULTIPLICITY)
+_NO_CONSTRAINTS = {*HEADINGS["frequency"], *SHARES}
 # What a spreadsheet works out from the marks. The second kind may also name a constraint.
 _COMPUTED = {"eh", "exph", "e^h", "exp(h)", "eharmony", "exp(harmony)", "predicted", "likelihood"}
 _MAYBE_COMPUTED = {"h", "harmony", "p", "z", "score", "prob", "probability", *_COMPUTED}
@@ -18,7 +21,7 @@ class Layout:
     """How to read the rows under a header."""
 
     name: str
-    header: Row
+    found: Columns
     start: int
     roles: list[Role]
     """By column. The last goes for all further columns too."""
@@ -32,40 +35,83 @@ class Layout:
     notes: list[str] = field(default_factory=list)
 
     @property
+    def header(self) -> Row:
+        return self.found.header
+
+    @property
     def headings(self) -> list[str]:
         return self.header.cells
 
     def columns(self, *roles: Role) -> list[int]:
         return [column for column, role in enumerate(self.roles) if role in roles]
 
+    def report(self) -> None:
+        roles = {role.value: self.columns(role) for role in _RESERVED}
+        self.found.report(roles | {"constraints": self.columns(Role.MARKS)})
+
 
 def find_layout(table: Table) -> Layout | None:
     """The first header of the surest kind: named columns, OTSoft's, or titles of any wording."""
     for recognise in (_named, _otsoft, _titled):
-        for row in table.head:
-            if roles := recognise(table, row):
-                return _complete(table, row, roles)
+        for found in headers(table):
+            if roles := recognise(found):
+                return _complete(found, roles)
     return None
+
+
+def find_roles(found: Columns) -> dict[int, Role]:
+    """The columns that are not constraints, going by their headings."""
+    if found.folded[:3] == ["word", "ur", "sr"] and "input" not in found.chosen:
+        # A word has several possible underlying forms, which the learner does not see.
+        found.roles |= {"input": 0, "hidden": 1}
+    for role in _RESERVED:
+        found.find(role.value, lambda _: False)
+    found.find("input", lambda k: k == 0 or found.holds_text(k))
+    notes = found.usual("notes")
+
+    def is_beside(column: int) -> bool:
+        return not {column - 1, column + 1}.isdisjoint([*found.roles.values(), *notes])
+
+    def is_last(column: int) -> bool:
+        # A last p is what the spreadsheet predicts.
+        return column == found.width - 1 and found.folded[column] not in _MAYBE_COMPUTED
+
+    found.find("output", is_beside)
+    found.find("frequency", lambda k: is_beside(k) or is_last(k))
+    found.find("hidden", is_beside)
+    return dict.fromkeys(notes, Role.IGNORED) | _settled(found)
+
+
+def _settled(found: Columns) -> dict[int, Role]:
+    return {k: Role(it) if it in _RESERVED else Role.IGNORED for it, k in found.roles.items()}
 
 
 def is_mark(cell: str) -> bool:
     return not cell.strip("*! ") or is_number(cell.removesuffix("!"))
 
 
-def _named(table: Table, row: Row) -> dict[int, Role] | None:
-    if row is not table.head[0] and any(map(is_number, row.cells)):
+def _named(found: Columns) -> dict[int, Role] | None:
+    table, row = found.table, found.header
+    if any(map(is_number, row.cells)) and (row is not table.head[0] or found.chosen):
         return None
-    roles = find_roles(row.cells)
-    labels = [column for column, role in roles.items() if role in (Role.INPUT, Role.OUTPUT)]
-    if len(labels) < 2:
+    roles = find_roles(found)
+    if found.is_named and any(map(found.holds_numbers, found.unknown())):
+        # The user need name only what is in doubt.
+        lacking = [role for role in ("input", "output") if role not in found.roles]
+        if len(texts := found.texts()) == len(lacking):
+            found.roles |= dict(zip(lacking, texts, strict=True))
+            roles |= _settled(found)
+    labels = [row.cell(k) for k, role in roles.items() if role in (Role.INPUT, Role.OUTPUT)]
+    if len(labels) < 2 or not (found.is_named or {"input", "output"} - found.chosen.keys()):
         return None
     # Under OTSoft's header, a candidate without numbers may happen to read like headings.
     is_body = len(row.cells) == 2 and table.head[0].indent == 3
     return None if is_body else roles
 
 
-def _otsoft(table: Table, row: Row) -> dict[int, Role] | None:
+def _otsoft(found: Columns) -> dict[int, Role] | None:
     """Three empty cells, then the names."""
+    table, row = found.table, found.header
     first = row.indent - 3
     if first < 0 or (row is not table.head[0] and all(map(is_mark, row.cells))):
         return None
@@ -74,24 +120,31 @@ def _otsoft(table: Table, row: Row) -> dict[int, Role] | None:
         return None
     if any(other.line < row.line and _is_candidate(other, first) for other in table.head):
         return None
-    return dict(enumerate(_BY_POSITION, first))
+    return _by_position(found, first)
 
 
-def _titled(table: Table, row: Row) -> dict[int, Role] | None:
+def _titled(found: Columns) -> dict[int, Role] | None:
     """Three titles in any words, then the names."""
-    first = row.indent
+    table, row, first = found.table, found.header, found.header.indent
     cells = row.cells[first:]
     if len(cells) < 4 or any(map(is_mark, cells)):
         return None
-    roles = dict(enumerate(_BY_POSITION, first))
     body = [other for other in table.below(row) if other.indent < first + 3]
     if not body or not all(map(is_mark, body[0].cells[first + 2 : first + 4])):
         return None
     if all(is_mark(other.cell(first + 1)) for other in body):
         return None
-    named = find_roles(row.cells)
-    is_contradicted = any(roles.get(k) != role for k, role in named.items() if role != Role.IGNORED)
-    return None if is_contradicted or len(body[0].cells) < first + 2 else roles
+    find_roles(found)
+    return None if len(body[0].cells) < first + 2 else _by_position(found, first)
+
+
+def _by_position(found: Columns, first: int) -> dict[int, Role] | None:
+    """Input, output and frequency, unless a heading or the user says otherwise."""
+    named = _settled(found)
+    roles = {k: it for k, it in enumerate(_BY_POSITION, first) if found.chosen.get(it) != ""}
+    if any(roles.get(k, Role.IGNORED) != role for k, role in named.items()):
+        return None
+    return roles | named if len(roles) > 2 or Role.FREQUENCY not in roles.values() else None
 
 
 def _is_candidate(row: Row, first: int) -> bool:
@@ -99,7 +152,8 @@ def _is_candidate(row: Row, first: int) -> bool:
     return bool(row.cell(first + 1)) and bool(numbers) and is_mark(numbers[0])
 
 
-def _complete(table: Table, header: Row, reserved: dict[int, Role]) -> Layout:
+def _complete(found: Columns, reserved: dict[int, Role]) -> Layout:
+    table, header = found.table, found.header
     labels = [k for k, role in reserved.items() if role in (Role.INPUT, Role.OUTPUT)]
     is_otsoft = not any(header.cell(column) for column in labels)
     under = []
@@ -109,9 +163,9 @@ def _complete(table: Table, header: Row, reserved: dict[int, Role]) -> Layout:
         under.append(row)
     columns = _constraint_columns(table, header, reserved, labels)
     columns = _before_computed(table, [header, *under], columns)
-    columns = [k for k in columns if is_otsoft or fold(header.cell(k)) not in COUNTS]
+    columns = [k for k in columns if is_otsoft or found.folded[k] not in _NO_CONSTRAINTS]
 
-    layout = Layout("OTSoft" if is_otsoft else "named columns", header, header.end, [])
+    layout = Layout("OTSoft" if is_otsoft else "named columns", found, header.end, [])
     layout.roles = _roles(table, [header, *under], reserved | dict.fromkeys(columns, Role.MARKS))
     short_names = header
     for row in under:
@@ -125,12 +179,6 @@ def _complete(table: Table, header: Row, reserved: dict[int, Role]) -> Layout:
         layout.weights = _weights(header, above[0], columns)
     layout.constraints = [(header.cell(k), short_names.cell(k) or header.cell(k)) for k in columns]
     layout.may_negate = not is_otsoft and short_names is header
-
-    for column in layout.columns(Role.FREQUENCY):
-        if (title := header.cell(column)) and column not in find_roles(header.cells):
-            layout.notes.append(f"Taken for the frequencies: the column '{title:.60}'.")
-    if unused := [header.cell(k) for k in layout.columns(Role.IGNORED) if header.cell(k)]:
-        layout.notes.append(f"Left out, as not being constraints: {', '.join(unused):.300}.")
     return layout
 
 
@@ -147,7 +195,7 @@ def _constraint_columns(
     """The headed columns after the reserved ones; failing that, after the labels or before them."""
     headings = header.cells
     free = [k for k, name in enumerate(headings) if name and k not in reserved]
-    free = [k for k in free if fold(headings[k]) not in NOTES]
+    free = [k for k in free if fold(headings[k]) not in HEADINGS["notes"]]
     last = max(k for k, role in reserved.items() if role != Role.IGNORED)
     computed = list(
         takewhile(lambda k: fold(headings[k]) in _MAYBE_COMPUTED, (k for k in free if k > last))

@@ -4,10 +4,10 @@ from itertools import repeat
 from typing import Any
 
 from wugd.errors import InvalidInput
-from wugd.formats.headings import NOTES, Role, fold
+from wugd.formats.headings import HEADINGS, Role, fold
 from wugd.formats.labels import one_spelling
 from wugd.formats.source import Source
-from wugd.formats.table import Row, Table, Unrecognised, ends_in_totals, is_number, read_table
+from wugd.formats.table import Row, Table, Unrecognised, drop_totals, is_number, read_table
 
 _LABELS = ("segment", "context", "group")
 _CUES = ("prototype", "mean")
@@ -28,7 +28,7 @@ def _sounds(table: Table) -> dict[int, dict[str, Any]]:
         field = next((it for it in _CUES if heading.startswith(it)), heading)
         if field in _CUES or (field in _LABELS + _NUMBERS and field not in fields.values()):
             fields[column] = field
-        elif heading and heading not in NOTES:
+        elif heading and heading not in HEADINGS["notes"]:
             known = ", ".join(_LABELS + _CUES + _NUMBERS)
             raise table.fault(header.line, column, f"the columns are {known}, each once")
     roles = {k: Role.INPUT if field in _LABELS else Role.NUMBER for k, field in fields.items()}
@@ -54,7 +54,7 @@ def _difficulty(table: Table) -> dict[tuple[str, ...], float]:
     header = _header_of_map(table)
     headings, rows = list(map(fold, header.cells)), table.below(header)
     filled = sorted({k for row in rows for k, cell in enumerate(row.cells) if cell})
-    filled = [k for k in filled if fold(header.cell(k)) not in NOTES]
+    filled = [k for k in filled if fold(header.cell(k)) not in HEADINGS["notes"]]
     if "difficulty" in headings:
         numeric = [headings.index("difficulty")]
     else:
@@ -102,6 +102,5 @@ def _columns(
     """Without a row of totals, and with one spelling for each word."""
     lines, labels, numbers = table.sheet.columns(header.end, header.roles(roles), header.cells)
     counts = [[it or 0.0 for it in column] for column in numbers if column and column[-1]]
-    size = len(lines) - (len(lines) > 1 and ends_in_totals(labels[0], counts))
-    labels = [list(one_spelling(column[:size], repeat(1), [])) for column in labels]
-    return lines[:size], labels, [column[:size] for column in numbers]
+    drop_totals(lines, labels[0], counts, None, [*labels[1:], *numbers])
+    return lines, [list(one_spelling(column, repeat(1), [])) for column in labels], numbers

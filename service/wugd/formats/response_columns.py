@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 
 from wugd.errors import InvalidInput
-from wugd.formats.headings import Role, find_roles, fold
+from wugd.formats.headings import HEADINGS, Role, fold
 from wugd.formats.labels import MISSING_LABELS
 from wugd.formats.table import (
     MISSING,
@@ -31,6 +31,14 @@ _COUNTERS = {"", "id", "row", "index", *TRIALS}
 RATINGS_APART = "`experiment export --table ratings` gives each rating with its form"
 # No heading is a spreadsheet's error, starts with a number or holds a decimal.
 _NUMERIC = re.compile(r"^#[A-Z]|^\W?\d+\b|\d[.,]\d")
+
+
+def find_roles(headings: list[str]) -> dict[int, Role]:
+    folded, roles = list(map(fold, headings)), {}
+    for role in (Role.INPUT, Role.OUTPUT):
+        for word in [word for word in HEADINGS[role] if word in folded][:1]:
+            roles[folded.index(word)] = role
+    return roles
 
 
 def counts_in(folded: list[str]) -> list[int]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 
 from wugd.errors import InvalidInput
 from wugd.formats import jspsych
-from wugd.formats.headings import Role, find_roles, fold
+from wugd.formats.headings import Role, fold
 from wugd.formats.labels import one_spelling
 from wugd.formats.response_columns import (
     NUMBERS,
@@ -19,6 +19,7 @@ from wugd.formats.response_columns import (
     counts_in,
     find_columns,
     find_header,
+    find_roles,
     is_choice,
     is_missing,
     is_rating,
@@ -28,7 +29,7 @@ from wugd.formats.table import (
     Row,
     Table,
     Unrecognised,
-    ends_in_totals,
+    drop_totals,
     read_table,
 )
 from wugd.messages import building_many
@@ -251,10 +252,9 @@ def _read(
             line, had = lines[cells[part].index("")], "counts" if only_lines else f"a {answer}"
             raise table.fault(line, columns[part], f"this row has {had} but no {part}")
     numbers = _numbers(table, header, columns, lines, cells, has_gaps)
-    if numbers and len(lines) > 1 and ends_in_totals(cells["item"], list(numbers.values())):
-        lines = lines[:-1]
-        cells = {part: column[:-1] for part, column in cells.items()}
-        numbers = {part: column[:-1] for part, column in numbers.items()}
+    others = [column for part, column in cells.items() if part != "item"]
+    others = list({id(it): it for it in others if it is not cells["item"]}.values())
+    notes += drop_totals(lines, cells["item"], list(numbers.values()), None, others)
     if "group" in cells and columns["group"] != columns["item"]:
         cells["group"] = list(one_spelling(cells["group"], repeat(1), notes))
     ratings = numbers.get("rating")

@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Any, Literal, Self
 
 from wugd._core import is_utf8
 from wugd.errors import InvalidInput, TooLarge, at
+from wugd.formats.headings import role_named
 
 MAX_BYTES = 500_000_000
 # A zip archive (xlsx, ods) or a compound file (xls).
@@ -30,11 +32,17 @@ class Source:
     """The cells to read, header included, such as B4:I48."""
     distribution: "Source | None" = None
     """A second file with the frequencies: a Praat PairDistribution or a list of counted pairs."""
+    columns: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """By role, a column's heading or number, or "" for none. Needed only for unusual headings."""
 
     def __post_init__(self) -> None:
         _check_size(self.name, len(self.content))
         if self.decimal not in (None, "point", "comma"):
             raise InvalidInput(f"decimal: should be 'point' or 'comma', not {self.decimal!r}")
+        if not isinstance(self.columns or {}, Mapping):
+            raise InvalidInput("columns: give headings by role, such as {'input': 'noun'}")
+        by_role = {role_named(str(k)): str(it or "") for k, it in (self.columns or {}).items()}
+        object.__setattr__(self, "columns", by_role)
 
     @classmethod
     def open(cls, path: str | os.PathLike[str], **options: Any) -> Self:

@@ -2,16 +2,16 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
-from typing import NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self, TypeVar
 
 from wugd import _core
 from wugd.errors import InvalidInput, at
 from wugd.formats.dialects import refuse_other_dialects
-from wugd.formats.headings import Role, fold
+from wugd.formats.headings import ROLE_OF, Role, fold
 from wugd.formats.source import Source
 
 HEAD_ROWS = 50
@@ -21,6 +21,7 @@ _SAMPLE_BYTES = 1 << 16
 _DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}
 # Excel's hint of the separator, a code fence, or a comment. "# a b #" is a form with its edges.
 _PREAMBLE = re.compile(r"sep=.?|```\w*|#+ .*[^\W\d]{3}.*")
+_TOTAL = re.compile("(grand)?(total|sum)s?")
 
 T = TypeVar("T")
 
@@ -67,15 +68,21 @@ class Table:
         head, start = [Row(*row) for row in sheet.rows(HEAD_ROWS)], 0
         while head and len(head[0].cells) == 1 and _PREAMBLE.fullmatch(head[0].cells[0][:1000]):
             start = head.pop(0).end
+        if sheet_name is None and _has_row_names(head):
+            head[0].cells.insert(0, "")
         return cls(source, sheet_name, sheet, separator, head, start)
 
     def rows(self) -> list[Row]:
         """All the rows, for tables that are small by nature."""
-        rows = [Row(*row) for row in self.sheet.rows()]
-        return [row for row in rows if row.end > self.start]
+        rows = (Row(*row) for row in self.sheet.rows() if row[1] > self.start)
+        return [*self.head, *islice(rows, len(self.head), None)]
 
     def below(self, row: Row) -> list[Row]:
         return [other for other in self.head if other.line > row.line]
+
+    def no_header(self, first: Row) -> Row:
+        """What stands for the header of a table that has none, and starts with this row."""
+        return Row(0, max([self.start, *(it.end for it in self.head if it.end < first.end)]), [])
 
     def rewritten(self, rows: Iterable[tuple[int, list[str]]]) -> Self:
         """The table with other cells on its lines."""
@@ -94,10 +101,47 @@ def is_number(cell: str) -> bool:
     return _core.cell_number(cell) is not None
 
 
-def ends_in_totals(inputs: list[str], counts: list[list[float]]) -> bool:
-    return fold(inputs[-1]).rstrip("s") in ("total", "sum") and all(
-        math.isclose(sum(column[:-1]), column[-1]) for column in counts
-    )
+def _has_row_names(rows: list[Row]) -> bool:
+    """R's `write.table` starts each row with its name or number, which has no heading."""
+    header, *body = [row.cells for row in rows] or [[]]
+    if len(header) < 2 or len(body) < 2 or not all(header) or any(map(is_number, header)):
+        return False
+    is_numbered = all(cells[0].isdecimal() for cells in body)
+    is_matrix = all(is_number(it) for cells in body for it in cells[1:])
+    is_named = is_numbered or (is_matrix and fold(header[0]) not in ROLE_OF)
+    is_longer = all(len(cells) == len(header) + 1 for cells in body)
+    return is_longer and is_named and len({cells[0] for cells in body}) == len(body)
+
+
+def drop_totals(
+    lines: list[int],
+    inputs: list[str],
+    counts: Sequence[list[float]],
+    outputs: list[str] | None = None,
+    others: Sequence[list[Any]] = (),
+) -> list[str]:
+    """Takes out a row whose numbers are the sums of the others, in whatever language it is
+    labelled. Small numbers often add up by chance, so they need further evidence. Gives notes."""
+    sums = list(map(sum, counts))
+    if not any(sums):
+        return []
+    largest = counts[sums.index(max(sums))]
+    for row in (len(lines) - 1, largest.index(max(largest))):
+        if not all(math.isclose(2 * own[row], it) for own, it in zip(counts, sums, strict=True)):
+            continue
+        totals, label = [own[row] for own in counts if own[row]], inputs[row]
+        terms = sum(len(own) - own.count(0) for own in counts) - len(totals)
+        fewest = 4 if len(totals) > 1 else 3 if row == len(lines) - 1 else 10
+        is_sure = not label or (terms >= fewest and math.prod(totals) >= 20)
+        if outputs:
+            is_sure = outputs[row] in ("", "-") or (is_sure and outputs[row] == label)
+        is_called_so = _TOTAL.fullmatch(fold(label))
+        if is_called_so or (is_sure and (not label or inputs.count(label) == 1)):
+            note = f"Left out line {lines[row]}, whose numbers are the sums of the others."
+            for column in (lines, inputs, *counts, *filter(None, [outputs]), *others):
+                del column[row]
+            return [] if is_called_so else [note]
+    return []
 
 
 def read_table(source: Source, reader: Callable[[Table], T]) -> T:

@@ -18,7 +18,8 @@ from wugd.frameworks import Basic
 
 _NO_VIOLATIONS = (
     "no columns of violations were found. Tableaux have a header such as 'input, output, "
-    "frequency, NoCoda, Max'; a word list needs a grammar (--grammar)"
+    "frequency, NoCoda, Max', or else name those columns with --column ROLE=HEADING; a word "
+    "list needs a grammar (--grammar)"
 )
 
 
@@ -158,7 +159,11 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
         reading.written_frequency = written_frequency
         reading.notes.append("Each tableau's frequencies are scaled to sum to its tab.prob.")
     if not layout.columns(Role.FREQUENCY) and not table.source.distribution:
-        reading.notes.append("No column is headed 'frequency', so nothing counts as observed.")
+        reading.notes.append(
+            "No column is headed 'frequency', so nothing counts as observed; if one holds the "
+            "counts, name it with --column frequency=HEADING."
+        )
+    layout.report()
     reading.weights = layout.weights
     return reading
 

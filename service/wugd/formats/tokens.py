@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import repeat
 
 from wugd.errors import InvalidInput
-from wugd.formats.headings import NOTES, Role, fold
+from wugd.formats.headings import HEADINGS, Role, fold
 from wugd.formats.labels import MISSING_LABELS, one_spelling
 from wugd.formats.response_columns import column_headed, find_header
 from wugd.formats.responses import read_labels
@@ -43,7 +43,7 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     counter = column_headed(header, "count", count) if count else next(usual, None)
     if len({answer, counter, *chosen}) < len(chosen) + 2:
         raise InvalidInput("the response, the count and each group need a column of their own")
-    others = [k for k, word in enumerate(folded) if word and word not in NOTES]
+    others = [k for k, word in enumerate(folded) if word and word not in HEADINGS["notes"]]
     columns = [answer, *(chosen or [k for k in others if k not in (answer, counter)])]
     lines, by_column = read_labels(table, header, {str(k): k for k in columns})
     if not lines:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, get_args
@@ -11,6 +12,7 @@ from wugd import formats
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import Source
+from wugd.formats.columns import has_heading
 from wugd.frameworks import is_recipe
 from wugd.grammar import Grammar
 from wugd.messages import decoded
@@ -49,7 +51,31 @@ def request(operation: Operation[Request, Result], /, **fields: Any) -> Request:
     for name in given.keys() & operation.request.model_fields.keys():
         if opener := _opener(name, operation.request.model_fields[name].annotation):
             given[name] = opener(given[name])
-    return operation.request.checked(given)
+    return operation.request.checked(_with_columns(given))
+
+
+def _with_columns(fields: dict[str, Any]) -> dict[str, Any]:
+    """A call has one choice of `columns`, however many tables it reads. Each heading goes to the
+    first table that has it, starting with the data."""
+    names = [name for name, value in fields.items() if isinstance(value, Source)]
+    names.sort(key=lambda name: name != "data")
+    columns = fields.pop("columns", None)
+    if columns and not names:
+        if not (fields.get("files") or fields.get("languages")):
+            raise InvalidInput("columns: they can be named only for a file or a data frame")
+        for file in fields.get("languages", ()):
+            file["data"] = _with_columns({"data": file["data"], "columns": columns})["data"]
+        if files := fields.get("files"):
+            fields["files"] = [replace(file, columns=columns) for file in files]
+    elif columns:
+        fields[names[0]] = replace(fields[names[0]], columns=columns)
+    if len(names) > 1 and (first := fields[names[0]]).columns:
+        own: dict[str, dict[str, str]] = {name: dict(fields[name].columns) for name in names}
+        for role, heading in first.columns.items():
+            home = next((name for name in names if has_heading(fields[name], heading)), names[0])
+            own[home][role] = own[names[0]].pop(role)
+        fields |= {name: replace(fields[name], columns=own[name]) for name in names}
+    return fields
 
 
 def _opener(field: str, annotation: object) -> Callable[[Any], object] | None:

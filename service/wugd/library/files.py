@@ -16,14 +16,14 @@ from wugd.operations.files import inspect as _inspect
 from wugd.operations.tables import further_tables, main_table
 
 FileLike: TypeAlias = PathOrName | Source | Frame
-_OPTIONS = ("encoding", "decimal", "sheet", "range", "distribution")
+_OPTIONS = ("encoding", "decimal", "sheet", "range", "columns", "distribution")
 
 
 def read_tableaux(file: FileLike, *, control: Control | None = None, **options: Any) -> Tableaux:
     """Read tableaux from a file or a frame.
 
-    The options, for this and the other readers, are `encoding`, `decimal`, `sheet`, `range` and
-    `distribution`.
+    The options, for this and the other readers, are `encoding`, `decimal`, `sheet`, `range`,
+    `columns` and `distribution`.
     """
     return formats.read_tableaux(_source(file, options), control)
 

@@ -24,6 +24,26 @@ class Data(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ColumnsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TEXT_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
     TABLEAUX_FIELD_NUMBER: _builtins.int
@@ -35,6 +55,7 @@ class Data(_message.Message):
     SHEET_FIELD_NUMBER: _builtins.int
     RANGE_FIELD_NUMBER: _builtins.int
     DISTRIBUTION_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """A file's text."""
     content: _builtins.bytes
@@ -65,6 +86,12 @@ class Data(_message.Message):
     def distribution(self) -> Global___File:
         """For a file of tableaux, their frequencies: a Praat PairDistribution or counted pairs."""
 
+    @_builtins.property
+    def columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Which column has each role, by its heading or its number, as {"input": "noun"}. Roles include
+        input, output, frequency, choice, participant and rating. An empty heading means no column.
+        """
+
     def __init__(
         self,
         *,
@@ -79,10 +106,11 @@ class Data(_message.Message):
         sheet: _builtins.str | None = ...,
         range: _builtins.str | None = ...,
         distribution: Global___File | None = ...,
+        columns: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "content", b"content", "decimal", b"decimal", "distribution", b"distribution", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "constraints", b"constraints", "content", b"content", "decimal", b"decimal", "distribution", b"distribution", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "tableaux", b"tableaux", "text", b"text", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "columns", b"columns", "constraints", b"constraints", "content", b"content", "decimal", b"decimal", "distribution", b"distribution", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "tableaux", b"tableaux", "text", b"text", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__content: _TypeAlias = _typing.Literal["content"]  # noqa: Y015
     _WhichOneofArgType__content: _TypeAlias = _typing.Literal["_content", b"_content"]  # noqa: Y015
@@ -214,8 +242,29 @@ class File(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class ColumnsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     TEXT_FIELD_NUMBER: _builtins.int
     CONTENT_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     ENCODING_FIELD_NUMBER: _builtins.int
     DECIMAL_FIELD_NUMBER: _builtins.int
@@ -237,11 +286,18 @@ class File(_message.Message):
     """A workbook's sheet, if several hold tables."""
     range: _builtins.str
     """The cells to read, header included, such as B4:I48."""
+    @_builtins.property
+    def columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Which column has each role, by its heading or its number, as {"input": "noun"}. Roles include
+        input, output, frequency, choice, participant and rating. An empty heading means no column.
+        """
+
     def __init__(
         self,
         *,
         text: _builtins.str | None = ...,
         content: _builtins.bytes | None = ...,
+        columns: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         name: _builtins.str | None = ...,
         encoding: _builtins.str | None = ...,
         decimal: _builtins.str | None = ...,
@@ -250,7 +306,7 @@ class File(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "content", b"content", "decimal", b"decimal", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "content", b"content", "decimal", b"decimal", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_decimal", b"_decimal", "_encoding", b"_encoding", "_name", b"_name", "_range", b"_range", "_sheet", b"_sheet", "_text", b"_text", "columns", b"columns", "content", b"content", "decimal", b"decimal", "encoding", b"encoding", "name", b"name", "range", b"range", "sheet", b"sheet", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__content: _TypeAlias = _typing.Literal["content"]  # noqa: Y015
     _WhichOneofArgType__content: _TypeAlias = _typing.Literal["_content", b"_content"]  # noqa: Y015

@@ -43,6 +43,9 @@ class File(Message):
     """A workbook's sheet, if several hold tables."""
     range: str | None = Field(None, max_length=255)
     """The cells to read, header included, such as B4:I48."""
+    columns: dict[str, str] = Field({}, max_length=100)
+    """Which column has each role, by its heading or its number, as {"input": "noun"}. Roles include
+    input, output, frequency, choice, participant and rating. An empty heading means no column."""
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:
@@ -52,7 +55,8 @@ class File(Message):
 
     def source(self) -> Source:
         content = self.text or self.content or ""
-        return Source(content, self.name, self.encoding, self.decimal, self.sheet, self.range)
+        place = self.sheet, self.range
+        return Source(content, self.name, self.encoding, self.decimal, *place, columns=self.columns)
 
 
 Upload = Annotated[File | Source | None, sent_as(File | None, Source)]

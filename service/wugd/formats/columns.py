@@ -1,0 +1,204 @@
+"""Which column of a table serves as what, and the record of that for a result."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import NamedTuple
+
+from wugd.errors import InvalidInput
+from wugd.formats.headings import HEADINGS, LOOSE_HEADINGS, ROLE_OF, SHARES, fold
+from wugd.formats.source import Source
+from wugd.formats.table import MISSING, Row, Table, Unrecognised, is_number, read_table
+from wugd.messages import listing
+
+
+class Use(NamedTuple):
+    file: str
+    headings: dict[int, str]
+    """Of every column that is not empty."""
+    roles: dict[str, Sequence[int]]
+
+
+_uses: ContextVar[dict[object, Use] | None] = ContextVar("uses", default=None)
+
+
+@contextmanager
+def recording_uses() -> Iterator[dict[object, Use]]:
+    """Collects the last use of each table that is read meanwhile."""
+    uses = {} if (outer := _uses.get()) is None else outer
+    token = _uses.set(uses)
+    try:
+        yield uses
+    finally:
+        _uses.reset(token)
+
+
+class Columns:
+    """The columns under a row that may be a header. It has no cells if the table has none.
+
+    The user's choice comes first: the source's `columns`, and any `named` by another option. A
+    reader then finds the roles that it needs, and reports them.
+    """
+
+    def __init__(self, table: Table, header: Row, named: Mapping[str, str | None] = {}) -> None:
+        self.table, self.header = table, header
+        self.rows = [row for row in table.head if row.end > header.end]
+        self.folded = list(map(fold, header.cells))
+        self.chosen = {**table.source.columns, **{role: it for role, it in named.items() if it}}
+        self.roles = {role: self.headed(it, role) for role, it in self.chosen.items() if it}
+        self.is_named = not all(fold(it) == "" or _position(it) for it in self.chosen.values())
+        """Whether the user has named one of its headings, which shows it to be the header."""
+        if len(self._taken) < len(serving := [role for role in self.roles if role != "group"]):
+            raise InvalidInput(f"{listing(serving)} must name different columns")
+
+    @property
+    def _taken(self) -> set[int]:
+        """An input may also be a group; no other column serves twice."""
+        return {column for role, column in self.roles.items() if role != "group"}
+
+    def headed(self, heading: str, option: str) -> int:
+        """The column with this heading in any case or, failing that, with this number."""
+        found = [k for k, cell in enumerate(self.header.cells) if cell == heading]
+        found = found or [k for k, word in enumerate(self.folded) if word == fold(heading)]
+        if len(found) == 1:
+            return found[0]
+        if not found and 0 < (number := _position(heading)) <= self.width:
+            return number - 1
+        how = "several columns are" if found else "no column is"
+        raise Unrecognised(f"{option}: {how} headed '{heading:.60}'; {self.known}")
+
+    def usual(self, role: str, loose: bool = False) -> list[int]:
+        """The free columns with a heading of this role, unless the user has chosen one."""
+        present = set(() if role in self.chosen else self.folded)
+        words = filter(present.__contains__, (LOOSE_HEADINGS if loose else HEADINGS)[role])
+        found = (k for word in words for k, own in enumerate(self.folded) if own == word)
+        return [k for k in found if k not in self._taken]
+
+    def find(self, role: str, accept: Callable[[int], object] = lambda _: True) -> int | None:
+        """The role's column. Those with a loose heading must pass the test `accept`."""
+        found = [*self.usual(role), *filter(accept, self.usual(role, loose=True))]
+        if role == "input":
+            # An item may be known by its number or its code, beside the word.
+            found.sort(key=lambda k: self.folded[k] != "input" and self.holds_numbers(k))
+        rivals = [k for k in found[1:] if self._is_rival(role, found[0], k)]
+        return self.settle(role, found[:1] + rivals)
+
+    def _is_rival(self, role: str, first: int, other: int) -> bool:
+        one, two = self.folded[first], self.folded[other]
+        is_word = one == "item" and two in ROLE_OF and self.holds_text(other)
+        is_count = role == "frequency" and SHARES.isdisjoint((one, two)) and two in ROLE_OF
+        differs = any(row.cell(first) != row.cell(other) for row in self.rows)
+        return differs and (one == two or is_word or (is_count and self.holds_numbers(other)))
+
+    def settle(self, role: str, found: Sequence[int]) -> int | None:
+        """Gives the role to the one column that may have it, unless it has one already."""
+        if role not in self.roles and role not in self.chosen and found:
+            if len(found) > 1:
+                names = listing([f"'{self.name(k):.40}'" for k in found])
+                raise InvalidInput(
+                    f"each of {names} may be the {role}; say which with --column {role}=HEADING"
+                )
+            self.roles[role] = found[0]
+        return self.roles.get(role)
+
+    def unknown(self) -> list[int]:
+        """The columns that have no role, and no heading that tells what they hold."""
+        known = {k for k, word in enumerate(self.folded) if word in ROLE_OF}
+        known |= set(self.roles.values())
+        return [k for k in range(self.width) if k not in known and not self._numbers_rows(k)]
+
+    def texts(self) -> list[int]:
+        return list(filter(self.holds_text, self.unknown()))
+
+    def possible_counts(self) -> list[int]:
+        """The unknown columns of numbers, if no column holds the frequencies."""
+        if "frequency" in self.roles or "frequency" in self.chosen:
+            return []
+        cells = {k: self._cells(k) for k in self.unknown() if self.header.cell(k)}
+        return [k for k, own in cells.items() if own and all(map(_is_count, own))]
+
+    def uncounted(self, column: int) -> InvalidInput:
+        heading = self.name(column)[:60]
+        cause = (
+            f"no column is headed 'frequency', but '{heading}' holds numbers."
+            if fold(heading) not in HEADINGS["frequency"]
+            else f"'{heading}' may count the rows, or be a property of their words."
+        )
+        return self.table.fault(
+            self.header.line,
+            column,
+            f"{cause} If they are counts, add --column 'frequency={heading}'; if each row counts "
+            "once, add --column frequency=",
+        )
+
+    def _cells(self, column: int) -> list[str]:
+        cells = (row.cell(column) for row in self.rows)
+        return [cell for cell in cells if cell and cell.lower() not in MISSING]
+
+    def _numbers_rows(self, column: int) -> bool:
+        """R and pandas save a first column of row numbers, without a heading."""
+        cells = self._cells(column)
+        is_serial = len(cells) > 1 and cells == [str(n + 1) for n in range(len(cells))]
+        is_index = not self.header.cell(0) and all(map(str.isdecimal, cells))
+        return column == 0 and bool(self.header.cells) and (is_serial or is_index)
+
+    def holds_numbers(self, column: int) -> bool:
+        cells = self._cells(column)
+        return 2 * sum(map(is_number, cells)) > len(cells)
+
+    def holds_text(self, column: int) -> bool:
+        return any(it.strip("*! ") for it in self._cells(column)) and not self.holds_numbers(column)
+
+    @property
+    def width(self) -> int:
+        return len(self.header.cells) or max((len(row.cells) for row in self.rows), default=0)
+
+    def name(self, column: int) -> str:
+        return self.header.cell(column) or f"column {column + 1}"
+
+    @property
+    def known(self) -> str:
+        headings = listing([f"'{cell:.40}'" for cell in self.header.cells if cell])
+        return f"its headings are {headings}" if headings else "it has no header"
+
+    def report(self, roles: Mapping[str, Sequence[int]], adding: bool = False) -> None:
+        """Record the columns that served, perhaps `adding` them to another reader's."""
+        if (uses := _uses.get()) is None:
+            return
+        source = self.table.source
+        key = source.name, id(source.content)
+        filled = (k for k in range(self.width) if self.header.cell(k) or self._cells(k))
+        earlier = uses[key].roles if adding and key in uses else {}
+        served = earlier | {role: own for role, own in roles.items() if own}
+        uses[key] = Use(source.name, {k: self.name(k) for k in filled}, served)
+
+
+def headers(table: Table, named: Mapping[str, str | None] = {}) -> Iterator[Columns]:
+    """Each of the first rows that has all the headings which the user has named."""
+    faults = []
+    for row in table.head:
+        try:
+            yield Columns(table, row, named)
+        except Unrecognised as fault:
+            faults.append((sum(bool(it) and not is_number(it) for it in row.cells), fault))
+    if faults and len(faults) == len(table.head):
+        raise max(faults, key=lambda it: it[0])[1]
+
+
+def has_heading(source: Source, heading: str) -> bool:
+    try:
+        return bool(
+            read_table(replace(source, columns={"other": heading}), lambda it: next(headers(it)))
+        )
+    except InvalidInput:
+        return False
+
+
+def _position(heading: str) -> int:
+    number = fold(heading).removeprefix("column")
+    return int(number) if number.isdecimal() and len(number) < 9 else 0
+
+
+def _is_count(cell: str) -> bool:
+    return is_number(cell.rstrip("% ")) and cell[0] not in "-−"
