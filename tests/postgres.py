@@ -6,9 +6,26 @@ import shutil
 import socket
 import subprocess
 import tempfile
+import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
+
+_PGBOUNCER = """
+[databases]
+* = host=127.0.0.1 port={}
+[pgbouncer]
+listen_addr = 127.0.0.1
+listen_port = {}
+unix_socket_dir =
+auth_type = scram-sha-256
+auth_file = users
+pool_mode = transaction
+default_pool_size = 3
+server_round_robin = 1
+"""
 
 
 class Postgres:
@@ -23,7 +40,7 @@ class Postgres:
         self._folder = Path(tempfile.mkdtemp(prefix="wugd-postgres-"))
         if self._user:
             shutil.chown(self._folder, self._user)
-        password = secrets.token_hex(8)
+        self._password = password = secrets.token_hex(8)
         (self._folder / "password").write_text(password)
         (self._folder / "password").chmod(0o644)
         options = "-U wugd -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync"
@@ -46,11 +63,43 @@ class Postgres:
     def stop(self):
         self._run("pg_ctl", "stop", "--wait", "--timeout=120", "--mode=fast")
 
-    def new_database(self):
+    @contextmanager
+    def paused(self):
+        """Its machine still accepts connections and packets, but nothing answers."""
+        first = psutil.Process(int((self._folder / "data/postmaster.pid").read_text().split()[0]))
+        first.suspend()
+        processes = [first, *first.children()]
+        try:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.suspend()
+            yield
+        finally:
+            for process in processes:
+                with suppress(psutil.NoSuchProcess):
+                    process.resume()
+
+    @contextmanager
+    def behind_pgbouncer(self, url):
+        """The URL of that database through PgBouncer, which shares three sessions in rotation."""
+        port = next(free_ports())
+        (self._folder / "users").write_text(f'"wugd" "{self._password}"')
+        (self._folder / "pgbouncer.ini").write_text(_PGBOUNCER.format(self._port, port))
+        command = [shutil.which("pgbouncer") or "/usr/sbin/pgbouncer", "--quiet", "pgbouncer.ini"]
+        with subprocess.Popen(command, user=self._user, cwd=self._folder) as process:
+            try:
+                while not _listens(port):
+                    assert process.poll() is None
+                    time.sleep(0.05)
+                yield url.replace(f":{self._port}/", f":{port}/")
+            finally:
+                process.terminate()
+
+    def new_database(self, encoding="UTF8", name=None):
         """Its URL."""
-        name = f"test_{secrets.token_hex(4)}"
+        name = name or f"test_{secrets.token_hex(4)}"
         with psycopg.connect(f"{self._url}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} ENCODING {encoding} TEMPLATE template0")
         return f"{self._url}/{name}"
 
     def _run(self, program, *arguments):
@@ -67,6 +116,11 @@ class Postgres:
 def free_ports():
     """Below the range that the system gives to clients, one of which could take it in a restart."""
     return filter(_is_free, range(20_000 + os.getpid() % 500 * 20, 32_000))
+
+
+def _listens(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0
 
 
 def _is_free(port):

@@ -44,6 +44,9 @@ class Unavailable(WugdError):
 class Unreachable(Unavailable):
     """The database does not answer for now, as opposed to refusing what it was asked."""
 
+    def __init__(self, message: str = "the database is out of reach; try again shortly") -> None:
+        super().__init__(message)
+
 
 class TimedOut(WugdError):
     code = "timed_out"

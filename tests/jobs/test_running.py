@@ -9,7 +9,7 @@ import sqlalchemy as sa
 import wugd
 from samples import PLURALS, data
 from workers import DrawsRequest, drawn_directly, draws, note, steps, submit_draws, until
-from wugd.jobs.heartbeat import Pulse
+from wugd.jobs.heartbeat import HeartbeatMonitor
 from wugd.models import Model
 from wugd.operations import Context
 
@@ -109,14 +109,14 @@ def test_a_saved_name_means_the_version_at_submission(database, workers):
 
 def test_only_silence_that_was_watched_counts_as_death(database):
     beats, now = Context().store.workers, 0
-    pulse = Pulse(beats, "me", timeout=10, clock=lambda: now)
+    monitor = HeartbeatMonitor(beats, "me", timeout=10, clock=lambda: now)
     for name in ("me", "quiet", "lively"):
         beats.beat(name)
     for now in (0, 4, 8, 100, 104, 108):
         beats.beat("lively")
-        assert pulse.living() == {"me", "quiet", "lively"}, now
+        assert monitor.living() == {"me", "quiet", "lively"}, now
     now = 112
-    assert pulse.living() == {"me", "lively"}
+    assert monitor.living() == {"me", "lively"}
 
 
 def test_only_a_worker_imports_dbos():

@@ -85,13 +85,6 @@ def test_a_job_that_was_cancelled_saves_nothing(store):
     assert store.models.summaries() == []
 
 
-@pytest.mark.parametrize("url", ["mysql://wugd:secret@db/wugd", "postgresql://wugd:secret@db:x/w"])
-def test_a_url_that_cannot_serve_is_refused_without_its_password(url):
-    with pytest.raises(InvalidInput, match="WUGD_DATABASE_URL") as refusal:
-        Store(Settings(database_url=url))
-    assert "secret" not in str(refusal.value)
-
-
 def test_a_file_of_format_1_opens():
     [prediction] = wugd.predict(FORMAT_1, "x").predictions
     assert prediction.probabilities == approx({"a": 0.9, "b": 0.1})

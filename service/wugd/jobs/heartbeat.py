@@ -6,7 +6,7 @@ from time import monotonic
 from wugd.store.workers import Workers
 
 
-class Pulse:
+class HeartbeatMonitor:
     def __init__(
         self, workers: Workers, me: str, timeout: float, clock: Callable[[], float] = monotonic
     ) -> None:

@@ -7,7 +7,7 @@ from time import sleep
 from typing import Any
 
 from wugd.errors import Unavailable
-from wugd.jobs.heartbeat import Pulse
+from wugd.jobs.heartbeat import HeartbeatMonitor
 from wugd.jobs.runner import Runner, log
 from wugd.jobs.workflows import Workflows
 from wugd.operations import Operation
@@ -28,10 +28,11 @@ class Worker:
     def start(self) -> None:
         """Take work, in other threads, until the process ends."""
         store, timeout = self._store, self._settings.worker_timeout
+        store.database.keep_purging()
         store.workers.beat(self.name)
         self._repeat(lambda: store.workers.beat(self.name), timeout / 5)
         workflows = Workflows(store, self._runner, self.name)
-        pulse = Pulse(store.workers, self.name, timeout)
+        monitor = HeartbeatMonitor(store.workers, self.name, timeout)
 
         def expire() -> None:
             while jobs := store.jobs.expired(self._settings.keep_jobs):
@@ -40,7 +41,7 @@ class Worker:
 
         self._repeat(workflows.hand_over, _ATTEND_SECONDS)
         self._repeat(self._runner.attend, _ATTEND_SECONDS)
-        self._repeat(lambda: workflows.take_over(pulse.living), min(1, timeout / 10))
+        self._repeat(lambda: workflows.take_over(monitor.living), min(1, timeout / 10))
         self._repeat(expire, _EXPIRE_SECONDS)
 
     def leave(self) -> None:

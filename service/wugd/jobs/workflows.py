@@ -51,6 +51,7 @@ class Workflows:
             config={
                 "name": "wugd",
                 "system_database_url": store.database.url.render_as_string(hide_password=False),
+                "db_engine_kwargs": {"connect_args": dict(store.database.connect_args)},
                 "application_version": _VERSION,
                 "executor_id": worker,
                 "serializer": _Json(),

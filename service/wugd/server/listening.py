@@ -1,10 +1,13 @@
 """Listening sockets, and TLS on them."""
 
 import asyncio
+import errno
+import select
 import socket
 import ssl
 import sys
 from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -13,6 +16,11 @@ from wugd.server.core import LAST_CALL_SECONDS
 from wugd.settings import Settings
 
 _BACKLOG = 4096
+# macOS claims to have no hard limit, but may refuse more than the second.
+_OPEN_FILES = (65_536, 10_240)
+# On Windows, asyncio's own server stops listening if a client resets before it is accepted.
+POLLS_LISTENER = sys.platform == "win32"
+_POLL_SECONDS = 0.1
 
 
 class Ports(NamedTuple):
@@ -22,6 +30,20 @@ class Ports(NamedTuple):
     host: str
     grpc: int
     is_shared: bool
+
+
+def allow_more_connections() -> None:
+    """Each is an open file, and macOS's soft limit on those is 256. Child processes inherit it."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        for most in _OPEN_FILES:
+            wanted = most if hard == resource.RLIM_INFINITY else min(most, hard)
+            with suppress(ValueError, OSError):
+                if soft != resource.RLIM_INFINITY and soft < wanted:
+                    resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))
+                return
 
 
 def listen(host: str, port: int, processes: int, option: str) -> list[socket.socket]:
@@ -40,9 +62,17 @@ def listen(host: str, port: int, processes: int, option: str) -> list[socket.soc
             for _ in range(processes)
         ]
     except OSError as error:
-        raise InvalidInput(
-            f"cannot listen on {host}, port {port}: {error.strerror}; try {option}"
-        ) from None
+        cause = _explained(error, option)
+        raise InvalidInput(f"cannot listen on {host}, port {port}: {cause}") from None
+
+
+def _explained(error: OSError, option: str) -> str:
+    if error.errno == errno.EADDRINUSE:
+        return f"another program is using that port; try {option} with another number"
+    # As Hyper-V does with ranges of ports, which often include 50051.
+    if error.errno in (errno.EACCES, getattr(errno, "WSAEACCES", errno.EACCES)):
+        return f"the system reserves that port; try {option} with another number"
+    return f"{error.strerror}; check --host and {option}"
 
 
 def tls_context(settings: Settings) -> ssl.SSLContext | None:
@@ -74,19 +104,32 @@ class Listener:
 
     async def start(self) -> None:
         self._socket.setblocking(False)
-        self._server = await asyncio.get_running_loop().create_server(
-            self._first_of_crowd, sock=self._socket.dup(), ssl=self._tls, backlog=_BACKLOG
-        )
+        self._stop_accepting: Callable[[], object]
+        if POLLS_LISTENER:
+            self._stop_accepting = asyncio.create_task(self._poll()).cancel
+        else:
+            server = await asyncio.get_running_loop().create_server(
+                self._accept_all, sock=self._socket.dup(), ssl=self._tls, backlog=_BACKLOG
+            )
+            self._stop_accepting = server.close
 
     async def stop(self) -> None:
         """Take the connections that the system has already accepted, which closing would reset."""
-        self._server.close()
+        self._stop_accepting()
         with self._socket:
             self._adopt_waiting()
         if self._adoptions:
             await asyncio.wait(self._adoptions, timeout=LAST_CALL_SECONDS)
 
-    def _first_of_crowd(self) -> asyncio.Protocol:
+    async def _poll(self) -> None:
+        run = asyncio.get_running_loop().run_in_executor
+        # The loop's own threads may all be waiting for the database.
+        with ThreadPoolExecutor(1) as thread:
+            while True:
+                await run(thread, select.select, [self._socket], [], [], _POLL_SECONDS)
+                self._adopt_waiting()
+
+    def _accept_all(self) -> asyncio.Protocol:
         """uvloop accepts one connection in each turn. Under overload turns are long, and the rest
         would wait for seconds to be refused."""
         self._adopt_waiting()
@@ -97,7 +140,10 @@ class Listener:
         waiting: list[Awaitable[object]] = []
         with suppress(OSError):
             while len(waiting) < _BACKLOG:
-                waiting.append(adopt(self._protocol, self._socket.accept()[0], ssl=self._tls))
+                accepted, _ = self._socket.accept()
+                waiting.append(adopt(self._protocol, accepted, ssl=self._tls))
+                # uvloop sets this by itself, but asyncio does not for these sockets.
+                accepted.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
         if waiting:
             self._adoptions.add(all_done := asyncio.gather(*waiting, return_exceptions=True))
             all_done.add_done_callback(self._adoptions.discard)

@@ -1,12 +1,14 @@
 """`wugd serve`: one process that serves REST and gRPC, or several that share the ports."""
 
+import sys
 from collections.abc import Callable
 from contextlib import closing, nullcontext
 from typing import NamedTuple
 
+from wugd.errors import InvalidInput
 from wugd.jobs.process import attached_worker
 from wugd.logs import Log
-from wugd.server.listening import Ports, listen, tls_context
+from wugd.server.listening import Ports, allow_more_connections, listen, tls_context
 from wugd.settings import Settings
 from wugd.store import Store
 
@@ -28,9 +30,13 @@ def serve(
     on_start: Callable[[Addresses], None],
 ) -> None:
     """Serve until SIGINT or SIGTERM. Port 0 takes any free one."""
+    if processes > 1 and sys.platform == "win32":
+        raise InvalidInput("--processes: on Windows, processes cannot share a port; leave it at 1")
+    allow_more_connections()
     settings = Settings.from_environment()
     scheme = "https" if tls_context(settings) else "http"
     store = Store(settings)
+    store.database.keep_purging()
     key_file = settings.key_file() if settings.owner_key else None
     sign_in = store.sessions.link(store.keys.owner_key(key_file)) if key_file else None
     rest = listen(host, port, processes, "--port")

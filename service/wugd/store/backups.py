@@ -5,8 +5,9 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import datetime
-from pathlib import Path
+from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
+from urllib.parse import quote
 
 import sqlalchemy as sa
 
@@ -15,6 +16,7 @@ from wugd.location import Location
 from wugd.messages import in_utc
 from wugd.store.database import Database
 from wugd.store.keys import IS_A_MACHINES
+from wugd.store.sqlite import Connection
 from wugd.store.tables import (
     experiment_files,
     job_texts,
@@ -45,7 +47,7 @@ def back_up(database: Database, path: Path) -> dict[str, int]:
                     "WUGD_DATABASE_URL as the service has them"
                 )
             counts = {table.name: _copy(table, source, target) for table in _TABLES}
-        with closing(sqlite3.connect(scratch)) as connection:
+        with closing(Connection(scratch)) as connection:
             connection.execute("PRAGMA journal_mode = DELETE")
         scratch.rename(path)
     return counts
@@ -113,7 +115,7 @@ def _checked_copy(path: Path, copy: Path) -> None:
     # SQLite would not say why it cannot open one.
     path.open("rb").close()
     with (
-        closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as original,
+        closing(sqlite3.connect(read_only_uri(path.resolve()), uri=True)) as original,
         closing(sqlite3.connect(copy)) as connection,
         suppress(sqlite3.DatabaseError),
     ):
@@ -122,6 +124,11 @@ def _checked_copy(path: Path, copy: Path) -> None:
         if has_schema and connection.execute("PRAGMA integrity_check").fetchone() == ("ok",):
             return
     raise InvalidInput(f"{path}: this is not a backup of wugd, or it is damaged")
+
+
+def read_only_uri(path: PurePath) -> str:
+    """`as_uri` would make a Windows share's server the URI's host, which SQLite refuses."""
+    return f"file:{quote(os.fsencode(path), safe='')}?mode=ro"
 
 
 def _copy(table: sa.Table, source: sa.Connection, target: sa.Connection) -> int:

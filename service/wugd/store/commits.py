@@ -22,13 +22,13 @@ class SharedCommits:
     """
 
     def __init__(self, database: Database) -> None:
-        self._database, self._is_sqlite = database, database.url.get_backend_name() == "sqlite"
+        self._database = database
         self._waiting: _Batch = []
         self._is_taken, self._freed = False, Condition()
 
     def write(self, work: Callable[[sa.Connection], T]) -> T:
         """All of `work` is stored, or none. It is run again if a neighbour's write fails."""
-        if not self._is_sqlite:
+        if not self._database.is_sqlite:
             with self._database.writing() as connection:
                 return work(connection)
         outcome = Future[T]()

@@ -16,3 +16,7 @@ def test_the_files_and_the_docs_name_only_real_settings():
     real |= names(ROOT / "service/wugd/cli/serve.py")
     files = [path for path in (ROOT / "deploy").rglob("*") if path.is_file()]
     assert names(*files, ROOT / "docs/deployment.md", ROOT / "docs/service.md") <= real
+
+
+def test_systemd_does_not_stop_the_service_when_a_worker_runs_out_of_memory():
+    assert "OOMPolicy=continue" in (ROOT / "deploy/wugd.service").read_text().splitlines()

@@ -1,11 +1,13 @@
 """Keys, their scopes, and the rates at which callers may send."""
 
 import asyncio
+from functools import partial
 from time import monotonic
 
 from wugd.errors import Forbidden, Unauthenticated, Unreachable
 from wugd.scopes import Needs, covers
 from wugd.server.core.callers import Caller
+from wugd.server.core.lookups import look_up
 from wugd.server.core.rates import Rate
 from wugd.settings import Settings
 from wugd.store.keys import Key, Keys
@@ -62,7 +64,7 @@ class Access:
     async def _look_up(self, secret: str, known: Key | None) -> Key | None:
         trusted_until = monotonic() + _TRUST_KEY_SECONDS
         try:
-            key = await asyncio.to_thread(self._keys.find, secret)
+            key = await look_up(partial(self._keys.find, secret), has_fallback=known is not None)
         except Unreachable:
             # While the database is away, a key that was good stays good.
             if known is None:

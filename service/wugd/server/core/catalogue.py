@@ -3,6 +3,7 @@
 import asyncio
 from collections import OrderedDict
 from dataclasses import dataclass
+from functools import partial
 from math import inf
 from time import monotonic
 
@@ -11,9 +12,12 @@ from wugd.errors import NotFound, Unauthenticated, Unavailable
 from wugd.models import Model, Reference
 from wugd.operations import Context
 from wugd.server.core.access import NEEDS_KEY
+from wugd.server.core.lookups import look_up
 
 # Shorter than it takes a command to exit, so a model is served as soon as its save returns.
 _FRESH_SECONDS = 0.025
+# While the database is away, a model in memory goes on answering.
+_RETRY_SECONDS = 0.5
 _MAX_MODELS = 64
 
 
@@ -37,7 +41,8 @@ class Catalogue:
         else:
             # One look-up serves all the requests that arrive meanwhile.
             if (lookup := self._lookups.get((name, has_key))) is None:
-                lookup = asyncio.ensure_future(self._refresh(name, has_key, entry))
+                known = entry.model if entry else None
+                lookup = asyncio.ensure_future(self._refresh(name, has_key, known))
                 self._lookups[name, has_key] = lookup
             model = await asyncio.shield(lookup)
         if not (has_key or model.public):
@@ -50,12 +55,14 @@ class Catalogue:
             if entry.model.version is not None:
                 entry.fresh_until = 0
 
-    async def _refresh(self, name: str, has_key: bool, entry: _Entry | None) -> Model:
+    async def _refresh(self, name: str, has_key: bool, known: Model | None) -> Model:
         fresh_until = inf if name in examples.NAMES else monotonic() + _FRESH_SECONDS
         try:
-            model = await asyncio.to_thread(
-                self._load, name, has_key, entry.model if entry else None
-            )
+            model = await self._load(name, has_key, known)
+        except Unavailable:
+            if known is None:
+                raise
+            model, fresh_until = known, monotonic() + _RETRY_SECONDS
         except NotFound:
             self._entries.pop(name, None)
             if has_key:
@@ -69,18 +76,13 @@ class Catalogue:
             self._entries.popitem(last=False)
         return model
 
-    def _load(self, name: str, has_key: bool, known: Model | None) -> Model:
+    async def _load(self, name: str, has_key: bool, known: Model | None) -> Model:
         if name in examples.NAMES:
-            return self._context.model(name)
+            return await asyncio.to_thread(self._context.model, name)
         reference, models = Reference.parse(name), self._context.store.models
-        try:
-            version, is_public = models.find(reference)
-        except Unavailable:
-            if known is None:
-                raise
-            return known
+        version, is_public = await look_up(partial(models.find, reference), known is not None)
         if known is not None and known.version == version:
             return known
         if not (has_key or is_public):
             raise NotFound(name)
-        return models.load(Reference(reference.name, version))
+        return await asyncio.to_thread(models.load, Reference(reference.name, version))
