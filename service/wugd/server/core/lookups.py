@@ -8,7 +8,7 @@ from wugd.errors import Unreachable
 
 T = TypeVar("T")
 
-_SECONDS = 10
+_SECONDS = 4
 _SECONDS_WITH_FALLBACK = 1
 
 

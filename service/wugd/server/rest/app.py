@@ -1,6 +1,5 @@
 """The routes: every operation, health, metrics and the API's documents."""
 
-import asyncio
 import json
 import re
 from functools import cache
@@ -22,6 +21,7 @@ from wugd.operations import Operation, all_operations
 from wugd.operations.experiments.participants import respond
 from wugd.operations.grammars.predict import predict
 from wugd.server.core import STOPPING, Service, as_wugd_error
+from wugd.server.core.lookups import look_up
 from wugd.server.rest.endpoint import STATUSES, Endpoint, ErrorResult, refusal
 from wugd.server.rest.events import add_events
 from wugd.server.rest.middleware import caller_of, with_front
@@ -106,7 +106,7 @@ def _add_upkeep(api: FastAPI, service: Service) -> None:
         """The database answers too, and the server is not draining."""
         if service.is_draining:
             raise Unavailable(STOPPING)
-        await asyncio.to_thread(service.store.database.check)
+        await look_up(service.store.database.check)
         return {"status": "ok"}
 
     @api.get(
