@@ -148,3 +148,21 @@ def test_fixed_rankings_bind_learners_and_survive_conversion():
     written = Source(wugd.convert(source, to="praat").text)
     assert wugd.read_rankings(written) == [('No "Coda"', "Max")]
     assert "fixed rankings" in wugd.convert(source, to="csv").warnings[0]
+
+
+@pytest.mark.parametrize("command", ["Save as text file", "Save as short text file"])
+def test_a_collection_that_praat_saved(tmp_path, command):
+    parselmouth = pytest.importorskip("parselmouth")
+    call = parselmouth.praat.call
+    objects = [
+        call("Create place assimilation distribution"),
+        call("Create Table with column names", "OTGrammar", 2, "a b"),
+        call("Create place assimilation grammar"),
+        call("Create Strings as tokens", "x y", " "),
+    ]
+    for name, own in ("all", objects), ("pairs", objects[0]), ("grammar", objects[2]):
+        call(own, command, str(tmp_path / name))
+    whole = wugd.read_tableaux(tmp_path / "all")
+    apart = wugd.read_tableaux(tmp_path / "grammar", distribution=tmp_path / "pairs")
+    assert whole.total_frequency == 200
+    assert whole.json() == apart.json()

@@ -61,7 +61,7 @@ def read_weights(source: Source) -> dict[str, float]:
         with at(source.name):
             return read_json_weights(source.utf8)
     if tableaux.is_praat(source):
-        return tableaux.read_praat(source).weights
+        return tableaux.read_praat(source).values
     return read_table(source, _weights)
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from wugd.frameworks import KINDS, FrameworkName, Kind
+from wugd.messages import listing
 
 # Praat evaluates with noise, unless it is told not to.
 STRATEGIES: dict[str, FrameworkName] = {
@@ -24,6 +25,7 @@ class OtGrammar:
     plasticities: dict[str, float] = field(default_factory=dict)
     """What a constraint's steps in learning are multiplied by, where that is not 1."""
     leak: float = 0.0
+    fixed_rankings: list[tuple[str, str]] = field(default_factory=list)
 
     @property
     def kind(self) -> Kind:
@@ -32,6 +34,14 @@ class OtGrammar:
     @property
     def strategy(self) -> str:
         return next(name for name, it in STRATEGIES.items() if self.is_like(KINDS[it]))
+
+    @property
+    def notes(self) -> list[str]:
+        own = listing([f"{name} {rate:g}" for name, rate in self.plasticities.items()])
+        return [
+            f"Its decision strategy is {self.strategy}, which is the framework {self.framework}.",
+            *[f"Plasticities other than 1: {own}."] * bool(own),
+        ]
 
     def is_like(self, kind: Kind) -> bool:
         """Whether that is its own framework, noise aside."""

@@ -14,7 +14,6 @@ from wugd.formats.praat import STRATEGIES, OtGrammar
 from wugd.formats.source import Source
 from wugd.formats.table import Table, Unrecognised, read_table
 from wugd.formats.words import read_words
-from wugd.frameworks import Basic
 
 _NO_VIOLATIONS = (
     "no columns of violations were found. Tableaux have a header such as 'input, output, "
@@ -34,11 +33,13 @@ class Reading:
     sheet: str | None = None
     range: str | None = None
     weights: dict[str, float] = field(default_factory=dict)
-    framework: Basic | None = None
     praat: OtGrammar | None = None
-    fixed_rankings: list[tuple[str, str]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """What was assumed or left out."""
+
+    @property
+    def fixed_rankings(self) -> list[tuple[str, str]]:
+        return self.praat.fixed_rankings if self.praat else []
 
 
 def read_tableaux(source: Source, control: Control | None = None) -> Tableaux:
@@ -52,7 +53,9 @@ def read(source: Source, control: Control | None = None, *, unmarked: bool = Fal
         with at(source.name):
             if not pairs and _praat_class(source) == b"Collection":
                 pairs = _core.read_praat_pairs(source.utf8, None)
-            reading = _read_praat(source, not any(r" \-> " in pair[2] for pair in pairs), control)
+            has_parses = any(r" \-> " in pair[2] for pair in pairs)
+            tableaux, own = _read_praat(source, not has_parses, control)
+        reading = Reading(tableaux, "Praat", weights=own.values, praat=own)
     elif is_json(source):
         from wugd.formats.json_files import read_json
 
@@ -100,13 +103,14 @@ def _praat_class(source: Source) -> bytes | None:
     return header[1] if header else None
 
 
-def read_praat(source: Source) -> Reading:
-    """Without any frequencies."""
+def read_praat(source: Source) -> OtGrammar:
     with at(source.name):
-        return _read_praat(source, True, None)
+        return _read_praat(source, True, None)[1]
 
 
-def _read_praat(source: Source, split_at_arrow: bool, control: Control | None) -> Reading:
+def _read_praat(
+    source: Source, split_at_arrow: bool, control: Control | None
+) -> tuple[Tableaux, OtGrammar]:
     if _praat_class(source) == b"PairDistribution":
         raise InvalidInput(
             "it holds only frequencies; give it with --distribution, beside its grammar"
@@ -119,15 +123,8 @@ def _read_praat(source: Source, split_at_arrow: bool, control: Control | None) -
     names = found["tableaux"].constraints
     values = dict(zip(names, found["rankings"], strict=True))
     rates = {k: rate for k, rate in zip(names, found["plasticities"], strict=True) if rate != 1}
-    praat = OtGrammar(STRATEGIES[strategy], values, rates, found["leak"])
-    return Reading(
-        found["tableaux"],
-        "Praat",
-        weights=dict(zip(names, map(praat.kind.weight, values.values()), strict=True)),
-        framework=praat.kind.basic,
-        praat=praat,
-        fixed_rankings=[(names[higher], names[lower]) for higher, lower in found["fixed_rankings"]],
-    )
+    fixed = [(names[higher], names[lower]) for higher, lower in found["fixed_rankings"]]
+    return found["tableaux"], OtGrammar(STRATEGIES[strategy], values, rates, found["leak"], fixed)
 
 
 def _read_table(table: Table, control: Control | None, unmarked: bool) -> Reading:

@@ -23,7 +23,7 @@ def rank(data: DataLike, algorithm: _rank.Algorithm = "rcd", **settings: Any) ->
 
 def learn(
     data: DataLike,
-    framework: FrameworkName = "stochastic-ot",
+    framework: FrameworkName | None = None,
     rule: _learn.Rule | None = None,
     *,
     trials: int | None = None,

@@ -1165,11 +1165,13 @@ class CrossValidateRequest(_message.Message):
 
     @_builtins.property
     def initial(self) -> _data_pb2.ConstraintValues:
-        """Where values start: by default 100 for rankings and 0 for weights."""
+        """Where values start: by default a Praat grammar's, or 100 for rankings and 0 for weights."""
 
     @_builtins.property
     def rates(self) -> _data_pb2.ConstraintValues:
-        """What each constraint's steps are multiplied by. 0 freezes it."""
+        """What each constraint's steps are multiplied by. 0 freezes it. By default 1, or its plasticity
+        in a Praat grammar.
+        """
 
     @_builtins.property
     def prior(self) -> _data_pb2.File:

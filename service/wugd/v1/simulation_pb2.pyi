@@ -130,7 +130,7 @@ class LearnabilityRequest(_message.Message):
 
     @_builtins.property
     def initial(self) -> _data_pb2.ConstraintValues:
-        """Where values start: by default 100 for rankings and 0 for weights."""
+        """Where values start: by default a Praat grammar's, or 100 for rankings and 0 for weights."""
 
     @_builtins.property
     def classes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
@@ -138,7 +138,9 @@ class LearnabilityRequest(_message.Message):
 
     @_builtins.property
     def rates(self) -> _data_pb2.ConstraintValues:
-        """What each constraint's steps are multiplied by. 0 freezes it."""
+        """What each constraint's steps are multiplied by. 0 freezes it. By default 1, or its plasticity
+        in a Praat grammar.
+        """
 
     @_builtins.property
     def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
@@ -657,7 +659,7 @@ class IterateRequest(_message.Message):
 
     @_builtins.property
     def initial(self) -> _data_pb2.ConstraintValues:
-        """Where values start: by default 100 for rankings and 0 for weights."""
+        """Where values start: by default a Praat grammar's, or 100 for rankings and 0 for weights."""
 
     @_builtins.property
     def classes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
@@ -665,7 +667,9 @@ class IterateRequest(_message.Message):
 
     @_builtins.property
     def rates(self) -> _data_pb2.ConstraintValues:
-        """What each constraint's steps are multiplied by. 0 freezes it."""
+        """What each constraint's steps are multiplied by. 0 freezes it. By default 1, or its plasticity
+        in a Praat grammar.
+        """
 
     @_builtins.property
     def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:

@@ -37,8 +37,8 @@ def write_grammar(tableaux: Tableaux, scoring: Scoring) -> bytes:
         value, plasticity = exact(own.values[name]), exact(own.plasticities.get(name, 1))
         lines.append(f"constraint [{number}]: {_quoted(name)} {value} {value} {plasticity}")
     numbers = {name: number for number, name in enumerate(names, 1)}
-    lines += ["", f"{len(scoring.fixed_rankings)} fixed rankings"]
-    lines += (f"   {numbers[higher]} {numbers[lower]}" for higher, lower in scoring.fixed_rankings)
+    lines += ["", f"{len(own.fixed_rankings)} fixed rankings"]
+    lines += (f"   {numbers[higher]} {numbers[lower]}" for higher, lower in own.fixed_rankings)
     lines += ["", f"{len(tableaux)} tableaus"]
     counts = _Counts()
     for number, (label, rows) in enumerate(candidates(tableaux), 1):

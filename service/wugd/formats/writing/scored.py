@@ -22,8 +22,6 @@ class Scoring:
     temperature: float = 1.0
     digits: int | None = None
     """Decimals in typeset numbers; by default, all."""
-    fixed_rankings: Sequence[tuple[str, str]] = ()
-    """(higher, lower) pairs, for Praat."""
     praat: OtGrammar | None = None
     """The same grammar in its own framework, which Praat can hold. It may leave out its values."""
 

@@ -1,13 +1,16 @@
 """Tableaux in another program's format, or typeset for a paper."""
 
+from dataclasses import replace
+
 from pydantic import Field
 
 from wugd import formats
 from wugd.errors import InvalidInput, at
 from wugd.formats import Reading, writing
+from wugd.formats.praat import OtGrammar
 from wugd.frameworks import Basic
 from wugd.grammar import Grammar
-from wugd.messages import Binary, ConstraintValues, Message, Names
+from wugd.messages import Binary, Message, Names
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithGivenWeights
@@ -52,7 +55,9 @@ def convert(request: ConvertRequest, context: Context) -> ConvertResult:
             raise InvalidInput("data: give a feature chart's file, to make a grammar file of it")
         chart = formats.read_chart(source)
         with at(source.name):
-            return ConvertResult(text=chart.as_grammar(), warnings=chart.warnings)
+            return ConvertResult(
+                text=chart.as_grammar(), notes=chart.notes, warnings=chart.warnings
+            )
     reading, grammar = request.read(context, unmarked=True)
     scoring = _scoring(request, reading, grammar, context)
     with at(request.data_name):
@@ -76,20 +81,28 @@ def _scoring(
     request: ConvertRequest, reading: Reading, grammar: Grammar | None, context: Context
 ) -> writing.Scoring:
     names = Names.of(reading.tableaux)
-    weights, framework, temperature = request.given_weights(names), request.framework, 1.0
-    if weights is None:
-        own, usual = reading.weights, reading.framework
+    weights, temperature = None, 1.0
+    if not (own := request.praat_weights(names)):
+        weights = request.given_weights(names)
+    if not own and weights is None:
         model = request.grammar_model(context)
         if grammar and not model and grammar.weights.keys() == set(names.full):
             model = Model.of_grammar(grammar)
-        if model:
-            kind, temperature = model.framework.kind, model.temperature
-            own, usual = {name: kind.weight(it) for name, it in model.weights.items()}, kind.basic
-        if own and own.keys() == set(names.full):
-            weights = ConstraintValues(by_name=own).resolve_all(names, "weights")
-            framework = framework or usual
-    if weights is None and framework in ("maxent", "hg"):
-        raise InvalidInput(f"weights: {framework} needs one for each constraint")
-    framework = framework or ("ot" if weights is None else "maxent")
-    temperature = request.temperature or temperature
-    return writing.Scoring(weights, framework, temperature, request.digits, reading.fixed_rankings)
+        if model and model.weights.keys() == set(names.full):
+            own, temperature = (
+                OtGrammar(model.framework.framework, model.weights),
+                model.temperature,
+            )
+        elif reading.weights and reading.weights.keys() == set(names.full):
+            weights = [reading.weights[name] for name in names.full]
+    if own:
+        weights = [own.kind.weight(own.values[name]) for name in names.full]
+    if weights is None and request.framework in ("maxent", "hg"):
+        raise InvalidInput(f"weights: {request.framework} needs one for each constraint")
+    usual: Basic = own.kind.basic if own else "ot" if weights is None else "maxent"
+    framework, temperature = request.framework or usual, request.temperature or temperature
+    # Only the plain weights can be divided by a temperature, or go into another framework.
+    kept = own if own and (framework, temperature) == (usual, 1) else OtGrammar(framework, {})
+    if reading.praat:
+        kept = replace(reading.praat, framework=kept.framework, values=kept.values)
+    return writing.Scoring(weights, framework, temperature, request.digits, kept)

@@ -133,7 +133,7 @@ def _tableaux(reading: Reading) -> InspectResult:
         weighted_frequency=None if written is None else tableaux.total_frequency,
         weights=reading.weights,
         rankings=_chains(reading.fixed_rankings),
-        notes=reading.notes,
+        notes=[*reading.notes, *(reading.praat.notes if reading.praat else [])],
     )
 
 
@@ -146,7 +146,11 @@ def _words(source: Source) -> InspectResult:
 def _chart(source: Source) -> InspectResult:
     chart = formats.read_chart(source)
     return InspectResult(
-        kind="chart", features=chart.features, segments=chart.segments, warnings=chart.warnings
+        kind="chart",
+        features=chart.features,
+        segments=chart.segments,
+        notes=chart.notes,
+        warnings=chart.warnings,
     )
 
 

@@ -17,7 +17,7 @@ from wugd.operations.inputs.data import WithGivenWeights
 
 
 class WithWeights(Framework, WithGivenWeights):
-    """A model or grammar that gives the weights also gives the framework, unless one is named."""
+    """A model, grammar or Praat file with the weights gives the framework, unless one is named."""
 
     temperature: float | None = Field(None, gt=0)
     """Divides every harmony. By default 1, or the saved model's."""
@@ -31,7 +31,11 @@ class WithWeights(Framework, WithGivenWeights):
     ) -> Model:
         names = Names.of(source)
         is_own = False
-        if (weights := self.given_weights(names)) is not None:
+        if praat := self.praat_weights(names):
+            name = self.framework if "framework" in self.model_fields_set else praat.framework
+            own = Framework(framework=name)
+            model, is_own = Model(source, praat.values_for(own.kind), framework=own), True
+        elif (weights := self.given_weights(names)) is not None:
             model = Model(source, dict(zip(names.full, weights, strict=True)))
         elif grammar is None:
             raise InvalidInput("weights: give one for each constraint")

@@ -1,7 +1,7 @@
 """Cross-validation's request, and its work: learning without each fold, and predicting the fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated
 
 from pydantic import Field, PrivateAttr
@@ -56,6 +56,11 @@ class CrossValidateRequest(Resampling, Trainer):
         tableaux, pool, participants = self.pool(self.unit, context, self.family == "fit")
         if self.family != "fit":
             self.a_priori = self.rankings(self.a_priori)
+        if self.family == "learn" and self.praat:
+            # Values that were learned from all the data would give the held-out part away.
+            own = self.praat
+            frozen = {k: own.values[k] for k, rate in own.plasticities.items() if not rate}
+            self.take_start(replace(own, values=frozen), Names.of(tableaux))
         if pool.units < (self.folds or 2):
             raise InvalidInput(
                 f"{self.data_name}: {self.folds or 2} folds need as many {self.unit}s, "

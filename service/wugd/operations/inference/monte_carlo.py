@@ -25,6 +25,7 @@ class MonteCarloRequest(Replicating, WithGivenWeights):
         tableaux, grammar = self.load(context)
         shared = WithGivenWeights.model_fields.keys() | {"temperature"}
         given = WithWeights.checked({field: getattr(self, field) for field in shared})
+        given._praat = self.praat
         model = given.model_for(tableaux, grammar, context)
         if not model.framework.is_plain_maxent:
             raise InvalidInput(

@@ -11,6 +11,8 @@ from wugd.errors import InvalidInput, at
 from wugd.experiments.choices import corpus_of
 from wugd.formats import Reading, Source, WordList
 from wugd.formats.constraints import Spread
+from wugd.formats.praat import OtGrammar
+from wugd.formats.tableaux import is_praat, read_praat
 from wugd.frameworks import Dominance
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import ConstraintValues, Message, Names, Option, PerConstraint, Tableau, sent_as
@@ -140,7 +142,12 @@ class WithData(WithGrammar, Noting):
     own_candidates: bool = False
     """Take a word list's outputs as the only candidates, in place of generated ones."""
 
-    _fixed: list[tuple[str, str]] = PrivateAttr([])
+    _praat: OtGrammar | None = PrivateAttr(None)
+
+    @property
+    def praat(self) -> OtGrammar | None:
+        """Once the data are read: their grammar, if they are Praat's."""
+        return self._praat
 
     @property
     def data_name(self) -> str:
@@ -163,11 +170,11 @@ class WithData(WithGrammar, Noting):
 
     def rankings(self, given: list[Dominance] | None) -> list[Dominance] | None:
         """Once the data are read: the a priori rankings, by default those of their Praat file."""
-        if given is not None or not self._fixed:
+        if given is not None or not (fixed := self._praat and self._praat.fixed_rankings):
             return given
-        if (note := f"Kept to the file's fixed rankings ({len(self._fixed)}).") not in self._notes:
+        if (note := f"Kept to the file's fixed rankings ({len(fixed)}).") not in self._notes:
             self._notes.append(note)
-        return [Dominance(higher=higher, lower=lower) for higher, lower in self._fixed]
+        return [Dominance(higher=higher, lower=lower) for higher, lower in fixed]
 
     def corpus(self, context: Context) -> Corpus | None:
         """The data, if they are a word list for a grammar."""
@@ -190,7 +197,7 @@ class WithData(WithGrammar, Noting):
             reading = formats.read(source, context.control, unmarked=unmarked)
             place = f"Read cells {reading.range} of the sheet '{reading.sheet}'."
             self._notes = [*[place] * bool(reading.sheet), *reading.notes]
-            self._fixed = reading.fixed_rankings
+            self._praat = reading.praat
             return reading, None
         tableaux = self._tableaux(grammar)
         return Reading(tableaux, "word list" if grammar else None), grammar
@@ -213,6 +220,16 @@ class WithGivenWeights(WithData):
     """By default, those in the grammar file, or of the saved model that `grammar` names."""
     weights_file: Annotated[Upload, Option(hidden=True)] = None
     """Names and weights, in place of `weights`."""
+
+    def praat_weights(self, names: Names) -> OtGrammar | None:
+        """The Praat grammar that gives the weights, if any: their file, or else the data."""
+        if self.weights is not None or self.weights_file is None:
+            return self.praat if self.weights is None else None
+        if not is_praat(source := source_of(self.weights_file)):
+            return None
+        own = read_praat(source)
+        values = ConstraintValues(by_name=own.values).resolve_all(names, source.name)
+        return replace(own, values=dict(zip(names.full, values, strict=True)))
 
     def given_weights(self, names: Names) -> list[float] | None:
         if self.weights_file is None:

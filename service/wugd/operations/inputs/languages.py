@@ -12,6 +12,7 @@ from wugd.errors import InvalidInput, TooLarge, at
 from wugd.experiments.choices import corpus_of
 from wugd.formats import Source
 from wugd.formats.languages import read_languages
+from wugd.formats.praat import OtGrammar
 from wugd.frameworks import Dominance
 from wugd.grammar import Grammar
 from wugd.messages import Message, sent_as
@@ -60,6 +61,10 @@ class WithLanguages(WithGrammar, Noting):
     def rankings(self, language: str, given: list[Dominance] | None) -> list[Dominance] | None:
         """Once they are loaded: the a priori rankings, by default those of its Praat file."""
         return self._readings[language].rankings(given) if language in self._readings else given
+
+    def praat(self, language: str) -> OtGrammar | None:
+        """Once they are loaded: its grammar, if it is Praat's."""
+        return self._readings[language].praat if language in self._readings else None
 
     def _read(
         self, language: LanguageData, grammar: Grammar | None, context: Context

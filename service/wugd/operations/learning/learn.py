@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from wugd import _core
 from wugd.errors import InvalidInput, at
+from wugd.formats.praat import OtGrammar
 from wugd.frameworks import Framework, FrameworkName, Kind, positions
 from wugd.messages import (
     ConstraintValues,
@@ -71,13 +72,14 @@ class Learner(Framework, Classes):
     plasticity_noise: float = Field(0.0, ge=0)
     """The standard deviation of each step, as a share of the plasticity."""
     initial: PerConstraint | None = None
-    """Where values start: by default 100 for rankings and 0 for weights."""
+    """Where values start: by default a Praat grammar's, or 100 for rankings and 0 for weights."""
     initial_markedness: float | None = None
     """Where markedness constraints start."""
     initial_faithfulness: float | None = None
     """Where faithfulness constraints start."""
     rates: PerConstraint | None = None
-    """What each constraint's steps are multiplied by. 0 freezes it."""
+    """What each constraint's steps are multiplied by. 0 freezes it. By default 1, or its
+    plasticity in a Praat grammar."""
     allow_negative: bool = False
     """Let weights fall below 0."""
     a_priori_gap: float | None = Field(None, ge=0)
@@ -101,6 +103,29 @@ class Learner(Framework, Classes):
         return Framework(
             framework=self.framework, noise=self.noise, samples=self.samples, seed=self.seed
         )
+
+    def take_framework(self, praat: OtGrammar | None) -> None:
+        """That of a Praat grammar, unless one is named."""
+        if praat and "framework" not in self.model_fields_set:
+            self.framework = praat.framework
+
+    def take_start(self, praat: OtGrammar | None, names: Names) -> None:
+        """A Praat grammar's plasticities and, in its own framework, its values, where no setting
+        says otherwise."""
+        if praat is None:
+            return
+
+        def filled(field: str, found: dict[str, float]) -> ConstraintValues:
+            given = (getattr(self, field) or ConstraintValues()).resolve(names, field)
+            own = {name: it for name, it in zip(names.full, given, strict=True) if it is not None}
+            return ConstraintValues(by_name=found | own)
+
+        if praat.plasticities:
+            self.rates = filled("rates", praat.plasticities)
+        has_start = (self.initial_markedness, self.initial_faithfulness) != (None, None)
+        if praat.is_like(self.kind) and not has_start:
+            self.initial = filled("initial", praat.values)
+            self.allow_negative |= min(praat.values.values(), default=0) < 0
 
     def setup(
         self, names: Names, order: Order = "random"
@@ -192,12 +217,16 @@ def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[Lear
     request.heed(grammar)
     request.a_priori = request.rankings(request.a_priori)
     names = Names.of(tableaux)
+    request.take_framework(request.praat)
+    request.take_start(request.praat, names)
     framework, setup = request.evaluation, request.setup(names, request.order)
     schedule = request.schedule(request.runs, request.first_run, request.checkpoints)
     with at(request.data_name):
         found = _core.learn_online(tableaux, request.per_input, *setup, schedule, context.control)
 
     result = _result(request, found, names)
+    if request.praat and request.praat.leak:
+        result.warnings.append("The Praat grammar has a leak, which this learner does not apply.")
     model = Model(grammar or tableaux, result.weights, request.temperature, framework=framework)
     predictions = model.evaluate(tableaux, None, context.control) if request.predictions else None
     if predictions:

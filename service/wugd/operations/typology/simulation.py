@@ -41,6 +41,8 @@ class Part(Message):
     """Some runs on one language."""
 
     language: str
+    framework: FrameworkName | None = None
+    """The request's, or the one that its Praat files gave."""
     constraints: int
     trials: list[int]
     points: list[Point]
@@ -83,6 +85,9 @@ class Simulation(Learner, WithLanguages):
         if self._plan is None:
             languages = self.load(context)
             self.heed(self.load_grammar(context))
+            grammars = list(map(self.praat, languages))
+            if len({it and it.framework for it in grammars}) == 1:
+                self.take_framework(grammars[0])
             points = self.shape.generations * self.shape.checkpoints
             if points * len(languages) > MAX_POINTS:
                 raise TooLarge(f"the curves would have more than {MAX_POINTS:,} points in all")
@@ -103,7 +108,9 @@ class Simulation(Learner, WithLanguages):
 
     def design(self, language: str, runs: int, first_run: int) -> "_core._Design":
         learner = self.model_copy(update={"a_priori": self.rankings(language, self.a_priori)})
-        framework, settings = learner.setup(Names.of(self._loaded[language]))
+        names = Names.of(self._loaded[language])
+        learner.take_start(self.praat(language), names)
+        framework, settings = learner.setup(names)
         return {
             "framework": framework,
             "settings": settings,
@@ -131,6 +138,7 @@ def part(request: Simulation, context: Context, index: int) -> Part:
         found = _core.simulate(tableaux, design, context.control)
     return Part(
         language=name,
+        framework=request.framework,
         constraints=len(tableaux.constraints),
         trials=found["trials"],
         points=[
@@ -208,6 +216,7 @@ class Report(Message):
 
     @classmethod
     def of(cls, request: Simulation, languages: dict[str, Part], /, **more: Any) -> Self:
+        request.framework = next(iter(languages.values())).framework or request.framework
         infinite = [name for name, found in languages.items() if "kl" not in found.points[-1]]
         warning = (
             f"KL is infinite, and left out, for {listing(infinite)}: some learner gave an observed "
