@@ -33,12 +33,14 @@ class Settings(BaseSettings, Location):
     max_request_bytes: PositiveInt = 64 << 20
     max_candidates: PositiveInt = 2_000_000
     """How many candidates one request may have generated."""
+    max_keyless_candidates: PositiveInt = 250_000
     workers: PositiveInt = 4
     queue_length: PositiveInt = 32
     max_backlog: float = Field(0.25, gt=0, le=86_400)
     """Seconds of work on small predictions that may arrive at once."""
     request_timeout: float = Field(600, gt=0, le=86_400)
     """Seconds that a request may queue and run. A job has no limit."""
+    keyless_timeout: float = Field(30, gt=0, le=86_400)
     read_timeout: float = Field(30, gt=0, le=86_400)
     """Seconds for which a request that is being sent may stall."""
     drain_seconds: float = Field(0, ge=0, le=86_400)

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import (
     BaseModel,
     ConfigDict,
+    GetCoreSchemaHandler,
     GetJsonSchemaHandler,
     GetPydanticSchema,
     PlainSerializer,
@@ -17,6 +18,9 @@ from pydantic_core import core_schema, from_json
 
 from wugd.docstrings import field_docstring
 from wugd.errors import InvalidInput, TooLarge
+from wugd.messages.pieces import MAX_FIELDS, InPieces, WideObject
+
+_TOO_WIDE = f"there are over {MAX_FIELDS:,} fields, and most are unknown"
 
 
 class Message(BaseModel):
@@ -28,6 +32,14 @@ class Message(BaseModel):
         val_json_bytes="base64",
         ser_json_bytes="base64",
     )
+
+    @classmethod
+    def __get_pydantic_core_schema__(
+        cls, source: type[BaseModel], handler: GetCoreSchemaHandler, /
+    ) -> core_schema.CoreSchema:
+        schema = handler(cls)
+        _limit_faults(handler.resolve_ref_schema(schema))
+        return schema
 
     @classmethod
     def __get_pydantic_json_schema__(
@@ -43,11 +55,16 @@ class Message(BaseModel):
     @classmethod
     def checked(cls, fields: object) -> Self:
         """Validate, and report a fault as wugd's own error, with its place."""
+        if isinstance(fields, dict) and len(fields) > MAX_FIELDS:
+            raise InvalidInput(_TOO_WIDE)
         try:
             return cls.model_validate(fields)
         except ValidationError as error:
-            faults = error.errors(include_url=False)[:3]
-            raise InvalidInput("; ".join(map(_describe, faults))) from None
+            faults = error.errors(include_url=False)
+        for fault in faults:
+            if isinstance(given := fault["input"], InPieces) and given.error:
+                raise given.error
+        raise InvalidInput("; ".join(map(_describe, faults[:3])))
 
     @classmethod
     def from_json(cls, text: str | bytes, /, **more: object) -> Self:
@@ -69,6 +86,26 @@ class Message(BaseModel):
         return self.__pydantic_serializer__.to_json(self, exclude_none=True)
 
 
+def _limit_faults(schema: Any) -> None:
+    """Pydantic would describe every faulty item and every unknown field, which may be millions.
+
+    So a collection stops at its first fault, and a message takes no `WideObject`.
+    """
+    if not isinstance(schema, dict) or schema.get("fail_fast") or schema.get("strict"):
+        return
+    kind = schema.get("type")
+    if kind in ("list", "tuple", "set", "frozenset", "dict"):
+        schema["fail_fast"] = True
+    elif kind in ("model-fields", "typed-dict"):
+        schema["strict"] = True
+    for key, inner in schema.items():
+        if key == "fields":
+            inner = list(inner.values())
+        if key in ("fields", "choices", "steps") or key.endswith("schema"):
+            for part in inner if isinstance(inner, list) else [inner]:
+                _limit_faults(part)
+
+
 def parse_json(text: str | bytes) -> Any:
     try:
         return from_json(text, cache_strings="keys")
@@ -81,6 +118,8 @@ def _describe(fault: Mapping[str, Any]) -> str:
     cause = fault["msg"].removeprefix("Value error, ").replace("Input should", "should")
     if fault["type"] == "extra_forbidden":
         cause = "there is no such field"
+    elif fault["type"] == "model_type" and isinstance(fault["input"], WideObject):
+        cause = _TOO_WIDE
     elif fault["type"] != "value_error" and isinstance(fault["input"], str | int | float):
         cause += f", not {fault['input']!r:.60}"
     return f"{place.removeprefix('.'):.200}: {cause}" if place else str(cause)

@@ -12,6 +12,7 @@ from pydantic import (
 
 from wugd.errors import InvalidInput
 from wugd.messages.base import Message, listing
+from wugd.messages.pieces import InPieces
 
 
 class ConstraintValues(Message):
@@ -60,7 +61,7 @@ def _constraint_values(value: Any) -> object:
         return value
     if isinstance(value, Mapping):
         # A constraint may itself be named "default", so only a nested value marks the long form.
-        is_long = any(isinstance(item, dict | list) for item in value.values())
+        is_long = any(isinstance(item, dict | list | InPieces) for item in value.values())
         return value if is_long else {"by_name": value}
     return {"in_order" if isinstance(value, list | tuple) else "default": value}
 

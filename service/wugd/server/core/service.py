@@ -2,7 +2,9 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator, Callable
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable, Sequence
+from functools import partial
 from time import monotonic
 from typing import Any
 
@@ -19,7 +21,7 @@ from wugd.server.core.access import Access
 from wugd.server.core.callers import Caller, Callers
 from wugd.server.core.catalogue import Catalogue
 from wugd.server.core.metrics import Metrics
-from wugd.server.core.pool import Pool, T
+from wugd.server.core.pool import Lane, Pool, T
 from wugd.server.core.rates import Backlog
 from wugd.settings import Settings
 from wugd.store import Store
@@ -33,6 +35,8 @@ LAST_CALL_SECONDS = 2
 _PROBES = ("health", "readiness")
 # A prediction this small is answered on the event loop, which is quicker than handing it over.
 _BRIEF_BYTES = 16 << 10
+# A larger request is large work from its start.
+_SMALL_BYTES = 1 << 20
 _KEYLESS_BYTES = 4 << 20
 # Responses that wait in them share one commit.
 _QUICK_THREADS = 8
@@ -46,8 +50,13 @@ class Service:
         self.settings, self._log = settings, log
         self.store = Store(settings)
         self.metrics = metrics = Metrics()
-        self._pool = Pool(settings.workers, settings.queue_length, metrics.heavy_requests)
-        self._quick_pool = Pool(_QUICK_THREADS, _QUICK_QUEUE_LENGTH, metrics.quick_requests)
+        self._pool = Pool()
+        # Callers with and without a key share no lane. Nor do two operations, until they are large.
+        heavy = partial(Lane, metrics.heavy_requests, settings.queue_length)
+        quick = partial(Lane, metrics.quick_requests, _QUICK_QUEUE_LENGTH, _QUICK_THREADS)
+        self._large = {True: heavy(settings.workers), False: heavy(1)}
+        self._small = defaultdict[object, Lane](lambda: heavy(settings.workers))
+        self._quick = {True: quick(), False: quick()}
         self.backlog = Backlog(settings.max_backlog)
         self.callers = Callers(settings.trusted_proxies)
         self.access = Access(self.store.keys, settings)
@@ -67,43 +76,72 @@ class Service:
             why = "without a key " if most < self.settings.max_request_bytes else ""
             raise TooLarge(f"the request is too large: {why}the limit is {most:,} bytes")
 
-    def check_room(self, operation: Operation[Any, Any]) -> None:
+    def check_room(self, operation: Operation[Any, Any], has_key: bool, size: int = 0) -> None:
         """Before a request is read, so that refusing it costs little."""
-        self._pool_for(operation).check_room()
+        self._lanes_for(operation, has_key, size)[0].check_room()
 
     async def run(
         self,
         operation: Operation[Any, Any],
-        decode: Callable[[], Message],
+        read: Callable[[Control], object],
         encode: Callable[[Any], T],
+        *,
+        has_key: bool,
+        size: int = 0,
         budget: int | None = None,
     ) -> T:
-        """Decode, run and encode, all off the event loop. A `budget` can only lower the limit."""
-        most = self.settings.max_candidates
+        """Read a request's fields, check them, run it and encode, all off the event loop."""
 
         def work(control: Control) -> T:
-            return encode(operation.run(decode(), Context(control, self.store)))
+            request = operation.request.checked(read(control))
+            return encode(operation.run(request, Context(control, self.store)))
 
-        seconds = self.settings.request_timeout
+        return await self.in_pool(operation, work, has_key=has_key, size=size, budget=budget)
+
+    async def in_pool(
+        self,
+        operation: Operation[Any, Any],
+        work: Callable[[Control], T],
+        *,
+        has_key: bool,
+        size: int = 0,
+        budget: int | None = None,
+    ) -> T:
+        """Any work for an operation, within the caller's limits. A `budget` can only lower them."""
+        settings = self.settings
+        most, seconds = settings.max_candidates, settings.request_timeout
+        if not has_key:
+            most = min(most, settings.max_keyless_candidates)
+            seconds = min(seconds, settings.keyless_timeout)
+        lanes = self._lanes_for(operation, has_key, size)
         try:
             async with asyncio.timeout(seconds) as limit:
-                return await self._pool_for(operation).run(work, min(budget or most, most))
+                return await self._pool.run(work, min(budget or most, most), *lanes)
+        except TooLarge as error:
+            raise error if has_key else TooLarge(f"without a key: {error}") from None
         except TimeoutError:
             if not limit.expired():
                 raise
+            who = "a request" if has_key else "without a key, a request"
             advice = "; submit it as a job" if operation.long else ""
-            raise TimedOut(f"a request may take {seconds:g} seconds{advice}") from None
+            raise TimedOut(f"{who} may take {seconds:g} seconds{advice}") from None
         finally:
             if covers(operation.scope, "write"):
                 self.models.expire()
             if operation.scope == "admin":
                 self.access.expire()
 
-    def _pool_for(self, operation: Operation[Any, Any]) -> Pool:
-        return self._quick_pool if operation.quick else self._pool
+    def _lanes_for(
+        self, operation: Operation[Any, Any], has_key: bool, size: int
+    ) -> tuple[Lane, Lane]:
+        """Where a request starts, and where it goes if it proves large."""
+        large = self._large[has_key]
+        if size > _SMALL_BYTES:
+            return large, large
+        return self._quick[has_key] if operation.quick else self._small[operation, has_key], large
 
     def predict_plainly(
-        self, model: Model, size: int, words: bytes | list[str], encode: Encoder
+        self, model: Model, size: int, words: bytes | Sequence[str], encode: Encoder
     ) -> bytes | None:
         """The commonest request: a few words, or their JSON, and no options. Otherwise None."""
         if size > _BRIEF_BYTES:
@@ -113,20 +151,21 @@ class Service:
             predictions = (
                 model.predict_json(words, control)
                 if isinstance(words, bytes)
-                else model.predict(words, (), None, None, control)
+                else model.predict(words[:], (), None, None, control)
             )
         except TooLarge:
             return None
         return None if predictions is None else encode(result_of(model, predictions))
 
     def predict_briefly(
-        self, size: int, decode: Callable[[], PredictRequest], encode: Encoder
+        self, size: int, read: Callable[[Control], object], encode: Encoder
     ) -> bytes | None:
         """A small prediction, at once; None if it should be `run`."""
         if size > _BRIEF_BYTES:
             return None
         try:
-            return encode(predict.run(decode(), self._brief))
+            request = PredictRequest.checked(read(self._brief.control))
+            return encode(predict.run(request, self._brief))
         except TooLarge:
             return None
 
@@ -161,7 +200,6 @@ class Service:
 
     def close(self) -> None:
         self._pool.close()
-        self._quick_pool.close()
         self.store.database.close()
 
 

@@ -2,19 +2,22 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 from time import perf_counter
 from typing import Any, TypeAlias, TypeVar
 from urllib.parse import unquote
 
 import grpc
 
+from wugd._core import Control
 from wugd.errors import InvalidInput, TimedOut, Unavailable
 from wugd.operations import Operation
 from wugd.operations.admin.jobs import JobRequest
-from wugd.operations.grammars.predict import PredictRequest, predict
+from wugd.operations.grammars.predict import predict
 from wugd.server.core import LAST_CALL_SECONDS, STOPPING, Caller, Service, as_wugd_error
 from wugd.server.grpc.admission import Intake
-from wugd.server.grpc.codec import Codec, fields_of
+from wugd.server.grpc.codec import Codec
+from wugd.server.grpc.reading import WHOLE_BYTES
 
 Call: TypeAlias = "grpc.aio.ServicerContext[bytes, bytes]"
 Reply = TypeVar("Reply")
@@ -93,13 +96,10 @@ class Handler:
         has_key = await service.access.admit(caller, operation.scope)
         if operation is predict:
             return await self._predict(await self._request(call, has_key), has_key, True)
-        service.check_room(operation)
+        service.check_room(operation, has_key)
         wire = await self._request(call, has_key)
-        return await service.run(
-            operation,
-            lambda: operation.request.checked(self._codec.decode(wire)),
-            self._codec.encode,
-        )
+        read, encode = partial(self._codec.decode, wire), self._codec.encode
+        return await service.run(operation, read, encode, has_key=has_key, size=len(wire))
 
     async def _request(self, call: Call, has_key: bool) -> bytes:
         patience = self._service.settings.read_timeout
@@ -138,25 +138,35 @@ class Handler:
 
     async def _watch(self, call: Call, caller: Caller) -> None:
         has_key = await self._service.access.admit(caller, self.operation.scope)
-        job = JobRequest.checked(self._codec.decode(await self._request(call, has_key))).job
+        wire = await self._request(call, has_key)
+        job = JobRequest.checked(self._codec.decode(wire, Control())).job
         async for status in self._service.watch(job):
             await call.write(self._codec.encode(status))
 
     async def _predict(self, wire: bytes, has_key: bool, may_refuse: bool) -> bytes:
-        service, encode = self._service, self._codec.encode
-        request = self._codec.parse(wire)
-        model = await service.models.get(request.model, has_key)
+        service, codec, size = self._service, self._codec, len(wire)
+        if size <= WHOLE_BYTES:
+            request = codec.parse(wire)
+            name = request.model
+        else:
+
+            def read_name(control: Control) -> object:
+                return codec.decode(wire, control).get("model", "")
+
+            request, name = None, await service.in_pool(predict, read_name, has_key=has_key)
+        model = await service.models.get(name, has_key)
         if may_refuse:
             await self._intake.join()
             service.backlog.join()
-        words = request.inputs[:]
-        is_plain = words and len(request.ListFields()) == 2
-        if is_plain and (reply := service.predict_plainly(model, len(wire), words, encode)):
+        is_plain = request is not None and request.inputs and len(request.ListFields()) == 2
+        if is_plain and (
+            reply := service.predict_plainly(model, size, request.inputs, codec.encode)
+        ):
             return reply
 
-        def decode() -> PredictRequest:
-            return PredictRequest.checked(fields_of(request) | {"model": model})
+        def read(control: Control) -> dict[str, Any]:
+            return codec.decode(wire, control) | {"model": model}
 
-        return service.predict_briefly(len(wire), decode, encode) or await service.run(
-            predict, decode, encode
+        return service.predict_briefly(size, read, codec.encode) or await service.run(
+            predict, read, codec.encode, has_key=has_key, size=size
         )

@@ -1,7 +1,6 @@
 """One operation as a bare ASGI application: the request is validated once, and bytes go out."""
 
-import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
 from operator import methodcaller
 from typing import Any, get_origin
@@ -12,9 +11,11 @@ from starlette.types import Receive, Scope, Send
 from wugd.errors import Cancelled, InvalidInput, WugdError
 from wugd.messages import Fault, Message
 from wugd.operations import Operation
-from wugd.operations.grammars.predict import PredictRequest, predict
+from wugd.operations.grammars.predict import predict
 from wugd.server.core import Service, as_wugd_error
+from wugd.server.core.leaving import while_connected
 from wugd.server.rest.middleware import caller_of
+from wugd.server.rest.reading import read_json
 
 STATUSES = {
     "invalid_input": 422,
@@ -81,12 +82,11 @@ class Endpoint:
 
     async def _run(self, scope: Scope, receive: Receive, has_key: bool) -> bytes:
         operation = self._operation
-        self._service.check_room(operation)
+        self._service.check_room(operation, has_key, _announced_size(scope))
         body = await self._read(scope, receive, has_key)
         in_url = _in_query(operation, scope)
         in_url |= {operation.in_path[name]: value for name, value in scope["path_params"].items()}
-        decode = partial(operation.request.from_json, body or b"{}", **in_url)
-        return await self._run_while_connected(decode, receive)
+        return await self._run_in_pool(body or b"{}", in_url, receive, has_key)
 
     async def _predict(self, scope: Scope, receive: Receive, has_key: bool) -> bytes:
         service = self._service
@@ -95,9 +95,9 @@ class Endpoint:
         service.backlog.join()
         if reply := service.predict_plainly(model, len(body), body, _to_json):
             return reply
-        decode = partial(PredictRequest.from_json, body, model=model)
-        reply = service.predict_briefly(len(body), decode, _to_json)
-        return reply or await self._run_while_connected(decode, receive)
+        in_url = {"model": model}
+        reply = service.predict_briefly(len(body), partial(read_json, body, in_url), _to_json)
+        return reply or await self._run_in_pool(body, in_url, receive, has_key)
 
     async def _read(self, scope: Scope, receive: Receive, has_key: bool) -> bytes:
         chunks, size = [], 0
@@ -111,20 +111,15 @@ class Endpoint:
             if not message.get("more_body"):
                 return b"".join(chunks)
             if len(chunks) == 1:
-                announced = dict(scope["headers"]).get(b"content-length", 0)
-                self._service.check_size(int(announced), has_key)
+                self._service.check_size(_announced_size(scope), has_key)
 
-    async def _run_while_connected(
-        self, decode: Callable[[], Message], receive: Callable[[], Awaitable[object]]
+    async def _run_in_pool(
+        self, body: bytes, in_url: dict[str, Any], receive: Receive, has_key: bool
     ) -> bytes:
-        work = asyncio.ensure_future(self._service.run(self._operation, decode, _to_json))
-        # Once the body is read, the only message left to come is a disconnection.
-        leaving = asyncio.ensure_future(receive())
-        try:
-            await asyncio.wait([work, leaving], return_when=asyncio.FIRST_COMPLETED)
-            if not work.done():
-                raise Cancelled("the client went away")
-            return work.result()
-        finally:
-            work.cancel()
-            leaving.cancel()
+        read = partial(read_json, body, in_url)
+        work = self._service.run(self._operation, read, _to_json, has_key=has_key, size=len(body))
+        return await while_connected(work, receive)
+
+
+def _announced_size(scope: Scope) -> int:
+    return int(dict(scope["headers"]).get(b"content-length", 0))

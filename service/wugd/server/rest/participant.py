@@ -9,7 +9,7 @@ from fastapi.staticfiles import StaticFiles
 
 import wugd
 from wugd.experiments.audio import media_type
-from wugd.operations.experiments.participants import RecordingRequest, get_recording
+from wugd.operations.experiments.participants import get_recording
 from wugd.server.core import Service
 from wugd.server.rest.middleware import caller_of
 
@@ -42,7 +42,7 @@ def add_participant_page(api: FastAPI, service: Service) -> None:
 
     @api.get("/experiments/{name}/audio/{audio}", include_in_schema=False)
     async def recording(name: str, audio: str, request: Request) -> Response:
-        await service.access.admit(caller_of(request.scope), get_recording.scope)
-        asked = RecordingRequest.checked({"experiment": name, "audio": audio})
-        content = await service.run(get_recording, lambda: asked, attrgetter("content"))
+        has_key = await service.access.admit(caller_of(request.scope), get_recording.scope)
+        asked, encode = {"experiment": name, "audio": audio}, attrgetter("content")
+        content = await service.run(get_recording, lambda _: asked, encode, has_key=has_key)
         return Response(content, headers=_RECORDING, media_type=media_type(content))

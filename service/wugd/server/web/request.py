@@ -1,6 +1,6 @@
 """One request to the workbench: its form, its calls of operations, and its answer."""
 
-from functools import cache, partial
+from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
 
@@ -11,12 +11,13 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import Message as Event
 
 from wugd._core import VERSION
-from wugd.errors import Cancelled, InvalidInput
+from wugd.errors import Cancelled, InvalidInput, TooLarge
 from wugd.messages import Message, decoded
 from wugd.operations.base import Operation, Request, Result
 from wugd.operations.files.draw import report
 from wugd.plots.tables import cell, heading
 from wugd.server.core import Caller, Service
+from wugd.server.core.leaving import while_connected
 from wugd.store.keys import Key
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ if TYPE_CHECKING:
 
 ROOT = "/workbench"
 _MAX_FILES = 10_000
+# A form is parsed on the event loop, and the only one that needs no key holds just a key.
+_SIGN_IN_BYTES = 16 << 10
 
 
 class Visit:
@@ -33,17 +36,19 @@ class Visit:
         self.caller.operation = "workbench"
         self.key: Key | None = None
         self.form = FormData()
+        self._size = 0
 
     async def read_form(self) -> None:
-        size, has_key = 0, self.key is not None
+        has_key = self.key is not None
 
         async def receive() -> Event:
-            nonlocal size
             event = await self.request.receive()
             if event["type"] == "http.disconnect":
                 raise Cancelled("the browser went away")
-            size += len(event["body"])
-            self.service.check_size(size, has_key)
+            self._size += len(event["body"])
+            if not has_key and self._size > _SIGN_IN_BYTES:
+                raise TooLarge(f"the form is too large: the limit is {_SIGN_IN_BYTES:,} bytes")
+            self.service.check_size(self._size, has_key)
             return event
 
         limits = {
@@ -77,8 +82,10 @@ class Visit:
         self.service.access.allow(self.caller, self.key, operation.scope)
         in_path = self.request.path_params.items()
         fields = {k: v for k, v in in_path if k in operation.request.model_fields} | fields
-        decode = partial(operation.request.checked, fields)
-        return await self.service.run(operation, decode, decoded, budget)
+        work = self.service.run(
+            operation, lambda _: fields, decoded, has_key=True, size=self._size, budget=budget
+        )
+        return await while_connected(work, self.request.receive)
 
     async def set_out(self, operation: str, result: Message | dict[str, Any]) -> str:
         """A result's facts, pictures and tables, as HTML."""
