@@ -25,7 +25,8 @@ NEEDS = {
         GET /healthz, GET /readyz, Health/Check, Health/List, Health/Watch,
         GET /, GET /docs, GET /docs/oauth2-redirect, GET /openapi.json, GET /static-offline-docs/x,
         ServerReflection/ServerReflectionInfo,
-        GET /workbench/sign-in, GET /workbench/static/x, GET /workbench/static/report.css,
+        GET /workbench/sign-in, GET /workbench/~x/sign-in,
+        GET /workbench/static/x, GET /workbench/static/report.css,
         POST /v1/models/x/predict, GrammarService/Predict, GrammarService/PredictStream,
         GET /v1/experiments/x/welcome, ParticipantService/ShowWelcome,
         GET /v1/experiments/x/audio/x, ParticipantService/GetRecording,
@@ -121,15 +122,14 @@ def test_every_route(server, keys, routes):
 def test_every_page_of_the_workbench(server, keys, routes):
     def sign_in(scope):
         key = keys[scope]["authorization"].split()[1]
-        return browser.post("/workbench/sign-in", data={"key": key}).status_code
+        return browser.post("/workbench/sign-in", data={"key": key})
 
     pages = list(filter(takes_a_session, routes))
     with httpx.Client(base_url=server.url, headers=OWN_PAGE, trust_env=False) as browser:
-        assert sign_in("predict") == 401
+        assert sign_in("predict").status_code == 401
         assert len(pages) > 15
         assert [page for page in pages if browser.request(*page.split()).status_code != 401] == []
-        sign_in("write")
-        assert browser.get("/workbench/models").status_code == 200
+        assert browser.get(sign_in("write").headers["location"] + "models").status_code == 200
 
 
 def test_every_rpc(server, keys):

@@ -29,16 +29,21 @@ def visitor(server):
 
 @pytest.fixture
 def member(server, visitor):
-    assert visitor.post("/sign-in", data={"key": server.key}, headers=OWN).status_code == 303
+    return enter(visitor, visitor.post("/sign-in", data={"key": server.key}, headers=OWN))
+
+
+def enter(visitor, reply):
+    """Go on under the session's secret path."""
+    visitor.base_url = reply.url.join(reply.headers["location"])
     return visitor
 
 
 def test_the_printed_link_signs_in_once(server, visitor):
     link = re.search(r"\S+sign-in\S+", server.greeting)[0]
-    cookie = visitor.get(link).headers["set-cookie"].lower()
-    assert all(part in cookie for part in ("httponly", "samesite=strict", "path=/workbench"))
-    assert "hádélnak" in visitor.get("/").text
-    assert visitor.get(link).status_code == 303
+    cookie = (reply := visitor.get(link)).headers["set-cookie"].lower()
+    assert all(part in cookie for part in ("httponly", "samesite=strict", "path=/workbench/~"))
+    assert "hádélnak" in enter(visitor, reply).get("/").text
+    assert visitor.get(link.partition("/workbench")[2]).status_code == 303
     visitor.cookies.clear()
     assert visitor.get(link).status_code == 401
     assert not visitor.cookies
@@ -52,9 +57,12 @@ def test_every_page_needs_a_session(visitor, path):
     assert "script-src 'self'" in reply.headers["content-security-policy"]
 
 
-def test_the_cookie_does_not_open_the_api(server, member):
+def test_neither_the_cookie_nor_its_path_opens_anything_alone(server, member):
     cookie = "; ".join(f"{name}={value}" for name, value in member.cookies.items())
-    assert server.http.get("/v1/models", headers={"cookie": cookie}).status_code == 401
+    for path in "/v1/models", "/workbench/", "/workbench/~other/":
+        assert server.http.get(path, headers={"cookie": cookie}).status_code == 401
+    assert server.http.get(member.base_url).status_code == 401
+    assert server.http.get(member.base_url, headers={"cookie": cookie}).status_code == 200
 
 
 def test_signing_out_ends_the_session_on_the_server(member):
@@ -69,7 +77,7 @@ def test_a_session_needs_a_key_that_may_write_and_ends_with_it(store, visitor):
     for key in weak, "wrong", "":
         assert visitor.post("/sign-in", data={"key": key}, headers=OWN).status_code == 401
     _, secret = store.keys.create("workbench", "write")
-    visitor.post("/sign-in", data={"key": secret}, headers=OWN)
+    enter(visitor, visitor.post("/sign-in", data={"key": secret}, headers=OWN))
     assert visitor.get("/models").status_code == 200
     store.keys.revoke("workbench")
     store.keys.create("workbench", "write")
@@ -188,7 +196,7 @@ def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member, tm
     form = {"operation": "rank", "grammar": "final-devoicing"}
     words = ("words.csv", "input,output\nbad,bat\nbad+a,bada\n")
     place = member.post("/data", data=form, files={"data": words}, headers=OWN).headers["location"]
-    job = re.fullmatch(r"/workbench(/jobs/(\w+))\?of=words.csv", place)
+    job = re.fullmatch(r"/workbench/~[^/]+(/jobs/(\w+))\?of=words.csv", place)
     *_, status = wugd.watch_job(job[2])
     assert status.state == "succeeded"
     strata = wugd.job_result(job[2]).strata

@@ -55,6 +55,9 @@ def _is_live(token: str, is_link: bool) -> sa.ColumnElement[bool]:
 
 def _add(connection: sa.Connection, key: str, is_link: bool) -> str:
     now, token = datetime.now(UTC), secrets.token_urlsafe(32)
+    if not is_link:
+        # A browser keeps the two halves apart.
+        token = f"{secrets.token_urlsafe(16)}.{token}"
     connection.execute(sessions.delete().where(sessions.c.expires <= now))
     expires = now + (LINK_LASTS if is_link else SESSION_LASTS)
     row = {"digest": digest(token), "key": key, "is_link": is_link, "expires": expires}

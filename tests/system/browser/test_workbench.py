@@ -140,11 +140,13 @@ def test_on_a_phone_no_page_is_too_wide_and_an_experiment_is_followed(sign_in, s
 
 
 @contextmanager
-def neighbour(html):
-    """A page on another port of the same host."""
+def neighbour(html, cookies=None):
+    """A page on another port of the same host, which adds to `cookies` those that it is sent."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
+            if cookies is not None:
+                cookies.append(self.headers["cookie"])
             self.send_response(200)
             self.send_header("content-type", "text/html")
             self.end_headers()
@@ -169,6 +171,37 @@ def test_a_page_on_another_port_cannot_use_the_session(sign_in, server):
     expect(page.get_by_role("alert")).to_contain_text("did not come from a page of the workbench")
     page.goto(server.url)
     expect(page.get_by_role("heading", name="Try a word")).to_be_visible()
+
+
+def test_another_port_never_gets_the_cookie_and_an_address_has_no_secret(sign_in, server):
+    page, cookies = sign_in(), []
+    page.locator("[name=words]:visible").fill("víz")
+    page.wait_for_url(lambda url: url.startswith(f"{server.url}/workbench/?") and "v%C3%ADz" in url)
+    address = page.url
+    with neighbour(f'<a href="{address}">Go</a>', cookies) as port:
+        for path in "/", "/workbench/", "/workbench/~/":
+            page.goto(f"http://127.0.0.1:{port}{path}")
+        page.get_by_role("link").click()
+        expect(page.locator(".winner").first).to_contain_text("víznek")
+    assert set(cookies) == {None}
+    assert page.url == address
+
+
+def test_after_signing_in_again_in_another_tab_a_page_goes_on(sign_in, server):
+    page = sign_in()
+    other = page.context.new_page()
+    other.goto(server.url)
+    other.get_by_role("button", name="Sign out").click()
+    other.get_by_label("Key").fill("wrong")
+    other.keyboard.press("Enter")
+    expect(other.get_by_role("alert")).to_contain_text("not a key")
+    other.get_by_label("Key").fill(server.key)
+    other.keyboard.press("Enter")
+    expect(other.get_by_role("heading", name="Try a word")).to_be_visible()
+    page.locator("[name=words]:visible").fill("víz")
+    expect(page.locator(".winner").first).to_contain_text("víznek")
+    go(page, "Models")
+    expect(page.get_by_role("heading", name="Models", exact=True)).to_be_visible()
 
 
 def test_the_link_works_from_another_sites_page(new_page, server):

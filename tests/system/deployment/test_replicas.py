@@ -1,5 +1,6 @@
 """The compose file's topology as real processes: deploy/nginx.conf, two replicas, PostgreSQL."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -10,11 +11,13 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import grpc
 import pytest
 import yaml
 from designs import HEAD, items, rows
+from playwright.sync_api import expect
 from postgres import free_ports
 from running import Server, clients, command_in_process, predicting
 from samples import PLURALS
@@ -104,6 +107,34 @@ def test_a_key_revoked_on_one_is_refused_by_the_other_within_a_second(site):
         401,
         grpc.StatusCode.UNAUTHENTICATED,
     )
+
+
+def test_a_browser_signs_in_through_the_proxy_and_both_replicas_know_it(site, new_page):
+    def replicas_asked():
+        lines = (site.folder / "access.log").read_text().splitlines()[before:]
+        return {json.loads(line)["replica"] for line in lines}
+
+    before = len((site.folder / "access.log").read_text().splitlines())
+    page = new_page(base_url=str(site.http.base_url), ignore_https_errors=True)
+    page.goto("/")
+    page.get_by_label("Key").fill(site.replicas[0].key)
+    with page.expect_request(lambda request: "/~" in request.url) as entering:
+        page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", name="Try a word")).to_be_visible()
+    page.goto("/workbench/models")
+    expect(page.get_by_role("link", name="hungarian")).to_be_visible()
+    until(lambda: len(replicas_asked()) == 2)
+    [cookie] = page.context.cookies()
+    assert cookie["secure"] and cookie["httpOnly"]
+
+    def statuses():
+        path, sent = urlsplit(entering.value.url).path, f"{cookie['name']}={cookie['value']}"
+        return [it.http.get(path, headers={"cookie": sent}).status_code for it in site.replicas]
+
+    assert statuses() == [200, 200]
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
+    assert statuses() == [401, 401]
 
 
 def test_a_rolling_restart_under_load_loses_no_request_and_logs_no_secret(site, monkeypatch):

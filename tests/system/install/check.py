@@ -23,7 +23,6 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, build_opener
 
 CHECKOUT = Path(__file__).resolve().parents[3]
 TABLEAUX = "input,output,frequency,*Coda\ntaʃ,ta,3,\ntaʃ,taʃ,1,1\n"
-PAGES = ["/docs", "/experiments/hungarian", "/workbench/", "/workbench/models/hungarian"]
 fetch = build_opener(ProxyHandler({}), HTTPCookieProcessor()).open
 
 
@@ -78,8 +77,8 @@ def check_examples(installed):
     assert any(figure.get("holds") for figure in figures), figures
 
 
-def check_pages(url):
-    for path in PAGES:
+def check_pages(url, workbench):
+    for path in "/docs", "/experiments/hungarian", workbench, f"{workbench}models/hungarian":
         with fetch(url + path, timeout=120) as reply:
             page = reply.read().decode()
         assets = re.findall(r'<(?:script|link)\b[^>]*\b(?:src|href)="(?!data:)([^"]+)"', page)
@@ -96,9 +95,9 @@ def check_service(installed):
     with subprocess.Popen(command, **installed.options) as server:
         try:
             sign_in = next(line.split()[1] for line in server.stdout if line.startswith("Web"))
-            fetch(sign_in, timeout=120).close()
             url = sign_in.partition("/workbench")[0]
-            check_pages(url)
+            with fetch(sign_in, timeout=120) as entered:
+                check_pages(url, entered.url.removeprefix(url))
             request = json.dumps({"inputs": ["hádél"]}).encode()
             assert json.load(fetch(f"{url}/v1/models/hungarian/predict", request))["predictions"]
             deadline = time.monotonic() + 300

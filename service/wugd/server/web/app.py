@@ -13,7 +13,7 @@ from wugd import plots
 from wugd.errors import NotFound, Unauthenticated
 from wugd.server.core import Service, as_wugd_error
 from wugd.server.web import experiments, grammars, guard, jobs, models, sessions, words
-from wugd.server.web.request import Visit
+from wugd.server.web.request import Visit, session_path
 
 Page = Callable[[Visit], Awaitable[Response]]
 
@@ -57,6 +57,7 @@ def create_workbench(service: Service, statuses: Mapping[str, int]) -> Router:
 
     async def answer(page: Page, needs_session: bool, request: Request) -> Response:
         visit = Visit(request, service)
+        session_path.set(request.path_params.get("session_path", ""))
         try:
             guard.check_origin(request)
             await sessions.admit(visit, needs_session)
@@ -79,7 +80,8 @@ def create_workbench(service: Service, statuses: Mapping[str, int]) -> Router:
         for method, path in [route.split()]
     ]
     static = Mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
-    return Router([Route("/static/report.css", _report_style), static, *pages])
+    in_session = Mount("/~{session_path}", routes=pages)
+    return Router([Route("/static/report.css", _report_style), static, in_session, *pages])
 
 
 async def _report_style(_: Request) -> Response:

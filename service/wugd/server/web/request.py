@@ -1,5 +1,6 @@
 """One request to the workbench: its form, its calls of operations, and its answer."""
 
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
 
 ROOT = "/workbench"
 _MAX_FILES = 10_000
+# Of the request in hand. Its page's links stay under it, since only there is the cookie sent.
+session_path: ContextVar[str] = ContextVar("session_path", default="")
 # A form is parsed on the event loop, and the only one that needs no key holds just a key.
 _SIGN_IN_BYTES = 16 << 10
 
@@ -93,13 +96,14 @@ class Visit:
 
     def show(self, template: str, status: int = 200, **values: Any) -> Response:
         page = _templates().get_template(f"{template}.html")
-        section = self.request.url.path.removeprefix(f"{ROOT}/").partition("/")[0]
+        section = self.request.url.path.removeprefix(url()).partition("/")[0]
         shared = {"is_signed_in": self.key is not None, "section": section}
         return HTMLResponse(page.render(shared | values), status)
 
 
 def url(*parts: str, **query: str | None) -> str:
-    path = "/".join([ROOT, *(quote(part, safe="") for part in parts or [""])])
+    session = [f"~{secret}"] if (secret := session_path.get()) else []
+    path = "/".join([ROOT, *(quote(part, safe="") for part in [*session, *(parts or [""])])])
     given = urlencode({name: value for name, value in query.items() if value})
     return f"{path}?{given}" if given else path
 

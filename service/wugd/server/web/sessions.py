@@ -1,4 +1,10 @@
-"""Signing in and out. The cookie opens the workbench alone, and never the API."""
+"""Signing in and out. A session opens the workbench alone, and never the API.
+
+Browsers send a host's cookies to all its ports, but only under the cookie's path. So a session's
+token has two secret halves: one is the cookie, and the other is in its path, /workbench/~HALF/.
+A server on another port cannot ask for a path that it does not know, and neither half opens
+anything alone. static/session.js takes a signed-in browser from a plain address to that path.
+"""
 
 from asyncio import to_thread
 
@@ -6,24 +12,26 @@ from starlette.responses import Response
 
 from wugd.errors import Unauthenticated
 from wugd.scopes import covers
-from wugd.server.web.request import ROOT, Visit, redirect
+from wugd.server.web.request import Visit, redirect, session_path, url
 from wugd.store.sessions import SESSION_LASTS
 
+_COOKIE = "wugd_session"
 
-def _cookie(visit: Visit) -> str:
-    """Browsers share cookies among a host's ports, where two servers would swap sessions."""
-    return f"wugd_session_{visit.request.url.port or 0}"
+
+def _token(visit: Visit) -> str | None:
+    path = session_path.get()
+    return f"{path}.{visit.request.cookies.get(_COOKIE, '')}" if path else None
 
 
 async def admit(visit: Visit, needs_session: bool) -> None:
-    access, token = visit.service.access, visit.request.cookies.get(_cookie(visit))
+    access, token = visit.service.access, _token(visit)
     # Any such header is for a proxy in front.
     visit.caller.authorization = None
     await access.admit(visit.caller, "public")
     if token:
         visit.key = await to_thread(visit.service.store.sessions.key_of, token)
     if needs_session and visit.key is None:
-        raise Unauthenticated("your session has ended" if token else "")
+        raise Unauthenticated("your session has ended" if _COOKIE in visit.request.cookies else "")
 
 
 async def follow_link(visit: Visit) -> Response:
@@ -47,15 +55,17 @@ async def sign_in(visit: Visit) -> Response:
 
 
 def _enter(visit: Visit, token: str) -> Response:
+    path, cookie = token.split(".")
+    session_path.set(path)
     response = redirect()
     if visit.request.headers.get("sec-fetch-site") == "cross-site":
         # A redirect would still count as coming from there, and so go without the cookie.
-        response = Response(headers={"refresh": f"0; url={ROOT}/"}, media_type="text/html")
+        response = Response(headers={"refresh": f"0; url={url()}"}, media_type="text/html")
     response.set_cookie(
-        _cookie(visit),
-        token,
+        _COOKIE,
+        cookie,
         max_age=int(SESSION_LASTS.total_seconds()),
-        path=ROOT,
+        path=url(),
         secure=visit.request.url.scheme == "https",
         httponly=True,
         samesite="strict",
@@ -64,7 +74,7 @@ def _enter(visit: Visit, token: str) -> Response:
 
 
 async def sign_out(visit: Visit) -> Response:
-    await to_thread(visit.service.store.sessions.end, visit.request.cookies[_cookie(visit)])
+    await to_thread(visit.service.store.sessions.end, _token(visit) or "")
     response = redirect("sign-in")
-    response.delete_cookie(_cookie(visit), ROOT)
+    response.delete_cookie(_COOKIE, url())
     return response

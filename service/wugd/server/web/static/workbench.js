@@ -60,7 +60,7 @@ async function load(id, url, { leaves, ...options }, tries = 0) {
   if (!tries) old.ariaBusy = "true";
   let response, fresh;
   try {
-    response = await fetch(url, { ...options, signal: request.signal });
+    response = await fetch(inSession(url), { ...options, signal: request.signal });
     if (leaves && response.redirected) {
       old.ariaBusy = null;
       return location.assign(response.url);
@@ -93,7 +93,7 @@ async function send(form, submitter) {
   const posting = { method: "POST", body: fields, leaves: "leaves" in form.dataset };
   if (form.method === "post") return load(form.dataset.into, form.action, posting);
   const url = `${form.action}?${new URLSearchParams(fields)}`;
-  history.replaceState(null, "", url);
+  showAddress(url);
   return load(form.dataset.into, url, {});
 }
 
