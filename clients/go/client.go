@@ -40,7 +40,11 @@ func Connect(address string, options Options) (*grpc.ClientConn, error) {
 		grpc.WithTransportCredentials(cmp.Or(options.Credentials, credentials.NewTLS(nil))),
 		grpc.WithDefaultServiceConfig(retries),
 		grpc.WithDisableServiceConfig(),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(math.MaxInt32)),
+		grpc.WithDefaultCallOptions(
+			grpc.MaxCallRecvMsgSize(math.MaxInt32),
+			// By default, a request of over 256 kB is never repeated.
+			grpc.MaxRetryRPCBufferSize(math.MaxInt32),
+		),
 		grpc.WithUnaryInterceptor(options.unary),
 		grpc.WithStreamInterceptor(options.stream),
 	)

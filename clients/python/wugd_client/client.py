@@ -4,11 +4,15 @@ import json
 import re
 from base64 import b64encode
 from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing
 from functools import partial
+from itertools import takewhile
 from math import inf
 from pathlib import Path
 from random import SystemRandom
 from ssl import SSLContext
+from threading import Thread
 from time import monotonic, sleep
 from typing import Any, NamedTuple, Self
 from urllib.parse import quote
@@ -131,9 +135,8 @@ class Client:
         for attempt in range(_ATTEMPTS):
             pause = _uniform(0.1, 0.2) * 2**attempt
             try:
-                left = min(max(deadline - monotonic(), 0.001), _LONGEST_SECONDS)
-                reply = self._http.request(route.method, route.path, timeout=left, **request)
-            except httpx.TimeoutException:
+                reply = self._exchange(route, request, deadline)
+            except (httpx.TimeoutException, TimeoutError):
                 raise error("deadline_exceeded", "no answer in time") from None
             except httpx.TransportError as cause:
                 failure = error("unavailable", f"no answer from {self._http.base_url}: {cause}")
@@ -152,6 +155,27 @@ class Client:
                 break
             sleep(pause)
         raise failure
+
+    def _exchange(self, route: _Route, options: dict[str, Any], deadline: float) -> httpx.Response:
+        """In another thread, since httpx limits each read and write, but not their sum."""
+        left = min(max(deadline - monotonic(), 0.001), _LONGEST_SECONDS)
+        request = self._http.build_request(route.method, route.path, timeout=left, **options)
+        outcome = Future[httpx.Response]()
+
+        def exchange() -> None:
+            try:
+                with closing(self._http.send(request, stream=True)) as reply:
+                    body = b"".join(takewhile(lambda _: monotonic() < deadline, reply.iter_raw()))
+                if monotonic() >= deadline:
+                    raise TimeoutError
+                whole = httpx.Response(reply.status_code, headers=reply.headers, content=body)
+                whole.request = request
+                outcome.set_result(whole)
+            except Exception as cause:
+                outcome.set_exception(cause)
+
+        Thread(target=exchange, daemon=True).start()
+        return outcome.result(left)
 
 
 def _segment(part: str | int) -> str:

@@ -2,6 +2,7 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import grpc
@@ -51,9 +52,14 @@ class _Rest(BaseHTTPRequestHandler):
         fault = proxy.next_fault() if self.command == "POST" else None
         if self.path.startswith("/v1/jobs/"):
             fault = next(proxy.poll_faults, None)
-        self.close_connection = fault in ("lost", "silent")
+        self.close_connection = fault in ("lost", "silent", "slow")
         if fault == "limited":
             self.answer(429, LIMITED)
+        elif fault == "slow":
+            with suppress(OSError):
+                self.wfile.write(b"HTTP/1.1 200 OK\r\ncontent-length: 1000000\r\n\r\n")
+                while not proxy.closed.wait(0.05):
+                    self.wfile.write(b" ")
         elif fault != "silent":
             headers = {"authorization": self.headers["authorization"]}
             reply = proxy.server.http.request(
@@ -80,10 +86,12 @@ class _Grpc(grpc.GenericRpcHandler):
         def forward(request, call):
             is_poll = details.method.endswith("/ShowJob")
             fault = next(self.proxy.poll_faults, None) if is_poll else self.proxy.next_fault()
+            if fault == "slow":
+                self.proxy.closed.wait()
             if fault == "limited":
                 call.set_trailing_metadata([("wugd-code", "rate_limited")])
                 call.abort(grpc.StatusCode.RESOURCE_EXHAUSTED, "slow down")
-            if fault != "silent":
+            if fault not in ("silent", "slow"):
                 key = [pair for pair in details.invocation_metadata if pair.key == "authorization"]
                 reply = self.proxy.server.channel.unary_unary(details.method)(request, metadata=key)
             if fault:

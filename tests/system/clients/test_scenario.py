@@ -17,7 +17,8 @@ HERE = Path(__file__).parent
 
 def scenario(client):
     text = (HERE / "scenario.toml").read_text(encoding="utf-8")
-    return tomllib.loads(text.replace("{client}", f"from-{client}"))
+    text = text.replace("{client}", f"from-{client}").replace("{padding}", " " * 2_000_000)
+    return tomllib.loads(text)
 
 
 @pytest.fixture(scope="module")

@@ -46,6 +46,9 @@ public final class Client implements AutoCloseable {
             .defaultServiceConfig(retries())
             .disableServiceConfigLookUp()
             .maxInboundMessageSize(Integer.MAX_VALUE)
+            // By default, a request of over 1 MiB is never repeated.
+            .perRpcBufferLimit(Integer.MAX_VALUE)
+            .retryBufferSize(Long.MAX_VALUE)
             .intercept(new Conveniences(key, timeout))
             .build();
   }
