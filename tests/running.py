@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import ssl
+import stat
 import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
@@ -20,6 +21,12 @@ from wugd.v1.grammar_pb2 import PredictRequest
 WUGD = [sys.executable, "-m", "wugd"]
 # As the Makefile finds it.
 UV = shutil.which("uv") or Path(__file__).parents[1] / ".uv/bin/uv"
+needs_sigterm = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM")
+
+
+def is_private(path):
+    """Windows has no modes: a file there takes its folder's permissions."""
+    return sys.platform == "win32" or stat.S_IMODE(path.stat().st_mode) == 0o600
 
 
 def command(*arguments, **environment):

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import random
+import sys
 from pathlib import Path
 from time import monotonic, sleep
 
@@ -17,10 +18,11 @@ from wugd.operations.base import chunked_operation
 from wugd.operations.grammars.models import Saving
 
 # Forked with the imports done, a worker starts in a tenth of the time.
-_PROCESSES = multiprocessing.get_context("forkserver")
-_PROCESSES.set_forkserver_preload(
-    ["pytest", "psycopg", "wugd.jobs.worker", *{o.request.__module__ for o in all_operations()}]
-)
+_PROCESSES = multiprocessing.get_context("spawn" if sys.platform == "win32" else "forkserver")
+if sys.platform != "win32":
+    _PROCESSES.set_forkserver_preload(
+        ["pytest", "psycopg", "wugd.jobs.worker", *{o.request.__module__ for o in all_operations()}]
+    )
 
 
 def until(condition, seconds=180):

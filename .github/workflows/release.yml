@@ -1,4 +1,5 @@
-# On a tag such as v0.1.0: wheels and a source archive, each installed and tried, in a draft release.
+# On a tag such as v0.1.0: wheels and a source archive, each installed and tried, in a draft
+# release. CI runs on Linux, so the Python tests run on macOS and Windows here.
 name: Release
 
 on:
@@ -48,9 +49,31 @@ jobs:
           name: ${{ matrix.kind }}-${{ matrix.os }}
           path: dist
 
+  test:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [macos-15, windows-2025]
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 90
+    env:
+      # For the tests' own files. The install check runs wugd without it.
+      PYTHONUTF8: "1"
+    steps:
+      - run: git config --global core.autocrlf false
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python -m pip install uv
+      - run: uv sync --locked --all-groups
+      - run: uv run --no-sync pytest --numprocesses 3 --dist loadfile
+
   release:
     if: github.ref_type == 'tag'
-    needs: build
+    needs: [build, test]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

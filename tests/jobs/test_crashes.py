@@ -6,7 +6,7 @@ from time import sleep
 import psutil
 import pytest
 import wugd
-from running import Server
+from running import Server, needs_sigterm
 from samples import PLURALS, data
 from workers import drawn_directly, note, steps, submit_draws, until
 from wugd.models import Model
@@ -45,6 +45,7 @@ def test_a_simulation_has_the_same_result_after_a_kill(database, workers):
     assert wugd.job_result(job, timeout=180) == wugd.learnability(**settings)
 
 
+@needs_sigterm
 def test_a_worker_that_is_stopped_hands_over_without_the_timeout(database, workers, log):
     job = submit_draws(log, stall_at="saved", save="once")
     first = workers.start(WUGD_WORKER_TIMEOUT="3600")

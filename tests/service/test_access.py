@@ -1,10 +1,8 @@
 """Keys, public models and limits, on a real server."""
 
-import stat
-
 import grpc
 import wugd
-from running import command, predicting
+from running import command, is_private, predicting
 from samples import PLURALS
 
 Code = grpc.StatusCode
@@ -39,7 +37,7 @@ def test_a_probe_needs_no_key_and_refuses_a_wrong_one(server):
 
 
 def test_the_key_is_for_its_owner_alone(server, home):
-    assert stat.S_IMODE((home / "key").stat().st_mode) == 0o600
+    assert is_private(home / "key")
     assert command("key").stdout.strip() == server.key
     assert server.key not in server.greeting
     assert all(server.key.encode() not in path.read_bytes() for path in home.glob("*.sqlite*"))

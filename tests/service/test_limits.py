@@ -9,7 +9,7 @@ import grpc
 import httpx
 import psutil
 import pytest
-from running import Server, predicting
+from running import Server, needs_sigterm, predicting
 from samples import ENDLESS
 from workers import until
 from wugd.v1.grammar_pb2 import PredictRequest
@@ -156,6 +156,7 @@ def test_the_log_has_each_request_and_no_secret(server):
         assert token not in text and server.key not in text
 
 
+@needs_sigterm
 def test_what_was_begun_is_answered_after_sigterm(server):
     """The module's last test."""
     body = b'{"inputs": ["bab"]}'

@@ -2,7 +2,6 @@
 
 import json
 import sqlite3
-import stat
 from contextlib import closing
 
 import pytest
@@ -10,7 +9,7 @@ import sqlalchemy as sa
 import wugd
 from alembic import command as alembic
 from alembic.config import Config
-from running import command_in_process
+from running import command_in_process, is_private
 from samples import PLURALS
 from wugd.messages import in_utc
 from wugd.models import Model, Reference
@@ -58,7 +57,7 @@ def test_a_store_survives_a_trip_through_sqlite(database, tmp_path, request):
     assert contents(again) == contents(between) == contents(store)
     assert again.models.load(Reference("L", 2)).export() == MODEL.export()
     assert again.models.save("L", MODEL).version == 61
-    assert stat.S_IMODE((tmp_path / "one").stat().st_mode) == 0o600
+    assert is_private(tmp_path / "one")
 
 
 def test_a_backup_is_of_one_moment(database, tmp_path, monkeypatch):
