@@ -1,11 +1,14 @@
 """Grammar files as newcomers type them, through every door."""
 
 from itertools import pairwise
+from pathlib import Path
 
 import pytest
 import wugd
 from doors import Refused
+from samples import probabilities
 
+FAULTS = Path(__file__).parents[1] / "faults" / "numbers"
 PLACES = {"p": "+ -", "t": "- +", "k": "- -", "m": "+ -", "n": "- +", "ŋ": "- -"}
 CHART = "\n".join(f"{it} {'+' if it in 'mnŋ' else '-'} {place}" for it, place in PLACES.items())
 NASALS = f'''wugd = 1
@@ -42,3 +45,21 @@ def test_parentheses_do_not_make_a_term_optional(door):
 def test_a_model_that_was_saved_with_them_still_opens():
     exported = wugd.Model(wugd.Grammar(OPTIONAL), {"K": 2}).export()
     assert wugd.Model.parse(exported, "old").weights == {"K": 2}
+
+
+def test_supplied_candidates_have_the_marks_of_generated_ones(door):
+    text = (FAULTS / "cv.toml").read_text()
+    own = [{"input": "pat", "candidates": ["pat", "pa", "pati", "pai"]}]
+    (tableau,) = door.call("tableau", grammar_text=text, tableaux=own)["tableaux"]
+    assert tableau["candidates"][-1]["violations"] == [0, 1, 1]
+    predicted = wugd.evaluate({"tableaux": own}, grammar=FAULTS / "cv.toml").model_dump()
+    assert probabilities(predicted)["pati"] == 1
+    with pytest.raises(Refused, match=r"'pak': the edits in \[gen\] cannot make it"):
+        door.call("tableau", grammar_text=text, tableaux=[{"input": "pat", "candidates": ["pak"]}])
+
+
+def test_a_winner_whose_parses_have_the_same_marks_is_ranked(door):
+    data, text = {"text": (FAULTS / "geminate.csv").read_text()}, (FAULTS / "cvt.toml").read_text()
+    result = door.call("rank", data=data, grammar_text=text, predictions=True)
+    assert result["consistent"] and result["strata"][-1] == ["Max"]
+    assert probabilities(result)["pata"] == 1

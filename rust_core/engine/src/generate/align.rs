@@ -67,7 +67,8 @@ fn change_cost(from: Parts, to: Parts, inventory: &Inventory) -> u64 {
         + u64::from(from.stress != to.stress)
 }
 
-fn with_own_edges(pairs: Vec<Pair>, output: &[Symbol]) -> Form {
+/// An aligned output with any `+` that it was written with, in place of the input's.
+pub fn with_own_edges(pairs: Vec<Pair>, output: &[Symbol]) -> Form {
     const EDGE: Symbol = Symbol::MORPHEME_EDGE;
     if !output.contains(&EDGE) {
         return pairs.into_iter().collect();

@@ -3,10 +3,11 @@
 use indexmap::IndexMap;
 
 use super::graph::Emit;
-use super::{Candidate, Graph, Move};
+use super::{Candidate, Graph, MAX_ARCS, Move};
 use crate::constraints::Environment;
 use crate::notation::{Fault, Gen, Parsed, Typed};
 use crate::segments::{Alphabet, Classes, Feature, Inventory, Pair, Parts, Symbol, SymbolSet};
+use crate::{Result, too_large};
 
 const MAX_EDITS: u16 = 1000;
 
@@ -93,8 +94,58 @@ impl Edits {
 
     /// Every way to edit some faithful candidates.
     pub fn graph(&self, faithful: &[Candidate], alphabet: Alphabet) -> Option<Graph> {
+        Graph::explore(Place::default(), self.next(faithful, alphabet))
+    }
+
+    /// The ways to edit faithful candidates into these segments. If `edits` and `where` allow none,
+    /// they are the ways with the fewest edits.
+    pub fn alignments(
+        &self,
+        faithful: &[Candidate],
+        segments: &[usize],
+        alphabet: Alphabet,
+    ) -> Result<Option<Graph>> {
+        if let Some(generated) = self.paths_to(faithful, segments, alphabet)? {
+            return Ok(Some(generated));
+        }
+        let Self { changes, insertions, deletions, .. } = self;
+        let (changes, insertions, deletions) =
+            (changes.clone(), insertions.clone(), deletions.clone());
+        let unbounded = Self { changes, insertions, deletions, ..Self::default() };
+        let all = unbounded.paths_to(faithful, segments, alphabet)?;
+        Ok(all.and_then(|all| all.cheapest(|pair| u32::from(pair.input != pair.output))))
+    }
+
+    fn paths_to(
+        &self,
+        faithful: &[Candidate],
+        segments: &[usize],
+        alphabet: Alphabet,
+    ) -> Result<Option<Graph>> {
+        let (next, mut tried) = (self.next(faithful, alphabet), 0);
+        let graph = Graph::explore((Place::default(), 0), |(place, done), emit| {
+            next(place, &mut |step, to| {
+                let output = step.pair.output;
+                let fits = match to {
+                    None => done == segments.len(),
+                    Some(_) if !output.is_segment() => true,
+                    Some(_) => segments.get(done) == Some(&alphabet.parts(output).segment),
+                };
+                tried += usize::from(fits);
+                if fits && tried <= MAX_ARCS {
+                    emit(step, to.map(|place| (place, done + usize::from(output.is_segment()))));
+                }
+            });
+        });
+        if tried > MAX_ARCS {
+            return Err(too_large!("aligning it with the input needs over {MAX_ARCS} arcs"));
+        }
+        Ok(graph)
+    }
+
+    fn next(&self, faithful: &[Candidate], alphabet: Alphabet) -> impl Fn(Place, &mut Emit<Place>) {
         let licences: Vec<_> = faithful.iter().map(|it| self.licences(&it.form.output)).collect();
-        Graph::explore(Place::default(), |place, emit| {
+        move |place, emit| {
             if place.position > 0 {
                 let (source, at) = (place.source as usize, place.position);
                 let form = &faithful[source].form.output;
@@ -104,7 +155,7 @@ impl Edits {
                 let start = Move::new(Pair::faithful(Symbol::WORD_EDGE), source);
                 emit(start, Some(Place { source, position: 1, ..place }));
             }
-        })
+        }
     }
 
     fn moves(

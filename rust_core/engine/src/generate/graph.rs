@@ -119,6 +119,25 @@ impl Graph {
         lengths[0]
     }
 
+    /// The paths whose pairs cost least.
+    pub fn cheapest(&self, cost: impl Fn(Pair) -> u32) -> Option<Self> {
+        let mut onward = vec![0; self.end() + 1];
+        let via = |onward: &[u32], step: Move, target: Option<usize>| {
+            cost(step.pair) + target.map_or(0, |node| onward[node])
+        };
+        for node in (0..self.end()).rev() {
+            let ways = self.exits(node).map(|(step, target)| via(&onward, step, target));
+            onward[node] = ways.min().unwrap_or(0);
+        }
+        Self::explore(0, |node, emit| {
+            for (step, target) in self.exits(node) {
+                if via(&onward, step, target) == onward[node] {
+                    emit(step, target);
+                }
+            }
+        })
+    }
+
     /// Each path's arcs, from the most faithful on.
     pub fn paths(&self, mut visit: impl FnMut(&[usize])) {
         let mut path = Vec::new();

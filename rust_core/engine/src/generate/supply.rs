@@ -2,10 +2,10 @@
 
 use foldhash::HashSet;
 
-use super::align::align;
+use super::align::{align, with_own_edges};
 use super::{Candidate, Generator, Graph, Move, Prosody, Space};
 use crate::error::excerpt;
-use crate::segments::{Pair, Symbol};
+use crate::segments::{Pair, Parts, Symbol};
 use crate::{Error, Result, invalid};
 
 impl Generator {
@@ -22,7 +22,9 @@ impl Generator {
             if !seen.insert(form.clone()) {
                 return Err(invalid!("another candidate has the same segments").at(place()));
             }
-            let parses = self.parses_of(text, &form, faithful).into_iter().enumerate();
+            let parses =
+                self.parses_of(text, &form, faithful).map_err(|error| error.at(place()))?;
+            let parses = parses.into_iter().enumerate();
             let name =
                 |(at, parse)| Candidate { text: text.into(), shares_output: at > 0, ..parse };
             supplied.extend(parses.map(name));
@@ -30,19 +32,61 @@ impl Generator {
         Ok(supplied)
     }
 
-    fn parses_of(&self, text: &str, form: &[Symbol], faithful: &[Candidate]) -> Vec<Candidate> {
+    fn parses_of(
+        &self,
+        text: &str,
+        form: &[Symbol],
+        faithful: &[Candidate],
+    ) -> Result<Vec<Candidate>> {
         if self.ignores_input() {
             let form = form.iter().copied().map(Pair::faithful).collect();
-            return vec![Candidate { form, ..Candidate::default() }];
+            return Ok(vec![Candidate { form, ..Candidate::default() }]);
         }
-        if let Some(first) = self.position(text, form, faithful).filter(|_| !text.contains('+')) {
+        let same = self.position(text, form, faithful).filter(|_| !text.contains('+'));
+        if self.edits.are_possible() {
+            return self.edited(form, same.map_or(form, |at| &faithful[at].form.output), faithful);
+        }
+        if let Some(first) = same {
             let others = faithful[first + 1..].iter().take_while(|other| other.shares_output);
-            return faithful[first..=first + others.count()].to_vec();
+            return Ok(faithful[first..=first + others.count()].to_vec());
         }
         let inventory = &self.morphology.inventory;
         let alignments = faithful.iter().map(|it| align(&it.form.output, form, inventory));
         let nearest = alignments.min_by_key(|(distance, _)| *distance);
-        nearest.into_iter().map(|(_, form)| Candidate { form, ..Candidate::default() }).collect()
+        Ok(Vec::from_iter(nearest.map(|(_, form)| Candidate { form, ..Candidate::default() })))
+    }
+
+    /// The parses that the grammar's edits give to an output, with the edges of `written`.
+    fn edited(
+        &self,
+        written: &[Symbol],
+        output: &[Symbol],
+        faithful: &[Candidate],
+    ) -> Result<Vec<Candidate>> {
+        let alphabet = self.alphabet();
+        let heard: Vec<_> = alphabet.overt(output).map(|it| alphabet.parts(it)).collect();
+        let segments: Vec<_> = heard.iter().map(|parts| parts.segment).collect();
+        let graph = self.edits.alignments(faithful, &segments, alphabet)?.ok_or_else(|| {
+            invalid!(
+                "the edits in [gen] cannot make it from the input; \
+                 add the segments or features that it needs to insert, delete or change"
+            )
+        })?;
+        self.check_listable(graph.path_count())?;
+        let mut parses = Vec::new();
+        graph.paths(|path| {
+            let mut pairs: Vec<_> = graph.form(path).pairs().collect();
+            let outputs = pairs.iter_mut().map(|pair| &mut pair.output);
+            for (output, &Parts { stress, .. }) in outputs.filter(|it| it.is_segment()).zip(&heard)
+            {
+                *output = alphabet.symbol(Parts { stress, ..alphabet.parts(*output) });
+            }
+            parses.push(Candidate { form: with_own_edges(pairs, written), ..Candidate::default() });
+        });
+        if parses.len() > 1 {
+            parses.iter_mut().for_each(|it| it.parse = self.morphology.write_parse(&it.form));
+        }
+        Ok(parses)
     }
 
     /// Supplied candidates keep their stress, and take any feet and hidden features that fit it.

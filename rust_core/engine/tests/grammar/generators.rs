@@ -104,6 +104,20 @@ fn supplied_candidates_are_aligned_by_least_edit_distance() {
 }
 
 #[test]
+fn supplied_candidates_take_only_the_grammars_edits() {
+    let grammar = grammar("insert = 'i'\ndelete = 'C'\nedits = 2", "Max = 'Max'\nDep = 'Dep'");
+    let supply = |own| grammar.tableaux(&[], &[("patt", own)], &Control::default());
+    let generated = tableau(&grammar, "patt");
+    let supplied = supply(outputs(&generated)).unwrap();
+    for output in outputs(&generated) {
+        assert_eq!(parses(&supplied, output), parses(&generated, output));
+    }
+    assert_eq!(parses(&supply(vec!["pai"]).unwrap(), "pai"), [("", vec![2.0, 1.0])]);
+    let message = supply(vec!["pad"]).unwrap_err().to_string();
+    assert!(message.contains("candidate 'pad': the edits in [gen] cannot make it"), "{message}");
+}
+
+#[test]
 fn supplied_stress_takes_every_footing() {
     let grammar = bundled("metrical-stress");
     let own = [("L H L", vec!["L H1 L", "L1 H1 L1"])];

@@ -21,11 +21,12 @@ pub struct Pair {
     pub prefer_loser: Vec<usize>,
 }
 
-/// A tableau, its winning output, a losing output, and one of the latter's parses.
+/// A tableau, its winning output with its best parse, and a losing output with one of its parses.
 #[derive(Clone, Copy)]
 struct Contest {
     tableau: usize,
     winner: usize,
+    winning_parse: usize,
     loser: usize,
     parse: usize,
 }
@@ -47,20 +48,29 @@ impl<'a> Pairs<'a> {
             let outputs = tableaux.outputs(tableau);
             let more_frequent = |a: usize, b| if frequencies[b] > frequencies[a] { b } else { a };
             let winner = outputs.clone().fold(outputs.start, more_frequent);
-            let winning_parse = only_parse(tableaux, tableau, winner)?;
+            let winning_parse = best_parse(tableaux, tableau, winner)?;
             for loser in outputs.filter(|&output| output != winner) {
                 let is_variant = frequencies[loser] > 0.0 && !most_frequent;
                 for parse in tableaux.parses(loser) {
-                    let contest = Contest { tableau, winner, loser, parse };
+                    let contest = Contest { tableau, winner, winning_parse, loser, parse };
                     let is_tie = tableaux.marks(parse) == tableaux.marks(winning_parse);
                     match (is_tie, is_variant) {
                         (true, true) => {}
                         (true, false) => ties.push(contest),
                         (false, false) => contests.push(contest),
                         (false, true) => {
-                            only_parse(tableaux, tableau, loser)?;
-                            let (winner, loser, parse) = (loser, winner, winning_parse);
-                            contests.extend([contest, Contest { tableau, winner, loser, parse }]);
+                            contests.push(contest);
+                            if parse == best_parse(tableaux, tableau, loser)? {
+                                let (winner, loser) = (loser, winner);
+                                let (winning_parse, parse) = (parse, winning_parse);
+                                contests.push(Contest {
+                                    tableau,
+                                    winner,
+                                    winning_parse,
+                                    loser,
+                                    parse,
+                                });
+                            }
                         }
                     }
                 }
@@ -72,8 +82,7 @@ impl<'a> Pairs<'a> {
     /// The loser's marks less the winner's, for each pair that comes from the data.
     pub fn margins(&self) -> impl Iterator<Item = impl Iterator<Item = (usize, f64)>> {
         self.contests.iter().map(|contest| {
-            let winner = self.tableaux.parses(contest.winner).start;
-            self.tableaux.marks(contest.parse).minus(self.tableaux.marks(winner))
+            self.tableaux.marks(contest.parse).minus(self.tableaux.marks(contest.winning_parse))
         })
     }
 
@@ -108,8 +117,7 @@ impl<'a> Pairs<'a> {
     }
 
     fn erc(&self, contest: &Contest) -> Erc {
-        let winner = self.tableaux.parses(contest.winner).start;
-        Erc::prefers(self.tableaux.marks(winner), self.tableaux.marks(contest.parse))
+        Erc::prefers(self.tableaux.marks(contest.winning_parse), self.tableaux.marks(contest.parse))
     }
 
     fn pair(&self, contest: &Contest) -> Pair {
@@ -124,9 +132,16 @@ impl<'a> Pairs<'a> {
     }
 }
 
-fn only_parse(tableaux: &Tableaux, tableau: usize, output: usize) -> Result<usize> {
+/// The parse that is as good as all the output's others on every constraint, and so under every
+/// ranking.
+fn best_parse(tableaux: &Tableaux, tableau: usize, output: usize) -> Result<usize> {
+    let is_as_good =
+        |a: usize, b: usize| tableaux.marks(b).minus(tableaux.marks(a)).all(|it| it.1 >= 0.0);
+    let others = tableaux.parses(output).skip(1);
+    let better = |best, other| if is_as_good(best, other) { best } else { other };
+    let best = others.fold(tableaux.parses(output).start, better);
     match tableaux.parses(output) {
-        parses if parses.len() == 1 => Ok(parses.start),
+        parses if parses.clone().all(|other| other == best || is_as_good(best, other)) => Ok(best),
         parses => Err(invalid!(
             "input '{}': the winner '{}' has {} parses, and this algorithm must know which one \
              wins; learn and fit can work with hidden structure",
