@@ -55,7 +55,8 @@ def test_order_repeats_and_spacing_do_not_change_the_grammar():
 def test_a_lexicon_is_read_by_its_transcriptions_and_may_count_as_types(learned):
     rows = (f"{word[::-1]},thing,{word},{n % 7 + 1}\n" for n, word in enumerate(HARMONIC * 2))
     lexicon = "Word,Gloss,IPA,Frequency\n" + "".join(rows)
-    assert learn(lexicon, types=True).grammar == learned.grammar != learn(lexicon).grammar
+    assert learn(lexicon, types=True).grammar == learned.grammar == learn(lexicon).grammar
+    assert learn(lexicon, by_frequency=True).grammar != learned.grammar
     scored = wugd.score_phonotactics(learned.model, Source(lexicon)).scores
     assert [it.form for it in scored] == HARMONIC * 2
 
@@ -197,9 +198,11 @@ def test_a_chart_with_too_many_segments_or_classes_is_refused():
         return f"segment {' '.join(f'f{k}' for k in range(len(rows[0])))}\n" + "".join(lines)
 
     with pytest.raises(TooLarge, match=r"chart\.txt: the chart has 128 segments"):
-        learn(["s0"], chart(list(product("+-", repeat=7))))
+        learn([f"s{n}" for n in range(128)], chart(list(product("+-", repeat=7))))
+    many = chart([["+-"[k == n] for k in range(13)] for n in range(13)])
     with pytest.raises(TooLarge, match="over 3000 natural classes"):
-        learn(["s0"], chart([["+-"[k == n] for k in range(13)] for n in range(13)]))
+        learn([f"s{n}" for n in range(13)], many)
+    assert learn(["s0 s1"], many).model.grammar.compiled.segments == ["s0", "s1"]
 
 
 def test_other_grammars_are_scored_but_not_summed():

@@ -10,7 +10,7 @@ from typing import Self
 from unicodedata import normalize
 
 from wugd.errors import InvalidInput
-from wugd.formats.headings import fold
+from wugd.formats.headings import ROLE_OF, fold
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
 from wugd.messages import listing
@@ -26,6 +26,8 @@ _ZEROS = dict.fromkeys(("0", "0.0", ""), "0")
 _UNSPECIFIED = re.compile(r"(?i:n|n/?a|nan)|[.±|]|[-−+0](?:[,/] ?[-−+0])+")
 _NO_CHART = "a feature chart has a row of names, and then rows of +, - and 0, or of 1, -1 and 0"
 _MAX_WARNINGS = 10
+MOST_IN_A_LANGUAGE = 127
+"""The learners' limit on segments. A longer chart is taken to serve many languages."""
 _SEGMENT_TITLES = {"symbol", "symbols", "segment", "segments", "phoneme", "phonemes", "ipa"}
 # Word edges are supplied wherever a chart is used, so a chart's own rows for them are dropped.
 _NOT_SEGMENTS = {"#", "<#", "#>", "empty"}
@@ -56,15 +58,24 @@ class FeatureChart:
     """The headings of columns that are no features."""
     unspecified: dict[str, list[str]] = field(default_factory=dict)
     """The segments that have a cell such as `n` or `+,-`, by that cell."""
+    repeated: list[str] = field(default_factory=list)
+    """The segments that a chart for many languages lists again, with other values."""
+    unused: int = 0
+    """How many segments were left out, since no word has them."""
 
     @property
     def notes(self) -> list[str]:
         columns = f"Left out of the chart, as they hold no feature: {listing(self.left_out)}."
-        return [columns] * bool(self.left_out) + [
-            f"'{cell}' is read as unspecified, in {listing(own)}."
-            for cell, segments in self.unspecified.items()
-            if (own := [it for it in segments if it in self.segments])
-        ]
+        cut = f"The chart is cut down to the segments that occur: {' '.join(self.segments)}"
+        return (
+            [columns] * bool(self.left_out)
+            + [cut] * bool(self.unused)
+            + [
+                f"'{cell}' is read as unspecified, in {listing(own)}."
+                for cell, segments in self.unspecified.items()
+                if (own := [it for it in segments if it in self.segments])
+            ]
+        )
 
     @property
     def warnings(self) -> list[str]:
@@ -74,10 +85,13 @@ class FeatureChart:
         groups = [" and ".join(group) for group in alike.values() if len(group) > 1]
         shown, more = groups[:_MAX_WARNINGS], len(groups) - _MAX_WARNINGS
         found = [f"{it} have the same features, so they cannot be told apart." for it in shown]
-        return found + [f"So it is with {more:,} more groups of segments."] * (more > 0)
+        found += [f"So it is with {more:,} more groups of segments."] * (more > 0)
+        twice = listing([it for it in self.repeated if it in self.segments])
+        return found + [f"Listed twice, and read from the first row: {twice}."] * bool(twice)
 
     def only(self, segments: Collection[str]) -> Self:
-        return replace(self, segments={k: v for k, v in self.segments.items() if k in segments})
+        kept = {k: v for k, v in self.segments.items() if k in segments}
+        return replace(self, segments=kept, unused=self.unused + len(self.segments) - len(kept))
 
     def written_in(self, words: Iterable[str]) -> Self:
         """Without the segments whose letters stand in none of these words, tie bars aside."""
@@ -135,6 +149,8 @@ def read_chart(source: Source, segments: Collection[str] = ()) -> FeatureChart:
 
 def _chart(table: Table, known: set[str]) -> FeatureChart:
     header, rows = _grid(table)
+    if {"input", "output"} <= {ROLE_OF.get(fold(it)) for it in header.cells}:
+        raise Unrecognised(_NO_CHART)
     cells = [Counter(it) for it in zip_longest(*(row.cells for row in rows), fillvalue="")]
     cells += [Counter()] * (len(header.cells) - len(cells))
     label, columns, meanings = _columns(header, cells, known)
@@ -162,9 +178,11 @@ def _chart(table: Table, known: set[str]) -> FeatureChart:
     ):
         down, across, grid = across, down, [list(column) for column in zip(*grid, strict=True)]
     _distinct(table, across, [feature_name(name) for name, *_ in across], range(len(across)))
-    firsts = _distinct(table, down, [_normalized(name) for name, *_ in down], grid)
+    # panphon lists ɘ twice, which is no reason to refuse it for a language without ɘ.
+    repeated: list[str] | None = [] if len(down) > MOST_IN_A_LANGUAGE else None
+    firsts = _distinct(table, down, [_normalized(name) for name, *_ in down], grid, repeated)
     kept = [k for k, (name, *_) in enumerate(across) if not is_boundary(name)]
-    chart = FeatureChart([across[k][0] for k in kept], {})
+    chart = FeatureChart([across[k][0] for k in kept], {}, repeated=repeated or [])
     chart.left_out = [header.cell(k) for k in texts if header.cell(k)]
     noted = set(filter(_UNSPECIFIED.fullmatch, meanings))
     for name, row_cells in ((down[n][0], grid[n]) for n in firsts):
@@ -178,12 +196,20 @@ def _chart(table: Table, known: set[str]) -> FeatureChart:
 
 
 def _distinct(
-    table: Table, axis: list[tuple[str, int, int]], keys: list[str], values: Sequence[object]
+    table: Table,
+    axis: list[tuple[str, int, int]],
+    keys: list[str],
+    values: Sequence[object],
+    repeated: list[str] | None = None,
 ) -> list[int]:
-    """Where each name first stands. It may come again only with the same values."""
+    """Where each name first stands. It may come again only with the same values, unless there
+    is a list to note it in."""
     firsts: dict[str, int] = {}
     for position, ((name, line, column), key) in enumerate(zip(axis, keys, strict=True)):
         if not key or values[firsts.setdefault(key, position)] != values[position]:
+            if key and repeated is not None:
+                repeated.append(axis[firsts[key]][0])
+                continue
             cause = f"'{name:.60}' is listed twice" if key else "this row has no name"
             raise table.fault(line, column, cause)
     return list(firsts.values())

@@ -43,7 +43,7 @@ _VOCABULARY = {
     "multiplicity": "multiplicity",
     "transcription": "transcription pronunciation phonemes | ipa segments",
     "spelling": "spelling orthography",
-    "language": "language",
+    "language": "language languageid doculect",
     "choice": "choice optionchosen chosen responselabel | response answer",
     "rating": "rating meanrating judgment judgement acceptability | response",
     "versus": "",
@@ -55,7 +55,8 @@ _VOCABULARY = {
     "options": "options choices optionorder buttons order",
     "rt": "rt reactiontime responsetime",
     "notes": "lexeme gloss note notes comment comments remark remarks",
-    "other": "id row index year block session age length syllables",
+    "other": "id row index year block session age length syllables localid parameterid "
+    "conceptid cognacy cogid",
 }
 HEADINGS = {role: words.partition("|")[0].split() for role, words in _VOCABULARY.items()}
 LOOSE_HEADINGS = {role: words.partition("|")[2].split() for role, words in _VOCABULARY.items()}

@@ -3,15 +3,17 @@
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from wugd.errors import InvalidInput
+from wugd.errors import InvalidInput, at
 from wugd.formats.columns import Columns, headers
+from wugd.formats.dictionaries import spaced_entries, transcription_column, variants
 from wugd.formats.headings import ROLE_OF, Role, fold
 from wugd.formats.layout import Layout, find_layout, find_roles
 from wugd.formats.responses import Responses, trials_in
 from wugd.formats.source import Source
 from wugd.formats.table import MISSING, Row, Table, drop_totals, is_number, read_table
+from wugd.messages import listing
 
 
 @dataclass
@@ -42,16 +44,43 @@ class Forms:
     forms: list[str]
     counts: list[float] = field(default_factory=list)
     labels: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def listed(self) -> tuple[list[str], list[int]]:
         """As the core takes them."""
         return self.forms, self.lines
 
+    def with_variants_apart(self) -> "Forms":
+        """Each pronunciation on a row of its own, with its word's count and label."""
+        if "/" not in (text := "".join(self.forms)) and "[" not in text:
+            return self
+        apart = list(map(variants, self.forms))
+        rows = [row for row, own in enumerate(apart) for _ in own]
+        return replace(
+            self,
+            lines=[self.lines[row] for row in rows],
+            forms=[form for own in apart for form in own],
+            counts=self.counts and [self.counts[row] for row in rows],
+            labels=self.labels and [self.labels[row] for row in rows],
+        )
+
+
+def _read_spaced(source: Source) -> Forms | None:
+    with at(source.name):
+        if not (entries := spaced_entries(source)):
+            return None
+    lines, spellings, forms = map(list, zip(*entries, strict=True))
+    return Forms(source.name, lines, forms, [1.0] * len(forms), spellings).with_variants_apart()
+
 
 def read_counted(source: Source) -> Forms:
     """A form a row, and perhaps its count."""
-    words = read_table(source, lambda table: _read_words(table, (), is_spoken=True))
+    if spaced := _read_spaced(source):
+        return spaced
+    words, pooled = read_table(
+        source, lambda table: (_read_words(table, (), is_spoken=True), _pooled_languages(table))
+    )
     if words.outputs is not None:
         raise InvalidInput(
             f"{source.name}: line {words.lines[0]}: only a count may follow a form, not "
@@ -59,14 +88,27 @@ def read_counted(source: Source) -> Forms:
             "with --column input=HEADING"
         )
     counts = words.frequencies or [1.0] * len(words.inputs)
-    return Forms(source.name, words.lines, words.inputs, counts)
+    forms = Forms(source.name, words.lines, words.inputs, counts, notes=words.notes + pooled)
+    return forms.with_variants_apart()
+
+
+def _pooled_languages(table: Table) -> list[str]:
+    """A note, if the words are of several languages, as a CLDF word list's mostly are."""
+    found = _plain_header(table, is_spoken=True)
+    header = found.header
+    for column in found.usual("language"):
+        roles = header.roles({column: Role.INPUT}, Role.IGNORED)
+        _, (cells,), _ = table.sheet.columns(header.end, roles, header.cells)
+        if len(languages := sorted(set(cells) - {""})) > 1:
+            return [f"The words of several languages are taken together: {listing(languages)}."]
+    return []
 
 
 def read_labelled(source: Source) -> Forms:
     """A form a row, and perhaps a label, which is text even where it looks like a number."""
 
     def read(table: Table) -> Forms:
-        found = _plain_header(table)
+        found = _plain_header(table, is_spoken=True)
         _find_transcription(found)
         header, rows, column = found.header, found.rows, found.find("input")
         if header.cells and column is None:
@@ -80,19 +122,29 @@ def read_labelled(source: Source) -> Forms:
             raise InvalidInput("it has a header but no words")
         column = min(row.indent for row in rows) if column is None else column
         label = len(header.cells) - 1 if header.cells[-1:] == ["annotation"] else column + 1
+        if not header.cells and column > rows[0].indent:
+            label = rows[0].indent
         roles = header.roles({column: Role.INPUT, label: Role.INPUT}, Role.IGNORED)
-        lines, (forms, labels), _ = table.sheet.columns(header.end, roles, header.cells)
+        lines, texts, _ = table.sheet.columns(header.end, roles, header.cells)
+        forms, labels = texts if column < label else texts[::-1]
         _check_filled(table, lines, forms, column, "this row has no form")
         found.report({"input": [column], "label": [label] * any(labels)})
         return Forms(source.name, lines, forms, labels=labels)
 
-    return read_table(source, read)
+    return _read_spaced(source) or read_table(source, read).with_variants_apart()
 
 
 def _find_transcription(found: Columns) -> bool:
     """Beside a transcription, a lexicon's column `word` has its spelling, and not its sounds."""
-    if "input" not in found.chosen and found.find("transcription", found.holds_text) is not None:
+    if "input" in found.chosen:
+        return True
+    if found.find("transcription", found.holds_text) is None:
+        column = transcription_column(found.rows)
+        found.settle("transcription", [] if column is None else [column])
+    if "transcription" in found.roles:
         found.chosen["input"], found.roles["input"] = "", found.roles.pop("transcription")
+        # CLDF's `Form` is a spelling too.
+        found.chosen.setdefault("output", "")
     return "input" in found.chosen
 
 
@@ -120,7 +172,7 @@ def _read_words(
         rows = trials.lines, trials.items, trials.outputs, counts
         return WordList(name, *rows, notes=trials.notes, trials=trials)
     if (words := _read_wide(table, allomorphs) if allomorphs else None) is None:
-        if is_spoken and _find_transcription(found := _plain_header(table)):
+        if is_spoken and _find_transcription(found := _plain_header(table, is_spoken)):
             layout = _plain_layout(found, False, has_outputs=False)
         else:
             layout = find_layout(table) or _plain_layout(
@@ -265,7 +317,7 @@ def _plain_layout(found: Columns, has_allomorphs: bool, has_outputs: bool) -> La
     return Layout("list", found, header.end, [*by_column, Role.EMPTY if header.cells else others])
 
 
-def _plain_header(table: Table) -> Columns:
+def _plain_header(table: Table, is_spoken: bool = False) -> Columns:
     """The columns under the header, which has no cells if there is none."""
     if (named := next(headers(table))).is_named:
         return named
@@ -274,7 +326,8 @@ def _plain_header(table: Table) -> Columns:
     if is_title and (rest[0].line > first.line + 1 or _is_header(Columns(table, rest[0]))):
         first = rest[0]
     found = Columns(table, first)
-    return found if _is_header(found) else Columns(table, table.no_header(first))
+    is_header = _is_header(found) or (is_spoken and found.usual("transcription", loose=True))
+    return found if is_header else Columns(table, table.no_header(first))
 
 
 def _is_header(found: Columns) -> bool:

@@ -42,6 +42,7 @@ class LearnPhonotacticsRequest(_message.Message):
     PUBLIC_FIELD_NUMBER: _builtins.int
     HANDICAP_FIELD_NUMBER: _builtins.int
     TYPES_FIELD_NUMBER: _builtins.int
+    BY_FREQUENCY_FIELD_NUMBER: _builtins.int
     selection: _builtins.str
     """By likelihood gained, or by Hayes and Wilson's O/E thresholds and generality. One of "gain",
     "accuracy". By default gain.
@@ -70,6 +71,8 @@ class LearnPhonotacticsRequest(_message.Message):
     """Divides the gain of a trigram, and of a constraint with a complement. By default 1.5."""
     types: _builtins.bool
     """Count each distinct word once, whatever its counts and repeats."""
+    by_frequency: _builtins.bool
+    """Take every count and repeat as an observation, even if they look like token frequencies."""
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With spaces between all their segments, or with none."""
@@ -111,10 +114,11 @@ class LearnPhonotacticsRequest(_message.Message):
         public: _builtins.bool | None = ...,
         handicap: _builtins.float | None = ...,
         types: _builtins.bool = ...,
+        by_frequency: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams", "tiers", b"tiers", "types", b"types", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "by_frequency", b"by_frequency", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams", "tiers", b"tiers", "types", b"types", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__complements: _TypeAlias = _typing.Literal["complements"]  # noqa: Y015
     _WhichOneofArgType__complements: _TypeAlias = _typing.Literal["_complements", b"_complements"]  # noqa: Y015
@@ -180,6 +184,7 @@ class LearnPhonotacticsResult(_message.Message):
     GRAMMAR_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     words: _builtins.float
     log_likelihood: _builtins.float
     """Of the words, given their lengths."""
@@ -203,6 +208,10 @@ class LearnPhonotacticsResult(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """How the chart and the counts were read."""
+
     def __init__(
         self,
         *,
@@ -215,10 +224,11 @@ class LearnPhonotacticsResult(_message.Message):
         grammar: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         saved: _builtins.str | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_saved", b"_saved", "_words", b"_words", "log_likelihood", b"log_likelihood", "saved", b"saved", "words", b"words"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_saved", b"_saved", "_words", b"_words", "constraints", b"constraints", "details", b"details", "grammar", b"grammar", "log_likelihood", b"log_likelihood", "saved", b"saved", "stopped", b"stopped", "tiers", b"tiers", "warnings", b"warnings", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_saved", b"_saved", "_words", b"_words", "constraints", b"constraints", "details", b"details", "grammar", b"grammar", "log_likelihood", b"log_likelihood", "notes", b"notes", "saved", b"saved", "stopped", b"stopped", "tiers", b"tiers", "warnings", b"warnings", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
@@ -625,6 +635,7 @@ class EvaluatePhonotacticsRequest(_message.Message):
     TEMPERATURE_FIELD_NUMBER: _builtins.int
     HELD_OUT_FIELD_NUMBER: _builtins.int
     TYPES_FIELD_NUMBER: _builtins.int
+    BY_FREQUENCY_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """A saved name, or one version, as `L@2`."""
     item: _builtins.str
@@ -634,7 +645,9 @@ class EvaluatePhonotacticsRequest(_message.Message):
     temperature: _builtins.float
     """T in exp(−penalty / T). The default is Hayes and Wilson's. By default 7.4."""
     types: _builtins.bool
-    """Count each distinct word once in both lists, as for a grammar that was learned so."""
+    """Count each distinct word once, whatever its counts and repeats."""
+    by_frequency: _builtins.bool
+    """Take every count and repeat as an observation, even if they look like token frequencies."""
     @_builtins.property
     def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """With spaces between all their segments, or with none."""
@@ -678,10 +691,11 @@ class EvaluatePhonotacticsRequest(_message.Message):
         temperature: _builtins.float | None = ...,
         held_out: _data_pb2.File | None = ...,
         types: _builtins.bool = ...,
+        by_frequency: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_item", b"_item", "_model", b"_model", "_rating", b"_rating", "_temperature", b"_temperature", "data", b"data", "features", b"features", "held_out", b"held_out", "item", b"item", "model", b"model", "projections", b"projections", "rating", b"rating", "ratings", b"ratings", "temperature", b"temperature", "ucla_grammar", b"ucla_grammar"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_item", b"_item", "_model", b"_model", "_rating", b"_rating", "_temperature", b"_temperature", "data", b"data", "features", b"features", "held_out", b"held_out", "item", b"item", "model", b"model", "projections", b"projections", "rating", b"rating", "ratings", b"ratings", "temperature", b"temperature", "types", b"types", "ucla_grammar", b"ucla_grammar", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_item", b"_item", "_model", b"_model", "_rating", b"_rating", "_temperature", b"_temperature", "by_frequency", b"by_frequency", "data", b"data", "features", b"features", "held_out", b"held_out", "item", b"item", "model", b"model", "projections", b"projections", "rating", b"rating", "ratings", b"ratings", "temperature", b"temperature", "types", b"types", "ucla_grammar", b"ucla_grammar", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__item: _TypeAlias = _typing.Literal["item"]  # noqa: Y015
     _WhichOneofArgType__item: _TypeAlias = _typing.Literal["_item", b"_item"]  # noqa: Y015
@@ -710,6 +724,7 @@ class EvaluatePhonotacticsResult(_message.Message):
     AGREEMENTS_FIELD_NUMBER: _builtins.int
     HELD_OUT_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     items: _builtins.int
     """How many words were rated."""
     @_builtins.property
@@ -720,6 +735,10 @@ class EvaluatePhonotacticsResult(_message.Message):
     def held_out(self) -> Global___HeldOutWords: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """How the counts were read."""
+
     def __init__(
         self,
         *,
@@ -727,10 +746,11 @@ class EvaluatePhonotacticsResult(_message.Message):
         agreements: _abc.Iterable[Global___RatingAgreement] | None = ...,
         held_out: Global___HeldOutWords | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["held_out", b"held_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "held_out", b"held_out", "items", b"items", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "held_out", b"held_out", "items", b"items", "notes", b"notes", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -14,6 +14,7 @@ from wugd.errors import InvalidInput, at
 from wugd.formats import FeatureChart
 from wugd.formats.responses import read_ratings
 from wugd.formats.ucla import Ngram, Projection, Term
+from wugd.formats.words import Forms
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
 from wugd.messages import Message
@@ -22,9 +23,9 @@ from wugd.models.phonotactics import grammar_of, length_costs
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.induction.induced import InductionResult, Stage
+from wugd.operations.induction.phonotactics.counting import as_types
 from wugd.operations.induction.phonotactics.inputs import (
     WithWords,
-    as_types,
     mean_ratings,
     open_chart,
     segmented,
@@ -62,12 +63,6 @@ class InduceFromNeighboursRequest(NeighbourSettings, Saving, WithWords):
     ratings: Upload = None
     """Words and their ratings, which the curve is measured against."""
 
-    def rated(self, chart: Grammar, control: Control | None) -> dict[str, float]:
-        """Each word's mean rating."""
-        if self.ratings is None:
-            return {}
-        return mean_ratings(chart, read_ratings(source_of(self.ratings)), control)
-
 
 @operation(
     InduceFromNeighboursRequest,
@@ -83,9 +78,12 @@ def induce_from_neighbours(
 ) -> InductionResult:
     """Induce phonotactic constraints from errors, against unheard neighbours of heard words."""
     forms, control = request.forms(counted=True), context.control
-    chart, bare = open_chart(source_of(request.features), forms)
-    forms = forms if request.by_frequency else as_types(bare, forms, control)
-    words, rated = segmented(bare, forms, control), request.rated(bare, control)
+    table = None if request.ratings is None else read_ratings(source_of(request.ratings))
+    tests = [Forms(table.name, table.lines, table.items)] if table else []
+    chart, bare = open_chart(source_of(request.features), forms, *tests)
+    words = segmented(bare, forms, control)
+    rated = mean_ratings(bare, table, control) if table else {}
+    forms = forms if request.by_frequency else as_types(forms, words)
     counts = dict.fromkeys(words, 0.0)
     for word, count in zip(words, forms.counts, strict=True):
         counts[word] += count

@@ -71,7 +71,7 @@ def train_network(request: TrainNetworkRequest, context: Context) -> TrainNetwor
     """Train a network on roots of one length, and score others (Alderete, Tupper & Frisch 2013)."""
     roots, control = request.forms(), context.control
     tests = roots if request.tests is None else read_labelled(source_of(request.tests))
-    chart, bare = open_chart(source_of(request.features), roots)
+    chart, bare = open_chart(source_of(request.features), roots, tests)
     lists = [[word.split() for word in segmented(bare, it, control)] for it in (roots, tests)]
     check_lengths(zip([roots, tests], lists, strict=True))
     rows = {name: row for row, name in enumerate(bare.compiled.segments)}

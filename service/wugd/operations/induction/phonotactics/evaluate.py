@@ -12,10 +12,10 @@ from wugd.messages import Message
 from wugd.models import Model
 from wugd.models.phonotactics import log_probabilities
 from wugd.operations.base import Context, operation
+from wugd.operations.induction.phonotactics.counting import Counting
 from wugd.operations.induction.phonotactics.inputs import (
     WithPhonotactics,
     WithWords,
-    as_types,
     mean_ratings,
     segmented,
 )
@@ -25,7 +25,7 @@ from wugd.statistics.bigram import Bigram
 from wugd.statistics.correlation import Coefficient, correlations
 
 
-class EvaluatePhonotacticsRequest(WithPhonotactics, WithWords):
+class EvaluatePhonotacticsRequest(Counting, WithPhonotactics, WithWords):
     """Its words are those that the grammar was learned from. The baselines learn from them too."""
 
     ratings: Upload = None
@@ -38,8 +38,6 @@ class EvaluatePhonotacticsRequest(WithPhonotactics, WithWords):
     """T in exp(−penalty / T). The default is Hayes and Wilson's."""
     held_out: Upload = None
     """Real words that were not learned from."""
-    types: bool = False
-    """Count each distinct word once in both lists, as for a grammar that was learned so."""
 
 
 class RatingAgreement(Message):
@@ -67,6 +65,8 @@ class EvaluatePhonotacticsResult(Message):
     """The grammar's, and then the baselines'."""
     held_out: HeldOutWords | None = None
     warnings: list[str] = []
+    notes: list[str] = []
+    """How the counts were read."""
 
 
 @operation(
@@ -83,13 +83,19 @@ def evaluate_phonotactics(
     if request.ratings is None and request.held_out is None:
         raise InvalidInput("give ratings, held_out or both")
     known, control = request.forms(counted=True), context.control
-    model = request.load(context, known)
-    known = as_types(model.grammar, known, control) if request.types else known
+    table = (
+        None
+        if request.ratings is None
+        else read_ratings(source_of(request.ratings), item=request.item, rating=request.rating)
+    )
+    unseen = None if request.held_out is None else read_counted(source_of(request.held_out))
+    rated = table and Forms(table.name, table.lines, table.items)
+    model = request.load(context, known, *filter(None, [rated, unseen]))
+    known = request.counted(model.grammar, known, control)
     lexicon = segmented(model.grammar, known, control)
     bigram = Bigram(lexicon, known.counts, model.grammar.compiled.segments)
     result = EvaluatePhonotacticsResult(warnings=request.warnings)
-    if request.ratings is not None:
-        table = read_ratings(source_of(request.ratings), item=request.item, rating=request.rating)
+    if table is not None:
         by_word = mean_ratings(model.grammar, table, control)
         attested = {word for word, count in zip(lexicon, known.counts, strict=True) if count}
         predictors = {
@@ -104,12 +110,12 @@ def evaluate_phonotactics(
         ]
         result.items = len(means)
         result.warnings += table.notes
-    if request.held_out is not None:
-        unseen = read_counted(source_of(request.held_out))
-        unseen = as_types(model.grammar, unseen, control) if request.types else unseen
+    if unseen is not None:
+        unseen = request.counted(model.grammar, unseen, control)
         result.held_out, left_out = _held_out(model, bigram, unseen, control)
         longer = f"Left out {left_out:g} held-out words, longer than the grammar generates."
         result.warnings += [longer] * bool(left_out)
+    result.notes = request.notes
     return result
 
 

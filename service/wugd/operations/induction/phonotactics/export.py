@@ -36,7 +36,8 @@ def export_phonotactics(
     request: ExportPhonotacticsRequest, context: Context
 ) -> ExportPhonotacticsResult:
     """Write a phonotactic grammar in the UCLA learner's files, or such a grammar in wugd's."""
-    model = request.load(context)
+    lists = [request.forms()] if request.to == "scores" else []
+    model = request.load(context, *lists)
     chart, ngrams = ngrams_of(model)
     match request.to:
         case "wugd":
@@ -54,7 +55,7 @@ def export_phonotactics(
                 for values, rows in _core.natural_classes(model.grammar.compiled)
             )
         case "scores":
-            text = ucla.write_scores(ngrams, _scored(model, request.forms(), context.control))
+            text = ucla.write_scores(ngrams, _scored(model, lists[0], context.control))
     return ExportPhonotacticsResult(text=text)
 
 

@@ -15,7 +15,8 @@ from wugd.models import Model, Training
 from wugd.models.phonotactics import grammar_of, length_costs, name_of
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
-from wugd.operations.induction.phonotactics.inputs import WithWords, as_types, open_chart
+from wugd.operations.induction.phonotactics.counting import Counting
+from wugd.operations.induction.phonotactics.inputs import WithWords, open_chart
 from wugd.operations.inputs.data import NeededFile, Upload, source_of
 
 _MAX_GRAMS = 3
@@ -37,7 +38,7 @@ _NOTHING = (
 )
 
 
-class PhonotacticSettings(Message):
+class PhonotacticSettings(Counting):
     selection: Literal["gain", "accuracy"] = "gain"
     """By likelihood gained, or by Hayes and Wilson's O/E thresholds and generality."""
     grams: int = Field(3, ge=1, le=_MAX_GRAMS)
@@ -60,8 +61,6 @@ class PhonotacticSettings(Message):
     """Divides the gain of a trigram, and of a constraint with a complement."""
     max_constraints: int = Field(400, ge=0, le=1000)
     """Stop at this many constraints."""
-    types: bool = False
-    """Count each distinct word once, whatever its counts and repeats."""
 
 
 class LearnPhonotacticsRequest(PhonotacticSettings, Saving, WithWords):
@@ -107,6 +106,8 @@ class LearnPhonotacticsResult(Message):
     grammar: str
     """The grammar file's text."""
     warnings: list[str]
+    notes: list[str] = []
+    """How the chart and the counts were read."""
     saved: str | None = None
     """The name and version that it was saved as."""
 
@@ -135,8 +136,7 @@ def learn_phonotactics(
     chart, bare = open_chart(source_of(request.features), forms)
     with at(bare.name):
         _core.natural_classes(bare.compiled)
-    if request.types:
-        forms = as_types(bare, forms, context.control)
+    forms = request.counted(bare, forms, context.control)
     given = _given_tiers(request, chart)
     with at(forms.name):
         settings = _for_core(request, given, chart)
@@ -170,6 +170,7 @@ def learn_phonotactics(
         log_likelihood=found["log_likelihood"],
         stopped=found["stopped"],
         grammar=grammar.text,
+        notes=[*forms.notes, *chart.notes, *request.notes],
         warnings=[
             *chart.warnings,
             *(longer.format(tier.name) for tier in given if tier.grams > _MAX_GRAMS),
