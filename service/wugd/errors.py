@@ -4,11 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import ClassVar
 
+_MAX_CHARACTERS = 4000
+
 
 class WugdError(Exception):
     """Its message is written for the user, and names the place and the cause."""
 
     code: ClassVar[str] = "internal"
+
+    def __str__(self) -> str:
+        """It may quote input of any length. The place is at its start, and the cause at its end."""
+        text, half = super().__str__(), _MAX_CHARACTERS // 2
+        return text if len(text) <= _MAX_CHARACTERS else f"{text[:half]}…{text[1 - half :]}"
 
 
 class InvalidInput(WugdError, ValueError):

@@ -194,7 +194,7 @@ def test_a_long_run_reports_progress_and_can_be_cancelled():
         ({"framework": "maxent", "ties_are_errors": True}, "no ties"),
         ({"framework": "maxent", "initial": -1}, "below the floor"),
         ({"plasticity": [1, -1]}, "a plasticity must be"),
-        ({"runs": 10**6, "checkpoints": 10**6}, "would give more than"),
+        ({"runs": 10**6, "checkpoints": 10**6}, "MB of memory"),
         ({"seed": -1}, "seed: should be"),
     ],
 )

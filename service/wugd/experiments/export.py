@@ -1,8 +1,9 @@
 """Responses as tidy CSV: one row for each, with all that is known about it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import chain, islice
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from pydantic_core import from_json
 
@@ -11,12 +12,16 @@ from wugd.experiments.choices import matcher_for
 from wugd.experiments.file import ExperimentFile
 from wugd.experiments.trials import Planned
 from wugd.formats.jspsych import Trial
-from wugd.messages import building_many, iso_8601
+from wugd.messages import iso_8601
 from wugd.models import Model
 
 if TYPE_CHECKING:
-    from wugd.store.participants import Participant, Participants, StoredTrial
+    from wugd.store.participants import Participant, StoredTrial
 
+T = TypeVar("T")
+
+# A parsed response takes several kilobytes, so only this many are held.
+_ROWS_AT_ONCE = 1000
 _ANSWER = ["input", "choice", "position", "rt"]
 _ITEM = ["kind", "task", "condition"]
 
@@ -37,34 +42,34 @@ class Imported(NamedTuple):
     rt: float | None
 
 
-@building_many()
-def answered(store: "Participants", experiment: str) -> list[Answered]:
-    responses = store.responses(experiment)
-    # Read second, so that they are never behind the responses. One may have been deleted between.
-    everyone = {who.participant: who for who in store.of(experiment)}
-    rows = []
+Stored = tuple["Participant", "StoredTrial"]
+
+
+def answered(responses: Iterable[Stored]) -> Iterator[Answered]:
     for who, stored in responses:
-        if who in everyone:
-            plan, given = Planned.model_validate_json(stored.plan), from_json(stored.response or "")
-            answer = given.get("choice"), given["ratings"], given.get("rt")
-            rows.append(Answered(everyone[who], stored, plan, *answer))
-    return rows
+        plan, given = Planned.model_validate_json(stored.plan), from_json(stored.response or "")
+        yield Answered(who, stored, plan, given.get("choice"), given["ratings"], given.get("rt"))
 
 
-def predicted(rows: list[Answered], model: Model) -> list[Answered]:
+def most_options(responses: Iterable[Stored]) -> int:
+    return max((len(from_json(stored.plan)["options"]) for _, stored in responses), default=0)
+
+
+def predicted(rows: Iterable[Answered], model: Model) -> Iterator[Answered]:
     """With a prediction for each typed or rated form, under the spelling that it was given in."""
-    free = [row for row in rows if row.plan.predictions and row.plan.task != "choice"]
-    if matcher := matcher_for(model.source, (row.plan.input for row in free)):
-        meant = cache(matcher.form)
-        for _, _, plan, choice, _, _ in free:
-            for form in plan.options or [choice or ""]:
-                if (output := meant(plan.input, form, not plan.options)) in plan.predictions:
-                    plan.predictions[form] = plan.predictions[output]
-    return rows
+    for batch in _batches(rows):
+        free = [row for row in batch if row.plan.predictions and row.plan.task != "choice"]
+        if free and (matcher := matcher_for(model.source, (row.plan.input for row in free))):
+            meant = cache(matcher.form)
+            for _, _, plan, choice, _, _ in free:
+                for form in plan.options or [choice or ""]:
+                    if (output := meant(plan.input, form, not plan.options)) in plan.predictions:
+                        plan.predictions[form] = plan.predictions[output]
+        yield from batch
 
 
-def responses_csv(rows: Sequence[Answered], file: ExperimentFile, model: str) -> str:
-    width = max((len(row.plan.options) for row in rows), default=0)
+def responses_csv(rows: Iterable[Answered], width: int, file: ExperimentFile, model: str) -> str:
+    """With columns for `width` options."""
     by_option = ["option", "probability", *["rating"] * bool(file.ratings)]
     headings = ["participant", "trial", *_ANSWER, "probability", *_ITEM, "correct"]
     headings += [*_numbered(by_option, width), "frame", "received", "model"]
@@ -89,7 +94,7 @@ def responses_csv(rows: Sequence[Answered], file: ExperimentFile, model: str) ->
     return _csv(headings + _about_participants(file), map(cells, rows))
 
 
-def ratings_csv(rows: Sequence[Answered], file: ExperimentFile) -> str:
+def ratings_csv(rows: Iterable[Answered], file: ExperimentFile) -> str:
     """A row for each option that was rated, which is what `score` reads."""
     headings = ["participant", "trial", "input", "output", "rating", "position", "is_choice"]
     cells = (
@@ -152,9 +157,18 @@ def _flag(value: bool) -> str:
     return "TRUE" if value else "FALSE"
 
 
-@building_many()
 def _csv(headings: list[str], rows: Iterable[Sequence[object]]) -> str:
     """The core's writer keeps a cell from being taken for a formula."""
-    columns = zip(headings, *rows, strict=True)
-    texts = [["" if cell is None else str(cell) for cell in column] for column in columns]
-    return _core.join_columns(texts, ",", True).decode()
+
+    def lines(batch: list[Sequence[object]]) -> bytes:
+        columns = zip(*batch, strict=True)
+        texts = [["" if cell is None else str(cell) for cell in column] for column in columns]
+        return _core.join_columns(texts, ",", True)
+
+    return b"".join(map(lines, _batches(chain([headings], rows)))).decode()
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    rest = iter(items)
+    while batch := list(islice(rest, _ROWS_AT_ONCE)):
+        yield batch

@@ -1,19 +1,26 @@
 """What an operation is given to work with."""
 
+from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache, cached_property
 from os import environ
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from wugd import examples
 from wugd._core import Control
-from wugd.errors import NotFound
+from wugd.errors import NotFound, TooLarge
 from wugd.grammar import Grammar
 from wugd.messages import listing
 from wugd.models import Model, Reference
 
 if TYPE_CHECKING:
     from wugd.store import Store
+
+T = TypeVar("T")
+
+_BYTES_PER_CANDIDATE = 250
+"""What one candidate of the budget is worth in other memory."""
+_REPORT_EVERY = 1000
 
 
 class Context:
@@ -29,6 +36,22 @@ class Context:
     def store(self) -> "Store":
         """Opened on first use, since most work needs none and SQLAlchemy is slow to import."""
         return _local_store(environ.get("WUGD_HOME"), environ.get("WUGD_DATABASE_URL"))
+
+    def check_memory(self, fields: str, size: int) -> None:
+        """Refuse work before it starts, if these fields would make it take too many bytes."""
+        if size > (most := (self.control or Control()).budget * _BYTES_PER_CANDIDATE):
+            source = "" if self._is_local else ", which follows from WUGD_MAX_CANDIDATES"
+            raise TooLarge(
+                f"{fields}: this would take about {size / 1e6:,.0f} MB of memory, "
+                f"and the limit is {most / 1e6:,g} MB{source}"
+            )
+
+    def each(self, stage: str, items: Iterable[T]) -> Iterator[T]:
+        """The items, for a long loop in Python. It reports its progress, and can be cancelled."""
+        for done, item in enumerate(items, 1):
+            if self.control and not done % _REPORT_EVERY:
+                self.control.report(stage, done, None)
+            yield item
 
     def model(self, model: str | Model) -> Model:
         """A model by its bundled or saved name. A name is never taken for a path."""

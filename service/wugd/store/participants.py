@@ -176,8 +176,8 @@ class Participants:
             .order_by(participants.c.arrival, trials.c.trial)
         )
         with self._database.reading() as connection:
-            rows = connection.execute(query).all()
-        return ((row[0], StoredTrial(*row[1:])) for row in rows)
+            for row in connection.execute(query):
+                yield row[0], StoredTrial(*row[1:])
 
 
 def unknown() -> NotFound:

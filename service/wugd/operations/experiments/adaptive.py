@@ -22,6 +22,7 @@ from wugd.operations.inputs.data import Data, WithData
 _CHECKPOINTS = 40
 _MAX_WEIGHT = 1_000_000
 _MAX_SIMULATED = 100_000_000
+_BYTES_PER_RUN = 200
 
 
 class WithAim(Message):
@@ -141,6 +142,7 @@ def rehearse(request: RehearseRequest, context: Context) -> RehearseResult:
     """Simulate an experiment with adaptive and with random items, and compare their errors."""
     if (total := request.trials * request.runs) > _MAX_SIMULATED:
         raise TooLarge(f"runs: that makes {total:,} trials; the limit is {_MAX_SIMULATED:,}")
+    context.check_memory("runs", request.runs * _BYTES_PER_RUN)
     models = request.models(context)
     pool, trials_each = request.pool(models[0], context)
     truth = request.true_weights(models[0])

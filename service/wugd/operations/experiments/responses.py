@@ -23,6 +23,9 @@ from wugd.operations.grammars.models import Saving
 from wugd.operations.inputs.data import WithGrammar, source_of
 from wugd.operations.learning.fit import FitRequest, FitResult, fit
 
+# Measured for an export, with its reply.
+_BYTES_PER_RESPONSE = 1700
+
 
 class ExportExperimentRequest(ExperimentRequest):
     table: Literal["responses", "ratings", "participants"] = "responses"
@@ -50,12 +53,24 @@ def export_experiment(request: ExportExperimentRequest, context: Context) -> Exp
     if request.table == "participants":
         text = export.participants_csv(store.participants.of(saved.experiment), experiment.file)
         return ExportExperimentResult(text=text)
-    rows = export.predicted(export.answered(store.participants, saved.experiment), experiment.model)
+    responses = _responses(saved.experiment, context)
+    rows = export.predicted(export.answered(context.each("writing", responses)), experiment.model)
     if request.table == "ratings":
         text = export.ratings_csv(rows, experiment.file)
     else:
-        text = export.responses_csv(rows, experiment.file, saved.model)
+        width = export.most_options(context.each("reading", responses))
+        text = export.responses_csv(rows, width, experiment.file, saved.model)
     return ExportExperimentResult(text=text)
+
+
+def _responses(experiment: str, context: Context) -> list[export.Stored]:
+    store = context.store.participants
+    count = sum(who.answered for who in store.of(experiment))
+    context.check_memory(f"{count:,} responses", count * _BYTES_PER_RESPONSE)
+    responses = list(context.each("reading", store.responses(experiment)))
+    # Read again, so that they are never behind the responses. One may have been deleted between.
+    everyone = {who.participant: who for who in store.of(experiment)}
+    return [(everyone[who], stored) for who, stored in responses if who in everyone]
 
 
 class _Read(NamedTuple):
@@ -213,14 +228,16 @@ class _Answers(NamedTuple):
 def _stored(name: str, context: Context) -> tuple[_Answers, Model]:
     key = context.store.experiments.get(name).experiment
     experiment = load(context.store.experiments, key)
-    everything = export.answered(context.store.participants, key)
-    rows = [row for row in everything if row.plan.kind == "item" and row.choice]
-    answers = _Answers(
-        [Trial(row.plan.input, tuple(row.plan.options), row.choice) for row in rows],
-        [row.who.participant for row in rows],
-        {row.who.participant for row in rows if row.who.misses > experiment.file.allowed_misses},
-        {row.who.participant for row in rows if row.who.state == "running"},
-    )
+    answers = _Answers([], [], set(), set())
+    stored = export.answered(context.each("reading", _responses(key, context)))
+    for who, _, plan, choice, _, _ in stored:
+        if plan.kind == "item" and choice:
+            answers.trials.append(Trial(plan.input, tuple(plan.options), choice))
+            answers.participants.append(who.participant)
+            if who.misses > experiment.file.allowed_misses:
+                answers.failed.add(who.participant)
+            if who.state == "running":
+                answers.running.add(who.participant)
     return answers, experiment.model
 
 

@@ -12,7 +12,6 @@ from wugd.formats.phonetics import read_sounds
 from wugd.frameworks import Seed
 from wugd.messages import Message
 from wugd.operations.base import Context, operation
-from wugd.operations.induction.induced import check_kept
 from wugd.operations.inputs.data import NeededFile, source_of
 
 _MAX_SOUNDS = 5000
@@ -93,7 +92,8 @@ def induce_from_confusion(
     for sound in _sounds(source_of(request.data)):
         by_context.setdefault(sound.context, []).append(sound)
     names = [sound.ban for own in by_context.values() for sound in own]
-    check_kept(request.runs * len(names))
+    bytes_per_run = 600 + 400 * len(names)
+    context.check_memory("runs", request.runs * bytes_per_run)
     sounds = [
         [dict(it) | {"mean": it.mean or it.prototype} for it in own] for own in by_context.values()
     ]

@@ -13,7 +13,7 @@ from wugd.formats.words import read_labelled
 from wugd.frameworks import Seed
 from wugd.messages import Message
 from wugd.operations.base import Context, operation
-from wugd.operations.induction.induced import check_kept, check_lengths
+from wugd.operations.induction.induced import check_lengths
 from wugd.operations.inputs.data import NeededFile, source_of
 
 
@@ -70,7 +70,8 @@ def evolve_constraints(
     if both := {*good} & {*bad}:
         raise InvalidInput(f"'{' '.join(min(both)):.60}' is both legal and illegal")
     slots = [sorted({*values}) for values in zip(*good, *bad, strict=True)]
-    check_kept(request.runs * request.population * len(slots))
+    bytes_per_run = 1200 + request.population * (120 + 25 * len(slots))
+    context.check_memory("runs and population", request.runs * bytes_per_run)
     numbers = [{symbol: n for n, symbol in enumerate(slot)} for slot in slots]
     legal, illegal = ([[*map(dict.__getitem__, numbers, it)] for it in own] for own in (good, bad))
     settings = request.model_dump(exclude={"legal", "illegal"})

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from wugd.errors import InvalidInput, TooLarge
+from wugd.errors import InvalidInput
 from wugd.formats.words import Forms
 from wugd.grammar import Grammar
 from wugd.messages import Message
 from wugd.models import Model
 
-_MAX_KEPT = 5_000_000
 _TEMPLATE_KEYS = ("ngrams", "max", "attested")
 
 Entry = Mapping[str, str | bool]
@@ -82,8 +81,3 @@ def check_lengths(lists: Iterable[tuple[Forms, Sequence[Sequence[str]]]]) -> Non
                     f"{place}: '{' '.join(parts):.60}' has {len(parts)} parts, "
                     f"but '{' '.join(first):.60}' has {len(first)}; all need the same number"
                 )
-
-
-def check_kept(values: int) -> None:
-    if values > _MAX_KEPT:
-        raise TooLarge(f"runs: they would give {values:,} values; the limit is {_MAX_KEPT:,}")

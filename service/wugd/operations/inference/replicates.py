@@ -57,6 +57,8 @@ class Replicating(Refitting):
 
     def chunks(self, context: Context) -> list[tuple[int, int]]:
         plan = self.plan(context)
+        bytes_per_replicate = len(plan.names.full) * (110 if self.keep else 40)
+        context.check_memory("replicates", self.replicates * bytes_per_replicate)
         return chunks(self.replicates, plan.pool.size, len(plan.names.full))
 
 

@@ -50,6 +50,8 @@ Order = Literal["random", "file"]
 
 # A fixed number, so that a word's prediction does not depend on the words sent with it.
 SAMPLES_OF_SAVED_MODEL = 10_000
+# Measured for a run or a checkpoint, with the reply.
+_BYTES_PER_POINT, _BYTES_PER_WEIGHT = 2700, 80
 
 
 def _as_list(value: object) -> object:
@@ -221,10 +223,13 @@ def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[Lear
     request.take_start(request.praat, names)
     framework, setup = request.evaluation, request.setup(names, request.order)
     schedule = request.schedule(request.runs, request.first_run, request.checkpoints)
+    points = request.runs * (1 + min(request.checkpoints, request.trials + 1))
+    each = _BYTES_PER_POINT + _BYTES_PER_WEIGHT * len(names.full)
+    context.check_memory("runs and checkpoints", points * each)
     with at(request.data_name):
         found = _core.learn_online(tableaux, request.per_input, *setup, schedule, context.control)
 
-    result = _result(request, found, names)
+    result = _result(request, found, names, context)
     if request.praat and request.praat.leak:
         result.warnings.append("The Praat grammar has a leak, which this learner does not apply.")
     model = Model(grammar or tableaux, result.weights, request.temperature, framework=framework)
@@ -293,7 +298,9 @@ def _initial(request: Learner, names: Names) -> list[float]:
     ]
 
 
-def _result(request: LearnRequest, found: list["_core._Run"], names: Names) -> LearnResult:
+def _result(
+    request: LearnRequest, found: list["_core._Run"], names: Names, context: Context
+) -> LearnResult:
     def named(values: list[float]) -> dict[str, float]:
         return dict(zip(names.full, values, strict=True))
 
@@ -307,10 +314,10 @@ def _result(request: LearnRequest, found: list["_core._Run"], names: Names) -> L
                 Checkpoint(
                     trial=point["trial"], errors=point["errors"], weights=named(point["values"])
                 )
-                for point in run["curve"]
+                for point in context.each("listing", run["curve"])
             ],
         )
-        for run in found
+        for run in context.each("listing", found)
     ]
     result = LearnResult(
         framework=request.framework,

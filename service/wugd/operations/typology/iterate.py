@@ -75,9 +75,9 @@ class IterateResult(Report):
 )
 def iterate(request: IterateRequest, context: Context, parts: list[Part]) -> IterateResult:
     """Pass each language down chains of learners, and see what is kept and what it becomes."""
-    found = simulation.by_language(parts)
+    found = simulation.by_language(parts, context)
     known = {_forms(it.inputs, it.original): name for name, it in reversed(found.items())}
-    languages = [_lineage(request, language, known) for language in found.values()]
+    languages = [_lineage(request, language, known, context) for language in found.values()]
     return IterateResult.of(request, found, languages=languages)
 
 
@@ -85,7 +85,9 @@ def _forms(inputs: Sequence[str], outputs: Sequence[str]) -> _Forms:
     return frozenset(zip(inputs, outputs, strict=True))
 
 
-def _lineage(request: IterateRequest, found: Part, known: dict[_Forms, str]) -> Lineage:
+def _lineage(
+    request: IterateRequest, found: Part, known: dict[_Forms, str], context: Context
+) -> Lineage:
     tally = Counter[tuple[str, ...]]()
     for ending in found.endings:
         tally[tuple(ending.outputs)] += ending.runs
@@ -97,10 +99,11 @@ def _lineage(request: IterateRequest, found: Part, known: dict[_Forms, str]) -> 
 
     # Equal counts go by their outputs, so that the order does not depend on the chunks.
     commonest = sorted(tally.items(), key=lambda item: (-item[1], item[0]))[: request.endings]
+    points = enumerate(context.each("listing", found.points), 1)
     return Lineage.of(
         found.points[-1],
         name=found.language,
-        generations=[Generation.of(it, generation=n) for n, it in enumerate(found.points, 1)],
+        generations=[Generation.of(it, generation=n) for n, it in points],
         inputs=found.inputs,
         outputs=found.original,
         endings=[descendant(list(outputs), runs) for outputs, runs in commonest],

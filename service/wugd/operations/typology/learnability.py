@@ -99,17 +99,17 @@ def learnability(
     request: LearnabilityRequest, context: Context, parts: list[Part]
 ) -> LearnabilityResult:
     """Run many online learners on each language, and compare their errors over time."""
-    found = simulation.by_language(parts)
+    found = simulation.by_language(parts, context)
     differences = [
         Difference.between(found[it.first].points[-1], found[it.second].points[-1], **vars(it))
         for it in request.comparisons(context)
     ]
-    languages = list(map(_learnability, found.values()))
+    languages = [_learnability(language, context) for language in found.values()]
     return LearnabilityResult.of(request, found, languages=languages, differences=differences)
 
 
-def _learnability(found: Part) -> Learnability:
-    points = zip(found.trials, found.points, strict=True)
+def _learnability(found: Part, context: Context) -> Learnability:
+    points = context.each("listing", zip(found.trials, found.points, strict=True))
     curve = [CurvePoint.of(point, trial=trial) for trial, point in points]
     return Learnability.of(
         found.points[-1], name=found.language, constraints=found.constraints, curve=curve

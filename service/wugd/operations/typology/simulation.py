@@ -24,6 +24,8 @@ MAX_POINTS = 200_000
 """Over all the curves of a result."""
 # However quick its runs are, a chunk holds no more scores than this at once.
 _POINTS_PER_CHUNK = 200_000
+# Measured for a point of a curve. Each chunk has its own, and the result takes three times as much.
+_BYTES_PER_POINT = 3000
 # Each language's runs are numbered from a multiple of this, so that no two share a random stream.
 _STREAMS_PER_LANGUAGE = 10**9
 
@@ -103,6 +105,8 @@ class Simulation(Learner, WithLanguages):
                     f"this would take {chunks:,} chunks of a second or more; the limit is "
                     f"{MAX_CHUNKS:,}"
                 )
+            curves = chunks + 3 * len(languages)
+            context.check_memory("runs and their curves", curves * points * _BYTES_PER_POINT)
             self._plan = list(map(_Share, languages, sizes, firsts)), chunks
         return self._plan
 
@@ -147,7 +151,7 @@ def part(request: Simulation, context: Context, index: int) -> Part:
                 for key, it in point.items()
                 if math.isfinite(it["mean"])
             }
-            for point in found["points"]
+            for point in context.each("scoring", found["points"])
         ],
         inputs=found["inputs"],
         original=found["original"],
@@ -155,19 +159,20 @@ def part(request: Simulation, context: Context, index: int) -> Part:
     )
 
 
-def by_language(parts: Sequence[Part]) -> dict[str, Part]:
+def by_language(parts: Sequence[Part], context: Context) -> dict[str, Part]:
     """Each language's parts as one. An ending may be listed several times."""
-    return {name: _pooled(list(own)) for name, own in groupby(parts, lambda part: part.language)}
+    groups = groupby(parts, lambda part: part.language)
+    return {name: _pooled(list(own), context) for name, own in groups}
 
 
-def _pooled(parts: list[Part]) -> Part:
+def _pooled(parts: list[Part], context: Context) -> Part:
     points = [
         {
             key: Sample.pooled([point[key] for point in alike])
             for key in alike[0]
             if all(key in point for point in alike)
         }
-        for alike in zip(*(part.points for part in parts), strict=True)
+        for alike in context.each("pooling", zip(*(part.points for part in parts), strict=True))
     ]
     endings = [ending for part in parts for ending in part.endings]
     return parts[0].model_copy(update={"points": points, "endings": endings})
