@@ -8,6 +8,7 @@ import wugd
 from doors import Refused
 from scipy.integrate import quad
 from scipy.stats import norm
+from wugd.formats.praat import STRATEGIES
 
 FOLDER = Path(__file__).parents[1] / "faults/praat"
 
@@ -97,3 +98,28 @@ def test_the_other_online_learners_keep_to_plasticities():
     assert found.languages[0].retention.mean == pytest.approx(0.1, abs=1e-3)
     found = wugd.cross_validate(data, unit="token", folds=2, framework="stochastic-ot")
     assert [it.weights for it in found.folds] == [{"NoCoda": 80, "Max": 100}] * 2
+
+
+@pytest.mark.parametrize("strategy", STRATEGIES)
+def test_every_strategy_gives_praats_own_distribution(tmp_path, strategy):
+    parselmouth = pytest.importorskip("parselmouth")
+    call, draws, path = parselmouth.praat.call, 50_000, tmp_path / "grammar.OTGrammar"
+    parselmouth.praat.run("random_initializeWithSeedUnsafelyButPredictably: 1")
+    grammar = call("Create place assimilation grammar")
+    call(grammar, "Set decision strategy", strategy)
+    for number, value in enumerate((1.5, -0.5, 0.5), 1):
+        call(grammar, "Set ranking", number, value, value)
+    call(grammar, "Save as text file", str(path))
+    heard = call(grammar, "To output Distributions", draws, 2.0)
+    rows = range(1, call(heard, "Get number of rows") + 1)
+    expected = [call(heard, "Get value", row, 1) / draws for row in rows]
+
+    def predicted(file):
+        found = wugd.evaluate(file, noise=2).predictions
+        return [it.probability for tableau in found for it in tableau.candidates]
+
+    assert predicted(path) == pytest.approx(expected, abs=0.01)
+    written = tmp_path / "written.OTGrammar"
+    written.write_text(wugd.convert(path, to="praat").text, "utf-8")
+    call(parselmouth.read(str(written)), "Save as text file", str(written))
+    assert written.read_bytes() == path.read_bytes()
