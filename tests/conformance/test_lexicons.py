@@ -54,12 +54,14 @@ def test_lexicons_give_their_transcriptions(door, name, words):
     [
         ("ab\t/ˈpa.pi/, /babi/\nc d\t/pi ba/\n", "papi babi piba"),
         ("ab /ˈpapi/, /babi/\ncd /piba/\n", "papi babi piba"),
+        ("abba a b a\npippi\u00a0p\u00a0i \n", "aba pi"),
         ("ab,p a\ncd,b i\nef,a\n", "pa bi a"),
         ("1\tab\t[pa]\n2\tcd\t[bi]\n", "pa bi"),
         (";;; # notes, of a kind\nABBA  a b a\r\nABBA(1)  a p a\r\nPIPPI  p i p i", "aba apa pipi"),
         ("abba\t0.99\t0.5\t1.0\t1.0\ta b a\npippi\t1\t0.5\t1\t1\tp i\n", "aba pi"),
         ("ID,Form,Segments\n1,x,p/b a + p i\n2,y,p a _ b i\n", "bapi pabi"),
         ("papa\till formed\npipi\twell formed\n", "papa pipi"),
+        ("papa\tC V C V\npip\tC V C\n", "papa pip"),
         ("p a\tC V\np i p\tC V C\n", "pa pip"),
     ],
 )

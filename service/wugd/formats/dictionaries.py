@@ -10,10 +10,11 @@ from wugd.formats.table import Row, is_number
 _SAMPLE_BYTES = 1 << 14
 _ENCLOSED = re.compile(r"/.+/|\[[^-+±].*\]")
 _BETWEEN_VARIANTS = re.compile(r"(?<=[]/]) ?[,;~] ?(?=[/[])")
+_SHAPE = re.compile(r"[][CVLH012 .]*")
 _ARPABET_VOWEL = re.compile("[A-Z]{2}[012]")
 # CMUdict's comments follow `;;;` or an entry's ` #`. The Montreal Forced Aligner puts
 # probabilities before the segments.
-_ENTRY = re.compile(r" *(?!;;;|#+ )(\S+) +(?:[\d.]+ +)*([^#\s][^#]*?) *(?:#.*)?")
+_ENTRY = re.compile(r"(?!;;;|#+ )(\S+) (?:[\d.]+ )*([^# ][^#]*?) ?(?:#.*)?")
 
 
 def transcription_column(rows: Sequence[Row]) -> int | None:
@@ -21,7 +22,12 @@ def transcription_column(rows: Sequence[Row]) -> int | None:
     if not rows or _is_transcribed([row.cell(rows[0].indent) for row in rows]):
         return None
     later = range(rows[0].indent + 1, max(len(row.cells) for row in rows))
-    return next((k for k in later if _is_transcribed([row.cell(k) for row in rows])), None)
+    for column in later:
+        cells = [row.cell(column) for row in rows]
+        # A word's shape, as `C V C` or `[L H]`, is a label.
+        if _is_transcribed(cells) and not all(map(_SHAPE.fullmatch, cells[1:] or cells)):
+            return column
+    return None
 
 
 def spaced_entries(source: Source) -> list[tuple[int, str, str]]:
@@ -53,11 +59,12 @@ def variants(form: str) -> list[str]:
 def _entries(text: str) -> list[tuple[int, str, str]]:
     """A line that is a lone word is an entry without segments."""
     found = []
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, pieces in enumerate(map(str.split, text.splitlines()), 1):
+        line = " ".join(pieces)
         if entry := _ENTRY.fullmatch(line):
             found.append((number, entry[1], entry[2]))
-        elif line.strip() and not line.lstrip().startswith((";;;", "#")):
-            found.append((number, line.strip(), ""))
+        elif line and not line.startswith((";;;", "#")):
+            found.append((number, line, ""))
     return found
 
 
