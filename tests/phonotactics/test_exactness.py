@@ -37,7 +37,8 @@ class World:
         self.projected = {}
 
     def learn(self, **settings):
-        return wugd.learn_phonotactics(self.words, self.chart, tiers=["+f", "-f"], **settings)
+        settings |= {"tiers": ["+f", "-f"], "by_frequency": True}
+        return wugd.learn_phonotactics(self.words, self.chart, **settings)
 
     def marks(self, tier, terms):
         if tier not in self.projected:

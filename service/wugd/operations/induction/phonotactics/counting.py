@@ -14,6 +14,8 @@ from wugd.statistics.bigram import Bigram
 
 # Up to this mean count of a token's own form, repeats are a few homophones, and do no harm.
 _FEW_REPEATS = 1.5
+# Up to this multiple of the mean count, all are nearly equal, as in an artificial language.
+_EVEN = 1.1
 _TOLERANCE = math.log(2)
 # In CMUdict, the model misses at most half of the onsets, codas, rhymes or medial clusters. Given
 # Zipfian counts, it misses at least 64% of CVC words, and nearly all words of any shape.
@@ -63,7 +65,8 @@ def are_token_frequencies(words: list[str], counts: list[float], segments: list[
         if count > 0:
             by_word[word] += count
             by_length[word.count(" ")] += count
-    if sum(it * it for it in by_word.values()) <= _FEW_REPEATS * sum(by_word.values()):
+    total, squares = sum(by_word.values()), sum(it * it for it in by_word.values())
+    if squares <= _FEW_REPEATS * total or squares * len(by_word) <= _EVEN * total * total:
         return False
     bigram = Bigram(by_word, by_word.values(), segments)
     missed = sum(
