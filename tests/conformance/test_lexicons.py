@@ -134,6 +134,25 @@ def test_a_chart_of_numbers(door):
     assert (found["kind"], found["segments"]) == ("chart", {"p": "-0", "b": "+0", "i": "++"})
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",voice,high\np,-1.0,0.0\nb,1.0,0.0\ni,1.0,1.0\n",
+        ";voice;high\np;-1,00;0,00\nb;1,00;0,00\ni;1,00;1,00\n",
+        ",voice,high\np,-1.00E+00,0\nb,1.00E+00,0\ni,1.00E+00,1\n",
+        "voice,high,phoneme,\n-,0,p,1\n+,0,b,2\n+,+,i,3\n",
+        "voice\thigh\np\t-\tn\nb\t+\tn\ni\t+\t+\n",
+    ],
+)
+def test_a_chart_as_other_programs_save_it(text):
+    assert wugd.read_chart(wugd.Source(text)).segments == {"p": "-0", "b": "+0", "i": "++"}
+
+
+def test_a_chart_without_its_segments_is_refused():
+    with pytest.raises(wugd.InvalidInput, match="a column that names its rows"):
+        wugd.read_chart(wugd.Source("nasal,voice\n-,+\n+,+\n"))
+
+
 def test_a_chart_on_one_sheet_of_a_workbook(door):
     content = io.BytesIO()
     with xlsxwriter.Workbook(content) as book:
@@ -182,4 +201,5 @@ def test_counts_are_kept_only_where_sounds_explain_them(seed):
     lexicon = draw.sample(list(product("ptkbdg", "aeiou", "ptkbdg", "aeiou")), 100)
     tokens = [(word, 10_000 // rank) for rank, word in enumerate(lexicon, 1)]
     assert words(tokens) == 100
+    assert words([(word, 50) for word in lexicon]) == 5000
     assert words(tokens, by_frequency=True) == sum(count for _, count in tokens)

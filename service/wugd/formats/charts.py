@@ -18,10 +18,12 @@ from wugd.messages import listing
 # The ways to write + and −. A chart has the first of them that occurs in it.
 _NOTATIONS = (
     {"+": "+", "-": "-", "−": "-", "–": "-"},
-    dict.fromkeys(("1", "+1", "1.0"), "+") | dict.fromkeys(("-1", "−1", "-1.0"), "-"),
+    {"1": "+", "+1": "+", "-1": "-", "−1": "-"},
     {"TRUE": "+", "True": "+", "FALSE": "-", "False": "-"},
 )
-_ZEROS = dict.fromkeys(("0", "0.0", ""), "0")
+_ZEROS = {"0": "0", "": "0"}
+# Spreadsheets and NumPy write 1 as 1.0, 1,00 or 1.0e+00.
+_DECIMALS = re.compile(r"([-−+]?[01])(?:[.,]0+)?(?:[eE][-+]?0+)?")
 # CorpusTools' n and dot, R's NA, and PHOIBLE's contours, in which a value changes.
 _UNSPECIFIED = re.compile(r"(?i:n|n/?a|nan)|[.±|]|[-−+0](?:[,/] ?[-−+0])+")
 _NO_CHART = "a feature chart has a row of names, and then rows of +, - and 0, or of 1, -1 and 0"
@@ -228,9 +230,15 @@ def _grid(table: Table) -> tuple[Row, list[Row]]:
         raise Unrecognised(_NO_CHART)
     header, rows = head[start - 1], table.rows()[start:]
     rows = list(map(split, rows)) if is_spaced else rows
+    written = set[str]().union(*(row.cells for row in rows))
+    if whole := {it: _whole(it) for it in written if _whole(it) != it}:
+        rows = [row._replace(cells=[whole.get(it, it) for it in row.cells]) for row in rows]
     # Typed with spaces or written by R, a header has no cell above the labels.
     if header.cells[0] and len(rows[0].cells) == len(header.cells) + 1:
-        is_last = not any(_is_value(row.cells[-1]) for row in rows)
+        last = [row.cells[-1] for row in rows]
+        is_last = 2 * sum(_is_value(it) or bool(_UNSPECIFIED.fullmatch(it)) for it in last) < len(
+            last
+        )
         header = header if is_last else header._replace(cells=["", *header.cells])
     if uneven := is_spaced and [row for row in rows if len(row.cells) != len(header.cells)]:
         cause = "typed with spaces, each row needs a value under every heading"
@@ -239,8 +247,12 @@ def _grid(table: Table) -> tuple[Row, list[Row]]:
     return header, rows
 
 
+def _whole(cell: str) -> str:
+    return number[1] if (number := _DECIMALS.fullmatch(cell)) else cell
+
+
 def _is_value(cell: str) -> bool:
-    return cell in _ZEROS or any(cell in signs for signs in _NOTATIONS)
+    return (cell := _whole(cell)) in _ZEROS or any(cell in signs for signs in _NOTATIONS)
 
 
 def _has_values(row: Row) -> bool:
@@ -269,6 +281,8 @@ def _columns(
 
     columns = [k for k, own in enumerate(cells) if holds_values(own)]
     label = max((k for k in range(len(cells)) if k not in columns), key=fitness, default=0)
+    if label in columns and cells[label].keys() & {"+", "-"}:
+        raise InvalidInput("a feature chart needs a column that names its rows")
     # Before the labels, R and pandas number the rows under no heading.
     columns = [k for k in columns if k > label or (k < label and header.cell(k))]
     found = {signs.get(cell) for k in columns for cell in cells[k]}
@@ -276,7 +290,7 @@ def _columns(
         if "+" not in found or fold(header.cell(label)) not in _SEGMENT_TITLES:
             raise Unrecognised(_NO_CHART)
         # In a table of only 1 and 0, 0 is the opposite value.
-        meanings |= {"0": "-", "0.0": "-"}
+        meanings["0"] = "-"
     return label, columns, meanings
 
 

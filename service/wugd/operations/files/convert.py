@@ -90,7 +90,7 @@ def _scoring(
             model = Model.of_grammar(grammar)
         if model and model.weights.keys() == set(names.full):
             own, temperature = (
-                OtGrammar(model.framework.framework, model.weights),
+                OtGrammar(model.framework.framework, dict(model.weights)),
                 model.temperature,
             )
         elif reading.weights and reading.weights.keys() == set(names.full):

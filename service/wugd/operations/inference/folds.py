@@ -58,9 +58,9 @@ class CrossValidateRequest(Resampling, Trainer):
             self.a_priori = self.rankings(self.a_priori)
         if self.family == "learn" and self.praat:
             # Values that were learned from all the data would give the held-out part away.
-            own = self.praat
-            frozen = {k: own.values[k] for k, rate in own.plasticities.items() if not rate}
-            self.take_start(replace(own, values=frozen), Names.of(tableaux))
+            praat = self.praat
+            frozen = {k: praat.values[k] for k, rate in praat.plasticities.items() if not rate}
+            self.take_start(replace(praat, values=frozen), Names.of(tableaux))
         if pool.units < (self.folds or 2):
             raise InvalidInput(
                 f"{self.data_name}: {self.folds or 2} folds need as many {self.unit}s, "

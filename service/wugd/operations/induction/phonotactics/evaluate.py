@@ -89,7 +89,7 @@ def evaluate_phonotactics(
         else read_ratings(source_of(request.ratings), item=request.item, rating=request.rating)
     )
     unseen = None if request.held_out is None else read_counted(source_of(request.held_out))
-    rated = table and Forms(table.name, table.lines, table.items)
+    rated = Forms(table.name, table.lines, table.items) if table else None
     model = request.load(context, known, *filter(None, [rated, unseen]))
     known = request.counted(model.grammar, known, control)
     lexicon = segmented(model.grammar, known, control)
