@@ -53,7 +53,9 @@ def test_order_repeats_and_spacing_do_not_change_the_grammar():
 
 
 def test_a_lexicon_is_read_by_its_transcriptions_and_may_count_as_types(learned):
-    rows = (f"{word[::-1]},thing,{word},{n % 7 + 1}\n" for n, word in enumerate(HARMONIC * 2))
+    rows = (
+        f"{word[::-1]},thing,{word},{1000 // (n + 1) + 1}\n" for n, word in enumerate(HARMONIC * 2)
+    )
     lexicon = "Word,Gloss,IPA,Frequency\n" + "".join(rows)
     assert learn(lexicon, types=True).grammar == learned.grammar == learn(lexicon).grammar
     assert learn(lexicon, by_frequency=True).grammar != learned.grammar
