@@ -188,7 +188,9 @@ impl Grammar {
                 logs[tableaux.outputs(list.tableau)].copy_from_slice(&list.log_probabilities);
             }
             let partial = shortlists.iter().map(|list| list.tableau).collect();
-            Ok(Predictions { partial, ..Predictions::new(Arc::new(tableaux), logs) })
+            let unproven =
+                shortlists.iter().filter(|list| !list.is_proven).map(|list| list.tableau).collect();
+            Ok(Predictions { partial, unproven, ..Predictions::new(Arc::new(tableaux), logs) })
         })
     }
 }

@@ -43,11 +43,19 @@ pub struct Predictions {
     pub evaluation: Option<Evaluation>,
     /// The tableaux that list only some of their outputs, in rising order.
     pub partial: Vec<usize>,
+    /// Those of them that may leave out a likelier output than one that they list.
+    pub unproven: Vec<usize>,
 }
 
 impl Predictions {
     pub fn new(tableaux: Arc<tableau::Tableaux>, log_probabilities: Vec<f64>) -> Self {
-        Self { tableaux, log_probabilities, evaluation: None, partial: Vec::new() }
+        Self {
+            tableaux,
+            log_probabilities,
+            evaluation: None,
+            partial: Vec::new(),
+            unproven: Vec::new(),
+        }
     }
 
     /// The probability of the outputs that a tableau leaves out, if it may leave out any.
@@ -56,6 +64,11 @@ impl Predictions {
         self.partial.binary_search(&tableau).ok()?;
         let listed: f64 = self.tableaux.outputs(tableau).map(|it| self.probability(it)).sum();
         Some((1.0 - listed).max(0.0))
+    }
+
+    #[inline]
+    pub fn is_unproven(&self, tableau: usize) -> bool {
+        self.unproven.binary_search(&tableau).is_ok()
     }
 
     #[inline]
@@ -111,6 +124,7 @@ impl Predictions {
             log_probabilities: of_kept(&self.log_probabilities),
             evaluation,
             partial: (0..all.len()).collect(),
+            unproven: self.unproven.clone(),
         })
     }
 

@@ -93,7 +93,8 @@ def predictions(items: "Sequence[Prediction]") -> str:
             chance = f"{candidate.probability:.2e}" if is_tiny else _probability(candidate)
             rows.append([label, candidate.output, chance, *observed][: len(header)])
         if item.remainder:
-            rows.append(["", "(all others)", number(item.remainder), "", ""][: len(header)])
+            others = "(all others; not proven less likely)" if item.unproven else "(all others)"
+            rows.append(["", others, number(item.remainder), "", ""][: len(header)])
     return table(header, rows, text_columns=2)
 
 

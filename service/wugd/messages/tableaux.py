@@ -45,6 +45,9 @@ class Prediction(Message):
     candidates: list[Outcome]
     remainder: float | None = None
     """Where only the likeliest outputs are listed, the probability of all the others."""
+    unproven: bool | None = None
+    """True where the list is not proven: the search was cut short, so an output that is not listed
+    may be likelier than one that is."""
 
     @property
     def probabilities(self) -> dict[str, float]:

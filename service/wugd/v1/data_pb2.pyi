@@ -402,9 +402,14 @@ class Prediction(_message.Message):
     INPUT_FIELD_NUMBER: _builtins.int
     CANDIDATES_FIELD_NUMBER: _builtins.int
     REMAINDER_FIELD_NUMBER: _builtins.int
+    UNPROVEN_FIELD_NUMBER: _builtins.int
     input: _builtins.str
     remainder: _builtins.float
     """Where only the likeliest outputs are listed, the probability of all the others."""
+    unproven: _builtins.bool
+    """True where the list is not proven: the search was cut short, so an output that is not listed
+    may be likelier than one that is.
+    """
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Outcome]: ...
     def __init__(
@@ -413,14 +418,20 @@ class Prediction(_message.Message):
         input: _builtins.str = ...,
         candidates: _abc.Iterable[Global___Outcome] | None = ...,
         remainder: _builtins.float | None = ...,
+        unproven: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_remainder", b"_remainder", "remainder", b"remainder"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_remainder", b"_remainder", "_unproven", b"_unproven", "remainder", b"remainder", "unproven", b"unproven"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_remainder", b"_remainder", "candidates", b"candidates", "input", b"input", "remainder", b"remainder"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_remainder", b"_remainder", "_unproven", b"_unproven", "candidates", b"candidates", "input", b"input", "remainder", b"remainder", "unproven", b"unproven"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__remainder: _TypeAlias = _typing.Literal["remainder"]  # noqa: Y015
     _WhichOneofArgType__remainder: _TypeAlias = _typing.Literal["_remainder", b"_remainder"]  # noqa: Y015
+    _WhichOneofReturnType__unproven: _TypeAlias = _typing.Literal["unproven"]  # noqa: Y015
+    _WhichOneofArgType__unproven: _TypeAlias = _typing.Literal["_unproven", b"_unproven"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__remainder) -> _WhichOneofReturnType__remainder | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__unproven) -> _WhichOneofReturnType__unproven | None: ...
 
 Global___Prediction: _TypeAlias = Prediction  # noqa: Y015
 

@@ -22,6 +22,9 @@ pub fn predictions(predictions: &Predictions, with_frequencies: bool, out: &mut 
         if let Some(remainder) = predictions.remainder(tableau) {
             field(br#","remainder":"#, remainder, out);
         }
+        if predictions.is_unproven(tableau) {
+            field(br#","unproven":"#, true, out);
+        }
     });
 }
 

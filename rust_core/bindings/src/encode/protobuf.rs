@@ -23,6 +23,9 @@ pub fn predictions(predictions: &Predictions, with_frequencies: bool, out: &mut 
         if let Some(remainder) = predictions.remainder(tableau) {
             double::encode(3, &remainder, out);
         }
+        if predictions.is_unproven(tableau) {
+            prost::encoding::bool::encode(4, &true, out);
+        }
     });
 }
 

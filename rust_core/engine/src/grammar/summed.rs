@@ -8,6 +8,7 @@ use super::{ANY_LENGTH, Grammar, Odds, WordList, Words};
 use crate::generate::{Graph, NULL, Space};
 use crate::lattice::Lattice;
 use crate::lattice::strings::Strings;
+use crate::segments::Symbol;
 use crate::tableau::{Builder, Tableaux};
 use crate::{Control, Result, invalid};
 
@@ -79,6 +80,27 @@ pub fn fingerprint(tableaux: &Tableaux, lattices: &[Evidence]) -> String {
 pub struct Shortlist {
     pub tableau: usize,
     pub log_probabilities: Vec<f64>,
+    /// Whether it is certain that the likeliest outputs are among them.
+    pub is_proven: bool,
+}
+
+struct Likeliest {
+    log_z: f64,
+    /// With their log probabilities.
+    outputs: Vec<(String, f64)>,
+    is_proven: bool,
+}
+
+/// Whether the next sound always shows which arc a path takes. `sounds` has one for each arc.
+fn is_deterministic(graph: &Graph, sounds: &[Option<Symbol>]) -> bool {
+    (0..graph.end()).map(|node| graph.arcs(node)).all(|mut arcs| {
+        let mut seen = foldhash::HashSet::default();
+        arcs.len() == 1
+            || arcs.all(|arc| {
+                seen.insert(sounds[arc])
+                    && (sounds[arc].is_some() || graph.target(arc) == graph.end())
+            })
+    })
 }
 
 impl Grammar {
@@ -166,22 +188,21 @@ impl Tabulator<'_> {
         self.write()?;
         let written = self.builder.so_far();
         let log = -written.marks(written.parse_count() - 1).penalty(weights) - log_z;
-        Ok(Shortlist { tableau: self.index, log_probabilities: vec![log.min(0.0)] })
+        Ok(Shortlist {
+            tableau: self.index,
+            log_probabilities: vec![log.min(0.0)],
+            is_proven: true,
+        })
     }
 
-    /// Log Z, and the `top` outputs with their log probabilities.
-    fn likeliest(
-        &mut self,
-        space: &Space,
-        weights: &[f64],
-        top: usize,
-    ) -> Result<(f64, Vec<(String, f64)>)> {
+    fn likeliest(&mut self, space: &Space, weights: &[f64], top: usize) -> Result<Likeliest> {
         let (grammar, control) = (self.grammar, self.control());
         if grammar.ignores_input()
             && let Some(words) = if_possible(grammar.vocabulary(weights, ANY_LENGTH, control))?
         {
             let best = words.best(top, control)?.into_iter();
-            return Ok((words.log_z(), best.map(|it| (it.output, it.probability.ln())).collect()));
+            let outputs = best.map(|it| (it.output, it.probability.ln())).collect();
+            return Ok(Likeliest { log_z: words.log_z(), outputs, is_proven: true });
         }
         let (alphabet, lattice) = (grammar.generator.alphabet(), self.lattice(&space.graph)?);
         let distribution = lattice.weigh(weights)?;
@@ -189,15 +210,21 @@ impl Tabulator<'_> {
             space.graph.moves().iter().map(|step| alphabet.overt(&[step.pair.output]).next());
         let top = if space.is_supplied { top.max(space.sources.len()) } else { top };
         self.spend_on_arcs(top * space.graph.moves().len())?;
-        let best = distribution.best_outputs(top, &sounds.collect::<Vec<_>>(), self.control())?;
-        let written = best.into_iter().filter_map(|(overt, log)| {
+        let sounds = Vec::from_iter(sounds);
+        let is_unambiguous = is_deterministic(&space.graph, &sounds);
+        let best = distribution.best_outputs(top, &sounds, is_unambiguous, self.control())?;
+        let written = best.outputs.into_iter().filter_map(|(overt, log)| {
             Some((self.output_of(space, &space.graph.heard_as(&[overt], alphabet)?), log))
         });
-        Ok((distribution.log_z, written.collect()))
+        Ok(Likeliest {
+            log_z: distribution.log_z,
+            outputs: written.collect(),
+            is_proven: best.is_proven,
+        })
     }
 
     fn write_shortlist(&mut self, space: &Space, weights: &[f64], top: usize) -> Result<Shortlist> {
-        let (log_z, best) = self.likeliest(space, weights, top)?;
+        let Likeliest { log_z, outputs: best, is_proven } = self.likeliest(space, weights, top)?;
         let unheard = best.into_iter().map(|(text, log)| (text, (log, 0.0)));
         let mut outputs = indexmap::IndexMap::<_, _>::from_iter(unheard);
         for (text, graph, frequency) in self.take_heard(space) {
@@ -209,7 +236,7 @@ impl Tabulator<'_> {
             self.builder.candidate(text, frequency, []);
         }
         let log_probabilities = outputs.values().map(|(log, _)| log.min(0.0)).collect();
-        Ok(Shortlist { tableau: self.index, log_probabilities })
+        Ok(Shortlist { tableau: self.index, log_probabilities, is_proven })
     }
 
     /// The observed outputs, each once.

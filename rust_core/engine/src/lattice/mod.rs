@@ -12,6 +12,7 @@ pub mod strings;
 use std::ops::Range;
 
 pub use distribution::Distribution;
+pub use outputs::BestOutputs;
 
 use crate::constraints::{Mark, add_up};
 use crate::tableau::{MarkRows, Marks, Spans, Tableaux};
