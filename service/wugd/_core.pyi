@@ -462,6 +462,26 @@ def learn_online(
     control: Control | None,
 ) -> list[_Run]: ...
 
+class _NoisyFit(TypedDict):
+    values: list[float]
+    log_likelihood: float | None
+    standard_error: float
+    converged: bool
+
+def fit_noisy(
+    tableaux: Tableaux,
+    per_input: bool,
+    framework: _Framework,
+    settings: _OnlineSettings,
+    control: Control | None,
+) -> _NoisyFit:
+    """By maximum likelihood. Of the settings it keeps to the floor and the a priori rankings."""
+
+def train(
+    tableaux: Tableaux, per_input: bool, learner: _Learner, control: Control | None
+) -> tuple[list[float], bool]:
+    """Weights or ranking values, and whether the learner settled on them."""
+
 class _Design(TypedDict):
     framework: _Framework
     settings: _OnlineSettings

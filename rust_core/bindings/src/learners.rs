@@ -1,9 +1,10 @@
-//! The online and ranking learners.
+//! The learners other than batch MaxEnt.
 
 use pyo3::prelude::*;
 use wugd_engine::frameworks::Framework;
 use wugd_engine::frameworks::a_priori::APriori;
-use wugd_engine::learn::{online, ranking};
+use wugd_engine::learn::{noisy, online, ranking};
+use wugd_engine::resample::Learner;
 
 use crate::call::{Control, run};
 use crate::plain::Plain;
@@ -24,6 +25,36 @@ pub fn learn_online(
     run(py, control, |control| {
         online::learn(&framework.0, tableaux, frequencies, &settings.0, &schedule.0, control)
             .map(Plain)
+    })
+}
+
+#[pyfunction]
+pub fn fit_noisy(
+    py: Python<'_>,
+    tableaux: &Tableaux,
+    per_input: bool,
+    framework: Plain<Framework>,
+    settings: Plain<noisy::Settings>,
+    control: Option<&Control>,
+) -> PyResult<Plain<noisy::Fit>> {
+    let tableaux = &tableaux.inner;
+    let frequencies = &tableaux.counted(per_input);
+    run(py, control, |control| {
+        noisy::fit(&framework.0, tableaux, frequencies, &settings.0, control).map(Plain)
+    })
+}
+
+#[pyfunction]
+pub fn train(
+    py: Python<'_>,
+    tableaux: &Tableaux,
+    per_input: bool,
+    learner: Plain<Learner>,
+    control: Option<&Control>,
+) -> PyResult<(Vec<f64>, bool)> {
+    run(py, control, |control| {
+        let data = tableaux.inner.with_frequencies(tableaux.inner.counted(per_input).into())?;
+        learner.0.train(&data, 0, control)
     })
 }
 

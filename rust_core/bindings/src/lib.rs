@@ -44,7 +44,7 @@ mod _core {
         induce_from_templates, train_network,
     };
     #[pymodule_export]
-    use super::learners::{best_strata, learn_online, rank, ranking_posterior};
+    use super::learners::{best_strata, fit_noisy, learn_online, rank, ranking_posterior, train};
     #[pymodule_export]
     use super::nested::{nested_tableaux, read_json_tableaux};
     #[pymodule_export]

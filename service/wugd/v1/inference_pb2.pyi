@@ -516,7 +516,7 @@ class CompareRequest(_message.Message):
     per_input: _builtins.bool
     """Scale each tableau's frequencies to sum to 1."""
     trials: _builtins.int
-    """For frameworks that are learned online. By default 200000."""
+    """For `ot` and `hg`, which are learned online. By default 200000."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -540,7 +540,7 @@ class CompareRequest(_message.Message):
     @_builtins.property
     def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Each is a framework to fit, as `noisy-hg`, `maxent with A, B` or `maxent without C`, or the
-        name of a saved model, which is scored as it is.
+        name of a saved model, which is scored as it is and may have other constraints.
         """
 
     def __init__(

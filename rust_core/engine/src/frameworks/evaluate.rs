@@ -6,6 +6,7 @@ use rand_distr::StandardNormal;
 use super::contests::Contests;
 use super::evaluator::Evaluator;
 use super::maxent::MaxEnt;
+use super::rare_outputs::RareOutputs;
 use super::strata::Strata;
 use super::{Decision, Framework, two_candidates};
 use crate::error::excerpt;
@@ -79,6 +80,7 @@ impl Framework {
             .transpose()?;
         let normals = self.shared_noise(tableaux, samples, sampling.seed);
         let draws = Draws { samples, seed: sampling.seed, normals: &normals };
+        let rare = (self.noise > 0.0).then(|| RareOutputs::new(values, self.noise));
         let piece_size = if self.noise > 0.0 { tableaux.len().div_ceil(256) } else { 256 };
         let pieces = parallel::map_long_ranges(tableaux.len(), piece_size, control, |piece| {
             let contests = Contests::new(self, tableaux, piece.clone());
@@ -93,6 +95,12 @@ impl Framework {
                     judge.shares_by(contest, values, draws, check)?
                 };
                 found.add(tableaux, tableau, &shares, drawn);
+                if let Some(rare) = &rare {
+                    let first = found.probabilities.len() - tableaux.outputs(tableau).len();
+                    let own =
+                        (&mut found.probabilities[first..], &mut found.standard_errors[first..]);
+                    rare.refine(&contests, (contest, tableau), drawn, own, control)?;
+                }
             }
             Ok(found)
         })?;

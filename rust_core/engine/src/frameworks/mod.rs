@@ -9,12 +9,17 @@ pub mod contests;
 pub mod ercs;
 mod evaluate;
 pub mod evaluator;
+mod importance;
 pub mod masks;
 pub mod maxent;
+pub mod normal;
 mod ranked_layout;
+pub mod ranked_quadrature;
+pub mod rare_outputs;
+pub mod rivals;
 pub mod simplex;
 pub mod strata;
-mod two_candidates;
+pub mod two_candidates;
 mod weighted_layout;
 
 use serde::Deserialize;
@@ -71,6 +76,12 @@ impl Framework {
         matches!(self.decision, Decision::Weighting | Decision::Odds)
     }
 
+    /// Whether adding one number to all the values changes nothing.
+    pub fn ignores_shifts(&self) -> bool {
+        !self.is_weighted()
+            || (self.decision, self.link) == (Decision::Weighting, Link::Exponential)
+    }
+
     /// Whether the same values can give different winners, ties aside.
     pub fn is_stochastic(&self) -> bool {
         self.noise > 0.0 || matches!(self.decision, Decision::Strata | Decision::Odds)
@@ -101,6 +112,23 @@ impl Framework {
 }
 
 impl Link {
+    /// The least weight, where lower values are raised to it.
+    pub fn floor(self) -> Option<f64> {
+        match self {
+            Self::AtLeastZero => Some(0.0),
+            Self::AtLeastOne => Some(1.0),
+            Self::Identity | Self::Exponential => None,
+        }
+    }
+
+    /// The weight's derivative in the value.
+    fn slope(self, value: f64) -> f64 {
+        match self {
+            Self::Exponential => self.weight(value),
+            _ => f64::from(self.floor().is_none_or(|floor| value > floor)),
+        }
+    }
+
     #[inline(always)]
     fn weight(self, value: f64) -> f64 {
         match self {

@@ -1,8 +1,6 @@
 //! Contests of two candidates under noise, which need no sampling.
 
-use std::f64::consts::{FRAC_1_SQRT_2, PI};
-
-use super::{Decision, Framework, Link};
+use super::{Decision, Framework, Link, normal};
 use crate::tableau::Marks;
 
 /// The trapezoid rule on a Gaussian integrand errs by under 1e-9 at this step, in noise SDs.
@@ -25,13 +23,25 @@ pub fn chances(
     if !has_formula(framework) || ours == theirs {
         return None;
     }
-    let advantages: Vec<_> = theirs.minus(ours).map(|(k, marks)| (values[k], marks)).collect();
     if framework.decision == Decision::Ranking {
-        return Some(highest_prefers(&advantages, framework.noise));
+        let advantages = theirs.minus(ours).map(|(k, marks)| (values[k], marks));
+        return Some(highest_prefers(&Vec::from_iter(advantages), framework.noise));
     }
-    let mean: f64 = advantages.iter().map(|(weight, marks)| weight * marks).sum();
-    let spread = advantages.iter().fold(0.0, |norm, (_, marks)| marks.hypot(norm));
-    Some([mean, -mean].map(|lead| normal_below(lead / spread / framework.noise)))
+    let (lead, _) = standard_lead(theirs.minus(ours), values, framework.noise);
+    Some([lead, -lead].map(normal::below))
+}
+
+/// In Noisy HG: a candidate's lead in harmony, in standard deviations, and that deviation.
+/// `margin` is its rival's marks less its own.
+pub fn standard_lead(
+    margin: impl Iterator<Item = (usize, f64)>,
+    values: &[f64],
+    noise: f64,
+) -> (f64, f64) {
+    let add =
+        |(mean, norm), (k, marks): (usize, f64)| (mean + values[k] * marks, marks.hypot(norm));
+    let (mean, norm): (f64, f64) = margin.fold((0.0, 0.0), add);
+    (mean / norm / noise, norm * noise)
 }
 
 /// The chances that the highest constraint after noise prefers ours, and theirs.
@@ -42,15 +52,11 @@ fn highest_prefers(advantages: &[(f64, f64)], noise: f64) -> [f64; 2] {
         let (mut none_above, mut rates) = (1.0, [0.0; 2]);
         for (value, marks) in advantages {
             let z = f64::from(step) * STEP + (top - value) / noise;
-            let below = normal_below(z);
+            let below = normal::below(z);
             none_above *= below;
-            rates[usize::from(*marks < 0.0)] += (-z * z / 2.0).exp() / (2.0 * PI).sqrt() / below;
+            rates[usize::from(*marks < 0.0)] += normal::density(z) / below;
         }
         chances = [0, 1].map(|side| chances[side] + STEP * none_above * rates[side]);
     }
     chances
-}
-
-fn normal_below(z: f64) -> f64 {
-    libm::erfc(-z * FRAC_1_SQRT_2) / 2.0
 }

@@ -1,4 +1,4 @@
-//! The learners other than batch MaxEnt, as cross-validation needs them: from data to values.
+//! The learners other than batch MaxEnt, as comparison and cross-validation need them: from data to values.
 
 use serde::Deserialize;
 
@@ -29,13 +29,9 @@ enum Method {
 }
 
 impl Learner {
-    /// Weights or ranking values, and whether it settled on them. Each `run` has its own stream.
-    pub(super) fn train(
-        &self,
-        data: &Tableaux,
-        run: u64,
-        control: &Control,
-    ) -> Result<(Vec<f64>, bool)> {
+    /// Weights or ranking values, and whether it settled on them. Each `run` has its own stream:
+    /// 0 is for all the data, and the others are folds.
+    pub fn train(&self, data: &Tableaux, run: u64, control: &Control) -> Result<(Vec<f64>, bool)> {
         let order = |pairs| APriori::new(pairs, data.constraints());
         Ok(match &self.method {
             Method::Online(settings, schedule) => {
@@ -51,9 +47,9 @@ impl Learner {
                 if !found.conflict.is_empty() {
                     let advice = "; where outputs vary, most_frequent takes one for each input";
                     let advice = if settings.most_frequent { "" } else { advice };
-                    return Err(invalid!(
-                        "no grammar gives all the winners outside fold {run}{advice}"
-                    ));
+                    let place =
+                        if run > 0 { format!(" outside fold {run}") } else { String::new() };
+                    return Err(invalid!("no grammar gives all the winners{place}{advice}"));
                 }
                 let is_weighted = found.strata.is_empty();
                 let values = if is_weighted { found.weights } else { heights(&found.strata) };

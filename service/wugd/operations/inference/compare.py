@@ -3,27 +3,38 @@
 import math
 import re
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from pydantic import Field
 
-from wugd._core import Predictions, Tableaux, outline
+from wugd._core import Predictions, Tableaux, fit_noisy, outline
 from wugd.errors import InvalidInput, NotFound, at
 from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
+from wugd.grammar import Corpus
 from wugd.messages import Message, Names, listing, with_gaps
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
+from wugd.operations.inference.observations import Observations
 from wugd.operations.inference.subsets import Subset, Subsets, Subsetting
 from wugd.operations.learning.trainer import Trainer
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
 from wugd.statistics.wald import criteria
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+_PRECISE = 0.1
+"""A log likelihood whose standard error is above this gets a warning."""
+_LEAST_WEIGHT = 1e-12
+
 
 class CompareRequest(Subsetting):
     models: list[NamedModel] = Field(min_length=2, max_length=100)
     """Each is a framework to fit, as `noisy-hg`, `maxent with A, B` or `maxent without C`, or the
-    name of a saved model, which is scored as it is."""
+    name of a saved model, which is scored as it is and may have other constraints."""
     trials: int = Field(200_000, ge=1, le=10**12)
-    """For frameworks that are learned online."""
+    """For `ot` and `hg`, which are learned online."""
 
 
 class Contender(Message):
@@ -72,9 +83,11 @@ class _Entry:
     parameters: int
     warnings: list[str]
     subset: Subset | None = None
-    """Its constraints, if it was fitted here by maximum likelihood."""
+    """Its constraints, if it was fitted here in MaxEnt."""
+    log_likelihood: float | None = None
+    """If it is known without an evaluation of the tableaux."""
     is_learned: bool = False
-    """Whether it was learned here in another way."""
+    """Whether it was learned here, and not by maximum likelihood."""
 
 
 @operation(
@@ -88,9 +101,17 @@ class _Entry:
 def compare(request: CompareRequest, context: Context) -> CompareResult:
     """Compare models of the same data by information criteria, and test those that are nested."""
     recipes = list(map(_recipe, request.models))
-    subsets = request.subsets(context, all(it and it[1].lower() == "maxent" for it in recipes))
-    entries = [_entry(given, request, subsets, context) for given in request.models]
-    models = [_score(entry, subsets, context) for entry in entries]
+    may_sum = all(it[1].lower() == "maxent" for it in recipes if it)
+    subsets = request.subsets(context, may_sum) if any(recipes) else None
+    observations = Observations(request, context)
+    entries = [
+        _fitted(recipe, request, subsets, context)
+        if recipe and subsets
+        else _saved(given, request, observations, context)
+        for given, recipe in zip(request.models, recipes, strict=True)
+    ]
+    tokens = _tokens(entries, request.per_input)
+    models = [_score(entry, tokens, request.per_input, context) for entry in entries]
     warnings = [f"{entry.name}: {warning}" for entry in entries for warning in entry.warnings]
     if learned := [entry.name for entry in entries if entry.is_learned]:
         warnings.append(
@@ -113,7 +134,9 @@ def compare(request: CompareRequest, context: Context) -> CompareResult:
         NestedTest(simpler=name, fuller=fitted[fuller], **dict(subsets.test(fuller, simpler)))
         for simpler, name in fitted.items()
         for fuller in fitted
-        if simpler < fuller and not any(simpler < between < fuller for between in fitted)
+        if subsets
+        and simpler < fuller
+        and not any(simpler < between < fuller for between in fitted)
     ]
     return CompareResult(
         models=models, best=best.name, tests=tests, warnings=warnings, notes=request.notes
@@ -124,11 +147,9 @@ def _recipe(given: str | Model) -> re.Match[str] | None:
     return RECIPE.fullmatch(given.strip()) if isinstance(given, str) else None
 
 
-def _entry(
-    given: str | Model, request: CompareRequest, subsets: Subsets, context: Context
+def _fitted(
+    recipe: re.Match[str], request: CompareRequest, subsets: Subsets, context: Context
 ) -> _Entry:
-    if (recipe := _recipe(given)) is None:
-        return _saved(given, request, subsets.tableaux, context)
     name, framework, everything = recipe[0], recipe[1].lower(), range(len(subsets.names.full))
     named = _positions(recipe[3], subsets.names) if recipe[3] else set()
     kept = Subset(named if (recipe[2] or "").lower() == "with" else set(everything) - named)
@@ -139,7 +160,8 @@ def _entry(
         model = Model(
             subsets.tableaux, dict.fromkeys(subsets.names.full, 0.0) | subsets.weights(subset)
         )
-        return _Entry(name, model, subsets.tableaux, len(subset), subsets.warnings(subset), subset)
+        told, log_likelihood = subsets.warnings(subset), subsets.fit(subset)["log_likelihood"]
+        return _Entry(name, model, subsets.tableaux, len(subset), told, subset, log_likelihood)
     tableaux = subsets.tableaux.keeping([k in kept for k in everything])
     settings = (
         {"algorithm": "strata"}
@@ -154,29 +176,74 @@ def _entry(
     among = [it for it in rankings if {it.higher, it.lower} <= set(tableaux.constraints)]
     trainer = Trainer.checked(settings | {"seed": request.seed, "a_priori": among or None})
     with at(name):
-        model, warnings = trainer.train(tableaux, request.per_input, context.control)
-    return _Entry(name, model, tableaux, _parameters(model), warnings, is_learned=True)
+        entry = _trained(name, trainer, tableaux, request.per_input, context)
+    if any(subsets.settings["sigma"]) or len(subsets.all) < len(everything):
+        entry.warnings.append("The prior and the fixed weights apply to maxent alone.")
+    return entry
 
 
-def _saved(given: str | Model, request: CompareRequest, data: Tableaux, context: Context) -> _Entry:
+def _trained(
+    name: str, trainer: Trainer, tableaux: Tableaux, per_input: bool, context: Context
+) -> _Entry:
+    """By maximum likelihood, if the framework has a likelihood with a slope."""
+    if trainer.framework == "exponential-maxent" and not trainer.a_priori:
+        plain = Subsetting(data=tableaux, per_input=per_input).subsets(context)
+        values = [math.log(max(it, _LEAST_WEIGHT)) for it in plain.fit(plain.all)["weights"]]
+        model = trainer.model(tableaux, values)
+        return _Entry(name, model, tableaux, _parameters(model), plain.warnings(plain.all))
+    if not trainer.kind.noise:
+        model, told = trainer.train(tableaux, per_input, context.control)
+        return _Entry(name, model, tableaux, _parameters(model), told, is_learned=True)
+    found = fit_noisy(tableaux, per_input, *trainer.setup(Names.of(tableaux)), context.control)
+    model, log_likelihood = trainer.model(tableaux, found["values"]), found["log_likelihood"]
+    entry = _Entry(name, model, tableaux, _parameters(model), [])
+    entry.log_likelihood = -math.inf if log_likelihood is None else log_likelihood
+    if not found["converged"]:
+        entry.warnings.append("The fit stopped short of the optimum.")
+    if log_likelihood is not None and (error := found["standard_error"]) > _PRECISE:
+        entry.warnings.append(
+            f"The log likelihood is an estimate, with standard error {error:.2f}."
+        )
+    return entry
+
+
+def _saved(
+    given: str | Model, request: CompareRequest, observations: Observations, context: Context
+) -> _Entry:
     try:
         model = context.model(given)
     except (NotFound, InvalidInput) as error:
         raise type(error)(f"models: {error}; the frameworks are {listing(FRAMEWORKS)}") from None
-    name = model.label
-    if request.load_grammar(context) and not isinstance(model.source, Tableaux):
-        own = request.model_copy(update={"grammar": model.source, "grammar_text": None})
-        data, _ = own.load(context)
-    else:
-        names = Names.of(data)
-        kept = {names.position(constraint, name) for constraint in model.weights}
-        data = data.keeping([k in kept for k in range(len(names.full))])
-    return _Entry(name, model.on(data), data, _parameters(model), [])
+    data, log_likelihood = observations.under(model), None
+    if isinstance(data, Corpus) and model.maxent():
+        predictions = model.predict_corpus(data, context.control)
+        log_likelihood = predictions.log_likelihood(request.per_input)
+        data = data.evidence(context.control)
+    elif isinstance(data, Corpus):
+        data = data.tableaux(context.control)
+    return _Entry(model.label, model.on(data), data, _parameters(model), [], None, log_likelihood)
 
 
 def _parameters(model: Model) -> int:
-    """Ranking values can all be shifted alike, which leaves one fewer to estimate."""
-    return max(len(model.weights) - (not model.framework.kind.is_weighted), 0)
+    """Where all the values can be shifted alike, there is one fewer to estimate."""
+    framework = model.framework
+    can_shift = not framework.kind.is_weighted or framework.framework == "exponential-hg"
+    return max(len(model.weights) - can_shift, 0)
+
+
+def _tokens(entries: list[_Entry], per_input: bool) -> float:
+    """The size of the data, which all the models must share."""
+    totals = (_totals(outline(entry.tableaux)) for entry in entries)
+    sizes = [float((it > 0).sum() if per_input else it.sum()) for it in totals]
+    if not sizes[0]:
+        raise InvalidInput("data: no output has a frequency above 0, so there is nothing to score")
+    for entry, size in zip(entries, sizes, strict=True):
+        if not math.isclose(size, sizes[0]):
+            raise InvalidInput(
+                f"models: {entries[0].name} reads {sizes[0]:g} observations in the data and "
+                f"{entry.name} reads {size:g}, so their likelihoods cannot be compared"
+            )
+    return sizes[0]
 
 
 def _positions(text: str, names: Names) -> set[int]:
@@ -191,26 +258,31 @@ def _positions(text: str, names: Names) -> set[int]:
     return found
 
 
-def _score(entry: _Entry, subsets: Subsets, context: Context) -> Contender:
+def _score(entry: _Entry, tokens: float, per_input: bool, context: Context) -> Contender:
     tableaux, model, fields = entry.tableaux, entry.model, dict[str, object]()
-    if entry.subset is not None:
-        fields |= subsets.criteria(entry.subset)
+    log_likelihood = entry.log_likelihood
     if len(outline(tableaux)) == len(tableaux):
         predictions = model.evaluate(tableaux, None, context.control)
         fields["squared_error"] = _squared_error(tableaux, predictions)
-        log_likelihood = predictions.log_likelihood(subsets.settings["per_input"])
-        if entry.subset is None and math.isfinite(log_likelihood):
-            fields |= criteria(log_likelihood, entry.parameters, subsets.fit(Subset())["tokens"])
-            fields["log_likelihood"] = log_likelihood
+        if log_likelihood is None:
+            log_likelihood = predictions.log_likelihood(per_input)
+    if log_likelihood is not None and math.isfinite(log_likelihood):
+        fields |= criteria(log_likelihood, entry.parameters, tokens)
+        fields["log_likelihood"] = log_likelihood
     fields |= {"name": entry.name, "parameters": entry.parameters, "weights": model.weights}
     return Contender.checked(fields | {"framework": model.framework.framework})
 
 
-def _squared_error(tableaux: Tableaux, predictions: Predictions) -> float:
+def _totals(tableaux: Tableaux) -> "NDArray[np.float64]":
+    """The tokens of each input."""
     import numpy as np
 
     owners = np.repeat(np.arange(len(tableaux)), tableaux.outputs_per_input)
-    totals = np.bincount(owners, tableaux.frequencies)[owners]
+    return np.asarray(np.bincount(owners, tableaux.frequencies), np.float64)
+
+
+def _squared_error(tableaux: Tableaux, predictions: Predictions) -> float:
+    totals = _totals(tableaux).repeat(tableaux.outputs_per_input)
     seen = totals > 0
     misses = predictions.probabilities[seen] - tableaux.frequencies[seen] / totals[seen]
     return float(misses @ misses)

@@ -116,7 +116,7 @@ def part(request: CrossValidateRequest, context: Context, index: int) -> Part:
     with at(request.data_name):
         found = [plan.folds.fit(settings, span, context.control) for settings in plan.fits]
         if not found:
-            learner = request.for_folds(Names.of(plan.tableaux))
+            learner = request.for_engine(Names.of(plan.tableaux))
             found = [plan.folds.learn(learner, span, context.control)]
     return Part(
         attempts=[

@@ -6,11 +6,10 @@ from wugd import _core
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import Framework, FrameworkName, positions
-from wugd.messages import Names, decoded
+from wugd.messages import Names
 from wugd.models import Model
-from wugd.operations.base import Context
-from wugd.operations.learning.learn import Learner, LearnRequest, learn
-from wugd.operations.learning.rank import Algorithm, RankRequest, RankSettings, rank
+from wugd.operations.learning.learn import Learner
+from wugd.operations.learning.rank import Algorithm, RankSettings
 
 _SHARED = {"framework", "seed", "per_input", "allow_negative", "temperature"}
 _FOR_RANKING = {"algorithm", "most_frequent", "a_priori", "classes"}
@@ -49,8 +48,8 @@ class Trainer(Learner):
             return Framework(framework="hg" if self.algorithm == "hg" else "strata")
         return super().evaluation
 
-    def for_folds(self, names: Names) -> "_core._Learner":
-        """A ranking or online learner, for the engine to run on each fold."""
+    def for_engine(self, names: Names) -> "_core._Learner":
+        """A ranking or online learner."""
         a_priori = positions(self.a_priori, names, "a_priori")
         learner: _core._Learner = {
             "method": {},
@@ -78,26 +77,16 @@ class Trainer(Learner):
         self, tableaux: Tableaux, per_input: bool, control: Control | None
     ) -> tuple[Model, list[str]]:
         """A ranking or online learner's model and warnings."""
-        # The tableaux come without their grammar, so what it says of classes goes by name.
-        classes = {
-            "classes": dict.fromkeys(self._by_rule & {*tableaux.constraints}, "faithfulness")
-            | self.classes
-        }
-        if self.algorithm:
-            fields = {field: getattr(self, field) for field in _FOR_RANKING} | classes
-            asked = RankRequest(data=tableaux, seed=self.seed or 0, **fields)
-            ranked = decoded(rank.run(asked, Context(control)))
-            if ranked.conflict:
-                raise InvalidInput(
-                    f"no grammar gives all the winners, so {self.algorithm} learns none from all "
-                    "the data; `rank` shows the conflict"
-                )
-            return Model(tableaux, ranked.weights, framework=self.evaluation), ranked.warnings
-        fields = {field: getattr(self, field) for field in Learner.model_fields} | classes
-        fields |= {"data": tableaux, "predictions": False, "per_input": per_input}
-        learned = decoded(learn.run(LearnRequest.checked(fields), Context(control)))
-        model = Model(tableaux, learned.weights, self.temperature, framework=self.evaluation)
-        return model, learned.warnings
+        values, is_settled = _core.train(
+            tableaux, per_input, self.for_engine(Names.of(tableaux)), control
+        )
+        command = f"`{self.family}` says more"
+        unsettled = f"On all the data, the learner did not settle on one grammar; {command}."
+        return self.model(tableaux, values), [] if is_settled else [unsettled]
+
+    def model(self, tableaux: Tableaux, values: list[float]) -> Model:
+        weights = dict(zip(tableaux.constraints, values, strict=True))
+        return Model(tableaux, weights, self.temperature, framework=self.evaluation)
 
     def _changed(self, fields: set[str]) -> set[str]:
         return {it for it in fields if getattr(self, it) != Trainer.model_fields[it].default}
