@@ -249,6 +249,7 @@ class _Fit(TypedDict):
     has_hidden_structure: bool
     start: list[float]
     objectives: list[float]
+    no_errors_because: str | None
 
 def fit(tableaux: Tableaux, settings: _FitSettings, control: Control | None) -> _Fit: ...
 
@@ -265,6 +266,14 @@ def covariance(
     control: Control | None,
 ) -> _Spread | None:
     """At a fit's optimum, unless it is too large. A fixed or undetermined weight has None."""
+
+def intervals(
+    tableaux: Tableaux, settings: _FitSettings, weights: Sequence[float], control: Control | None
+) -> list[
+    tuple[int, float | None, float, float, float, Literal["quadratic", "refitted", "approximate"]]
+]:
+    """At a fit's optimum: each fitted constraint, its standard error, the ends of its interval,
+    χ² against a weight of 0, and what those three rest on."""
 
 def outline(data: Tableaux) -> Tableaux:
     """With a tableau for each lattice, which has its observed outputs and no marks. A pool's

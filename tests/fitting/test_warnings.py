@@ -1,5 +1,8 @@
 """A fit says which of its weights the data do not settle."""
 
+from pathlib import Path
+
+import numpy as np
 import pytest
 import wugd
 from fitting.reference import Case
@@ -49,14 +52,32 @@ def test_separation_that_needs_a_gang(method):
     assert "without bound for C1 and C2." in warning
 
 
-def test_separation_by_a_gang_too_large_for_a_linear_program():
-    # Each constraint favours one winner twice as strongly as it favours the next input's loser.
-    def marks(constraint, count):
-        return [count * (k == constraint % 150) for k in range(150)]
+def ring(size, rivals, losses=0):
+    """Each constraint favours a loser, which so many of the next constraints disfavour."""
+    marks = np.zeros((size, 2, size), np.int8)
+    for k in range(size):
+        marks[k, 0, k] = 1
+        marks[k, 1, (k + 1 + np.arange(rivals)) % size] = 1
+    counts = np.tile([10, 0], (size, 1))
+    counts[:losses, 1] = 1
+    return wugd.tableaux_from_arrays(marks, counts)
 
-    ring = {f"in{k}": [("a", 1, *marks(k + 1, 1)), ("b", 0, *marks(k, 2))] for k in range(150)}
-    fit = wugd.fit(data(ring))
-    assert fit.stopped == "unbounded" and "C149 and C150." in fit.warnings[0]
+
+@pytest.mark.parametrize("size", [121, 400, 2100])
+@pytest.mark.parametrize("losses", [0, 5])
+def test_separation_by_a_gang_of_any_size(size, losses):
+    fit = wugd.fit(ring(size, 3, losses))
+    assert fit.stopped == "unbounded" and "C100, C101" in fit.warnings[0]
+
+
+@pytest.mark.parametrize("size", [121, 2100])
+def test_a_large_ring_that_no_gang_can_win_is_not_separable(size):
+    assert wugd.fit(ring(size, 1)).converged
+
+
+def test_weights_that_must_keep_up_with_a_growing_one_are_named_too():
+    [warning] = wugd.fit(Path(__file__).parents[1] / "faults/numbers/diverging.csv").warnings
+    assert "without bound for L-Anchor, *Complex-S and Dep-S." in warning
 
 
 def test_weights_that_trade_off_are_named():

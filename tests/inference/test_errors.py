@@ -12,6 +12,8 @@ from fitting.reference import Case
 from pytest import approx
 from samples import data
 from scipy.optimize import approx_fprime
+from scipy.special import expit
+from scipy.stats import binom, chi2
 from small_tableaux import make
 from statsmodels.discrete.conditional_models import ConditionalLogit
 
@@ -110,7 +112,11 @@ def test_errors_that_were_put_off_are_there_however_the_result_is_read(read):
 def test_every_door_gives_the_errors(door):
     fit = door.call("fit", data=data({"x": [("a", 9, 0), ("b", 1, 1)]}))
     assert fit["standard_errors"] == approx({"C1": NINE_TO_ONE})
-    assert fit["intervals"]["C1"] == approx({"low": 0.13124, "high": 4.26321}, abs=1e-5)
+    rises = [
+        binom.logpmf(9, 10, 0.9) - binom.logpmf(9, 10, expit(end))
+        for end in fit["intervals"]["C1"].values()
+    ]
+    assert rises == approx([chi2.ppf(0.95, 1) / 2] * 2, abs=1e-4)
     assert fit["wald"]["C1"] == approx(
         {"z": 2.08447, "p": 0.03712, "boundary_p": 0.01856}, abs=1e-5
     )

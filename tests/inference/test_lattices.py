@@ -49,3 +49,25 @@ def test_participants_are_drawn_where_candidates_cannot_be_listed(door):
     seen = sorted({round(it, 3) for it in found["constraints"][0]["values"]})
     assert seen == approx(sorted(fit.weights["FinalVoice"] for fit in fits), abs=1e-3)
     assert found["notes"] == ["Left out 1 row with no choice."]
+
+
+def test_errors_and_intervals_are_those_on_the_tableaux():
+    grammar, rows = CASES["edits"]
+    ours = wugd.fit(as_data(rows), grammar, sigma=3)
+    listed = wugd.fit(enumerated(grammar, rows), sigma=3)
+    assert ours.standard_errors == approx(listed.standard_errors, rel=1e-4)
+    assert ours.p_values == approx(listed.p_values, rel=1e-3)
+
+
+def test_lattices_too_large_for_newtons_method_have_errors():
+    # With the padding, arcs × constraints² is beyond what every step could afford.
+    grammar, rows = CASES["edits"]
+    padding = "".join(f'\nIdle{k} = "*d d d d d d d d"' for k in range(290))
+    long = [(LONG * 4 + "bad", LONG * 4 + end, 5) for end in ("bat", "bad")]
+    fixed = {f"Idle{k}": 0 for k in range(290)}
+    wide = wugd.fit(
+        as_data(rows + long), wugd.Grammar(grammar.text + padding), sigma=3, fixed=fixed
+    )
+    narrow = wugd.fit(as_data(rows + long), grammar, sigma=3)
+    assert (wide.method, narrow.method) == ("lbfgs", "newton")
+    assert wide.standard_errors == approx(narrow.standard_errors, rel=1e-3)

@@ -93,10 +93,41 @@ def test_choices_may_come_beside_tableaux(door):
 def test_a_row_of_choices_may_have_a_count():
     tableaux = data({"dog": [("dogz", 0, 0), ("dogs", 0, 1)]})
     choices = wugd.Source("speaker,input,choice,count\np,dog,dogz,30\nq,dog,dogs,10\n")
-    result = wugd.bootstrap(tableaux, choices=choices, replicates=9)
-    assert (result.units, result.constraints[0].weight) == (40, approx(math.log(3)))
+    for unit, units in {"token": 40, "participant": 2}.items():
+        result = wugd.bootstrap(tableaux, choices=choices, replicates=9, unit=unit)
+        assert (result.units, result.constraints[0].weight) == (units, approx(math.log(3)))
+    halves = wugd.Source("speaker,input,choice,count\np,dog,dogz,0.5\nq,dog,dogs,10\n")
     with pytest.raises(wugd.InvalidInput, match="a row for each trial"):
-        wugd.bootstrap(tableaux, choices=choices, unit="participant", participant="speaker")
+        wugd.bootstrap(tableaux, choices=halves)
+
+
+def test_participants_are_the_unit_where_there_are_any(door):
+    folder = Path(__file__).parents[1] / "faults/numbers"
+    request = {
+        "data": {"text": (folder / "se-null.csv").read_text()},
+        "grammar_text": (folder / "se.toml").read_text(),
+        "allow_negative": True,
+    }
+    drawn = door.call("bootstrap", **request, replicates=200)
+    assert drawn["unit"] == door.call("cross_validate", **request)["unit"] == "participant"
+    assert drawn["constraints"][0]["low"] < 0 < drawn["constraints"][0]["high"]
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "units"),
+    [
+        (TRIALS.replace("participant", "Subject ID"), {}, ("participant", "participant")),
+        (TRIALS.replace("choice", "output"), {}, ("participant", "participant")),
+        (TRIALS.replace("participant", "x"), {"participant": "x"}, ("participant", "participant")),
+        (TRIALS + "0,god,godz\n", {"per_input": True}, ("input", "input")),
+        ("participant,input,choice\np,dog,dogz\np,god,godz\n", {}, ("token", "input")),
+        ("input,choice\ndog,dogz\ngod,godz\n", {}, ("token", "input")),
+    ],
+)
+def test_the_default_unit(text, settings, units):
+    given = wugd.Source(text), wugd.Grammar(PLURALS)
+    drawn = wugd.bootstrap(*given, replicates=2, sigma=1, **settings)
+    assert (drawn.unit, wugd.cross_validate(*given, sigma=1, **settings).unit) == units
 
 
 def test_unbounded_and_undetermined_replicates_are_counted_and_not_averaged():

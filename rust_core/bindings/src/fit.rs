@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use wugd_engine::invalid;
-use wugd_engine::learn::batch::{self, Assumption, Covariance, Finding, Restarts};
+use wugd_engine::learn::batch::{self, Assumption, Basis, Covariance, Finding, Restarts};
 use wugd_engine::optimize::{Method, Stop};
 
 use crate::call::{Control, raise, run};
@@ -44,6 +44,7 @@ pub struct Fit {
     has_hidden_structure: bool,
     start: Vec<f64>,
     objectives: Vec<f64>,
+    no_errors_because: Option<String>,
 }
 
 #[pyfunction]
@@ -75,6 +76,7 @@ pub fn fit(
             has_hidden_structure: packed.has_hidden_structure,
             start: fit.start,
             objectives: fit.objectives,
+            no_errors_because: Covariance::obstacle(packed),
         })
     })
 }
@@ -100,14 +102,46 @@ pub fn covariance(
         let packed = tableaux.packed(per_input, control)?;
         let found = Covariance::at(&tableaux.inner, packed, &settings, &weights, control)?;
         Ok(found.map(|found| {
-            let row = |&a: &usize| among.iter().map(|&b| found.between(a, b)).collect();
-            let error = |k| found.between(k, k).map(f64::sqrt);
+            let cell = |a, b| Some(found.between(a, b)? * settings.temperature.powi(2));
+            let row = |&a: &usize| among.iter().map(|&b| cell(a, b)).collect();
+            let error = |k| Some(found.error(k)? * settings.temperature);
             Spread {
                 standard_errors: (0..weights.len()).map(error).collect(),
                 rank: found.rank,
                 covariances: among.iter().map(row).collect(),
             }
         }))
+    })
+}
+
+/// A constraint, its standard error, its interval's ends, χ², and what those three rest on.
+type Interval = (usize, Option<f64>, f64, f64, f64, &'static str);
+
+#[pyfunction]
+pub fn intervals(
+    py: Python<'_>,
+    tableaux: &Tableaux,
+    settings: Settings,
+    weights: Vec<f64>,
+    control: Option<&Control>,
+) -> PyResult<Vec<Interval>> {
+    let (per_input, settings) = (settings.per_input, settings.for_engine().map_err(raise)?);
+    run(py, control, |control| {
+        let packed = tableaux.packed(per_input, control)?;
+        let found = Covariance::at(&tableaux.inner, packed, &settings, &weights, control)?;
+        let Some(covariance) = found else { return Ok(Vec::new()) };
+        let row = |(k, interval): (usize, Option<batch::Interval>)| {
+            let batch::Interval { low, high, chi_squared, basis } = interval?;
+            let basis = match basis {
+                Basis::Quadratic => "quadratic",
+                Basis::Refitted => "refitted",
+                Basis::Approximate => "approximate",
+            };
+            let error = covariance.error(k).map(|error| error * settings.temperature);
+            Some((k, error, low, high, chi_squared, basis))
+        };
+        let intervals = batch::intervals(packed, &settings, &weights, &covariance, control)?;
+        Ok(intervals.into_iter().enumerate().filter_map(row).collect())
     })
 }
 

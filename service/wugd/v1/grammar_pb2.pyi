@@ -209,6 +209,67 @@ class FitResult(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
+    class LimitsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        @_builtins.property
+        def value(self) -> Global___Limits: ...
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: Global___Limits | None = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _typing.Literal["value", b"value"]  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class PValuesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class ChiSquaredEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class StartEntry(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -302,6 +363,10 @@ class FitResult(_message.Message):
     ITERATIONS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
+    LIMITS_FIELD_NUMBER: _builtins.int
+    P_VALUES_FIELD_NUMBER: _builtins.int
+    CHI_SQUARED_FIELD_NUMBER: _builtins.int
+    APPROXIMATE_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
@@ -332,6 +397,22 @@ class FitResult(_message.Message):
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
+    def limits(self) -> _containers.MessageMap[_builtins.str, Global___Limits]:
+        """The same for a weight that is undetermined or unbounded, whose interval may lack an end."""
+
+    @_builtins.property
+    def p_values(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """Against a weight of 0, and found as the interval is. One-sided unless weights are signed."""
+
+    @_builtins.property
+    def chi_squared(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The likelihood-ratio statistic, for each weight that needed the others to be refitted."""
+
+    @_builtins.property
+    def approximate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The weights for which that would take too long. Their intervals and p are approximate."""
+
+    @_builtins.property
     def start(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """With hidden structure, the weights that the best fit started from."""
 
@@ -349,10 +430,12 @@ class FitResult(_message.Message):
 
     @_builtins.property
     def intervals(self) -> _containers.MessageMap[_builtins.str, Global___ConfidenceInterval]:
-        """95%, for the same weights."""
+        """95%, for the same weights. From the profile likelihood wherever Wald's would mislead."""
 
     @_builtins.property
-    def wald(self) -> _containers.MessageMap[_builtins.str, Global___Wald]: ...
+    def wald(self) -> _containers.MessageMap[_builtins.str, Global___Wald]:
+        """From the standard errors alone, for comparison with other software."""
+
     def __init__(
         self,
         *,
@@ -368,6 +451,10 @@ class FitResult(_message.Message):
         iterations: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         saved: _builtins.str | None = ...,
+        limits: _abc.Mapping[_builtins.str, Global___Limits] | None = ...,
+        p_values: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        chi_squared: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        approximate: _abc.Iterable[_builtins.str] | None = ...,
         start: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         objectives: _abc.Iterable[_builtins.float] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
@@ -378,7 +465,7 @@ class FitResult(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_saved", b"_saved", "aicc", b"aicc", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_saved", b"_saved", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "converged", b"converged", "intervals", b"intervals", "iterations", b"iterations", "log_likelihood", b"log_likelihood", "method", b"method", "notes", b"notes", "objective", b"objective", "objectives", b"objectives", "predictions", b"predictions", "saved", b"saved", "standard_errors", b"standard_errors", "start", b"start", "stopped", b"stopped", "wald", b"wald", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_saved", b"_saved", "aic", b"aic", "aicc", b"aicc", "approximate", b"approximate", "bic", b"bic", "chi_squared", b"chi_squared", "converged", b"converged", "intervals", b"intervals", "iterations", b"iterations", "limits", b"limits", "log_likelihood", b"log_likelihood", "method", b"method", "notes", b"notes", "objective", b"objective", "objectives", b"objectives", "p_values", b"p_values", "predictions", b"predictions", "saved", b"saved", "standard_errors", b"standard_errors", "start", b"start", "stopped", b"stopped", "wald", b"wald", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
@@ -412,6 +499,37 @@ class ConfidenceInterval(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ConfidenceInterval: _TypeAlias = ConfidenceInterval  # noqa: Y015
+
+@_typing.final
+class Limits(_message.Message):
+    """A 95% interval that may lack an end."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    low: _builtins.float
+    high: _builtins.float
+    def __init__(
+        self,
+        *,
+        low: _builtins.float | None = ...,
+        high: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "high", b"high", "low", b"low"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "high", b"high", "low", b"low"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
+    _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
+    _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
+    _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
+
+Global___Limits: _TypeAlias = Limits  # noqa: Y015
 
 @_typing.final
 class Wald(_message.Message):

@@ -811,11 +811,15 @@ class BootstrapRequest(_message.Message):
     seed: _builtins.int
     """0 by default."""
     unit: _builtins.str
-    """By default the token or, with `per_input`, the input. One of "token", "input", "participant"."""
+    """By default the participant, if there are several. Otherwise the token or, with `per_input`,
+    the input. One of "token", "input", "participant".
+    """
     per_input: _builtins.bool
     """Scale each tableau's frequencies to sum to 1. The unit is then the input."""
     participant: _builtins.str
-    """The heading of that table's column of participants. By default participant."""
+    """The heading of that table's column of participants, unless it is a usual one. By default
+    participant.
+    """
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -1136,9 +1140,13 @@ class CrossValidateRequest(_message.Message):
     "maxent-grammar-tool".
     """
     unit: _builtins.str
-    """What is held out whole. One of "token", "input", "participant". By default input."""
+    """What is held out whole. By default the participant, if there are several, or the input. One
+    of "token", "input", "participant".
+    """
     participant: _builtins.str
-    """The heading of that table's column of participants. By default participant."""
+    """The heading of that table's column of participants, unless it is a usual one. By default
+    participant.
+    """
     folds: _builtins.int
     """By default 10, or one for each unit if there are no more."""
     leave_one_out: _builtins.bool

@@ -31,6 +31,11 @@ pub trait Objective {
         Ok(None)
     }
 
+    /// Whether a Hessian still serves after a short step.
+    fn is_smooth(&self) -> bool {
+        true
+    }
+
     /// Whether the function is convex, and a few Hessians are affordable.
     fn can_confirm_by_hessian(&self) -> bool {
         false
@@ -95,7 +100,7 @@ pub fn minimize(
     let is_confirmed = objective.can_confirm_by_hessian();
     let patience = if is_confirmed { limit.min(PATIENCE) } else { limit };
     let found = match method {
-        Method::Newton => return newton::minimize(&search, point, limit),
+        Method::Newton => return newton::minimize(&search, point, limit, &mut Mat::new()),
         Method::Lbfgs => first_order::minimize::<Lbfgs>(&search, point, patience)?,
         Method::ConjugateGradient => {
             first_order::minimize::<ConjugateGradient>(&search, point, patience)?
@@ -104,8 +109,22 @@ pub fn minimize(
     if !is_confirmed {
         return Ok(found);
     }
-    let confirmed = newton::minimize(&search, found.point, limit - found.iterations)?;
+    let left = limit - found.iterations;
+    let confirmed = newton::minimize(&search, found.point, left, &mut Mat::new())?;
     Ok(Minimum { iterations: found.iterations + confirmed.iterations, ..confirmed })
+}
+
+/// Newton's method from near the minimum, with a `hessian` from nearby, which it keeps current.
+pub fn refine(
+    objective: &dyn Objective,
+    problem: &Problem,
+    start: &[f64],
+    hessian: &mut Mat<f64>,
+    control: &Control,
+) -> Result<Minimum> {
+    let search = Search { objective, problem, control, reach: Cell::new(REACH) };
+    let point = search.point_at(start.iter().copied())?;
+    newton::minimize(&search, point, problem.max_iterations, hessian)
 }
 
 /// What all the methods share.

@@ -15,30 +15,36 @@ const ROUGH_ITERATIONS: usize = 30;
 const DRIFT: (f64, f64) = (0.25, 0.5);
 /// Far from the minimum a full step falls short, and going on is cheaper than another Hessian.
 const FLATNESS: f64 = 0.3;
+/// A Hessian that is given serves for this many steps, however long they are.
+const GIVEN_ITERATIONS: usize = 6;
 
+/// `hessian` may be empty.
 pub(super) fn minimize(
     search: &Search,
     mut point: Point,
     max_iterations: usize,
+    hessian: &mut Mat<f64>,
 ) -> Result<Minimum> {
-    let mut hessian = Mat::new();
-    let (mut drift_left, mut is_rough, mut is_exact) = (0.0, false, false);
-    let (mut iterations, mut rough_until) = (0, ROUGH_ITERATIONS);
+    let mut drift_left = if hessian.nrows() == 0 { 0.0 } else { f64::INFINITY };
+    let (mut is_rough, mut is_exact) = (false, false);
+    let mut rough_until = if search.objective.is_smooth() { ROUGH_ITERATIONS } else { 0 };
+    let mut iterations = 0;
     let stop = loop {
         search.control.check("fitting", iterations, None)?;
-        if drift_left <= 0.0 || iterations >= rough_until {
+        let is_spent = drift_left.is_infinite() && iterations >= GIVEN_ITERATIONS;
+        if drift_left <= 0.0 || iterations >= rough_until || is_spent {
             let rough = (iterations < rough_until).then(|| search.objective.rough_hessian(&point));
-            (hessian, drift_left, is_rough) = match rough.transpose()?.flatten() {
+            (*hessian, drift_left, is_rough) = match rough.transpose()?.flatten() {
                 Some(rough) => (rough, DRIFT.1, true),
                 None => (search.objective.hessian(&point.x)?, DRIFT.0, false),
             };
             is_exact = !is_rough;
         }
-        let step = bounded_step(search, &point, &hessian);
+        let step = bounded_step(search, &point, hessian);
         if search.is_negligible(&point, &step, 1.0) {
             let length = search.length(&step);
             if length < 0.01 {
-                point = extrapolate(search, point, &step, &hessian);
+                point = extrapolate(search, point, &step, hessian);
             }
             // On a plateau, a rough Hessian's error may be all of its curvature.
             if is_rough && length > search.problem.small_step.max(0.01) {
@@ -58,7 +64,7 @@ pub(super) fn minimize(
                 // As in Levenberg's method, damping fades while whole steps succeed.
                 let factor = if length > 0.9 * proposed { 4.0 } else { 0.25 };
                 search.reach.set((factor * search.reach.get()).clamp(REACH, 1e30));
-                update(&mut hessian, &taken, &difference(&next.gradient, &point.gradient));
+                update(hessian, &taken, &difference(&next.gradient, &point.gradient));
                 (point, is_exact) = (next, false);
                 iterations += 1;
             }

@@ -12,16 +12,14 @@ from wugd.operations.inputs.units import Resampling, Unit
 
 class BootstrapRequest(Resampling, Replicating):
     unit: Unit | None = None
-    """By default the token or, with `per_input`, the input."""
-
-    @property
-    def chosen_unit(self) -> Unit:
-        return self.unit or ("input" if self.per_input else "token")
+    """By default the participant, if there are several. Otherwise the token or, with `per_input`,
+    the input."""
 
     def make_plan(self, context: Context) -> Plan:
-        tableaux, pool, _ = self.pool(self.chosen_unit, context)
+        unit = self.chosen_unit(context)
+        tableaux, pool, _ = self.pool(unit, context)
         if pool.units < 2:
-            raise InvalidInput(f"{self.data_name}: there is only one {self.chosen_unit} to draw")
+            raise InvalidInput(f"{self.data_name}: there is only one {unit} to draw")
         names = Names.of(tableaux)
         return Plan(names, pool, self.fit_settings(names))
 
@@ -62,7 +60,7 @@ def bootstrap(request: BootstrapRequest, context: Context, parts: list[Part]) ->
     """Refit MaxEnt weights to data drawn with replacement, and give percentile intervals."""
     columns = replicates.columns(request, context, parts)
     return BootstrapResult(
-        unit=request.chosen_unit,
+        unit=request.chosen_unit(context),
         units=request.plan(context).pool.units,
         constraints=[Resampled(**it.summary(request), standard_error=_error(it)) for it in columns],
         replicates=request.replicates,

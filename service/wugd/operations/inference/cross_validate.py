@@ -91,7 +91,7 @@ def cross_validate(
     learned, seen, warnings = _from_all(request, plan, best, context)
     result = CrossValidateResult(
         **scores[best],
-        unit=request.unit,
+        unit=request.chosen_unit(context),
         units=plan.pool.units,
         learner=request.learner_name,
         tokens=held.tokens,
@@ -99,7 +99,7 @@ def cross_validate(
         weights=learned,
         sigma=request.sigmas[best] if request.sigmas else None,
         tuning=[Tuning(sigma=s, **it) for s, it in zip(request.sigmas, scores, strict=False)],
-        folds=held.folds(request.unit, logs[best], weights),
+        folds=held.folds(request.chosen_unit(context), logs[best], weights),
         seed=request.seed or 0,
         warnings=warnings,
         notes=request.notes,

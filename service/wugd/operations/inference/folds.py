@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field, PrivateAttr
 
@@ -32,8 +32,10 @@ class Plan:
 
 
 class CrossValidateRequest(Resampling, Trainer):
-    unit: Unit = "input"
-    """What is held out whole."""
+    _USUAL_UNIT: ClassVar[Unit] = "input"
+
+    unit: Unit | None = None
+    """What is held out whole. By default the participant, if there are several, or the input."""
     folds: int | None = Field(None, ge=2, le=1000)
     """By default 10, or one for each unit if there are no more."""
     leave_one_out: bool = False
@@ -51,9 +53,10 @@ class CrossValidateRequest(Resampling, Trainer):
         return self._plan
 
     def _make_plan(self, context: Context) -> Plan:
+        unit = self.chosen_unit(context)
         self._check()
         self.heed(self.load_grammar(context))
-        tableaux, pool, participants = self.pool(self.unit, context, self.family == "fit")
+        tableaux, pool, participants = self.pool(unit, context, self.family == "fit")
         if self.family != "fit":
             self.a_priori = self.rankings(self.a_priori)
         if self.family == "learn" and self.praat:
@@ -63,7 +66,7 @@ class CrossValidateRequest(Resampling, Trainer):
             self.take_start(replace(praat, values=frozen), Names.of(tableaux))
         if pool.units < (self.folds or 2):
             raise InvalidInput(
-                f"{self.data_name}: {self.folds or 2} folds need as many {self.unit}s, "
+                f"{self.data_name}: {self.folds or 2} folds need as many {unit}s, "
                 f"and there {'is' if pool.units == 1 else 'are'} {pool.units}"
             )
         count = self.folds or min(_USUAL_FOLDS, pool.units)
@@ -78,6 +81,9 @@ class CrossValidateRequest(Resampling, Trainer):
         )
         runs = chunks(len(folds), work, len(names.full) * max(len(fits), 1))
         return Plan(tableaux, pool, participants, folds, each, fits, runs)
+
+    def _needs_inputs(self) -> bool:
+        return self.per_input or self.predictions
 
     def _check(self) -> None:
         if self.leave_one_out and self.folds:

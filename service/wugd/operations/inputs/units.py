@@ -1,7 +1,8 @@
 """The unit that is resampled or held out: a token, an input or a participant."""
 
 from collections.abc import Sequence
-from typing import Literal
+from itertools import repeat
+from typing import ClassVar, Literal
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from wugd import formats
 from wugd._core import Pool, Tableaux, outline
 from wugd.errors import InvalidInput, at
 from wugd.experiments.choices import corpus_of, without_strays
-from wugd.formats import WordList
+from wugd.formats import Source, WordList
+from wugd.formats.participants import participant_heading
 from wugd.operations.base import Context
 from wugd.operations.experiments.choices import Candidates
 from wugd.operations.inputs.data import Upload, source_of
@@ -17,16 +19,46 @@ from wugd.operations.learning.fit import Refitting
 
 Unit = Literal["token", "input", "participant"]
 
+_MAX_TRIALS = 10_000_000
+
 
 class Resampling(Refitting):
+    _USUAL_UNIT: ClassVar[Unit] = "token"
+
     unit: Unit | None = None
+    """By default the participant, if the data have several."""
     per_input: bool = False
     """Scale each tableau's frequencies to sum to 1. The unit is then the input."""
     choices: Upload = None
     """A row for each trial, with its input and choice, in place of the data's frequencies. With
     a grammar and the unit `participant`, the data may be this table."""
     participant: str = "participant"
-    """The heading of that table's column of participants."""
+    """The heading of that table's column of participants, unless it is a usual one."""
+
+    def chosen_unit(self, context: Context) -> Unit:
+        """One participant's responses are not independent, so participants come first."""
+        if self.unit is None:
+            source = None if self._needs_inputs() else self._table_of_trials(context)
+            heading = source and self._participant_heading(source)
+            trials = formats.read_choices(source, group=heading) if source and heading else None
+            has_several = trials and len(set(trials.groups or [])) > 1
+            usual = "input" if self._needs_inputs() else self._USUAL_UNIT
+            self.unit = "participant" if has_several else usual
+        return self.unit
+
+    def _needs_inputs(self) -> bool:
+        return self.per_input
+
+    def _table_of_trials(self, context: Context) -> Source | None:
+        return (
+            source_of(self.choices)
+            if self.choices
+            else self.load_grammar(context) and self.source()
+        )
+
+    def _participant_heading(self, source: Source) -> str | None:
+        named = self.participant != Resampling.model_fields["participant"].default
+        return self.participant if named else participant_heading(source)
 
     def pool(
         self, unit: Unit, context: Context, may_sum: bool = True
@@ -48,16 +80,20 @@ class Resampling(Refitting):
         self, by_participant: bool, may_sum: bool, context: Context
     ) -> tuple[Tableaux, dict[str, list[int]]]:
         grammar, control = self.load_grammar(context), context.control
-        source = source_of(self.choices) if self.choices else grammar and self.source()
-        if not source:
+        if not (source := self._table_of_trials(context)):
             raise InvalidInput(
                 "unit: participants come from a table with a row for each trial; give it as the "
                 "data, with a grammar, or as choices, beside the tableaux"
             )
-        trials = formats.read_choices(source, group=self.participant if by_participant else None)
-        if by_participant and set(trials.counts or []) - {1}:
+        heading = (
+            (self._participant_heading(source) or self.participant) if by_participant else None
+        )
+        trials = formats.read_choices(source, group=heading)
+        counts = trials.counts or []
+        if by_participant and (any(count % 1 for count in counts) or sum(counts) > _MAX_TRIALS):
             raise InvalidInput(
-                f"{source.name}: it has counts, and participants need a row for each trial"
+                f"{source.name}: participants need a row for each trial, or whole counts of at "
+                f"most {_MAX_TRIALS:,} in all; or else give another unit"
             )
         counted = None
         if grammar and not self.choices:
@@ -71,8 +107,10 @@ class Resampling(Refitting):
         with at(source.name):
             outputs = candidates.chosen(trials)
         chosen: dict[str, list[int]] = {}
-        for participant, output in zip(trials.groups or [], outputs.tolist(), strict=False):
-            chosen.setdefault(participant, []).append(output)
+        rows = zip(trials.groups or [], outputs.tolist(), trials.counts or repeat(1), strict=False)
+        for participant, output, count in rows:
+            if count:
+                chosen.setdefault(participant, []).extend([output] * int(count))
         if counted is None:
             frequencies = np.bincount(outputs, trials.counts, len(candidates.outputs))
             counted = tableaux.with_frequencies(frequencies.tolist())

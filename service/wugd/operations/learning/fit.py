@@ -26,7 +26,7 @@ from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.classes import Classes
 from wugd.operations.inputs.data import WithData, WithPrior
 from wugd.operations.learning.listed import Stages, fit_listed
-from wugd.operations.learning.uncertainty import on_demand, uncertainty
+from wugd.operations.learning.uncertainty import Limits, on_demand, uncertainty
 from wugd.statistics.wald import ConfidenceInterval, Wald, criteria
 
 Method = Literal["lbfgs", "cg", "newton"]
@@ -87,8 +87,17 @@ class FitResult(Lazy):
     standard_errors: dict[str, float] = {}
     """A weight that is fixed, undetermined or unbounded has none. With a prior, the posterior's."""
     intervals: dict[str, ConfidenceInterval] = {}
-    """95%, for the same weights."""
+    """95%, for the same weights. From the profile likelihood wherever Wald's would mislead."""
+    limits: dict[str, Limits] = {}
+    """The same for a weight that is undetermined or unbounded, whose interval may lack an end."""
+    p_values: dict[str, float] = {}
+    """Against a weight of 0, and found as the interval is. One-sided unless weights are signed."""
+    chi_squared: dict[str, float] = {}
+    """The likelihood-ratio statistic, for each weight that needed the others to be refitted."""
+    approximate: list[str] = []
+    """The weights for which that would take too long. Their intervals and p are approximate."""
     wald: dict[str, Wald] = {}
+    """From the standard errors alone, for comparison with other software."""
     log_likelihood: float
     objective: float
     """−log likelihood plus the prior's penalty."""
@@ -163,6 +172,8 @@ def fitted(
         notes=request.notes,
         **statistics,
     )
+    if reason := found["no_errors_because"]:
+        result.notes = [*result.notes, f"There are no standard errors, because {reason}."]
     if found["has_hidden_structure"]:
         result.start = dict(zip(names.full, found["start"], strict=True))
         result.objectives = found["objectives"]

@@ -1,42 +1,68 @@
-"""A fit's standard errors, intervals and Wald tests."""
+"""A fit's standard errors, intervals and tests."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 from wugd import _core
 from wugd._core import Control, Tableaux
-from wugd.messages import Lazy
-from wugd.statistics.wald import interval, wald
+from wugd.messages import Lazy, Message, building_many, finite
+from wugd.statistics.wald import ConfidenceInterval, wald
 
 Stage = tuple["_core._FitSettings", "_core._Fit"]
 Result = TypeVar("Result", bound=Lazy)
 
-_FIELDS = ("standard_errors", "intervals", "wald")
+_BY_NAME = ("standard_errors", "intervals", "wald", "limits", "p_values", "chi_squared")
 
 
+class Limits(Message):
+    """A 95% interval that may lack an end."""
+
+    low: float | None = None
+    high: float | None = None
+
+
+@building_many()
 def uncertainty(
     tableaux: Tableaux, stages: Sequence[Stage], control: Control | None
-) -> dict[str, dict[str, Any]]:
-    """A result's three fields. Each weight's come from the stage that fitted it."""
-    errors, intervals, tests = {}, {}, {}
+) -> dict[str, Any]:
+    """A result's fields. Each weight's come from the stage that fitted it."""
+    fields: dict[str, Any] = {field: {} for field in _BY_NAME} | {"approximate": []}
     names = tableaux.constraints
-    for settings, found in stages:
-        if found["stopped"] not in ("converged", "unbounded"):
-            continue
-        weights, signed = found["weights"], settings["allow_negative"]
-        unbounded = {k for kind, some in found["findings"] if kind == "unbounded" for k in some}
-        spread = _core.covariance(tableaux, settings, weights, [], control)
-        for k, error in enumerate(spread["standard_errors"] if spread else []):
+    for settings, weights, unbounded in _optima(stages):
+        signed = settings["allow_negative"]
+        rows = _core.intervals(tableaux, settings, weights, control)
+        for k, error, low, high, statistic, basis in rows:
+            # With one degree of freedom, the root of χ² is tested as z is.
+            name, test = names[k], wald(math.sqrt(statistic), 1, signed)
             if error is not None and k not in unbounded:
-                errors[names[k]] = error
-                intervals[names[k]] = interval(weights[k], error, signed)
-                tests[names[k]] = wald(weights[k], error, signed)
-    return {"standard_errors": errors, "intervals": intervals, "wald": tests}
+                fields["standard_errors"][name] = error
+                fields["wald"][name] = wald(weights[k], error, signed)
+            if name in fields["wald"] and finite(high - low) is not None:
+                fields["intervals"][name] = ConfidenceInterval(low=low, high=high)
+            else:
+                fields["limits"][name] = Limits(low=finite(low), high=finite(high))
+            fields["p_values"][name] = test.p if test.boundary_p is None else test.boundary_p
+            if basis == "refitted":
+                fields["chi_squared"][name] = statistic
+            elif basis == "approximate":
+                fields["approximate"].append(name)
+    return fields
 
 
 def on_demand(result: Result, tableaux: Tableaux, stages: Sequence[Stage]) -> Result:
     """The result, with its uncertainty put off until something reads it.
 
-    On large data an exact Hessian takes about as long as the fit, and many callers want none.
+    Errors can take as long as the fit and intervals longer, and many callers want neither.
     """
-    return result.put_off(_FIELDS, lambda: uncertainty(tableaux, stages, None))
+    return result.put_off((*_BY_NAME, "approximate"), lambda: uncertainty(tableaux, stages, None))
+
+
+def _optima(
+    stages: Sequence[Stage],
+) -> Iterator[tuple["_core._FitSettings", list[float], set[int]]]:
+    """The settings, weights and unbounded constraints of each stage that did not stop short."""
+    for settings, found in stages:
+        if found["stopped"] in ("converged", "unbounded"):
+            unbounded = {k for kind, own in found["findings"] if kind == "unbounded" for k in own}
+            yield settings, found["weights"], unbounded

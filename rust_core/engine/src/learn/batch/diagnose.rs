@@ -135,7 +135,7 @@ fn flat_weights(
     let (data, point) = (loss.data, &minimum.point);
     if minimum.stop != Stop::Converged
         || point.x.len() > NEWTON_CONSTRAINTS.1
-        || !data.lattices.allow_hessian()
+        || !data.lattices.suit_newton()
     {
         return Ok(None);
     }

@@ -14,8 +14,10 @@ const ARCS_PER_PIECE: usize = 20_000;
 const MAX_PIECES: usize = 32;
 /// Variances are taken for this many constraints at a time, since each state keeps a sum for each.
 const BLOCK: usize = 16;
-/// The most arcs × constraints² that a Hessian may cost.
+/// The most arcs × constraints² that a Hessian may cost, if every step is to have one.
 const MAX_HESSIAN_WORK: f64 = 1e9;
+/// Up to this many constraints, one Hessian takes no longer than a fit without any.
+pub const MAX_HESSIAN_WIDTH: usize = 300;
 
 #[derive(Clone, Debug, Default)]
 pub struct Lattices {
@@ -71,7 +73,16 @@ impl Lattices {
         self.strings.is_none()
     }
 
+    /// Whether one is affordable, for standard errors.
     pub fn allow_hessian(&self) -> bool {
+        self.suit_newton() || self.have_hessian() && self.width <= MAX_HESSIAN_WIDTH
+    }
+
+    pub fn arc_count(&self) -> usize {
+        self.arcs + self.strings.as_ref().map_or(0, |(_, strings)| strings.cells())
+    }
+
+    pub fn suit_newton(&self) -> bool {
         self.have_hessian() && self.arcs as f64 * (self.width as f64).powi(2) <= MAX_HESSIAN_WORK
     }
 

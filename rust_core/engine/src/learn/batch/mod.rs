@@ -9,6 +9,7 @@ mod lattices;
 mod loss;
 mod merge;
 mod packed;
+mod profile;
 mod refit;
 mod restarts;
 mod separation;
@@ -21,6 +22,7 @@ pub use diagnose::Finding;
 use loss::{Gaussian, Loss};
 pub use merge::distinct;
 pub use packed::Packed;
+pub use profile::{Basis, Interval, intervals};
 pub use refit::{Refits, reheard};
 pub use restarts::Restarts;
 use restarts::Searches;
@@ -206,11 +208,11 @@ impl Settings {
             Some(Method::Newton) if width > allowed => Err(too_large!(
                 "Newton's method takes at most {allowed} constraints, not {width}; use lbfgs"
             )),
-            Some(Method::Newton) if !data.lattices.allow_hessian() => {
+            Some(Method::Newton) if !data.lattices.suit_newton() => {
                 Err(too_large!("these lattices are too large for Newton's method; use lbfgs"))
             }
             Some(method) => Ok(method),
-            None if !data.lattices.allow_hessian() => Ok(Method::Lbfgs),
+            None if !data.lattices.suit_newton() => Ok(Method::Lbfgs),
             None if width <= suits => Ok(Method::Newton),
             None => Ok(Method::Lbfgs),
         }

@@ -144,6 +144,13 @@ impl Packed {
         self.chunks.size()
     }
 
+    /// Roughly the nanoseconds that a step of Newton's method takes, if it needs no new Hessian.
+    pub fn work_of_step(&self) -> f64 {
+        let ((rows, strips), width) = (self.size(), self.columns.len() as f64);
+        (2 * strips + 20 * rows + 10 * self.lattices.arc_count()) as f64
+            + width * width * (5.0 + width / 30.0)
+    }
+
     /// −log likelihood and its gradient.
     pub fn loss(
         &self,

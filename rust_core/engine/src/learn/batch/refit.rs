@@ -45,7 +45,7 @@ impl<'a> Refits<'a> {
                 NEWTON_CONSTRAINTS.1
             ));
         }
-        if !is_settled && !packed.lattices.allow_hessian() {
+        if !is_settled && !packed.lattices.suit_newton() {
             return Err(too_large!("resampling such large lattices needs a prior (sigma)"));
         }
         let listed = tableaux.output_count();

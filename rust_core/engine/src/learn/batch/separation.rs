@@ -3,18 +3,19 @@
 //! That is so if some direction of growth favours no rival over an observed output, and favours
 //! some observed output over a rival.
 
+use faer::Mat;
 use foldhash::HashSet;
-use microlp::{ComparisonOp, OptimizationDirection};
 
-use crate::optimize::Problem;
+use super::NEWTON_CONSTRAINTS;
+use crate::optimize::{self, Method, Objective, Problem};
+use crate::simd::dot;
 use crate::tableau::Tableaux;
 use crate::{Control, Result};
 
+/// In a direction whose length is about 1, a margin or a growth counts if it is above the first of
+/// these, and no margin may be further below 0 than the second.
 const TOLERANCE: f64 = 1e-6;
-/// A linear program over more constraints than this could take far longer than the fit.
-const MAX_GANG: usize = 120;
-/// Without one, a weight counts as running away once a typical mark changes the odds by e^15.
-const RUNAWAY: f64 = 15.0;
+const ROUNDING: f64 = 1e-10;
 
 /// A rival's marks less an observed output's, by position among the suspects, and scaled to at
 /// most 1.
@@ -33,35 +34,48 @@ pub fn unbounded(
     }
     let may_fall: Vec<bool> = suspects.iter().map(|&k| problem.bounds[k].0 < 0.0).collect();
     let mut pairs = pairs(tableaux, problem, suspects);
+    let fitted = Vec::from_iter(suspects.iter().map(|&k| weights[k] * problem.scales[k]));
     let mut grows = vec![false; suspects.len()];
     // Pairs that one direction settles are out of the way of the next, as in constraint demotion.
     while !pairs.is_empty() {
         control.check("checking the fit", 0, None)?;
         let mut direction = single_constraints(&pairs, &may_fall);
         if direction.iter().all(|&growth| growth == 0.0) {
-            let mut involved: Vec<usize> = pairs.iter().flatten().map(|&(k, _)| k).collect();
-            involved.sort_unstable();
-            involved.dedup();
-            if involved.len() > MAX_GANG {
-                let size = |k: usize| weights[suspects[k]].abs() * problem.scales[suspects[k]];
-                involved.into_iter().for_each(|k| grows[k] |= size(k) > RUNAWAY);
-                break;
-            }
-            direction = gang(&pairs, &may_fall, control)?.unwrap_or(direction);
+            direction = gang(&pairs, &may_fall, &fitted, control)?;
         }
-        let before = pairs.len();
+        let (before, mut needed) = (pairs.len(), Vec::new());
         pairs.retain(|pair| {
             let is_settled = margin(pair, &direction) > TOLERANCE;
-            if is_settled {
-                pair.iter().for_each(|&(k, _)| grows[k] |= direction[k].abs() > TOLERANCE);
-            }
+            needed.extend(pair.iter().filter(|_| is_settled).map(|&(k, _)| k));
             !is_settled
         });
+        with_partners(needed, &pairs, &direction).for_each(|k| grows[k] = true);
         if pairs.len() == before {
             break;
         }
     }
     Ok(suspects.iter().zip(grows).filter(|(_, grows)| *grows).map(|(&k, _)| k).collect())
+}
+
+/// Those of the `needed` constraints that move, and all that must move with them to keep the
+/// margins of the `tight` pairs at 0.
+fn with_partners(
+    mut needed: Vec<usize>,
+    tight: &[Pair],
+    direction: &[f64],
+) -> impl Iterator<Item = usize> {
+    let moves = |k: usize| direction[k].abs() > TOLERANCE;
+    let mut pairs_of = vec![Vec::new(); direction.len()];
+    for pair in tight {
+        pair.iter().filter(|it| moves(it.0)).for_each(|&(k, _)| pairs_of[k].push(pair));
+    }
+    let mut is_reached = vec![false; direction.len()];
+    while let Some(k) = needed.pop() {
+        if moves(k) && !std::mem::replace(&mut is_reached[k], true) {
+            needed.extend(pairs_of[k].iter().copied().flatten().map(|&(j, _)| j));
+        }
+    }
+    (0..is_reached.len()).filter(move |&k| is_reached[k])
 }
 
 fn margin(pair: &Pair, direction: &[f64]) -> f64 {
@@ -110,34 +124,72 @@ fn single_constraints(pairs: &[Pair], may_fall: &[bool]) -> Vec<f64> {
     signs.into_iter().zip(may_fall).map(growth).collect()
 }
 
-/// A direction in which constraints gang up, by linear programming. Only the pairs that an answer
-/// breaks are added to the program, since few of them ever bind.
-fn gang(pairs: &[Pair], may_fall: &[bool], control: &Control) -> Result<Option<Vec<f64>>> {
-    let mut totals = vec![0.0; may_fall.len()];
-    pairs.iter().flatten().for_each(|&(k, difference)| totals[k] += difference);
-    let mut program = microlp::Problem::new(OptimizationDirection::Maximize);
-    let add_variable = |(&total, &may_fall)| program.add_var(total, (-f64::from(may_fall), 1.0));
-    let growths: Vec<_> = totals.iter().zip(may_fall).map(add_variable).collect();
-    let mut unused: Vec<&Pair> = pairs.iter().collect();
-    loop {
-        control.check("checking the fit", 0, None)?;
-        let solution = program.solve().ok().and_then(|outcome| outcome.into_solution().ok());
-        let Some(solution) = solution else { return Ok(None) };
-        let direction: Vec<f64> =
-            growths.iter().map(|&growth| solution.var_value(growth)).collect();
-        let mut margins: Vec<_> =
-            unused.iter().map(|&pair| (margin(pair, &direction), pair)).collect();
-        margins.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-        let broken = margins.partition_point(|(margin, _)| *margin < -1e-9);
-        if broken == 0 {
-            return Ok(Some(direction));
+/// A direction in which constraints gang up, if the search from `start` finds one.
+fn gang(pairs: &[Pair], may_fall: &[bool], start: &[f64], control: &Control) -> Result<Vec<f64>> {
+    let (mut totals, mut bounds) = (vec![0.0; may_fall.len()], vec![(0.0, 0.0); may_fall.len()]);
+    for &(k, difference) in pairs.iter().flatten() {
+        totals[k] += difference;
+        bounds[k] = (if may_fall[k] { f64::NEG_INFINITY } else { 0.0 }, f64::INFINITY);
+    }
+    let (length, none) = (dot(&totals, &totals).sqrt(), vec![0.0; totals.len()]);
+    if length <= ROUNDING {
+        return Ok(none);
+    }
+    totals.iter_mut().for_each(|total| *total /= length);
+    let size = dot(&totals, start);
+    let start = Vec::from_iter(start.iter().map(|it| if size > 0.0 { it / size } else { 0.0 }));
+    let (scales, small_gain) = (vec![1.0; start.len()], 1e-3 * ROUNDING * ROUNDING);
+    let problem = Problem { bounds, scales, small_step: 0.0, small_gain, max_iterations: 3000 };
+    let method = if start.len() <= NEWTON_CONSTRAINTS.0 { Method::Newton } else { Method::Lbfgs };
+    let found =
+        optimize::minimize(&Shortfall { pairs, totals }, &problem, method, &start, control)?;
+    Ok(if found.point.value <= ROUNDING * ROUNDING { found.point.x } else { none })
+}
+
+/// Half the sum of squares by which margins are under 0, and their total is under 1. It can reach 0
+/// if and only if the pairs are separable. Unlike a linear program, it takes any number of weights.
+struct Shortfall<'a> {
+    pairs: &'a [Pair],
+    totals: Vec<f64>,
+}
+
+impl Shortfall<'_> {
+    fn broken(&self, direction: &[f64]) -> impl Iterator<Item = (f64, &Pair)> {
+        self.pairs.iter().map(|pair| (margin(pair, direction), pair)).filter(|it| it.0 <= 0.0)
+    }
+}
+
+impl Objective for Shortfall<'_> {
+    fn evaluate(&self, direction: &[f64]) -> Result<(f64, Vec<f64>)> {
+        let short = dot(&self.totals, direction) - 1.0;
+        let mut squares = short * short;
+        let mut gradient = Vec::from_iter(self.totals.iter().map(|total| short * total));
+        for (margin, pair) in self.broken(direction) {
+            squares += margin * margin;
+            pair.iter().for_each(|&(k, difference)| gradient[k] += margin * difference);
         }
-        let (worst, rest) = margins.split_at(broken.min(50 + growths.len()));
-        for (_, pair) in worst {
-            let terms: Vec<_> =
-                pair.iter().map(|&(k, difference)| (growths[k], difference)).collect();
-            program.add_constraint(&terms, ComparisonOp::Ge, 0.0);
+        Ok((squares / 2.0, gradient))
+    }
+
+    fn diagonal(&self, _: &[f64]) -> Result<Vec<f64>> {
+        let mut squares = Vec::from_iter(self.totals.iter().map(|total| total * total));
+        self.pairs.iter().flatten().for_each(|&(k, it)| squares[k] += it * it);
+        Ok(squares)
+    }
+
+    fn hessian(&self, direction: &[f64]) -> Result<Mat<f64>> {
+        let (totals, size) = (&self.totals, direction.len());
+        let mut hessian = Mat::from_fn(size, size, |i, j| totals[i] * totals[j]);
+        for (_, pair) in self.broken(direction) {
+            for &(j, other) in pair {
+                pair.iter().for_each(|&(i, it)| hessian[(i, j)] += it * other);
+            }
         }
-        unused = rest.iter().map(|&(_, pair)| pair).collect();
+        Ok(hessian)
+    }
+
+    /// Its curvature jumps wherever a margin passes 0.
+    fn is_smooth(&self) -> bool {
+        false
     }
 }
