@@ -340,6 +340,83 @@ class _Learner(TypedDict):
     samples: int | None
     seed: int
 
+class _Grouping(TypedDict):
+    levels: NDArray[np.uint32]
+    slopes: list[int]
+    kinds: NDArray[np.uint32] | None
+    correlated: bool
+
+class _Effect(TypedDict):
+    constraint: int
+    covariate: int
+    sigma: float | None
+
+class _Terms(TypedDict):
+    groupings: list[_Grouping]
+    effects: list[_Effect]
+    sd_sigma: float | None
+
+class _Deviations(TypedDict):
+    values: list[float]
+    standard_errors: list[float]
+
+class _HierarchicalFit(TypedDict):
+    estimates: list[float]
+    covariance: list[list[float]]
+    deviations: list[_Deviations]
+    log_likelihood: float
+    objective: float
+    iterations: int
+    stopped: Literal["converged", "iteration_limit", "stalled"]
+
+class _Loo(TypedDict):
+    elpd: float
+    standard_error: float
+    effective_parameters: float
+    high_k: list[int]
+
+class _Draws(TypedDict):
+    draws: NDArray[np.float64]
+    diverged: NDArray[np.bool_]
+    deviations: list[_Deviations]
+    loo: _Loo
+    log_likelihood: float
+    objective: float
+
+@final
+class Trials:
+    """Responses to tableaux. The engine's `learn::hierarchical` describes the arrays."""
+
+    def __new__(
+        cls,
+        tableaux: Tableaux,
+        outputs: NDArray[np.uint32],
+        counts: NDArray[np.float64],
+        ratings: NDArray[np.uint32] | None,
+        covariates: Sequence[NDArray[np.float64]],
+    ) -> Trials: ...
+    def typical_marks(self) -> list[float]: ...
+    def fit(
+        self, terms: _Terms, settings: _FitSettings, errors: bool, control: Control | None
+    ) -> _HierarchicalFit: ...
+    def sample(
+        self,
+        terms: _Terms,
+        settings: _FitSettings,
+        sampling: dict[str, int],
+        control: Control | None,
+    ) -> _Draws: ...
+    def score_products(
+        self, clusters: NDArray[np.uint32], maxent: MaxEnt, control: Control | None
+    ) -> NDArray[np.float64]: ...
+
+def averaged_predictions(
+    tableaux: Tableaux,
+    harmonies: NDArray[np.float64],
+    loadings: NDArray[np.float64],
+    control: Control | None,
+) -> Predictions: ...
+
 @final
 class Sheet:
     """UTF-8 text as rows of cells. Lines count from 1 and columns from 0."""

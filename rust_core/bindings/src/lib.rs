@@ -8,6 +8,7 @@ mod environments;
 mod fit;
 mod frameworks;
 mod grammar;
+mod hierarchical;
 mod induce;
 mod learners;
 mod nested;
@@ -38,6 +39,8 @@ mod _core {
     use super::frameworks::{Evaluator, fringes_needed, harmonic_bounding};
     #[pymodule_export]
     use super::grammar::Grammar;
+    #[pymodule_export]
+    use super::hierarchical::{Trials, averaged_predictions};
     #[pymodule_export]
     use super::induce::{
         evolve_constraints, ground_constraints, induce_from_confusion, induce_from_neighbours,

@@ -1,6 +1,7 @@
 //! Learners: from observed tableaux to weights or rankings.
 
 pub mod batch;
+pub mod hierarchical;
 pub mod noisy;
 pub mod online;
 pub mod ranking;

@@ -151,7 +151,7 @@ fn warm_start(
 }
 
 impl Settings {
-    fn check(&self, tableaux: &Tableaux) -> Result<()> {
+    pub(super) fn check(&self, tableaux: &Tableaux) -> Result<()> {
         let names = tableaux.constraints();
         if names.is_empty() {
             return Err(invalid!("there are no constraints to weight"));
