@@ -38,6 +38,7 @@ lint-python: setup
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/stubtest wugd._core --allowlist tools/stubtest-allowlist.txt
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/buf lint proto
 	$(BIN)/buf breaking proto --against '.git#ref=$(RELEASED),subdir=proto'

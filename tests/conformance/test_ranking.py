@@ -48,13 +48,22 @@ def test_learn_repeats_through_every_door(doors):
     )
 
 
-@pytest.mark.parametrize("framework", ["ot", "hg"])
-def test_typology(door, framework):
+@pytest.mark.parametrize(
+    ("framework", "strata", "weights"),
+    [("ot", [["NoCoda"], ["Max"]], None), ("hg", None, {"NoCoda": 2, "Max": 1})],
+)
+def test_typology(door, framework, strata, weights):
     result = door.call("typology", data=data(CODAS, NAMES), framework=framework)
     first, second = result["languages"]
     assert (result["count"], first["winners"], second["r_volume"]) == (2, ["ta"], 0.5)
-    assert first["strata"] == [["NoCoda"], ["Max"]] or first["weights"] == {"NoCoda": 2, "Max": 1}
+    assert (first.get("strata") or None, first.get("weights") or None) == (strata, weights)
     assert result["never_win"] == [{"input": "tat", "output": "at"}]
+
+
+@pytest.mark.parametrize(("framework", "count"), [("ot", 2), ("hg", 3)])
+def test_only_weights_let_two_marks_outweigh_one(door, framework, count):
+    tableaux = {"x": [("a", 1, 1, 0), ("b", 0, 0, 1)], "y": [("a", 1, 1, 0), ("b", 0, 0, 2)]}
+    assert door.call("typology", data=data(tableaux), framework=framework)["count"] == count
 
 
 def test_the_standing_of_candidates(door):

@@ -6,6 +6,7 @@ use wugd_engine::design::{self, Curves, Design, Rehearsal, Rivals, Weights};
 use wugd_engine::resample;
 
 use crate::call::{Control, borrow, run};
+use crate::encode::Probabilities;
 use crate::grammar::Grammar;
 use crate::plain::Plain;
 use crate::predictions::{MaxEnt, Predictions};

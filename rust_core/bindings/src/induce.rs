@@ -58,7 +58,7 @@ pub fn induce_from_confusion(
     contexts: Plain<Vec<Vec<confusion::Sound>>>,
     settings: Plain<confusion::Settings>,
     control: Option<&Control>,
-) -> PyResult<Plain<Vec<Vec<Vec<confusion::Verdict>>>>> {
+) -> PyResult<Plain<Vec<Vec<Vec<confusion::Perception>>>>> {
     run(py, control, |control| confusion::listen(&contexts.0, &settings.0, control).map(Plain))
 }
 

@@ -1,7 +1,7 @@
 //! Praat's grammars, and the distributions that give tableaux their frequencies.
 
 use pyo3::prelude::*;
-use wugd_engine::readers::praat::{self, Pair};
+use wugd_engine::readers::praat::{self, ObservedPair};
 
 use crate::call::{Control, run};
 use crate::tableaux::Tableaux;
@@ -46,7 +46,7 @@ pub fn read_praat_pairs(py: Python<'_>, text: &[u8], name: Option<&str>) -> PyRe
 
 #[pyfunction]
 pub fn distribute(py: Python<'_>, tableaux: &Tableaux, pairs: Vec<PyPair>) -> PyResult<Tableaux> {
-    let pair = |(line, input, output, frequency)| Pair { line, input, output, frequency };
+    let pair = |(line, input, output, frequency)| ObservedPair { line, input, output, frequency };
     let pairs: Vec<_> = pairs.into_iter().map(pair).collect();
     run(py, None, |_| praat::distribute(&tableaux.inner, &pairs)).map(Tableaux::from)
 }

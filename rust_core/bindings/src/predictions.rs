@@ -10,7 +10,7 @@ use wugd_engine::frameworks::{Evaluation, maxent};
 use wugd_engine::tableau;
 
 use crate::call::{Control, raise, run};
-use crate::encode;
+use crate::encode::{self, Probabilities};
 use crate::tableaux::Tableaux;
 
 #[pyclass(frozen, module = "wugd._core")]
@@ -57,22 +57,27 @@ impl Predictions {
             unproven: Vec::new(),
         }
     }
+}
 
-    /// The probability of the outputs that a tableau leaves out, if it may leave out any.
+impl Probabilities for Predictions {
+    fn tableaux(&self) -> &tableau::Tableaux {
+        &self.tableaux
+    }
+
     #[inline]
-    pub fn remainder(&self, tableau: usize) -> Option<f64> {
+    fn remainder(&self, tableau: usize) -> Option<f64> {
         self.partial.binary_search(&tableau).ok()?;
         let listed: f64 = self.tableaux.outputs(tableau).map(|it| self.probability(it)).sum();
         Some((1.0 - listed).max(0.0))
     }
 
     #[inline]
-    pub fn is_unproven(&self, tableau: usize) -> bool {
+    fn is_unproven(&self, tableau: usize) -> bool {
         self.unproven.binary_search(&tableau).is_ok()
     }
 
     #[inline]
-    pub fn probability(&self, output: usize) -> f64 {
+    fn probability(&self, output: usize) -> f64 {
         match &self.evaluation {
             Some(evaluation) => evaluation.probabilities[output],
             None => self.log_probabilities[output].exp(),
@@ -80,7 +85,7 @@ impl Predictions {
     }
 
     #[inline]
-    pub fn standard_error(&self, output: usize) -> Option<f64> {
+    fn standard_error(&self, output: usize) -> Option<f64> {
         let sampled = self.evaluation.as_ref().filter(|evaluation| evaluation.samples > 0);
         sampled.map(|evaluation| evaluation.standard_errors[output])
     }

@@ -89,7 +89,7 @@ fn share<T: Send>(
     control: Option<&Control>,
     work: impl Fn(usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let Some(pool) = (count > 1).then(Pool::of_process).flatten() else {
+    let Some(pool) = (count > 1).then(SharedThreads::of_process).flatten() else {
         return (0..count).map(work).collect();
     };
     let next = AtomicUsize::new(0);
@@ -138,19 +138,19 @@ fn share<T: Send>(
     finished.into_iter().map(|(_, result)| result).collect()
 }
 
-struct Pool {
+struct SharedThreads {
     threads: ThreadPool,
     reserved: AtomicUsize,
 }
 
 /// A claim on one of a pool's threads.
-struct Seat(&'static Pool);
+struct Seat(&'static SharedThreads);
 
-impl Pool {
+impl SharedThreads {
     /// Threads do not survive a fork, so a child of Python's `multiprocessing` would wait for ever
     /// on its parent's.
     fn of_process() -> Option<&'static Self> {
-        static POOL: Mutex<Option<(u32, &'static Pool)>> = Mutex::new(None);
+        static POOL: Mutex<Option<(u32, &'static SharedThreads)>> = Mutex::new(None);
         let process = std::process::id();
         let mut current = POOL.lock().unwrap_or_else(PoisonError::into_inner);
         if current.is_none_or(|(owner, _)| owner != process) {

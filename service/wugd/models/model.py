@@ -26,7 +26,7 @@ class Model:
     """Its version in the store, if it came from there."""
     public: bool = False
     framework: Framework = field(default_factory=Framework)
-    _judge: MaxEnt | Evaluator = field(init=False, repr=False)
+    _evaluator: MaxEnt | Evaluator = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
         by_name = ConstraintValues.checked({"by_name": self.weights})
@@ -34,7 +34,7 @@ class Model:
         object.__setattr__(
             self, "weights", dict(zip(self.source.constraints, weights, strict=True))
         )
-        object.__setattr__(self, "_judge", self._judge_at(self.temperature))
+        object.__setattr__(self, "_evaluator", self._evaluator_at(self.temperature))
 
     @classmethod
     def parse(cls, text: str, name: str) -> Self:
@@ -137,21 +137,21 @@ class Model:
 
     def maxent(self, temperature: float | None = None) -> MaxEnt | None:
         """None for any other framework, which cannot sum over a lattice."""
-        judge = self._judge if temperature is None else self._judge_at(temperature)
-        return judge if isinstance(judge, MaxEnt) else None
+        evaluator = self._evaluator if temperature is None else self._evaluator_at(temperature)
+        return evaluator if isinstance(evaluator, MaxEnt) else None
 
     def evaluate(
         self, tableaux: Tableaux, temperature: float | None, control: Control | None
     ) -> Predictions:
         """Predictions for tableaux that have this model's constraints, in its order."""
-        judge = self._judge if temperature is None else self._judge_at(temperature)
-        return judge.evaluate(tableaux, control)
+        evaluator = self._evaluator if temperature is None else self._evaluator_at(temperature)
+        return evaluator.evaluate(tableaux, control)
 
     def evaluator(self, temperature: float) -> Evaluator:
         names = Names.of(self.source)
         return self.framework.evaluator(names, list(self.weights.values()), temperature)
 
-    def _judge_at(self, temperature: float) -> MaxEnt | Evaluator:
+    def _evaluator_at(self, temperature: float) -> MaxEnt | Evaluator:
         if self.framework.is_plain_maxent:
             return MaxEnt(list(self.weights.values()), temperature)
         return self.evaluator(temperature)

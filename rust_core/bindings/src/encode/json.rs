@@ -3,10 +3,10 @@
 use serde::Serialize;
 use wugd_engine::tableau::Tableaux;
 
-use crate::predictions::Predictions;
+use super::Probabilities;
 
-pub fn predictions(predictions: &Predictions, with_frequencies: bool, out: &mut Vec<u8>) {
-    let tableaux = &*predictions.tableaux;
+pub fn predictions(predictions: &impl Probabilities, with_frequencies: bool, out: &mut Vec<u8>) {
+    let tableaux = predictions.tableaux();
     each_tableau(tableaux, out, |tableau, out| {
         array(tableaux.outputs(tableau), out, |output, out| {
             text(br#"{"output":"#, tableaux.output(output), out);

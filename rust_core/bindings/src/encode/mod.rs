@@ -12,6 +12,16 @@ use wugd_engine::tableau::Tableaux;
 
 use crate::call::BRIEF;
 
+/// What a reply says of some tableaux.
+pub trait Probabilities {
+    fn tableaux(&self) -> &Tableaux;
+    /// The probability of the outputs that a tableau leaves out, if it may leave out any.
+    fn remainder(&self, tableau: usize) -> Option<f64>;
+    fn is_unproven(&self, tableau: usize) -> bool;
+    fn probability(&self, output: usize) -> f64;
+    fn standard_error(&self, output: usize) -> Option<f64>;
+}
+
 pub fn bytes<'py>(
     py: Python<'py>,
     tableaux: &Tableaux,

@@ -3,10 +3,10 @@
 use prost::encoding::{WireType, double, encode_key, encode_varint};
 use wugd_engine::tableau::Tableaux;
 
-use crate::predictions::Predictions;
+use super::Probabilities;
 
-pub fn predictions(predictions: &Predictions, with_frequencies: bool, out: &mut Vec<u8>) {
-    let (tableaux, mut candidate) = (&*predictions.tableaux, Vec::new());
+pub fn predictions(predictions: &impl Probabilities, with_frequencies: bool, out: &mut Vec<u8>) {
+    let (tableaux, mut candidate) = (predictions.tableaux(), Vec::new());
     each_tableau(tableaux, out, |tableau, out| {
         for output in tableaux.outputs(tableau) {
             candidate.clear();

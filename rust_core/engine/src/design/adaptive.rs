@@ -31,7 +31,7 @@ pub trait Aim: Sync {
 
 /// The items to choose from.
 #[derive(Default)]
-pub struct Pool {
+pub struct ItemPool {
     /// By input: its kind, and its outputs in the order of that kind's answers.
     items: IndexMap<String, (usize, Vec<String>), FixedState>,
     signatures: IndexSet<Vec<u64>, FixedState>,
@@ -40,7 +40,7 @@ pub struct Pool {
     pub(super) answers: Vec<Range<usize>>,
 }
 
-impl Pool {
+impl ItemPool {
     /// Adds an item, and says whether it is the first with this signature.
     pub(super) fn add(&mut self, input: &str, outputs: Vec<String>, signature: Vec<u64>) -> bool {
         if self.items.contains_key(input) {
@@ -83,12 +83,12 @@ impl Pool {
 }
 
 pub struct Adviser<A> {
-    pub(super) pool: Pool,
+    pub(super) pool: ItemPool,
     pub(super) aim: A,
 }
 
 impl<A: Aim> Adviser<A> {
-    pub(super) fn new(pool: Pool, aim: A, if_idle: &str) -> Result<Self> {
+    pub(super) fn new(pool: ItemPool, aim: A, if_idle: &str) -> Result<Self> {
         if !aim.gains(&aim.prior()).iter().any(|&gain| gain > 1e-12) {
             return Err(invalid!("pool: {if_idle}"));
         }

@@ -10,7 +10,7 @@ mod trials;
 mod weights;
 mod wugs;
 
-pub use adaptive::{Adviser, Aim, Pool};
+pub use adaptive::{Adviser, Aim, ItemPool};
 pub use rivals::Rivals;
 pub use trials::{Curves, Rehearsal};
 pub use weights::Weights;

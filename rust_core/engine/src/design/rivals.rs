@@ -6,7 +6,7 @@ use std::ops::Range;
 use indexmap::IndexMap;
 use rand::RngExt;
 
-use super::adaptive::{Adviser, Aim, Pool};
+use super::adaptive::{Adviser, Aim, ItemPool};
 use crate::frameworks::maxent::log_sum_exp;
 use crate::random::Random;
 use crate::tableau::Tableaux;
@@ -33,7 +33,7 @@ impl Rivals {
         if models.iter().any(|model| model.0.len() != size) {
             return Err(invalid!("the models were not given the same pool"));
         }
-        let (mut pool, mut probabilities) = (Pool::default(), vec![Vec::new(); models.len()]);
+        let (mut pool, mut probabilities) = (ItemPool::default(), vec![Vec::new(); models.len()]);
         for item in 0..size {
             control.check("reading the pool", item, Some(size))?;
             let mut outputs = IndexMap::<&str, Vec<f64>>::new();

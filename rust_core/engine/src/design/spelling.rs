@@ -11,13 +11,13 @@ use crate::segments::Symbol;
 use crate::{Control, Error, Result, invalid};
 
 /// A grammar's way of reading and writing bare words.
-pub struct Script {
+pub struct Spelling {
     morphology: Morphology,
     /// The spellings of several segments together, such as `ssz`, longest first.
     ligatures: Vec<(Vec<Symbol>, String)>,
 }
 
-impl Script {
+impl Spelling {
     pub fn new(grammar: &Grammar, file: &GrammarFile) -> Parsed<Self> {
         let source = grammar.source();
         let morphology = Morphology::new(source, file, grammar.inventory().clone())?;

@@ -9,7 +9,7 @@ use faer::{Mat, Side};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::adaptive::{Adviser, Aim, Pool};
+use super::adaptive::{Adviser, Aim, ItemPool};
 use crate::frameworks::maxent::log_sum_exp;
 use crate::random::Random;
 use crate::simd::dot;
@@ -176,7 +176,7 @@ impl Weights {
         if mean.len() != width || truth.as_ref().is_some_and(|truth| truth.len() != width) {
             return Err(invalid!("the weights are not those of the pool's {width} constraints"));
         }
-        let (mut pool, mut kinds) = (Pool::default(), Vec::new());
+        let (mut pool, mut kinds) = (ItemPool::default(), Vec::new());
         for tableau in 0..tableaux.len() {
             control.check("reading the pool", tableau, Some(tableaux.len()))?;
             let kind = Kind::new(tableaux, tableau, temperature, pool.answer_count());

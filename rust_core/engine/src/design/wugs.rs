@@ -6,7 +6,7 @@ use serde::Deserialize;
 use super::cell::{Taken, Urn};
 use super::chain::{Chain, Ngrams};
 use super::pattern_filter::PatternFilter;
-use super::spelling::Script;
+use super::spelling::Spelling;
 use crate::constraints::{Automaton, sequence};
 use crate::grammar::Grammar;
 use crate::notation::Typed;
@@ -43,7 +43,7 @@ pub struct Design {
 }
 
 pub struct WugMaker {
-    script: Script,
+    script: Spelling,
     chain: Chain,
     cells: Vec<(Cell, Urn)>,
     /// The cells, rarest first, so that a broad one does not use up the words of a narrow one.
@@ -54,7 +54,8 @@ pub struct WugMaker {
 impl WugMaker {
     pub fn new(grammar: &Grammar, design: Design, control: &Control) -> Result<Self> {
         let (file, classes) = grammar.reread()?;
-        let script = Script::new(grammar, &file).map_err(|fault| fault.locate(grammar.source()))?;
+        let script =
+            Spelling::new(grammar, &file).map_err(|fault| fault.locate(grammar.source()))?;
 
         let (lexicon, warning) = script.read_lexicon(&design.lexicon, control)?;
         let chain = if !design.stock.is_empty() {

@@ -27,7 +27,7 @@ pub fn pairwise(
             "the two-way contests have {rows} candidates in all; the limit is {MAX_PAIRED_ROWS}"
         ));
     }
-    let (mut duels, mut entrants) = (Builder::default(), Vec::new());
+    let (mut pairs, mut entrants) = (Builder::default(), Vec::new());
     let mut scores = vec![(0.0, 0.0); tableaux.output_count()];
     for tableau in 0..tableaux.len() {
         let outputs = tableaux.outputs(tableau);
@@ -36,12 +36,12 @@ pub fn pairwise(
         }
         for second in outputs.clone() {
             for first in outputs.start..second {
-                duels.input(tableaux.input(tableau));
+                pairs.input(tableaux.input(tableau));
                 for output in [first, second] {
                     entrants.push((output, (outputs.len() - 1) as f64));
-                    duels.output("", 0.0);
+                    pairs.output("", 0.0);
                     for parse in tableaux.parses(output) {
-                        duels.parse(
+                        pairs.parse(
                             "",
                             tableaux.multiplicities()[parse],
                             tableaux.marks(parse).iter(),
@@ -51,8 +51,8 @@ pub fn pairwise(
             }
         }
     }
-    let duels = duels.finish(tableaux.constraints().to_vec())?;
-    let results = framework.evaluate(values, &duels, sampling, control)?;
+    let pairs = pairs.finish(tableaux.constraints().to_vec())?;
+    let results = framework.evaluate(values, &pairs, sampling, control)?;
     for (entry, &(output, rivals)) in entrants.iter().enumerate() {
         scores[output].0 += results.probabilities[entry] / rivals;
         scores[output].1 += results.standard_errors[entry] / rivals;

@@ -16,8 +16,8 @@ pub struct Contests<'a> {
     /// By contest: the constraints that tell its rows apart.
     columns: Vec<u32>,
     columns_of_contest: Spans,
-    pub(super) levels: RankedLayout,
-    pub(super) panels: WeightedLayout,
+    pub(super) ranked_layout: RankedLayout,
+    pub(super) weighted_layout: WeightedLayout,
     pub(super) has_multiplicities: bool,
 }
 
@@ -33,8 +33,8 @@ impl<'a> Contests<'a> {
             parses: Vec::new(),
             columns: Vec::new(),
             columns_of_contest: Spans::default(),
-            levels: RankedLayout::default(),
-            panels: WeightedLayout::default(),
+            ranked_layout: RankedLayout::default(),
+            weighted_layout: WeightedLayout::default(),
             has_multiplicities: false,
         };
         let count = tableaux.constraints().len();
@@ -64,9 +64,9 @@ impl<'a> Contests<'a> {
             }
             let columns = &contests.columns[first..];
             if framework.is_weighted() {
-                contests.panels.push(tableaux, tableau, columns, &column_of, &shared);
+                contests.weighted_layout.push(tableaux, tableau, columns, &column_of, &shared);
             } else {
-                contests.levels.push(tableaux, tableau, columns.len(), &column_of);
+                contests.ranked_layout.push(tableaux, tableau, columns.len(), &column_of);
             }
             contests.columns_of_contest.push(contests.columns.len());
             contests.has_multiplicities |=

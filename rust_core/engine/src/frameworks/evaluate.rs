@@ -14,7 +14,7 @@ use crate::simd::{self, Kernel};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, parallel, random};
 
-const FEW_DUELS: usize = 100;
+const FEW_PAIRS: usize = 100;
 const SAMPLES_PER_CHECK: usize = 1024;
 const MOST_SAMPLES: usize = 100_000;
 const FEWEST_SAMPLES: usize = 1000;
@@ -46,10 +46,10 @@ impl Framework {
     /// Whether evaluating may take far longer than reading the marks once.
     pub fn may_take_long(&self, tableaux: &Tableaux) -> bool {
         let has_formula =
-            two_candidates::has_formula(self) && tableaux.parse_count() <= FEW_DUELS * 2;
-        let is_duel = |tableau| tableaux.rows(tableau).len() <= 2;
+            two_candidates::has_formula(self) && tableaux.parse_count() <= FEW_PAIRS * 2;
+        let is_pair = |tableau| tableaux.rows(tableau).len() <= 2;
         self.decision == Decision::Strata
-            || (self.noise > 0.0 && !(has_formula && (0..tableaux.len()).all(is_duel)))
+            || (self.noise > 0.0 && !(has_formula && (0..tableaux.len()).all(is_pair)))
     }
 
     /// Every tableau draws the same stream, so that its result does not depend on the others.
@@ -84,7 +84,7 @@ impl Framework {
         let piece_size = if self.noise > 0.0 { tableaux.len().div_ceil(256) } else { 256 };
         let pieces = parallel::map_long_ranges(tableaux.len(), piece_size, control, |piece| {
             let contests = Contests::new(self, tableaux, piece.clone());
-            let (mut judge, mut found) = (Evaluator::new(&contests), Evaluation::default());
+            let (mut evaluator, mut found) = (Evaluator::new(&contests), Evaluation::default());
             for (contest, tableau) in piece.enumerate() {
                 let check = || control.check("evaluating", tableau, Some(tableaux.len()));
                 check()?;
@@ -92,7 +92,7 @@ impl Framework {
                     let place = || format!("input '{}'", excerpt(tableaux.input(tableau)));
                     (strata.shares(&contests, contest, check).map_err(|e| e.at(place()))?, 0)
                 } else {
-                    judge.shares_by(contest, values, draws, check)?
+                    evaluator.shares_by(contest, values, draws, check)?
                 };
                 found.add(tableaux, tableau, &shares, drawn);
                 if let Some(rare) = &rare {
@@ -160,7 +160,10 @@ impl Evaluator<'_> {
         }
         let is_certain = framework.noise == 0.0 || contests.columns(contest).is_empty();
         let draws = Draws { samples: if is_certain { 0 } else { draws.samples }, ..draws };
-        Ok((simd::dispatch(Tally { judge: self, contest, values, draws, check })?, draws.samples))
+        Ok((
+            simd::dispatch(WinCounter { evaluator: self, contest, values, draws, check })?,
+            draws.samples,
+        ))
     }
 }
 
@@ -181,28 +184,29 @@ impl Evaluation {
 
 /// How often each row of a contest wins. With no samples to draw, its odds, or its multiplicity if
 /// it wins.
-struct Tally<'a, 'j, C> {
-    judge: &'j mut Evaluator<'a>,
+struct WinCounter<'a, 'j, C> {
+    evaluator: &'j mut Evaluator<'a>,
     contest: usize,
     values: &'j [f64],
     draws: Draws<'j>,
     check: C,
 }
 
-impl<C: Fn() -> Result<()>> Tally<'_, '_, C> {
+impl<C: Fn() -> Result<()>> WinCounter<'_, '_, C> {
     /// The wins under noise that was drawn ahead. None if there is too little of it, or if a tie
     /// needs a lot from the stream, which would put the rest out of step.
     #[inline(always)]
     fn replay<const FMA: bool>(&mut self) -> Option<Result<Vec<f64>>> {
-        let Self { judge, contest, values, draws, check } = self;
-        let (rows, width) = (judge.contests.rows(*contest), judge.contests.columns(*contest).len());
+        let Self { evaluator, contest, values, draws, check } = self;
+        let (rows, width) =
+            (evaluator.contests.rows(*contest), evaluator.contests.columns(*contest).len());
         let normals =
             draws.normals.get(..draws.samples.checked_mul(width).filter(|&it| it > 0)?)?;
         let mut wins = vec![0.0; rows.len()];
         for (sample, normals) in (1..).zip(normals.chunks_exact(width)) {
             let mut normals = normals.iter();
-            judge.open_with(*contest, values, || normals.next().copied().unwrap_or(0.0));
-            let &[winner] = judge.best::<FMA>(rows.clone()) else { return None };
+            evaluator.open_with(*contest, values, || normals.next().copied().unwrap_or(0.0));
+            let &[winner] = evaluator.best::<FMA>(rows.clone()) else { return None };
             wins[winner] += 1.0;
             if sample % SAMPLES_PER_CHECK == 0
                 && let Err(cancelled) = check()
@@ -214,7 +218,7 @@ impl<C: Fn() -> Result<()>> Tally<'_, '_, C> {
     }
 }
 
-impl<C: Fn() -> Result<()>> Kernel for Tally<'_, '_, C> {
+impl<C: Fn() -> Result<()>> Kernel for WinCounter<'_, '_, C> {
     type Output = Result<Vec<f64>>;
 
     #[inline(always)]
@@ -222,22 +226,22 @@ impl<C: Fn() -> Result<()>> Kernel for Tally<'_, '_, C> {
         if let Some(wins) = self.replay::<FMA>() {
             return wins;
         }
-        let Self { judge, contest, values, draws: Draws { samples, seed, .. }, check } = self;
-        let contests = judge.contests;
+        let Self { evaluator, contest, values, draws: Draws { samples, seed, .. }, check } = self;
+        let contests = evaluator.contests;
         let rows = contests.rows(contest);
         let (mut wins, mut random) = (vec![0.0; rows.len()], random::stream(seed, STREAM));
         if samples == 0 {
-            judge.open(contest, values, &mut random);
+            evaluator.open(contest, values, &mut random);
             if contests.framework.decision == Decision::Odds {
-                return Ok(judge.odds::<FMA>(rows).to_vec());
+                return Ok(evaluator.odds::<FMA>(rows).to_vec());
             }
-            for &row in judge.best::<FMA>(rows.clone()) {
+            for &row in evaluator.best::<FMA>(rows.clone()) {
                 wins[row] = contests.multiplicity(contest, row);
             }
         }
         for sample in 1..=samples {
-            judge.open(contest, values, &mut random);
-            wins[judge.choose::<FMA>(rows.clone(), &mut random)] += 1.0;
+            evaluator.open(contest, values, &mut random);
+            wins[evaluator.choose::<FMA>(rows.clone(), &mut random)] += 1.0;
             if sample % SAMPLES_PER_CHECK == 0 {
                 check()?;
             }

@@ -198,7 +198,7 @@ impl<'a> Evaluator<'a> {
     pub fn expect<const FMA: bool>(&mut self, rows: Range<usize>, marks: &mut [f64]) {
         let scale = self.fill_odds::<FMA>(&rows).recip();
         self.contests.columns(self.contest).iter().for_each(|&k| marks[k as usize] = 0.0);
-        self.contests.panels.add_marks(self.contest, &rows, &self.scores, scale, marks);
+        self.contests.weighted_layout.add_marks(self.contest, &rows, &self.scores, scale, marks);
     }
 
     /// Numbers in proportion to some rows' chances under [`Decision::Odds`].
@@ -210,8 +210,8 @@ impl<'a> Evaluator<'a> {
 
     #[inline(always)]
     fn fill_odds<const FMA: bool>(&mut self, rows: &Range<usize>) -> f64 {
-        let Contests { panels, framework, has_multiplicities, .. } = self.contests;
-        let least = panels.penalties::<FMA>(self.contest, rows, &self.weights, &mut self.scores);
+        let Contests { weighted_layout: layout, framework, has_multiplicities, .. } = self.contests;
+        let least = layout.penalties::<FMA>(self.contest, rows, &self.weights, &mut self.scores);
         let coldness = Lanes::splat(framework.temperature.recip().min(f64::MAX));
         let panels = &mut self.scores[covering(rows)];
         for panel in &mut *panels {
@@ -229,12 +229,12 @@ impl<'a> Evaluator<'a> {
 
     #[inline(always)]
     fn weigh<const FMA: bool>(&mut self, rows: Range<usize>) {
-        let panels = &self.contests.panels;
-        let least = panels.penalties::<FMA>(self.contest, &rows, &self.weights, &mut self.scores);
+        let layout = &self.contests.weighted_layout;
+        let least = layout.penalties::<FMA>(self.contest, &rows, &self.weights, &mut self.scores);
         let columns = self.contests.columns(self.contest);
         let sizes = columns.iter().map(|&k| self.weights[k as usize].abs());
         let heaviest = sizes.fold(0.0, |most, size| if size > most { size } else { most });
-        let bound = least + 2.0 * TIE * heaviest * panels.reach(self.contest);
+        let bound = least + 2.0 * TIE * heaviest * layout.reach(self.contest);
         for panel in covering(&rows) {
             let is_near = |lane: usize| u64::from(self.scores[panel][lane] <= bound) << lane;
             let mut near = (0..LANES).fold(0, |set, lane| set | is_near(lane));
@@ -270,7 +270,7 @@ impl<'a> Evaluator<'a> {
 
     #[inline(always)]
     fn rank(&mut self, rows: Range<usize>) {
-        let (contest, levels) = (self.contest, &self.contests.levels);
+        let (contest, layout) = (self.contest, &self.contests.ranked_layout);
         let columns = self.contests.columns(contest);
         let blocks = self.contests.rows(contest).len().div_ceil(64);
         let is_noisy = self.contests.framework.noise > 0.0;
@@ -284,7 +284,7 @@ impl<'a> Evaluator<'a> {
             while alive & (alive - 1) != 0
                 && let Some(column) = descent.next_column()
             {
-                alive = levels.narrow_block(contest, column, alive);
+                alive = layout.narrow_block(contest, column, alive);
             }
             while alive != 0 {
                 self.winners.push(alive.trailing_zeros() as usize);
@@ -296,7 +296,7 @@ impl<'a> Evaluator<'a> {
         alive.iter_mut().enumerate().for_each(|(block, set)| *set = block_mask(block, &rows));
         if is_noisy {
             while let Some(column) = descent.next_column()
-                && levels.narrow(contest, column, alive) > 1
+                && layout.narrow(contest, column, alive) > 1
             {}
         } else {
             let point = |column: usize| self.points[columns[column] as usize];
@@ -305,8 +305,8 @@ impl<'a> Evaluator<'a> {
             self.order.sort_unstable_by(|&a, &b| point(b).total_cmp(&point(a)));
             for stratum in self.order.chunk_by(|&a, &b| point(a) == point(b)) {
                 let survivors = match stratum {
-                    &[column] => levels.narrow(contest, column, alive),
-                    _ => levels.narrow_pooled(contest, stratum, alive, &mut self.totals),
+                    &[column] => layout.narrow(contest, column, alive),
+                    _ => layout.narrow_pooled(contest, stratum, alive, &mut self.totals),
                 };
                 if survivors == 1 {
                     break;

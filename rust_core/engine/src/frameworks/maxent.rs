@@ -43,7 +43,7 @@ impl MaxEnt {
             control.check("evaluating", piece.start, Some(tableaux.len()))?;
             let (mut logs, mut harmonies) = (Vec::with_capacity(2 * piece.len()), Vec::new());
             for tableau in piece {
-                let log_probability = self.judge(tableaux, tableau, &mut harmonies);
+                let log_probability = self.log_probability_in(tableaux, tableau, &mut harmonies);
                 logs.extend(tableaux.outputs(tableau).map(log_probability));
             }
             Ok(logs)
@@ -53,7 +53,7 @@ impl MaxEnt {
 
     /// What gives the log probability of any output of one tableau. `harmonies` is scratch space.
     #[inline]
-    pub fn judge(
+    pub fn log_probability_in(
         &self,
         tableaux: &Tableaux,
         tableau: usize,

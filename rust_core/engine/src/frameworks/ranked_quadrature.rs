@@ -161,7 +161,7 @@ impl Survivors {
             let (set, mut own) = (exits.len(), Vec::new());
             for column in 0..constraints.len() {
                 alive.copy_from_slice(&sets[set]);
-                contests.levels.narrow(contest, column, &mut alive);
+                contests.ranked_layout.narrow(contest, column, &mut alive);
                 if alive != sets[set] {
                     let known = sets.get_index_of(&alive);
                     own.push((column, known.unwrap_or_else(|| sets.insert_full(alive.clone()).0)));

@@ -94,7 +94,7 @@ impl<'a> Strata<'a> {
             // Only constraints that strike someone out matter, and only the highest of those.
             let cut = |&column: &usize| {
                 let mut left = alive.clone();
-                let count = contests.levels.narrow(contest, column, &mut left);
+                let count = contests.ranked_layout.narrow(contest, column, &mut left);
                 (count < survivors).then_some((columns[column] as usize, left))
             };
             let cuts = order

@@ -39,7 +39,7 @@ pub struct Settings {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Verdict {
+pub struct Perception {
     pub hits: f64,
     pub false_alarms: f64,
     pub is_banned: bool,
@@ -79,25 +79,25 @@ pub fn listen(
     contexts: &[Vec<Sound>],
     settings: &Settings,
     control: &Control,
-) -> Result<Vec<Vec<Vec<Verdict>>>> {
+) -> Result<Vec<Vec<Vec<Perception>>>> {
     parallel::map_long(settings.runs, control, |run| {
         let mut random = random::stream(settings.seed, run as u64);
         let check = || control.check("listening", run, Some(settings.runs));
-        contexts.iter().map(|sounds| judge(sounds, settings, &mut random, check)).collect()
+        contexts.iter().map(|sounds| perceive(sounds, settings, &mut random, check)).collect()
     })
 }
 
-fn judge(
+fn perceive(
     sounds: &[Sound],
     settings: &Settings,
     random: &mut Random,
     check: impl Fn() -> Result<()>,
-) -> Result<Vec<Verdict>> {
+) -> Result<Vec<Perception>> {
     let all = || 0..sounds.len();
     let group = |of: &Sound| Vec::from_iter(all().filter(|&at| sounds[at].group == of.group));
     let groups = Vec::from_iter(sounds.iter().map(group));
     let spoken = Vec::from_iter(all().filter(|&at| sounds[at].frequency > 0.0));
-    let lottery = AliasSampler::new(&Vec::from_iter(spoken.iter().map(|&at| sounds[at].frequency)));
+    let sampler = AliasSampler::new(&Vec::from_iter(spoken.iter().map(|&at| sounds[at].frequency)));
     let (mut hits, mut token) = (vec![Memory::default(); sounds.len()], Vec::new());
     let mut false_alarms = hits.clone();
 
@@ -105,7 +105,7 @@ fn judge(
         if count % 4096 == 0 {
             check()?;
         }
-        let said = spoken[lottery.draw(random)];
+        let said = spoken[sampler.draw(random)];
         let Sound { mean, spread, .. } = &sounds[said];
         let blur = (spread * spread + settings.noise * settings.noise).sqrt();
         token.clear();
@@ -119,11 +119,11 @@ fn judge(
             memory[*at].note(heard == Some(at), settings.memory);
         }
     }
-    let verdict = |(own, false_alarms): (&Memory, &Memory)| {
+    let perception = |(own, false_alarms): (&Memory, &Memory)| {
         let (rate, false_alarms) = (own.rate(), false_alarms.rate());
         let is_outdone = || hits.iter().any(|other| own.shortfall(other) > settings.critical);
         let is_banned = rate < false_alarms || (rate < settings.threshold && is_outdone());
-        Verdict { hits: rate, false_alarms, is_banned }
+        Perception { hits: rate, false_alarms, is_banned }
     };
-    Ok(hits.iter().zip(&false_alarms).map(verdict).collect())
+    Ok(hits.iter().zip(&false_alarms).map(perception).collect())
 }

@@ -89,7 +89,7 @@ pub fn learn(
         return Err(invalid!("no word has a count above 0"));
     }
     let neighbours = Vec::from_iter(chart.iter().map(|row| neighbours(chart, row, settings)));
-    let (lottery, mut random) = (AliasSampler::new(&counts), random::stream(settings.seed, 0));
+    let (sampler, mut random) = (AliasSampler::new(&counts), random::stream(settings.seed, 0));
     let (mut learner, mut curve, mut done) = (Learner::new(&features, chart), Vec::new(), 0);
     let (mut last_heard, mut rival) = (HashMap::<&[u8], usize>::default(), Word::new());
 
@@ -99,7 +99,7 @@ pub fn learn(
             if trial % 256 == 0 {
                 control.check("learning", trial, settings.checkpoints.last().copied())?;
             }
-            let heard = words[lottery.draw(&mut random)];
+            let heard = words[sampler.draw(&mut random)];
             last_heard.insert(heard, trial);
             rival.clear();
             rival.extend(heard.iter().map(|&it| neighbours[it as usize].draw(&mut random) as u8));
@@ -177,10 +177,10 @@ impl<'a> Learner<'a> {
         let singles = (0..rival.len()).map(|at| (at, false, size(at)));
         let pairs = (1..rival.len()).map(|at| (at - 1, true, size(at - 1) * size(at)));
         let places = Vec::from_iter(singles.chain(pairs));
-        let lottery = AliasSampler::new(&Vec::from_iter(places.iter().map(|it| it.2 as f64)));
+        let sampler = AliasSampler::new(&Vec::from_iter(places.iter().map(|it| it.2 as f64)));
         for _ in 0..settings.per_error.min(room) {
             let mut draws = (0..MAX_DRAWS).filter_map(|_| {
-                let (at, is_pair, _) = places[lottery.draw(random)];
+                let (at, is_pair, _) = places[sampler.draw(random)];
                 let mut matrix = |at: usize| self.matrices[rival[at] as usize].choose(random);
                 let drawn = (*matrix(at)?, if is_pair { Some(*matrix(at + 1)?) } else { None });
                 self.qualifies(drawn, at, heard, rival).then_some(drawn)

@@ -40,7 +40,7 @@ impl Learner {
                 let run =
                     online::learn(&self.framework, data, heard, settings, &schedule, control)?
                         .remove(0);
-                (run.values, run.verdict.status == Status::Settled)
+                (run.values, run.convergence.status == Status::Settled)
             }
             Method::Categorical(settings) => {
                 let found = ranking::grammar(data, settings, control)?;

@@ -139,7 +139,7 @@ impl Pool {
                     logs.push((heard[output - first].2.weigh(&weights)?.log_z - log_z).min(0.0));
                 }
             } else {
-                logs.extend(run.iter().copied().map(grammar.judge(
+                logs.extend(run.iter().copied().map(grammar.log_probability_in(
                     source,
                     tableau,
                     &mut harmonies,

@@ -59,7 +59,7 @@ pub struct Summary {
 
 pub struct Simulation<'a> {
     design: &'a Design,
-    lesson: TrainingData<'a>,
+    training: TrainingData<'a>,
     frequencies: Vec<f64>,
     speech: Speech,
     target: Target<'a>,
@@ -77,13 +77,13 @@ impl<'a> Simulation<'a> {
         }
         schedule.check(SCORES * generations)?;
         let frequencies = tableaux.counted(design.per_input).into_owned();
-        let lesson = TrainingData::new(framework, tableaux, &frequencies, settings)?;
+        let training = TrainingData::new(framework, tableaux, &frequencies, settings)?;
         Ok(Self {
             design,
-            speech: lesson.speech(&frequencies),
-            target: Target::new(tableaux, &lesson.observed, &design.scored)?,
+            speech: training.speech(&frequencies),
+            target: Target::new(tableaux, &training.observed, &design.scored)?,
             checkpoints: schedule.checkpoint_trials(),
-            lesson,
+            training,
             frequencies,
         })
     }
@@ -91,14 +91,14 @@ impl<'a> Simulation<'a> {
     /// A guess at the time of one run. It depends on the design and the tableaux alone.
     pub fn seconds_per_run(&self) -> f64 {
         let Design { framework, schedule, generations, samples, .. } = self.design;
-        let tableaux = self.lesson.contests.tableaux;
+        let tableaux = self.training.contests.tableaux;
         let (noisy_values, samples) = match framework.noise > 0.0 {
             true => (tableaux.constraints().len(), *samples),
             false => (0, 1),
         };
         let noise = noisy_values as f64 * SECONDS_PER_NOISY_VALUE;
         let trial = SECONDS_PER_TRIAL + self.speech.marks_per_trial * SECONDS_PER_MARK + noise;
-        let inputs = self.lesson.observed.len() as f64;
+        let inputs = self.training.observed.len() as f64;
         let sample = tableaux.mark_count() as f64 * SECONDS_PER_MARK + inputs * noise;
         let scoring = samples as f64 * sample + inputs * SECONDS_PER_TABLEAU_SCORED;
         let generation = schedule.trials as f64 * trial + self.checkpoints.len() as f64 * scoring;
@@ -129,18 +129,19 @@ impl<'a> Simulation<'a> {
     fn chain(&self, run: usize, control: &Control) -> Result<(Vec<Scores<f64>>, Vec<usize>)> {
         let Design { schedule, generations, lists_endings, .. } = self.design;
         let check = || control.check("simulating", run, Some(schedule.runs));
-        let (mut random, mut judge) = (schedule.stream(run), Evaluator::new(&self.lesson.contests));
+        let (mut random, mut evaluator) =
+            (schedule.stream(run), Evaluator::new(&self.training.contests));
         let (mut scores, mut rates) = (Vec::new(), vec![0.0; self.frequencies.len()]);
         for generation in 0..*generations {
             // Scoring samples from its own stream, so that checkpoints do not change the learner.
             let seed = random.clone().next_u64();
             let inherited = (generation > 0).then(|| self.speech_at(&rates));
             let speech = inherited.as_ref().unwrap_or(&self.speech);
-            let mut learner = Learner::new(&self.lesson, speech, random);
+            let mut learner = Learner::new(&self.training, speech, random);
             for &trial in &self.checkpoints {
                 check()?;
                 learner.follow(schedule, trial, |_| check())?;
-                self.find_rates(&mut judge, &learner.state.values, seed, &mut rates, check)?;
+                self.find_rates(&mut evaluator, &learner.state.values, seed, &mut rates, check)?;
                 scores.push(self.target.score(&rates));
             }
             random = learner.into_stream();
@@ -151,15 +152,16 @@ impl<'a> Simulation<'a> {
     /// Sets each observed input's outputs to their probabilities under some values.
     fn find_rates(
         &self,
-        judge: &mut Evaluator,
+        evaluator: &mut Evaluator,
         values: &[f64],
         seed: u64,
         rates: &mut [f64],
         check: impl Fn() -> Result<()>,
     ) -> Result<()> {
-        let tableaux = self.lesson.contests.tableaux;
-        for (contest, &tableau) in self.lesson.observed.iter().enumerate() {
-            let (shares, _) = judge.shares(contest, values, self.design.samples, seed, &check)?;
+        let tableaux = self.training.contests.tableaux;
+        for (contest, &tableau) in self.training.observed.iter().enumerate() {
+            let (shares, _) =
+                evaluator.shares(contest, values, self.design.samples, seed, &check)?;
             let (first, total) = (tableaux.rows(tableau).start, shares.iter().sum::<f64>());
             for output in tableaux.outputs(tableau) {
                 let share = tableaux.parses(output).map(|parse| shares[parse - first]).sum::<f64>();
@@ -173,11 +175,11 @@ impl<'a> Simulation<'a> {
     fn speech_at(&self, rates: &[f64]) -> Speech {
         let mut frequencies = rates.to_vec();
         let all: f64 = self.frequencies.iter().sum();
-        for &tableau in &self.lesson.observed {
-            let outputs = self.lesson.contests.tableaux.outputs(tableau);
+        for &tableau in &self.training.observed {
+            let outputs = self.training.contests.tableaux.outputs(tableau);
             let share = self.frequencies[outputs.clone()].iter().sum::<f64>() / all;
             frequencies[outputs].iter_mut().for_each(|rate| *rate *= share);
         }
-        self.lesson.speech(&frequencies)
+        self.training.speech(&frequencies)
     }
 }

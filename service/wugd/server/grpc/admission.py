@@ -12,7 +12,7 @@ _MOST_HELD_SECONDS = 0.25
 _CROWD = 32
 
 
-class Intake:
+class CallBatcher:
     """After each `seconds` of work, holds calls back until no more come, then lets all go on.
 
     They then share one turn, as REST's requests do. While it finds a crowd, it keeps doing so.

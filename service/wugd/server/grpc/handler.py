@@ -15,7 +15,7 @@ from wugd.operations import Operation
 from wugd.operations.admin.jobs import JobRequest
 from wugd.operations.grammars.predict import predict
 from wugd.server.core import LAST_CALL_SECONDS, STOPPING, Caller, Service, as_wugd_error
-from wugd.server.grpc.admission import Intake
+from wugd.server.grpc.admission import CallBatcher
 from wugd.server.grpc.codec import Codec
 from wugd.server.grpc.reading import WHOLE_BYTES
 
@@ -43,7 +43,7 @@ class Handler:
         self.operation = operation
         self._service = service
         self._codec = Codec(operation)
-        self._intake = Intake(service.settings.max_backlog)
+        self._batcher = CallBatcher(service.settings.max_backlog)
         self._streams: set[asyncio.Timeout] = set()
 
     async def unary(self, _requests: object, call: Call) -> bytes:
@@ -156,7 +156,7 @@ class Handler:
             request, name = None, await service.in_pool(predict, read_name, has_key=has_key)
         model = await service.models.get(name, has_key)
         if may_refuse:
-            await self._intake.join()
+            await self._batcher.join()
             service.backlog.join()
         is_plain = request is not None and request.inputs and len(request.ListFields()) == 2
         if is_plain and (

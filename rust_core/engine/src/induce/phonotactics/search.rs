@@ -232,7 +232,7 @@ impl Search<'_> {
         broadest.load(Relaxed).div_ceil(self.tier.size(self.firsts.end - 1) * second)
     }
 
-    fn judge(&self, slots: Slots, observed: f64, expected: f64, best: &mut Option<Candidate>) {
+    fn consider(&self, slots: Slots, observed: f64, expected: f64, best: &mut Option<Candidate>) {
         let terms = slots.iter().filter(|&&term| term != ANY);
         let sizes = terms.clone().map(|&term| f64::from(self.tier.size(term)));
         let (length, breadth) = (terms.count() as f64, sizes.product());
@@ -340,7 +340,7 @@ impl Kernel for Search<'_> {
                         for lane in (0..self.firsts.len()).filter(|&lane| margin.0[lane] > 0.0) {
                             let (observed, expected) =
                                 (counts.observed.0[lane], counts.expected.0[lane]);
-                            self.judge(
+                            self.consider(
                                 [first + lane, second, third],
                                 observed,
                                 expected,

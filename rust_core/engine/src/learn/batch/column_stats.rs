@@ -3,17 +3,34 @@
 use std::iter::StepBy;
 use std::ops::Range;
 
-use super::contests::Contest;
+use super::contests::LossTerm;
 use super::kernels::totals;
 use super::strips::{Chunk, Mark, Row};
 use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
+
+/// What the data say of one constraint, relative to each tableau's reference candidate.
+#[derive(Clone, Copy, Debug)]
+pub struct Column {
+    /// A typical difference in marks; 0 if there is none.
+    pub scale: f64,
+    /// Equal for constraints that make the same distinctions.
+    pub fingerprint: f64,
+}
+
+pub(super) fn add_up(pieces: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
+    let add = |mut total: Vec<f64>, piece: Vec<f64>| {
+        total.iter_mut().zip(piece).for_each(|(total, part)| *total += part);
+        total
+    };
+    pieces.into_iter().reduce(add).unwrap_or_default()
+}
 
 /// Some blocks of one chunk, and the contests that it was packed from.
 pub struct ColumnStats<'a, M> {
     pub chunk: &'a Chunk<M>,
     /// Its place among the chunks.
     pub number: usize,
-    pub contests: &'a [Contest],
+    pub contests: &'a [LossTerm],
     /// By parse.
     pub frequencies: &'a [f64],
     pub width: usize,

@@ -11,7 +11,7 @@ const LONG: usize = 256;
 
 /// One term of the loss: `tokens` × ln Σ e^harmony over some parses.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Contest {
+pub struct LossTerm {
     start: u32,
     end: u32,
     reference: u32,
@@ -21,7 +21,7 @@ pub struct Contest {
     pub tokens: f64,
 }
 
-impl Contest {
+impl LossTerm {
     fn new(parses: Range<usize>, reference: usize, tokens: f64) -> Self {
         let [start, end, reference] = [parses.start, parses.end, reference].map(|at| at as u32);
         Self { start, end, reference, is_part: false, tokens }
@@ -76,15 +76,15 @@ impl Contest {
 }
 
 /// The contests of some tableaux, in blocks of eight.
-pub struct Lineup {
-    pub contests: Vec<Contest>,
+pub struct LossTerms {
+    pub contests: Vec<LossTerm>,
     /// By parse: an output's frequency stands with its first.
     pub frequencies: Vec<f64>,
     /// Every so many blocks make a sample; 1 if there is none.
     pub stride: usize,
 }
 
-impl Lineup {
+impl LossTerms {
     pub fn new(
         tableaux: &Tableaux,
         chosen: &[usize],
@@ -104,20 +104,20 @@ impl Lineup {
                 let (parses, frequency) = (tableaux.parses(output), by_output[output]);
                 by_parse[parses.start] = frequency;
                 if parses.len() > 1 {
-                    contests.push(Contest::new(parses.clone(), parses.start, -frequency));
+                    contests.push(LossTerm::new(parses.clone(), parses.start, -frequency));
                 }
             }
-            contests.push(Contest::new(tableaux.rows(tableau), reference, tokens));
+            contests.push(LossTerm::new(tableaux.rows(tableau), reference, tokens));
         }
         // Contests of like size share a block, so that few lanes idle.
-        contests.sort_by_key(Contest::size);
+        contests.sort_by_key(LossTerm::size);
 
         let is_convex = contests.len() == chosen.len();
         let width = tableaux.constraints().len();
         let stride = if may_sample && is_convex { sample_stride(&contests, width) } else { 1 };
         let long = contests.split_off(contests.partition_point(|it| it.size() < LONG));
         let parts = LANES * long.len();
-        contests.splice(..0, long.into_iter().flat_map(Contest::parts));
+        contests.splice(..0, long.into_iter().flat_map(LossTerm::parts));
         let runs = contests.chunks_exact_mut(LANES * stride).skip(parts.div_ceil(LANES * stride));
         runs.filter(|_| stride > 1).for_each(lead_with_heaviest);
         let frequencies = if has_hidden_structure { by_parse } else { by_output };
@@ -150,7 +150,7 @@ fn total_and_greatest(numbers: &[f64]) -> (f64, usize) {
 }
 
 /// A stride that leaves enough contests and rivals for each constraint, or 1 for no sample.
-fn sample_stride(contests: &[Contest], width: usize) -> usize {
+fn sample_stride(contests: &[LossTerm], width: usize) -> usize {
     let rivals: usize = contests.iter().map(|contest| contest.size() - 1).sum();
     let stride = (contests.len() / (4 * width + 64)).min(rivals / (64 * width + 256));
     if stride >= 4 { stride.min(16) } else { 1 }
@@ -158,7 +158,7 @@ fn sample_stride(contests: &[Contest], width: usize) -> usize {
 
 /// Gives a run's first block, which the sample takes, each lane's contest with the most tokens.
 /// Tokens are usually skewed, and such a sample then tells several times as much.
-fn lead_with_heaviest(run: &mut [Contest]) {
+fn lead_with_heaviest(run: &mut [LossTerm]) {
     for lane in 0..LANES {
         let (size, mut heaviest, mut most) = (run[lane].size(), lane, 0.0);
         for (at, contest) in run.iter().enumerate().skip(lane).step_by(LANES) {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::column_stats::scramble;
-use super::packed::{Column, add_up};
+use super::column_stats::{Column, add_up};
 use crate::grammar::{ANY_LENGTH, Evidence, Whole};
 use crate::lattice::strings::Strings;
 use crate::lattice::{Distribution, Lattice};

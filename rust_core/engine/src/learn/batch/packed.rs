@@ -5,8 +5,8 @@ mod recount;
 use faer::Mat;
 pub(super) use recount::Tally;
 
-use super::column_stats::{ColumnStats, SURVEYED};
-use super::contests::{Contest, Lineup};
+use super::column_stats::{Column, ColumnStats, SURVEYED, add_up};
+use super::contests::{LossTerm, LossTerms};
 use super::curvature::{Covariances, Products, Variances};
 use super::kernels::{Expectations, Pass};
 use super::lattices::Lattices;
@@ -45,15 +45,6 @@ impl Chunks {
     }
 }
 
-/// What the data say of one constraint, relative to each tableau's reference candidate.
-#[derive(Clone, Copy, Debug)]
-pub struct Column {
-    /// A typical difference in marks; 0 if there is none.
-    pub scale: f64,
-    /// Equal for constraints that make the same distinctions.
-    pub fingerprint: f64,
-}
-
 /// All blocks, or every so many, with the part of their loss that is linear.
 #[derive(Clone, Debug)]
 pub struct Share {
@@ -68,7 +59,7 @@ pub struct Share {
 pub struct Packed {
     chunks: Chunks,
     /// In the order of the lanes.
-    contests: Vec<Contest>,
+    contests: Vec<LossTerm>,
     /// Whether rows are long and their strips mostly zeros.
     is_sparse: bool,
     pub whole: Share,
@@ -105,7 +96,7 @@ impl Packed {
             ));
         }
         let chosen = merge::to_fit(tableaux, &mut by_output)?;
-        let lineup = Lineup::new(tableaux, &chosen, by_output, lattices.is_empty());
+        let lineup = LossTerms::new(tableaux, &chosen, by_output, lattices.is_empty());
         let packer = Packer { tableaux, lineup: &lineup };
         let (chunks, [whole, sample]) = if tableaux.has_small_whole_marks() {
             packer.pack(control).map(|(chunks, sums)| (Chunks::Bytes(chunks), sums))?
@@ -281,26 +272,18 @@ impl Quantity {
     }
 }
 
-pub(super) fn add_up(pieces: impl IntoIterator<Item = Vec<f64>>) -> Vec<f64> {
-    let add = |mut total: Vec<f64>, piece: Vec<f64>| {
-        total.iter_mut().zip(piece).for_each(|(total, part)| *total += part);
-        total
-    };
-    pieces.into_iter().reduce(add).unwrap_or_default()
-}
-
 /// Of all blocks, and of the sample.
 type Surveys = [Vec<f64>; 2];
 
 struct Packer<'a> {
     tableaux: &'a Tableaux,
-    lineup: &'a Lineup,
+    lineup: &'a LossTerms,
 }
 
 impl Packer<'_> {
     fn pack<M: Mark>(&self, control: &Control) -> Result<(Vec<Chunk<M>>, Surveys)> {
         let (tableaux, shares) = (self.tableaux, self.shares());
-        let (Lineup { frequencies, stride, .. }, width) =
+        let (LossTerms { frequencies, stride, .. }, width) =
             (self.lineup, tableaux.constraints().len());
         let has_multiplicities =
             tableaux.multiplicities().iter().fold(false, |any, &count| any | (count != 1.0));
@@ -328,8 +311,8 @@ impl Packer<'_> {
     }
 
     /// The contests in runs of about equal work, each a whole number of strides.
-    fn shares(&self) -> Vec<&[Contest]> {
-        let (tableaux, Lineup { contests, stride, .. }) = (self.tableaux, self.lineup);
+    fn shares(&self) -> Vec<&[LossTerm]> {
+        let (tableaux, LossTerms { contests, stride, .. }) = (self.tableaux, self.lineup);
         let per_parse = 2 + tableaux.mark_count() / tableaux.parse_count().max(1);
         let enough = MARKS_PER_CHUNK.max(50 * tableaux.constraints().len());
         let (mut shares, mut start, mut end, mut work) = (Vec::new(), 0, 0, 0);

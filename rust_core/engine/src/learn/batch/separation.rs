@@ -19,7 +19,7 @@ const ROUNDING: f64 = 1e-10;
 
 /// A rival's marks less an observed output's, by position among the suspects, and scaled to at
 /// most 1.
-type Pair = Vec<(usize, f64)>;
+type Margin = Vec<(usize, f64)>;
 
 /// Those of `suspects` that grow in such a direction, in rising order.
 pub fn unbounded(
@@ -61,7 +61,7 @@ pub fn unbounded(
 /// margins of the `tight` pairs at 0.
 fn with_partners(
     mut needed: Vec<usize>,
-    tight: &[Pair],
+    tight: &[Margin],
     direction: &[f64],
 ) -> impl Iterator<Item = usize> {
     let moves = |k: usize| direction[k].abs() > TOLERANCE;
@@ -78,20 +78,20 @@ fn with_partners(
     (0..is_reached.len()).filter(move |&k| is_reached[k])
 }
 
-fn margin(pair: &Pair, direction: &[f64]) -> f64 {
+fn margin(pair: &Margin, direction: &[f64]) -> f64 {
     pair.iter().map(|&(k, difference)| direction[k] * difference).sum()
 }
 
 /// The distinct pairs. Two observed outputs give a pair each way. An output with several parses
 /// is asked to keep them all, so with hidden structure some separation goes unseen.
-fn pairs(tableaux: &Tableaux, problem: &Problem, suspects: &[usize]) -> Vec<Pair> {
+fn pairs(tableaux: &Tableaux, problem: &Problem, suspects: &[usize]) -> Vec<Margin> {
     let mut position_of = vec![None; problem.scales.len()];
     suspects.iter().enumerate().for_each(|(position, &k)| position_of[k] = Some(position));
     let (mut pairs, mut seen) = (Vec::new(), HashSet::default());
     let mut add = |rival: usize, observed: usize| {
         let differences = tableaux.marks(rival).minus(tableaux.marks(observed));
         let scaled = |(k, d): (usize, f64)| Some((position_of[k]?, d / problem.scales[k]));
-        let mut pair: Pair = differences.filter_map(scaled).collect();
+        let mut pair: Margin = differences.filter_map(scaled).collect();
         let largest = pair.iter().fold(0.0, |largest, (_, d)| d.abs().max(largest));
         pair.iter_mut().for_each(|(_, d)| *d /= largest);
         let key: Vec<_> = pair.iter().map(|&(k, d)| (k, d.to_bits())).collect();
@@ -111,7 +111,7 @@ fn pairs(tableaux: &Tableaux, problem: &Problem, suspects: &[usize]) -> Vec<Pair
 }
 
 /// The direction in which each constraint grows that never favours a rival.
-fn single_constraints(pairs: &[Pair], may_fall: &[bool]) -> Vec<f64> {
+fn single_constraints(pairs: &[Margin], may_fall: &[bool]) -> Vec<f64> {
     let mut signs = vec![(false, false); may_fall.len()];
     for &(k, difference) in pairs.iter().flatten() {
         signs[k] = (signs[k].0 | (difference > 0.0), signs[k].1 | (difference < 0.0));
@@ -125,7 +125,7 @@ fn single_constraints(pairs: &[Pair], may_fall: &[bool]) -> Vec<f64> {
 }
 
 /// A direction in which constraints gang up, if the search from `start` finds one.
-fn gang(pairs: &[Pair], may_fall: &[bool], start: &[f64], control: &Control) -> Result<Vec<f64>> {
+fn gang(pairs: &[Margin], may_fall: &[bool], start: &[f64], control: &Control) -> Result<Vec<f64>> {
     let (mut totals, mut bounds) = (vec![0.0; may_fall.len()], vec![(0.0, 0.0); may_fall.len()]);
     for &(k, difference) in pairs.iter().flatten() {
         totals[k] += difference;
@@ -149,12 +149,12 @@ fn gang(pairs: &[Pair], may_fall: &[bool], start: &[f64], control: &Control) -> 
 /// Half the sum of squares by which margins are under 0, and their total is under 1. It can reach 0
 /// if and only if the pairs are separable. Unlike a linear program, it takes any number of weights.
 struct Shortfall<'a> {
-    pairs: &'a [Pair],
+    pairs: &'a [Margin],
     totals: Vec<f64>,
 }
 
 impl Shortfall<'_> {
-    fn broken(&self, direction: &[f64]) -> impl Iterator<Item = (f64, &Pair)> {
+    fn broken(&self, direction: &[f64]) -> impl Iterator<Item = (f64, &Margin)> {
         self.pairs.iter().map(|pair| (margin(pair, direction), pair)).filter(|it| it.0 <= 0.0)
     }
 }

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::contests::Contest;
+use super::contests::LossTerm;
 use super::strips::{Chunk, Mark, Row, Strip};
 use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
 use crate::tableau::Tableaux;
@@ -17,14 +17,14 @@ const WINDOW: usize = 32;
 /// Makes a chunk of some contests.
 pub struct Transpose<'a, M> {
     tableaux: &'a Tableaux,
-    contests: &'a [Contest],
+    contests: &'a [LossTerm],
     has_multiplicities: bool,
     tile: Tile<M>,
 }
 
 impl<'a, M: Mark> Transpose<'a, M> {
-    pub fn new(tableaux: &'a Tableaux, contests: &'a [Contest], has_multiplicities: bool) -> Self {
-        let longest = contests.iter().map(Contest::size).max().unwrap_or(0);
+    pub fn new(tableaux: &'a Tableaux, contests: &'a [LossTerm], has_multiplicities: bool) -> Self {
+        let longest = contests.iter().map(LossTerm::size).max().unwrap_or(0);
         let tile = Tile::new(tableaux.constraints().len(), longest);
         Self { tableaux, contests, has_multiplicities, tile }
     }
@@ -37,7 +37,7 @@ impl<'a, M: Mark> Transpose<'a, M> {
     }
 
     #[inline(always)]
-    fn add_block(&mut self, block: &[Contest], chunk: &mut Chunk<M>) {
+    fn add_block(&mut self, block: &[LossTerm], chunk: &mut Chunk<M>) {
         let (mut tokens, mut rivals) = (Lanes::ZERO, Lanes::ZERO);
         for (lane, contest) in block.iter().enumerate() {
             (tokens.0[lane], rivals.0[lane]) = (contest.tokens, contest.rival_count() as f64);
@@ -62,7 +62,7 @@ impl<'a, M: Mark> Transpose<'a, M> {
         chunk.rows_of_block.push(chunk.size().0);
     }
 
-    fn log_multiplicities(&self, block: &[Contest], row: usize) -> Lanes {
+    fn log_multiplicities(&self, block: &[LossTerm], row: usize) -> Lanes {
         let (multiplicities, mut logs) = (self.tableaux.multiplicities(), Lanes::ZERO);
         for (log, contest) in logs.0.iter_mut().zip(block).filter(|it| row < it.1.rival_count()) {
             *log = (multiplicities[contest.rival(row)] / multiplicities[contest.reference()]).ln();
@@ -86,8 +86,8 @@ impl<M: Mark> Kernel for Transpose<'_, M> {
 }
 
 #[inline(always)]
-fn row_count(block: &[Contest]) -> usize {
-    block.iter().map(Contest::rival_count).max().unwrap_or(0)
+fn row_count(block: &[LossTerm]) -> usize {
+    block.iter().map(LossTerm::rival_count).max().unwrap_or(0)
 }
 
 /// Some rows of a block, zeros and all.
@@ -133,7 +133,7 @@ impl<M: Mark> Tile<M> {
 
     /// Takes some rivals of each contest, and its reference, which usually lies among them.
     #[inline(always)]
-    fn fill(&mut self, tableaux: &Tableaux, block: &[Contest], rows: Range<usize>) {
+    fn fill(&mut self, tableaux: &Tableaux, block: &[LossTerm], rows: Range<usize>) {
         for (lane, contest) in block.iter().enumerate() {
             let (Range { start, end }, reference) = (contest.parses(), contest.reference());
             let first = if rows.start == 0 { start } else { contest.rival(rows.start) };

@@ -44,9 +44,9 @@ mod tests {
     #[test]
     fn draws_follow_the_odds() {
         let odds = [5.0, 0.25, 1.0, 12.0, 1e-30, 1.75];
-        let (lottery, mut random) = (AliasSampler::new(&odds), crate::random::stream(1, 0));
+        let (sampler, mut random) = (AliasSampler::new(&odds), crate::random::stream(1, 0));
         let mut counts = [0.0; 6];
-        (0..200_000).for_each(|_| counts[lottery.draw(&mut random)] += 1.0);
+        (0..200_000).for_each(|_| counts[sampler.draw(&mut random)] += 1.0);
         for (count, odd) in counts.iter().zip(odds) {
             let expected = odd * 10_000.0;
             assert!((count - expected).abs() < 4.0 * expected.sqrt(), "{count} for {expected}");

@@ -33,9 +33,9 @@ pub struct State {
 
 pub struct Learner<'a> {
     pub state: State,
-    lesson: &'a TrainingData<'a>,
+    training: &'a TrainingData<'a>,
     speech: &'a Speech,
-    judge: Evaluator<'a>,
+    evaluator: Evaluator<'a>,
     random: Random,
     upcoming: [usize; 64],
     /// By datum, in MaxEnt without noise: a count of errors, and the chance of producing the datum
@@ -50,22 +50,22 @@ pub struct Learner<'a> {
 }
 
 impl<'a> Learner<'a> {
-    pub fn new(lesson: &'a TrainingData<'a>, speech: &'a Speech, random: Random) -> Self {
-        let values = lesson.settings.initial.clone();
+    pub fn new(training: &'a TrainingData<'a>, speech: &'a Speech, random: Random) -> Self {
+        let values = training.settings.initial.clone();
         let zeros = vec![0.0; values.len()];
-        let Framework { decision, noise, .. } = *lesson.contests.framework;
+        let Framework { decision, noise, .. } = *training.contests.framework;
         let has_chances =
-            decision == Decision::Odds && noise == 0.0 && !lesson.settings.from_expectations;
+            decision == Decision::Odds && noise == 0.0 && !training.settings.from_expectations;
         // A tableau's only candidate is certain for ever.
-        let first = |datum: &Datum| match lesson.contests.rows(datum.contest).len() {
+        let first = |datum: &Datum| match training.contests.rows(datum.contest).len() {
             1 => (u64::MAX, 1.0),
             _ => (0, 0.0),
         };
         let mut learner = Self {
             state: State { values, travel: zeros.clone(), ..State::default() },
-            lesson,
+            training,
             speech,
-            judge: Evaluator::new(&lesson.contests),
+            evaluator: Evaluator::new(&training.contests),
             random,
             upcoming: [0; 64],
             chances: if has_chances { speech.data.iter().map(first).collect() } else { Vec::new() },
@@ -74,7 +74,7 @@ impl<'a> Learner<'a> {
             sums: zeros,
             expected: Default::default(),
         };
-        keep_a_priori(lesson, &mut dials(lesson.settings, &mut learner.state, 0.0));
+        keep_a_priori(training, &mut dials(training.settings, &mut learner.state, 0.0));
         learner
     }
 
@@ -118,7 +118,7 @@ impl<'a> Learner<'a> {
 
     #[inline(always)]
     fn trial<const FMA: bool>(&mut self, plasticity: f64) {
-        let TrainingData { settings, contests, .. } = self.lesson;
+        let TrainingData { settings, contests, .. } = self.training;
         let turn = self.state.trials as usize % self.upcoming.len();
         if turn == 0 {
             self.draw_data();
@@ -132,7 +132,7 @@ impl<'a> Learner<'a> {
             return;
         }
         let columns = contests.columns(datum.contest);
-        columns.iter().for_each(|&k| self.points[k as usize] = self.judge.points()[k as usize]);
+        columns.iter().for_each(|&k| self.points[k as usize] = self.evaluator.points()[k as usize]);
         let [heard, produced] = if settings.from_expectations {
             self.expect::<FMA>(datum);
             self.expected.each_ref().map(|counts| Marks { constraints: columns, counts })
@@ -152,17 +152,17 @@ impl<'a> Learner<'a> {
             let mean = dials.values.iter().sum::<f64>() / dials.values.len() as f64;
             (0..dials.values.len()).for_each(|k| dials.set(k, dials.values[k] - mean));
         }
-        keep_a_priori(self.lesson, &mut dials);
+        keep_a_priori(self.training, &mut dials);
     }
 
     /// Drawing many at once lets their reads from memory overlap.
     fn draw_data(&mut self) {
-        let Speech { data, lottery, .. } = self.speech;
+        let Speech { data, sampler, .. } = self.speech;
         let trial = self.state.trials as usize;
         // A local copy stays in registers.
         let mut stream = self.random.clone();
-        self.upcoming = match self.lesson.settings.order {
-            Order::Random => from_fn(|_| lottery.draw(&mut stream)),
+        self.upcoming = match self.training.settings.order {
+            Order::Random => from_fn(|_| sampler.draw(&mut stream)),
             Order::File => from_fn(|ahead| (trial + ahead) % data.len()),
         };
         self.random = stream;
@@ -177,36 +177,36 @@ impl<'a> Learner<'a> {
             if known.0 >= *errors && lot < known.1 {
                 return None;
             }
-            self.judge.open(datum.contest, values, &mut self.random);
-            let (chance, rival) = self.judge.challenge::<FMA>(datum.parses.clone(), lot);
+            self.evaluator.open(datum.contest, values, &mut self.random);
+            let (chance, rival) = self.evaluator.challenge::<FMA>(datum.parses.clone(), lot);
             *known = (*errors, chance);
             return rival;
         }
-        self.judge.open(datum.contest, values, &mut self.random);
-        let rows = self.lesson.contests.rows(datum.contest);
-        if !self.lesson.settings.ties_are_errors {
-            return Some(self.judge.choose::<FMA>(rows, &mut self.random));
+        self.evaluator.open(datum.contest, values, &mut self.random);
+        let rows = self.training.contests.rows(datum.contest);
+        if !self.training.settings.ties_are_errors {
+            return Some(self.evaluator.choose::<FMA>(rows, &mut self.random));
         }
-        let winners = self.judge.best::<FMA>(rows);
+        let winners = self.evaluator.best::<FMA>(rows);
         winners.iter().copied().find(|row| !datum.parses.contains(row))
     }
 
     /// The parse that the learner takes the heard form to have.
     #[inline(always)]
     fn interpret<const FMA: bool>(&mut self, Datum { contest, parses }: &Datum) -> usize {
-        let TrainingData { settings, contests, .. } = self.lesson;
+        let TrainingData { settings, contests, .. } = self.training;
         let is_expected = settings.parsing == Parsing::Expected;
         if parses.len() == 1 {
             return parses.start;
         }
         if is_expected && contests.framework.decision == Decision::Odds {
-            return self.judge.choose::<FMA>(parses.clone(), &mut self.random);
+            return self.evaluator.choose::<FMA>(parses.clone(), &mut self.random);
         }
-        let robust = self.judge.choose_best::<FMA>(parses.clone(), &mut self.random);
+        let robust = self.evaluator.choose_best::<FMA>(parses.clone(), &mut self.random);
         if is_expected && contests.framework.noise > 0.0 {
             for _ in 0..PARSING_ATTEMPTS {
-                self.judge.open(*contest, &self.state.values, &mut self.random);
-                let row = self.judge.choose::<FMA>(contests.rows(*contest), &mut self.random);
+                self.evaluator.open(*contest, &self.state.values, &mut self.random);
+                let row = self.evaluator.choose::<FMA>(contests.rows(*contest), &mut self.random);
                 if parses.contains(&row) {
                     return row;
                 }
@@ -217,11 +217,11 @@ impl<'a> Learner<'a> {
 
     #[inline(always)]
     fn expect<const FMA: bool>(&mut self, datum: &Datum) {
-        let TrainingData { settings, contests, .. } = self.lesson;
+        let TrainingData { settings, contests, .. } = self.training;
         let heard = match settings.parsing {
             Parsing::Expected => datum.parses.clone(),
             Parsing::Robust => {
-                let row = self.judge.choose_best::<FMA>(datum.parses.clone(), &mut self.random);
+                let row = self.evaluator.choose_best::<FMA>(datum.parses.clone(), &mut self.random);
                 row..row + 1
             }
         };
@@ -229,7 +229,7 @@ impl<'a> Learner<'a> {
         for (rows, expected) in
             [heard, contests.rows(datum.contest)].into_iter().zip(&mut self.expected)
         {
-            self.judge.expect::<FMA>(rows, &mut self.sums);
+            self.evaluator.expect::<FMA>(rows, &mut self.sums);
             expected.clear();
             expected.extend(columns.iter().map(|&k| self.sums[k as usize]));
         }
@@ -273,8 +273,8 @@ fn dials<'a>(settings: &'a Settings, state: &'a mut State, step: f64) -> Dials<'
 
 /// Lowers the lower of each fixed pair as far as it must; where it cannot, raises the higher.
 #[inline(always)]
-fn keep_a_priori(lesson: &TrainingData, dials: &mut Dials) {
-    let (pairs, gap) = (lesson.a_priori.pairs(), lesson.settings.a_priori_gap);
+fn keep_a_priori(training: &TrainingData, dials: &mut Dials) {
+    let (pairs, gap) = (training.a_priori.pairs(), training.settings.a_priori_gap);
     for &(higher, lower) in pairs {
         if dials.values[lower] > dials.values[higher] - gap && dials.rates[lower] > 0.0 {
             dials.set(lower, dials.values[higher] - gap);

@@ -89,7 +89,7 @@ pub struct Run {
     pub values: Vec<f64>,
     pub errors: u64,
     #[serde(flatten)]
-    pub verdict: Convergence,
+    pub convergence: Convergence,
     pub curve: Vec<Checkpoint>,
 }
 
@@ -111,8 +111,8 @@ pub fn learn(
     control: &Control,
 ) -> Result<Vec<Run>> {
     schedule.check(settings.initial.len())?;
-    let lesson = TrainingData::new(framework, tableaux, frequencies, settings)?;
-    let speech = lesson.speech(frequencies);
+    let training = TrainingData::new(framework, tableaux, frequencies, settings)?;
+    let speech = training.speech(frequencies);
     let Schedule { trials, ref plasticities, .. } = *schedule;
     let quarters = 4 * plasticities.len();
     let quarters = Vec::from_iter((0..=quarters).map(|quarter| schedule.share(quarter, quarters)));
@@ -120,7 +120,7 @@ pub fn learn(
     let stops = BTreeSet::from_iter(quarters.iter().chain(&checkpoints).copied());
 
     parallel::map_long(schedule.runs, control, |run| {
-        let mut learner = Learner::new(&lesson, &speech, schedule.stream(run));
+        let mut learner = Learner::new(&training, &speech, schedule.stream(run));
         let (mut history, mut curve, mut errors_before) = (Vec::new(), Vec::new(), 0);
         for &stop in &stops {
             learner.follow(schedule, stop, |done| {
@@ -134,8 +134,8 @@ pub fn learn(
                 curve.push(Checkpoint { trial: stop, errors, values: state.values.clone() });
             }
         }
-        let verdict = Convergence::new(framework, settings, plasticities, &history);
-        Ok(Run { values: learner.state.values, errors: learner.state.errors, verdict, curve })
+        let convergence = Convergence::new(framework, settings, plasticities, &history);
+        Ok(Run { values: learner.state.values, errors: learner.state.errors, convergence, curve })
     })
 }
 

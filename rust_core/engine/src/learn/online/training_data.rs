@@ -25,7 +25,7 @@ pub struct TrainingData<'a> {
 /// Outputs, and how often each is heard.
 pub struct Speech {
     pub(super) data: Vec<Datum>,
-    pub(super) lottery: AliasSampler,
+    pub(super) sampler: AliasSampler,
     /// Roughly, the marks that a trial reads on average.
     pub marks_per_trial: f64,
 }
@@ -74,6 +74,6 @@ impl<'a> TrainingData<'a> {
         }
         let marks_per_row = 1.0 + tableaux.mark_count() as f64 / tableaux.parse_count() as f64;
         let marks_per_trial = OVERHEAD + marks_per_row * rows_heard / odds.iter().sum::<f64>();
-        Speech { data, lottery: AliasSampler::new(&odds), marks_per_trial }
+        Speech { data, sampler: AliasSampler::new(&odds), marks_per_trial }
     }
 }

@@ -10,8 +10,8 @@ pub mod strata;
 use serde::{Deserialize, Serialize};
 
 pub use arguments::Argument;
-pub use pairs::Pair;
 use pairs::Pairs;
+pub use pairs::WinnerLoserPair;
 
 use crate::frameworks::a_priori::APriori;
 use crate::frameworks::simplex::{Simplex, push_dominance};
@@ -52,9 +52,9 @@ pub struct Ranking {
     pub strata: Vec<Vec<usize>>,
     pub weights: Vec<f64>,
     /// If no grammar fits: a minimal set of pairs that none gives together.
-    pub conflict: Vec<Pair>,
+    pub conflict: Vec<WinnerLoserPair>,
     /// Winners with the same marks as a loser, which no grammar separates.
-    pub ties: Vec<Pair>,
+    pub ties: Vec<WinnerLoserPair>,
     /// The skeletal basis. None if it takes too long to find.
     pub arguments: Option<Vec<Argument>>,
     /// The constraints without which no ranking fits.

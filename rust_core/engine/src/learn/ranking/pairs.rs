@@ -13,7 +13,7 @@ use crate::{Control, Result, invalid};
 
 /// A pair as it is reported. An a priori ranking has no input or candidates.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Pair {
+pub struct WinnerLoserPair {
     pub input: Option<String>,
     pub winner: Option<String>,
     pub loser: Option<String>,
@@ -23,7 +23,7 @@ pub struct Pair {
 
 /// A tableau, its winning output with its best parse, and a losing output with one of its parses.
 #[derive(Clone, Copy)]
-struct Contest {
+struct Comparison {
     tableau: usize,
     winner: usize,
     winning_parse: usize,
@@ -35,8 +35,8 @@ struct Contest {
 pub struct Pairs<'a> {
     tableaux: &'a Tableaux,
     a_priori: &'a [(usize, usize)],
-    contests: Vec<Contest>,
-    ties: Vec<Contest>,
+    contests: Vec<Comparison>,
+    ties: Vec<Comparison>,
 }
 
 impl<'a> Pairs<'a> {
@@ -52,7 +52,7 @@ impl<'a> Pairs<'a> {
             for loser in outputs.filter(|&output| output != winner) {
                 let is_variant = frequencies[loser] > 0.0 && !most_frequent;
                 for parse in tableaux.parses(loser) {
-                    let contest = Contest { tableau, winner, winning_parse, loser, parse };
+                    let contest = Comparison { tableau, winner, winning_parse, loser, parse };
                     let is_tie = tableaux.marks(parse) == tableaux.marks(winning_parse);
                     match (is_tie, is_variant) {
                         (true, true) => {}
@@ -63,7 +63,7 @@ impl<'a> Pairs<'a> {
                             if parse == best_parse(tableaux, tableau, loser)? {
                                 let (winner, loser) = (loser, winner);
                                 let (winning_parse, parse) = (parse, winning_parse);
-                                contests.push(Contest {
+                                contests.push(Comparison {
                                     tableau,
                                     winner,
                                     winning_parse,
@@ -102,27 +102,29 @@ impl<'a> Pairs<'a> {
         Ok((Ercs::new(self.tableaux.constraints().len(), fixed.chain(distinct)), sources))
     }
 
-    pub fn ties(&self) -> Vec<Pair> {
+    pub fn ties(&self) -> Vec<WinnerLoserPair> {
         self.ties.iter().map(|contest| self.pair(contest)).collect()
     }
 
-    pub fn describe(&self, numbers: impl IntoIterator<Item = usize>) -> Vec<Pair> {
+    pub fn describe(&self, numbers: impl IntoIterator<Item = usize>) -> Vec<WinnerLoserPair> {
         let describe = |number: usize| match self.a_priori.get(number) {
-            Some(&(higher, lower)) => {
-                Pair { prefer_winner: vec![higher], prefer_loser: vec![lower], ..Pair::default() }
-            }
+            Some(&(higher, lower)) => WinnerLoserPair {
+                prefer_winner: vec![higher],
+                prefer_loser: vec![lower],
+                ..WinnerLoserPair::default()
+            },
             None => self.pair(&self.contests[number - self.a_priori.len()]),
         };
         numbers.into_iter().map(describe).collect()
     }
 
-    fn erc(&self, contest: &Contest) -> Erc {
+    fn erc(&self, contest: &Comparison) -> Erc {
         Erc::prefers(self.tableaux.marks(contest.winning_parse), self.tableaux.marks(contest.parse))
     }
 
-    fn pair(&self, contest: &Contest) -> Pair {
+    fn pair(&self, contest: &Comparison) -> WinnerLoserPair {
         let Erc { winners, losers } = self.erc(contest);
-        Pair {
+        WinnerLoserPair {
             input: Some(self.tableaux.input(contest.tableau).to_owned()),
             winner: Some(self.tableaux.output(contest.winner).to_owned()),
             loser: Some(self.tableaux.output(contest.loser).to_owned()),

@@ -27,7 +27,7 @@ pub struct OtGrammar {
 
 /// How often an output was observed for an input.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Pair {
+pub struct ObservedPair {
     pub line: usize,
     pub input: String,
     pub output: String,
@@ -135,7 +135,7 @@ fn read_candidates(
 }
 
 /// A Collection without a PairDistribution has no pairs.
-pub fn read_pairs(text: &[u8], name: Option<&str>) -> Result<Vec<Pair>> {
+pub fn read_pairs(text: &[u8], name: Option<&str>) -> Result<Vec<ObservedPair>> {
     let mut tokens = Tokens::new(text);
     let mut pairs = Vec::new();
     if tokens.class("PairDistribution", name)?.is_none() {
@@ -159,14 +159,14 @@ pub fn read_pairs(text: &[u8], name: Option<&str>) -> Result<Vec<Pair>> {
                  forms as hidden structure, in a table with a 'hidden' column",
             ));
         }
-        pairs.push(Pair { line, input, output, frequency });
+        pairs.push(ObservedPair { line, input, output, frequency });
     }
     tokens.end_of_object(count, "pairs")?;
     Ok(pairs)
 }
 
 /// The tableaux with the frequencies of `pairs` in place of their own, matched by label.
-pub fn distribute(tableaux: &Tableaux, pairs: &[Pair]) -> Result<Tableaux> {
+pub fn distribute(tableaux: &Tableaux, pairs: &[ObservedPair]) -> Result<Tableaux> {
     let mut builder = Builder::default();
     let mut outputs = foldhash::HashMap::default();
     for tableau in 0..tableaux.len() {
@@ -176,7 +176,7 @@ pub fn distribute(tableaux: &Tableaux, pairs: &[Pair]) -> Result<Tableaux> {
             outputs.entry((tableaux.input(tableau), tableaux.output(output))).or_insert(output);
         }
     }
-    for Pair { line, input, output, frequency } in pairs {
+    for ObservedPair { line, input, output, frequency } in pairs {
         match outputs.get(&(input.as_str(), output.as_str())) {
             Some(&position) => builder.observe(position, *frequency),
             None if outputs.keys().any(|(known, _)| known == input) => {
