@@ -18,7 +18,7 @@ from time import monotonic, sleep
 import psutil
 from locust.env import Environment
 
-from benchmarks.load.scenarios import EXPERIMENT, Paced, Refused
+from benchmarks.load.scenarios import EXPERIMENT, NOISY_TABLEAU, Paced, Refused
 
 _WARM_SECONDS = 2
 # It warns that all users start at once, but each waits for its place in the timetable.
@@ -48,8 +48,10 @@ def serving(processes: int) -> Iterator[Server]:
         environment = {name: it for name, it in os.environ.items() if not name.startswith("WUGD_")}
         environment |= {"WUGD_HOME": home, "WUGD_RATE_LIMIT": "off"}
         (experiment := Path(home, "load.toml")).write_text(EXPERIMENT, "utf-8")
+        (tableau := Path(home, "noisy.csv")).write_text(NOISY_TABLEAU, "utf-8")
         create = [*wugd, "experiment", "create", experiment]
-        subprocess.run(create, env=environment, check=True, stdout=subprocess.DEVNULL)
+        for command in create, [*wugd, "learn", tableau, "--save=noisy", "--public"]:
+            subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
         serve = [*wugd, "serve", "--port=0", "--grpc-port=0", f"--processes={processes}"]
         with subprocess.Popen(
             serve, env=environment, stdout=subprocess.PIPE, stderr=log, text=True
@@ -74,12 +76,18 @@ class Run:
     """How many the server kept busy."""
     megabytes: list[float] = field(default_factory=list)
     """The server's, each second."""
+    parts: dict[str, "Run"] = field(default_factory=dict)
+    """Each scenario's own requests, by the name of its class."""
 
     @property
     def rate(self) -> float:
         return len(self.answered) / self.seconds
 
-    def note(self, response_time: float, exception: Exception | None, **_: object) -> None:
+    def note(
+        self, name: str, response_time: float, exception: Exception | None, **_: object
+    ) -> None:
+        if name in self.parts:
+            self.parts[name].note(name, response_time, exception)
         if exception is None:
             self.answered.append(response_time)
         elif isinstance(exception, Refused):
@@ -93,7 +101,7 @@ def run(server: Server, rates: Mapping[type[Paced], float], users: int, seconds:
     for scenario, rate in rates.items():
         scenario.period, scenario.fixed_count = users / rate, users
     locust = Environment(user_classes=list(rates), host=server.url)
-    runner, result = locust.create_local_runner(), Run()
+    runner, result = locust.create_local_runner(), Run(parts={it.__name__: Run() for it in rates})
     runner.start(users * len(rates), spawn_rate=1e6)
     sleep(_WARM_SECONDS)
     locust.events.request.add_listener(result.note)
@@ -104,5 +112,7 @@ def run(server: Server, rates: Mapping[type[Paced], float], users: int, seconds:
     locust.events.request.remove_listener(result.note)
     result.seconds = monotonic() - started
     result.cpus = (server.cpu_seconds() - cpu_seconds) / result.seconds
+    for part in result.parts.values():
+        part.seconds, part.cpus = result.seconds, result.cpus
     runner.quit()
     return result

@@ -1,5 +1,6 @@
 """The scenarios. This is a locustfile too, for a server with EXPERIMENT as `load`.
 
+The scenarios in Stochastic OT need a public model `noisy`, learned from NOISY_TABLEAU.
 WUGD_KEY is a key with the scope write, and WUGD_GRPC the address for gRPC.
 """
 
@@ -26,6 +27,8 @@ TRIALS = 20
 EXPERIMENT = 'model = "hungarian"\nconsent = "A load test."\n' + "".join(
     f'[[items]]\ninput = "{stem}"\n' for stem in distinct_stems(TRIALS)
 )
+# With three candidates, Stochastic OT must sample, which is work for the pool.
+NOISY_TABLEAU = "input,output,frequency,A,B,C\nx,a,1,1,0,0\nx,b,1,0,1,0\nx,c,1,0,0,1\n"
 _TIMEOUT = 30
 
 
@@ -74,14 +77,14 @@ class OverRest(Paced, FastHttpUser):
     abstract = True
     network_timeout = connection_timeout = _TIMEOUT
 
-    def post(self, path: str, body: bytes, headers: dict[str, str]) -> bytes:
+    def post(self, path: str, body: bytes, headers: dict[str, str], status: int = 200) -> bytes:
         # Past locust's own session, which would count a refusal as one more kind of error.
         client = self.client.client.clientpool.get_client(URL(self.host))
         reply = client.post(path, body, headers)
         content = bytes(reply.read())
         if reply.status_code in (429, 503):
             raise Refused
-        if reply.status_code != 200:
+        if reply.status_code != status:
             raise RuntimeError(f"{reply.status_code}: {content[:200]!r}")
         return content
 
@@ -123,6 +126,57 @@ class Fit(OverRest):
     def fit(self) -> None:
         with self.request():
             self.post("/v1/fit", _fit(), _authorization())
+
+
+class NoisyWord(OverRest):
+    """REST, 1 word, Stochastic OT"""
+
+    @task
+    def predict(self) -> None:
+        with self.request():
+            self.post("/v1/models/noisy/predict", b'{"inputs": ["x"]}', _authorization())
+
+
+class EndlessLearning(OverRest):
+    """With a key, learning that would take hours"""
+
+    body = json.dumps({"data": {"text": NOISY_TABLEAU}, "trials": 10**11}).encode()
+
+    @task
+    def learn(self) -> None:
+        with self.request():
+            self.post("/v1/learn", self.body, _authorization())
+
+
+class KeylessBatch(OverRest):
+    """Without a key, 50,000 words in Stochastic OT"""
+
+    body = json.dumps({"inputs": ["x"] * 50_000}).encode()
+
+    @task
+    def predict(self) -> None:
+        with self.request():
+            self.post("/v1/models/noisy/predict", self.body, {})
+
+
+@cache
+def _malformed() -> Iterator[tuple[str, bytes]]:
+    requests = [
+        ("/v1/models/hungarian/predict", {"tableaux": [{}] * 1_000_000}),
+        ("/v1/models/hungarian/predict", {"inputs": [1] * 1_300_000}),
+        ("/v1/experiments/load/participants", dict.fromkeys(range(300_000), 1)),
+    ]
+    return cycle([(path, json.dumps(fields).encode()) for path, fields in requests])
+
+
+class Malformed(OverRest):
+    """Without a key, 4 MB with a fault in every item"""
+
+    @task
+    def send(self) -> None:
+        path, body = next(_malformed())
+        with self.request():
+            self.post(path, body, {}, status=422)
 
 
 class Participant(OverRest):

@@ -9,6 +9,7 @@ import wugd
 from prometheus_client import Gauge
 from wugd.errors import Cancelled, Unavailable
 from wugd.server.core.pool import Lane, Pool
+from wugd.server.core.turns import Turns
 
 
 def lane(queue_length=1):
@@ -78,3 +79,22 @@ def test_work_that_proves_large_makes_way_for_small_work(pool):
     asyncio.run(asyncio.wait_for(scenario(), 120))
     # The first went on where it was, and the second began again.
     assert starts == ["a", "b", "c", "b"]
+
+
+def test_threads_take_turns_in_order():
+    class Turn(threading.Event):
+        def wait(self, timeout=None):
+            return self.is_set()
+
+    turns, everyone = Turns(cores=2), [Turn() for _ in range(4)]
+
+    def running():
+        return [number for number, turn in enumerate(everyone) if turn.is_set()]
+
+    for turn in everyone:
+        turns.wait(turn)
+    assert running() == [0, 1]
+    turns.wait(everyone[0])
+    assert running() == [1, 2]
+    turns.leave(everyone[1])
+    assert everyone[3].is_set() and not everyone[0].is_set()

@@ -10,6 +10,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from math import inf
+from threading import Event
 from time import thread_time
 from typing import TypeVar
 
@@ -18,6 +19,7 @@ from prometheus_client import Gauge
 from wugd._core import Control
 from wugd.errors import Cancelled, Unavailable
 from wugd.server.core.rates import BUSY
+from wugd.server.core.turns import TURN_SECONDS, Turns
 
 T = TypeVar("T")
 
@@ -72,11 +74,19 @@ class _MustQueue(Cancelled):
 class _Place:
     """One piece of work's place in a lane, for as long as its thread is busy."""
 
-    def __init__(self, lane: Lane, large: Lane) -> None:
+    def __init__(self, lane: Lane, large: Lane, turns: Turns) -> None:
         self._lane: Lane | None = lane
         self._large, self._loop = large, asyncio.get_running_loop()
         self._deadline: float | None = inf if lane is large else None
         self._must_queue = False
+        self._turns, self._turn, self._turn_end = turns, Event(), inf
+
+    def run(self, work: Callable[[Control], T], control: Control) -> T:
+        self._turn_end = thread_time() + TURN_SECONDS
+        try:
+            return work(control)
+        finally:
+            self._turns.leave(self._turn)
 
     def on_progress(self, *_: object) -> None:
         """On the work's thread. The clock starts at its first report, which is after imports."""
@@ -87,6 +97,9 @@ class _Place:
         elif thread_time() > self._deadline:
             self._deadline = inf
             asyncio.run_coroutine_threadsafe(self._move(), self._loop)
+        if thread_time() > self._turn_end:
+            self._turns.wait(self._turn)
+            self._turn_end = thread_time() + TURN_SECONDS
 
     async def _move(self) -> None:
         if self._large.is_busy:
@@ -112,6 +125,7 @@ class Pool:
     def __init__(self) -> None:
         self._threads = ThreadPoolExecutor(_MAX_THREADS, thread_name_prefix="wugd")
         self._controls: set[Control] = set()
+        self._turns = Turns()
 
     async def run(self, work: Callable[[Control], T], budget: int, lane: Lane, large: Lane) -> T:
         """Cancelling the wait cancels the work."""
@@ -123,11 +137,12 @@ class Pool:
         self, work: Callable[[Control], T], budget: int, lane: Lane, large: Lane
     ) -> T:
         await lane.enter()
-        place, thread = _Place(lane, large), None
+        place, thread = _Place(lane, large, self._turns), None
         control = Control(budget=budget, progress=place.on_progress)
         self._controls.add(control)
         try:
-            return await asyncio.wrap_future(thread := self._threads.submit(work, control))
+            thread = self._threads.submit(place.run, work, control)
+            return await asyncio.wrap_future(thread)
         finally:
             control.cancel()
             self._controls.remove(control)

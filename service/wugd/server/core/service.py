@@ -60,8 +60,8 @@ class Service:
         self.backlog = Backlog(settings.max_backlog)
         self.callers = Callers(settings.trusted_proxies)
         self.access = Access(self.store.keys, settings)
-        brief = Control(budget=min(BRIEF, settings.max_candidates), brief=True)
-        self._brief = Context(brief, self.store)
+        self._brief_control = Control(budget=min(BRIEF, settings.max_candidates), brief=True)
+        self._brief = Context(self._brief_control, self.store)
         self.models = Catalogue(self._brief)
         self.is_draining = False
         """Whether it wants no more requests, though it still takes them."""
@@ -138,7 +138,9 @@ class Service:
         large = self._large[has_key]
         if size > _SMALL_BYTES:
             return large, large
-        return self._quick[has_key] if operation.quick else self._small[operation, has_key], large
+        if operation.quick:
+            return self._quick[has_key], large
+        return self._small[operation, has_key, size > _BRIEF_BYTES], large
 
     def predict_plainly(
         self, model: Model, size: int, words: bytes | Sequence[str], encode: Encoder
@@ -146,7 +148,7 @@ class Service:
         """The commonest request: a few words, or their JSON, and no options. Otherwise None."""
         if size > _BRIEF_BYTES:
             return None
-        control = self._brief.control
+        control = self._brief_control
         try:
             predictions = (
                 model.predict_json(words, control)
@@ -164,10 +166,23 @@ class Service:
         if size > _BRIEF_BYTES:
             return None
         try:
-            request = PredictRequest.checked(read(self._brief.control))
+            request = PredictRequest.checked(read(self._brief_control))
             return encode(predict.run(request, self._brief))
         except TooLarge:
             return None
+
+    async def predict_json(
+        self, model: Model, body: bytes, read: Callable[[Control], object], has_key: bool
+    ) -> bytes:
+        """In the pool. The core reads a plain list of words itself, if that is soon done."""
+
+        def work(control: Control) -> bytes:
+            if len(body) <= _SMALL_BYTES and (found := model.predict_json(body, control)):
+                return result_of(model, found).to_json()
+            request = PredictRequest.checked(read(control))
+            return predict.run(request, Context(control, self.store)).to_json()
+
+        return await self.in_pool(predict, work, has_key=has_key, size=len(body))
 
     async def watch(self, job: str) -> AsyncIterator[JobStatus]:
         """A job's status at once and at each change, until it ends. It holds no thread."""

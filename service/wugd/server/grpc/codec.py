@@ -33,6 +33,7 @@ def method_of(operation: Operation[Any, Any]) -> MethodDescriptor:
 class Codec:
     def __init__(self, operation: Operation[Any, Any]) -> None:
         method = method_of(operation)
+        self._kind = method.input_type
         self._request = message_factory.GetMessageClass(method.input_type)
         self._result = message_factory.GetMessageClass(method.output_type)
         self._has_values = _has_values(method.output_type)
@@ -43,7 +44,7 @@ class Codec:
     def decode(self, wire: bytes, control: Control) -> dict[str, Any]:
         """A request's fields. A job's hold those of another operation's request."""
         reader = ProtobufReader(control)
-        fields = reader.fields(self._request.DESCRIPTOR, wire)
+        fields = reader.fields(self._kind, wire)
         if self._request is SubmitJobRequest:
             operation = long_operation(fields.get("operation", ""))
             kind, packed = method_of(operation).input_type, Packed(**fields.get("request", {}))

@@ -52,9 +52,7 @@ class ProtobufReader(Reader):
         reads = [partial(self._piece, field, records, piece, empty) for piece in pieces]
         return WideObject(reads) if _is_map(field) else LongList(reads)
 
-    def _piece(
-        self, field: FieldDescriptor, records: bytes, piece: _core.Piece, unset: Any = None
-    ) -> Any:
+    def _piece(self, field: Any, records: bytes, piece: _core.Piece, unset: Any = None) -> Any:
         # Protobuf's own messages may nest without end, which only its parser checks.
         is_own = field.message_type and field.message_type.file.package != "google.protobuf"
         if piece.value is None or not is_own or _is_map(field):
@@ -65,7 +63,7 @@ class ProtobufReader(Reader):
         fields = self.fields(field.message_type, records[piece.value : piece.end])
         return [fields] if field.is_repeated else fields
 
-    def _fields_of(self, message: Proto) -> dict[str, Any]:
+    def _fields_of(self, message: Any) -> dict[str, Any]:
         fields = {field.name: self._plain(field, value) for field, value in message.ListFields()}
         return _marked(message.DESCRIPTOR, fields)
 

@@ -86,7 +86,9 @@ class Endpoint:
         body = await self._read(scope, receive, has_key)
         in_url = _in_query(operation, scope)
         in_url |= {operation.in_path[name]: value for name, value in scope["path_params"].items()}
-        return await self._run_in_pool(body or b"{}", in_url, receive, has_key)
+        read = partial(read_json, body or b"{}", in_url)
+        work = self._service.run(operation, read, _to_json, has_key=has_key, size=len(body))
+        return await while_connected(work, receive)
 
     async def _predict(self, scope: Scope, receive: Receive, has_key: bool) -> bytes:
         service = self._service
@@ -95,9 +97,10 @@ class Endpoint:
         service.backlog.join()
         if reply := service.predict_plainly(model, len(body), body, _to_json):
             return reply
-        in_url = {"model": model}
-        reply = service.predict_briefly(len(body), partial(read_json, body, in_url), _to_json)
-        return reply or await self._run_in_pool(body, in_url, receive, has_key)
+        read = partial(read_json, body, {"model": model})
+        if reply := service.predict_briefly(len(body), read, _to_json):
+            return reply
+        return await while_connected(service.predict_json(model, body, read, has_key), receive)
 
     async def _read(self, scope: Scope, receive: Receive, has_key: bool) -> bytes:
         chunks, size = [], 0
@@ -112,13 +115,6 @@ class Endpoint:
                 return b"".join(chunks)
             if len(chunks) == 1:
                 self._service.check_size(_announced_size(scope), has_key)
-
-    async def _run_in_pool(
-        self, body: bytes, in_url: dict[str, Any], receive: Receive, has_key: bool
-    ) -> bytes:
-        read = partial(read_json, body, in_url)
-        work = self._service.run(self._operation, read, _to_json, has_key=has_key, size=len(body))
-        return await while_connected(work, receive)
 
 
 def _announced_size(scope: Scope) -> int:

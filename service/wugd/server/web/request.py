@@ -88,7 +88,8 @@ class Visit:
         work = self.service.run(
             operation, lambda _: fields, decoded, has_key=True, size=self._size, budget=budget
         )
-        return await while_connected(work, self.request.receive)
+        result: Result = await while_connected(work, self.request.receive)
+        return result
 
     async def set_out(self, operation: str, result: Message | dict[str, Any]) -> str:
         """A result's facts, pictures and tables, as HTML."""
