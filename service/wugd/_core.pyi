@@ -433,7 +433,7 @@ class Sheet:
         """From an offset on: the rows' lines, the columns of labels and those of numbers."""
     def tableaux(
         self, layout: object, control: Control | None = None
-    ) -> tuple[Tableaux, float, bool, list[str]]:
+    ) -> tuple[Tableaux, float, bool, list[str], int]:
         """The tableaux, their frequency as written, whether all marks were negative, and the
         first inputs that have just one candidate."""
 

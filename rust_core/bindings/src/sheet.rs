@@ -73,14 +73,15 @@ impl Sheet {
         py: Python<'_>,
         layout: PyLayout,
         control: Option<&Control>,
-    ) -> PyResult<(Tableaux, f64, bool, Vec<String>)> {
+    ) -> PyResult<(Tableaux, f64, bool, Vec<String>, usize)> {
         let PyLayout { start, end, roles, headings, constraints, may_negate } = layout;
         let constraints =
             constraints.into_iter().map(|(full, short)| ConstraintName { full, short }).collect();
         let roles = parse_roles(&roles).map_err(raise)?;
         let layout = Layout { start, end, roles, headings, constraints, may_negate };
         let read = run(py, control, |control| self.view().tableaux(&layout, control))?;
-        Ok((read.tableaux.into(), read.written_frequency, read.only_negative, read.lone_inputs))
+        let sheet::Reading { written_frequency, only_negative, lone_inputs, repeats, .. } = read;
+        Ok((read.tableaux.into(), written_frequency, only_negative, lone_inputs, repeats))
     }
 }
 

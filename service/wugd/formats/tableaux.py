@@ -138,14 +138,16 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
     if layout is None or not (layout.constraints or unmarked):
         raise Unrecognised(_NO_VIOLATIONS)
     cells = _bound(table, layout) if table.sheet_name else None
-    tableaux, written_frequency, only_negative, lone = table.sheet.tableaux(layout, control)
+    tableaux, written_frequency, only_negative, lone, repeats = table.sheet.tableaux(layout, control)
     if not tableaux:
         raise InvalidInput("it has a header but no candidates")
 
     reading = Reading(tableaux, layout.name, None, table.sheet_name, cells, notes=layout.notes)
     if lone:
         shown = ", ".join([*(f"'{label}'" for label in lone[:3]), *["…"] * (len(lone) > 3)])
-        reading.notes.append(f"Inputs with just one candidate, perhaps mistyped: {shown}.")
+        reading.notes.append(f"Inputs with just one candidate: {shown}.")
+    if repeats:
+        reading.notes.append(f"Rows that repeat a candidate, and were added to it: {repeats:,}.")
     if only_negative:
         reading.notes.append(
             "No violation count is positive, so −1 is read as one violation."

@@ -20,6 +20,16 @@ pub struct Piece {
     pub has_positive: bool,
     pub has_negative: bool,
     pub has_blank_input: bool,
+    /// The rows with numbers but no candidate, which may only be totals.
+    pub totals: Vec<Total>,
+    /// How many rows repeated a candidate of a scattered input, and were added to it.
+    pub repeats: usize,
+}
+
+pub struct Total {
+    pub start: usize,
+    pub frequency: f64,
+    pub marks: f64,
 }
 
 #[derive(Default)]
@@ -54,22 +64,27 @@ struct Reader<'a> {
 }
 
 impl Piece {
-    pub fn join(self, next: Self) -> Self {
+    pub fn join(mut self, next: Self) -> Self {
+        self.totals.extend(next.totals);
         Self {
             builder: Builder::concat([self.builder, next.builder]),
             written_frequency: self.written_frequency + next.written_frequency,
             has_positive: self.has_positive || next.has_positive,
             has_negative: self.has_negative || next.has_negative,
             has_blank_input: self.has_blank_input || next.has_blank_input,
+            totals: self.totals,
+            repeats: self.repeats + next.repeats,
         }
     }
 
+    /// The rows of each `scattered` input make one tableau, in the place of the first.
     pub fn read(
         sheet: &Sheet,
         layout: &Layout,
         numbers: &Numbers,
         sign: f64,
         rows: Range<usize>,
+        scattered: &HashSet<&str>,
         control: &Control,
     ) -> Result<Self> {
         let roles = &layout.roles;
@@ -91,13 +106,21 @@ impl Piece {
             named: HashSet::default(),
         };
         let (mut cursor, mut checked) = (Cursor::new(sheet, rows.start), 0);
+        let mut waiting = Vec::new();
         while cursor.at < rows.end {
             if cursor.at >= checked {
                 control.check("reading", cursor.at, Some(sheet.text.len()))?;
                 checked = cursor.at + (1 << 20);
             }
             let row = reader.read_row(&mut cursor)?;
-            reader.add(row)?;
+            if scattered.is_empty() {
+                reader.add(row)?;
+            } else {
+                waiting.push(row);
+            }
+        }
+        if !waiting.is_empty() {
+            reader.gather(waiting, scattered)?;
         }
         reader.close()?;
         Ok(reader.piece)
@@ -154,9 +177,9 @@ impl<'a> Reader<'a> {
             let is_total = ["total", "sum"].iter().any(|word| row.input.eq_ignore_ascii_case(word));
             let has_numbers = !row.marks.is_empty() || row.frequency.is_some_and(|f| f > 0.0);
             if has_numbers && !is_total {
-                let error =
-                    invalid!("this row has numbers but no candidate; write ∅ for a null one");
-                return Err(self.blame(error, &row, Role::Output));
+                let marks = self.marks[row.marks.clone()].iter().map(|mark| mark.1).sum();
+                let frequency = row.frequency.unwrap_or(0.0);
+                self.piece.totals.push(Total { start: row.start, frequency, marks });
             }
             if has_numbers || row.input.is_empty() {
                 self.marks.truncate(row.marks.start);
@@ -173,6 +196,52 @@ impl<'a> Reader<'a> {
         }
         self.piece.has_blank_input |= row.input.is_empty();
         self.rows.push(row);
+        Ok(())
+    }
+
+    /// Adds rows that all name their input, and whose marks have all been read.
+    fn gather(&mut self, mut rows: Vec<Row<'a>>, scattered: &HashSet<&str>) -> Result<()> {
+        rows.retain(|row| !row.output.is_empty() || !row.hidden.is_empty());
+        let marks = std::mem::take(&mut self.marks);
+        let (mut firsts, mut candidates) = (HashMap::default(), HashMap::default());
+        let mut order = Vec::new();
+        for index in 0..rows.len() {
+            let row = &rows[index];
+            if !scattered.contains(&*row.input) {
+                order.push((index, index));
+                continue;
+            }
+            let first = *firsts.entry(row.input.clone()).or_insert(index);
+            let key = (first, row.output.clone(), row.hidden.clone());
+            let same = *candidates.entry(key).or_insert(index);
+            if same == index {
+                order.push((first, index));
+                continue;
+            }
+            let earlier = &rows[same];
+            if marks[earlier.marks.clone()] != marks[row.marks.clone()]
+                || earlier.multiplicity != row.multiplicity
+                || row.tableau_frequency.is_some()
+            {
+                let error = invalid!(
+                    "the candidate '{}' of input '{}' comes again with other numbers; if it is in \
+                     another tableau, give that input another name",
+                    excerpt(&row.output),
+                    excerpt(&row.input)
+                );
+                return Err(self.blame(error, row, Role::Output));
+            }
+            let frequencies = earlier.frequency.into_iter().chain(row.frequency);
+            rows[same].frequency = frequencies.reduce(|sum, it| sum + it);
+            self.piece.repeats += 1;
+        }
+        order.sort_unstable();
+        for (_, index) in order {
+            let (mut row, start) = (std::mem::take(&mut rows[index]), self.marks.len());
+            self.marks.extend_from_slice(&marks[row.marks]);
+            row.marks = start..self.marks.len();
+            self.add(row)?;
+        }
         Ok(())
     }
 

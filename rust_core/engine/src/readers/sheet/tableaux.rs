@@ -1,9 +1,11 @@
 //! The body of a table of tableaux, read on threads in pieces that each start with a new input.
 
+use foldhash::HashSet;
+
 use super::cells::Cursor;
-use super::misplaced_rows::check_together;
+use super::misplaced_rows::{check_together, scattered_inputs};
 use super::numbers::Numbers;
-use super::row_grouping::Piece;
+use super::row_grouping::{Piece, Total};
 use super::{Role, Sheet};
 use crate::error::excerpt;
 use crate::tableau::{Builder, ConstraintName, Tableaux};
@@ -38,6 +40,8 @@ pub struct Reading {
     pub only_negative: bool,
     /// The first few inputs that have just one candidate, as a mistyped input does.
     pub lone_inputs: Vec<String>,
+    /// How many rows repeated a candidate, and had their frequency added to its own.
+    pub repeats: usize,
 }
 
 impl Sheet<'_> {
@@ -56,24 +60,66 @@ impl Sheet<'_> {
         let sheet = self.before_end(layout);
         let numbers = Numbers::new(sheet, layout.start, &layout.roles);
         let cuts = sheet.cuts(layout, piece_bytes);
-        let read = |sign: f64| -> Result<Piece> {
+        let read = |sign: f64, rows, scattered: &HashSet<&str>| {
+            Piece::read(&sheet, layout, &numbers, sign, rows, scattered, control)
+        };
+        let read_in_order = |sign: f64| -> Result<Piece> {
             parallel::fold(cuts.len() - 1, Piece::default(), Piece::join, |piece| {
-                Piece::read(&sheet, layout, &numbers, sign, cuts[piece]..cuts[piece + 1], control)
+                read(sign, cuts[piece]..cuts[piece + 1], &HashSet::default())
             })
         };
-        let mut all = read(1.0)?;
+        let mut all = read_in_order(1.0)?;
         let only_negative = all.has_negative && !all.has_positive;
-        if only_negative && layout.may_negate {
+        let sign = if only_negative && layout.may_negate { -1.0 } else { 1.0 };
+        if sign < 0.0 {
             drop(all);
-            all = read(-1.0)?;
+            all = read_in_order(sign)?;
         }
-        let written_frequency = all.written_frequency;
-        let tableaux = all.builder.finish(layout.constraints.clone())?;
+        let totals = std::mem::take(&mut all.totals);
         // Without constraints it is a word list, whose inputs may well have one output each.
-        check_together(&tableaux, !all.has_blank_input && !layout.constraints.is_empty())?;
+        if !all.has_blank_input && !layout.constraints.is_empty() {
+            let scattered = scattered_inputs(all.builder.so_far());
+            if !scattered.is_empty() {
+                all = read(sign, layout.start..sheet.text.len(), &scattered)?;
+            }
+        }
+        let Piece { builder, written_frequency, repeats, .. } = all;
+        let tableaux = builder.finish(layout.constraints.clone())?;
+        sheet.check_totals(layout, &totals, &tableaux, written_frequency)?;
+        if !layout.constraints.is_empty() {
+            check_together(&tableaux)?;
+        }
         let lone = (0..tableaux.len()).filter(|&tableau| tableaux.rows(tableau).len() == 1);
         let lone_inputs = lone.take(4).map(|tableau| excerpt(tableaux.input(tableau))).collect();
-        Ok(Reading { tableaux, written_frequency, only_negative, lone_inputs })
+        Ok(Reading { tableaux, written_frequency, only_negative, lone_inputs, repeats })
+    }
+
+    /// A row without a candidate holds the sum of the frequencies or, lacking that, of the marks.
+    fn check_totals(
+        &self,
+        layout: &Layout,
+        totals: &[Total],
+        all: &Tableaux,
+        frequency: f64,
+    ) -> Result<()> {
+        let is_sum = |total: &Total| {
+            let marks = (0..all.parse_count()).flat_map(|parse| all.marks(parse).iter());
+            let (written, sum) = match total.frequency {
+                0.0 => (total.marks, marks.map(|mark| mark.1).sum()),
+                written => (written, frequency),
+            };
+            (written - sum).abs() <= 1e-9 * sum.abs()
+        };
+        // A tableau's own candidate may by chance have as many as all the others.
+        let is_sure = |total: &Total| {
+            is_sum(total) && (all.frequencies().iter().filter(|&&it| it > 0.0).count() > 1)
+        };
+        let faulty = totals.first().filter(|first| !is_sure(first)).or(totals.get(1));
+        faulty.map_or(Ok(()), |row| {
+            let column = layout.roles.iter().position(|&role| role == Role::Output).unwrap_or(0);
+            let error = invalid!("this row has numbers but no candidate; write ∅ for a null one");
+            Err(self.blame(error, row.start, column, &layout.headings))
+        })
     }
 
     fn before_end(&self, &Layout { start, end: known, .. }: &Layout) -> Self {

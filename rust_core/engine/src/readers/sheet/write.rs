@@ -5,7 +5,7 @@ use std::fmt::Write;
 use foldhash::HashSet;
 
 use super::cells::check_label;
-use super::misplaced_rows::check_together;
+use super::misplaced_rows::{check_together, scattered_inputs};
 use super::numbers::may_have_thousands_point;
 use crate::error::excerpt;
 use crate::tableau::Tableaux;
@@ -92,8 +92,8 @@ impl Style {
 
     /// The rows under the header.
     pub fn tableaux(mut self, all: &Tableaux, control: &Control) -> Result<Vec<String>> {
-        check_together(all, false)?;
-        self.repeats_input = self.repeats_input && check_together(all, true).is_ok();
+        check_together(all)?;
+        self.repeats_input = self.repeats_input && scattered_inputs(all).is_empty();
         let needs = Needs::of(all)?;
         let per_piece = ROWS_PER_PIECE * all.len() / all.parse_count().max(1);
         parallel::map_ranges(all.len(), per_piece, |piece| {
