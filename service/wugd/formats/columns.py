@@ -1,37 +1,14 @@
 """Which column of a table serves as what, and the record of that for a result."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import replace
-from typing import NamedTuple
 
 from wugd.errors import InvalidInput
 from wugd.formats.headings import HEADINGS, LOOSE_HEADINGS, ROLE_OF, SHARES, fold
 from wugd.formats.source import Source
 from wugd.formats.table import MISSING, Row, Table, Unrecognised, is_number, read_table
 from wugd.messages import listing
-
-
-class Use(NamedTuple):
-    file: str
-    headings: dict[int, str]
-    """Of every column that is not empty."""
-    roles: dict[str, Sequence[int]]
-
-
-_uses: ContextVar[dict[object, Use] | None] = ContextVar("uses", default=None)
-
-
-@contextmanager
-def recording_uses() -> Iterator[dict[object, Use]]:
-    """Collects the last use of each table that is read meanwhile."""
-    uses = {} if (outer := _uses.get()) is None else outer
-    token = _uses.set(uses)
-    try:
-        yield uses
-    finally:
-        _uses.reset(token)
+from wugd.messages.column_use import current_uses
 
 
 class Columns:
@@ -164,14 +141,15 @@ class Columns:
 
     def report(self, roles: Mapping[str, Sequence[int]], adding: bool = False) -> None:
         """Record the columns that served, perhaps `adding` them to another reader's."""
-        if (uses := _uses.get()) is None:
+        if (uses := current_uses.get()) is None:
             return
-        source = self.table.source
-        key = source.name, id(source.content)
-        filled = (k for k in range(self.width) if self.header.cell(k) or self._cells(k))
-        earlier = uses[key].roles if adding and key in uses else {}
-        served = earlier | {role: own for role, own in roles.items() if own}
-        uses[key] = Use(source.name, {k: self.name(k) for k in filled}, served)
+        key = self.table.source.name, id(self.table.source.content)
+        served = {**(uses.get(key, {}) if adding else {})}
+        served |= {role: list(map(self.name, own)) for role, own in roles.items() if own}
+        served.pop("left out", None)
+        used = set().union(*served.values())
+        filled = (self.name(k) for k in range(self.width) if self.header.cell(k) or self._cells(k))
+        uses[key] = served | {"left out": [name for name in filled if name not in used]}
 
 
 def headers(table: Table, named: Mapping[str, str | None] = {}) -> Iterator[Columns]:

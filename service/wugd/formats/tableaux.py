@@ -138,7 +138,9 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
     if layout is None or not (layout.constraints or unmarked):
         raise Unrecognised(_NO_VIOLATIONS)
     cells = _bound(table, layout) if table.sheet_name else None
-    tableaux, written_frequency, only_negative, lone, repeats = table.sheet.tableaux(layout, control)
+    tableaux, written, only_negative, lone, repeats = table.sheet.tableaux(
+        layout, control
+    )
     if not tableaux:
         raise InvalidInput("it has a header but no candidates")
 
@@ -154,8 +156,8 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
             if layout.may_negate
             else "No violation count is positive. Under two header rows, they stay rewards."
         )
-    if layout.columns(Role.TABLEAU_FREQUENCY) and written_frequency != tableaux.total_frequency:
-        reading.written_frequency = written_frequency
+    if layout.columns(Role.TABLEAU_FREQUENCY) and written != tableaux.total_frequency:
+        reading.written_frequency = written
         reading.notes.append("Each tableau's frequencies are scaled to sum to its tab.prob.")
     if not layout.columns(Role.FREQUENCY) and not table.source.distribution:
         reading.notes.append(

@@ -1,6 +1,7 @@
 """The pieces that requests and results are made of."""
 
 from wugd.messages.base import Binary, Fault, M, Message, listing, parse_json, sent_as
+from wugd.messages.column_use import ColumnUse, column_notes
 from wugd.messages.constraints import ConstraintValues, Names, PerConstraint
 from wugd.messages.lazy import Encoded, Lazy, building_many, decoded
 from wugd.messages.option import Option
@@ -10,6 +11,7 @@ from wugd.messages.values import finite, in_utc, iso_8601, with_gaps
 __all__ = [
     "Binary",
     "Candidate",
+    "ColumnUse",
     "ConstraintValues",
     "Encoded",
     "Fault",
@@ -23,6 +25,7 @@ __all__ = [
     "Prediction",
     "Tableau",
     "building_many",
+    "column_notes",
     "decoded",
     "finite",
     "in_utc",

@@ -4,11 +4,12 @@ import re
 from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property, partial, update_wrapper
+from functools import cached_property, partial, update_wrapper, wraps
 from typing import Any, Generic, NotRequired, TypedDict, TypeVar, Unpack
 
 from wugd._core import Control
 from wugd.messages import Encoded, Message
+from wugd.messages.column_use import recording_uses
 from wugd.operations.context import Context as Context
 from wugd.scopes import Needs
 
@@ -107,7 +108,26 @@ def operation(
     request: type[Request], result: type[Result], *, long: bool = False, **doors: Unpack[Doors]
 ) -> Callable[[Callable[[Request, Context], Result | Encoded[Result]]], Operation[Request, Result]]:
     """Make a function an operation. Its docstring describes it in every door."""
-    return lambda run: Operation(run, request, result, long=long, **doors)
+    return lambda run: Operation(_with_columns(run, result), request, result, long=long, **doors)
+
+
+def _with_columns(run: Callable[..., Any], result: type[Message]) -> Callable[..., Any]:
+    """Fills in the result's `columns`, if it has them, from the tables that `run` reads."""
+    if "columns" not in result.model_fields:
+        return run
+
+    @wraps(run)
+    def recorded(*arguments: Any) -> Any:
+        with recording_uses() as uses:
+            given = run(*arguments)
+        if isinstance(given, Encoded):
+            given.fields["columns"] = [use.model_dump() for use in uses.listed()]
+        else:
+            # Setting a field would work out those that are put off.
+            given.columns[:] = uses.listed()
+        return given
+
+    return recorded
 
 
 def chunked_operation(
@@ -135,8 +155,8 @@ def chunked_operation(
     def bind(
         combine: Callable[[Request, Context, list[Part]], Result | Encoded[Result]],
     ) -> Operation[Request, Result]:
-        chunks = Chunks(count, part, combine, part_type)
-        run = update_wrapper(partial(chunks.in_order), combine)
+        chunks = Chunks(count, part, _with_columns(combine, result), part_type)
+        run = _with_columns(update_wrapper(partial(chunks.in_order), combine), result)
         return Operation(run, request, result, long=True, chunks=chunks, **doors)
 
     return bind

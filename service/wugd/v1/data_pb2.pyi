@@ -396,6 +396,35 @@ class ConstraintValues(_message.Message):
 Global___ConstraintValues: _TypeAlias = ConstraintValues  # noqa: Y015
 
 @_typing.final
+class ColumnUse(_message.Message):
+    """The columns of a table that had one role."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FILE_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    HEADINGS_FIELD_NUMBER: _builtins.int
+    file: _builtins.str
+    role: _builtins.str
+    """Such as input, frequency or constraints; or else "left out"."""
+    @_builtins.property
+    def headings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        file: _builtins.str = ...,
+        role: _builtins.str = ...,
+        headings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "headings", b"headings", "role", b"role"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ColumnUse: _TypeAlias = ColumnUse  # noqa: Y015
+
+@_typing.final
 class Prediction(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -228,19 +228,23 @@ class WugsResult(_message.Message):
 
     BATCHES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def batches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Batch]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
         batches: _abc.Iterable[Global___Batch] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batches", b"batches", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["batches", b"batches", "columns", b"columns", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -382,6 +386,7 @@ class PowerResult(_message.Message):
     POWER_FIELD_NUMBER: _builtins.int
     ALPHA_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     trials_each: _builtins.int
     power: _builtins.float
     alpha: _builtins.float
@@ -389,6 +394,8 @@ class PowerResult(_message.Message):
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Detection]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -397,10 +404,11 @@ class PowerResult(_message.Message):
         power: _builtins.float = ...,
         alpha: _builtins.float = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alpha", b"alpha", "constraints", b"constraints", "power", b"power", "trials_each", b"trials_each", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alpha", b"alpha", "columns", b"columns", "constraints", b"constraints", "power", b"power", "trials_each", b"trials_each", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -547,18 +555,22 @@ class NextItemsResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     ITEMS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The most informative first; fewer than `count` if the pool runs out."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
         items: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["items", b"items"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "items", b"items"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -669,6 +681,7 @@ class RehearseResult(_message.Message):
     ADAPTIVE_TRIALS_FIELD_NUMBER: _builtins.int
     SHARE_FIELD_NUMBER: _builtins.int
     CURVE_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     aim: _builtins.str
     """The error is the RMS error of the weights that the pool tests, or else the mean probability
     that is left to the wrong models. One of "weights", "model".
@@ -682,6 +695,8 @@ class RehearseResult(_message.Message):
     """`adaptive_trials` over `trials`."""
     @_builtins.property
     def curve(self) -> _containers.RepeatedCompositeFieldContainer[Global___ErrorPoint]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -691,10 +706,11 @@ class RehearseResult(_message.Message):
         adaptive_trials: _builtins.int | None = ...,
         share: _builtins.float | None = ...,
         curve: _abc.Iterable[Global___ErrorPoint] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials", "_error", b"_error", "_share", b"_share", "adaptive_trials", b"adaptive_trials", "error", b"error", "share", b"share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials", "_error", b"_error", "_share", b"_share", "adaptive_trials", b"adaptive_trials", "aim", b"aim", "curve", b"curve", "error", b"error", "share", b"share", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials", "_error", b"_error", "_share", b"_share", "adaptive_trials", b"adaptive_trials", "aim", b"aim", "columns", b"columns", "curve", b"curve", "error", b"error", "share", b"share", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__adaptive_trials: _TypeAlias = _typing.Literal["adaptive_trials"]  # noqa: Y015
     _WhichOneofArgType__adaptive_trials: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials"]  # noqa: Y015

@@ -1161,6 +1161,7 @@ class ImportResponsesResult(_message.Message):
     SKIPPED_FIELD_NUMBER: _builtins.int
     TABLEAUX_FIELD_NUMBER: _builtins.int
     TEXT_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     answered: _builtins.int
     unanswered: _builtins.int
     """Trials that were missed. They count for no option."""
@@ -1172,6 +1173,8 @@ class ImportResponsesResult(_message.Message):
     def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]:
         """How often each option was chosen."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -1180,10 +1183,11 @@ class ImportResponsesResult(_message.Message):
         skipped: _builtins.int = ...,
         tableaux: _abc.Iterable[_data_pb2.Tableau] | None = ...,
         text: _builtins.str = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "skipped", b"skipped", "tableaux", b"tableaux", "text", b"text", "unanswered", b"unanswered"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["answered", b"answered", "columns", b"columns", "skipped", b"skipped", "tableaux", b"tableaux", "text", b"text", "unanswered", b"unanswered"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -203,6 +203,7 @@ class InspectResult(_message.Message):
     SEGMENTS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """One of "tableaux", "words", "chart", "prior", "weights", "classes", "rankings", "grammar"."""
     layout: _builtins.str
@@ -247,6 +248,8 @@ class InspectResult(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -269,10 +272,11 @@ class InspectResult(_message.Message):
         segments: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_inputs", b"_inputs", "_layout", b"_layout", "_outputs", b"_outputs", "_range", b"_range", "_sheet", b"_sheet", "_total_frequency", b"_total_frequency", "_weighted_frequency", b"_weighted_frequency", "candidates", b"candidates", "inputs", b"inputs", "layout", b"layout", "outputs", b"outputs", "range", b"range", "sheet", b"sheet", "total_frequency", b"total_frequency", "weighted_frequency", b"weighted_frequency"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_inputs", b"_inputs", "_layout", b"_layout", "_outputs", b"_outputs", "_range", b"_range", "_sheet", b"_sheet", "_total_frequency", b"_total_frequency", "_weighted_frequency", b"_weighted_frequency", "candidates", b"candidates", "classes", b"classes", "constraints", b"constraints", "features", b"features", "inputs", b"inputs", "kind", b"kind", "layout", b"layout", "mu", b"mu", "notes", b"notes", "outputs", b"outputs", "range", b"range", "rankings", b"rankings", "segments", b"segments", "sheet", b"sheet", "sigma", b"sigma", "total_frequency", b"total_frequency", "warnings", b"warnings", "weighted_frequency", b"weighted_frequency", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_inputs", b"_inputs", "_layout", b"_layout", "_outputs", b"_outputs", "_range", b"_range", "_sheet", b"_sheet", "_total_frequency", b"_total_frequency", "_weighted_frequency", b"_weighted_frequency", "candidates", b"candidates", "classes", b"classes", "columns", b"columns", "constraints", b"constraints", "features", b"features", "inputs", b"inputs", "kind", b"kind", "layout", b"layout", "mu", b"mu", "notes", b"notes", "outputs", b"outputs", "range", b"range", "rankings", b"rankings", "segments", b"segments", "sheet", b"sheet", "sigma", b"sigma", "total_frequency", b"total_frequency", "warnings", b"warnings", "weighted_frequency", b"weighted_frequency", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__candidates: _TypeAlias = _typing.Literal["candidates"]  # noqa: Y015
     _WhichOneofArgType__candidates: _TypeAlias = _typing.Literal["_candidates", b"_candidates"]  # noqa: Y015
@@ -402,6 +406,7 @@ class ConvertResult(_message.Message):
     CONTENT_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The file, unless it is a workbook."""
     content: _builtins.bytes
@@ -414,6 +419,8 @@ class ConvertResult(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What the format cannot hold."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -421,10 +428,11 @@ class ConvertResult(_message.Message):
         content: _builtins.bytes | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_text", b"_text", "content", b"content", "text", b"text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_text", b"_text", "content", b"content", "notes", b"notes", "text", b"text", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_text", b"_text", "columns", b"columns", "content", b"content", "notes", b"notes", "text", b"text", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__content: _TypeAlias = _typing.Literal["content"]  # noqa: Y015
     _WhichOneofArgType__content: _TypeAlias = _typing.Literal["_content", b"_content"]  # noqa: Y015

@@ -158,6 +158,7 @@ class ScoreResult(_message.Message):
     ITEMS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     measure: _builtins.str
     """One of "choices", "ratings"."""
     log_likelihood: _builtins.float
@@ -188,6 +189,8 @@ class ScoreResult(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -201,10 +204,11 @@ class ScoreResult(_message.Message):
         items: _abc.Iterable[Global___ScoredItem] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "by_group", b"by_group", "by_item", b"by_item", "by_response", b"by_response", "line", b"line", "log_likelihood", b"log_likelihood"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "by_group", b"by_group", "by_item", b"by_item", "by_response", b"by_response", "groups", b"groups", "items", b"items", "line", b"line", "log_likelihood", b"log_likelihood", "measure", b"measure", "notes", b"notes", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "by_group", b"by_group", "by_item", b"by_item", "by_response", b"by_response", "columns", b"columns", "groups", b"groups", "items", b"items", "line", b"line", "log_likelihood", b"log_likelihood", "measure", b"measure", "notes", b"notes", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
@@ -615,6 +619,7 @@ class ScaleResult(_message.Message):
     SAVED_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     by: _builtins.str
     """One of "likelihood", "correlation"."""
     temperature: _builtins.float
@@ -642,6 +647,8 @@ class ScaleResult(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -655,10 +662,11 @@ class ScaleResult(_message.Message):
         saved: _builtins.str | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "after", b"after", "before", b"before", "overall", b"overall", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "after", b"after", "before", b"before", "by", b"by", "multipliers", b"multipliers", "notes", b"notes", "overall", b"overall", "saved", b"saved", "temperature", b"temperature", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "after", b"after", "before", b"before", "by", b"by", "columns", b"columns", "multipliers", b"multipliers", "notes", b"notes", "overall", b"overall", "saved", b"saved", "temperature", b"temperature", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
     _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
@@ -826,6 +834,7 @@ class EnvironmentsResult(_message.Message):
     PERMUTATIONS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     log_likelihood: _builtins.float
     """The grammar's own, with each input counting once."""
     tried: _builtins.int
@@ -845,6 +854,8 @@ class EnvironmentsResult(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -856,10 +867,11 @@ class EnvironmentsResult(_message.Message):
         permutations: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "log_likelihood", b"log_likelihood"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "added", b"added", "contexts", b"contexts", "frames", b"frames", "log_likelihood", b"log_likelihood", "notes", b"notes", "permutations", b"permutations", "tried", b"tried", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "added", b"added", "columns", b"columns", "contexts", b"contexts", "frames", b"frames", "log_likelihood", b"log_likelihood", "notes", b"notes", "permutations", b"permutations", "tried", b"tried", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015

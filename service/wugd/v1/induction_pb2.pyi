@@ -172,6 +172,7 @@ class InductionResult(_message.Message):
     GRAMMAR_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """The one that the weights are for, as the grammar says: `hg` for alternations."""
     converged: _builtins.bool
@@ -188,6 +189,8 @@ class InductionResult(_message.Message):
     def curve(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stage]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -198,10 +201,11 @@ class InductionResult(_message.Message):
         grammar: _builtins.str = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         saved: _builtins.str | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_saved", b"_saved", "converged", b"converged", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_saved", b"_saved", "converged", b"converged", "curve", b"curve", "framework", b"framework", "grammar", b"grammar", "saved", b"saved", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "curve", b"curve", "framework", b"framework", "grammar", b"grammar", "saved", b"saved", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__converged: _TypeAlias = _typing.Literal["converged"]  # noqa: Y015
     _WhichOneofArgType__converged: _TypeAlias = _typing.Literal["_converged", b"_converged"]  # noqa: Y015
@@ -566,6 +570,7 @@ class InduceFromConfusionResult(_message.Message):
 
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
     SOUNDS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]:
         """By run, those that it induces."""
@@ -574,15 +579,18 @@ class InduceFromConfusionResult(_message.Message):
     def sounds(self) -> _containers.RepeatedCompositeFieldContainer[Global___Perceived]:
         """With means over the runs."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
         constraints: _abc.Iterable[_struct_pb2.ListValue] | None = ...,
         sounds: _abc.Iterable[Global___Perceived] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "sounds", b"sounds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints", "sounds", b"sounds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -655,18 +663,22 @@ class GroundConstraintsResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Grounded]:
         """Every one that bans some cell, the most effective first."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
         constraints: _abc.Iterable[Global___Grounded] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -801,6 +813,7 @@ class EvolveConstraintsResult(_message.Message):
     SUCCESS_FIELD_NUMBER: _builtins.int
     MEDIAN_FIELD_NUMBER: _builtins.int
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     success: _builtins.float
     """The share of the runs that sorted the forms."""
     median: _builtins.float
@@ -811,6 +824,8 @@ class EvolveConstraintsResult(_message.Message):
     def constraints(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
         """The first run's last population, with `_` for any symbol, and the copies of each."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -818,10 +833,11 @@ class EvolveConstraintsResult(_message.Message):
         success: _builtins.float | None = ...,
         median: _builtins.float | None = ...,
         constraints: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_median", b"_median", "_success", b"_success", "median", b"median", "success", b"success"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_median", b"_median", "_success", b"_success", "constraints", b"constraints", "median", b"median", "runs", b"runs", "success", b"success"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_median", b"_median", "_success", b"_success", "columns", b"columns", "constraints", b"constraints", "median", b"median", "runs", b"runs", "success", b"success"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__median: _TypeAlias = _typing.Literal["median"]  # noqa: Y015
     _WhichOneofArgType__median: _TypeAlias = _typing.Literal["_median", b"_median"]  # noqa: Y015
@@ -941,6 +957,7 @@ class TrainNetworkResult(_message.Message):
     HIDDEN_FIELD_NUMBER: _builtins.int
     OUTPUT_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___RootScore]: ...
     @_builtins.property
@@ -951,6 +968,8 @@ class TrainNetworkResult(_message.Message):
     def output(self) -> Global___NetworkUnit: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -958,10 +977,11 @@ class TrainNetworkResult(_message.Message):
         hidden: _abc.Iterable[Global___NetworkUnit] | None = ...,
         output: Global___NetworkUnit | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["output", b"output"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["hidden", b"hidden", "output", b"output", "scores", b"scores", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "hidden", b"hidden", "output", b"output", "scores", b"scores", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

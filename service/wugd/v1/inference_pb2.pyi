@@ -145,6 +145,7 @@ class DropOneResult(_message.Message):
     TESTS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     parameters: _builtins.int
     log_likelihood: _builtins.float
     aic: _builtins.float
@@ -161,6 +162,8 @@ class DropOneResult(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was assumed or left out in reading the data."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -173,10 +176,11 @@ class DropOneResult(_message.Message):
         tests: _abc.Iterable[Global___Change] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "tests", b"tests", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "columns", b"columns", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "tests", b"tests", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
@@ -399,6 +403,7 @@ class StepwiseResult(_message.Message):
     STEPS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     parameters: _builtins.int
     log_likelihood: _builtins.float
     aic: _builtins.float
@@ -421,6 +426,8 @@ class StepwiseResult(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was assumed or left out in reading the data."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -436,10 +443,11 @@ class StepwiseResult(_message.Message):
         steps: _abc.Iterable[Global___Change] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc", "start", b"start"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "criterion", b"criterion", "dropped", b"dropped", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "start", b"start", "steps", b"steps", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "columns", b"columns", "criterion", b"criterion", "dropped", b"dropped", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "start", b"start", "steps", b"steps", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
@@ -597,6 +605,7 @@ class CompareResult(_message.Message):
     TESTS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     best: _builtins.str
     """By AIC or, if no model has one, by squared error."""
     @_builtins.property
@@ -613,6 +622,8 @@ class CompareResult(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was assumed or left out in reading the data."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -621,10 +632,11 @@ class CompareResult(_message.Message):
         tests: _abc.Iterable[Global___NestedTest] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "models", b"models", "notes", b"notes", "tests", b"tests", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "columns", b"columns", "models", b"models", "notes", b"notes", "tests", b"tests", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -919,6 +931,7 @@ class BootstrapResult(_message.Message):
     LEVEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     unit: _builtins.str
     """One of "token", "input", "participant"."""
     units: _builtins.int
@@ -934,6 +947,8 @@ class BootstrapResult(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was assumed or left out in reading the data."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -945,10 +960,11 @@ class BootstrapResult(_message.Message):
         level: _builtins.float = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "unit", b"unit", "units", b"units", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "unit", b"unit", "units", b"units", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1374,6 +1390,7 @@ class CrossValidateResult(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     log_likelihood: _builtins.float
     """Absent if an observed output has probability 0."""
     mean_probability: _builtins.float
@@ -1406,6 +1423,8 @@ class CrossValidateResult(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was assumed or left out in reading the data."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -1424,10 +1443,11 @@ class CrossValidateResult(_message.Message):
         seed: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "log_likelihood", b"log_likelihood", "sigma", b"sigma", "training", b"training"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "folds", b"folds", "learner", b"learner", "log_likelihood", b"log_likelihood", "mean_probability", b"mean_probability", "notes", b"notes", "predictions", b"predictions", "seed", b"seed", "sigma", b"sigma", "tokens", b"tokens", "training", b"training", "tuning", b"tuning", "unit", b"unit", "units", b"units", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "columns", b"columns", "folds", b"folds", "learner", b"learner", "log_likelihood", b"log_likelihood", "mean_probability", b"mean_probability", "notes", b"notes", "predictions", b"predictions", "seed", b"seed", "sigma", b"sigma", "tokens", b"tokens", "training", b"training", "tuning", b"tuning", "unit", b"unit", "units", b"units", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
@@ -1700,6 +1720,7 @@ class MonteCarloResult(_message.Message):
     LEVEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     replicates: _builtins.int
     seed: _builtins.int
     level: _builtins.float
@@ -1711,6 +1732,8 @@ class MonteCarloResult(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What was assumed or left out in reading the data."""
 
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -1720,10 +1743,11 @@ class MonteCarloResult(_message.Message):
         level: _builtins.float = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1904,6 +1928,7 @@ class VarbrulResult(_message.Message):
     DROPPED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     parameters: _builtins.int
     log_likelihood: _builtins.float
     aic: _builtins.float
@@ -1926,6 +1951,8 @@ class VarbrulResult(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -1941,10 +1968,11 @@ class VarbrulResult(_message.Message):
         dropped: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc", "input", b"input"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "application", b"application", "bic", b"bic", "dropped", b"dropped", "groups", b"groups", "input", b"input", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "response", b"response", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "application", b"application", "bic", b"bic", "columns", b"columns", "dropped", b"dropped", "groups", b"groups", "input", b"input", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "response", b"response", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015

@@ -190,6 +190,7 @@ class RankResult(_message.Message):
     SVG_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     algorithm: _builtins.str
     """One of "rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata"."""
     consistent: _builtins.bool
@@ -238,6 +239,8 @@ class RankResult(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -258,10 +261,11 @@ class RankResult(_message.Message):
         svg: _builtins.str | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         saved: _builtins.str | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "dot", b"dot", "saved", b"saved", "squared_error", b"squared_error", "svg", b"svg"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "algorithm", b"algorithm", "arguments", b"arguments", "conflict", b"conflict", "consistent", b"consistent", "dot", b"dot", "faithfulness", b"faithfulness", "necessary", b"necessary", "outcome", b"outcome", "posterior", b"posterior", "predictions", b"predictions", "saved", b"saved", "squared_error", b"squared_error", "strata", b"strata", "svg", b"svg", "ties", b"ties", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "algorithm", b"algorithm", "arguments", b"arguments", "columns", b"columns", "conflict", b"conflict", "consistent", b"consistent", "dot", b"dot", "faithfulness", b"faithfulness", "necessary", b"necessary", "outcome", b"outcome", "posterior", b"posterior", "predictions", b"predictions", "saved", b"saved", "squared_error", b"squared_error", "strata", b"strata", "svg", b"svg", "ties", b"ties", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__dot: _TypeAlias = _typing.Literal["dot"]  # noqa: Y015
     _WhichOneofArgType__dot: _TypeAlias = _typing.Literal["_dot", b"_dot"]  # noqa: Y015
@@ -726,6 +730,7 @@ class LearnResult(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
     NOISE_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
     hg", "exponential-hg", "exponential-maxent".
@@ -763,6 +768,8 @@ class LearnResult(_message.Message):
     def standard_deviations(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -781,10 +788,11 @@ class LearnResult(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         saved: _builtins.str | None = ...,
         noise: _builtins.float = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "log_likelihood", b"log_likelihood", "samples", b"samples", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "converged", b"converged", "framework", b"framework", "log_likelihood", b"log_likelihood", "mean_weights", b"mean_weights", "noise", b"noise", "predictions", b"predictions", "rule", b"rule", "runs", b"runs", "samples", b"samples", "saved", b"saved", "seed", b"seed", "standard_deviations", b"standard_deviations", "trials", b"trials", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "framework", b"framework", "log_likelihood", b"log_likelihood", "mean_weights", b"mean_weights", "noise", b"noise", "predictions", b"predictions", "rule", b"rule", "runs", b"runs", "samples", b"samples", "saved", b"saved", "seed", b"seed", "standard_deviations", b"standard_deviations", "trials", b"trials", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015

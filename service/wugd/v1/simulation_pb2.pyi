@@ -319,6 +319,7 @@ class LearnabilityResult(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     LANGUAGES_FIELD_NUMBER: _builtins.int
     DIFFERENCES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
     hg", "exponential-hg", "exponential-maxent".
@@ -337,6 +338,8 @@ class LearnabilityResult(_message.Message):
     def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Learnability]: ...
     @_builtins.property
     def differences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -348,10 +351,11 @@ class LearnabilityResult(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         languages: _abc.Iterable[Global___Learnability] | None = ...,
         differences: _abc.Iterable[Global___Difference] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["differences", b"differences", "framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "differences", b"differences", "framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -797,6 +801,7 @@ class IterateResult(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     LANGUAGES_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
     hg", "exponential-hg", "exponential-maxent".
@@ -813,6 +818,8 @@ class IterateResult(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Lineage]: ...
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
     def __init__(
         self,
         *,
@@ -823,10 +830,11 @@ class IterateResult(_message.Message):
         seed: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         languages: _abc.Iterable[Global___Lineage] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -13,7 +13,7 @@ from wugd.experiments.adaptive import SIGMA, Adviser
 from wugd.formats import Source
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
-from wugd.messages import Message, Names, Option, PerConstraint, sent_as
+from wugd.messages import ColumnUse, Message, Names, Option, PerConstraint, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.wugs import MAX_TRIALS_EACH, WithPool
@@ -63,6 +63,7 @@ class NextItemsRequest(WithAim):
 class NextItemsResult(Message):
     items: list[str]
     """The most informative first; fewer than `count` if the pool runs out."""
+    columns: list[ColumnUse] = []
 
 
 @operation(
@@ -125,6 +126,7 @@ class RehearseResult(Message):
     share: float | None = None
     """`adaptive_trials` over `trials`."""
     curve: list[ErrorPoint]
+    columns: list[ColumnUse] = []
 
     def rows(self) -> list[dict[str, object]]:
         return [dict(point) for point in self.curve]

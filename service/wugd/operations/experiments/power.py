@@ -8,7 +8,7 @@ from pydantic import Field
 
 from wugd import _core
 from wugd.errors import InvalidInput, at
-from wugd.messages import Message, Names, listing, with_gaps
+from wugd.messages import ColumnUse, Message, Names, listing, with_gaps
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.wugs import WithPool
 
@@ -50,6 +50,7 @@ class PowerResult(Message):
     trials_each: int
     power: float
     alpha: float
+    columns: list[ColumnUse] = []
     warnings: list[str]
 
     def rows(self) -> list[dict[str, object]]:

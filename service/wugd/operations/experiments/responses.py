@@ -14,7 +14,7 @@ from wugd.experiments.experiment import load
 from wugd.experiments.file import Name, Options
 from wugd.formats.jspsych import Records, Trial, is_alike
 from wugd.grammar import Grammar
-from wugd.messages import Message, Option, PerConstraint, Tableau, building_many, decoded
+from wugd.messages import ColumnUse, Message, Option, PerConstraint, Tableau, building_many, decoded
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.experiments import Files
@@ -117,6 +117,7 @@ class ImportResponsesResult(Message):
     """How often each option was chosen."""
     text: str
     """Tidy CSV, in which a missed trial has no choice."""
+    columns: list[ColumnUse] = []
 
 
 @operation(

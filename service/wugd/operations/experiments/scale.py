@@ -17,7 +17,7 @@ from pydantic import BeforeValidator, Field
 from wugd import _core
 from wugd._core import Control, MaxEnt, Tableaux
 from wugd.errors import InvalidInput
-from wugd.messages import Message, Names, Option, decoded, listing
+from wugd.messages import ColumnUse, Message, Names, Option, decoded, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.inputs.observed import Observed, ResponseSettings, WithResponses
@@ -88,6 +88,7 @@ class ScaleResult(Message):
     after: Agreement
     saved: str | None = None
     """The name and version that it was saved as."""
+    columns: list[ColumnUse] = []
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
     warnings: list[str] = []

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
 from wugd.errors import InvalidInput, TooLarge
-from wugd.messages import Message, Option, finite
+from wugd.messages import ColumnUse, Message, Option, finite
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.choices import Indices, numbered
 from wugd.operations.inputs.observed import Measure, Observed, WithResponses, means
@@ -65,6 +65,7 @@ class ScoreResult(Message):
     """Of choices, unless one has probability 0."""
     groups: list[ScoredGroup] = []
     items: list[ScoredItem]
+    columns: list[ColumnUse] = []
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
     warnings: list[str] = []

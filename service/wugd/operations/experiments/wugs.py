@@ -9,7 +9,7 @@ from wugd.errors import InvalidInput, TooLarge
 from wugd.experiments.words import MAX_BATCH, Wug, WugDesign, WugMaker, read_ngrams
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
-from wugd.messages import Message, Option
+from wugd.messages import ColumnUse, Message, Option
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import Upload, WithGrammar, source_of
@@ -51,6 +51,7 @@ class Batch(Message):
 
 class WugsResult(Message):
     batches: list[Batch]
+    columns: list[ColumnUse] = []
     warnings: list[str]
 
     def rows(self) -> list[dict[str, object]]:

@@ -10,7 +10,7 @@ from wugd.formats import Reading, writing
 from wugd.formats.praat import OtGrammar
 from wugd.frameworks import Basic
 from wugd.grammar import Grammar
-from wugd.messages import Binary, Message, Names
+from wugd.messages import Binary, ColumnUse, Message, Names
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithGivenWeights
@@ -32,6 +32,7 @@ class ConvertResult(Message):
     """The file, unless it is a workbook."""
     content: Binary | None = None
     """A workbook; base64 in JSON."""
+    columns: list[ColumnUse] = []
     notes: list[str] = []
     """What was assumed or left out in reading."""
     warnings: list[str] = []

@@ -10,7 +10,7 @@ from wugd.formats import Reading, Source
 from wugd.formats.constraints import Spread, headed_kind
 from wugd.formats.table import Unrecognised
 from wugd.grammar import Grammar
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithData
 
@@ -51,6 +51,7 @@ class InspectResult(Message):
     features: list[str] = []
     segments: dict[str, str] = {}
     """Each segment's values, one character per feature."""
+    columns: list[ColumnUse] = []
     notes: list[str] = []
     """What was assumed or left out."""
     warnings: list[str] = []

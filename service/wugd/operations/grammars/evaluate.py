@@ -9,7 +9,7 @@ from wugd._core import Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import Framework
 from wugd.grammar import Grammar
-from wugd.messages import Encoded, Lazy, Names, Prediction
+from wugd.messages import ColumnUse, Encoded, Lazy, Names, Prediction
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.predict import with_predictions
@@ -60,6 +60,7 @@ class EvaluateResult(Lazy):
     samples: int | None = None
     """Evaluations per input, if probabilities were sampled."""
     predictions: list[Prediction] = []
+    columns: list[ColumnUse] = []
 
 
 @operation(

@@ -10,7 +10,7 @@ from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats import Source
 from wugd.formats.phonetics import read_sounds
 from wugd.frameworks import Seed
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import NeededFile, source_of
 
@@ -71,6 +71,7 @@ class InduceFromConfusionResult(Message):
     """By run, those that it induces."""
     sounds: list[Perceived]
     """With means over the runs."""
+    columns: list[ColumnUse] = []
 
     def rows(self) -> list[dict[str, object]]:
         return [dict(sound) for sound in self.sounds]

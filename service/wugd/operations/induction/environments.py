@@ -14,7 +14,7 @@ from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Seed
 from wugd.grammar import Corpus, Grammar
-from wugd.messages import Message, Option, decoded, listing
+from wugd.messages import ColumnUse, Message, Option, decoded, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.contexts import HOLE, Alphabet, alphabet, default_frames, filled
 from wugd.operations.inputs.data import Upload, WithData, source_of
@@ -75,6 +75,7 @@ class EnvironmentsResult(Message):
     tried: int
     """Contexts that differ in what they mark."""
     permutations: int
+    columns: list[ColumnUse] = []
     notes: list[str] = []
     warnings: list[str] = []
 

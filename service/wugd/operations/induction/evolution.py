@@ -11,7 +11,7 @@ from wugd import _core
 from wugd.errors import InvalidInput
 from wugd.formats.words import read_labelled
 from wugd.frameworks import Seed
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.induced import check_lengths
 from wugd.operations.inputs.data import NeededFile, source_of
@@ -47,6 +47,7 @@ class EvolveConstraintsResult(Message):
     """Of the trials, unless half the runs failed."""
     constraints: dict[str, int]
     """The first run's last population, with `_` for any symbol, and the copies of each."""
+    columns: list[ColumnUse] = []
 
     def rows(self) -> list[dict[str, object]]:
         return [{"constraint": name, "copies": n} for name, n in self.constraints.items()]

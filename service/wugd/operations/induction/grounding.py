@@ -3,7 +3,7 @@
 from wugd import _core
 from wugd.errors import InvalidInput, at
 from wugd.formats.phonetics import read_difficulty
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import NeededFile, source_of
 
@@ -24,6 +24,7 @@ class Grounded(Message):
 class GroundConstraintsResult(Message):
     constraints: list[Grounded]
     """Every one that bans some cell, the most effective first."""
+    columns: list[ColumnUse] = []
 
     def rows(self) -> list[dict[str, object]]:
         return [it.model_dump(exclude={"values"}) for it in self.constraints]

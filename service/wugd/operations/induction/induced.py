@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from wugd.errors import InvalidInput
 from wugd.formats.words import Forms
 from wugd.grammar import Grammar
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.models import Model
 
 _TEMPLATE_KEYS = ("ngrams", "max", "attested")
@@ -33,6 +33,7 @@ class InductionResult(Message):
     curve: list[Stage]
     grammar: str
     """The grammar file's text."""
+    columns: list[ColumnUse] = []
     warnings: list[str]
     saved: str | None = None
     """The name and version that it was saved as."""

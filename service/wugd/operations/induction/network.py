@@ -5,7 +5,7 @@ from pydantic import Field
 from wugd import _core
 from wugd.formats.words import read_labelled
 from wugd.frameworks import Seed
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.induced import check_lengths
 from wugd.operations.induction.phonotactics.inputs import WithWords, open_chart, segmented
@@ -52,6 +52,7 @@ class TrainNetworkResult(Message):
     hidden: list[NetworkUnit]
     """Their inputs are the features of each position in turn."""
     output: NetworkUnit
+    columns: list[ColumnUse] = []
     warnings: list[str]
 
     def rows(self) -> list[dict[str, object]]:

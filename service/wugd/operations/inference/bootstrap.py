@@ -3,7 +3,7 @@
 import numpy as np
 
 from wugd.errors import InvalidInput
-from wugd.messages import Message, Names, with_gaps
+from wugd.messages import ColumnUse, Message, Names, with_gaps
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.inference import replicates
 from wugd.operations.inference.replicates import Column, Distribution, Part, Plan, Replicating
@@ -37,6 +37,7 @@ class BootstrapResult(Message):
     replicates: int
     seed: int
     level: float
+    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""

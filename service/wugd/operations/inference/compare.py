@@ -11,7 +11,7 @@ from wugd._core import Predictions, Tableaux, fit_noisy, outline
 from wugd.errors import InvalidInput, NotFound, at
 from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
 from wugd.grammar import Corpus
-from wugd.messages import Message, Names, listing, with_gaps
+from wugd.messages import ColumnUse, Message, Names, listing, with_gaps
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.observations import Observations
@@ -67,6 +67,7 @@ class CompareResult(Message):
     """By AIC or, if no model has one, by squared error."""
     tests: list[NestedTest]
     """Of each fitted MaxEnt model against the next larger ones that contain it."""
+    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""

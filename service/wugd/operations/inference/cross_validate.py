@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from wugd import _core
-from wugd.messages import Message, Names, Prediction, building_many, finite, with_gaps
+from wugd.messages import ColumnUse, Message, Names, Prediction, building_many, finite, with_gaps
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.inference import folds
 from wugd.operations.inference.folds import CrossValidateRequest, Part, Plan
@@ -52,6 +52,7 @@ class CrossValidateResult(Scored):
     tuning: list[Tuning] = []
     folds: list[Fold]
     seed: int
+    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from wugd._core import MaxEnt, Pool
 from wugd.errors import InvalidInput, at
-from wugd.messages import Message, Names, with_gaps
+from wugd.messages import ColumnUse, Message, Names, with_gaps
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.grammars.evaluate import WithWeights
 from wugd.operations.inference import replicates
@@ -58,6 +58,7 @@ class MonteCarloResult(Message):
     replicates: int
     seed: int
     level: float
+    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""

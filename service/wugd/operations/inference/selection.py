@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from wugd.errors import TooLarge
-from wugd.messages import Option
+from wugd.messages import ColumnUse, Option
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
@@ -34,6 +34,7 @@ class DropOneResult(Criteria):
 
     weights: dict[str, float]
     tests: list[Change]
+    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
@@ -81,6 +82,7 @@ class StepwiseResult(Criteria):
     dropped: list[str]
     start: Criteria
     steps: list[Change]
+    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""

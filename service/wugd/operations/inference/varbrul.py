@@ -10,7 +10,7 @@ from pydantic import Field
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats import Source
 from wugd.formats.tokens import Tokens, read_tokens
-from wugd.messages import Message, Option, listing, sent_as, with_gaps
+from wugd.messages import ColumnUse, Message, Option, listing, sent_as, with_gaps
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.selection import descend
 from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
@@ -75,6 +75,7 @@ class VarbrulResult(Criteria):
     groups: list[FactorGroup]
     dropped: list[str]
     """The groups that `select` left out."""
+    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str]
 

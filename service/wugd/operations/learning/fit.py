@@ -10,6 +10,7 @@ from wugd.errors import InvalidInput, at
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
 from wugd.messages import (
+    ColumnUse,
     ConstraintValues,
     Encoded,
     Lazy,
@@ -110,6 +111,7 @@ class FitResult(Lazy):
     stopped: Literal["converged", "unbounded", "iteration_limit", "stalled"]
     method: Method
     iterations: int
+    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""

@@ -11,6 +11,7 @@ from wugd.errors import InvalidInput, at
 from wugd.formats.praat import OtGrammar
 from wugd.frameworks import Framework, FrameworkName, Kind, positions
 from wugd.messages import (
+    ColumnUse,
     ConstraintValues,
     Encoded,
     Lazy,
@@ -198,6 +199,7 @@ class LearnResult(Lazy):
     """Evaluations per input, if the predictions were sampled."""
     noise: float = 0.0
     """The standard deviation that evaluation adds to each value."""
+    columns: list[ColumnUse] = []
     warnings: list[str]
     saved: str | None = None
     """The name and version that it was saved as."""

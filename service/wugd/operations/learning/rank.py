@@ -10,7 +10,7 @@ from wugd import _core
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Framework, Rankings, Seed, positions
-from wugd.messages import Encoded, Lazy, Message, Names, Option, Prediction, listing
+from wugd.messages import ColumnUse, Encoded, Lazy, Message, Names, Option, Prediction, listing
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
@@ -107,6 +107,7 @@ class RankResult(Lazy):
     """With `strata`, the sum of (predicted − observed share)²."""
     dot: str | None = None
     svg: str | None = None
+    columns: list[ColumnUse] = []
     warnings: list[str] = []
     saved: str | None = None
     """The name and version that it was saved as."""

@@ -10,7 +10,7 @@ from wugd import _core
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import FrameworkName
-from wugd.messages import M, Message, Names, Option, building_many, listing
+from wugd.messages import ColumnUse, M, Message, Names, Option, building_many, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.evaluate import WithWeights
 from wugd.operations.inputs.data import WithData
@@ -59,6 +59,7 @@ class Standing(Mapping):
 
 class BoundingResult(Message):
     candidates: list[Standing]
+    columns: list[ColumnUse] = []
 
 
 @operation(
@@ -102,6 +103,7 @@ class Score(Mapping):
 
 class AcceptabilityResult(Message):
     candidates: list[Score]
+    columns: list[ColumnUse] = []
 
 
 @operation(
@@ -169,6 +171,7 @@ class Judgment(Mapping):
 
 class BandsResult(Message):
     candidates: list[Judgment]
+    columns: list[ColumnUse] = []
 
 
 @operation(

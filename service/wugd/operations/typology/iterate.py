@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import Field
 
+from wugd.messages import ColumnUse
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.typology import simulation
 from wugd.operations.typology.simulation import Ending, Part, Report, Scores, Shape, Simulation
@@ -53,6 +54,7 @@ class Lineage(Scores):
 
 class IterateResult(Report):
     languages: list[Lineage]
+    columns: list[ColumnUse] = []
 
     def rows(self) -> list[dict[str, object]]:
         return [

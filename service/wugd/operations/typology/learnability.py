@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from wugd.errors import InvalidInput
-from wugd.messages import Message, Option, listing
+from wugd.messages import ColumnUse, Message, Option, listing
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.inputs.languages import MAX_LANGUAGES
 from wugd.operations.typology import simulation
@@ -69,6 +69,7 @@ class Difference(Scores, Comparison):
 class LearnabilityResult(Report):
     languages: list[Learnability]
     differences: list[Difference]
+    columns: list[ColumnUse] = []
 
     def rows(self) -> list[dict[str, object]]:
         return [

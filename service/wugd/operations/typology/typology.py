@@ -8,7 +8,7 @@ from pydantic import Field
 from wugd._core import Typology
 from wugd.errors import at
 from wugd.frameworks import Rankings, positions
-from wugd.messages import Encoded, Lazy, Message, Names, Option, listing
+from wugd.messages import ColumnUse, Encoded, Lazy, Message, Names, Option, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithData
 from wugd.operations.typology.candidates import Mapping, parse_labels
@@ -54,6 +54,7 @@ class TypologyResult(Lazy):
     never_win: list[Mapping]
     t_order: list[Implication]
     """Leaving out the mappings that every language has."""
+    columns: list[ColumnUse] = []
     warnings: list[str]
     languages: list[Language] | None = None
 

@@ -9,7 +9,7 @@ use super::row_grouping::{Piece, Total};
 use super::{Role, Sheet};
 use crate::error::excerpt;
 use crate::tableau::{Builder, ConstraintName, Tableaux};
-use crate::{Control, Result, parallel};
+use crate::{Control, Result, invalid, parallel};
 
 const PIECE_BYTES: usize = 1 << 18;
 /// OT-Help's options follow this line.

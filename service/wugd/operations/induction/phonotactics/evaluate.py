@@ -8,7 +8,7 @@ from wugd._core import Control
 from wugd.errors import InvalidInput
 from wugd.formats.responses import read_ratings
 from wugd.formats.words import Forms, read_counted
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.models import Model
 from wugd.models.phonotactics import log_probabilities
 from wugd.operations.base import Context, operation
@@ -64,6 +64,7 @@ class EvaluatePhonotacticsResult(Message):
     agreements: list[RatingAgreement] = []
     """The grammar's, and then the baselines'."""
     held_out: HeldOutWords | None = None
+    columns: list[ColumnUse] = []
     warnings: list[str] = []
     notes: list[str] = []
     """How the counts were read."""

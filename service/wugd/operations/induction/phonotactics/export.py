@@ -7,7 +7,7 @@ from wugd import _core
 from wugd._core import Control
 from wugd.formats import ucla
 from wugd.formats.words import Forms
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.models import Model
 from wugd.models.phonotactics import grammar_of, is_length, maxent_weights, ngrams_of
 from wugd.operations.base import Context, operation
@@ -22,6 +22,7 @@ class ExportPhonotacticsRequest(WithPhonotactics, WithWords):
 
 class ExportPhonotacticsResult(Message):
     text: str
+    columns: list[ColumnUse] = []
 
 
 @operation(

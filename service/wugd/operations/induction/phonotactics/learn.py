@@ -10,7 +10,7 @@ from wugd.errors import at
 from wugd.formats import FeatureChart, ucla
 from wugd.formats.ucla import EDGE, Ngram, Projection, Term
 from wugd.formats.words import Forms
-from wugd.messages import Message, Option
+from wugd.messages import ColumnUse, Message, Option
 from wugd.models import Model, Training
 from wugd.models.phonotactics import grammar_of, length_costs, name_of
 from wugd.operations.base import Context, operation
@@ -105,6 +105,7 @@ class LearnPhonotacticsResult(Message):
     """Because no constraint qualified, at `max_constraints`, or at the limit of states."""
     grammar: str
     """The grammar file's text."""
+    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """How the chart and the counts were read."""

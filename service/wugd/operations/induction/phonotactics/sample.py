@@ -5,7 +5,7 @@ from pydantic import Field
 from wugd.errors import InvalidInput
 from wugd.formats.words import read_labelled
 from wugd.frameworks import Seed
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.models.phonotactics import sample_words
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.phonotactics.inputs import WithPhonotactics, segmented
@@ -32,6 +32,7 @@ class SamplePhonotacticsRequest(WithPhonotactics):
 class SamplePhonotacticsResult(Message):
     words: list[str]
     """With spaces between their segments."""
+    columns: list[ColumnUse] = []
 
     def rows(self) -> list[dict[str, object]]:
         return [{"word": word} for word in self.words]

@@ -6,7 +6,7 @@ from wugd import _core
 from wugd._core import Control
 from wugd.errors import TooLarge, at
 from wugd.formats.words import Forms
-from wugd.messages import Message
+from wugd.messages import ColumnUse, Message
 from wugd.models import Model
 from wugd.models.phonotactics import is_length, log_probabilities
 from wugd.operations.base import Context, operation
@@ -46,6 +46,7 @@ class ScorePhonotacticsResult(Message):
     scores: list[WordScore]
     constraints: list[str] = Field(default_factory=list)
     """With `explain`, the order of the violations."""
+    columns: list[ColumnUse] = []
     warnings: list[str] = Field(default_factory=list)
 
     def rows(self) -> list[dict[str, object]]:
