@@ -42,6 +42,14 @@ class Imported(NamedTuple):
     rt: float | None
 
 
+class Rated(NamedTuple):
+    participant: str
+    number: str
+    rating: tuple[str, float | None]
+    """After its word."""
+    rt: float | None
+
+
 Stored = tuple["Participant", "StoredTrial"]
 
 
@@ -131,6 +139,11 @@ def imported_csv(rows: Sequence[Imported]) -> str:
         for who, number, (word, options, choice), rt in rows
     )
     return _csv(["participant", "trial", *_ANSWER, *_numbered(["option"], width)], cells)
+
+
+def rated_csv(rows: Sequence[Rated]) -> str:
+    cells = ((who, number, *rating, rt) for who, number, rating, rt in rows)
+    return _csv(["participant", "trial", "input", "rating", "rt"], cells)
 
 
 def _about_participants(file: ExperimentFile) -> list[str]:

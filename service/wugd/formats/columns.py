@@ -1,14 +1,29 @@
 """Which column of a table serves as what, and the record of that for a result."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 
 from wugd.errors import InvalidInput
-from wugd.formats.headings import HEADINGS, LOOSE_HEADINGS, ROLE_OF, SHARES, fold
+from wugd.formats.headings import HEADINGS, LOOSE_HEADINGS, ROLE_OF, SHARES, Role, fold
 from wugd.formats.source import Source
 from wugd.formats.table import MISSING, Row, Table, Unrecognised, is_number, read_table
 from wugd.messages import listing
 from wugd.messages.column_use import current_uses
+
+# No heading is a spreadsheet's error, starts with a number or holds a decimal.
+_NUMERIC = re.compile(r"^#[A-Z]|^\W?\d+\b|\d[.,]\d")
+# Gorilla and PCIbex have a row for each event. By a heading that tells the program and one of
+# events: those that are answers.
+_ANSWER_EVENTS = {
+    ("zonetype", "zonetype"): "response_",
+    ("participantprivateid", "responsetype"): "response$",
+    ("pennelementtype", "parameter"): "(Selection|Selected|Choice|PressedKey|Final)$",
+}
+_EVENT_ROWS = 5000
+# Beside trials or tokens, these are often a property of the word.
+_FREQUENCIES = {"frequency", "frequencies", "freq", "tokenfrequency"}
 
 
 class Columns:
@@ -21,9 +36,21 @@ class Columns:
     def __init__(self, table: Table, header: Row, named: Mapping[str, str | None] = {}) -> None:
         self.table, self.header = table, header
         self.rows = [row for row in table.head if row.end > header.end]
-        self.folded = list(map(fold, header.cells))
+        # Gorilla puts this before the experimenter's own headings.
+        self.folded = [fold(cell.removeprefix("Spreadsheet: ")) for cell in header.cells]
+        self.events = {
+            self.folded.index(heading): re.compile(pattern)
+            for (sign, heading), pattern in _ANSWER_EVENTS.items()
+            if sign in self.folded and heading in self.folded
+        }
+        """The column of events, if only some of them are answers, and what those look like."""
+        for k, pattern in self.events.items():
+            rows = starmap(Row, table.sheet.rows(_EVENT_ROWS))
+            self.rows = [row for row in rows if pattern.match(row.cell(k))][: len(table.head)]
         self.chosen = {**table.source.columns, **{role: it for role, it in named.items() if it}}
-        self.roles = {role: self.headed(it, role) for role, it in self.chosen.items() if it}
+        self.roles: dict[str, int] = {}
+        for role in sorted(filter(self.chosen.get, self.chosen), key="group".__eq__):
+            self.roles[role] = self.headed(self.chosen[role], role)
         self.is_named = not all(fold(it) == "" or _position(it) for it in self.chosen.values())
         """Whether the user has named one of its headings, which shows it to be the header."""
         if len(self._taken) < len(serving := [role for role in self.roles if role != "group"]):
@@ -35,9 +62,13 @@ class Columns:
         return {column for role, column in self.roles.items() if role != "group"}
 
     def headed(self, heading: str, option: str) -> int:
-        """The column with this heading in any case or, failing that, with this number."""
+        """The column with this heading in any case or, failing that, this number or role."""
+        if fold(heading) == "participant" and "participant" in self.roles:
+            return self.roles["participant"]
         found = [k for k, cell in enumerate(self.header.cells) if cell == heading]
         found = found or [k for k, word in enumerate(self.folded) if word == fold(heading)]
+        if not found and fold(heading) == "participant" != option:
+            found = self.usual("participant")[:1]
         if len(found) == 1:
             return found[0]
         if not found and 0 < (number := _position(heading)) <= self.width:
@@ -51,6 +82,19 @@ class Columns:
         words = filter(present.__contains__, (LOOSE_HEADINGS if loose else HEADINGS)[role])
         found = (k for word in words for k, own in enumerate(self.folded) if own == word)
         return [k for k in found if k not in self._taken]
+
+    def every(self, role: str) -> list[int]:
+        """The user's choice, or else those with its headings, or else with its loose ones."""
+        if role in self.roles:
+            return [self.roles[role]]
+        return self.usual(role) or self.usual(role, loose=True)
+
+    def labels(self, columns: Iterable[int]) -> tuple[list[int], dict[int, list[str]]]:
+        """The lines, and the cells of these columns alone: others may hold personal details."""
+        chosen = dict.fromkeys(sorted(columns), Role.INPUT)
+        roles = self.header.roles(chosen, Role.EMPTY if self.header.cells else Role.IGNORED)
+        lines, labels, _ = self.table.sheet.columns(self.header.end, roles, self.header.cells)
+        return lines, dict(zip(chosen, labels, strict=True))
 
     def find(self, role: str, accept: Callable[[int], object] = lambda _: True) -> int | None:
         """The role's column. Those with a loose heading must pass the test `accept`."""
@@ -94,6 +138,43 @@ class Columns:
             return []
         cells = {k: self._cells(k) for k in self.unknown() if self.header.cell(k)}
         return [k for k, own in cells.items() if own and all(map(_is_count, own))]
+
+    def find_counts(self, answer: int, factors: Sequence[int], is_usual: bool) -> int | None:
+        """The column of counts, in a table that may as well have a row for each trial or token.
+
+        Counts show by a row for each `answer` under each combination of `factors`, and a word's
+        own frequency by being the same in all its rows. If nothing shows, a column of frequencies
+        is taken where that `is_usual`.
+        """
+        if "frequency" in self.chosen:
+            return self.roles.get("frequency")
+        headed = [*self.usual("frequency"), *self.usual("frequency", loose=True)]
+        headed = [k for k in headed if self.holds_numbers(k) and k not in (answer, *factors)]
+        tallies = {*HEADINGS["frequency"], "n", "obs"} - SHARES - _FREQUENCIES
+        if counts := [k for k in headed if self.folded[k] in tallies]:
+            return self.settle("frequency", counts)
+        unknown = [k for k in self.possible_counts() if all(map(str.isdecimal, self._cells(k)))]
+        if not (doubtful := [k for k in headed + unknown if k not in (answer, *factors)]):
+            return None
+        words = self.every("input")[:1]
+        texts = [k for k in self.texts() if "\n" not in "".join(self._cells(k))]
+        keys = {*factors, *words, *texts, *self.every("participant")} - {answer}
+        lines, cells = self.labels({answer, *keys, *doubtful})
+
+        def distinct(*columns: int) -> int:
+            return len(set(zip(*map(cells.__getitem__, columns), strict=True)))
+
+        is_unique = distinct(answer, *keys) == len(lines)
+        is_tabulated = is_unique and distinct(*keys) < len(lines)
+        for k in doubtful:
+            is_lexical = words and distinct(*words, k) == distinct(*words) < len(lines)
+            if is_lexical and not is_tabulated:
+                continue
+            if self.folded[k] in _FREQUENCIES and (is_tabulated or is_usual):
+                return self.settle("frequency", [k])
+            if self.folded[k] in _FREQUENCIES or is_tabulated or (is_unique and is_usual):
+                raise self.uncounted(k)
+        return None
 
     def uncounted(self, column: int) -> InvalidInput:
         heading = self.name(column)[:60]
@@ -145,7 +226,8 @@ class Columns:
             return
         key = self.table.source.name, id(self.table.source.content)
         served = {**(uses.get(key, {}) if adding else {})}
-        served |= {role: list(map(self.name, own)) for role, own in roles.items() if own}
+        for role, own in roles.items():
+            served[role] = list(dict.fromkeys([*served.get(role, ()), *map(self.name, own)]))
         served.pop("left out", None)
         used = set().union(*served.values())
         filled = (self.name(k) for k in range(self.width) if self.header.cell(k) or self._cells(k))
@@ -162,6 +244,25 @@ def headers(table: Table, named: Mapping[str, str | None] = {}) -> Iterator[Colu
             faults.append((sum(bool(it) and not is_number(it) for it in row.cells), fault))
     if faults and len(faults) == len(table.head):
         raise max(faults, key=lambda it: it[0])[1]
+
+
+def find_header(table: Table, named: Mapping[str, str | None], *roles: str) -> Columns:
+    """The first row with the headings that the user named, or else with one of these roles, or else
+    with words alone. The header has no cells if there is none."""
+    wide = [row for row in table.head if sum(map(bool, row.cells)) > 1]
+    if not wide:
+        raise Unrecognised("it has one column; responses need items, and ratings or choices")
+    for found in headers(table, named):
+        if found.header in wide and not any(map(is_number, found.header.cells)):
+            is_known = found.is_named or any(
+                found.usual(it) + found.usual(it, True) for it in roles
+            )
+            if is_known:
+                return found
+    is_body = any(
+        is_number(it) or _NUMERIC.search(it) or it.lower() in MISSING for it in wide[0].cells
+    )
+    return Columns(table, table.no_header(wide[0]) if is_body else wide[0], named)
 
 
 def has_heading(source: Source, heading: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from itertools import count
 from typing import Any, Literal
 
 import numpy as np
@@ -60,7 +61,8 @@ def tableaux_from_arrays(
     """Tableaux from an array of violations, and one of frequencies without its last axis.
 
     With three axes, they are inputs × candidates × constraints. With two, they are candidates ×
-    constraints, and `inputs` has a label per row: neighbours with one label form a tableau.
+    constraints, and `inputs` has a label per row: the rows with one label form a tableau. If
+    an input repeats its `outputs`, as trials do, each run of rows forms its own.
     """
     marks = _numbers(violations, "violations")
     if marks.ndim not in (2, 3) or not marks.size:
@@ -74,6 +76,12 @@ def tableaux_from_arrays(
     labels = _labels(default if inputs is None else inputs, len(marks), "inputs")
     sizes = [marks.shape[1]] * len(marks)
     if marks.ndim == 2:
+        outputs = outputs if outputs is None else _labels(outputs, len(marks), "outputs")
+        if outputs is None or len(set(zip(labels, outputs, strict=True))) == len(marks):
+            firsts: dict[str, int] = {}
+            order = np.argsort(list(map(firsts.setdefault, labels, count())), kind="stable")
+            marks, counts, labels = marks[order], counts[order], [labels[row] for row in order]
+            outputs = outputs and [outputs[row] for row in order]
         starts = [row for row, label in enumerate(labels) if not row or label != labels[row - 1]]
         labels, sizes = [labels[row] for row in starts], np.diff([*starts, len(marks)]).tolist()
     if outputs is None:

@@ -48,12 +48,13 @@ _VOCABULARY = {
     "rating": "rating meanrating judgment judgement acceptability | response",
     "versus": "",
     "participant": "participant participantid participantprivateid participantpublicid subject "
-    "subjectid subj speaker who runid responseid md5hashofparticipant'sipaddress",
+    "subjectid subj speaker who runid responseid",
     "group": "",
     "trial": "trial trialindex trialnumber ordernumberofitem",
-    "response": "response buttonpressed keypress responses answer",
+    "response": "response buttonpressed keypress responses | answer keys clickedname",
     "options": "options choices optionorder buttons order",
     "rt": "rt reactiontime responsetime",
+    "event": "trialtype zonetype responsetype parameter",
     "notes": "lexeme gloss note notes comment comments remark remarks",
     "other": "id row index year block session age length syllables localid parameterid "
     "conceptid cognacy cogid",
@@ -67,6 +68,8 @@ SHARES = {"obsprob", "targetp", "winner", "probability", "proportion", "percent"
 
 def role_named(name: str) -> str:
     """A role goes by its name, or by any of its headings, such as `count`."""
+    if re.fullmatch(r"option\d\d?", fold(name)):
+        return fold(name)
     if role := {fold(role): role for role in HEADINGS}.get(fold(name)) or ROLE_OF.get(fold(name)):
         return role
     raise InvalidInput(f"columns: '{name:.60}' is no role; the roles are {', '.join(HEADINGS)}")

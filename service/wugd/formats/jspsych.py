@@ -1,41 +1,42 @@
-"""Trials with the order of their options: jsPsych's CSV and JSON, and wugd's own export.
+"""Trials with the order of their options, as jsPsych, PsychoPy, PCIbex, Gorilla and wugd save them.
 
-jsPsych records the position of the button that was pressed, which means nothing without the order
-in which the options were shown. It has called that column `button_pressed`, `key_press` and
-`response`, and has written a missed trial as −1, as null and as a blank.
+A position or a key means nothing without the order in which the options were shown. jsPsych has
+written a missed trial as −1, as null and as a blank, and PsychoPy writes None.
 """
 
 import html
+import math
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache, partial
-from itertools import chain, compress, pairwise, zip_longest
+from itertools import chain, compress, islice, pairwise, zip_longest
+from statistics import median
 from typing import NamedTuple, Self
 
 from pydantic_core import from_json, to_json
 
 from wugd import _core
 from wugd.errors import InvalidInput, TooLarge, at
+from wugd.formats.columns import Columns, find_header, headers
 from wugd.formats.forms import form_meant
-from wugd.formats.headings import Role, fold
+from wugd.formats.headings import HEADINGS, LOOSE_HEADINGS, fold
 from wugd.formats.source import Source
-from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
+from wugd.formats.table import HEAD_ROWS, Row, Table, Unrecognised, is_number, read_table
 from wugd.messages import listing, parse_json
 
-_INPUT = ("input", "stem", "wug", "word", "item", "stimulus")
-_OPTIONS = ("options", "choices", "optionorder", "buttons", "order")
-_ONE_OPTION = re.compile(r"(?:option|choice)(\d{1,2})|(\d{1,2})(?:st|nd|rd|th)option")
-_LABEL = ("choice", "optionchosen", "chosen", "responselabel")
-_POSITION = ("response", "buttonpressed", "keypress", "responses")
-_OF_TRIALS = (*_INPUT, *_OPTIONS, *_LABEL, *_POSITION, "trialtype")
-_PARTICIPANT = ("participant", "participantid", "subject", "subjectid", "runid")
+_ROLES = ("input", "options", "choice", "response", "event", "participant", "trial", "rt", "group")
+_ONE_OPTION = re.compile(r"(?:opt|option|choice|button)(\d{1,2})|(\d{1,2})(?:st|nd|rd|th)option")
+_SIDE = re.compile(r"(?:opt|option|choice|button|text|word|form|label|stim)?")
+_SIDES = ("left", "right")
 _MISSING = {"", "null", "undefined", "NA", "N/A", "#N/A", "NaN", '"'}
-_UNANSWERED = _MISSING | {"-1", "-1.0", "-1,0", "−1"}
-# The plugins whose response is no choice of a form.
-_OTHER_TYPES = re.compile("slider|likert|instructions|fullscreen|preload")
+_UNANSWERED = _MISSING | {"-1", "-1.0", "-1,0", "−1", "None", "[]"}
+_NO_TRIAL = re.compile("instructions|fullscreen|preload")
+_SCALE = re.compile("slider|likert|rating|^Choice$")
+_KEYBOARD = re.compile("keyboard-response|PressedKey")
+_KEY = re.compile(r".|(arrow)?(left|right|up|down)|space|return|enter", re.IGNORECASE)
 _TRUTH = {"true": "1", "1.0": "1", "false": "0", "0.0": "0"}
 _MAX_CELLS = 100_000_000
 TOO_MANY_CELLS = "it has more cells than the header; put quotes round any that holds a separator"
@@ -55,76 +56,92 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Records:
-    """A file's rows, as columns under their folded headings."""
+    """A file's rows, as columns."""
 
+    found: Columns
     unit: str
     numbers: Sequence[int]
-    columns: dict[str, Sequence[str]]
+    columns: dict[int, Sequence[str]]
 
     @classmethod
-    def read(cls, source: Source) -> Self:
+    def read(cls, source: Source, others: Iterable[str]) -> Self:
+        """`others` are headings, of the columns that are wanted beside the trials' own."""
+
+        def of_table(table: Table) -> Self:
+            if (found := header_of(table)) is None:
+                raise _no_trials(find_header(table, {}, *_ROLES))
+            if (counts := counts_in(found)) is not None:
+                raise InvalidInput(
+                    f"'{found.name(counts):.60}' counts its rows, so they are no single trials; "
+                    "give it to `fit` with --grammar, or else add --column frequency="
+                )
+            return cls.of_table(found, others)
+
         with at(source.name):
             if not source.is_workbook and re.match(rb"\s*\[\s*[{\]]", source.utf8):
-                return cls._of_json(parse_json(source.utf8))
-        return read_table(source, cls.of_table)
+                return cls._of_json(source, parse_json(source.utf8))
+        return read_table(source, of_table)
 
     @classmethod
-    def _of_json(cls, rows: list[object]) -> Self:
+    def _of_json(cls, source: Source, rows: list[object]) -> Self:
         trials = [row for row in rows if isinstance(row, dict)]
         if len(trials) < len(rows):
             raise InvalidInput("it should be a list with one object for each trial")
         columns: dict[str, list[str]] = {}
         for number, trial in enumerate(trials):
             for key, value in trial.items():
-                if (heading := _folded(key)) not in columns:
+                if key not in columns:
                     _check_size(len(columns) + 1, len(trials))
-                    columns[heading] = [""] * len(trials)
-                columns[heading][number] = _text(value)
-        return cls("trial", range(1, len(trials) + 1), dict(columns))
+                    columns[key] = [""] * len(trials)
+                columns[key][number] = _text(value)
+        found = _headed(Table.split(source, None, b"", "\t"), columns, {})
+        return cls(found, "trial", range(1, len(trials) + 1), dict(enumerate(columns.values())))
 
     @classmethod
-    def of_table(cls, table: Table, others: Iterable[str] | None = None) -> Self:
-        """If `others` are named, any column but those and the trials' own may be left empty."""
-        if (header := header_of(table)) is None:
-            raise Unrecognised(
-                "it needs a column for the word, headed input, stem or stimulus, and one for the "
-                "answer, headed choice, response or button_pressed"
-            )
-        word = next(cell for cell in header.cells if fold(cell) in _INPUT)
-        folded = list(map(fold, header.cells))
-        wanted = {*_OF_TRIALS, *single_options(folded), *map(fold, others or ())}
-        read = [k for k, heading in enumerate(folded) if others is None or heading in wanted]
-        roles = header.roles(dict.fromkeys(read, Role.INPUT))
+    def of_table(cls, found: Columns, others: Iterable[str]) -> Self:
+        wanted = set(map(fold, others))
+        read = {
+            k
+            for k, word in enumerate(found.folded)
+            if word in wanted or fold(found.name(k)) in wanted
+        }
+        read.update(*map(found.every, _ROLES), _inputs(found), option_columns(found))
+        read.update(k for k, cell in enumerate(found.header.cells) if cell.endswith(".rt"))
+        read.update(responses_in(found), found.every("rating"), found.roles.values())
         # Where another header stands, some cell that is read holds a heading.
-        signs = {word} if others is None else set(filter(None, header.cells))
+        signs = set(filter(None, found.header.cells)) - {*_SIDES}
         with suppress(InvalidInput):
-            lines, labels, _ = table.sheet.columns(header.end, roles, header.cells)
-            if all(map(signs.isdisjoint, labels)):
-                columns: dict[str, Sequence[str]] = dict.fromkeys(folded, ())
-                columns.update(zip(map(folded.__getitem__, read), labels, strict=True))
-                return cls("line", lines, columns)
-        return cls._of_rows(table, header, word)
+            lines, labels = found.labels(read)
+            if all(map(signs.isdisjoint, labels.values())):
+                return cls(found, "line", lines, dict(labels))
+        return cls._of_rows(found)
 
     @classmethod
-    def _of_rows(cls, table: Table, header: Row, word: str) -> Self:
+    def _of_rows(cls, found: Columns) -> Self:
         """For cells of several lines, and for files that were pasted together with their headers,
-        perhaps in different orders. `word` is a heading that each header has."""
-        rows = [row for row in table.sheet.rows() if row[0] >= header.line]
-        starts = [k for k, (_, _, cells) in enumerate(rows) if word in cells and _is_header(cells)]
-        lines, columns = list[int](), dict[str, list[str]]()
+        perhaps in different orders."""
+        rows = [row for row in found.table.sheet.rows() if row[0] >= found.header.line]
+        word, answer = (found.name(it[0]) for it in (_inputs(found), _answers(found)))
+        signs = {fold(answer), *HEADINGS["choice"], *HEADINGS["response"]}
+        starts = [k for k, (_, _, it) in enumerate(rows) if word in it and signs & {*map(fold, it)}]
+        lines, columns, names = list[int](), dict[str, list[str]](), dict[str, str]()
         for start, end in pairwise([*starts, len(rows)]):
             width = len(rows[start][2])
             if long := next((line for line, _, it in rows[start:end] if any(it[width:])), None):
                 raise InvalidInput(f"line {long}: {TOO_MANY_CELLS}")
-            _check_size(len(columns.keys() | map(fold, rows[start][2])), len(rows))
+            _check_size(len(names.keys() | map(fold, rows[start][2])), len(rows))
             block = zip_longest(*(cells[:width] for _, _, cells in rows[start:end]), fillvalue="")
-            for heading, cells in {fold(own[0]): own[1:] for own in block}.items():
+            for heading, cells in {
+                names.setdefault(fold(it[0]), it[0]): it[1:] for it in block
+            }.items():
                 column = columns.setdefault(heading, [])
                 column += [""] * (len(lines) - len(column))
                 column += cells
             lines += [line for line, _, _ in rows[start + 1 : end]]
-        filled_up = {name: own + [""] * (len(lines) - len(own)) for name, own in columns.items()}
-        return cls("line", lines, dict(filled_up))
+        for column in columns.values():
+            column += [""] * (len(lines) - len(column))
+        found = _headed(found.table, columns, found.chosen)
+        return cls(found, "line", lines, dict(enumerate(columns.values())))
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -132,79 +149,208 @@ class Records:
     def keeping(self, is_kept: list[bool]) -> Self:
         if all(is_kept):
             return self
-        columns = {name: list(compress(own, is_kept)) for name, own in self.columns.items()}
+        columns = {k: list(compress(own, is_kept)) for k, own in self.columns.items()}
         return replace(self, numbers=list(compress(self.numbers, is_kept)), columns=dict(columns))
 
-    def headed(self, option: str, heading: str) -> Sequence[str]:
-        if fold(heading) not in self.columns:
-            known = listing([f"'{name:.40}'" for name in self.columns if name])
-            raise Unrecognised(
-                f"{option}: no column is headed '{heading:.60}'; its headings are {known}"
-            )
-        return self.columns[fold(heading)]
-
     def where(self, heading: str, cell: str) -> Self:
-        column = self.headed("where", heading)
-        alike = {own for own in set(column) if is_alike(own, cell)}
-        return self.keeping([own in alike for own in column])
+        column = self._first("where", [self.found.headed(heading, "where")], {""})
+        return self.keeping(list(map(alike(column, heading, cell).__contains__, column)))
 
-    def first(self, *headings: str, missing: set[str] = _MISSING) -> Sequence[str]:
-        """In each row, the first of these cells that is not missing."""
+    def first(self, role: str, missing: set[str] = _MISSING) -> Sequence[str]:
+        """In each row, the first cell with this role or heading that is not missing."""
+        headed = [k for k, word in enumerate(self.found.folded) if word == role]
+        return self._first(role, self.found.every(role) if role in HEADINGS else headed, missing)
+
+    def _first(self, role: str, columns: list[int], missing: set[str] = _MISSING) -> Sequence[str]:
         found: Sequence[str] = [""] * len(self)
-        for column in filter(None, map(self.columns.get, headings)):
-            if not any(found) and missing.intersection(column) <= {""}:
-                found = column
-            else:
-                pairs = zip(found, column, strict=True)
+        used = []
+        for k in self._filled(columns, missing):
+            if not used and missing.intersection(self.columns[k]) <= {""}:
+                found = self.columns[k]
+            elif "" in found:
+                pairs = zip(found, self.columns[k], strict=True)
                 found = [earlier or ("" if cell in missing else cell) for earlier, cell in pairs]
+            else:
+                break
+            used.append(k)
+        self.found.report({role: used}, adding=True)
         return found
 
-    def participants(self) -> Sequence[str]:
-        return self.first(*_PARTICIPANT)
+    def _filled(self, columns: Iterable[int], missing: set[str] = _MISSING) -> list[int]:
+        return [k for k in columns if not missing.issuperset(self.columns[k])]
+
+    def milliseconds(self) -> list[float | None]:
+        """The response times. PsychoPy gives seconds, for each of its components."""
+        found, unit = self.found, 1
+        if not (columns := self._filled(found.every("rt"))):
+            own = [found.name(k).rpartition(".")[0] + ".rt" for k in self._responses()]
+            columns = [k for k, cell in enumerate(found.header.cells) if cell in own]
+        if columns and found.name(columns[0]).endswith(".rt"):
+            unit = 1000
+        cells = self._first("rt", columns)
+        times = {cell: _core.cell_number(cell.strip("[]")) or 0.0 for cell in set(cells)}
+        # Whether 1,200 is above a thousand shows by the size of the other times.
+        doubtful = set(filter(re.compile(r"[1-9]\d{0,2}[.,]\d{3}").fullmatch, times))
+        sure = [time for cell, time in times.items() if time > 0 and cell not in doubtful]
+        usual = median(sure or [1000 / unit])
+        for cell in doubtful:
+            is_thousands = found.table.source.decimal == ("point" if "," in cell else "comma")
+            if is_thousands or (
+                not found.table.source.decimal and times[cell] * math.sqrt(1000) < usual
+            ):
+                times[cell] = float(re.sub("[.,]", "", cell))
+        scaled = {cell: round(it * unit, 9) if it > 0 else None for cell, it in times.items()}
+        return list(map(scaled.__getitem__, cells))
+
+    def _responses(self) -> list[int]:
+        columns = self._filled(responses_in(self.found), _UNANSWERED)
+        if len(columns) > 1 and not self.found.usual("response"):
+            # A key that only goes on to the next screen is no answer.
+            columns = self._filled(columns, _UNANSWERED | {"space", "return"})
+            self.found.settle("response", columns)
+        return columns
+
+    def _asked(self) -> tuple[Self, Sequence[str], bool]:
+        """The rows that ask about a word, those words, and whether they may be whole pages."""
+        asked = self
+        for k, pattern in self.found.events.items():
+            asked = asked.keeping([bool(pattern.match(cell)) for cell in asked.columns[k]])
+        kinds = asked.first("event")
+        others = set(filter(_NO_TRIAL.search, set(kinds)))
+        asked = asked.keeping([kind not in others for kind in kinds])
+        if not (columns := asked._filled(_inputs(self.found))):
+            raise _no_trials(self.found) if asked else InvalidInput("no row records an answer")
+        # An item may be known by its number, beside the word.
+        k = min(columns, key=lambda k: all(map(is_number, set(asked.columns[k]) - _MISSING)))
+        asked = asked.keeping([cell not in _MISSING for cell in asked.columns[k]])
+        return asked, asked._first("input", [k]), self.found.folded[k] == "stimulus"
+
+    def _are_rated(self, responses: Sequence[str], keys: Sequence[str]) -> list[bool]:
+        """Whether each response is a point on a scale."""
+        names = [self.found.name(k) for k in self._responses()]
+        # Qualtrics may give an option by its code, and then there are hardly more than two.
+        is_survey = "responseid" in self.found.folded and not keys
+        is_scale = any(name.endswith((".response", ".rating")) for name in names) or (
+            is_survey and any(map(is_number, set(responses) - {"1", "2"}))
+        )
+        kinds = self.first("event")
+        scales = {kind for kind in set(kinds) if is_scale or _SCALE.search(kind)}
+        if not scales:
+            return [False] * len(self)
+        # Some scales have forms for their points, but not jsPsych's, whose names have a hyphen.
+        given = set(responses) - {""}
+        points = set() if keys else set(filter(is_number, given))
+        points |= {""} if given and points == given else set()
+        pairs = zip(kinds, responses, strict=True)
+        return [kind in scales and ("-" in kind or response in points) for kind, response in pairs]
+
+    def ratings(self, question: str | None = None) -> tuple[Self, list[tuple[str, float | None]]]:
+        """The rows that are ratings, each with its word."""
+        asked, _, is_markup = self._asked()
+        if not (
+            columns := asked._filled(self.found.every("rating") if _has_ratings(self.found) else [])
+        ):
+            responses = asked._first("response", asked._responses(), _UNANSWERED)
+            asked, columns = asked.keeping(asked._are_rated(responses, ())), asked._responses()
+        if not asked:
+            return asked, []
+        rated = []
+        cells = asked._first("rating", columns, _MISSING | {"None"})
+        for number, word, cell in zip(asked.numbers, asked._asked()[1], cells, strict=True):
+            with at(f"{self.unit} {number}"):
+                rating = _core.cell_number(cell := _unwrapped(cell, question))
+                if cell and rating is None:
+                    raise InvalidInput(f"the rating '{cell:.60}' is not a number")
+            rated.append((_plain(word) if is_markup else _nfc(word), rating))
+        return asked, rated
 
     def trials(
-        self, options: Sequence[str] = (), keys: Sequence[str] = ()
+        self, options: Sequence[str] = (), keys: Sequence[str] = (), question: str | None = None
     ) -> tuple[Self, list[Trial]]:
-        """The rows that are trials, and what they say.
+        """The rows that are choices or typed answers, and what they say.
 
-        `options` is the order shown, for rows that lack one. `keys` has each position's key.
+        `options` is the order shown, for rows that lack one. `keys` has each position's key, and
+        `question` is the one to read, where a response answers several.
         """
-        kinds = self.columns.get("trialtype", ())
-        asked = self.keeping([not _is_other(kind) for kind in kinds])
-        filled = {name for name, own in asked.columns.items() if not _MISSING.issuperset(own)}
-        headings = [heading for heading in _INPUT if heading in filled]
-        if not headings:
-            raise InvalidInput("no trial has a word, under input, stem or stimulus")
-        # An item may be known by its number, beside the word.
-        heading = min(headings, key=lambda it: all(map(is_number, filter(None, asked.first(it)))))
-        singles = [asked.columns[name] for name in single_options(filled)]
-        orders = zip(*singles, strict=True) if singles else asked.first(*_OPTIONS)
-        labels = asked.first(*_LABEL, missing={""})
-        responses = asked.first(*_POSITION, missing=_UNANSWERED)
-        if "keypress" in filled:
-            pairs = zip(responses, asked.columns["keypress"], strict=True)
-            responses = [_key(given) if keys and given == code else given for given, code in pairs]
-        is_markup = heading == "stimulus"
-        # Instructions have a stimulus too. Where options are recorded, they offer no choice.
-        needs_options = is_markup and bool(singles or filled.intersection(_OPTIONS))
+        found = self.found
+        asked, words, is_markup = self._asked()
+        answering = asked._responses()
+        responses = asked._first("response", answering, _UNANSWERED)
+        labelled = [k for k in _labels(found) if k not in responses_in(found)]
+        if "rating" in found.roles or not (labelled or responses_in(found)):
+            return asked.keeping([False] * len(asked)), []
+        singles = asked._filled(option_columns(found))
+        found.report({"options": singles}, adding=True)
+        by_place = [asked.columns[k] for k in singles]
+        orders = zip(*by_place, strict=True) if singles else asked.first("options")
+        labels = asked._first("choice", labelled, {""})
+        for k in answering if keys else ():
+            if found.folded[k] == "keypress":
+                pairs = zip(responses, asked.columns[k], strict=True)
+                responses = [_key(given) if given == code else given for given, code in pairs]
+        has_options = bool(singles or asked._filled(found.every("options")))
+        # Qualtrics's codes count from 1, or are the experimenter's own.
+        has_keys = "responseid" in found.folded or any(
+            found.name(k).endswith(".keys") for k in answering
+        )
         usual, pressed = tuple(options), tuple(key.strip().casefold() for key in keys)
         listed = cache(options_in)
 
-        def decode(word: str, order: Sequence[str], label: str, response: str) -> Trial | None:
+        def decode(
+            word: str, order: Sequence[str], label: str, response: str, kind: str, is_rated: bool
+        ) -> Trial | None:
             word, shown = _plain(word) if is_markup else _nfc(word), listed(order)
             label = "" if label in _MISSING and label not in shown else _nfc(label)
-            is_page = needs_options and len(shown) < 2 and not label and response[:1] != "{"
-            if not word or is_page:
+            is_keyboard = bool(_KEYBOARD.search(kind))
+            # Instructions have a stimulus too. Where options are recorded, they offer no choice.
+            is_page = (
+                is_markup
+                or (len(shown) == 1 and is_number(response))
+                or (is_keyboard and not response)
+            )
+            offers_none = has_options and len(shown) < 2 and not label and response[:1] != "{"
+            if not word or is_rated or (is_page and offers_none):
                 return None
-            shown = shown or usual
-            return Trial(word, shown, _choice(word, shown, label, response, pressed))
+            # jsPsych's `choices` are then the keys that were allowed.
+            are_keys = is_keyboard and not singles and all(map(_KEY.fullmatch, shown))
+            shown = usual if are_keys and usual else () if are_keys else shown or usual
+            response = _unwrapped(response, question)
+            is_key = is_keyboard or has_keys
+            return Trial(word, shown, _choice(word, shown, label, response, pressed, is_key))
 
-        found: list[Trial | None] = []
+        decoded: list[Trial | None] = []
+        kinds, are_rated = asked.first("event"), asked._are_rated(responses, keys)
         try:
-            found += map(cache(decode), asked.first(heading), orders, labels, responses)
+            decoded += map(cache(decode), words, orders, labels, responses, kinds, are_rated)
         except InvalidInput as error:
-            raise InvalidInput(f"{self.unit} {asked.numbers[len(found)]}: {error}") from None
-        return asked.keeping(list(map(bool, found))), list(filter(None, found))
+            raise InvalidInput(f"{self.unit} {asked.numbers[len(decoded)]}: {error}") from None
+        return asked.keeping(list(map(bool, decoded))), list(filter(None, decoded))
+
+
+def _headed(table: Table, columns: Mapping[str, list[str]], named: Mapping[str, str]) -> Columns:
+    """Columns that stand in no sheet, as if they did."""
+    rows = chain([list(columns)], islice(zip(*columns.values(), strict=True), HEAD_ROWS))
+    head = [Row(line, line, list(cells)) for line, cells in enumerate(rows)]
+    return Columns(replace(table, head=head), head[0], named)
+
+
+def _no_trials(found: Columns) -> InvalidInput:
+    role, what = ("response", "answer") if _inputs(found) else ("input", "word")
+    if _inputs(found) and _answers(found):
+        return InvalidInput("no trial has a word; name their column with --column input=HEADING")
+    return Unrecognised(
+        f"it needs a column for the {what}; name it with --column {role}=HEADING ({found.known})"
+    )
+
+
+def alike(cells: Sequence[str], heading: str, wanted: str) -> set[str]:
+    """Those of a column's cells that `--where` asks for."""
+    distinct = dict.fromkeys(cells)
+    found = {cell for cell in distinct if is_alike(cell, wanted)}
+    if distinct and not found:
+        known = listing([f"'{cell:.40}'" for cell in distinct], 10)
+        raise InvalidInput(f"where: no row has {heading:.60}={wanted:.60}; that column has {known}")
+    return found
 
 
 def is_alike(cell: str, wanted: str) -> bool:
@@ -213,17 +359,80 @@ def is_alike(cell: str, wanted: str) -> bool:
     return first == second
 
 
-def header_of(table: Table) -> Row | None:
-    return next((row for row in table.head if _is_header(row.cells)), None)
+def header_of(table: Table, named: Mapping[str, str | None] = {}) -> Columns | None:
+    return next((it for it in headers(table, named) if _inputs(it) and _answers(it)), None)
 
 
-def has_orders(table: Table, header: Row) -> bool:
+def _inputs(found: Columns) -> list[int]:
+    """An item is often a code, and a stimulus a page or a recording."""
+    columns = found.every("input") + found.usual("input", loose=True)
+    return sorted(columns, key=lambda k: (found.folded[k] == "stimulus", found.folded[k] == "item"))
+
+
+def _labels(found: Columns) -> list[int]:
+    return found.every("choice") if "choice" in found.roles else found.usual("choice")
+
+
+def _has_ratings(found: Columns) -> bool:
+    return "rating" in found.roles or bool(found.usual("rating"))
+
+
+def _answers(found: Columns) -> list[int]:
+    return _labels(found) + responses_in(found) + found.every("rating")
+
+
+def responses_in(found: Columns) -> list[int]:
+    """The columns of positions, keys or typed answers. What the user calls the choice may be so."""
+    if chosen := [found.roles[role] for role in ("response", "choice") if role in found.roles]:
+        return chosen[:1]
+    if "pennelementtype" in found.folded:
+        return [k for k, word in enumerate(found.folded) if word == "value"]
+    # PsychoPy heads a column with a component's name, a dot, and what it recorded.
+    endings = {*LOOSE_HEADINGS["response"], "response", "rating"} - {"answer"}
+    dotted = (cell.rpartition(".") for cell in found.header.cells)
+    recorded = [k for k, (name, _, it) in enumerate(dotted) if name and fold(it) in endings]
+    return found.usual("response") or (
+        [] if found.usual("choice") else recorded or found.every("response")
+    )
+
+
+def counts_in(found: Columns, answer: int | None = None) -> int | None:
+    """The column of counts, unless each row is one trial, as it is where they are numbered."""
+    is_timed = any(cell.endswith(".rt") for cell in found.header.cells)
+    if "frequency" not in found.roles and (
+        is_timed or any(map(found.every, ("trial", "event", "rt")))
+    ):
+        return None
+    answer = _answers(found)[0] if answer is None else answer
+    return found.find_counts(answer, option_columns(found), not found.every("participant"))
+
+
+def option_columns(found: Columns) -> list[int]:
+    """Those that hold one option each, in the order shown."""
+    if named := sorted(role for role in found.roles if _ONE_OPTION.fullmatch(role)):
+        return [found.roles[role] for role in single_options(named)]
+    if numbered := single_options(found.folded):
+        return list(map(found.folded.index, numbered))
+    sides = [
+        k
+        for side in _SIDES
+        for k, word in enumerate(found.folded)
+        if side in word and _SIDE.fullmatch(word.replace(side, ""))
+    ]
+    # In a corpus, left and right are contexts.
+    answers = ((row, row.cell(k)) for row in found.rows for k in _answers(found))
+    is_offered = (it in map(row.cell, sides) or _KEY.fullmatch(it) for row, it in answers if it)
+    is_pressed = responses_in(found) or not any(
+        _KEY.fullmatch(it.cell(k)) for it in found.rows for k in _labels(found)
+    )
+    return sides if len(sides) == 2 and is_pressed and any(is_offered) else []
+
+
+def has_orders(found: Columns) -> bool:
     """Whether its first rows list the forms that were offered, and not the points of a scale."""
-    folded = list(map(fold, header.cells))
-    singles = [folded.index(heading) for heading in single_options(folded)]
-    lists = [folded.index(heading) for heading in _OPTIONS if heading in folded]
+    singles, lists = option_columns(found), found.every("options")
     orders = chain.from_iterable(
-        [tuple(map(row.cell, singles)), *map(row.cell, lists)] for row in table.below(header)
+        [tuple(map(row.cell, singles)), *map(row.cell, lists)] for row in found.rows
     )
     with suppress(InvalidInput):
         return any(len(it) > 1 and not any(map(is_number, it)) for it in map(options_in, orders))
@@ -236,19 +445,12 @@ def _check_size(columns: int, rows: int) -> None:
         raise TooLarge(f"its rows times its columns pass the limit of {_MAX_CELLS:,} cells")
 
 
-def _is_header(cells: list[str]) -> bool:
-    headings = set(map(fold, cells))
-    return not headings.isdisjoint(_INPUT) and not headings.isdisjoint(_LABEL + _POSITION)
-
-
 def single_options(headings: Iterable[str]) -> list[str]:
     matches = filter(None, map(_ONE_OPTION.fullmatch, headings))
     return [match[0] for match in sorted(matches, key=lambda it: int(it[1] or it[2]))]
 
 
 _nfc = partial(unicodedata.normalize, "NFC")
-_folded = lru_cache(1024)(fold)
-_is_other = lru_cache(1024)(_OTHER_TYPES.search)
 
 
 def _text(value: object) -> str:
@@ -275,11 +477,30 @@ def options_in(order: Sequence[str]) -> Options:
     return tuple(parts) if len(parts) > 1 else ()
 
 
-def _choice(word: str, shown: Options, label: str, response: str, keys: Options) -> str | None:
+def _choice(
+    word: str, shown: Options, label: str, response: str, keys: Options, is_key: bool
+) -> str | None:
     if not response or (label and not shown):
         return _option(label, word, shown) if label else None
+    is_side = len(shown) == 2 and not keys and response.casefold() not in map(str.casefold, shown)
+    keys = _SIDES if is_side and response.casefold() in _SIDES else keys
+    if is_side and response.casefold() in ("arrowleft", "arrowright"):
+        keys = "arrowleft", "arrowright"
+    if (
+        is_key
+        and response.casefold() not in keys
+        and (_KEY.fullmatch(response) or is_number(response))
+    ):
+        if label or (response in shown and not keys):
+            return _option(label or response, word, shown)
+        raise InvalidInput(
+            f"the response {response} is a key; say with --keys which option each key chose"
+            + ("" if shown else ", and give those options with --options")
+        )
     if (position := _position(response, keys)) is None:
-        return _option(label, word, shown) if label else _written(response, word, shown)
+        # One letter is more likely a key than an affix.
+        is_letter = not label and len(response) == 1 and response not in shown
+        return _option(label or _nfc(response), word, shown, is_letter)
     if not shown:
         raise InvalidInput(
             f"the response {response} is a position, but the order in which the options were "
@@ -308,17 +529,21 @@ def _position(response: str, keys: Options) -> int | None:
     return None if number is None else int(number)
 
 
-def _written(response: str, word: str, shown: Options) -> str | None:
-    """A response that is no position. A survey's one answer is unwrapped."""
-    if response.startswith("{"):
-        with suppress(ValueError):
-            (answer,) = from_json(response).values()
-            response = _text(answer)
-    if response in _MISSING:
-        return None
-    # One letter is more likely a key than an affix.
-    is_key = len(response) == 1 and response not in shown
-    return _option(_nfc(response), word, shown, is_key)
+def _unwrapped(response: str, question: str | None) -> str:
+    """A survey's answer to its one question or to this one, or the one key in PsychoPy's list."""
+    if listed := re.fullmatch(r"""\[['"]([^'"]*)['"]\]""", response):
+        return listed[1]
+    try:
+        answers = from_json(response) if response.startswith("{") else None
+    except ValueError:
+        answers = None
+    if answers is None:
+        return response
+    if len(answers) > 1 and question not in answers:
+        names = listing([f"'{name:.40}'" for name in answers])
+        raise InvalidInput(f"the response answers the questions {names}; choose with --question")
+    answer = _text(answers.get(question, next(iter(answers.values()), "")))
+    return "" if answer in _MISSING else answer
 
 
 def _option(answer: str, word: str, shown: Options, is_key: bool = False) -> str:

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import TypeVar
 
-from wugd.formats.headings import fold
+from wugd.formats.columns import Columns, headers
 from wugd.formats.source import Source
 from wugd.formats.table import Table, Unrecognised, read_table
 from wugd.formats.words import WordList, read_words
@@ -15,33 +16,34 @@ T = TypeVar("T")
 def read_languages(source: Source, allomorphs: Sequence[Sequence[str]]) -> dict[str, WordList]:
     """Each language's words, in the file's order; none if it has no such column."""
     try:
-        names = read_table(source, _names_by_line)
+        read_table(source, _header)
     except Unrecognised:
         return {}
-    words = read_words(source, allomorphs)
+    words, names = read_words(source, allomorphs), read_table(source, _names_by_line)
     rows: dict[str, list[int]] = {}
     for row, line in enumerate(words.lines):
         rows.setdefault(names[line], []).append(row)
     return {name: _select(words, own) for name, own in rows.items()}
 
 
+def _header(table: Table) -> Columns:
+    found = next((it for it in islice(headers(table), 2) if it.every("language")), None)
+    if found is None or found.width < 2:
+        raise Unrecognised("no column is headed 'language'")
+    return found
+
+
 def _names_by_line(table: Table) -> dict[int, str]:
     """A blank cell repeats the name above it."""
-    headings = (
-        (row, column)
-        for row in table.head[:2]
-        for column, cell in enumerate(row.cells)
-        if len(row.cells) > 1 and fold(cell) == "language"
-    )
-    header, column = next(headings, (None, 0))
-    if header is None:
-        raise Unrecognised("no column is headed 'language'")
+    found = _header(table)
+    header, column = found.header, found.every("language")[0]
     names, name = {}, ""
     for row in table.rows():
         if row.line > header.line:
             if not (name := row.cell(column) or name):
                 raise table.fault(row.line, column, "the first row names no language")
             names[row.line] = name
+    found.report({"language": [column]}, adding=True)
     return names
 
 

@@ -1,5 +1,6 @@
 """Tables of an experiment's responses: a row for each rating or choice, or for each item's mean."""
 
+import re
 from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -8,35 +9,21 @@ from typing import Any, Literal, Self
 
 from wugd.errors import InvalidInput
 from wugd.formats import jspsych
+from wugd.formats.columns import Columns, find_header, headers
 from wugd.formats.headings import Role, fold
-from wugd.formats.labels import one_spelling
-from wugd.formats.response_columns import (
-    NUMBERS,
-    RATINGS_APART,
-    TRIALS,
-    USUAL,
-    column_headed,
-    counts_in,
-    find_columns,
-    find_header,
-    find_roles,
-    is_choice,
-    is_missing,
-    is_rating,
-)
+from wugd.formats.labels import MISSING_LABELS, one_spelling
 from wugd.formats.source import Source
-from wugd.formats.table import (
-    Row,
-    Table,
-    Unrecognised,
-    drop_totals,
-    read_table,
-)
+from wugd.formats.table import MISSING, Table, Unrecognised, drop_totals, read_table
 from wugd.messages import building_many
 
 # wugd's own experiments also export fillers, attention checks, and those who failed them.
 _EXPORTED = {"kind": "item", "passed_checks": "TRUE"}
+_ROLES = ("input", "choice", "rating", "frequency")
+_NUMBERS = ("rating", "versus", "frequency")
+_RATINGS_APART = "`experiment export --table ratings` gives each rating with its form"
 _MAX_NUMBER = 1e100
+
+Named = Mapping[str, str | None]
 
 
 @dataclass
@@ -84,7 +71,7 @@ def read_ratings(
 
     Without headings, the items are the first column of text, and the ratings the next of numbers.
     """
-    named = {"item": item, "rating": rating, "versus": versus, "output": output, "group": group}
+    named = {"input": item, "rating": rating, "versus": versus, "output": output, "group": group}
     return read_table(source, lambda table: _read(table, named, "rating", where))
 
 
@@ -97,45 +84,53 @@ def read_choices(
     where: Mapping[str, str] | None = None,
 ) -> Responses:
     """A row for each trial, or with a count. The options are as for `read_ratings`."""
-    named = {"item": item, "choice": choice, "count": None, "group": group}
+    named = {"input": item, "choice": choice, "group": group}
+    return read_table(source, lambda table: _choices(table, named, where))
 
-    def read(table: Table) -> Responses:
-        if not (item or choice) and _is_ordered(table):
-            return _read_ordered(table, group, where)
-        return _read(table, named, "choice", where)
 
-    return read_table(source, read)
+def _choices(table: Table, named: Named, where: Mapping[str, str] | None = None) -> Responses:
+    if not (named.get("input") or named.get("choice")) and (found := _ordered(table, named)):
+        return _read_ordered(found, where)
+    return _read(table, named, "choice", where)
 
 
 def trials_in(table: Table) -> Responses | None:
     """Its choices, if it has a column of them. No number but a count is then a frequency."""
-    if _is_ordered(table):
-        return _read_ordered(table)
-    for row in table.head:
-        folded = list(map(fold, row.cells))
-        if any(is_choice(word, table.below(row), k) for k, word in enumerate(folded)):
-            roles = find_roles(row.cells).values()
-            has_items = Role.INPUT in roles or {*TRIALS, *USUAL["item"]}.intersection(folded)
-            if has_items and Role.OUTPUT not in roles:
-                return _read(table, {"item": None, "choice": None, "count": None}, "choice")
+    if found := _ordered(table):
+        return _read_ordered(found)
+    for found in headers(table):
+        has_items = any(map(found.every, ("input", "participant", "trial")))
+        has_outputs = "output" in found.roles or found.usual("output")
+        if has_items and not has_outputs and _answers(found, "choice"):
+            return _read(table, {}, "choice")
     return None
 
 
-def _is_ordered(table: Table) -> bool:
-    """Whether its rows are single trials, with the options shown or from wugd's own export."""
-    if (header := jspsych.header_of(table)) is None:
-        return False
-    folded = list(map(fold, header.cells))
-    is_export = {"task", "passedchecks"}.issubset(folded)
-    return not counts_in(folded) and (is_export or jspsych.has_orders(table, header))
+def _answers(found: Columns, role: str) -> list[int]:
+    """The columns of choices, or of ratings: a response is a rating if it is a number."""
+    if role in found.chosen:
+        return found.every(role)
+    is_rating = role == "rating"
+    either = [k for k in jspsych.responses_in(found) if found.holds_numbers(k) == is_rating]
+    if not is_rating:
+        return found.usual(role) or either
+    rated = [k for k, word in enumerate(found.folded) if re.search("^rating|ratings?$", word)]
+    headed = found.usual(role) or either or [k for k in rated if k not in found.roles.values()]
+    return list(filter(found.holds_numbers, headed))
+
+
+def _ordered(table: Table, named: Mapping[str, str | None] = {}) -> Columns | None:
+    """The header, if its rows are trials with the options shown or from wugd's own export."""
+    if (found := jspsych.header_of(table, named)) is None:
+        return None
+    is_ordered = {"task", "passedchecks"}.issubset(found.folded) or jspsych.has_orders(found)
+    return found if is_ordered and jspsych.counts_in(found) is None else None
 
 
 @building_many()
-def _read_ordered(
-    table: Table, group: str | None = None, where: Mapping[str, str] | None = None
-) -> Responses:
-    records, notes = jspsych.Records.of_table(table, [*(where or _EXPORTED), group or ""]), []
-    if not where and records.columns.keys() >= set(map(fold, _EXPORTED)):
+def _read_ordered(found: Columns, where: Mapping[str, str] | None = None) -> Responses:
+    records, notes = jspsych.Records.of_table(found, [*(where or _EXPORTED)]), []
+    if not where and {*found.folded} >= set(map(fold, _EXPORTED)):
         where = _EXPORTED
     for heading, cell in (where or {}).items():
         before, records = len(records), records.where(heading, cell)
@@ -144,17 +139,17 @@ def _read_ordered(
     answered = [trial.choice is not None for trial in trials]
     if not any(answered):
         tests = "".join(f" and {heading}={cell}" for heading, cell in (where or {}).items())
-        advice = f"; {RATINGS_APART}" if "rating1" in records.columns else ""
+        advice = f"; {_RATINGS_APART}" if "rating1" in found.folded else ""
         raise InvalidInput(f"no row has a choice{tests}{advice}")
     rows = Responses(
-        table.source.name,
+        found.table.source.name,
         list(records.numbers),
         [trial.input for trial in trials],
         [trial.choice or "" for trial in trials],
         None,
         None,
-        list(records.headed("group", group)) if group else None,
-        "choice" if "choice" in records.columns else "response",
+        list(records.first("group", missing={""})) if "group" in found.roles else None,
+        "choice" if "choice" in found.folded else "response",
         notes + _left_out(answered.count(False), "with no choice"),
         [trial.options for trial in trials],
     ).keeping(answered)
@@ -178,9 +173,9 @@ def read_allomorph_counts(
     where: Mapping[str, str],
 ) -> Responses:
     """A table with a column for each allomorph, as choices. Its `counts` are by line."""
-    named = {"item": item, "group": group}
+    named = {"input": item, "group": group}
     counted = {line for own in counts.values() for line in own}
-    rows = read_table(source, lambda table: _read(table, named, "item", where, counted))
+    rows = read_table(source, lambda table: _read(table, named, "input", where, counted))
     times = len(counts)
     return replace(
         rows,
@@ -196,13 +191,10 @@ def kind_of(source: Source) -> Literal["choice", "rating"] | None:
     """Which of the two a file's headings announce, with choices first."""
 
     def kind(table: Table) -> Literal["choice", "rating"]:
-        if _is_ordered(table):
+        found = find_header(table, {}, *_ROLES)
+        if "rating" not in found.roles and (_ordered(table) or _answers(found, "choice")):
             return "choice"
-        header, rows = find_header(table, [])
-        folded = list(map(fold, header.cells))
-        if any(is_choice(word, rows, column) for column, word in enumerate(folded)):
-            return "choice"
-        if any(word in USUAL["rating"] or is_rating(word) for word in folded):
+        if _answers(found, "rating"):
             return "rating"
         raise Unrecognised
 
@@ -213,20 +205,62 @@ def kind_of(source: Source) -> Literal["choice", "rating"] | None:
         return None
 
 
+def _find_columns(found: Columns, answer: str) -> dict[str, int]:
+    """By role. What no heading gives goes by position: the first text, and the next numbers."""
+    roles = found.roles
+    if "versus" in roles and "rating" not in roles:
+        raise InvalidInput("versus: name the column to subtract it from, with --rating")
+    if answer != "input":
+        found.settle(answer, _answers(found, answer)[: 1 + (answer == "rating")])
+        found.find("output", lambda k: found.folded[k] != "form")
+    if answer == "choice" and "choice" not in roles and "output" in roles:
+        roles["choice"] = roles.pop("output")
+    # Inputs may be numbered, though a numbered "item" usually stands beside its form.
+    texts = [k for k in found.texts() if k != roles.get("group")]
+    words = found.usual("input") + found.usual("input", loose=True)
+    if any(found.holds_text(k) or found.folded[k] == "input" for k in words):
+        found.find("input", found.holds_text)
+    found.settle("input", texts if found.header.cells and answer != "rating" else texts[:1])
+    if "input" not in roles and "output" in roles and "output" not in found.chosen:
+        roles["input"] = roles.pop("output")
+    if found.settle("input", [roles["group"]] if "group" in roles else []) is None:
+        raise Unrecognised(f"it has no column of items; name one with --item ({found.known})")
+    if answer == "rating":
+        counts = [k for k in found.usual("frequency") if found.header.cells]
+        numbers = list(filter(found.holds_numbers, found.unknown())) or counts
+        if not found.header.cells:
+            numbers = [k for k in numbers if k > roles["input"]][:1]
+        found.settle("rating", numbers[: len(numbers) == 1])
+    if answer not in roles:
+        raise Unrecognised(f"name the column of {answer}s with --{answer}; {found.known}")
+    is_placed = re.fullmatch(r"rating\d+", fold(heading := found.name(roles[answer])))
+    if is_placed and "option1" in found.folded and "output" not in found.chosen:
+        raise InvalidInput(
+            f"'{heading}' rates whichever option stood in that place; {_RATINGS_APART}"
+        )
+    if answer == "choice":
+        jspsych.counts_in(found, roles["choice"])
+    more = {"choice": ["frequency"], "rating": ["versus", "output"]}.get(answer, [])
+    return {role: roles[role] for role in ["input", answer, *more, "group"] if role in roles}
+
+
 def _read(
     table: Table,
-    named: Mapping[str, str | None],
+    named: Named,
     answer: str,
     where: Mapping[str, str] | None = None,
     only_lines: Container[int] | None = None,
 ) -> Responses:
-    header, rows = find_header(table, [heading for heading in named.values() if heading])
-    columns = find_columns(header, rows, named, answer)
-    if not where and _EXPORTED.keys() <= set(map(str.lower, header.cells)):
+    found = find_header(table, named, *_ROLES)
+    columns = _find_columns(found, answer)
+    if not where and set(map(fold, _EXPORTED)) <= set(found.folded):
         where = _EXPORTED
-    tests = {f"{heading}={cell}": (heading, cell) for heading, cell in (where or {}).items()}
-    tested = {test: column_headed(header, "where", heading) for test, (heading, _) in tests.items()}
-    lines, cells = read_labels(table, header, columns | tested)
+    tests = [(found.headed(name, "where"), name, cell) for name, cell in (where or {}).items()]
+    tested, events = [test[0] for test in tests], found.events
+    lines, read = found.labels({*columns.values(), *tested, *events})
+    cells = {role: read[k] for role, k in columns.items()}
+    served = {role: [k] for role, k in columns.items()} | {"where": tested, "event": [*events]}
+    found.report(served, adding=only_lines is not None)
     is_kept = [True] * len(lines) if only_lines is None else [it in only_lines for it in lines]
     notes: list[str] = []
 
@@ -238,24 +272,31 @@ def _read(
         for row in rows:
             is_kept[row] = False
 
-    for test, (_, wanted) in tests.items():
-        leave_out(cells.pop(test), partial(_differs, wanted), f"without {test}")
+    for k, name, wanted in tests:
+        unlike = set(read[k]) - jspsych.alike(read[k], name, wanted)
+        leave_out(read[k], unlike.__contains__, f"without {name}={wanted}")
+    for k, pattern in events.items():
+        leave_out(read[k], partial(_lacks, pattern), "that record no answer")
+    if "question" in found.folded and "responseid" in found.folded:
+        leave_out(cells["input"], "".__eq__, "whose question has no word")
     for part in filter(cells.__contains__, (answer, "versus")):
-        leave_out(cells[part], partial(is_missing, answer=answer), f"with no {answer}")
+        leave_out(cells[part], partial(_is_missing, answer), f"with no {answer}")
     if has_gaps := not all(is_kept):
         lines = list(compress(lines, is_kept))
         cells = {part: list(compress(column, is_kept)) for part, column in cells.items()}
     if not lines:
-        raise InvalidInput(f"no row has a {answer}" + "".join(f" and {test}" for test in tests))
-    for part in ("item", "output", "group"):
+        raise InvalidInput(
+            f"no row has a {answer}" + "".join(f" and {k}={it}" for _, k, it in tests)
+        )
+    for part, name in (("input", "item"), ("output", "output"), ("group", "group")):
         if "" in cells.get(part, ()):
             line, had = lines[cells[part].index("")], "counts" if only_lines else f"a {answer}"
-            raise table.fault(line, columns[part], f"this row has {had} but no {part}")
-    numbers = _numbers(table, header, columns, lines, cells, has_gaps)
-    others = [column for part, column in cells.items() if part != "item"]
-    others = list({id(it): it for it in others if it is not cells["item"]}.values())
-    notes += drop_totals(lines, cells["item"], list(numbers.values()), None, others)
-    if "group" in cells and columns["group"] != columns["item"]:
+            raise table.fault(line, columns[part], f"this row has {had} but no {name}")
+    numbers = _numbers(found, columns, lines, cells, has_gaps)
+    others = [column for part, column in cells.items() if part != "input"]
+    others = list({id(it): it for it in others if it is not cells["input"]}.values())
+    notes += drop_totals(lines, cells["input"], list(numbers.values()), None, others)
+    if "group" in cells and columns["group"] != columns["input"]:
         cells["group"] = list(one_spelling(cells["group"], repeat(1), notes))
     ratings = numbers.get("rating")
     if ratings and "versus" in numbers:
@@ -263,49 +304,41 @@ def _read(
     return Responses(
         table.source.name,
         lines,
-        cells["item"],
+        cells["input"],
         cells.get("choice", cells.get("output")),
         ratings,
-        numbers.get("count"),
+        numbers.get("frequency"),
         cells.get("group"),
-        header.cell(columns[answer]),
+        found.header.cell(columns[answer]),
         notes,
     )
 
 
-def _differs(wanted: str, cell: str) -> bool:
-    return not jspsych.is_alike(cell, wanted)
+def _lacks(pattern: re.Pattern[str], cell: str) -> bool:
+    return not pattern.match(cell)
 
 
-def _by_column(header: Row, chosen: Mapping[int, Role]) -> list[Role]:
-    return header.roles(chosen, Role.EMPTY if header.cells else Role.IGNORED)
-
-
-def read_labels(
-    table: Table, header: Row, columns: Mapping[str, int]
-) -> tuple[list[int], dict[str, list[str]]]:
-    """The cells of these columns alone: the others may hold participants' personal details."""
-    chosen = dict.fromkeys(sorted(columns.values()), Role.INPUT)
-    lines, labels, _ = table.sheet.columns(header.end, _by_column(header, chosen), header.cells)
-    by_column = dict(zip(chosen, labels, strict=True))
-    return lines, {part: by_column[column] for part, column in columns.items()}
+def _is_missing(answer: str, cell: str) -> bool:
+    return cell in MISSING_LABELS or (answer == "rating" and cell.lower() in MISSING)
 
 
 def _numbers(
-    table: Table,
-    header: Row,
+    found: Columns,
     columns: Mapping[str, int],
     lines: list[int],
     cells: Mapping[str, list[str]],
     has_gaps: bool,
 ) -> dict[str, list[float]]:
     """The sheet reads numbers a column at a time, which settles their decimal mark."""
-    parts = dict(sorted((columns[part], part) for part in NUMBERS if part in columns))
+    table, header = found.table, found.header
+    parts = dict(sorted((columns[part], part) for part in _NUMBERS if part in columns))
     if not parts:
         return {}
-    chosen = {k: Role.FREQUENCY if part == "count" else Role.NUMBER for k, part in parts.items()}
+    chosen = {
+        k: Role.FREQUENCY if part == "frequency" else Role.NUMBER for k, part in parts.items()
+    }
     # Each row has an item, so with that column no row is passed over as blank.
-    roles, start = _by_column(header, chosen | {columns["item"]: Role.INPUT}), header.end
+    roles, start = header.roles(chosen | {columns["input"]: Role.INPUT}, Role.IGNORED), header.end
     if has_gaps:
         kept, blank = {k: cells[part] for part, k in columns.items()}, [""] * len(lines)
         rows = map(list, zip(*(kept.get(k, blank) for k in range(max(kept) + 1)), strict=True))

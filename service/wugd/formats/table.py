@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 
 from wugd import _core
 from wugd.errors import InvalidInput, at
+from wugd.formats import exports
 from wugd.formats.dialects import refuse_other_dialects
 from wugd.formats.headings import ROLE_OF, Role, fold
 from wugd.formats.source import Source
@@ -190,8 +191,20 @@ def _tables(source: Source) -> list[Table]:
         # The closing fence of a table that was copied from a README or a chat.
         if text[-10:].rstrip().endswith((b"\n```", b"\r```")):
             text = text.rstrip()[:-3]
+        # By default, R's `write.table` puts spaces between its cells, and quotes round its text.
+        if re.match(rb'"[^"\n]*"( "[^"\n]*")+\r?\n', text[:_SAMPLE_BYTES]):
+            text = re.sub(rb'("[^"\n]*")| ', lambda match: match[1] or b"\t", text)
         tables = [Table.split(source, None, text, _separator(text))]
-    return [_crop(table, cells) for table in tables] if cells else tables
+        if exports.is_ibex(text[:_SAMPLE_BYTES]):
+            tables = [tables[0].rewritten(exports.ibex_rows(text.decode()))]
+    return [_crop(table, cells) if cells else _as_long(table) for table in tables]
+
+
+def _as_long(table: Table) -> Table:
+    if not exports.is_qualtrics([row.cells for row in table.head[:2]]):
+        return table
+    rows = exports.qualtrics_rows([row.cells for row in table.rows()])
+    return table.rewritten(enumerate(rows, 1))
 
 
 def _crop(table: Table, cells: str) -> Table:

@@ -138,9 +138,7 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
     if layout is None or not (layout.constraints or unmarked):
         raise Unrecognised(_NO_VIOLATIONS)
     cells = _bound(table, layout) if table.sheet_name else None
-    tableaux, written, only_negative, lone, repeats = table.sheet.tableaux(
-        layout, control
-    )
+    tableaux, written, only_negative, lone, repeats = table.sheet.tableaux(layout, control)
     if not tableaux:
         raise InvalidInput("it has a header but no candidates")
 

@@ -6,17 +6,14 @@ from dataclasses import dataclass
 from itertools import repeat
 
 from wugd.errors import InvalidInput
-from wugd.formats.headings import HEADINGS, Role, fold
+from wugd.formats.columns import Columns, find_header
+from wugd.formats.headings import Role
 from wugd.formats.labels import MISSING_LABELS, one_spelling
-from wugd.formats.response_columns import column_headed, find_header
-from wugd.formats.responses import read_labels
 from wugd.formats.source import Source
-from wugd.formats.table import Row, Table, read_table
+from wugd.formats.table import Table, read_table
 from wugd.messages import listing
 from wugd.statistics.factors import NOT_APPLICABLE
 
-# "Frequency" is left out: in these tables it is usually a word's, and a factor group.
-_COUNTS = ("count", "counts", "tokens")
 _MAX_USUAL_FACTORS = 50
 
 
@@ -35,21 +32,20 @@ def read_tokens(source: Source, response: str, groups: Sequence[str], count: str
 
 
 def _read(table: Table, response: str, groups: Sequence[str], count: str | None) -> Tokens:
-    header, _ = find_header(table, [response])
-    answer = column_headed(header, "response", response)
-    chosen = [column_headed(header, "groups", heading) for heading in groups]
-    folded = list(map(fold, header.cells))
-    usual = (k for k, word in enumerate(folded) if word in _COUNTS and k not in [answer, *chosen])
-    counter = column_headed(header, "count", count) if count else next(usual, None)
+    found = find_header(table, {"response": response, "frequency": count})
+    header, answer = found.header, found.roles["response"]
+    chosen = [found.headed(heading, "groups") for heading in groups]
+    counter = found.find_counts(answer, chosen, is_usual=False)
     if len({answer, counter, *chosen}) < len(chosen) + 2:
         raise InvalidInput("the response, the count and each group need a column of their own")
-    others = [k for k, word in enumerate(folded) if word and word not in HEADINGS["notes"]]
-    columns = [answer, *(chosen or [k for k in others if k not in (answer, counter)])]
-    lines, by_column = read_labels(table, header, {str(k): k for k in columns})
+    unused = [answer, counter, *found.usual("notes")]
+    others = [k for k, word in enumerate(found.folded) if word and k not in unused]
+    columns = [answer, *(chosen or others)]
+    lines, by_column = found.labels(columns)
     if not lines:
         raise InvalidInput("it has a header but no tokens")
-    cells, notes = {k: by_column[str(k)] for k in columns}, []
-    weights = None if counter is None else _counts(table, header, counter, lines)
+    cells, notes = {k: by_column[k] for k in columns}, []
+    weights = None if counter is None else _counts(found, counter, lines)
     if not chosen:
         most = min(_MAX_USUAL_FACTORS, max((sum(weights) if weights else len(lines)) / 2, 2))
         if unfit := [k for k in columns[1:] if not 1 < len(set(cells[k]) - MISSING_LABELS) <= most]:
@@ -58,9 +54,11 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
                 f"Not taken as factor groups, for having one value or very many: {headings}."
             )
         cells = {k: column for k, column in cells.items() if k not in unfit}
-    headings_of = [header.cells[column_headed(header, "groups", header.cells[k])] for k in cells]
+    headings_of = [found.name(found.headed(found.name(k), "groups")) for k in cells]
     if len(cells) < 2:
         raise InvalidInput("it has no factor group; name the columns with --group")
+    counted = [] if counter is None else [counter]
+    found.report({"response": [answer], "group": list(cells)[1:], "frequency": counted})
 
     # Rows repeat, so all further work is on the distinct ones.
     distinct = Counter(zip(*cells.values(), weights or repeat(1.0), strict=False))
@@ -82,7 +80,8 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     return Tokens(headings_of[0], headings_of[1:], dict(counts), notes)
 
 
-def _counts(table: Table, header: Row, column: int, lines: list[int]) -> list[float]:
+def _counts(found: Columns, column: int, lines: list[int]) -> list[float]:
+    table, header = found.table, found.header
     roles = header.roles({column: Role.FREQUENCY}, Role.IGNORED)
     filled, _, [counts] = table.sheet.columns(header.end, roles, header.cells)
     by_line = {line: it for line, it in zip(filled, counts, strict=True) if it is not None}

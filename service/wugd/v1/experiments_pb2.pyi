@@ -1120,9 +1120,12 @@ class ImportResponsesRequest(_message.Message):
     OPTIONS_FIELD_NUMBER: _builtins.int
     KEYS_FIELD_NUMBER: _builtins.int
     WHERE_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
+    question: _builtins.str
+    """The name of the question to read, where one response of jsPsych's answers several."""
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.File]:
-        """jsPsych exports in CSV or JSON, or other tables with a row for each trial."""
+        """Results from jsPsych, PsychoPy, PCIbex, Gorilla or Qualtrics, or other tables of trials."""
 
     @_builtins.property
     def options(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1143,12 +1146,15 @@ class ImportResponsesRequest(_message.Message):
         options: _abc.Iterable[_builtins.str] | None = ...,
         keys: _abc.Iterable[_builtins.str] | None = ...,
         where: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        question: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_question", b"_question", "question", b"question"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["files", b"files", "keys", b"keys", "options", b"options", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_question", b"_question", "files", b"files", "keys", b"keys", "options", b"options", "question", b"question", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__question: _TypeAlias = _typing.Literal["question"]  # noqa: Y015
+    _WhichOneofArgType__question: _TypeAlias = _typing.Literal["_question", b"_question"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__question) -> _WhichOneofReturnType__question | None: ...
 
 Global___ImportResponsesRequest: _TypeAlias = ImportResponsesRequest  # noqa: Y015
 
@@ -1168,7 +1174,7 @@ class ImportResponsesResult(_message.Message):
     skipped: _builtins.int
     """Rows that are no test trials."""
     text: _builtins.str
-    """Tidy CSV, in which a missed trial has no choice."""
+    """Tidy CSV, in which a missed trial has no choice or rating."""
     @_builtins.property
     def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]:
         """How often each option was chosen."""
@@ -1233,6 +1239,7 @@ class FitResponsesRequest(_message.Message):
     PREDICTIONS_FIELD_NUMBER: _builtins.int
     GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
     WHERE_FIELD_NUMBER: _builtins.int
+    QUESTION_FIELD_NUMBER: _builtins.int
     save: _builtins.str
     """Save the model under this name, as its next version."""
     public: _builtins.bool
@@ -1251,9 +1258,11 @@ class FitResponsesRequest(_message.Message):
     """Also give the fitted probabilities, beside the counts."""
     grammar_text: _builtins.str
     """A grammar file's text."""
+    question: _builtins.str
+    """The name of the question to read, where one response of jsPsych's answers several."""
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.File]:
-        """jsPsych exports in CSV or JSON, or other tables with a row for each trial."""
+        """Results from jsPsych, PsychoPy, PCIbex, Gorilla or Qualtrics, or other tables of trials."""
 
     @_builtins.property
     def options(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -1298,10 +1307,11 @@ class FitResponsesRequest(_message.Message):
         predictions: _builtins.bool = ...,
         grammar_text: _builtins.str | None = ...,
         where: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        question: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "experiment", b"experiment", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "public", b"public", "save", b"save", "sigma", b"sigma"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_question", b"_question", "_save", b"_save", "experiment", b"experiment", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "public", b"public", "question", b"question", "save", b"save", "sigma", b"sigma"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "allow_negative", b"allow_negative", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep_failed", b"keep_failed", "keys", b"keys", "mu", b"mu", "options", b"options", "predictions", b"predictions", "public", b"public", "save", b"save", "sigma", b"sigma", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_question", b"_question", "_save", b"_save", "allow_negative", b"allow_negative", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep_failed", b"keep_failed", "keys", b"keys", "mu", b"mu", "options", b"options", "predictions", b"predictions", "public", b"public", "question", b"question", "save", b"save", "sigma", b"sigma", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__experiment: _TypeAlias = _typing.Literal["experiment"]  # noqa: Y015
     _WhichOneofArgType__experiment: _TypeAlias = _typing.Literal["_experiment", b"_experiment"]  # noqa: Y015
@@ -1311,6 +1321,8 @@ class FitResponsesRequest(_message.Message):
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
     _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
     _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
+    _WhichOneofReturnType__question: _TypeAlias = _typing.Literal["question"]  # noqa: Y015
+    _WhichOneofArgType__question: _TypeAlias = _typing.Literal["_question", b"_question"]  # noqa: Y015
     _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
     _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
     @_typing.overload
@@ -1321,6 +1333,8 @@ class FitResponsesRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__question) -> _WhichOneofReturnType__question | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
 

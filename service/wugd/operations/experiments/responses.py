@@ -7,7 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from wugd._core import Tableaux, cell_number
+from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.experiments import choices, export
 from wugd.experiments.experiment import load
@@ -77,34 +77,39 @@ class _Read(NamedTuple):
     name: str
     records: Records
     trials: list[Trial]
+    ratings: list[tuple[str, float | None]]
+    """Words with their ratings, from a file that has no choices."""
     skipped: int
 
     def participants(self) -> list[str]:
-        return [who or self.name for who in self.records.participants()]
+        return [who or self.name for who in self.records.first("participant")]
 
 
 class ImportResponsesRequest(Message):
     files: Files = Field([], max_length=10_000)
-    """jsPsych exports in CSV or JSON, or other tables with a row for each trial."""
+    """Results from jsPsych, PsychoPy, PCIbex, Gorilla or Qualtrics, or other tables of trials."""
     options: Annotated[Options, Option(value="A,B")] = []
     """The order shown, if it never changed and the files do not have it."""
     keys: Annotated[Options, Option(value="F,J")] = []
     """For answers by keyboard, the key that chose each position, such as f and j."""
     where: Annotated[dict[str, str], Option(value="HEADING=CELL")] = {}
     """Read only the rows that have these cells, by heading."""
+    question: str | None = None
+    """The name of the question to read, where one response of jsPsych's answers several."""
 
     def read(self) -> Iterable[_Read]:
         if not self.files:
             raise InvalidInput("files: give at least one")
         for source in map(source_of, self.files):
-            whole = Records.read(source)
+            whole = Records.read(source, [*self.where, "kind", "passed_checks", "state"])
             with at(source.name):
                 kinds = (kind.casefold() for kind in whole.first("kind"))
                 records = whole.keeping([kind not in ("filler", "check") for kind in kinds])
                 for heading, cell in self.where.items():
                     records = records.where(heading, cell)
-                records, trials = records.trials(self.options, self.keys)
-            yield _Read(PurePath(source.name).stem, records, trials, len(whole) - len(records))
+                kept, trials = records.trials(self.options, self.keys, self.question)
+                kept, ratings = (kept, []) if trials else records.ratings(self.question)
+            yield _Read(PurePath(source.name).stem, kept, trials, ratings, len(whole) - len(kept))
 
 
 class ImportResponsesResult(Message):
@@ -116,7 +121,7 @@ class ImportResponsesResult(Message):
     tableaux: list[Tableau]
     """How often each option was chosen."""
     text: str
-    """Tidy CSV, in which a missed trial has no choice."""
+    """Tidy CSV, in which a missed trial has no choice or rating."""
     columns: list[ColumnUse] = []
 
 
@@ -128,23 +133,26 @@ class ImportResponsesResult(Message):
     command="experiment import FILES",
 )
 def import_responses(request: ImportResponsesRequest, context: Context) -> ImportResponsesResult:
-    """Turn jsPsych exports into tidy CSV and counts. Nothing is stored."""
-    rows, skipped = list[export.Imported](), 0
+    """Turn other programs' results into tidy CSV and counts. Nothing is stored."""
+    rows, rated, skipped = list[export.Imported](), list[export.Rated](), 0
     with building_many():
         for file in request.read():
-            given = enumerate(file.records.first("trial", "trialindex"), 1)
+            given = enumerate(file.records.first("trial"), 1)
             numbers = [number or str(place) for place, number in given]
-            times = [rt and cell_number(rt) for rt in file.records.first("rt")]
-            rts = [rt if rt and rt > 0 else None for rt in times]
-            rows += map(export.Imported, file.participants(), numbers, file.trials, rts)
+            who, rts = file.participants(), file.records.milliseconds()
+            rows += map(export.Imported, who, numbers, file.trials, rts)
+            rated += map(export.Rated, who, numbers, file.ratings, rts)
             skipped += file.skipped
+        if rows and rated:
+            raise InvalidInput("some files have choices and others ratings; import them apart")
         tableaux = [
             {"input": word, "candidates": list(map(_counted, own, own.values()))}
             for (word, _), own in choices.count(row.trial for row in rows).items()
         ]
-        missed = sum(row.trial.choice is None for row in rows)
-        totals = {"answered": len(rows) - missed, "unanswered": missed, "skipped": skipped}
-        text = export.imported_csv(rows)
+        answers = [row.trial.choice for row in rows] or [row.rating[1] for row in rated]
+        missed = answers.count(None)
+        totals = {"answered": len(answers) - missed, "unanswered": missed, "skipped": skipped}
+        text = export.rated_csv(rated) if rated else export.imported_csv(rows)
         return ImportResponsesResult.checked(totals | {"tableaux": tableaux, "text": text})
 
 
@@ -182,7 +190,7 @@ class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
     long=True,
 )
 def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
-    """Fit MaxEnt weights to an experiment's responses, or to jsPsych exports."""
+    """Fit MaxEnt weights to an experiment's responses, or to other programs' results."""
     if (request.experiment is None) != bool(request.files):
         raise InvalidInput("give one of experiment and files")
     source, tableaux, notes = _observed(request, context)
@@ -203,7 +211,7 @@ def _observed(
 ) -> tuple[Grammar | Tableaux, Tableaux, list[str]]:
     source: Grammar | Tableaux | None = request.load_grammar(context)
     if request.experiment:
-        if request.options or request.keys or request.where:
+        if request.options or request.keys or request.where or request.question:
             raise InvalidInput("options, keys and where are for files; export the experiment")
         answers, model = _stored(request.experiment, context)
         source = source or model.source
@@ -246,6 +254,10 @@ def _in_files(files: Iterable[_Read]) -> _Answers:
     """Only wugd's own export says who failed the checks, or has not finished."""
     answers = _Answers([], [], set(), set())
     for file in files:
+        if file.ratings:
+            raise InvalidInput(
+                f"{file.name}: it has ratings; import it, and use `score` or `scale`"
+            )
         who, passed = file.participants(), file.records.first("passedchecks")
         states = file.records.first("state")
         failing = {cell for cell in set(passed) if cell and not is_alike(cell, "TRUE")}
