@@ -111,7 +111,7 @@ def test_saved_in_another_way(way):
         (with_cell(1, 1, "a\nb"), "line 2, column 2 .* a line break"),
         (text(ROWS) + "\n" + text(ROWS), "line 7.* a second table starts here.* --range"),
         (text([[*row, "", *row] for row in ROWS]), "line 1, column 7: a second table"),
-        (text([ROWS[n] for n in (0, 1, 3, 2, 4)]), "stands apart .* sort the rows"),
+        ("input,output,count,A\nx,a,1,1\n,b,1\ny,a,1\nx,c,1", "'c' of input 'x' stands apart"),
         ('input,output,count,A\nx,a,"1,234",1\n', "'1,234' could be 1234 or 1.234.* --decimal"),
         ("input,output,count,A\nx,a,1.234,1\nx,b,56,0\n", "'1.234' could be 1.234 or 1234"),
         (text(ROWS[:1]), "a header but no candidates"),
@@ -158,23 +158,29 @@ def named(rows):
 
 
 @pytest.mark.parametrize(
-    ("rows", "cause"),
+    ("rows", "frequencies"),
     [
-        ("Tat,ta,3 tat,tat,1", "'ta' is the only candidate of the input 'Tat'"),
-        ("tat,ta,3 tat,tat,1 tta,t,1", "'t' is the only candidate of the input 'tta'"),
-        ("bada,bada,1 bada,bata,0 bad,bat,0", "beside those of 'bada'"),
-        ('x,a,3 ",b,1', "'b' is the only candidate"),
-        ("x,a,3 x,b,1 x,a,2", "'a' of input 'x' comes a second time"),
-        ("x,a,1 x,b,0 y,a,1 y,b,0 x,c,0 x,d,0", "'c' of input 'x' stands apart"),
+        ("x,a,3 x,b,1 x,a,2", [5, 1]),
+        ("x,a,1 x,b,0 y,a,2 y,b,3 x,c,4 x,d,0", [1, 0, 4, 0, 2, 3]),
+        ("x,a,1 x,b,0 x,a,0 x,b,1", [1, 0, 0, 1]),
     ],
 )
-def test_a_row_that_has_left_its_tableau_is_refused(rows, cause):
-    with pytest.raises(InvalidInput, match=cause):
-        read(named(rows))
+def test_the_rows_of_an_input_are_gathered_unless_they_are_whole_trials(rows, frequencies):
+    text = "input,output,frequency,A\n" + "".join(f"{row},1\n" for row in rows.split())
+    assert read(text).frequencies.tolist() == frequencies
 
 
 @pytest.mark.parametrize(
-    "rows", ["salap,salapi,1 salap,salabi,0 salam,salami,1", "in1,a,1 in1,b,0 in2,c,1"]
+    ("rows", "cause"),
+    [('x,a,3,0 ",b,1,1', "ditto mark"), ("x,a,3,0 x,b,1,1 x,a,2,1", "line 4.*other numbers")],
+)
+def test_a_row_that_fits_no_tableau_is_refused(rows, cause):
+    with pytest.raises(InvalidInput, match=cause):
+        read("\n".join(["input,output,frequency,A", *rows.split()]))
+
+
+@pytest.mark.parametrize(
+    "rows", ["bada,bada,1 bada,bata,0 bad,bat,0", "in1,a,1 in1,b,0 in2,c,1"]
 )
 def test_an_input_may_really_have_one_candidate(rows):
     reading = formats.read(Source(named(rows)))
@@ -187,8 +193,8 @@ def test_a_word_list_has_no_tableaux_to_leave(rows):
     assert wugd.inspect(Source(f"input,output,frequency\n{rows}")).total_frequency == 3
 
 
-def test_what_looks_mistyped_is_written_so_that_it_reads_back():
-    tableaux = read("input,output,frequency,A\ntat,ta,1,1\n,tat,0,0\ntap,t,0,1\n")
+def test_tableaux_of_one_input_are_written_so_that_they_read_back():
+    tableaux = read("input,output,frequency,A\ntat,ta,1,1\n,tat,0,0\ntat,ta,0,1\n,t,1,0\n")
     assert read(wugd.convert(tableaux, to="csv").text).columns() == tableaux.columns()
 
 
