@@ -94,7 +94,7 @@ class Library(Door):
             raise Refused(str(error)) from None
         if isinstance(result, list | str):
             # The library unwraps a result that has just one field.
-            [field] = operation.result.model_fields
+            [field] = operation.result.model_fields.keys() - {"columns"}
             return {field: result}
         if isinstance(result, wugd.Tableaux):
             return {"constraints": result.constraints, "tableaux": json.loads(result.json())}

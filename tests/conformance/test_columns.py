@@ -29,7 +29,7 @@ def test_every_result_of_a_file_has_its_columns():
 
 def test_the_counts_in_rs_table(door):
     found = door.call("fit", data=file("freq.csv"), grammar_text=file("v.toml")["text"])
-    assert list(found["weights"].values()) == approx([log(19), log(19 * 17 / 3)], abs=1e-4)
+    assert found["weights"] == approx({"Voice": log(19), "IdentT": log(19 * 17 / 3)}, abs=1e-4)
     assert roles(found) == {
         "input": ["stem"],
         "choice": ["choice"],
@@ -65,7 +65,7 @@ def test_two_columns_that_may_be_the_input(door):
         door.call("convert", data=file("two-text-columns.csv"), **asked)
     data = file("two-text-columns.csv", columns={"input": "noun"})
     found = door.call("convert", data=data, **asked)
-    assert rows(found["text"])[0]["input"] == "híd"
+    assert found["text"].splitlines()[1].startswith("híd,")
     assert roles(found) == {"input": ["noun"], "frequency": ["nak", "nek"], "left out": ["english"]}
 
 
@@ -95,11 +95,10 @@ def test_a_lexicon_is_read_by_its_transcriptions(door):
 
 
 def test_a_lexicon_may_have_columns_that_wugs_do_not_need(door):
-    found = door.call("wugs", grammar="hungarian", lexicon=file("stems.tsv"), design=DESIGN)
+    design = {"cells": [{"name": "any", "count": 1}], "order": 1}
+    found = door.call("wugs", grammar="hungarian", lexicon=file("stems.tsv"), design=design)
+    assert set(found["batches"][0]["words"][0]["word"]) <= set("hotelf")
     assert roles(found) == {"input": ["stem"], "left out": ["back", "front"]}
-
-
-DESIGN = {"cells": [{"name": "any", "count": 1}]}
 
 
 def test_results_that_put_off_their_lists_have_their_columns(door):

@@ -93,7 +93,7 @@ def test_the_rows_of_arrays_may_stand_apart():
 def test_totals_under_tableaux_are_known_by_their_sum():
     text = "input,output,frequency,A\nx,a,3,1\nx,b,4,0\nÖsszesen,,{}\n"
     assert wugd.read_tableaux(Source(text.format(7))).total_frequency == 7
-    with pytest.raises(InvalidInput, match="line 4.*no candidate"):
+    with pytest.raises(InvalidInput, match=r"line 4.*no candidate"):
         wugd.read_tableaux(Source(text.format(8)))
 
 
@@ -139,15 +139,17 @@ def imported(text, **settings):
 
 
 def test_psychopy_with_instructions_and_a_missed_trial():
-    text = """word,left,right,trials.thisN,start.keys,start.rt,key_resp.keys,key_resp.rt,participant,
+    text = """word,left,right,loop.thisN,go.keys,go.rt,key_resp.keys,key_resp.rt,participant,
 ,,,,space,2.5,,,s1,
 híd,nak,nek,0,,,j,0.812,s1,
 víz,nek,nak,1,,,None,,s1,
 """
     assert imported(text, keys=["f", "j"]) == ["s1 1 híd nek 2 812.0 nak nek", "s1 2 víz nek nak"]
-    with pytest.raises(InvalidInput, match="line 3: .*--keys"):
+    with pytest.raises(InvalidInput, match=r"line 3: .*--keys"):
         imported(text)
-    assert imported("word,slider.response,slider.rt\nhídnak,6,1.5\n") == ["data 1 hídnak 6.0 1500.0"]
+    assert imported("word,slider.response,slider.rt\nhídnak,6,1.5\n") == [
+        "data 1 hídnak 6.0 1500.0"
+    ]
     with pytest.raises(InvalidInput, match="--column response=HEADING"):
         imported("word,a.keys,b.keys\nhíd,f,j\n")
 

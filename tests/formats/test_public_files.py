@@ -16,7 +16,6 @@ FOLDERS = [
 REFUSED = {
     r"\.grammars\.csv": "is not a number|no columns of violations",
     r"BriefOutput\.csv|successes\.csv": "no columns of violations",
-    r"ts_languages\.tsv": "stands apart",
     r"_Dist\d?\.txt|_dist\.txt|\.PairDistribution": "holds only frequencies",
     r"URDist\.txt": "underlying forms to be learned",
     r"ilokano_grammar\.txt": "declares 9 constraints but lists more",

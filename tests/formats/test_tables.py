@@ -179,9 +179,7 @@ def test_a_row_that_fits_no_tableau_is_refused(rows, cause):
         read("\n".join(["input,output,frequency,A", *rows.split()]))
 
 
-@pytest.mark.parametrize(
-    "rows", ["bada,bada,1 bada,bata,0 bad,bat,0", "in1,a,1 in1,b,0 in2,c,1"]
-)
+@pytest.mark.parametrize("rows", ["bada,bada,1 bada,bata,0 bad,bat,0", "in1,a,1 in1,b,0 in2,c,1"])
 def test_an_input_may_really_have_one_candidate(rows):
     reading = formats.read(Source(named(rows)))
     assert reading.tableaux.outputs_per_input == [2, 1]

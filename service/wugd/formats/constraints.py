@@ -235,7 +235,8 @@ def _rankings(table: Table) -> list[tuple[str, str]]:
         body = rows[position + 1 :]
         first = body[0].indent if body else header.indent - 1
         names = header.cells[first + 1 :]
-        if first >= 0 and names and all(names) and body and body[0].cell(first) in names:
+        are_names = names and all(names) and not any(map(is_number, names))
+        if first >= 0 and are_names and body and body[0].cell(first) in names:
             return _matrix(table, header, body, first)
     raise Unrecognised(
         "a priori rankings are lines such as 'NoCoda >> Max', or a square table with the "

@@ -285,13 +285,16 @@ def _plain_layout(found: Columns, has_allomorphs: bool, has_outputs: bool) -> La
         raise table.fault(rows[0].line, 2, "a word list has one word a line, not all in a row")
     roles = find_roles(found)
     if (first := found.roles.get("input")) is None:
-        rivals = found.texts() if header.cells else []
+        rivals = (found.every("transcription") or found.every("spelling"))[:1]
+        rivals = rivals or (found.texts() if header.cells else [])
         is_pair = (
             has_outputs
             and "output" not in found.roles
             and rivals[1:] == [k + 1 for k in rivals[:1]]
         )
         indent = min((row.indent for row in rows), default=0)
+        if not rivals and indent in roles:
+            indent = next(filter(found.holds_text, range(found.width)), indent)
         first = found.settle("input", (rivals[:1] if is_pair else rivals) or [indent]) or 0
     roles[first], column = Role.INPUT, first + 1
 

@@ -12,7 +12,8 @@ from wugd.messages.base import Message, listing
 class ColumnUse(Message):
     """The columns of a table that had one role."""
 
-    file: str
+    table: str
+    """The request's field that has it, such as data, or its name in a list of files."""
     role: str
     """Such as input, frequency or constraints; or else "left out"."""
     headings: list[str]
@@ -21,15 +22,20 @@ class ColumnUse(Message):
 class Uses(dict[tuple[str, int], Mapping[str, Sequence[str]]]):
     """By a table's name and identity, the headings that had each role."""
 
-    def listed(self) -> list[ColumnUse]:
+    def listed(self, request: Message) -> list[ColumnUse]:
         """Files that were read alike, as one for each participant are, are listed together."""
+        fields = {
+            id(getattr(value, part, None)): field
+            for field, value in request
+            for part in ("text", "content")
+        }
         alike: dict[tuple[tuple[str, tuple[str, ...]], ...], dict[str, None]] = {}
-        for (name, _), roles in self.items():
+        for (name, content), roles in self.items():
             key = tuple((role, tuple(own)) for role, own in roles.items() if own)
             # This kind of path has folders in either style.
-            alike.setdefault(key, {})[PureWindowsPath(name).name] = None
+            alike.setdefault(key, {})[fields.get(content) or PureWindowsPath(name).name] = None
         return [
-            ColumnUse(file=listing(list(names), 3), role=role, headings=list(headings))
+            ColumnUse(table=listing(list(names), 3), role=role, headings=list(headings))
             for roles, names in alike.items()
             for role, headings in roles
         ]
@@ -50,9 +56,9 @@ def recording_uses() -> Iterator[Uses]:
 
 
 def column_notes(uses: Iterable[ColumnUse]) -> list[str]:
-    """One sentence for each file."""
+    """One sentence for each table."""
     notes = []
-    for file, own in groupby(uses, lambda use: use.file):
+    for table, own in groupby(uses, lambda use: use.table):
         roles = (f"{use.role}: {listing([f'{it!r:.60}' for it in use.headings], 8)}" for use in own)
-        notes.append(f"Columns of {file} ({'; '.join(roles)}).")
+        notes.append(f"Columns of {table} ({'; '.join(roles)}).")
     return notes

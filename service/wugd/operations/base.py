@@ -5,7 +5,7 @@ from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property, partial, update_wrapper, wraps
-from typing import Any, Generic, NotRequired, TypedDict, TypeVar, Unpack
+from typing import Any, Generic, NotRequired, TypedDict, TypeVar, Unpack, cast
 
 from wugd._core import Control
 from wugd.messages import Encoded, Message
@@ -16,6 +16,7 @@ from wugd.scopes import Needs
 Request = TypeVar("Request", bound=Message)
 Result = TypeVar("Result", bound=Message)
 Part = TypeVar("Part", bound=Message)
+Run = TypeVar("Run", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -108,26 +109,25 @@ def operation(
     request: type[Request], result: type[Result], *, long: bool = False, **doors: Unpack[Doors]
 ) -> Callable[[Callable[[Request, Context], Result | Encoded[Result]]], Operation[Request, Result]]:
     """Make a function an operation. Its docstring describes it in every door."""
-    return lambda run: Operation(_with_columns(run, result), request, result, long=long, **doors)
+    return lambda run: Operation(with_columns(run), request, result, long=long, **doors)
 
 
-def _with_columns(run: Callable[..., Any], result: type[Message]) -> Callable[..., Any]:
+def with_columns(run: Run) -> Run:
     """Fills in the result's `columns`, if it has them, from the tables that `run` reads."""
-    if "columns" not in result.model_fields:
-        return run
 
     @wraps(run)
-    def recorded(*arguments: Any) -> Any:
+    def recorded(request: Message, *more: Any, **settings: Any) -> Any:
         with recording_uses() as uses:
-            given = run(*arguments)
+            given = run(request, *more, **settings)
         if isinstance(given, Encoded):
-            given.fields["columns"] = [use.model_dump() for use in uses.listed()]
-        else:
+            if "columns" in given.result.model_fields:
+                given.fields["columns"] = [use.model_dump() for use in uses.listed(request)]
+        elif uses and "columns" in type(given).model_fields:
             # Setting a field would work out those that are put off.
-            given.columns[:] = uses.listed()
+            given.columns[:] = uses.listed(request)
         return given
 
-    return recorded
+    return cast(Run, recorded)
 
 
 def chunked_operation(
@@ -155,8 +155,13 @@ def chunked_operation(
     def bind(
         combine: Callable[[Request, Context, list[Part]], Result | Encoded[Result]],
     ) -> Operation[Request, Result]:
-        chunks = Chunks(count, part, _with_columns(combine, result), part_type)
-        run = _with_columns(update_wrapper(partial(chunks.in_order), combine), result)
+        def finish(asked: Request, context: Context, parts: list[Part]) -> Result | Encoded[Result]:
+            # A job's last step may run where the tables have not been read yet.
+            count(asked, context)
+            return combine(asked, context, parts)
+
+        chunks = Chunks(count, part, with_columns(finish), part_type)
+        run = with_columns(update_wrapper(partial(chunks.in_order), combine))
         return Operation(run, request, result, long=True, chunks=chunks, **doors)
 
     return bind

@@ -401,10 +401,11 @@ class ColumnUse(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    FILE_FIELD_NUMBER: _builtins.int
+    TABLE_FIELD_NUMBER: _builtins.int
     ROLE_FIELD_NUMBER: _builtins.int
     HEADINGS_FIELD_NUMBER: _builtins.int
-    file: _builtins.str
+    table: _builtins.str
+    """The request's field that has it, such as data, or its name in a list of files."""
     role: _builtins.str
     """Such as input, frequency or constraints; or else "left out"."""
     @_builtins.property
@@ -412,13 +413,13 @@ class ColumnUse(_message.Message):
     def __init__(
         self,
         *,
-        file: _builtins.str = ...,
+        table: _builtins.str = ...,
         role: _builtins.str = ...,
         headings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "headings", b"headings", "role", b"role"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["headings", b"headings", "role", b"role", "table", b"table"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -21,7 +21,7 @@ from wugd.messages import (
     listing,
 )
 from wugd.models import Model, Training
-from wugd.operations.base import Context, operation
+from wugd.operations.base import Context, operation, with_columns
 from wugd.operations.grammars.models import Saving
 from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.classes import Classes
@@ -138,6 +138,7 @@ def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]
     return fitted(request, context)
 
 
+@with_columns
 def fitted(
     request: FitRequest, context: Context, lazily: bool = False
 ) -> FitResult | Encoded[FitResult]:
