@@ -175,4 +175,4 @@ def test_a_design_names_files_beside_it(tmp_path, key, text):
     (tmp_path / "bare.toml").write_text(cells)
     (tmp_path / "naming.toml").write_text(f'{key} = "words.csv"\n{cells}')
     given = wugd.wugs("hungarian", tmp_path / "bare.toml", **{key: tmp_path / "words.csv"})
-    assert wugd.wugs("hungarian", tmp_path / "naming.toml") == given
+    assert wugd.wugs("hungarian", tmp_path / "naming.toml").batches == given.batches

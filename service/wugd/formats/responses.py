@@ -123,6 +123,8 @@ def _ordered(table: Table, named: Mapping[str, str | None] = {}) -> Columns | No
     """The header, if its rows are trials with the options shown or from wugd's own export."""
     if (found := jspsych.header_of(table, named)) is None:
         return None
+    if not (found.every("choice") or jspsych.responses_in(found)):
+        return None
     is_ordered = {"task", "passedchecks"}.issubset(found.folded) or jspsych.has_orders(found)
     return found if is_ordered and jspsych.counts_in(found) is None else None
 

@@ -178,7 +178,7 @@ def _read_words(
             layout = find_layout(table) or _plain_layout(
                 _plain_header(table), bool(allomorphs) and needs_counts, needs_counts
             )
-        words = _read_long(layout, needs_counts)
+        words = _read_long(layout, needs_counts, is_spoken)
     if not words.inputs:
         raise InvalidInput("it has a header but no words")
     return words
@@ -239,7 +239,7 @@ def _column_of(allomorph: str, header: Row, rivals: Sequence[str]) -> int | None
     return columns[0] if columns else None
 
 
-def _read_long(layout: Layout, needs_counts: bool) -> WordList:
+def _read_long(layout: Layout, needs_counts: bool, is_spoken: bool) -> WordList:
     table, name = layout.found.table, layout.found.table.source.name
     if list(map(fold, layout.headings[:3])) == ["word", "ur", "sr"] and not layout.constraints:
         # In `word, UR, SR`, it is the UR that a grammar reads.
@@ -247,8 +247,10 @@ def _read_long(layout: Layout, needs_counts: bool) -> WordList:
     if Role.HIDDEN in layout.roles:
         raise InvalidInput("a word list has no hidden structure; the grammar supplies it")
     if needs_counts and Role.FREQUENCY not in layout.roles:
-        for column in layout.found.possible_counts():
-            raise layout.found.uncounted(column)
+        # Several columns beside bare inputs are a wide list's, which only a grammar can read.
+        is_wide = len(doubtful := layout.found.possible_counts()) > 1 and not is_spoken
+        if doubtful and (Role.OUTPUT in layout.roles or not is_wide):
+            raise layout.found.uncounted(doubtful[0])
     unused = (Role.MARKS, Role.MULTIPLICITY, *[Role.FREQUENCY] * (not needs_counts))
     layout.roles = roles = [Role.IGNORED if role in unused else role for role in layout.roles]
     layout.report()
