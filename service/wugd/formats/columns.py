@@ -168,11 +168,13 @@ class Columns:
         is_tabulated = is_unique and distinct(*keys) < len(lines)
         for k in doubtful:
             is_lexical = words and distinct(*words, k) == distinct(*words) < len(lines)
-            if is_lexical and not is_tabulated:
+            is_frequency = self.folded[k] in _FREQUENCIES
+            if is_lexical and not (is_tabulated or (is_frequency and is_usual)):
                 continue
-            if self.folded[k] in _FREQUENCIES and (is_tabulated or is_usual):
+            is_listed = not is_lexical or self.folded[answer] in HEADINGS["output"]
+            if is_frequency and (is_tabulated or (is_usual and is_listed)):
                 return self.settle("frequency", [k])
-            if self.folded[k] in _FREQUENCIES or is_tabulated or (is_unique and is_usual):
+            if is_frequency or is_tabulated or (is_unique and is_usual):
                 raise self.uncounted(k)
         return None
 

@@ -230,7 +230,9 @@ def _find_columns(found: Columns, answer: str) -> dict[str, int]:
     if answer == "rating":
         counts = [k for k in found.usual("frequency") if found.header.cells]
         numbers = list(filter(found.holds_numbers, found.unknown())) or counts
-        if not found.header.cells:
+        if found.header.cells:
+            numbers = list(filter(found.header.cell, numbers))
+        else:
             numbers = [k for k in numbers if k > roles["input"]][:1]
         found.settle("rating", numbers[: len(numbers) == 1])
     if answer not in roles:

@@ -1,5 +1,8 @@
 //! Rows that stand apart from their tableau, and so would not compete with their rivals.
 
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use crate::error::excerpt;
@@ -21,20 +24,43 @@ pub(super) fn scattered_inputs(all: &Tableaux) -> HashSet<&str> {
         labels.sort_unstable();
         labels
     };
-    let mut firsts = HashMap::with_capacity_and_hasher(all.len(), Default::default());
+    let mut firsts = HashMap::default();
     let differs = |&tableau: &usize| {
         let first = *firsts.entry(all.input(tableau)).or_insert(tableau);
         first != tableau
             && (all.rows(first).len() != all.rows(tableau).len()
                 || !candidates(first).eq(candidates(tableau)) && sorted(first) != sorted(tableau))
     };
-    (0..all.len()).filter(differs).map(|tableau| all.input(tableau)).collect()
+    perhaps_repeated(all).filter(differs).map(|tableau| all.input(tableau)).collect()
+}
+
+/// The tableaux whose input has a hash that another has too. Most inputs come once, and a table
+/// of bits finds that several times as fast as a map of all the labels.
+fn perhaps_repeated(all: &Tableaux) -> impl Iterator<Item = usize> {
+    let (hasher, words) = (FixedState::default(), all.len().next_power_of_two());
+    let place = move |tableau: usize| {
+        let hash = hasher.hash_one(all.input(tableau)) as usize;
+        ((hash >> 5) & (words - 1), 1u32 << (hash & 31))
+    };
+    let mut seen = vec![[0u32; 2]; words];
+    for (word, bit) in (0..all.len()).map(&place) {
+        let [once, twice] = &mut seen[word];
+        *twice |= *once & bit;
+        *once |= bit;
+    }
+    (0..all.len()).filter(move |&tableau| {
+        let (word, bit) = place(tableau);
+        seen[word][1] & bit != 0
+    })
 }
 
 /// Refuses a lone candidate under a ditto mark, or apart from its input's other candidates.
 pub(super) fn check_together(all: &Tableaux) -> Result<()> {
     let lone = (0..all.len()).filter(|&tableau| all.rows(tableau).len() == 1);
     let lone: HashMap<_, _> = lone.map(|tableau| (all.input(tableau), tableau)).collect();
+    if lone.is_empty() {
+        return Ok(());
+    }
     for tableau in 0..all.len() {
         let input = all.input(tableau);
         let Some(&own) = lone.get(input) else { continue };
