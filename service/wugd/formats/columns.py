@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import starmap
 
 from wugd.errors import InvalidInput
@@ -35,18 +36,8 @@ class Columns:
 
     def __init__(self, table: Table, header: Row, named: Mapping[str, str | None] = {}) -> None:
         self.table, self.header = table, header
-        self.rows = [row for row in table.head if row.end > header.end]
         # Gorilla puts this before the experimenter's own headings.
         self.folded = [fold(cell.removeprefix("Spreadsheet: ")) for cell in header.cells]
-        self.events = {
-            self.folded.index(heading): re.compile(pattern)
-            for (sign, heading), pattern in _ANSWER_EVENTS.items()
-            if sign in self.folded and heading in self.folded
-        }
-        """The column of events, if only some of them are answers, and what those look like."""
-        for k, pattern in self.events.items():
-            rows = starmap(Row, table.sheet.rows(_EVENT_ROWS))
-            self.rows = [row for row in rows if pattern.match(row.cell(k))][: len(table.head)]
         self.chosen = {**table.source.columns, **{role: it for role, it in named.items() if it}}
         self.roles: dict[str, int] = {}
         for role in sorted(filter(self.chosen.get, self.chosen), key="group".__eq__):
@@ -55,6 +46,23 @@ class Columns:
         """Whether the user has named one of its headings, which shows it to be the header."""
         if len(self._taken) < len(serving := [role for role in self.roles if role != "group"]):
             raise InvalidInput(f"{listing(serving)} must name different columns")
+
+    @cached_property
+    def events(self) -> dict[int, re.Pattern[str]]:
+        """The column of events, if only some of them are answers, and what those look like."""
+        return {
+            self.folded.index(heading): re.compile(pattern)
+            for (sign, heading), pattern in _ANSWER_EVENTS.items()
+            if sign in self.folded and heading in self.folded
+        }
+
+    @cached_property
+    def rows(self) -> list[Row]:
+        """The first ones under the header, by which the columns are judged."""
+        for k, pattern in self.events.items():
+            rows = starmap(Row, self.table.sheet.rows(_EVENT_ROWS))
+            return [row for row in rows if pattern.match(row.cell(k))][: len(self.table.head)]
+        return [row for row in self.table.head if row.end > self.header.end]
 
     @property
     def _taken(self) -> set[int]:

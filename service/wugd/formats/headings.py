@@ -24,6 +24,8 @@ class Role(StrEnum):
 
 
 def fold(heading: str) -> str:
+    if heading.isascii() and (heading.isalnum() or not heading):
+        return heading.lower()
     return re.sub(r"[\s._:-]+", "", unicodedata.normalize("NFKC", heading).casefold())
 
 

@@ -27,7 +27,7 @@ from wugd.formats.source import Source
 from wugd.formats.table import HEAD_ROWS, Row, Table, Unrecognised, is_number, read_table
 from wugd.messages import listing, parse_json
 
-_ROLES = ("input", "options", "choice", "response", "event", "participant", "trial", "rt", "group")
+_ROLES = ("input", "options", "choice", "response", "event", "rating")
 _ONE_OPTION = re.compile(r"(?:opt|option|choice|button)(\d{1,2})|(\d{1,2})(?:st|nd|rd|th)option")
 _SIDE = re.compile(r"(?:opt|option|choice|button|text|word|form|label|stim)?")
 _SIDES = ("left", "right")
@@ -75,7 +75,8 @@ class Records:
                     f"'{found.name(counts):.60}' counts its rows, so they are no single trials; "
                     "give it to `fit` with --grammar, or else add --column frequency="
                 )
-            return cls.of_table(found, others)
+            timed = [cell for cell in found.header.cells if cell.endswith(".rt")]
+            return cls.of_table(found, [*others, *timed], ("participant", "trial", "rt"))
 
         with at(source.name):
             if not source.is_workbook and re.match(rb"\s*\[\s*[{\]]", source.utf8):
@@ -98,16 +99,16 @@ class Records:
         return cls(found, "trial", range(1, len(trials) + 1), dict(enumerate(columns.values())))
 
     @classmethod
-    def of_table(cls, found: Columns, others: Iterable[str]) -> Self:
+    def of_table(cls, found: Columns, others: Iterable[str], roles: Sequence[str] = ()) -> Self:
+        """The trials' own columns, and those with the headings `others` or with these `roles`."""
         wanted = set(map(fold, others))
         read = {
             k
             for k, word in enumerate(found.folded)
             if word in wanted or fold(found.name(k)) in wanted
         }
-        read.update(*map(found.every, _ROLES), _inputs(found), option_columns(found))
-        read.update(k for k, cell in enumerate(found.header.cells) if cell.endswith(".rt"))
-        read.update(responses_in(found), found.every("rating"), found.roles.values())
+        read.update(*map(found.every, (*_ROLES, *roles)), _inputs(found), option_columns(found))
+        read.update(responses_in(found), found.events, found.roles.values())
         # Where another header stands, some cell that is read holds a heading.
         signs = set(filter(None, found.header.cells)) - {*_SIDES}
         with suppress(InvalidInput):
