@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, pairwise
 from urllib.parse import unquote
 
 from wugd.formats.headings import ROLE_OF, fold
@@ -22,19 +22,19 @@ def is_ibex(start: bytes) -> bool:
     return _IBEX_START.search(start) is not None
 
 
-def ibex_rows(text: str) -> Lines:
+def ibex_rows(lines: Lines) -> Lines:
     """PCIbex names its columns in comments, anew wherever they change, and escapes its commas."""
     formats: list[list[str]] = [[]]
     turns, rows, headings = None, [], {"participant": None}
-    for number, line in enumerate(text.splitlines(), 1):
-        if column := _IBEX_COLUMN.fullmatch(line.strip('", ')):
+    for number, cells in lines:
+        if column := _IBEX_COLUMN.fullmatch(line := cells[0]):
             formats = formats if turns is None else formats[-1:]
             formats[-1], turns = [*formats[-1][: int(column[1]) - 1], column[2]], None
         elif _IBEX_LINE.match(line):
             formats, turns = [*formats, []] if line[7] != "1" else [[]], None
-        elif line.strip(", ") and not line.startswith(("#", '"#')):
-            turns, cells = turns or cycle(formats), list(map(unquote, line.split(",")))
-            row = dict(zip(next(turns), cells, strict=False))
+        elif len(cells) > 1 and not line.startswith("#"):
+            turns = turns or cycle(formats)
+            row = dict(zip(next(turns), map(unquote, cells), strict=False))
             headings |= dict.fromkeys(row)
             # A class shares an address, and two people may finish in the same second.
             hashed = next((cell[:8] for name, cell in row.items() if name.startswith("MD5")), "")
@@ -44,26 +44,29 @@ def ibex_rows(text: str) -> Lines:
     return [(1, list(headings)), *((n, [row.get(k, "") for k in headings]) for n, row in rows)]
 
 
-def is_qualtrics(first: list[list[str]]) -> bool:
-    return len(first) > 1 and "ResponseId" in first[0] and "Response ID" in first[1]
+def qualtrics_start(first: list[list[str]]) -> int | None:
+    """The first of Qualtrics's header rows. Two of them name the column of responses' ids."""
+    has_id = ["responseid" in map(fold, cells) for cells in first[:5]]
+    return next((k for k, pair in enumerate(pairwise(has_id)) if all(pair)), None)
 
 
 def qualtrics_rows(rows: list[list[str]]) -> Iterator[list[str]]:
     """A row for each answer, where Qualtrics has one for each person. Under its headings stand
     the questions' texts and, except in a workbook, their ids."""
     names, texts, *body = rows
+    place = {fold(name): k for k, name in enumerate(names)}
     ids = body.pop(0) if body and "ImportId" in "".join(body[0]) else names
-    questions = [k for k, it in enumerate(ids[: len(texts)]) if re.search(r"Q(ID)?\d", it)]
+    questions = [k for k, it in enumerate(ids[: len(texts)]) if re.search(r"(?i)Q(ID)?\d", it)]
     asked = [k for k in questions if not _NO_ANSWER.search(ids[k])]
     # Embedded data follow the questions. Before them are names and addresses.
     others = [k for k in range(max(questions, default=0) + 1, len(names)) if k not in questions]
-    others += [k for k, name in enumerate(names) if name == "Finished"]
+    others += [place["finished"]] if "finished" in place else []
     words = dict(zip(asked, _words_in([texts[k] for k in asked]), strict=True))
     yield ["ResponseId", "question", "input", "answer", *(names[k] for k in others)]
     for cells in body:
         row = cells + [""] * (len(names) - len(cells))
-        if "Status" not in names or row[names.index("Status")] not in _NO_PARTICIPANT:
-            who, more = row[names.index("ResponseId")], [row[k] for k in others]
+        if "status" not in place or row[place["status"]] not in _NO_PARTICIPANT:
+            who, more = row[place["responseid"]], [row[k] for k in others]
             # A blank was not displayed, and −99 was seen but not answered.
             for k in filter(row.__getitem__, asked):
                 yield [who, names[k], words[k], "" if row[k] == "-99" else row[k], *more]

@@ -75,7 +75,7 @@ class Records:
                     f"'{found.name(counts):.60}' counts its rows, so they are no single trials; "
                     "give it to `fit` with --grammar, or else add --column frequency="
                 )
-            timed = [cell for cell in found.header.cells if cell.endswith(".rt")]
+            timed = [cell for cell in found.header.cells if cell.lower().endswith(".rt")]
             return cls.of_table(found, [*others, *timed], ("participant", "trial", "rt"))
 
         with at(source.name):
@@ -184,9 +184,11 @@ class Records:
         """The response times. PsychoPy gives seconds, for each of its components."""
         found, unit = self.found, 1
         if not (columns := self._filled(found.every("rt"))):
-            own = [found.name(k).rpartition(".")[0] + ".rt" for k in self._responses()]
-            columns = [k for k, cell in enumerate(found.header.cells) if cell in own]
-        if columns and found.name(columns[0]).endswith(".rt"):
+            own = [fold(found.name(k).rpartition(".")[0]) + "rt" for k in self._responses()]
+            columns = [
+                k for k, word in enumerate(found.folded) if word in own and k in self.columns
+            ]
+        if columns and found.name(columns[0]).lower().endswith(".rt"):
             unit = 1000
         cells = self._first("rt", columns)
         times = {cell: _core.cell_number(cell.strip("[]")) or 0.0 for cell in set(cells)}
@@ -231,7 +233,7 @@ class Records:
         names = [self.found.name(k) for k in self._responses()]
         # Qualtrics may give an option by its code, and then there are hardly more than two.
         is_survey = "responseid" in self.found.folded and not keys
-        is_scale = any(name.endswith((".response", ".rating")) for name in names) or (
+        is_scale = any(name.lower().endswith((".response", ".rating")) for name in names) or (
             is_survey and any(map(is_number, set(responses) - {"1", "2"}))
         )
         kinds = self.first("event")
@@ -292,7 +294,7 @@ class Records:
         has_options = bool(singles or asked._filled(found.every("options")))
         # Qualtrics's codes count from 1, or are the experimenter's own.
         has_keys = "responseid" in found.folded or any(
-            found.name(k).endswith(".keys") for k in answering
+            found.name(k).lower().endswith(".keys") for k in answering
         )
         usual, pressed = tuple(options), tuple(key.strip().casefold() for key in keys)
         listed = cache(options_in)
@@ -399,7 +401,7 @@ def responses_in(found: Columns) -> list[int]:
 
 def counts_in(found: Columns, answer: int | None = None) -> int | None:
     """The column of counts, unless each row is one trial, as it is where they are numbered."""
-    is_timed = any(cell.endswith(".rt") for cell in found.header.cells)
+    is_timed = any(cell.lower().endswith(".rt") for cell in found.header.cells)
     if "frequency" not in found.roles and (
         is_timed or any(map(found.every, ("trial", "event", "rt")))
     ):

@@ -196,14 +196,16 @@ def _tables(source: Source) -> list[Table]:
             text = re.sub(rb'("[^"\n]*")| ', lambda match: match[1] or b"\t", text)
         tables = [Table.split(source, None, text, _separator(text))]
         if exports.is_ibex(text[:_SAMPLE_BYTES]):
-            tables = [tables[0].rewritten(exports.ibex_rows(text.decode()))]
+            body = re.sub(rb'(?m)^"?#.*', b"", text[:_SAMPLE_BYTES])
+            rows = Table.split(source, None, text, _separator(body)).sheet.rows()
+            tables = [tables[0].rewritten(exports.ibex_rows([(it[0], it[2]) for it in rows]))]
     return [_crop(table, cells) if cells else _as_long(table) for table in tables]
 
 
 def _as_long(table: Table) -> Table:
-    if not exports.is_qualtrics([row.cells for row in table.head[:2]]):
+    if (start := exports.qualtrics_start([row.cells for row in table.head])) is None:
         return table
-    rows = exports.qualtrics_rows([row.cells for row in table.rows()])
+    rows = exports.qualtrics_rows([row.cells for row in table.rows()[start:]])
     return table.rewritten(enumerate(rows, 1))
 
 
