@@ -12,7 +12,9 @@ Lines = list[tuple[int, list[str]]]
 
 _IBEX_COLUMN = re.compile(r"#\s*(?:Col\. )?(\d{1,3})[.:] (.+?)\.?")
 _IBEX_LINE = re.compile(r"# Line \d+:")
-_IBEX_START = re.compile(rb'(?m)^"?#\s*(Col\. )?1[.:] (Results reception time|Time results were)')
+_IBEX_START = re.compile(
+    rb'(?<![^\r\n])"?#\s*(Col\. )?1[.:] (Results reception time|Time results were)'
+)
 # A question's timing, and the order in which its options were displayed.
 _NO_ANSWER = re.compile(r"_(DO|(FIRST|LAST)[_ ]CLICK|PAGE[_ ]SUBMIT|CLICK[_ ]COUNT)", re.IGNORECASE)
 _NO_PARTICIPANT = {"1", "2", "8", "Survey Preview", "Survey Test", "Spam"}

@@ -64,10 +64,10 @@ class Records:
     columns: dict[int, Sequence[str]]
 
     @classmethod
-    def read(cls, source: Source, others: Iterable[str]) -> Self:
+    def read(cls, source: Source, others: Iterable[str]) -> "Records":
         """`others` are headings, of the columns that are wanted beside the trials' own."""
 
-        def of_table(table: Table) -> Self:
+        def of_table(table: Table) -> Records:
             if (found := header_of(table)) is None:
                 raise _no_trials(find_header(table, {}, *_ROLES))
             if (counts := counts_in(found)) is not None:
@@ -164,7 +164,7 @@ class Records:
 
     def _first(self, role: str, columns: list[int], missing: set[str] = _MISSING) -> Sequence[str]:
         found: Sequence[str] = [""] * len(self)
-        used = []
+        used: list[int] = []
         for k in self._filled(columns, missing):
             if not used and missing.intersection(self.columns[k]) <= {""}:
                 found = self.columns[k]

@@ -139,7 +139,8 @@ def drop_totals(
         is_called_so = _TOTAL.fullmatch(fold(label))
         if is_called_so or (is_sure and (not label or inputs.count(label) == 1)):
             note = f"Left out line {lines[row]}, whose numbers are the sums of the others."
-            for column in (lines, inputs, *counts, *filter(None, [outputs]), *others):
+            columns: list[list[Any]] = [lines, inputs, *counts, *filter(None, [outputs]), *others]
+            for column in columns:
                 del column[row]
             return [] if is_called_so else [note]
     return []
@@ -196,7 +197,7 @@ def _tables(source: Source) -> list[Table]:
             text = re.sub(rb'("[^"\n]*")| ', lambda match: match[1] or b"\t", text)
         tables = [Table.split(source, None, text, _separator(text))]
         if exports.is_ibex(text[:_SAMPLE_BYTES]):
-            body = re.sub(rb'(?m)^"?#.*', b"", text[:_SAMPLE_BYTES])
+            body = re.sub(rb'(?<![^\r\n])"?#[^\r\n]*', b"", text[:_SAMPLE_BYTES])
             rows = Table.split(source, None, text, _separator(body)).sheet.rows()
             tables = [tables[0].rewritten(exports.ibex_rows([(it[0], it[2]) for it in rows]))]
     return [_crop(table, cells) if cells else _as_long(table) for table in tables]

@@ -149,7 +149,7 @@ def import_responses(request: ImportResponsesRequest, context: Context) -> Impor
             {"input": word, "candidates": list(map(_counted, own, own.values()))}
             for (word, _), own in choices.count(row.trial for row in rows).items()
         ]
-        answers = [row.trial.choice for row in rows] or [row.rating[1] for row in rated]
+        answers = [*(row.trial.choice for row in rows), *(row.rating[1] for row in rated)]
         missed = answers.count(None)
         totals = {"answered": len(answers) - missed, "unanswered": missed, "skipped": skipped}
         text = export.rated_csv(rated) if rated else export.imported_csv(rows)
