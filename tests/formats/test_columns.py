@@ -217,3 +217,9 @@ def test_columns_and_questions_are_named_for_an_import():
     assert found == ["3 1 híd nak 2 nek nak"]
     survey = 'word,response\nvíz,"{""form"":""víznek"",""sure"":""yes""}"\n'
     assert imported(survey, question="form") == ["data 1 víz víznek"]
+
+
+@pytest.mark.parametrize("totals", ["Gesamt,Gesamt,200", "Sum,a,100\nSum,b,100\nin,Sum,110"])
+def test_totals_are_no_tokens(totals):
+    table = Source(f"variant,style,n\nin,a,90\ning,a,10\nin,b,20\ning,b,80\n{totals}\n")
+    assert wugd.varbrul(table, "variant", application="in").input.tokens == 200

@@ -244,15 +244,21 @@ class Columns:
         uses[key] = served | {"left out": [name for name in filled if name not in used]}
 
 
-def headers(table: Table, named: Mapping[str, str | None] = {}) -> Iterator[Columns]:
-    """Each of the first rows that has all the headings which the user has named."""
+def headers(
+    table: Table, named: Mapping[str, str | None] = {}, with_numbers: bool = False
+) -> Iterator[Columns]:
+    """Each of the first rows that has all the headings which the user has named. Only the very
+    first may hold numbers, unless all may come `with_numbers`."""
     faults = []
-    for row in table.head:
+    rows = table.head[:1] + [
+        row for row in table.head[1:] if with_numbers or not any(map(is_number, row.cells))
+    ]
+    for row in rows:
         try:
             yield Columns(table, row, named)
         except Unrecognised as fault:
             faults.append((sum(bool(it) and not is_number(it) for it in row.cells), fault))
-    if faults and len(faults) == len(table.head):
+    if faults and len(faults) == len(rows):
         raise max(faults, key=lambda it: it[0])[1]
 
 

@@ -53,7 +53,7 @@ class Layout:
 def find_layout(table: Table) -> Layout | None:
     """The first header of the surest kind: named columns, OTSoft's, or titles of any wording."""
     for recognise in (_named, _otsoft, _titled):
-        for found in headers(table):
+        for found in headers(table, with_numbers=recognise is _otsoft):
             if roles := recognise(found):
                 return _complete(found, roles)
     return None

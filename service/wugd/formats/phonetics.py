@@ -4,6 +4,7 @@ from itertools import repeat
 from typing import Any
 
 from wugd.errors import InvalidInput
+from wugd.formats.columns import Columns
 from wugd.formats.headings import HEADINGS, Role, fold
 from wugd.formats.labels import one_spelling
 from wugd.formats.source import Source
@@ -33,6 +34,8 @@ def _sounds(table: Table) -> dict[int, dict[str, Any]]:
             raise table.fault(header.line, column, f"the columns are {known}, each once")
     roles = {k: Role.INPUT if field in _LABELS else Role.NUMBER for k, field in fields.items()}
     lines, labels, numbers = _columns(table, header, roles)
+    served = {it: [k for k in fields if fields[k] == it] for it in fields.values()}
+    Columns(table, header).report(served)
     columns = sorted(fields, key=lambda column: roles[column] == Role.NUMBER)
     sounds: dict[int, dict[str, Any]] = {line: {} for line in lines}
     read: list[list[Any]] = [*labels, *numbers]
@@ -66,6 +69,7 @@ def _difficulty(table: Table) -> dict[tuple[str, ...], float]:
         raise InvalidInput("it needs a header, with `difficulty` or a label above each number")
     roles = dict.fromkeys(labelled, Role.INPUT) | dict.fromkeys(numeric, Role.NUMBER)
     lines, labels, numbers = _columns(table, header, roles)
+    Columns(table, header).report({"labels": labelled, "difficulty": numeric})
     found: dict[tuple[str, ...], float] = {}
     for row, line in enumerate(lines):
         own = [column[row] for column in labels]

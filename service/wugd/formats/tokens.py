@@ -10,7 +10,7 @@ from wugd.formats.columns import Columns, find_header
 from wugd.formats.headings import Role
 from wugd.formats.labels import MISSING_LABELS, one_spelling
 from wugd.formats.source import Source
-from wugd.formats.table import Table, read_table
+from wugd.formats.table import Table, drop_totals, read_table
 from wugd.messages import listing
 from wugd.statistics.factors import NOT_APPLICABLE
 
@@ -46,6 +46,8 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
         raise InvalidInput("it has a header but no tokens")
     cells, notes = {k: by_column[k] for k in columns}, []
     weights = None if counter is None else _counts(found, counter, lines)
+    if weights:
+        notes += drop_totals(lines, cells[answer], [weights], None, list(cells.values())[1:])
     if not chosen:
         most = min(_MAX_USUAL_FACTORS, max((sum(weights) if weights else len(lines)) / 2, 2))
         if unfit := [k for k in columns[1:] if not 1 < len(set(cells[k]) - MISSING_LABELS) <= most]:
@@ -67,7 +69,12 @@ def _read(table: Table, response: str, groups: Sequence[str], count: str | None)
     rows = zip(*(one_spelling(column, times, notes) for column in typed), strict=True)
     counts, skipped = defaultdict[tuple[str, ...], float](float), 0
     for row, weight, copies in zip(rows, each, times, strict=True):
-        if not MISSING_LABELS.isdisjoint(row) or row[0] == NOT_APPLICABLE:
+        # R's `addmargins` adds a level called Sum to each factor.
+        if (
+            not MISSING_LABELS.isdisjoint(row)
+            or row[0] == NOT_APPLICABLE
+            or (weights and "Sum" in row)
+        ):
             skipped += copies
         elif weight:
             counts[row] += weight * copies
