@@ -12,16 +12,14 @@ Lines = list[tuple[int, list[str]]]
 
 _IBEX_COLUMN = re.compile(r"#\s*(?:Col\. )?(\d{1,3})[.:] (.+?)\.?")
 _IBEX_LINE = re.compile(r"# Line \d+:")
-_IBEX_START = re.compile(
-    rb'(?<![^\r\n])"?#\s*(Col\. )?1[.:] (Results reception time|Time results were)'
-)
+_IBEX_STARTS = (b"# 1. Results reception time", b"1. Time results were", b"1: Time results were")
 # A question's timing, and the order in which its options were displayed.
 _NO_ANSWER = re.compile(r"_(DO|(FIRST|LAST)[_ ]CLICK|PAGE[_ ]SUBMIT|CLICK[_ ]COUNT)", re.IGNORECASE)
 _NO_PARTICIPANT = {"1", "2", "8", "Survey Preview", "Survey Test", "Spam"}
 
 
 def is_ibex(start: bytes) -> bool:
-    return _IBEX_START.search(start) is not None
+    return any(sign in start for sign in _IBEX_STARTS)
 
 
 def ibex_rows(lines: Lines) -> Lines:
