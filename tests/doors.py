@@ -32,6 +32,14 @@ class Refused(Exception):
     pass
 
 
+class Findings(dict):
+    """Compared without the names of its files, which differ from door to door."""
+
+    def __eq__(self, other):
+        unsaid = {"data": None, "settings": None}
+        return isinstance(other, dict) and self | unsaid == other | unsaid
+
+
 class Door:
     # Entered around the call alone, without the work of phrasing it. The benchmarks time that.
     stopwatch = nullcontext()
@@ -43,7 +51,7 @@ class Door:
         """The result, after checking that it fits the operation's schema."""
         operation = OPERATIONS[operation]
         result = operation.result.model_validate(self.send(operation, request))
-        return result.model_dump(exclude_none=True)
+        return Findings(result.model_dump(exclude_none=True))
 
     def file(self, content, name="data.txt"):
         path = self.folder / str(next(self._numbers)) / name
@@ -93,9 +101,7 @@ class Library(Door):
         except (wugd.InvalidInput, wugd.NotFound) as error:
             raise Refused(str(error)) from None
         if isinstance(result, list | str):
-            # The library unwraps a result that has just one field.
-            [field] = operation.result.model_fields.keys() - {"columns"}
-            return {field: result}
+            return {operation.returns: result}
         if isinstance(result, wugd.Tableaux):
             return {"constraints": result.constraints, "tableaux": json.loads(result.json())}
         return result
@@ -113,79 +119,12 @@ class Library(Door):
         return wugd.delete_model(model)
 
 
-# Each operation's command, and the fields that are its arguments. Other fields are options.
-COMMANDS = {
-    "fit": ("fit", "data"),
-    "bootstrap": ("bootstrap", "data"),
-    "compare": ("compare", "data", "models"),
-    "cross_validate": ("cross-validate", "data"),
-    "drop_one": ("drop-one", "data"),
-    "monte_carlo": ("monte-carlo", "data"),
-    "stepwise": ("stepwise", "data"),
-    "varbrul": ("varbrul", "data"),
-    "evaluate": ("evaluate", "data"),
-    "inspect": ("inspect", "data"),
-    "convert": ("convert", "data"),
-    "tableau": ("tableau", "grammar", "inputs"),
-    "predict": ("predict", "model", "inputs"),
-    "rank": ("rank", "data"),
-    "learn": ("learn", "data"),
-    "learnability": ("learnability", "languages"),
-    "iterate": ("iterate", "languages"),
-    "typology": ("typology", "data"),
-    "bounding": ("bounding", "data"),
-    "acceptability": ("acceptability", "data"),
-    "bands": ("bands", "data"),
-    "wugs": ("design wugs", "grammar"),
-    "power": ("design power", "model", "constraints"),
-    "next_items": ("design next", "model"),
-    "rehearse": ("design rehearse", "model"),
-    "score": ("score", "model", "data"),
-    "scale": ("scale", "model", "data"),
-    "environments": ("environments", "data"),
-    "study": ("study", "name"),
-    "draw": ("draw", "pictures"),
-    "report": ("report", "operation", "result"),
-    "parse": ("parse", "model", "input", "output"),
-    "sample": ("sample", "model", "inputs"),
-    "create_experiment": ("experiment create", "experiment"),
-    "list_experiments": ("experiment list",),
-    "show_experiment": ("experiment show", "experiment"),
-    "update_experiment": ("experiment update", "experiment"),
-    "delete_experiment": ("experiment delete", "experiment"),
-    "export_experiment": ("experiment export", "experiment"),
-    "import_responses": ("experiment import", "files"),
-    "fit_responses": ("experiment fit", "experiment", "files"),
-    "show_welcome": ("participant welcome", "experiment"),
-    "join_experiment": ("participant join", "experiment"),
-    "show_participant": ("participant show", "participant"),
-    "respond": ("participant respond", "participant", "trial", "choice"),
-    "get_recording": ("participant recording", "experiment", "audio"),
-    "delete_participant": ("participant delete", "participant"),
-    "learn_phonotactics": ("phonotactics learn", "data"),
-    "score_phonotactics": ("phonotactics score", "model", "data"),
-    "sample_phonotactics": ("phonotactics sample", "model"),
-    "evaluate_phonotactics": ("phonotactics evaluate", "model", "data"),
-    "export_phonotactics": ("phonotactics export", "model", "data"),
-    "induce_from_neighbours": ("induce neighbours", "data"),
-    "induce_from_templates": ("induce templates", "data"),
-    "induce_from_contexts": ("induce contexts", "data"),
-    "induce_from_confusion": ("induce confusion", "data"),
-    "ground_constraints": ("induce grounding", "data"),
-    "evolve_constraints": ("induce evolution", "legal", "illegal"),
-    "train_network": ("induce network", "data"),
-    "submit_job": (),
-    "list_jobs": ("jobs list",),
-    "show_job": ("jobs show", "job"),
-    "cancel_job": ("jobs cancel", "job"),
-    "create_key": ("keys create", "name"),
-    "list_keys": ("keys list",),
-    "revoke_key": ("keys revoke", "name"),
-    "list_models": ("models list",),
-    "show_model": ("models show", "model"),
-    "export_model": ("models export", "model"),
-    "save_model": ("models import", "text", "model"),
-    "delete_model": ("models delete", "model"),
+# The arguments that an adapter adds to those of `Operation.command`.
+ARGUMENTS = {
+    "draw": ["pictures"],
+    "report": ["operation", "result"],
+    "fit_responses": ["experiment", "files"],
+    "save_model": ["text", "model"],
 }
 
 
@@ -199,15 +138,14 @@ class Command(Door):
         if operation.name == "create_experiment":
             request = self.with_experiment(request)
         request = self.with_files(request)
-        name, *positions = COMMANDS[operation.name]
-        arguments = name.split()
+        arguments, positions = operation.words, ARGUMENTS.get(operation.name, operation.arguments)
         if "text" in request:
             request["text"] = self.file(request["text"])
         for field in request.keys() & {"pictures", "result"}:
             request[field] = self.file(json.dumps(request[field]))
         if "design" in request:
             request["design"] = self.file(tomlkit.dumps(request["design"]), "design.toml")
-        if name.startswith("design") and "items" in request:
+        if operation.command.startswith("design") and "items" in request:
             request["items"] = self.file("\n".join(request["items"]))
         if operation.name == "draw":
             arguments += [f"--model={model}" for model in request.pop("models", [])]
@@ -216,7 +154,7 @@ class Command(Door):
             request["inputs"] = [own["input"]]
         values = [request.pop(field) for field in positions if field in request]
         arguments += [word for field, value in request.items() for word in _option(field, value)]
-        arguments += [] if operation.name == "export_model" else ["--json"]
+        arguments += ["--json"]
         values = [
             item for value in values for item in (value if isinstance(value, list) else [value])
         ]
@@ -226,9 +164,7 @@ class Command(Door):
             assert done.stdout == ""
             raise Refused(done.stderr)
         assert done.returncode == 0, done.stderr
-        return (
-            {"text": done.stdout} if operation.name == "export_model" else json.loads(done.stdout)
-        )
+        return json.loads(done.stdout)
 
 
 def _option(field, value):

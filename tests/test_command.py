@@ -1,19 +1,18 @@
 """What the command prints for people."""
 
-import pkgutil
 import subprocess
 import sys
-from importlib import import_module
 
 import pytest
 import wugd
 from running import WUGD, command
 from running import command_in_process as run
 from samples import otsoft
-from wugd import InvalidInput, cli
+from wugd import InvalidInput
 from wugd.cli.commands import root
 from wugd.cli.help import Command
-from wugd.cli.options import constraint_values
+from wugd.cli.values import constraint_values
+from wugd.operations import all_operations
 from wugd.operations.induction.phonotactics.score import ScorePhonotacticsResult
 
 
@@ -116,7 +115,14 @@ def test_a_command_loads_only_what_it_runs(tmp_path):
     loaded = {line.rpartition("| ")[2].strip() for line in listed.splitlines()}
     assert "sqlalchemy" in loaded
     assert (
-        not {"alembic", "numpy", "pydantic_settings", "rich.console", "wugd.cli.learner"} & loaded
+        not {
+            "alembic",
+            "numpy",
+            "pydantic_settings",
+            "rich.console",
+            "wugd.operations.learning.learn",
+        }
+        & loaded
     )
 
 
@@ -132,13 +138,13 @@ def test_every_command_is_reached_and_has_our_help():
         below = getattr(command, "commands", None)
         return [leaf for it in below.values() for leaf in leaves(it)] if below else [command]
 
-    modules = (import_module(f"wugd.cli.{it.name}") for it in pkgutil.iter_modules(cli.__path__))
-    written = {
-        c.callback for it in modules if "app" in vars(it) for c in it.app.registered_commands
-    }
     reached = leaves(root)
-    assert {leaf.callback.__wrapped__ for leaf in reached} == written
+    assert len(reached) == sum(bool(it.command) for it in all_operations()) + 6
     assert {type(leaf) for leaf in reached} == {Command}
+    for leaf in reached:
+        describe = leaf.describe or (lambda _: None)
+        silent = [it.name for it in leaf.params if not (it.help or describe(it.name))]
+        assert silent in ([], ["attached"]), leaf.name
 
 
 def test_the_library_loads_no_server():
@@ -147,14 +153,13 @@ def test_the_library_loads_no_server():
     assert not {"fastapi", "grpc", "sqlalchemy", "numpy", "matplotlib"} & set(loaded)
 
 
-@pytest.mark.parametrize(("analysis", "heading"), [("drop-one", "chi"), ("stepwise", "weight")])
+@pytest.mark.parametrize(("analysis", "heading"), [("drop-one", "χ²"), ("stepwise", "Weight")])
 def test_an_analysis_writes_its_own_table_in_any_format(analysis, heading, tmp_path):
     path, output = tmp_path / "data.txt", tmp_path / "result.md"
     path.write_text(otsoft({"x": [("a", 90, 0, 0), ("b", 10, 1, 0)]}, ["Needed", "Idle"]))
     assert run(analysis, path, "-o", output).returncode == 0
-    header, _, first, *_ = output.read_text().splitlines()
-    assert header.startswith("| constraint |") and heading in header
-    assert first.startswith("| Needed |")
+    header, _, *rows = output.read_text().splitlines()
+    assert heading in header and any("Needed |" in row for row in rows[:2])
 
 
 def test_a_gap_does_not_cost_a_table_its_column(tmp_path):

@@ -8,7 +8,6 @@ import pytest
 import wugd
 from pydantic import TypeAdapter
 from samples import otsoft
-from wugd.operations.tables import main_table
 
 DATA = wugd.Source(
     otsoft({"x": [("a", 3, 0, 1), ("b", 1, 1, 0)], 'ʃ"': [("c", 2, 0, 0), ("d", 0, 2, 0)]})
@@ -32,7 +31,7 @@ USES = {
     "pickle": lambda result: pickle.loads(pickle.dumps(result)),
     "copy": copy.copy,
     "deepcopy": copy.deepcopy,
-    "table": lambda result: list(main_table(result).items()),
+    "table": lambda result: list(result.table().data().items()),
 }
 
 
@@ -47,10 +46,10 @@ def test_only_reading_the_list_builds_it():
     result = CALLS["fit"]()
     result.warnings.append("added")
     assert json.loads(result.to_json())["warnings"][-1] == "added"
-    assert main_table(result)["frequency"] == [3, 1, 2, 0]
+    assert result.table().data()["frequency"] == [3, 1, 2, 0]
     assert result.converged and not hasattr(result, "absent") and result.unread
     del result.predictions[0]
-    assert not result.unread and main_table(result)["output"] == ["c", "d"]
+    assert not result.unread and result.table().data()["output"] == ["c", "d"]
     assert len(json.loads(result.to_json())["predictions"]) == 1
 
 

@@ -129,7 +129,7 @@ def test_the_commands_as_a_person_uses_them(doors, tmp_path):
     file.unlink()
     watched = command_in_process("jobs", "watch", job)
     assert watched.returncode == 0
-    assert '"consistent": true' in watched.stdout
+    assert "gives every observed winner" in watched.stdout
     assert job in command_in_process("jobs", "list").stdout
 
     failing = command_in_process("study", "unknown", "--background").stdout.strip()

@@ -3,7 +3,7 @@
 from math import exp, log
 
 import pytest
-from doors import COMMANDS, OPERATIONS, Refused
+from doors import OPERATIONS, Refused
 from pytest import approx
 from samples import PLURALS, data, probabilities
 
@@ -15,7 +15,7 @@ def logistic(x):
 
 
 def test_every_operation_has_a_command():
-    assert COMMANDS.keys() == OPERATIONS.keys()
+    assert [name for name, it in OPERATIONS.items() if not it.command] == ["submit_job"]
 
 
 def test_large_weights_keep_their_probabilities(door):

@@ -98,7 +98,7 @@ def test_a_fit_that_stopped_short_has_no_errors(binary):
     [
         lambda fit: json.loads(fit.to_json())["standard_errors"],
         lambda fit: fit.model_dump()["standard_errors"],
-        lambda fit: vars(fit)["standard_errors"],
+        lambda fit: dict(fit)["standard_errors"],
         lambda fit: copy.deepcopy(fit).standard_errors,
         lambda fit: pickle.loads(pickle.dumps(fit)).standard_errors,
     ],

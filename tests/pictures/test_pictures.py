@@ -13,7 +13,6 @@ from running import command_in_process
 from scipy.stats import linregress
 from wugd import plots
 from wugd.plots.predictions import against_data
-from wugd.plots.tables import tables
 
 IPA = "t͡ʃ ɡ̊ʕ ˈɛ̃́ː ˥˩ ≫"
 ODD = r"_$\frac{$ --><script>&"
@@ -151,16 +150,16 @@ def test_pictures_change_nothing_that_a_command_prints(data, tmp_path, command):
 def test_a_reports_tables_name_their_rows_and_keep_nested_figures():
     counts = [[6, 4], [7, 3], [9, 1], [8, 2]]
     data = wugd.tableaux_from_arrays([[[0], [n]] for n in range(4)], counts)
-    [_, dropped] = tables(wugd.drop_one(data))
-    assert (dropped.header[:2], dropped.rows[0][:2]) == (["Constraint", "Action"], ["C1", "drop"])
+    dropped = wugd.drop_one(data).table().grid()
+    assert (dropped.header[0], dropped.columns[0]) == ("Model", ["(none dropped)", "drop C1"])
     rows = "".join(f"g,{word},{n % 3}\n" for n, word in enumerate(data.inputs))
     rated = wugd.Source(f"group,input,rating\n{rows}")
     score = wugd.score(wugd.Model(data, {"C1": 1}), rated, group="group")
-    found = {it.title: dict(zip(it.header, it.rows[-1], strict=True)) for it in tables(score)}
+    grids = {it.title: it.grid() for it in score.tables()}
+    found = {k: dict(zip(it.header, it.columns, strict=True)) for k, it in grids.items()}
     r = score.by_item.pearson
-    assert found["Correlations"][""] == "By group"
-    assert found["Groups"]["Pearson's r"].startswith(f"{r.value:.4f} [")
-    assert found["Groups"]["Pearson's r"].endswith(f"p = {r.p:.2g}")
+    assert found["Correlations"]["Ratings, by"][-1] == "group"
+    assert found["Groups"]["Pearson's r"] == [f"{r.value:.3f} [{r.low:.3f}, {r.high:.3f}]"]
 
 
 def test_a_study_writes_a_file_for_each_picture(tmp_path):

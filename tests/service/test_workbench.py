@@ -200,7 +200,8 @@ def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member, tm
     *_, status = wugd.watch_job(job[2])
     assert status.state == "succeeded"
     strata = wugd.job_result(job[2]).strata
-    assert " ≫ ".join(map(", ".join, strata)) in member.get(job[1]).text
+    shown = member.get(job[1]).text
+    assert all(f"<td>{', '.join(stratum)}</td>" in shown for stratum in strata)
     assert member.get(f"{job[1]}/grammar.csv").text.splitlines()[1] == f"{strata[0][0]},1"
     assert member.get(f"{job[1]}/grammar.xlsx").content.startswith(b"PK")
     command_in_process("jobs", "show", job[2], "--report", page := tmp_path / "job.html")

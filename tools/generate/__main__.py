@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools.generate import proto
+from tools.generate import library, proto
 
 
 def _write(files: dict[Path, str]) -> None:
@@ -22,5 +22,14 @@ def _compile_protobuf() -> None:
     )
 
 
+def _write_python(files: dict[Path, str]) -> None:
+    for stale in set(library.FUNCTIONS.glob("*.py")) - files.keys():
+        stale.unlink()
+    _write(files)
+    for step in ["check", "--fix-only", "--select=F401,I"], ["format"]:
+        subprocess.run([sys.executable, "-m", "ruff", *step, "--quiet", *files], check=True)
+
+
+_write_python(library.files())
 _write(proto.files())
 _compile_protobuf()

@@ -86,7 +86,7 @@ class _Package:
     def _message(self, reference: Schema) -> str:
         key = reference["$ref"].rpartition("/")[2]
         schema = self._schemas[key]
-        name: str = self._renamed.get(key, schema["title"])
+        name: str = self._renamed.get(key) or schema["title"]
         if self._sources.setdefault(name, key) != key and key not in self._renamed:
             raise SystemExit(f"two messages are named {name}: rename one of their classes")
         if name not in self._messages:

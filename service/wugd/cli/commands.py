@@ -1,73 +1,99 @@
-"""Which commands there are, and the module of each."""
+"""The tree of commands. Each is built only when it is asked for."""
 
 from collections import UserDict
-from collections.abc import Iterator
+from functools import partial
 from importlib import import_module
 from typing import Annotated, Any
 
 import typer
-from typer.main import get_command, get_command_name, get_group
-from typer.models import CommandInfo
+from typer.main import get_command, get_group
 
 from wugd._core import VERSION
 from wugd.cli.help import Command, Group
+from wugd.cli.index import COMMANDS
 
-# In the order of `wugd --help`: its headings, and under them each module's commands.
-SECTIONS = {
-    "Data": {"files": "inspect convert"},
-    "Grammars": {
-        "maxent": "tableau fit evaluate predict",
-        "hidden": "parse sample",
-        "ranking": "rank learn",
-        "models": "models",
-    },
-    "Statistics": {
-        "selection": "drop-one stepwise compare varbrul",
-        "resampling": "bootstrap cross-validate monte-carlo",
-        "findings": "score scale environments",
-    },
-    "Typology and learnability": {
-        "typology": "typology bounding acceptability bands",
-        "simulations": "learnability iterate",
-    },
-    "Learning constraints": {"phonotactics": "phonotactics", "induction": "induce"},
-    "Wug tests": {"design": "design", "experiments": "experiment", "participants": "participant"},
-    "Pictures and studies": {"draw": "draw report", "study": "study"},
-    "The service": {
-        "serve": "serve worker key",
-        "keys": "keys",
-        "jobs": "jobs",
-        "backups": "backup restore",
-    },
+# The headings of `wugd --help`, in order, by the package of the operations under each.
+_SECTIONS = {
+    "files": "Files and pictures",
+    "grammars": "Grammars",
+    "learning": "Learning weights and rankings",
+    "inference": "Statistics",
+    "typology": "Typology and learnability",
+    "induction": "Learning constraints",
+    "experiments": "Wug tests",
+    "study": "Studies",
+    "admin": "The service",
 }
+_GROUPS = {
+    "design": "Design a wug test: its words, size and order.",
+    "experiment": "Run wug tests, and fit grammars to the answers.",
+    "induce": "Induce constraints, by seven published methods.",
+    "jobs": "List, show, watch and cancel jobs.",
+    "keys": "Make, list and revoke keys to the service.",
+    "models": "List, show, import, export and delete models.",
+    "participant": "Take part in an experiment, or delete one who did.",
+    "phonotactics": "Learn which words a language allows, and score them.",
+}
+# The commands that are no operation, since only this machine's user may run them.
+_LOCAL = ("serve", "worker", "key", "backup", "restore", "jobs watch")
+
+
+def _local(words: str) -> Any:
+    from wugd.cli import local
+
+    return getattr(local, words.split()[-1])
+
+
+def _leaf(words: str) -> Any:
+    app = typer.Typer(add_completion=False, rich_markup_mode=None)
+    register = app.command(words.split()[-1], cls=Command)
+    if words in _LOCAL:
+        register(_local(words))
+        return get_command(app)
+    from wugd.cli import deriving
+
+    module, name, _ = COMMANDS[words]
+    operation = getattr(import_module(f"wugd.operations.{module}"), name)
+    register(deriving.command(operation))
+    made = get_command(app)
+    vars(made)["describe"] = partial(deriving.describe, operation)
+    return made
 
 
 class _Commands(UserDict[str, Any]):
-    """Holds the names of modules, and gives a command only when it is asked for."""
+    """Those that follow `prefix`. By its next word, it holds the first command of each."""
+
+    def __init__(self, prefix: str = "") -> None:
+        super().__init__()
+        self.prefix = prefix
+        for words in (*COMMANDS, *_LOCAL):
+            if words.startswith(prefix):
+                self.data.setdefault(words.removeprefix(prefix).split()[0], words)
 
     def __getitem__(self, name: str) -> Any:
-        module, heading = self.data[name]
-        app: typer.Typer = import_module(f"wugd.cli.{module}").app
-        own = typer.Typer(add_completion=False, rich_markup_mode=None)
-        for info in _registered(app):
-            info.cls = Command
-            if info.callback and get_command_name(info.callback.__name__) == name:
-                own.registered_commands.append(info)
-        if own.registered_commands:
-            command = get_command(own)
-        else:
-            # A name that is none of the module's commands stands before all of them.
-            own.add_typer(app, name=name, cls=Group)
-            command = get_group(own).commands[name]
-        vars(command)["rich_help_panel"] = heading
-        return command
+        if (words := self.prefix + name) == self.data[name]:
+            return _leaf(words)
+        commands, help = _Commands(f"{words} "), self._summary(name)
+        group = Group(name=name, help=help, no_args_is_help=True, rich_markup_mode=None)
+        group.commands = commands
+        return group
 
+    def rows(self) -> list[tuple[str, str, str]]:
+        """Each one's heading, name and summary."""
+        if self.prefix:
+            return [("Commands", name, self._summary(name)) for name in self]
+        return [
+            (heading, name, self._summary(name))
+            for package, heading in _SECTIONS.items()
+            for name, first in self.data.items()
+            if COMMANDS.get(first, ["admin"])[0].split(".")[0] == package
+        ]
 
-def _registered(app: typer.Typer) -> Iterator[CommandInfo]:
-    yield from app.registered_commands
-    for group in app.registered_groups:
-        if group.typer_instance:
-            yield from _registered(group.typer_instance)
+    def _summary(self, name: str) -> str:
+        first = self.data[name]
+        return _GROUPS.get(self.prefix + name) or (
+            COMMANDS[first][2] if first in COMMANDS else _local(first).__doc__
+        )
 
 
 def _print_version(asked: bool) -> None:
@@ -92,11 +118,4 @@ def _wugd(version: Annotated[bool, _VERSION] = False) -> None:
 
 
 root = get_group(_app)
-root.commands = _Commands(
-    {
-        name: (module, heading)
-        for heading, modules in SECTIONS.items()
-        for module, names in modules.items()
-        for name in names.split()
-    }
-)
+root.commands = _Commands()

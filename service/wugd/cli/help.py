@@ -1,7 +1,7 @@
 """How `--help` is laid out: plain text, under headings, with values named as in the manual."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from typer.core import TyperArgument, TyperCommand, TyperGroup
@@ -20,10 +20,14 @@ _WIDEST = 24
 
 class Group(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
-        _write(formatter, ((_heading(c, "Commands"), n, c.help) for n, c in self.commands.items()))
+        commands: Any = self.commands
+        _write(formatter, commands.rows())
 
 
 class Command(TyperCommand):
+    describe: Callable[[str], str] | None = None
+    """Gives the help of a parameter that has none."""
+
     def invoke(self, ctx: Any) -> Any:
         if not patterns.SHELL_EXPANDS:
             patterns.expand_paths(self.params, ctx.params)
@@ -36,6 +40,8 @@ class Command(TyperCommand):
     def format_options(self, ctx: Any, formatter: Any) -> None:
         rows = []
         for parameter in self.get_params(ctx):
+            if self.describe and not getattr(parameter, "help", None):
+                vars(parameter)["help"] = self.describe(parameter.name or "")
             if not (record := parameter.get_help_record(ctx)):
                 continue
             if isinstance(parameter, TyperArgument):

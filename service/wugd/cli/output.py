@@ -37,9 +37,14 @@ def _is_file(word: str, target: Path) -> bool:
 
 def result_writer(output: str) -> Callable[[Any, Any], None]:
     """What writes a result, given its request. A path that cannot serve is refused at once."""
-    from wugd.formats.writing import format_of
+    from wugd.formats.writing import format_of, save
     from wugd.library import files
+    from wugd.library.calls import call
+    from wugd.library.calls import request as local_request
+    from wugd.messages import decoded
     from wugd.operations import Context
+    from wugd.operations.files.convert import convert
+    from wugd.presentation.files import further_tables
 
     format = format_of(output)
     check_output(output)
@@ -47,10 +52,13 @@ def result_writer(output: str) -> Callable[[Any, Any], None]:
     def write(request: Any, result: Any) -> None:
         asked = request.model_dump(include={"predictions"}, exclude_defaults=True)
         if hasattr(request, "generate"):
-            files.convert(request.generate(Context()), output)
+            call(convert, data=request.generate(Context()), output=output)
         elif format not in _PLAIN and (settings := _as_tableaux(request, result)):
-            files.convert(output=output, **settings)
-        elif format != "json" and hasattr(result, "weights") and "predictions" not in asked:
+            converting = local_request(convert, output=output, **settings)
+            tables = [result.table("Weights")] if hasattr(result, "standard_errors") else []
+            converting.add_tables(further_tables(tables, format))
+            save(output, decoded(convert.run(converting, Context())).to_bytes())
+        elif format != "json" and getattr(result, "weights", None) and "predictions" not in asked:
             # Predictions that were not asked for give way to what was learned.
             files.write(result.model_copy(update={"predictions": []}), output)
         else:
@@ -61,8 +69,8 @@ def result_writer(output: str) -> Callable[[Any, Any], None]:
 
 def _as_tableaux(request: Any, result: Any) -> dict[str, Any] | None:
     """How to convert the data under the grammar that was found or given, if it can be drawn."""
-    # Tests and selections have weights too, but their result is their own table.
-    if hasattr(result, "rows") or not hasattr(result, "predictions"):
+    # Cross-validation has weights too, but its result is its own table.
+    if hasattr(result, "folds") or not hasattr(result, "predictions"):
         return None
     # A ranking's weights number its strata, unless it has none and they are HG's.
     usual = "maxent" if not hasattr(result, "strata") else "strata" if result.strata else "hg"

@@ -14,7 +14,7 @@ from typing import Any
 
 SHELL_EXPANDS = os.name != "nt"
 # The names that help gives to values which are paths.
-_PATH = re.compile(r"(NAME\|)?(FILE|DATA|WORDS|MODEL|GRAMMAR|OUTPUT|FOLDER|PATH)")
+_PATH = re.compile(r"(NAME\|)?(FILES?|DATA|LANGUAGES|(IL)?LEGAL|MODELS?|GRAMMAR|OUTPUT|FOLDER)")
 
 
 def expand_paths(parameters: Iterable[Any], values: dict[str, Any]) -> None:

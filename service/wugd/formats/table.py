@@ -17,6 +17,8 @@ from wugd.formats.source import Source
 
 HEAD_ROWS = 50
 # These stand for a missing number, and are no titles.
+FURTHER_SHEET = "wugd table "
+"""Starts the name of a sheet that wugd wrote beside the main one. It is read only if named."""
 MISSING = ("na", "n/a", "nan", "inf", "null", "none")
 _SAMPLE_BYTES = 1 << 16
 _DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}
@@ -152,6 +154,7 @@ def read_table(source: Source, reader: Callable[[Table], T]) -> T:
         tables = [table for table in _tables(source) if table.head]
         if not tables:
             raise InvalidInput("it is empty")
+        tables = [t for t in tables if not (t.sheet_name or "").startswith(FURTHER_SHEET)] or tables
         # A sheet with one column, beside wider ones, is a page of notes.
         tables = [t for t in tables if any(len(row.cells) > 1 for row in t.head)] or tables
         outcomes = {table.sheet_name: _attempt(table, reader) for table in tables}

@@ -1,57 +1,81 @@
-"""From a local caller's arguments, where a string may be a path, to an operation's request."""
+"""From a local caller's arguments to an operation's request, and its result."""
 
-import os
-import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
-from os import PathLike, fspath
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, get_args
+from functools import cache
+from os import PathLike
+from typing import Any, NamedTuple
 
-from wugd import formats
 from wugd._core import Tableaux
-from wugd.errors import InvalidInput, at
+from wugd.errors import InvalidInput
 from wugd.formats import Source
 from wugd.formats.columns import has_heading
-from wugd.frameworks import is_recipe
-from wugd.grammar import Grammar
-from wugd.messages import decoded
-from wugd.models.model import Model, is_model_file
+from wugd.library import opening
+from wugd.library.preparing import PREPARERS
+from wugd.messages import Message, decoded
 from wugd.operations.base import Context, Operation, Request, Result
-
-if TYPE_CHECKING:
-    from wugd.experiments.words import WugDesign
-
-
-class Frame(Protocol):
-    """A pandas or polars frame, or a NumPy array with named fields."""
-
-    @property
-    def shape(self) -> tuple[int, ...]: ...
-
-
-PathOrName: TypeAlias = str | PathLike[str]
-DataLike: TypeAlias = PathOrName | Source | Tableaux | dict[str, Any] | Frame
-GrammarLike: TypeAlias = PathOrName | Grammar | Model
-ModelLike: TypeAlias = PathOrName | Model
+from wugd.operations.learned import Learned
+from wugd.operations.parameters import MAIN_FILES, Parameter, parameters, reading_parameters
+from wugd.presentation import FileResult
 
 
 def call(operation: Operation[Request, Result], /, **fields: Any) -> Result:
-    """Run an operation. A `control` field watches or cancels it; fields that are None are unset."""
+    """Run an operation. A `control` watches or cancels it; a file is written to any `output`."""
     context = Context(fields.pop("control", None))
-    return decoded(operation.run(request(operation, **fields), context))
+    context.is_lazy = True
+    result = decoded(operation.run(request(operation, **fields), context))
+    if isinstance(result, FileResult) and fields.get("output") is not None:
+        from wugd.formats.writing import save
+
+        save(fields["output"], result.to_bytes())
+    if isinstance(result, Learned) and context.learned:
+        result.with_model(context.learned)
+    return result
 
 
 def request(operation: Operation[Request, Result], /, **fields: Any) -> Request:
+    """Fields that are None are unset."""
     given = {name: value for name, value in fields.items() if value is not None}
-    if isinstance(given.get("weights"), str | PathLike | Source) or hasattr(
-        given.get("weights"), "columns"
-    ):
-        given["weights_file"] = given.pop("weights")
-    for name in given.keys() & operation.request.model_fields.keys():
-        if opener := _opener(name, operation.request.model_fields[name].annotation):
-            given[name] = opener(given[name])
+    if prepare := PREPARERS.get(operation.name):
+        prepare(given)
+    if issubclass(operation.result, FileResult):
+        given.pop("output", None)
+    own, openers, reading = _plan(operation.request)
+    _move(given, own)
+    options = {name: given.pop(name) for name in reading if name in given}
+    for name in given.keys() & openers.keys():
+        is_listed = own[name].kind == "file" and opening.is_listed(given[name])
+        given[name] = openers[name](given[name], **options if name in MAIN_FILES else {})
+        if is_listed and isinstance(given[name], Source):
+            given[name] = replace(given[name], name=name)
     return operation.request.checked(_with_columns(given))
+
+
+@cache
+def _plan(
+    request: type[Message],
+) -> tuple[dict[str, Parameter], dict[str, Callable[..., object]], list[str]]:
+    own = parameters(request)
+    openers = {name: found.open for name, it in own.items() if (found := opener(it))}
+    return own, openers, [name for name in reading_parameters(own) if name != "columns"]
+
+
+def _move(given: dict[str, Any], own: dict[str, Parameter]) -> None:
+    """Some things that a local caller gives under one name are different fields of a request."""
+    if isinstance(given.get("inputs"), Tableaux):
+        given["tableaux"] = given.pop("inputs")
+    if "candidates" not in own and (candidates := given.pop("candidates", None)):
+        given["tableaux"] = [{"input": word, "candidates": it} for word, it in candidates.items()]
+    if "weights_file" in own and (weights := given.get("weights")) is not None:
+        if isinstance(weights, str | PathLike | Source) or hasattr(weights, "columns"):
+            given["weights_file"] = given.pop("weights")
+        elif hasattr(weights, "weights"):
+            given["weights"] = weights.weights
+    if "words" in own and opening.is_listed(given.get("data")):
+        given["words"] = list(given.pop("data"))
+    if "ucla_grammar" in own and (ucla := opening.as_ucla_grammar(given.get("model"))):
+        given["ucla_grammar"] = ucla
+        del given["model"]
 
 
 def _with_columns(fields: dict[str, Any]) -> dict[str, Any]:
@@ -78,133 +102,33 @@ def _with_columns(fields: dict[str, Any]) -> dict[str, Any]:
     return fields
 
 
-def _opener(field: str, annotation: object) -> Callable[[Any], object] | None:
-    """A field that takes a file or a model is opened as one, whatever its operation."""
-    if field in _OPENERS:
-        return _OPENERS[field]
-    kinds = get_args(annotation)
-    return open_data if Source in kinds else open_model if Model in kinds else None
+class Opener(NamedTuple):
+    takes: str
+    """Its type, in the words of `wugd.library.types`."""
+    open: Callable[..., object]
 
 
-def open_data(data: DataLike) -> object:
-    """A path or a data frame as a `Source`. Anything else is left for the request to check."""
-    if isinstance(data, str | PathLike):
-        return Source.open(data)
-    if hasattr(data, "shape"):
-        from wugd.formats.frames import frame_source
-
-        return frame_source(data)
-    return data
-
-
-def open_languages(languages: Any) -> object:
-    """From data by name, from several data, or from one. A typology's `languages` is a flag."""
-    if isinstance(languages, bool):
-        return languages
-    if isinstance(languages, Mapping):
-        return [{"name": name, "data": open_data(data)} for name, data in languages.items()]
-    is_one = hasattr(languages, "shape") or not isinstance(languages, Iterable)
-    return [{"data": open_data(data)} for data in ([languages] if is_one else _items(languages))]
-
-
-def open_grammar(grammar: GrammarLike) -> Grammar | Model | str:
-    """The grammar or the model in a file, or else the name."""
-    if isinstance(grammar, Grammar | Model):
-        return grammar
-    if not is_path(grammar):
-        return fspath(grammar)
-    text, name = Source.open(grammar).text(), fspath(grammar)
-    return Model.parse(text, name) if is_model_file(text) else Grammar(text, name).checked()
-
-
-def open_model(model: ModelLike) -> Model | str:
-    """The model in a file, or else the name."""
-    if isinstance(model, Model):
-        return model
-    return (
-        Model.parse(Source.open(model).text(), fspath(model)) if is_path(model) else fspath(model)
-    )
-
-
-def open_models(models: Any) -> list[Model | str]:
-    """Models, and recipes for them, in which a constraint's name may look like a path."""
-    return [item if is_recipe(item) else open_model(item) for item in _items(models)]
-
-
-def open_rankings(rankings: Any) -> list[object]:
-    """Pairs, chains such as "A >> B", and files of either."""
-    opened: list[object] = []
-    for item in _items(rankings):
-        if not isinstance(item, str | PathLike) or re.search(">>|≫", fspath(item)):
-            opened.append(item)
-        elif os.path.lexists(item):
-            opened += formats.read_rankings(Source.open(item))
-        else:
-            raise InvalidInput(f"'{fspath(item)}' is neither a file nor a ranking, as 'A >> B'")
-    return opened
-
-
-def open_classes(classes: Any) -> object:
-    """Classes by name, from a mapping, from files, or from strings such as "Ident=F"."""
-    if isinstance(classes, Mapping):
-        return classes
-    opened: dict[str, str] = {}
-    for item in _items(classes):
-        name, _, kind = fspath(item).rpartition("=")
-        is_listed = not name or is_file(item)
-        opened |= formats.read_classes(
-            Source.open(item) if is_listed else Source(f"{name}\t{kind}", item)
-        )
-    return opened
-
-
-def open_items(items: Any) -> list[str]:
-    """Inputs, from a word list or as they are."""
-    items = open_data(items) if isinstance(items, str | PathLike) else items
-    return formats.read_inputs(items) if isinstance(items, Source) else list(items)
-
-
-def open_design(design: Any) -> "WugDesign":
-    """From a TOML file, a bundled name or a mapping."""
-    from wugd.experiments.file import DesignFile
-    from wugd.experiments.words import BUNDLED, WugDesign, read_ngrams
-
-    if not isinstance(design, str | PathLike):
-        with at("design"):
-            return WugDesign.checked(design)
-    if design in BUNDLED:
-        return WugDesign.checked({"bundled": design})
-    text = Source.open(design).text()
-    with at(fspath(design)):
-        written = DesignFile.from_toml(text)
-        fields = written.model_dump(exclude={"files"}, exclude_unset=True)
-        for key, name in written.files.items():
-            source = Source.open(Path(design).parent / name)
-            fields[key] = open_items(source) if key == "lexicon" else read_ngrams(source)
-        return WugDesign.checked(fields)
-
-
-def _items(given: Any) -> Iterable[Any]:
-    return [given] if isinstance(given, str | PathLike | Model) else given
-
-
-def is_path(given: PathOrName) -> bool:
-    return not isinstance(given, str) or Path(given).name != given or is_file(given)
-
-
-def is_file(path: PathOrName) -> bool:
-    """Unlike `Path.is_file`, it does not fail on text that is too long to be a path."""
-    return os.path.isfile(path)  # noqa: PTH113
-
-
-_OPENERS: dict[str, Callable[[Any], object]] = {
-    "languages": open_languages,
-    "grammar": open_grammar,
-    "a_priori": open_rankings,
-    "specificity": open_rankings,
-    "classes": open_classes,
-    "models": open_models,
-    "rivals": open_models,
-    "design": open_design,
-    "items": open_items,
+_BY_NAME = {
+    "a_priori": Opener("Rankings", opening.open_rankings),
+    "classes": Opener("Classes", opening.open_classes),
+    "design": Opener("Design", opening.open_design),
+    "inputs": Opener("Inputs", opening.as_list),
+    "items": Opener("Items", opening.open_items),
+    "languages": Opener("SeveralData", opening.open_languages),
+    "specificity": Opener("Rankings", opening.open_rankings),
+    "tableaux": Opener("DataLike", opening.open_tableaux),
 }
+_BY_KIND = {
+    ("file", "one"): Opener("DataLike", opening.open_data),
+    ("file", "list"): Opener("SeveralData", opening.open_files),
+    ("grammar", "one"): Opener("GrammarLike", opening.open_grammar),
+    ("model", "one"): Opener("ModelLike", opening.open_model),
+    ("model", "list"): Opener("ModelLike | Iterable[ModelLike]", opening.open_models),
+    ("text", "list"): Opener("Texts", opening.as_list),
+}
+
+
+def opener(parameter: Parameter) -> Opener | None:
+    """A field that takes a file or a model is opened as one, whatever its operation."""
+    by_name = None if parameter.kind == "flag" else _BY_NAME.get(parameter.name)
+    return by_name or _BY_KIND.get((parameter.kind, parameter.shape))

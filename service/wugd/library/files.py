@@ -1,22 +1,20 @@
 """Reading and writing files, and frames."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
 from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput
 from wugd.formats import FeatureChart, Prior, Responses, Source, WordList, writing
 from wugd.formats.constraints import Spread
-from wugd.library.calls import DataLike, Frame, GrammarLike, PathOrName, call, open_data
-from wugd.messages import Message
-from wugd.operations.files import convert as _convert
-from wugd.operations.files import inspect as _inspect
-from wugd.operations.tables import further_tables, main_table
-
-FileLike: TypeAlias = PathOrName | Source | Frame
-_OPTIONS = ("encoding", "decimal", "sheet", "range", "columns", "distribution")
+from wugd.library.calls import call
+from wugd.library.opening import open_data
+from wugd.library.types import FileLike, PathOrName
+from wugd.operations.files.convert import convert
+from wugd.operations.parameters import LocalReading
+from wugd.presentation import BaseResult
+from wugd.presentation.files import table_file
 
 
 def read_tableaux(file: FileLike, *, control: Control | None = None, **options: Any) -> Tableaux:
@@ -42,12 +40,12 @@ def read_chart(file: FileLike, segments: Collection[str] = (), **options: Any) -
 
 def read_ratings(file: FileLike, **options: Any) -> Responses:
     """Read rated items. `item`, `rating`, `versus`, `output` and `group` name columns."""
-    return formats.read_ratings(_with_options(_source(file, {}), options), **options)
+    return formats.read_ratings(_taking_options(file, options), **options)
 
 
 def read_choices(file: FileLike, **options: Any) -> Responses:
     """Read a row for each trial. `item`, `choice` and `group` name columns."""
-    return formats.read_choices(_with_options(_source(file, {}), options), **options)
+    return formats.read_choices(_taking_options(file, options), **options)
 
 
 def read_prior(file: FileLike, spread: Spread | None = None, **options: Any) -> Prior:
@@ -68,65 +66,38 @@ def read_rankings(file: FileLike, **options: Any) -> list[tuple[str, str]]:
     return formats.read_rankings(_source(file, options))
 
 
-def inspect(
-    data: DataLike, grammar: GrammarLike | None = None, **settings: Any
-) -> _inspect.InspectResult:
-    """Say what a file holds and how it was read.
+def write(result: BaseResult | Tableaux, output: PathOrName, *, table: str | None = None) -> None:
+    """Write tableaux, or a result: whole as JSON, the grammar that it made, or its tables.
 
-    The settings are the readers' options, `kind` and `prior_spread`.
+    CSV takes only the main table, unless `table` gives another's title.
     """
-    return call(_inspect.inspect, data=_with_options(data, settings), grammar=grammar, **settings)
-
-
-def convert(
-    data: DataLike, output: PathOrName | None = None, **settings: Any
-) -> _convert.ConvertResult:
-    """Give tableaux in the format `to`, or write them to `output`, whose ending names one.
-
-    The other settings are the readers' options, `grammar`, `weights`, `framework`, `temperature`
-    and `digits`.
-    """
-    if output is not None and not settings.get("to"):
-        settings["to"] = writing.format_of(output)
-    result = call(_convert.convert, data=_with_options(data, settings), **settings)
-    if output is not None:
-        writing.save(output, result.to_bytes())
-    return result
-
-
-def write(result: Message | Tableaux, output: PathOrName) -> None:
-    """Write tableaux, or a result: whole as JSON, the grammar that it made, or its main table."""
     format = writing.format_of(output)
     if isinstance(result, Tableaux):
-        convert(result, output)
+        call(convert, data=result, output=output)
     elif format == "json":
         writing.save(output, result.to_json() + b"\n")
     elif format == "grammar" and isinstance(text := getattr(result, "grammar", None), str):
         writing.save(output, text.encode())
     else:
-        writing.save(
-            output, writing.write_table(main_table(result), format, further_tables(result))
-        )
+        writing.save(output, table_file(result, format, table))
 
 
-def to_frame(result: Message | Tableaux, library: Literal["pandas", "polars"] = "pandas") -> Any:
+def to_frame(result: BaseResult | Tableaux, library: Literal["pandas", "polars"] = "pandas") -> Any:
     """Tableaux, or a result's main table, such as its predictions or weights, as a data frame."""
     from wugd.formats.frames import make_frame, tableau_columns
 
-    columns = tableau_columns(result) if isinstance(result, Tableaux) else main_table(result)
-    return make_frame(columns, library)
+    if isinstance(result, Tableaux):
+        return make_frame(tableau_columns(result), library)
+    return result.to_frame(library)
 
 
 def _source(file: FileLike, options: dict[str, Any]) -> Source:
-    source = open_data(file)
+    source = open_data(file, **{name: it for name, it in options.items() if it is not None})
     if not isinstance(source, Source):
         raise InvalidInput(f"give a path, a Source or a data frame, not a {type(file).__name__}")
-    if options.get("distribution") is not None:
-        options = options | {"distribution": _source(options["distribution"], {})}
-    return replace(source, **options) if options else source
+    return source
 
 
-def _with_options(data: Any, settings: dict[str, Any]) -> Any:
-    """The data with the readers' options, which are taken out of `settings`."""
-    options = {name: settings.pop(name) for name in _OPTIONS if name in settings}
-    return _source(data, options) if options else data
+def _taking_options(file: FileLike, settings: dict[str, Any]) -> Source:
+    """The file with the options for reading, which are taken out of `settings`."""
+    return _source(file, {name: settings.pop(name, None) for name in LocalReading.model_fields})

@@ -21,16 +21,6 @@ def submit_job(
     return _jobs.submit(wanted, request(wanted, **fields), idempotency_key, Context())
 
 
-def list_jobs(*, state: _jobs.State | None = None, limit: int = 100) -> list[_jobs.JobStatus]:
-    """The newest first."""
-    return call(_jobs.list_jobs, state=state, limit=limit).jobs
-
-
-def show_job(job: str) -> _jobs.ShowJobResult:
-    """A job's state and progress, and its result as plain values."""
-    return call(_jobs.show_job, job=job)
-
-
 def watch_job(job: str) -> Iterator[_jobs.JobStatus]:
     """Its status, five times a second, until it has ended."""
     return _jobs.watch(job, Context())
@@ -42,14 +32,9 @@ def job_result(job: str, *, timeout: float | None = None) -> Any:
     for status in watch_job(job):
         if not status.finished and timeout is not None and monotonic() - started >= timeout:
             raise TimeoutError(f"job {job} is still {status.state}")
-    shown = show_job(job)
+    shown = call(_jobs.show_job, job=job)
     if shown.error:
         raise errors.with_code(shown.error.code, shown.error.message)
     if shown.state == "cancelled":
         raise errors.Cancelled(f"job {job} was cancelled")
-    return _jobs.long_operation(shown.operation).result.model_validate(shown.result)
-
-
-def cancel_job(job: str) -> _jobs.JobStatus:
-    """Stop a job. One that has ended, or has already saved its model, is left as it is."""
-    return call(_jobs.cancel_job, job=job)
+    return shown.loaded()

@@ -1,7 +1,9 @@
-"""Loading, saving and listing grammars and models."""
+"""Loading, saving and deleting grammars and models."""
 
 from wugd.grammar import Grammar
-from wugd.library.calls import GrammarLike, ModelLike, call, open_grammar, open_model
+from wugd.library.calls import call
+from wugd.library.opening import open_grammar, open_model
+from wugd.library.types import GrammarLike, ModelLike
 from wugd.models import Model
 from wugd.operations import Context
 from wugd.operations.grammars import models as _models
@@ -20,21 +22,6 @@ def load_model(model: ModelLike) -> Model:
 def save_model(name: str, model: ModelLike, *, public: bool | None = None) -> _models.ModelSummary:
     """Save a model, or import one from a file, as the next version of `name`."""
     return call(_models.save_model, model=name, text=load_model(model), public=public)
-
-
-def list_models() -> list[_models.ModelSummary]:
-    """The bundled models, and the newest version of each saved one."""
-    return call(_models.list_models).models
-
-
-def show_model(model: ModelLike) -> _models.ShowModelResult:
-    """A model's weights, its versions and how it was fitted."""
-    return call(_models.show_model, model=model)
-
-
-def export_model(model: ModelLike) -> str:
-    """The text of one self-contained model file."""
-    return call(_models.export_model, model=model).text
 
 
 def delete_model(name: str) -> _models.DeleteModelResult:

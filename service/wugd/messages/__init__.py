@@ -6,7 +6,7 @@ from wugd.messages.constraints import ConstraintValues, Names, PerConstraint
 from wugd.messages.lazy import Encoded, Lazy, building_many, decoded
 from wugd.messages.option import Option
 from wugd.messages.tableaux import Candidate, Outcome, Prediction, Tableau
-from wugd.messages.values import finite, in_utc, iso_8601, with_gaps
+from wugd.messages.values import finite, in_utc, iso_8601
 
 __all__ = [
     "Binary",
@@ -33,5 +33,4 @@ __all__ = [
     "listing",
     "parse_json",
     "sent_as",
-    "with_gaps",
 ]

@@ -6,9 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Generic, Self
 
-from pydantic import (
-    BaseModel,
-)
+from pydantic import SerializerFunctionWrapHandler, model_serializer
 from pydantic_core import to_json
 
 from wugd.messages.base import M, Message
@@ -37,26 +35,22 @@ class Encoded(Generic[M]):
             return {self.name: getattr(self.result.model_validate_json(self.to_json()), self.name)}
 
 
-_as_they_stand = vars(BaseModel)["__dict__"]
-
-
 class Lazy(Message):
     # A result whose costly fields are worked out when one of them, or the whole, is first read.
-    # Pydantic prints, compares, copies, pickles and serialises a message through its `__dict__`.
+
+    __slots__ = ("_compute",)
 
     def put_off(self, names: Iterable[str], compute: Callable[[], dict[str, Any]]) -> Self:
-        fields = vars(self)
         for name in names:
-            del fields[name]
-        fields["_compute"] = compute
+            del vars(self)[name]
+        object.__setattr__(self, "_compute", compute)
         return self
 
     @property
     def unread(self) -> "Encoded[Self] | None":
         """The result as the core writes it, for as long as its list has not been read."""
-        fields = dict(_as_they_stand.__get__(self))
-        compute = fields.pop("_compute", None)
-        if not isinstance(compute, Encoded):
+        compute, fields = getattr(self, "_compute", None), vars(self)
+        if not isinstance(compute, Encoded) or compute.name in fields:
             return None
         return replace(compute, fields={name: it for name, it in fields.items() if it is not None})
 
@@ -65,21 +59,44 @@ class Lazy(Message):
         # In its other lists the core leaves out empty fields, which pydantic writes.
         return unread.to_json() if unread and unread.name == "predictions" else super().to_json()
 
-    def _whole(self) -> dict[str, Any]:
-        fields: dict[str, Any] = _as_they_stand.__get__(self)
-        if compute := fields.get("_compute"):
-            found = fields | compute()
-            fields = {name: found[name] for name in type(self).model_fields}
-            _as_they_stand.__set__(self, fields)
-        return fields
+    def _completed(self) -> Self:
+        if compute := getattr(self, "_compute", None):
+            fields = vars(self)
+            found = compute() | fields
+            # Added in the class's order, which is the order that they are written in.
+            for name in type(self).model_fields:
+                fields.pop(name, None)
+                fields[name] = found[name]
+            object.__setattr__(self, "_compute", None)
+        return self
+
+    @model_serializer(mode="wrap")
+    def _serialize(self, write: SerializerFunctionWrapHandler):  # type: ignore[no-untyped-def]
+        # An annotated return type would replace the result's JSON schema.
+        return write(self._completed())
 
     # Type checkers would take any misspelt field for one that is put off.
     if not TYPE_CHECKING:
-        __dict__ = property(_whole, _as_they_stand.__set__)
 
         def __getattr__(self, name):
             is_field = name in type(self).model_fields
-            return self._whole()[name] if is_field else super().__getattr__(name)
+            return vars(self._completed())[name] if is_field else super().__getattr__(name)
+
+        def __eq__(self, other):
+            other = other._completed() if isinstance(other, Lazy) else other
+            return super(Lazy, self._completed()).__eq__(other)
+
+        def __iter__(self):
+            return Message.__iter__(self._completed())
+
+        def __copy__(self):
+            return Message.__copy__(self._completed())
+
+        def __deepcopy__(self, memo=None):
+            return Message.__deepcopy__(self._completed(), memo)
+
+        def __getstate__(self):
+            return Message.__getstate__(self._completed())
 
 
 def decoded(result: M | Encoded[M]) -> M:

@@ -1,21 +1,12 @@
 """Numbers and times in the form that a result gives them."""
 
-from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
-from math import isfinite, nan
+from math import isfinite
 
 
 def finite(value: float) -> float | None:
     """JSON has no other numbers, so a result leaves those out."""
     return float(value) if isfinite(value) else None
-
-
-def with_gaps(rows: Iterable[Mapping[str, object]]) -> list[dict[str, object]]:
-    """Rows for a table, without their lists and maps. An absent number leaves a blank cell."""
-    return [
-        {k: nan if it is None else it for k, it in row.items() if not isinstance(it, list | dict)}
-        for row in rows
-    ]
 
 
 def in_utc(time: datetime) -> datetime:

@@ -11,6 +11,7 @@ from wugd._core import Control
 from wugd.messages import Encoded, Message
 from wugd.messages.column_use import recording_uses
 from wugd.operations.context import Context as Context
+from wugd.operations.provenance import provenance
 from wugd.scopes import Needs
 
 Request = TypeVar("Request", bound=Message)
@@ -73,6 +74,19 @@ class Operation(Generic[Request, Result]):
         return self.run.__name__
 
     @property
+    def summary(self) -> str:
+        return " ".join((self.run.__doc__ or "").partition("\n\n")[0].split())
+
+    @property
+    def words(self) -> list[str]:
+        """Its command, without the arguments."""
+        return [word for word in self.command.split() if not word.isupper()]
+
+    @property
+    def arguments(self) -> list[str]:
+        return [word.lower() for word in self.command.split() if word.isupper()]
+
+    @property
     def is_repeatable(self) -> bool:
         """Whether a client that got no answer may send it again, with no second effect.
 
@@ -109,22 +123,25 @@ def operation(
     request: type[Request], result: type[Result], *, long: bool = False, **doors: Unpack[Doors]
 ) -> Callable[[Callable[[Request, Context], Result | Encoded[Result]]], Operation[Request, Result]]:
     """Make a function an operation. Its docstring describes it in every door."""
-    return lambda run: Operation(with_columns(run), request, result, long=long, **doors)
+    return lambda run: Operation(_recording(run, result), request, result, long=long, **doors)
 
 
-def with_columns(run: Run) -> Run:
-    """Fills in the result's `columns`, if it has them, from the tables that `run` reads."""
+def _recording(run: Run, result: type[Message]) -> Run:
+    """Fills in what the result says of its data, its settings and the columns that were read."""
+    if "columns" not in result.model_fields:
+        return run
 
     @wraps(run)
-    def recorded(request: Message, *more: Any, **settings: Any) -> Any:
+    def recorded(request: Message, *more: Any) -> Any:
+        # First, since running may fill in the request.
+        said = provenance(request) if "settings" in result.model_fields else {}
         with recording_uses() as uses:
-            given = run(request, *more, **settings)
+            given = run(request, *more)
         if isinstance(given, Encoded):
-            if "columns" in given.result.model_fields:
-                given.fields["columns"] = [use.model_dump() for use in uses.listed(request)]
-        elif uses and "columns" in type(given).model_fields:
-            # Setting a field would work out those that are put off.
-            given.columns[:] = uses.listed(request)
+            given.fields |= {name: it for name, it in said.items() if it is not None}
+            given.fields["columns"] = [use.model_dump() for use in uses.listed(request)]
+        else:
+            vars(given).update(said, columns=uses.listed(request))
         return given
 
     return cast(Run, recorded)
@@ -160,8 +177,8 @@ def chunked_operation(
             count(asked, context)
             return combine(asked, context, parts)
 
-        chunks = Chunks(count, part, with_columns(finish), part_type)
-        run = with_columns(update_wrapper(partial(chunks.in_order), combine))
+        chunks = Chunks(count, part, _recording(finish, result), part_type)
+        run = _recording(update_wrapper(partial(chunks.in_order), combine), result)
         return Operation(run, request, result, long=True, chunks=chunks, **doors)
 
     return bind

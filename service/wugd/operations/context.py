@@ -1,6 +1,6 @@
 """What an operation is given to work with."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache, cached_property
 from os import environ
@@ -25,6 +25,11 @@ _REPORT_EVERY = 1000
 
 class Context:
     """The store, and the caller's hold on long work: its budget, progress and cancellation."""
+
+    is_lazy = False
+    """Whether costly fields of a result may wait until they are read."""
+    learned: "Callable[[], Model] | None" = None
+    """Makes the model that the operation learned, for a local caller."""
 
     def __init__(self, control: Control | None = None, store: "Store | None" = None) -> None:
         self.control = control

@@ -15,6 +15,15 @@ from wugd.frameworks import Seed
 from wugd.messages import Message, Option, listing, sent_as
 from wugd.operations.base import Context, operation
 from wugd.plots import Picture
+from wugd.presentation import (
+    BaseResult,
+    Parts,
+    Pictures,
+    Row,
+    Shown,
+    Table,
+    Text,
+)
 
 # Each is a module of `wugd.studies`, with a function `figures(setting)`.
 NAMES = (
@@ -56,7 +65,7 @@ class Figure(Message):
     note: str | None = None
 
 
-class StudyResult(Message):
+class StudyResult(BaseResult):
     name: str
     about: str
     """Whose study it is, and which parts are a reconstruction."""
@@ -70,6 +79,32 @@ class StudyResult(Message):
         for figure, written in zip(self.figures, fields["figures"], strict=True):
             written |= {"published": figure.published, "holds": figure.holds}
         return to_json(fields, inf_nan_mode="null")
+
+    def summary(self) -> str:
+        checked = [figure.holds for figure in self.figures if figure.holds is not None]
+        return f"{sum(checked)} of {len(checked)} figures hold."
+
+    def present(self) -> Parts:
+        def briefly(value: float | str) -> str:
+            return value if isinstance(value, str) else f"{value:.4g}"
+
+        def expected(row: Row) -> object:
+            # A long ranking that is as expected need not be printed twice.
+            return "the same" if row["value"] == row["expected"] else row["expected"]
+
+        shown: Shown = {
+            "Holds": ("holds", lambda holds: "yes" if holds else "NO"),
+            "Figure": "name",
+            "Value": ("value", briefly),
+            "Published": ("published", briefly),
+            "Expected": expected,
+            "Note": "note",
+        }
+        yield Text(self.about)
+        yield Table("Figures", self.figures, shown)
+
+    def illustrate(self) -> Pictures:
+        yield from self.pictures
 
 
 @dataclass

@@ -4,7 +4,8 @@ import io
 import math
 import threading
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from textwrap import fill
 from typing import NamedTuple
 
@@ -53,18 +54,38 @@ def draw(
     control: Control | None = None,
 ) -> Drawn:
     """One sheet, with a panel for each picture. Its sizes are in inches."""
+    sheet = figure(pictures, width, height, control)
+    area = math.prod(sheet.get_size_inches())
+    dpi = dpi or min(200, int(math.sqrt(_MAX_PIXELS / area)))
+    if (pixels := area * dpi**2) > _MAX_PIXELS:
+        raise TooLarge(f"this would be {pixels:,.0f} pixels, above {_MAX_PIXELS:,}; lower the dpi")
+    file = io.BytesIO()
+    with _styled():
+        sheet.savefig(file, format=format, dpi=dpi, metadata=_METADATA[format])
+        return Drawn(file.getvalue(), _missing_letters(sheet))
+
+
+@contextmanager
+def _styled() -> Iterator[None]:
+    with _LOCK, matplotlib.style.context(["default", style.SETTINGS]), warnings.catch_warnings():
+        # Its remarks, as on missing glyphs and crowded layouts, are for a programmer.
+        warnings.simplefilter("ignore")
+        yield
+
+
+def figure(
+    pictures: Sequence[Picture],
+    width: float | None = None,
+    height: float | None = None,
+    control: Control | None = None,
+) -> Figure:
+    """The sheet that `draw` saves."""
     sides = _sides(pictures)
     widths = [len(rows[0]) for rows in sides]
     heights = [[max(map(_height, row)) for row in rows] for rows in sides]
     tallest = max(map(sum, heights))
-    size = width or _WIDTH * sum(widths), height or tallest
-    dpi = dpi or min(200, int(math.sqrt(_MAX_PIXELS / math.prod(size))))
-    if (pixels := math.prod(size) * dpi**2) > _MAX_PIXELS:
-        raise TooLarge(f"this would be {pixels:,.0f} pixels, above {_MAX_PIXELS:,}; lower the dpi")
-    file = io.BytesIO()
-    with _LOCK, matplotlib.style.context(["default", style.SETTINGS]), warnings.catch_warnings():
-        # Its remarks, as on missing glyphs and crowded layouts, are for a programmer.
-        warnings.simplefilter("ignore")
+    size = width or max(map(_width, pictures)) * sum(widths), height or tallest
+    with _styled():
         figure = Figure(size)
         FigureCanvasAgg(figure)
         drawn = []
@@ -84,8 +105,7 @@ def draw(
         for axes, picture in drawn:
             if picture.scatter and len(picture.scatter.points) <= _MAX_LABELLED:
                 _label_points(axes, picture.scatter.points)
-        figure.savefig(file, format=format, dpi=dpi, metadata=_METADATA[format])
-        return Drawn(file.getvalue(), _missing_letters(figure))
+        return figure
 
 
 def _sides(pictures: Sequence[Picture]) -> list[list[list[Picture]]]:
@@ -99,6 +119,11 @@ def _sides(pictures: Sequence[Picture]) -> list[list[list[Picture]]]:
     return [[[it]] for it in tall] + ([rows] if rows else [])
 
 
+def _width(picture: Picture) -> float:
+    places = [node.x for node in picture.graph.nodes] if picture.graph else [0]
+    return min(max(_WIDTH, 2 + (max(places) - min(places)) / 72), 8 * _WIDTH)
+
+
 def _height(picture: Picture) -> float:
     if picture.intervals:
         rows = len({it.label for it in picture.intervals})
@@ -107,6 +132,8 @@ def _height(picture: Picture) -> float:
         return 1.4 + 0.26 * len(values := picture.rankings.values) + 0.14 * min(len(values), 20)
     if picture.scatter:
         return 5.2
+    if picture.graph:
+        return 0.8 + 0.75 * len({node.y for node in picture.graph.nodes})
     legend = 0.24 * len(picture.curves)
     is_beside = all(len(curve.name) <= panels.WIDEST_BESIDE for curve in picture.curves)
     return max(3.9, 1.5 + legend) if is_beside else 3.6 + legend
@@ -117,6 +144,8 @@ def _panel(axes: Axes, picture: Picture, inches: float) -> None:
         panels.scatter(axes, picture.scatter)
     elif picture.rankings:
         panels.rankings(axes, picture.rankings)
+    elif picture.graph:
+        panels.graph(axes, picture.graph)
     elif picture.histogram:
         panels.histogram(axes, picture.histogram)
     elif picture.curves:

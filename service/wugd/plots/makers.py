@@ -1,12 +1,12 @@
 """The usual pictures, from plain numbers. Each takes a picture's words as keywords."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import repeat
 from typing import TypedDict, Unpack
 
 from wugd.errors import InvalidInput
-from wugd.messages import building_many
+from wugd.messages import building_many, listing
 from wugd.plots.messages import MAX_ROWS, MAX_SERIES, Curve, Picture
 
 
@@ -54,6 +54,20 @@ def weights(
         rows.append({"label": name, "value": value, "low": low, "high": high})
     usual = Words(title="Weights", x_label="Weight")
     return Picture.checked({**usual, **words, "intervals": rows, "baseline": baseline})
+
+
+def listed(
+    rows: Sequence[Mapping[str, object]], baseline: float = 0, **words: Unpack[Words]
+) -> Iterator[Picture]:
+    """Those `Interval`s that have a value, in their own order. Nothing, if none has."""
+    shown, told = [row for row in rows if row["value"] is not None], [words.get("caption", "")]
+    if lacking := [str(row["label"]) for row in rows if row["value"] is None]:
+        told.append(f"There is no value for {listing(list(dict.fromkeys(lacking)), most=5)}.")
+    if len(shown) > MAX_ROWS:
+        told.append(f"Only the first {MAX_ROWS} of {len(shown):,} are shown.")
+    if shown:
+        words["caption"] = " ".join(told).strip()
+        yield Picture.checked({**words, "intervals": shown[:MAX_ROWS], "baseline": baseline})
 
 
 def versus(

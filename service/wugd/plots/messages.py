@@ -14,6 +14,7 @@ MAX_POINTS = 200_000
 MAX_ROWS = 200
 MAX_SERIES = 40
 MAX_BINS = 1000
+MAX_LINKS = 2000
 
 Format = Literal["svg", "png", "pdf"]
 # Beyond this the width of an axis overflows.
@@ -37,6 +38,8 @@ class Scatter(Message):
     """Give both axes one scale, and draw y = x."""
     trend: bool = False
     """Draw the least-squares line, and give its slope and Pearson's r."""
+    size_label: str = ""
+    """What a point's `size` counts, for the legend."""
 
 
 class Interval(Message):
@@ -87,11 +90,33 @@ class Histogram(Message):
         return self
 
 
-_KINDS = ("scatter", "intervals", "curves", "rankings", "histogram")
+class Link(Message):
+    source: int = Field(ge=0)
+    """A node's position in the list, from 0."""
+    target: int = Field(ge=0)
+    label: str = ""
+    dashed: bool = False
+
+
+class Graph(Message):
+    """Labelled boxes and the lines between them, such as a Hasse diagram."""
+
+    nodes: list[Point] = Field(min_length=1, max_length=MAX_ROWS)
+    """`x` is in points (1/72 inch), and `y` counts the rows from the top."""
+    links: list[Link] = Field([], max_length=MAX_LINKS)
+
+    @model_validator(mode="after")
+    def _links_its_nodes(self) -> Self:
+        if any(max(it.source, it.target) >= len(self.nodes) for it in self.links):
+            raise ValueError("a link names a node that is not there")
+        return self
+
+
+_KINDS = ("scatter", "intervals", "curves", "rankings", "histogram", "graph")
 
 
 class Picture(Message):
-    """Has exactly one of `scatter`, `intervals`, `curves`, `rankings` and `histogram`."""
+    """Has exactly one of `scatter`, `intervals`, `curves`, `rankings`, `histogram` and `graph`."""
 
     title: str = ""
     caption: str = ""
@@ -103,6 +128,7 @@ class Picture(Message):
     curves: list[Curve] = Field([], max_length=MAX_SERIES)
     rankings: Rankings | None = None
     histogram: Histogram | None = None
+    graph: Graph | None = None
     baseline: Number = 0
     """For `intervals`: the value that means no effect, which gets a line."""
 

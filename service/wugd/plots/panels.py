@@ -11,7 +11,16 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import ScaledTranslation
 
-from wugd.plots.messages import MAX_SERIES, Curve, Histogram, Interval, Point, Rankings, Scatter
+from wugd.plots.messages import (
+    MAX_SERIES,
+    Curve,
+    Graph,
+    Histogram,
+    Interval,
+    Point,
+    Rankings,
+    Scatter,
+)
 from wugd.plots.style import INK, MUTED, colour, dashes, label, shape
 
 _Grouped = TypeVar("_Grouped", Point, Interval)
@@ -152,6 +161,28 @@ def histogram(axes: Axes, found: Histogram) -> None:
         for n, (name, x) in enumerate(found.marks.items(), 1)
     )
     _legend(axes, lines)
+
+
+def graph(axes: Axes, found: Graph) -> None:
+    box = {"boxstyle": "round,pad=0.35", "facecolor": "white", "edgecolor": MUTED}
+    for node in found.nodes:
+        axes.text(node.x, node.y, label(node.label or ""), ha="center", va="center", bbox=box)
+    for link in found.links:
+        start, end = found.nodes[link.source], found.nodes[link.target]
+        # A line that passes other rows bows, so that it is not taken for two shorter ones.
+        bow = 0 if abs(end.y - start.y) == 1 else 40
+        t = np.linspace(0, 1, 31)
+        x = start.x + (end.x - start.x) * t + 2 * bow * t * (1 - t)
+        y = start.y + (end.y - start.y) * t
+        axes.plot(x, y, color=INK, linewidth=1, linestyle=(0, (4, 3)) if link.dashed else "-")
+        if link.label:
+            halo = {"color": "white", "pad": 1}
+            axes.text(x[12], y[12], label(link.label), ha="center", size=8, bbox=halo)
+    left = min(node.x - 4 * len(node.label or "") for node in found.nodes)
+    right = max(node.x + 4 * len(node.label or "") for node in found.nodes)
+    rows = [node.y for node in found.nodes]
+    axes.set(xlim=(left - 30, right + 30), ylim=(max(rows) + 0.4, min(rows) - 0.4))
+    axes.set_axis_off()
 
 
 def _number(value: float) -> str:

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from statistics import fmean
 from typing import TypedDict
 
 from wugd.messages import Prediction
@@ -46,8 +45,8 @@ def against_data(predictions: Sequence[Prediction]) -> Iterator[Picture]:
         for _, p, share, _ in points:
             pools.setdefault(min(int(p * _POOLS), _POOLS - 1), []).append((p, share))
         picture = observed_predicted(
-            [fmean(share for _, share in pool) for pool in pools.values()],
-            [fmean(p for p, _ in pool) for pool in pools.values()],
+            [sum(share for _, share in pool) / len(pool) for pool in pools.values()],
+            [sum(p for p, _ in pool) / len(pool) for pool in pools.values()],
             sizes=[len(pool) ** 0.5 for pool in pools.values()],
             title="Calibration",
             caption=f"The mean over {which}, in {_POOLS} bands of predicted probability.",

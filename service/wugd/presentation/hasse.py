@@ -1,4 +1,4 @@
-"""Hasse diagrams of ranking arguments, as DOT and as SVG.
+"""Hasse diagrams of ranking arguments, as DOT, as SVG and as a picture.
 
 A solid line means "dominates". Dashed lines that meet at a constraint mean "one of these does".
 """
@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from html import escape
-from statistics import fmean
 from typing import NamedTuple
+
+from wugd.plots.messages import MAX_LINKS, MAX_ROWS, Picture
 
 _ROW, _GAP, _LETTER, _HEIGHT = 72, 28, 8.5, 26
 
@@ -44,12 +45,29 @@ class Hasse:
             lines.append(f"  {node[higher]} -> {node[lower]}{style};")
         return "\n".join([*lines, "}\n"])
 
-    def svg(self) -> str:
-        edges = list(self._edges())
-        places, width = self._layout(edges)
+    def _choices(self) -> dict[tuple[str, str], list[int]]:
         choices: dict[tuple[str, str], list[int]] = {}
-        for higher, lower, choice in edges:
+        for higher, lower, choice in self._edges():
             choices.setdefault((higher, lower), []).append(choice)
+        return choices
+
+    def pictures(self) -> Iterator[Picture]:
+        """Nothing, if it is too large to read."""
+        (places, _), choices = self._layout(), self._choices()
+        if not 0 < len(places) <= MAX_ROWS or len(choices) > MAX_LINKS:
+            return
+        at = {name: number for number, name in enumerate(places)}
+        nodes = [{"label": name, "x": 0.7 * x, "y": y // _ROW} for name, (x, y) in places.items()]
+        links = [
+            {"source": at[high], "target": at[low], "dashed": 0 not in its, "label": _or(its)}
+            for (high, low), its in choices.items()
+        ]
+        caption = "A solid line means “dominates”. Of dashed lines with one number, one must hold."
+        graph = {"nodes": nodes, "links": links}
+        yield Picture.checked({"title": "Ranking arguments", "caption": caption, "graph": graph})
+
+    def svg(self) -> str:
+        (places, width), choices = self._layout(), self._choices()
         height = _ROW * len(self.strata)
         parts = [
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:g}" height="{height}" '
@@ -66,10 +84,10 @@ class Hasse:
             ]
         return "\n".join([*parts, "</svg>\n"])
 
-    def _layout(self, edges: list[Edge]) -> tuple[dict[str, tuple[float, float]], float]:
+    def _layout(self) -> tuple[dict[str, tuple[float, float]], float]:
         """A row per stratum, with each constraint as near as may be under its dominators."""
         above: dict[str, list[str]] = {}
-        for edge in edges:
+        for edge in self._edges():
             above.setdefault(edge.lower, []).append(edge.higher)
         spans = [sum(_width(name) + _GAP for name in stratum) for stratum in self.strata]
         width = max(spans, default=0) + _GAP
@@ -77,7 +95,7 @@ class Hasse:
 
         def pull(name: str) -> float:
             dominators = [places[higher][0] for higher in above.get(name, []) if higher in places]
-            return fmean(dominators) if dominators else width
+            return sum(dominators) / len(dominators) if dominators else width
 
         for row, (stratum, span) in enumerate(zip(self.strata, spans, strict=True)):
             left = (width - span) / 2
@@ -98,8 +116,12 @@ def _line(start: tuple[float, float], end: tuple[float, float], choices: list[in
     # A third of the way down, since lines cross in the middle.
     place = f'x="{(2 * x1 + x2) / 3 + 4 * bow / 9:g}" y="{(2 * y1 + y2) / 3 + 4:g}"'
     halo = 'stroke="white" stroke-width="4" paint-order="stroke"'
-    label = f'<text {place} font-size="11" {halo}>or {", ".join(map(str, choices))}</text>'
+    label = f'<text {place} font-size="11" {halo}>{_or(choices)}</text>'
     return f'{path} stroke-dasharray="4 3"/>{label}'
+
+
+def _or(choices: list[int]) -> str:
+    return "" if 0 in choices else f"or {', '.join(map(str, choices))}"
 
 
 def _width(name: str) -> float:

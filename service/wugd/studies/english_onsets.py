@@ -12,6 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 from statistics import fmean
+from typing import Any
 
 import wugd
 from wugd.formats.responses import read_ratings
@@ -114,7 +115,7 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield near(names[1], values[1], 0.946, published=0.946)
     yield near(names[2], values[2], -0.820)
 
-    paper = {"selection": "accuracy", "grams": 2, "control": setting.control}
+    paper: dict[str, Any] = {"selection": "accuracy", "grams": 2, "control": setting.control}
     learned = wugd.learn_phonotactics(onsets, chart, **paper)
     yield within("By accuracy: constraints", len(learned.constraints), 20, 35, published=23)
     names, values = agreement("By accuracy", learned.model)
@@ -164,7 +165,7 @@ def projection(setting: Setting) -> Iterator[Figure]:
         for word in product("pt", vowels, "pt", vowels)
     )
     words, chart = wugd.Source("".join(rows)), wugd.Source(_CHART)
-    paper = {"selection": "accuracy", "grams": 2, "control": setting.control}
+    paper: dict[str, Any] = {"selection": "accuracy", "grams": 2, "control": setting.control}
 
     def cost(model: wugd.Model) -> float:
         mixed, harmonic = _penalties(model, ["p i t u", "p i t i"])

@@ -10,6 +10,7 @@ from fractions import Fraction
 from itertools import product
 
 import wugd
+from wugd.frameworks import FrameworkName
 from wugd.plots import Interval, Picture
 from wugd.studies import Figure, Setting, case, dutch, exactly, near, table, turkish
 
@@ -34,7 +35,7 @@ def _strata() -> Iterator[Figure]:
 
 
 def _bounding(seed: int) -> Iterator[Figure | Picture]:
-    grammars = [
+    grammars: list[tuple[str, FrameworkName, float, tuple[float, ...]]] = [
         ("MaxEnt, weights 1", "maxent", 1, (0.297, 0.297, 0.297, 0.109)),
         ("Stochastic OT, equal values", "stochastic-ot", 100, (0.5, 0.5, 0, 0)),
         ("Noisy HG, weights 10", "noisy-hg", 10, (0.5, 0.5, 0, 0)),

@@ -15,6 +15,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
+from typing import Any
 
 import wugd
 from wugd import plots
@@ -27,7 +28,12 @@ from wugd.studies.hungarian_bias import UNNATURAL, environments, hobbling, under
 LEXICON = "hungarian/kuzum99__Hungarian.txt"
 WUGS = "hungarian/connormayer__sample_hu_wug.txt"
 SURVEY = "hungarian/kuzum99__HayesZurawSiptarLonde_webSurveyData.tsv"
-PREFERENCE = {"item": "stem", "rating": "nak_rating", "versus": "nek_rating", "target": "nak"}
+PREFERENCE: dict[str, Any] = {
+    "item": "stem",
+    "rating": "nak_rating",
+    "versus": "nek_rating",
+    "target": "nak",
+}
 
 # The published weights of L are the bundled grammar's.
 GRAMMAR_L = [4.026, 5.301, 2.979, 1.481, 1.608, 4.048, 2.447, 4.227]

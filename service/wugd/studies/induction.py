@@ -14,6 +14,7 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise, product
 from statistics import fmean, median, stdev
+from typing import Literal
 
 import wugd
 from wugd import plots
@@ -176,7 +177,9 @@ def _contexts(setting: Setting) -> Iterator[Figure]:
     induce = partial(
         wugd.induce_from_contexts, data, wugd.Grammar(RAISING), control=setting.control
     )
-    for authors, marks in ("Boersma & Pater", "rewards"), ("Pater 2014", "penalties"):
+    kinds: dict[str, Literal["penalties", "rewards"]]
+    kinds = {"Boersma & Pater": "rewards", "Pater 2014": "penalties"}
+    for authors, marks in kinds.items():
         result = induce(marks=marks, contexts=contexts)
         yield exactly(f"{authors}: the first pass without an error", len(result.curve), 8)
     weights = ", ".join(

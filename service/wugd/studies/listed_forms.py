@@ -26,7 +26,7 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield near(name, one[NOVEL], 0.647, published="fails to match", note="the lexicon has 0.8")
 
     learned = wugd.learn(
-        data, plasticity=0.1, trials=40_000, runs=20, seed=setting.seed, control=setting.control
+        data, plasticity=[0.1], trials=40_000, runs=20, seed=setting.seed, control=setting.control
     )
     grammars = (
         wugd.evaluate(data, run.weights, framework="stochastic-ot", seed=setting.seed)

@@ -13,7 +13,7 @@ def test_the_files_and_the_docs_name_only_real_settings():
         return {name for path in paths for name in re.findall(r"WUGD_\w+", path.read_text())}
 
     real = {f"WUGD_{name.upper()}" for name in Settings.model_fields}
-    real |= names(ROOT / "service/wugd/cli/serve.py")
+    real |= names(ROOT / "service/wugd/cli/local.py")
     files = [path for path in (ROOT / "deploy").rglob("*") if path.is_file()]
     assert names(*files, ROOT / "docs/deployment.md", ROOT / "docs/service.md") <= real
 

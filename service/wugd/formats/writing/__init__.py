@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Literal
 
@@ -32,6 +33,7 @@ _SUFFIXES: dict[str, Format] = {
     ".md": "markdown",
     ".toml": "grammar",
 }
+TYPESET = ("latex", "html", "markdown")
 _MAX_CELLS = 200_000_000
 _MAX_TYPESET_CELLS = 2_000_000
 
@@ -43,7 +45,10 @@ def format_of(path: str | os.PathLike[str]) -> Format:
     raise InvalidInput(f"{path}: its ending names no format; use one of {', '.join(_SUFFIXES)}")
 
 
-def write_tableaux(tableaux: Tableaux, format: Format, scoring: Scoring) -> bytes:
+def write_tableaux(
+    tableaux: Tableaux, format: Format, scoring: Scoring, further: Sequence[Columns] = ()
+) -> bytes:
+    """With `further` tables, such as the weights, in a workbook or a typeset file."""
     is_typeset = format == "xlsx" or format in markup.RENDERERS
     limit = _MAX_TYPESET_CELLS if is_typeset else _MAX_CELLS
     if (cells := tableaux.candidate_count * (len(tableaux.constraints) + 3)) > limit:
@@ -62,9 +67,10 @@ def write_tableaux(tableaux: Tableaux, format: Format, scoring: Scoring) -> byte
         case "xlsx":
             from wugd.formats.writing import xlsx
 
-            return xlsx.write_tableaux(tableaux, scoring)
+            return xlsx.write_tableaux(tableaux, scoring, further)
         case "latex" | "html" | "markdown":
-            return markup.RENDERERS[format](drawing.draw(tableaux, scoring)).encode()
+            grids = chain(drawing.draw(tableaux, scoring), map(drawing.plain, further))
+            return markup.RENDERERS[format](grids).encode()
     raise InvalidInput(f"tableaux cannot be written as {format}")
 
 

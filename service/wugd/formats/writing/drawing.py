@@ -31,7 +31,8 @@ def plain(columns: Mapping[str, Sequence[str] | Sequence[float]]) -> Grid:
         return cell if isinstance(cell, str) else "" if math.isnan(cell) else exact(cell)
 
     cells = [list(map(text, column)) for column in columns.values()]
-    texts = sum(isinstance(cell, str) for column in columns.values() for cell in column[:1])
+    # A subclass of `str` is a number that has been rounded already.
+    texts = sum(type(cell) is str for column in columns.values() for cell in column[:1])
     return Grid([list(columns)], [list(row) for row in zip(*cells, strict=True)], texts)
 
 

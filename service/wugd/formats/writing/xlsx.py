@@ -9,8 +9,11 @@ from xlsxwriter import Workbook
 
 from wugd._core import Tableaux, column_letters
 from wugd.errors import TooLarge
+from wugd.formats.table import FURTHER_SHEET
 from wugd.formats.writing import delimited
 from wugd.formats.writing.scored import Candidate, Scoring, candidates, exact
+
+_Columns = Mapping[str, Sequence[str] | Sequence[float]]
 
 
 class _Exact(float):
@@ -22,7 +25,8 @@ class _Exact(float):
 
 class _Sheet:
     def __init__(self, book: Any) -> None:
-        self.cells = book.add_worksheet(None if book.worksheets() else "wugd")
+        count = len(book.worksheets())
+        self.cells = book.add_worksheet(f"{FURTHER_SHEET}{count + 1}" if count else "wugd")
         # Formatted as text, a label such as -nak stays text when it is edited, too.
         self.text = book.add_format({"num_format": "@"})
         self.heading = book.add_format({"num_format": "@", "bold": True})
@@ -46,19 +50,23 @@ def _workbook(file: io.BytesIO) -> Any:
     return Workbook(file, {"in_memory": True})
 
 
-def write_tables(tables: Sequence[Mapping[str, Sequence[str] | Sequence[float]]]) -> bytes:
-    """A sheet for each."""
+def write_tables(tables: Sequence[_Columns]) -> bytes:
     with _workbook(file := io.BytesIO()) as book:
-        for columns in tables:
-            sheet = _Sheet(book)
-            sheet.write(0, list(columns), is_heading=True)
-            for row, values in enumerate(zip(*columns.values(), strict=True), 1):
-                sheet.write(row, values)
-            sheet.cells.autofit()
+        _add_tables(book, tables)
     return file.getvalue()
 
 
-def write_tableaux(tableaux: Tableaux, scoring: Scoring) -> bytes:
+def _add_tables(book: Any, tables: Sequence[_Columns]) -> None:
+    """A sheet for each."""
+    for columns in tables:
+        sheet = _Sheet(book)
+        sheet.write(0, list(columns), is_heading=True)
+        for row, values in enumerate(zip(*columns.values(), strict=True), 1):
+            sheet.write(row, values)
+        sheet.cells.autofit()
+
+
+def write_tableaux(tableaux: Tableaux, scoring: Scoring, further: Sequence[_Columns]) -> bytes:
     # A sheet is read back as this text would be, so it has the same faults.
     delimited.write_tableaux(tableaux, "tsv")
     needs, names = delimited.Needs.of(tableaux), tableaux.constraints
@@ -92,6 +100,7 @@ def write_tableaux(tableaux: Tableaux, scoring: Scoring) -> bytes:
             top += len(rows)
         sheet.cells.freeze_panes(len(header), 2)
         sheet.cells.autofit()
+        _add_tables(book, further)
     return file.getvalue()
 
 

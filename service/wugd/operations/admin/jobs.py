@@ -16,6 +16,15 @@ from wugd.messages import Fault, Message, iso_8601, listing
 from wugd.models import Reference
 from wugd.operations import all_operations
 from wugd.operations.base import Context, Operation, Request, operation
+from wugd.presentation import (
+    BaseResult,
+    Facts,
+    Parts,
+    Pictures,
+    Table,
+    Text,
+    cells,
+)
 
 if TYPE_CHECKING:
     from wugd.store.jobs import Status
@@ -24,7 +33,7 @@ State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 WATCH_SECONDS = 0.2
 
 
-class JobStatus(Message):
+class JobStatus(BaseResult):
     job: str
     """Its ID."""
     operation: str
@@ -38,6 +47,14 @@ class JobStatus(Message):
     created: str
     """In ISO 8601."""
     finished: str | None = None
+
+    @property
+    def progress(self) -> str | None:
+        total = "" if self.total is None else f" of {self.total:,}"
+        return self.stage and f"{self.stage}: {self.done:,}{total}"
+
+    def summary(self) -> str:
+        return f"Job {self.job}: {self.state}."
 
 
 def _status(status: "Status") -> JobStatus:
@@ -129,8 +146,16 @@ class ListJobsRequest(Message):
     """The most jobs to list."""
 
 
-class ListJobsResult(Message):
+class ListJobsResult(BaseResult):
     jobs: list[JobStatus]
+
+    def summary(self) -> str:
+        return f"{cells.plural(self.jobs, 'job')}."
+
+    def present(self) -> Parts:
+        rows = (vars(it) | {"_progress": it.progress} for it in self.jobs)
+        shown = {"Job": "job", "Operation": "operation", "State": "state", "Created": "created"}
+        yield Table("Jobs", rows, shown | {"Progress": "_progress"})
 
 
 @operation(
@@ -156,6 +181,32 @@ class JobRequest(Message):
 class ShowJobResult(JobStatus):
     result: dict[str, Any] | None = None
     """What its operation gives, once it has succeeded."""
+
+    def loaded(self) -> BaseResult | None:
+        """The result, as its operation gave it."""
+        kind: type[BaseResult] = long_operation(self.operation).result
+        return None if self.result is None else kind.checked(self.result)
+
+    def present(self) -> Parts:
+        yield Facts(
+            {
+                "Job": self.job,
+                "Operation": self.operation,
+                "State": self.state,
+                "Progress": self.progress,
+                "Created": self.created,
+                "Finished": self.finished,
+                "Cause": self.error and self.error.message,
+            }
+        )
+        if result := self.loaded():
+            yield from result.present()
+            yield Text(result.summary())
+
+    def illustrate(self) -> Pictures:
+        if (result := self.loaded()) is None:
+            raise InvalidInput(f"job {self.job} has no result to draw: it is {self.state}")
+        yield from result.illustrate()
 
 
 @operation(

@@ -6,17 +6,27 @@ from pydantic import Field
 
 from wugd.messages import Message, iso_8601
 from wugd.operations.base import Context, operation
+from wugd.presentation import (
+    BaseResult,
+    Parts,
+    Table,
+    Text,
+    cells,
+)
 from wugd.scopes import Scope
 
 if TYPE_CHECKING:
     from wugd.store.keys import Key
 
 
-class KeySummary(Message):
+class KeySummary(BaseResult):
     name: str
     scope: Scope
     created: str
     """In ISO 8601."""
+
+    def summary(self) -> str:
+        return f"Revoked {self.name}."
 
 
 def _summary(key: "Key") -> KeySummary:
@@ -36,6 +46,12 @@ class CreateKeyRequest(KeyRequest):
 class CreateKeyResult(KeySummary):
     key: str
     """The secret. It is not kept, and cannot be shown again."""
+
+    def summary(self) -> str:
+        return f"A new key for {self.name}, with the scope {self.scope}."
+
+    def present(self) -> Parts:
+        yield Text(self.key, is_verbatim=True)
 
 
 @operation(
@@ -57,8 +73,14 @@ class ListKeysRequest(Message):
     pass
 
 
-class ListKeysResult(Message):
+class ListKeysResult(BaseResult):
     keys: list[KeySummary]
+
+    def summary(self) -> str:
+        return f"{cells.plural(self.keys, 'key')}."
+
+    def present(self) -> Parts:
+        yield Table("Keys", self.keys, {"Key": "name", "Scope": "scope", "Created": "created"})
 
 
 @operation(

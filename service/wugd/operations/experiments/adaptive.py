@@ -7,17 +7,27 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from wugd import plots
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge
 from wugd.experiments.adaptive import SIGMA, Adviser
 from wugd.formats import Source
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
-from wugd.messages import ColumnUse, Message, Names, Option, PerConstraint, sent_as
+from wugd.messages import Message, Names, Option, PerConstraint, listing, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.wugs import MAX_TRIALS_EACH, WithPool
 from wugd.operations.inputs.data import Data, WithData
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    Table,
+    Text,
+    cells,
+)
 
 _CHECKPOINTS = 40
 _MAX_WEIGHT = 1_000_000
@@ -60,10 +70,16 @@ class NextItemsRequest(WithAim):
         return responses
 
 
-class NextItemsResult(Message):
+class NextItemsResult(Analysis):
     items: list[str]
     """The most informative first; fewer than `count` if the pool runs out."""
-    columns: list[ColumnUse] = []
+
+    def summary(self) -> str:
+        return f"Ask next: {listing(self.items)}."
+
+    def present(self) -> Parts:
+        yield Table("Items", ({"input": item} for item in self.items))
+        yield Text("\n".join(self.items), is_verbatim=True)
 
 
 @operation(
@@ -114,7 +130,7 @@ class ErrorPoint(Message):
     random: float
 
 
-class RehearseResult(Message):
+class RehearseResult(Analysis):
     aim: Literal["weights", "model"]
     """The error is the RMS error of the weights that the pool tests, or else the mean probability
     that is left to the wrong models."""
@@ -126,10 +142,34 @@ class RehearseResult(Message):
     share: float | None = None
     """`adaptive_trials` over `trials`."""
     curve: list[ErrorPoint]
-    columns: list[ColumnUse] = []
 
-    def rows(self) -> list[dict[str, object]]:
-        return [dict(point) for point in self.curve]
+    def summary(self) -> str:
+        if not self.adaptive_trials:
+            return "Adaptive items save no trials here."
+        return f"Adaptive items need {self.share:.0%} of the trials that random ones do."
+
+    def present(self) -> Parts:
+        yield Table("Curve", self.curve)
+        points = self.curve[::-1][:: max(1, len(self.curve) // 10)][::-1]
+        yield Table(
+            "Errors", points, {"Trials": "trials", "Adaptive": "adaptive", "Random": "random"}
+        )
+        needed = self.adaptive_trials
+        yield Facts(
+            {
+                "Error": "RMS, of the weights" if self.aim == "weights" else "P(a wrong model)",
+                "Random items": f"{cells.number(self.error)} after {self.trials:,} trials",
+                "Adaptive items": f"the same after {needed:,}" if needed else "no sooner",
+            }
+        )
+
+    def illustrate(self) -> Pictures:
+        trials = [float(point.trials) for point in self.curve]
+        lines = (
+            plots.Curve(name=kind, x=trials, y=[getattr(it, kind) for it in self.curve])
+            for kind in ("adaptive", "random")
+        )
+        yield plots.curves(lines, title="Choosing items", x_label="Trials", y_label="Error")
 
 
 @operation(

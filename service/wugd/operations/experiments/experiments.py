@@ -18,6 +18,14 @@ from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.participants import ExperimentRequest, State
 from wugd.operations.inputs.data import File, Upload, source_of
+from wugd.presentation import (
+    BaseResult,
+    Facts,
+    Parts,
+    Shown,
+    Table,
+    cells,
+)
 
 if TYPE_CHECKING:
     from wugd.store.experiments import Saved
@@ -26,7 +34,7 @@ if TYPE_CHECKING:
 Files = list[Annotated[File | Source, sent_as(File, Source)]]
 
 
-class ExperimentSummary(Message):
+class ExperimentSummary(BaseResult):
     name: str
     title: str
     model: str
@@ -42,6 +50,23 @@ class ExperimentSummary(Message):
     arrivals: int
     """How many have ever joined."""
     warnings: list[str] = []
+
+    def summary(self) -> str:
+        return f"{self.name} is {_state(self.open)}."
+
+    def present(self) -> Parts:
+        yield self.facts()
+
+    def facts(self) -> Facts:
+        return Facts(
+            {
+                "Experiment": self.name,
+                "Model": self.model,
+                "State": _state(self.open),
+                "Page": f"{self.page}, at the address of `wugd serve`",
+                "Origins": self.origins,
+            }
+        )
 
 
 def _summary(saved: "Saved") -> ExperimentSummary:
@@ -109,8 +134,16 @@ class ListExperimentsRequest(Message):
     pass
 
 
-class ListExperimentsResult(Message):
+class ListExperimentsResult(BaseResult):
     experiments: list[ExperimentSummary]
+
+    def summary(self) -> str:
+        return f"{cells.plural(self.experiments, 'experiment')}."
+
+    def present(self) -> Parts:
+        shown: Shown = {"Experiment": "name", "Model": "model", "Created": "created"}
+        shown |= {"State": ("open", _state), "Joined": "arrivals"}
+        yield Table("Experiments", self.experiments, shown)
 
 
 @operation(
@@ -158,7 +191,7 @@ class ShowExperimentRequest(ExperimentRequest):
     """How many participants to list."""
 
 
-class Progress(Message):
+class Progress(BaseResult):
     experiment: ExperimentSummary
     trials: int
     """The most that one participant gets."""
@@ -175,6 +208,31 @@ class Progress(Message):
     """From joining to finishing."""
     participants: list[ParticipantSummary]
     """The newest first."""
+
+    def summary(self) -> str:
+        return f"{self.experiment.summary()} {cells.plural(self.finished, 'participant')} finished."
+
+    def present(self) -> Parts:
+        shares, minutes = self.finished_by_share, self.median_minutes
+        counts = {
+            "Finished": self.finished,
+            "By share": shares if len(shares) > 1 else None,
+            "Running": self.running,
+            "Screened out": self.screened_out or None,
+            "Failed checks": self.failed_checks or None,
+            "Responses": self.responses,
+            "Median time": None if minutes is None else f"{minutes:.1f} minutes",
+        }
+        yield Facts(self.experiment.facts() | counts)
+        shown: Shown = {
+            "Participant": "id",
+            "State": "state",
+            "Checks": ("passed_checks", lambda passed: "" if passed else "failed"),
+            "Joined": "joined",
+            "Answered": lambda row: f"{row['answered']}/{row['total']}",
+        }
+        if self.participants:
+            yield Table("Participants", self.participants, shown)
 
 
 @operation(
@@ -244,9 +302,12 @@ class DeleteExperimentRequest(ExperimentRequest):
     """Needed if it has any, since their responses go too."""
 
 
-class DeleteExperimentResult(Message):
+class DeleteExperimentResult(BaseResult):
     name: str
     participants: int
+
+    def summary(self) -> str:
+        return f"Deleted {self.name}, and participants: {self.participants:,}."
 
 
 @operation(
@@ -267,9 +328,12 @@ class DeleteParticipantRequest(Message):
     """A participant's id, as in the export, or their token."""
 
 
-class DeleteParticipantResult(Message):
+class DeleteParticipantResult(BaseResult):
     id: str
     responses: int
+
+    def summary(self) -> str:
+        return f"Deleted {self.id}, and responses: {self.responses:,}."
 
 
 @operation(
@@ -288,3 +352,7 @@ def delete_participant(
 
     gone = context.store.participants.delete(request.participant[:ID_LENGTH])
     return DeleteParticipantResult(id=gone.participant, responses=gone.answered)
+
+
+def _state(is_open: bool) -> str:
+    return "open" if is_open else "closed"

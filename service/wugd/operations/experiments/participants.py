@@ -23,6 +23,16 @@ from wugd.experiments.file import (
 from wugd.experiments.trials import Response
 from wugd.messages import Binary, Message, Option
 from wugd.operations.base import Context, operation
+from wugd.presentation import (
+    BaseResult,
+    Facts,
+    FileResult,
+    Parts,
+    Shown,
+    Table,
+    Text,
+    cells,
+)
 
 if TYPE_CHECKING:
     from wugd.experiments.sessions import Session
@@ -36,7 +46,7 @@ class ExperimentRequest(Message):
     """An experiment's name."""
 
 
-class Welcome(Message):
+class Welcome(BaseResult):
     """All of it is plain text, never markup."""
 
     title: str
@@ -51,6 +61,14 @@ class Welcome(Message):
     """The scale on which options are rated, if they are."""
     recruiter_id: str | None = None
     """If the experiment collects a recruiter's id, the parameter of the link that has it."""
+
+    def summary(self) -> str:
+        return "This is what a participant reads first."
+
+    def present(self) -> Parts:
+        asked = (f"{it.name}: {it.question} {' | '.join(it.options)}" for it in self.screening)
+        parts = [self.title, self.consent, *asked, self.instructions]
+        yield Text("\n\n".join(part.strip() for part in parts if part), is_verbatim=True)
 
 
 def _welcome(file: ExperimentFile) -> Welcome:
@@ -114,7 +132,7 @@ def _ending(session: "Session") -> Ending | None:
     return ending.model_copy(update={"redirect": redirect})
 
 
-class Participation(Message):
+class Participation(BaseResult):
     participant: str
     """The token that opens these trials. It is a secret, and cannot be looked up again."""
     id: str
@@ -127,6 +145,14 @@ class Participation(Message):
     ending: Ending | None = None
     """Once there is nothing left to answer."""
     welcome: Welcome
+
+    def summary(self) -> str:
+        answered = sum(trial.answered for trial in self.trials)
+        return f"{answered} of {cells.plural(self.total, 'trial')} answered."
+
+    def present(self) -> Parts:
+        yield Facts({"Token": self.participant, "Id": self.id, "State": self.state})
+        yield from _trial_parts(self.trials, self.ending)
 
 
 def _participation(token: str, session: "Session", trials: "list[StoredTrial]") -> Participation:
@@ -205,7 +231,7 @@ class RespondRequest(Response, ParticipantRequest):
     """The trial's number."""
 
 
-class Receipt(Message):
+class Receipt(BaseResult):
     trial: int
     repeated: bool
     """Whether this response was stored already."""
@@ -215,6 +241,13 @@ class Receipt(Message):
     """In an adaptive experiment, the trial to show now."""
     ending: Ending | None = None
     """Once there is nothing left to answer."""
+
+    def summary(self) -> str:
+        return f"Trial {self.trial} is stored; {self.remaining} to go."
+
+    def present(self) -> Parts:
+        yield from _trial_parts([self.next] if self.next else [], self.ending)
+        yield Facts()
 
 
 @operation(
@@ -249,9 +282,12 @@ class RecordingRequest(ExperimentRequest):
     """A recording's id, from a trial."""
 
 
-class Recording(Message):
+class Recording(FileResult):
     content: Binary
     media_type: str
+
+    def to_bytes(self) -> bytes:
+        return self.content
 
 
 @operation(
@@ -267,3 +303,12 @@ def get_recording(request: RecordingRequest, context: Context) -> Recording:
     """Give a recording. `/experiments/{name}/audio/{audio}` serves the same as a file."""
     content = context.store.experiments.recording(request.experiment, request.audio)
     return Recording(content=content, media_type=media_type(content))
+
+
+def _trial_parts(trials: list[Trial], ending: Ending | None) -> Parts:
+    shown: Shown = {"Trial": "trial", "Task": "task", "Input": "input"}
+    shown |= {"Options": ("options", " | ".join), "Answered": "answered"}
+    if trials:
+        yield Table("Trials", trials, shown)
+    if ending:
+        yield Text("\n\n".join(filter(None, [ending.message, ending.code, ending.redirect])))

@@ -6,11 +6,20 @@ from statistics import NormalDist
 
 from pydantic import Field
 
-from wugd import _core
+from wugd import _core, plots
 from wugd.errors import InvalidInput, at
-from wugd.messages import ColumnUse, Message, Names, listing, with_gaps
+from wugd.messages import Message, Names, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.wugs import WithPool
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    cells,
+)
 
 MAX_PARTICIPANTS = 1_000_000
 _NORMAL = NormalDist()
@@ -45,16 +54,38 @@ class Detection(Message):
     """The sizes that were simulated."""
 
 
-class PowerResult(Message):
+class PowerResult(Analysis):
     constraints: list[Detection]
     trials_each: int
     power: float
     alpha: float
-    columns: list[ColumnUse] = []
     warnings: list[str]
 
-    def rows(self) -> list[dict[str, object]]:
-        return with_gaps(map(vars, self.constraints))
+    def summary(self) -> str:
+        needs = [it.participants for it in self.constraints if it.participants]
+        if not needs or len(needs) < len(self.constraints):
+            return "Some of these constraints cannot be detected with these items."
+        return (
+            f"Detecting each of these constraints takes {cells.plural(max(needs), 'participant')}."
+        )
+
+    def present(self) -> Parts:
+        shown: Shown = {"Constraint": "constraint", "Weight": "weight"}
+        shown["Participants"] = lambda row: row["participants"] or "–"
+        yield Table("Constraints", self.constraints, shown, keeps_blanks=True)
+        level = {"Power": cells.exact(self.power), "Alpha": cells.exact(self.alpha)}
+        yield Facts({"Trials each": self.trials_each, **level})
+
+    def illustrate(self) -> Pictures:
+        lines = [
+            plots.Curve(
+                name=it.constraint, x=[p.participants for p in points], y=[p.power for p in points]
+            )
+            for it in self.constraints
+            if (points := sorted(it.curve, key=lambda point: point.participants))
+        ]
+        if lines:
+            yield plots.curves(lines, title="Power", x_label="Participants", y_label="Power")
 
 
 @operation(

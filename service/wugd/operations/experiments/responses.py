@@ -14,7 +14,15 @@ from wugd.experiments.experiment import load
 from wugd.experiments.file import Name, Options
 from wugd.formats.jspsych import Records, Trial, is_alike
 from wugd.grammar import Grammar
-from wugd.messages import ColumnUse, Message, Option, PerConstraint, Tableau, building_many, decoded
+from wugd.messages import (
+    ColumnUse,
+    Message,
+    Option,
+    PerConstraint,
+    Tableau,
+    building_many,
+    decoded,
+)
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.experiments import Files
@@ -22,6 +30,9 @@ from wugd.operations.experiments.participants import ExperimentRequest
 from wugd.operations.grammars.models import Saving
 from wugd.operations.inputs.data import WithGrammar, source_of
 from wugd.operations.learning.fit import FitRequest, FitResult, fit
+from wugd.presentation import (
+    FileResult,
+)
 
 # Measured for an export, with its reply.
 _BYTES_PER_RESPONSE = 1700
@@ -32,9 +43,12 @@ class ExportExperimentRequest(ExperimentRequest):
     """What each row is. Those who were screened out are only among the participants."""
 
 
-class ExportExperimentResult(Message):
+class ExportExperimentResult(FileResult):
     text: str
     """CSV. It has participants' ids, and never their tokens."""
+
+    def to_bytes(self) -> bytes:
+        return self.text.encode()
 
 
 @operation(
@@ -112,7 +126,7 @@ class ImportResponsesRequest(Message):
             yield _Read(PurePath(source.name).stem, kept, trials, ratings, len(whole) - len(kept))
 
 
-class ImportResponsesResult(Message):
+class ImportResponsesResult(FileResult):
     answered: int
     unanswered: int
     """Trials that were missed. They count for no option."""
@@ -123,6 +137,13 @@ class ImportResponsesResult(Message):
     text: str
     """Tidy CSV, in which a missed trial has no choice or rating."""
     columns: list[ColumnUse] = []
+
+    def to_bytes(self) -> bytes:
+        return self.text.encode()
+
+    def summary(self) -> str:
+        answers = f"{self.answered:,} trials answered and {self.unanswered:,} unanswered"
+        return f"{answers}; {self.skipped:,} other rows."
 
 
 @operation(

@@ -14,14 +14,27 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BeforeValidator, Field
 
-from wugd import _core
+from wugd import _core, plots
 from wugd._core import Control, MaxEnt, Tableaux
 from wugd.errors import InvalidInput
-from wugd.messages import ColumnUse, Message, Names, Option, decoded, listing
+from wugd.messages import Message, Names, Option, decoded, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.inputs.observed import Observed, ResponseSettings, WithResponses
+from wugd.operations.learned import Learned
 from wugd.operations.learning.fit import FitRequest, FitResult, fit
+from wugd.presentation import (
+    Facts,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    weight_table,
+)
+from wugd.presentation.statistics import coefficient
 from wugd.statistics.correlation import Coefficient, pearson, varies
 from wugd.statistics.wald import interval, wald
 
@@ -75,7 +88,7 @@ class Agreement(Message):
     """Pearson's r, by response."""
 
 
-class ScaleResult(Message):
+class ScaleResult(Learned):
     by: Literal["likelihood", "correlation"]
     temperature: float
     overall: Coefficient
@@ -88,10 +101,39 @@ class ScaleResult(Message):
     after: Agreement
     saved: str | None = None
     """The name and version that it was saved as."""
-    columns: list[ColumnUse] = []
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
     warnings: list[str] = []
+
+    def summary(self) -> str:
+        return f"By {self.by}, the best temperature is {cells.number(self.temperature)}."
+
+    def present(self) -> Parts:
+        yield weight_table(self.weights)
+        fitted = [("(all constraints)", self.overall), *self.multipliers.items()]
+        rows = ({"group": name, **vars(it), "_fit": it} for name, it in fitted)
+        shown: Shown = {
+            "Group": "group",
+            f"Multiplier, by {self.by}": ("_fit", coefficient),
+        }
+        yield Table("Multipliers", rows, shown | {"p, against 1": ("p", cells.p_value)})
+        facts = Facts({"Temperature": self.temperature})
+        for label, field in ("Log likelihood", "log_likelihood"), ("Pearson's r", "correlation"):
+            before, after = getattr(self.before, field), getattr(self.after, field)
+            if None not in (before, after):
+                facts[label] = f"{cells.number(after)}, from {cells.number(before)}"
+        yield Facts(facts | {"Saved as": self.saved})
+
+    def illustrate(self) -> Pictures:
+        fitted = {"all constraints": self.overall} | self.multipliers
+        yield plots.weights(
+            {name: it.value for name, it in fitted.items()},
+            {name: (it.low, it.high) for name, it in fitted.items()},
+            baseline=1,
+            title=f"Multipliers, by {self.by}",
+            x_label="Multiplier",
+        )
+        yield plots.weights(self.weights, caption="After the multipliers, before the temperature.")
 
 
 @operation(

@@ -1,16 +1,20 @@
 """How well a model predicts an experiment's choices or ratings."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
+from wugd import plots
 from wugd.errors import InvalidInput, TooLarge
-from wugd.messages import ColumnUse, Message, Option, finite
+from wugd.messages import Message, Option, finite
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.choices import Indices, numbered
 from wugd.operations.inputs.observed import Measure, Observed, WithResponses, means
+from wugd.plots.messages import MAX_POINTS
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
+from wugd.presentation.statistics import CORRELATIONS, coefficient
 from wugd.statistics.correlation import Correlations, Line, correlations, line
 
 MAX_GROUPS = 5000
@@ -51,7 +55,7 @@ class ScoredGroup(Message):
     """Within the group."""
 
 
-class ScoreResult(Message):
+class ScoreResult(Analysis):
     measure: Measure
     by_response: Correlations
     """Over the trials or ratings or, where choices are counted, over the inputs."""
@@ -65,13 +69,57 @@ class ScoreResult(Message):
     """Of choices, unless one has probability 0."""
     groups: list[ScoredGroup] = []
     items: list[ScoredItem]
-    columns: list[ColumnUse] = []
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
     warnings: list[str] = []
 
-    def rows(self) -> list[dict[str, Any]]:
-        return list(map(vars, self.items))
+    def summary(self) -> str:
+        if (r := self.by_item.pearson) is None:
+            return f"These {self.measure} give no correlation."
+        items = cells.plural(self.by_item.count, "item")
+        return f"Over {items}, the model and the {self.measure} correlate at r = {r.value:.3f}."
+
+    def present(self) -> Parts:
+        yield Table("Items", self.items)
+        if self.groups:
+            shown: Shown = {"Group": "name", "Observed": "observed"}
+            shown |= {"Predicted": "predicted", "Items": "count", **CORRELATIONS}
+            yield Table("Groups", (vars(it) | vars(it.by_item) for it in self.groups), shown)
+        levels = {"response": self.by_response, "item": self.by_item, "group": self.by_group}
+        rows = ({"by": level, **vars(found)} for level, found in levels.items() if found)
+        shown = {f"{self.measure.capitalize()}, by": "by", "Count": "count", **CORRELATIONS}
+        yield Table("Correlations", rows, shown)
+        yield Facts(
+            {
+                "Slope, by item": self.line and coefficient(self.line.slope),
+                "Intercept": self.line and f"{self.line.intercept:.3f}",
+                "Log likelihood": self.log_likelihood,
+            }
+        )
+
+    def illustrate(self) -> Pictures:
+        observed = "Observed share" if self.measure == "choices" else "Mean rating"
+        names = [it.output for it in self.items]
+        if len(set(names)) < len(names):
+            names = [f"{it.input} → {it.output}" for it in self.items]
+        items = zip(names, self.items, strict=True)
+        kinds = {
+            "item": [(name, it.observed, it.predicted, it.count) for name, it in items],
+            "group": [(it.name, it.observed, it.predicted, it.count) for it in self.groups],
+        }
+        for kind, points in kinds.items():
+            if 0 < len(points) <= MAX_POINTS and (kind == "item" or self.by_group):
+                labels, means, predicted, counts = zip(*points, strict=True)
+                yield plots.observed_predicted(
+                    means,
+                    predicted,
+                    labels=labels,
+                    sizes=counts,
+                    diagonal=min(means) >= 0 and max(means) <= 1,
+                    title=f"{self.measure.capitalize()}, by {kind}",
+                    x_label="Predicted probability",
+                    y_label=observed,
+                )
 
 
 @operation(

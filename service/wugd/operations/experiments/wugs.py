@@ -9,10 +9,16 @@ from wugd.errors import InvalidInput, TooLarge
 from wugd.experiments.words import MAX_BATCH, Wug, WugDesign, WugMaker, read_ngrams
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
-from wugd.messages import ColumnUse, Message, Option
+from wugd.messages import Message, Option
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import Upload, WithGrammar, source_of
+from wugd.presentation import (
+    Analysis,
+    Parts,
+    Table,
+    cells,
+)
 
 POOL_SIZE = 2000
 """About how many words stand for all that a design can draw."""
@@ -49,17 +55,22 @@ class Batch(Message):
     words: list[Wug]
 
 
-class WugsResult(Message):
+class WugsResult(Analysis):
     batches: list[Batch]
-    columns: list[ColumnUse] = []
     warnings: list[str]
 
-    def rows(self) -> list[dict[str, object]]:
-        return [
+    def summary(self) -> str:
+        words = cells.plural(sum(len(it.words) for it in self.batches), "word")
+        return f"{words}, in {cells.plural(self.batches, 'batch', 'batches')}."
+
+    def present(self) -> Parts:
+        rows = (
             {"input": wug.word, "cell": wug.cell, "batch": number}
             for number, batch in enumerate(self.batches, 1)
             for wug in batch.words
-        ]
+        )
+        batches = {"Batch": "batch"} if len(self.batches) > 1 else {}
+        yield Table("Words", rows, {"Word": "input", "Cell": "cell", **batches})
 
 
 @operation(

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from pydantic import Field
+from pydantic import Field, PrivateAttr
 
 from wugd import formats
 from wugd.errors import InvalidInput, at
@@ -10,10 +10,13 @@ from wugd.formats import Reading, writing
 from wugd.formats.praat import OtGrammar
 from wugd.frameworks import Basic
 from wugd.grammar import Grammar
-from wugd.messages import Binary, ColumnUse, Message, Names
+from wugd.messages import Binary, ColumnUse, Names
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithGivenWeights
+from wugd.presentation import (
+    FileResult,
+)
 
 
 class ConvertRequest(WithGivenWeights):
@@ -25,9 +28,14 @@ class ConvertRequest(WithGivenWeights):
     """Divides every harmony. By default 1, or the saved model's."""
     digits: int | None = Field(None, ge=0, le=17)
     """Decimals in LaTeX, HTML and Markdown. By default, nothing is rounded."""
+    _further: list[writing.Columns] = PrivateAttr([])
+
+    def add_tables(self, tables: list[writing.Columns]) -> None:
+        """To stand beside the tableaux, where the format has room."""
+        self._further += tables
 
 
-class ConvertResult(Message):
+class ConvertResult(FileResult):
     text: str | None = None
     """The file, unless it is a workbook."""
     content: Binary | None = None
@@ -48,6 +56,7 @@ class ConvertResult(Message):
     rpc="FileService/Convert",
     route="POST /v1/convert",
     command="convert DATA",
+    positional="data output",
 )
 def convert(request: ConvertRequest, context: Context) -> ConvertResult:
     """Write tableaux in another format, or a feature chart as the start of a grammar file."""
@@ -62,7 +71,7 @@ def convert(request: ConvertRequest, context: Context) -> ConvertResult:
     reading, grammar = request.read(context, unmarked=True)
     scoring = _scoring(request, reading, grammar, context)
     with at(request.data_name):
-        written = writing.write_tableaux(reading.tableaux, request.to, scoring)
+        written = writing.write_tableaux(reading.tableaux, request.to, scoring, request._further)
     result = ConvertResult(
         notes=request.notes, warnings=writing.losses(reading.tableaux, request.to)
     )

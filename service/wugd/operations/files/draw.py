@@ -11,10 +11,13 @@ from wugd.models import Model, NamedModel
 from wugd.operations import all_operations
 from wugd.operations.base import Context, Operation, operation
 from wugd.operations.grammars.models import ModelRequest, show_model
-from wugd.operations.pictures import pictures_of
 from wugd.plots import Picture
 from wugd.plots.messages import MAX_PANELS, Format
-from wugd.plots.tables import heading
+from wugd.presentation import (
+    BaseResult,
+    FileResult,
+    cells,
+)
 
 
 class DrawRequest(Message):
@@ -32,7 +35,7 @@ class DrawRequest(Message):
     """For PNG, and for thousands of points otherwise. By default 200, or less on a huge sheet."""
 
 
-class DrawResult(Message):
+class DrawResult(FileResult):
     text: str | None = None
     """An SVG."""
     content: Binary | None = None
@@ -44,7 +47,12 @@ class DrawResult(Message):
 
 
 @operation(
-    DrawRequest, DrawResult, rpc="PictureService/Draw", route="POST /v1/draw", command="draw"
+    DrawRequest,
+    DrawResult,
+    rpc="PictureService/Draw",
+    route="POST /v1/draw",
+    command="draw",
+    positional="pictures output",
 )
 def draw(request: DrawRequest, context: Context) -> DrawResult:
     """Draw pictures, such as a study's or a report's, as SVG, PNG or PDF."""
@@ -64,7 +72,7 @@ def draw(request: DrawRequest, context: Context) -> DrawResult:
 def _of_models(models: list[Model], context: Context) -> list[Picture]:
     if len(models) < 2:
         shown = (show_model.run(ModelRequest(model=model), context) for model in models)
-        return [picture for it in shown for picture in pictures_of(decoded(it))]
+        return [picture for it in shown for picture in decoded(it).all_pictures()]
     first, second = models
     return [plots.versus(first.weights, second.weights, x_label=first.label, y_label=second.label)]
 
@@ -73,7 +81,7 @@ class ReportRequest(Message):
     operation: str
     """The one that gave the result, such as fit or study."""
     result: Annotated[
-        dict[str, Any] | Message, sent_as(dict[str, Any], Message), Option(hidden=True)
+        dict[str, Any] | BaseResult, sent_as(dict[str, Any], BaseResult), Option(hidden=True)
     ]
     """As it came. A job that has succeeded shows both of these fields."""
     title: str | None = Field(None, max_length=200)
@@ -81,19 +89,22 @@ class ReportRequest(Message):
     fragment: bool = False
     """Give only what stands under the title, without styles, to set into a page of your own."""
 
-    def loaded(self) -> Message:
-        if isinstance(self.result, Message):
+    def loaded(self) -> BaseResult:
+        if isinstance(self.result, BaseResult):
             return self.result
-        kind: type[Message] = named_operation(self.operation).result
+        kind: type[BaseResult] = named_operation(self.operation).result
         with at("result"):
             return kind.checked(self.result)
 
 
-class ReportResult(Message):
+class ReportResult(FileResult):
     html: str
     """One page, which needs no other file and no network."""
     pictures: list[Picture] = []
     """Those on the page, for `draw`."""
+
+    def to_bytes(self) -> bytes:
+        return self.html.encode()
 
 
 def named_operation(name: str) -> Operation[Any, Any]:
@@ -109,15 +120,16 @@ def named_operation(name: str) -> Operation[Any, Any]:
     rpc="PictureService/Report",
     route="POST /v1/report",
     command="report OPERATION",
+    positional="result output",
 )
 def report(request: ReportRequest, context: Context) -> ReportResult:
     """Set out any operation's result as one HTML page, with its tables and pictures."""
-    from wugd.plots import report
+    from wugd.presentation import report
 
     result = request.loaded()
-    pictures = pictures_of(result)
-    name = getattr(result, "name", None)
-    title = request.title or heading(request.operation) + (f": {name}" if name else "")
+    pictures = result.all_pictures()
+    name = getattr(result, "name", None) or getattr(result, "data", None)
+    title = request.title or cells.heading(request.operation) + (f": {name}" if name else "")
     shown = report.contents(result, pictures, context.control)
     html = report.fragment(shown) if request.fragment else report.page(title, shown)
     return ReportResult(html=html, pictures=pictures)

@@ -1,7 +1,8 @@
 """What a file holds, and how it was read."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from operator import itemgetter
 from typing import Literal
 
 from wugd import formats
@@ -10,9 +11,17 @@ from wugd.formats import Reading, Source
 from wugd.formats.constraints import Spread, headed_kind
 from wugd.formats.table import Unrecognised
 from wugd.grammar import Grammar
-from wugd.messages import ColumnUse, Message
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithData
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Shown,
+    Table,
+    Text,
+    cells,
+)
 
 Kind = Literal["tableaux", "words", "chart", "prior", "weights", "classes", "rankings", "grammar"]
 
@@ -24,7 +33,7 @@ class InspectRequest(WithData):
     """What a prior's third column holds, unless its heading says."""
 
 
-class InspectResult(Message):
+class InspectResult(Analysis):
     kind: Kind
     layout: str | None = None
     sheet: str | None = None
@@ -51,10 +60,42 @@ class InspectResult(Message):
     features: list[str] = []
     segments: dict[str, str] = {}
     """Each segment's values, one character per feature."""
-    columns: list[ColumnUse] = []
     notes: list[str] = []
     """What was assumed or left out."""
     warnings: list[str] = []
+
+    def summary(self) -> str:
+        return f"The file was read as {self.kind}."
+
+    def present(self) -> Parts:
+        yield Facts(
+            {
+                "Kind": f"{self.kind} ({self.layout})" if self.layout else self.kind,
+                "Sheet": self.sheet,
+                "Range": self.range,
+                "Inputs": cells.exact(self.inputs),
+                "Candidates": cells.exact(self.candidates),
+                "Overt forms": cells.exact(self.outputs),
+                "Total frequency": cells.exact(self.total_frequency),
+                "Scaled by tab.prob": cells.exact(self.weighted_frequency),
+            }
+        )
+        if self.constraints:
+            about: dict[str, Mapping[str, object]] = {"weight": self.weights, "mu": self.mu}
+            about |= {"sigma": self.sigma, "class": self.classes}
+            rows = (
+                {"constraint": name} | {key: it.get(name) for key, it in about.items()}
+                for name in self.constraints
+            )
+            shown: Shown = {"Constraint": "constraint", "Weight": ("weight", str)}
+            shown |= {"μ": ("mu", str), "σ": ("sigma", str), "Class": "class"}
+            yield Table("Constraints", rows, shown)
+        if self.segments:
+            chart = ({"segment": name, "violations": [*it]} for name, it in self.segments.items())
+            values = [(name, ("violations", itemgetter(k))) for k, name in enumerate(self.features)]
+            yield Table("Segments", chart, [("Segment", "segment"), *values], spread=self.features)
+        for lines in filter(None, (self.rankings, self.notes)):
+            yield Text("\n".join(lines), is_verbatim=True)
 
 
 @operation(

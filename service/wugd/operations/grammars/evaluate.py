@@ -5,15 +5,26 @@ from dataclasses import replace
 
 from pydantic import Field
 
+from wugd import plots
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import Framework
 from wugd.grammar import Grammar
-from wugd.messages import ColumnUse, Encoded, Lazy, Names, Prediction
+from wugd.messages import Encoded, Lazy, Names, Prediction
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.data import WithGivenWeights
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    cells,
+)
+from wugd.presentation.grammars import (
+    prediction_table,
+)
 
 
 class WithWeights(Framework, WithGivenWeights):
@@ -54,13 +65,26 @@ class EvaluateRequest(WithWeights):
     """Scale each tableau's frequencies to sum to 1."""
 
 
-class EvaluateResult(Lazy):
+class EvaluateResult(Lazy, Analysis):
     log_likelihood: float | None = None
     """Absent if an observed output has probability 0, which in MaxEnt none has."""
     samples: int | None = None
     """Evaluations per input, if probabilities were sampled."""
     predictions: list[Prediction] = []
-    columns: list[ColumnUse] = []
+
+    def summary(self) -> str:
+        if self.log_likelihood is None:
+            return "This grammar gives an observed output no probability."
+        return f"The data have a log likelihood of {cells.number(self.log_likelihood)}."
+
+    def present(self) -> Parts:
+        yield from prediction_table(self)
+        likelihood = cells.number(self.log_likelihood) or "-inf"
+        yield Facts({"Log likelihood": likelihood, "Samples per input": self.samples})
+
+    def illustrate(self) -> Pictures:
+        found = self.predictions
+        yield from list(plots.against_data(found)) or plots.probabilities(found)
 
 
 @operation(

@@ -10,6 +10,20 @@ from wugd.grammar import Grammar
 from wugd.messages import Message, Option, iso_8601, sent_as
 from wugd.models import Model, ModelName, NamedModel, Reference, Training
 from wugd.operations.base import Context, operation
+from wugd.presentation import (
+    BaseResult,
+    Facts,
+    FileResult,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    grammar_picture,
+    weight_table,
+)
 
 if TYPE_CHECKING:
     from wugd.store import Summary
@@ -36,12 +50,13 @@ class Saving(Message):
         )
 
     def save_model(self, model: Model, context: Context) -> str | None:
+        context.learned = lambda: model
         if self.save is None:
             return None
         return context.store.models.save(self.save, model, self.public).label
 
 
-class ModelSummary(Message):
+class ModelSummary(BaseResult):
     name: str
     version: int | None = None
     """Absent for a bundled model."""
@@ -51,6 +66,13 @@ class ModelSummary(Message):
     constraint_count: int
     has_grammar: bool
     """Whether it predicts new words."""
+
+    @property
+    def label(self) -> str:
+        return f"{self.name}@{self.version}" if self.version else self.name
+
+    def summary(self) -> str:
+        return f"Saved as {self.label} ({_access(self.public)})."
 
 
 def _saved(summary: "Summary") -> ModelSummary:
@@ -72,8 +94,21 @@ class ListModelsRequest(Message):
     pass
 
 
-class ListModelsResult(Message):
+class ListModelsResult(BaseResult):
     models: list[ModelSummary]
+
+    def summary(self) -> str:
+        return f"{cells.plural(self.models, 'model')}."
+
+    def present(self) -> Parts:
+        shown: Shown = {
+            "Model": "_label",
+            "Saved": lambda row: row["created"] or "bundled",
+            "Access": ("public", _access),
+            "Predicts": ("has_grammar", _reach),
+            "Constraints": "constraint_count",
+        }
+        yield Table("Models", (vars(it) | {"_label": it.label} for it in self.models), shown)
 
 
 @operation(
@@ -110,6 +145,31 @@ class ShowModelResult(ModelSummary):
     inputs: list[str] = []
     """Without a grammar, the first 1,000 of the inputs that it predicts."""
 
+    def summary(self) -> str:
+        return f"{self.label} has {cells.plural(self.weights, 'constraint')}, in {self.framework}."
+
+    def present(self) -> Parts:
+        training = self.training
+        yield Facts(
+            {
+                "Model": self.label,
+                "Saved": self.created,
+                "Versions": self.versions,
+                "Access": _access(self.public),
+                "Predicts": _reach(self.has_grammar),
+                "Framework": self.framework,
+                "Noise": cells.exact(self.noise or None),
+                "Temperature": cells.exact(self.temperature),
+                "Data": training and training.data_hash,
+                "Settings": training and training.settings,
+                "Stopped": training and training.stopped,
+            }
+        )
+        yield weight_table(self.weights, self.framework)
+
+    def illustrate(self) -> Pictures:
+        yield from grammar_picture(self.weights, self.framework, self.noise)
+
 
 @operation(
     ModelRequest,
@@ -136,9 +196,12 @@ def show_model(request: ModelRequest, context: Context) -> ShowModelResult:
     )
 
 
-class ExportModelResult(Message):
+class ExportModelResult(FileResult):
     text: str
     """The model file. This result can be sent as it is to save the model elsewhere."""
+
+    def to_bytes(self) -> bytes:
+        return self.text.encode()
 
 
 @operation(
@@ -181,10 +244,13 @@ class DeleteModelRequest(Message):
     """A saved name, for all its versions, or one version, as `L@2`."""
 
 
-class DeleteModelResult(Message):
+class DeleteModelResult(BaseResult):
     name: str
     versions: list[int]
     """Those that were deleted."""
+
+    def summary(self) -> str:
+        return f"Deleted {', '.join(f'{self.name}@{version}' for version in self.versions)}."
 
 
 @operation(
@@ -200,3 +266,11 @@ def delete_model(request: DeleteModelRequest, context: Context) -> DeleteModelRe
     if reference.name in examples.NAMES:
         raise InvalidInput(f"'{reference.name}' is bundled, and cannot be deleted")
     return DeleteModelResult(name=reference.name, versions=context.store.models.delete(reference))
+
+
+def _access(is_public: bool) -> str:
+    return "public" if is_public else "private"
+
+
+def _reach(has_grammar: bool) -> str:
+    return "any word" if has_grammar else "tableaux"

@@ -12,6 +12,18 @@ from wugd.grammar import ALL_STRINGS
 from wugd.messages import Message
 from wugd.models import NamedModel
 from wugd.operations.base import Context, operation
+from wugd.presentation import (
+    BaseResult,
+    Facts,
+    Parts,
+    Row,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    mark_columns,
+)
 
 _MAX_SAMPLES = 1_000_000
 
@@ -48,7 +60,7 @@ class Parse(Message):
     violations: list[float]
 
 
-class ParseResult(Message):
+class ParseResult(BaseResult):
     constraints: list[str]
     parses: list[Parse]
     """The likeliest first."""
@@ -60,6 +72,20 @@ class ParseResult(Message):
     """Of the output, summed over its parses."""
     log_z: float
     """The logarithm of Σ exp(harmony) over all the input's candidates."""
+
+    def summary(self) -> str:
+        return f"The likeliest {cells.plural(self.parses, 'parse')}."
+
+    def present(self) -> Parts:
+        marks = mark_columns(self.constraints, [it.violations for it in self.parses])
+        means = [round(mean, 2) for mean in self.expected_violations]
+        rows: list[Row] = [*map(vars, self.parses), {"_violations": means}]
+        shown: Shown = {"Output": lambda row: row.get("output", "(mean)")}
+        shown |= {"Parse": "parse", "Probability": "probability"}
+        yield Table("Parses", rows, [*shown.items(), *marks], spread=self.constraints)
+        yield Facts(
+            {"Not listed": self.remainder, "P(output)": self.probability, "Log Z": self.log_z}
+        )
 
 
 @operation(
@@ -93,8 +119,16 @@ class Sample(Message):
     outputs: list[str]
 
 
-class SampleResult(Message):
+class SampleResult(BaseResult):
     samples: list[Sample]
+
+    def summary(self) -> str:
+        count = sum(len(it.outputs) for it in self.samples)
+        return f"{cells.plural(count, 'output')}, drawn at random."
+
+    def present(self) -> Parts:
+        rows = ({"input": it.input, "output": one} for it in self.samples for one in it.outputs)
+        yield Table("Samples", rows, {"Input": "input", "Output": "output"})
 
 
 @operation(

@@ -5,10 +5,20 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from wugd import plots
 from wugd._core import Predictions, Tableaux
-from wugd.messages import Encoded, Lazy, M, Message, Prediction, Tableau, sent_as
+from wugd.messages import Encoded, Lazy, M, Message, Option, Prediction, Tableau, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
+from wugd.presentation import (
+    BaseResult,
+    Parts,
+    Pictures,
+    cells,
+)
+from wugd.presentation.grammars import (
+    prediction_table,
+)
 
 
 class PredictRequest(Message):
@@ -16,9 +26,9 @@ class PredictRequest(Message):
     """A bundled or saved name, or one version, as `L@2`."""
     inputs: list[str] = Field(default_factory=list)
     """Words; for a model without a grammar, the labels of its own inputs."""
-    tableaux: Annotated[list[Tableau] | Tableaux, sent_as(list[Tableau], Tableaux)] = Field(
-        default_factory=list
-    )
+    tableaux: Annotated[
+        list[Tableau] | Tableaux, sent_as(list[Tableau], Tableaux), Option(value="FILE")
+    ] = Field(default_factory=list)
     """Inputs that bring their own candidates, with or without violations. They follow `inputs`."""
     temperature: float | None = Field(None, gt=0)
     """In place of the model's."""
@@ -26,11 +36,20 @@ class PredictRequest(Message):
     """List only this many outputs for each input. By default all, or 10 if they are very many."""
 
 
-class PredictResult(Lazy):
+class PredictResult(Lazy, BaseResult):
     model: str
     version: int | None = None
     """The saved version that answered."""
     predictions: list[Prediction]
+
+    def summary(self) -> str:
+        return f"The predictions of {self.model} for {cells.plural(self.predictions, 'input')}."
+
+    def present(self) -> Parts:
+        yield from prediction_table(self)
+
+    def illustrate(self) -> Pictures:
+        yield from plots.probabilities(self.predictions)
 
 
 @operation(

@@ -8,6 +8,17 @@ from wugd.grammar import Grammar, words_of
 from wugd.messages import Encoded, Lazy, Message, Option, Tableau
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithGrammar
+from wugd.presentation import (
+    BaseResult,
+    Parts,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    by_position,
+    mark_columns,
+)
 
 _MAX_CELLS = 100_000_000
 _MAX_EXPLAINED = 20_000
@@ -48,11 +59,33 @@ class Explanation(Message):
     marks: list[Mark]
 
 
-class TableauResult(Lazy):
+class TableauResult(Lazy, BaseResult):
     constraints: list[str]
     tableaux: list[Tableau]
     explanations: list[Explanation] = []
     """If asked for: one for each candidate, through all the tableaux."""
+
+    def summary(self) -> str:
+        count = cells.plural(sum(len(it.candidates) for it in self.tableaux), "candidate")
+        return f"{count} for {cells.plural(self.tableaux, 'input')}."
+
+    def present(self) -> Parts:
+        rows = [
+            {"input": tableau.input, **vars(it), "_label": "" if at else tableau.input}
+            for tableau in self.tableaux
+            for at, it in enumerate(tableau.candidates)
+        ]
+        shown: Shown = {
+            "Input": "_label",
+            "Candidate": lambda it: it["parse"] or it["output"],
+        }
+        marks = mark_columns(self.constraints, [row["violations"] for row in rows])
+        yield Table("Tableaux", rows, [*shown.items(), *marks], spread=self.constraints)
+        for row, explanation in zip(rows, self.explanations, strict=False):
+            placed: dict[str, dict[int, float]] = {name: {} for name in self.constraints}
+            for mark in explanation.marks:
+                placed[mark.constraint][mark.position] = mark.count
+            yield by_position(f"{row['input']} → {row['output']}", explanation.positions, placed)
 
 
 @operation(

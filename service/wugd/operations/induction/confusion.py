@@ -10,9 +10,16 @@ from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats import Source
 from wugd.formats.phonetics import read_sounds
 from wugd.frameworks import Seed
-from wugd.messages import ColumnUse, Message
+from wugd.messages import Message
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import NeededFile, source_of
+from wugd.presentation import (
+    Analysis,
+    Parts,
+    Shown,
+    Table,
+    cells,
+)
 
 _MAX_SOUNDS = 5000
 
@@ -66,15 +73,24 @@ class Perceived(Message):
     """The share of the runs that induce it."""
 
 
-class InduceFromConfusionResult(Message):
+class InduceFromConfusionResult(Analysis):
     constraints: list[list[str]]
     """By run, those that it induces."""
     sounds: list[Perceived]
     """With means over the runs."""
-    columns: list[ColumnUse] = []
 
-    def rows(self) -> list[dict[str, object]]:
-        return [dict(sound) for sound in self.sounds]
+    def summary(self) -> str:
+        induced = sum(it.induced > 0 for it in self.sounds)
+        return f"Of {cells.plural(self.sounds, 'constraint')}, {induced} were induced in some run."
+
+    def present(self) -> Parts:
+        shown: Shown = {
+            "Constraint": "constraint",
+            "Hits": ("hits", cells.decimals(3)),
+            "False alarms": ("false_alarms", cells.decimals(3)),
+            "Induced": ("induced", lambda share: cells.percent(share, 0)),
+        }
+        yield Table("Sounds", self.sounds, shown)
 
 
 @operation(

@@ -5,20 +5,30 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, count, islice
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
-from wugd import _core, formats
+from wugd import _core, formats, plots
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Seed
 from wugd.grammar import Corpus, Grammar
-from wugd.messages import ColumnUse, Message, Option, decoded, listing
+from wugd.messages import Message, Option, decoded, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.contexts import HOLE, Alphabet, alphabet, default_frames, filled
 from wugd.operations.inputs.data import Upload, WithData, source_of
 from wugd.operations.learning.fit import FitRequest, FitResult, fitted
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    Text,
+    cells,
+)
 
 _REFITTED = 30
 """At least this many contexts are refitted, since the search ranks them by an approximate gain."""
@@ -64,7 +74,7 @@ class Environment(Message):
     """To paste under [constraints]."""
 
 
-class EnvironmentsResult(Message):
+class EnvironmentsResult(Analysis):
     contexts: list[Environment]
     """The best, each as the one addition to the grammar, by gain."""
     added: list[Environment]
@@ -75,12 +85,40 @@ class EnvironmentsResult(Message):
     tried: int
     """Contexts that differ in what they mark."""
     permutations: int
-    columns: list[ColumnUse] = []
     notes: list[str] = []
     warnings: list[str] = []
 
-    def rows(self) -> list[dict[str, Any]]:
-        return list(map(vars, self.contexts))
+    def summary(self) -> str:
+        return f"Of {cells.plural(self.tried, 'context')}, {len(self.added)} improve the grammar."
+
+    def present(self) -> Parts:
+        shown: Shown = {
+            "Gain": ("gain", cells.decimals(2)),
+            "Weight": ("weight", cells.decimals(2)),
+            "Inputs": "inputs",
+            "Corrected p": ("p", cells.p_value),
+        }
+        for title, found in (
+            ("Best as the one addition", self.contexts),
+            ("Added in turn", self.added),
+        ):
+            if found:
+                yield Table(title, found, {title: "features", **shown})
+                lines = ["To paste under [constraints]:", *(it.line for it in found)]
+                yield Text("\n".join(lines), is_verbatim=True)
+        yield Facts(
+            {
+                "Log likelihood before": self.log_likelihood,
+                "Contexts tried": self.tried,
+                "Permutations": self.permutations,
+                "Contexts added": len(self.added),
+            }
+        )
+
+    def illustrate(self) -> Pictures:
+        for title, found in ("Best contexts", self.contexts), ("Contexts added", self.added):
+            if gains := {it.features: it.gain for it in found}:
+                yield plots.weights(gains, title=title, x_label="Gain in log likelihood")
 
 
 @operation(

@@ -11,10 +11,17 @@ from wugd import _core
 from wugd.errors import InvalidInput
 from wugd.formats.words import read_labelled
 from wugd.frameworks import Seed
-from wugd.messages import ColumnUse, Message
+from wugd.messages import Message
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.induced import check_lengths
 from wugd.operations.inputs.data import NeededFile, source_of
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Table,
+    cells,
+)
 
 
 class EvolveConstraintsRequest(Message):
@@ -39,7 +46,7 @@ class Evolution(Message):
     """Until every legal form beat every illegal one. Absent if they never did."""
 
 
-class EvolveConstraintsResult(Message):
+class EvolveConstraintsResult(Analysis):
     runs: list[Evolution]
     success: float
     """The share of the runs that sorted the forms."""
@@ -47,10 +54,14 @@ class EvolveConstraintsResult(Message):
     """Of the trials, unless half the runs failed."""
     constraints: dict[str, int]
     """The first run's last population, with `_` for any symbol, and the copies of each."""
-    columns: list[ColumnUse] = []
 
-    def rows(self) -> list[dict[str, object]]:
-        return [{"constraint": name, "copies": n} for name, n in self.constraints.items()]
+    def summary(self) -> str:
+        return f"The forms were sorted in {self.success:.0%} of {cells.plural(self.runs, 'run')}."
+
+    def present(self) -> Parts:
+        rows = ({"constraint": name, "copies": n} for name, n in self.constraints.items())
+        yield Table("Constraints", rows, {"Constraint": "constraint", "Copies": "copies"})
+        yield Facts({"Median trials": cells.exact(self.median)})
 
 
 @operation(

@@ -3,9 +3,17 @@
 from wugd import _core
 from wugd.errors import InvalidInput, at
 from wugd.formats.phonetics import read_difficulty
-from wugd.messages import ColumnUse, Message
+from wugd.messages import Message
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import NeededFile, source_of
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Shown,
+    Table,
+    cells,
+)
 
 
 class GroundConstraintsRequest(Message):
@@ -21,13 +29,20 @@ class Grounded(Message):
     is_grounded: bool
 
 
-class GroundConstraintsResult(Message):
+class GroundConstraintsResult(Analysis):
     constraints: list[Grounded]
     """Every one that bans some cell, the most effective first."""
-    columns: list[ColumnUse] = []
 
-    def rows(self) -> list[dict[str, object]]:
-        return [it.model_dump(exclude={"values"}) for it in self.constraints]
+    def summary(self) -> str:
+        grounded = sum(it.is_grounded for it in self.constraints)
+        return f"Of {cells.plural(self.constraints, 'constraint')}, {grounded:,} are grounded."
+
+    def present(self) -> Parts:
+        yield Table("Constraints", (it.model_dump(exclude={"values"}) for it in self.constraints))
+        grounded = [it for it in self.constraints if it.is_grounded]
+        shown: Shown = {"Effectiveness": ("effectiveness", cells.decimals(3))}
+        yield Table("Grounded", grounded, {"Constraint": "name", **shown})
+        yield Facts({"Grounded": f"{len(grounded):,} of {len(self.constraints):,}"})
 
 
 @operation(

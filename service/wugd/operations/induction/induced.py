@@ -5,8 +5,22 @@ from collections.abc import Iterable, Mapping, Sequence
 from wugd.errors import InvalidInput
 from wugd.formats.words import Forms
 from wugd.grammar import Grammar
-from wugd.messages import ColumnUse, Message
+from wugd.messages import Message
 from wugd.models import Model
+from wugd.models.phonotactics import is_length
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    grammar_picture,
+    weight_table,
+)
 
 _TEMPLATE_KEYS = ("ngrams", "max", "attested")
 
@@ -23,7 +37,7 @@ class Stage(Message):
     """Pearson's r between penalties and ratings, if there are ratings."""
 
 
-class InductionResult(Message):
+class InductionResult(Analysis):
     weights: dict[str, float]
     """The grammar's own constraints, and then the new ones in the order of their making."""
     framework: str
@@ -33,7 +47,6 @@ class InductionResult(Message):
     curve: list[Stage]
     grammar: str
     """The grammar file's text."""
-    columns: list[ColumnUse] = []
     warnings: list[str]
     saved: str | None = None
     """The name and version that it was saved as."""
@@ -41,6 +54,33 @@ class InductionResult(Message):
     @property
     def model(self) -> Model:
         return Model.parse(self.grammar, self.saved or "induced")
+
+    def summary(self) -> str:
+        trials = cells.plural(self.curve[-1].trials if self.curve else 0, "trial")
+        return f"{cells.plural(self._induced(), 'constraint')} after {trials}."
+
+    def present(self) -> Parts:
+        induced = self._induced()
+        heaviest = sorted(induced, key=lambda name: -induced[name])[:_SHOWN]
+        yield Table("All weights", weight_table(self.weights).records)
+        yield weight_table({name: induced[name] for name in heaviest})
+        shown: Shown = {
+            "Trials": "trials",
+            "Errors": "errors",
+            "Constraints": "constraints",
+        }
+        yield Table(
+            "Stages", self.curve[-_SHOWN:], shown | {"r": ("correlation", cells.decimals(3))}
+        )
+        some = f", of which {_SHOWN} are shown" * (len(induced) > _SHOWN)
+        count = f"{len(induced):,}{some}"
+        yield Facts({"Constraints": count, "Error-free": self.converged, "Saved as": self.saved})
+
+    def illustrate(self) -> Pictures:
+        yield from grammar_picture(self._induced(), "maxent", 0)
+
+    def _induced(self) -> dict[str, float]:
+        return {name: weight for name, weight in self.weights.items() if not is_length(name)}
 
 
 def weighted(grammar: Grammar, weights: Mapping[str, float]) -> Grammar:
@@ -82,3 +122,6 @@ def check_lengths(lists: Iterable[tuple[Forms, Sequence[Sequence[str]]]]) -> Non
                     f"{place}: '{' '.join(parts):.60}' has {len(parts)} parts, "
                     f"but '{' '.join(first):.60}' has {len(first)}; all need the same number"
                 )
+
+
+_SHOWN = 30

@@ -5,11 +5,18 @@ from pydantic import Field
 from wugd import _core
 from wugd.formats.words import read_labelled
 from wugd.frameworks import Seed
-from wugd.messages import ColumnUse, Message
+from wugd.messages import Message
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.induced import check_lengths
 from wugd.operations.induction.phonotactics.inputs import WithWords, open_chart, segmented
 from wugd.operations.inputs.data import NeededFile, Upload, source_of
+from wugd.presentation import (
+    Analysis,
+    Parts,
+    Shown,
+    Table,
+    cells,
+)
 
 
 class NetworkSettings(Message):
@@ -47,16 +54,19 @@ class NetworkUnit(Message):
     """One for each of its inputs, and last its bias."""
 
 
-class TrainNetworkResult(Message):
+class TrainNetworkResult(Analysis):
     scores: list[RootScore]
     hidden: list[NetworkUnit]
     """Their inputs are the features of each position in turn."""
     output: NetworkUnit
-    columns: list[ColumnUse] = []
     warnings: list[str]
 
-    def rows(self) -> list[dict[str, object]]:
-        return [dict(score) for score in self.scores]
+    def summary(self) -> str:
+        return f"Scores for {cells.plural(self.scores, 'root')}, from −1 to 1."
+
+    def present(self) -> Parts:
+        shown: Shown = {"Root": "form", "Label": "label"}
+        yield Table("Scores", self.scores, shown | {"Score": ("score", cells.decimals(3))})
 
 
 @operation(

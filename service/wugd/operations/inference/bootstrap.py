@@ -2,12 +2,29 @@
 
 import numpy as np
 
+from wugd import plots
 from wugd.errors import InvalidInput
-from wugd.messages import ColumnUse, Message, Names, with_gaps
+from wugd.messages import Names
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.inference import replicates
-from wugd.operations.inference.replicates import Column, Distribution, Part, Plan, Replicating
+from wugd.operations.inference.replicates import (
+    Column,
+    Distribution,
+    Part,
+    Plan,
+    Replicating,
+    spread_columns,
+)
 from wugd.operations.inputs.units import Resampling, Unit
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    cells,
+)
 
 
 class BootstrapRequest(Resampling, Replicating):
@@ -29,7 +46,7 @@ class Resampled(Distribution):
     """The replicates' standard deviation. Absent if any was unbounded."""
 
 
-class BootstrapResult(Message):
+class BootstrapResult(Analysis):
     unit: Unit
     units: int
     """How many the data have, and so each replicate."""
@@ -37,13 +54,28 @@ class BootstrapResult(Message):
     replicates: int
     seed: int
     level: float
-    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
 
-    def rows(self) -> list[dict[str, object]]:
-        return with_gaps(map(vars, self.constraints))
+    def summary(self) -> str:
+        count = cells.plural(self.replicates, "replicate")
+        return f"Percentile intervals from {count}, drawn by {self.unit}."
+
+    def present(self) -> Parts:
+        shown: Shown = {"Constraint": "constraint", "Weight": "weight"}
+        shown |= spread_columns("Median", f"{100 * self.level:g}% interval")
+        shown["Std. error"] = "standard_error"
+        yield Table("Weights", self.constraints, shown, keeps_blanks=True)
+        yield Facts({"Unit": f"{self.unit} ({self.units:,})", "Replicates": self.replicates})
+
+    def illustrate(self) -> Pictures:
+        rows = [
+            {"label": it.constraint, "value": it.weight, "low": it.low, "high": it.high}
+            for it in self.constraints
+        ]
+        caption = f"With {100 * self.level:g}% intervals from the bootstrap by {self.unit}."
+        yield from plots.listed(rows, title="Weights", x_label="Weight", caption=caption)
 
 
 @chunked_operation(

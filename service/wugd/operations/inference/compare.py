@@ -11,12 +11,27 @@ from wugd._core import Predictions, Tableaux, fit_noisy, outline
 from wugd.errors import InvalidInput, NotFound, at
 from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
 from wugd.grammar import Corpus
-from wugd.messages import ColumnUse, Message, Names, listing, with_gaps
+from wugd.messages import ColumnUse, Message, Names, listing
+from wugd import plots
+from wugd._core import Predictions, Tableaux, outline
+from wugd.errors import InvalidInput, NotFound, at
+from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
+from wugd.messages import Message, Names, listing
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.observations import Observations
 from wugd.operations.inference.subsets import Subset, Subsets, Subsetting
 from wugd.operations.learning.trainer import Trainer
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
 from wugd.statistics.wald import criteria
 
@@ -60,20 +75,34 @@ class NestedTest(LikelihoodRatio):
     fuller: str
 
 
-class CompareResult(Message):
+class CompareResult(Analysis):
     models: list[Contender]
     """In the order given."""
     best: str
     """By AIC or, if no model has one, by squared error."""
     tests: list[NestedTest]
     """Of each fitted MaxEnt model against the next larger ones that contain it."""
-    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
 
-    def rows(self) -> list[dict[str, object]]:
-        return with_gaps(map(vars, self.models))
+    def summary(self) -> str:
+        return f"Of {cells.plural(self.models, 'model')}, the best by AIC is {self.best}."
+
+    def present(self) -> Parts:
+        shown: Shown = {"Model": "name", "Parameters": "parameters", **CRITERIA}
+        shown |= {"ΔAIC": "delta_aic", "Akaike weight": ("akaike_weight", cells.decimals(4))}
+        yield Table(
+            "Models", self.models, shown | {"Squared error": "squared_error"}, keeps_blanks=True
+        )
+        if self.tests:
+            label: Shown = {"Test": lambda row: f"{row['simpler']} against {row['fuller']}"}
+            yield Table("Tests", self.tests, label | LIKELIHOOD_RATIO)
+        yield Facts({"Best": self.best})
+
+    def illustrate(self) -> Pictures:
+        rows = [{"label": it.name, "value": it.delta_aic} for it in self.models]
+        yield from plots.listed(rows, title="Models compared", x_label="AIC above the lowest")
 
 
 @dataclass

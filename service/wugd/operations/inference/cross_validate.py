@@ -1,17 +1,31 @@
 """Cross-validation: how well a learner predicts what it has not seen."""
 
+import math
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from wugd import _core
-from wugd.messages import ColumnUse, Message, Names, Prediction, building_many, finite, with_gaps
+from wugd import _core, plots
+from wugd.messages import Message, Names, Prediction, building_many, finite
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.inference import folds
 from wugd.operations.inference.folds import CrossValidateRequest, Part, Plan
 from wugd.operations.inputs.units import Unit
 from wugd.operations.learning.fit import fit_warnings
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    prediction_table,
+)
 from wugd.statistics.replicates import Values
 
 
@@ -36,7 +50,7 @@ class Tuning(Scored):
     sigma: float
 
 
-class CrossValidateResult(Scored):
+class CrossValidateResult(Scored, Analysis):
     """The scores are those of all the folds, each when it was held out."""
 
     unit: Unit
@@ -52,20 +66,64 @@ class CrossValidateResult(Scored):
     tuning: list[Tuning] = []
     folds: list[Fold]
     seed: int
-    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
     predictions: list[Prediction] | None = None
 
-    def rows(self) -> list[dict[str, object]]:
-        return with_gaps(
-            {"fold": number}
-            | vars(fold)
-            | {"held_out": fold.held_out or ""}
+    def summary(self) -> str:
+        mean = cells.number(self.mean_probability)
+        return f"Held out by {self.unit}, the observed outputs have a mean probability of {mean}."
+
+    def present(self) -> Parts:
+        yield from prediction_table(self)
+        folds = (
+            {"fold": number, **vars(fold), "held_out": fold.held_out or ""}
             | {f"weight of {name}": weight for name, weight in fold.weights.items()}
             for number, fold in enumerate(self.folds, 1)
         )
+        yield Table("Folds", folds, keeps_blanks=True)
+        heading, listed = "Held out", list(enumerate(self.folds, 1))
+        if len(listed) > _MAX_FOLDS_SHOWN:
+            heading = f"Held out (the worst {_MAX_FOLDS_SHOWN})"
+            listed = sorted(listed, key=lambda it: it[1].mean_probability)[:_MAX_FOLDS_SHOWN]
+        labelled = [
+            (f"{it.held_out or f'fold {n}'}{f' (each of {it.copies:,})' * (it.copies > 1)}", it)
+            for n, it in listed
+        ]
+        totals = ("(all, held out)", self), ("(all, seen)", self.training)
+        yield _score_table("Scores", heading, [*labelled, *totals])
+        if self.tuning:
+            yield _score_table("Tuning", "σ", [(f"{it.sigma:g}", it) for it in self.tuning])
+        yield Facts(
+            {
+                "Unit": f"{self.unit} ({self.units:,})",
+                "Folds": sum(fold.copies for fold in self.folds),
+                "Learner": self.learner,
+                "Best σ": cells.exact(self.sigma),
+            }
+        )
+
+    def illustrate(self) -> Pictures:
+        tried = sorted((it.sigma, it.log_likelihood) for it in self.tuning if it.log_likelihood)
+        if len(tried) > 1:
+            line = plots.Curve(x=[math.log10(x) for x, _ in tried], y=[y for _, y in tried])
+            yield plots.curves(
+                [line], title="Tuning σ", x_label="log₁₀ σ", y_label="Held-out log likelihood"
+            )
+        yield from plots.against_data(self.predictions or [])
+        title, unit, mean = f"Held out by {self.unit}", "Mean probability", self.mean_probability
+        if len(self.folds) <= _MAX_FOLDS_SHOWN:
+            rows = [
+                {"label": it.held_out or f"Fold {number}", "value": it.mean_probability}
+                for number, it in enumerate(self.folds, 1)
+            ]
+            caption = "The line is the mean over all that was held out."
+            yield from plots.listed(rows, mean, title=title, x_label=unit, caption=caption)
+        else:
+            scores = [fold.mean_probability for fold in self.folds]
+            marks, copies = {"All folds": mean}, [it.copies for it in self.folds]
+            yield plots.histogram(scores, marks, copies, title=title, x_label=unit, y_label="Folds")
 
 
 @chunked_operation(
@@ -228,3 +286,19 @@ class _HeldOut:
         if unit == "input":
             return [inputs[owner] for owner in owners]
         return [f"{inputs[owner]} → {outputs[k]}" for owner, k in zip(owners, firsts, strict=True)]
+
+
+_MAX_FOLDS_SHOWN = 20
+
+
+def _score_table(title: str, heading: str, labelled: Sequence[tuple[str, Scored]]) -> Table:
+    rows = (
+        {"label": label, **{key: getattr(it, key) for key in Scored.model_fields}}
+        for label, it in labelled
+    )
+    shown: Shown = {
+        heading: "label",
+        "Log likelihood": lambda row: cells.number(row["log_likelihood"]) or "-inf",
+        "Mean probability": "mean_probability",
+    }
+    return Table(title, rows, shown)

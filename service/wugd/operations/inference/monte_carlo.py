@@ -1,18 +1,36 @@
 """The Monte Carlo test: did speakers learn each constraint as strongly as a grammar has it?"""
 
 import math
-from typing import Literal
+from collections.abc import Mapping
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
+from wugd import plots
 from wugd._core import MaxEnt, Pool
 from wugd.errors import InvalidInput, at
-from wugd.messages import ColumnUse, Message, Names, with_gaps
+from wugd.messages import Names
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.grammars.evaluate import WithWeights
 from wugd.operations.inference import replicates
-from wugd.operations.inference.replicates import Distribution, Part, Plan, Replicating
+from wugd.operations.inference.replicates import (
+    Distribution,
+    Part,
+    Plan,
+    Replicating,
+    spread_columns,
+)
 from wugd.operations.inputs.data import WithGivenWeights
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    Row,
+    Shown,
+    Table,
+    cells,
+)
 from wugd.statistics.replicates import holm, tails
 
 
@@ -38,6 +56,9 @@ class MonteCarloRequest(Replicating, WithGivenWeights):
         source = MaxEnt([model.weights[name] for name in names.full], model.temperature)
         return Plan(names, pool, self.fit_settings(names), source)
 
+    def for_pictures(self) -> dict[str, Any]:
+        return {} if self.keep else {"keep": True}
+
 
 class Learning(Distribution):
     expected: float
@@ -53,18 +74,56 @@ class Learning(Distribution):
     """By `adjusted_p`, against 1 − `level`."""
 
 
-class MonteCarloResult(Message):
+class MonteCarloResult(Analysis):
     constraints: list[Learning]
     replicates: int
     seed: int
     level: float
-    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
 
-    def rows(self) -> list[dict[str, object]]:
-        return with_gaps(map(vars, self.constraints))
+    def summary(self) -> str:
+        verdicts = [it.verdict for it in self.constraints]
+        under, over = verdicts.count("under-learned"), verdicts.count("over-learned")
+        count = cells.plural(verdicts, "constraint")
+        return f"Of {count}, {under} were under-learned and {over} over-learned."
+
+    def present(self) -> Parts:
+        shown: Shown = {
+            "Constraint": "constraint",
+            "Expected": "expected",
+            "Fitted": "weight",
+            **spread_columns("Simulated median", f"Middle {100 * self.level:g}%"),
+            "p": ("p", cells.p_value),
+            "Holm's p": ("adjusted_p", cells.p_value),
+            "Verdict": "verdict",
+        }
+        yield Table("Constraints", self.constraints, shown, keeps_blanks=True)
+        yield Facts({"Replicates": self.replicates})
+
+    def illustrate(self) -> Pictures:
+        rows: list[Row] = []
+        for it in self.constraints:
+            span = {"low": it.low, "high": it.high}
+            rows.append({"label": it.constraint, "value": it.median, "group": "Simulated", **span})
+            rows.append({"label": it.constraint, "value": it.weight, "group": "Observed"})
+        caption = f"The median and the middle {100 * self.level:g}% of the simulated weights."
+        yield from plots.listed(
+            rows, title="Observed and simulated weights", x_label="Weight", caption=caption
+        )
+        kept = [it for it in self.constraints if it.values]
+        for it in sorted(kept, key=lambda it: it.p or 1)[:_MAX_HISTOGRAMS]:
+            marks = {} if it.weight is None else {"Observed": it.weight}
+            caption = f"{it.verdict.capitalize()}."
+            caption += f" {it.unbounded:,} unbounded weights are not shown." * bool(it.unbounded)
+            yield plots.histogram(
+                it.values, marks, title=it.constraint, x_label="Weight", caption=caption
+            )
+
+    def as_asked(self, added: Mapping[str, Any]) -> Self:
+        bare = [it.model_copy(update={"values": []}) for it in self.constraints]
+        return self.model_copy(update={"constraints": bare}) if added else self
 
 
 @chunked_operation(
@@ -106,3 +165,6 @@ def monte_carlo(
         warnings=warnings,
         notes=request.notes,
     )
+
+
+_MAX_HISTOGRAMS = 15

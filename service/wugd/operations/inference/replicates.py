@@ -13,6 +13,11 @@ from wugd.errors import TooLarge, at
 from wugd.messages import Message, Names, finite, listing
 from wugd.operations.base import Context
 from wugd.operations.learning.fit import Refitting
+from wugd.presentation import (
+    Row,
+    Shown,
+    cells,
+)
 from wugd.statistics.replicates import Values, ordered, quantile
 
 MAX_WEIGHTS = 20_000_000
@@ -154,3 +159,14 @@ def warnings(found: list[Column]) -> list[str]:
             f"Replicates that do not determine a weight are left out: {shares(undetermined)}."
         )
     return told
+
+
+def spread_columns(median: str, middle: str) -> Shown:
+    """For rows that are `Distribution`s, under these headings."""
+
+    def shown(row: Row, *keys: str) -> str:
+        absent = "unbounded" if row["unbounded"] else ""
+        texts = dict.fromkeys(cells.number(row[key]) or absent for key in keys)
+        return cells.Numeral(" to ".join(texts))
+
+    return {median: lambda row: shown(row, "median"), middle: lambda row: shown(row, "low", "high")}

@@ -6,10 +6,25 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from wugd import plots
 from wugd.errors import TooLarge
-from wugd.messages import ColumnUse, Option
+from wugd.messages import Option
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
+from wugd.presentation import (
+    Analysis,
+    Column,
+    Facts,
+    Parts,
+    Pictures,
+    Row,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    weight_table,
+)
+from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
 
 Direction = Literal["both", "backward", "forward"]
@@ -29,18 +44,26 @@ class Change(LikelihoodRatio, Criteria):
     action: Literal["drop", "add"]
 
 
-class DropOneResult(Criteria):
+class DropOneResult(Criteria, Analysis):
     """The criteria are those of the model with every constraint."""
 
     weights: dict[str, float]
     tests: list[Change]
-    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
 
-    def rows(self) -> list[dict[str, object]]:
-        return [{"constraint": test.constraint} | vars(test) for test in self.tests]
+    def summary(self) -> str:
+        tested = [(it.p if it.boundary_p is None else it.boundary_p) for it in self.tests]
+        count = cells.plural(tested, "constraint")
+        return f"Of {count}, {sum(p < 0.05 for p in tested)} cannot be dropped (p < .05)."
+
+    def present(self) -> Parts:
+        yield _change_table("Tests", "(none dropped)", self, self.tests)
+
+    def illustrate(self) -> Pictures:
+        if rises := {it.constraint: it.aic - self.aic for it in self.tests}:
+            yield plots.weights(rises, title="Without each constraint", x_label="Rise in AIC")
 
 
 @operation(
@@ -74,7 +97,7 @@ class StepwiseRequest(Subsetting):
     """Constraints that stay in, whatever they add."""
 
 
-class StepwiseResult(Criteria):
+class StepwiseResult(Criteria, Analysis):
     """The criteria are those of the model that was selected."""
 
     criterion: Criterion
@@ -82,10 +105,22 @@ class StepwiseResult(Criteria):
     dropped: list[str]
     start: Criteria
     steps: list[Change]
-    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
+
+    def summary(self) -> str:
+        count = cells.plural(len(self.weights) + len(self.dropped), "constraint")
+        return f"Of {count}, {len(self.weights)} were kept by {self.criterion.upper()}."
+
+    def present(self) -> Parts:
+        yield _change_table("Steps", "(start)", self.start, self.steps)
+        yield weight_table(self.weights, is_main=True)
+        yield Facts({"Left out": self.dropped or "none"})
+
+    def illustrate(self) -> Pictures:
+        if self.weights:
+            yield plots.weights(self.weights, title="The constraints selected")
 
 
 @operation(
@@ -151,3 +186,16 @@ def _change(subsets: Subsets, before: Subset, after: Subset) -> Change:
         constraint=subsets.names.full[changed],
         action="drop" if changed in before else "add",
     )
+
+
+def _change_table(title: str, label: str, start: Criteria, changes: list[Change]) -> Table:
+    def row(change: Change) -> Row:
+        model = f"{change.action} {change.constraint}"
+        return {"constraint": change.constraint, **vars(change), "_model": model, "_fit": change}
+
+    def criterion(field: str) -> Column:
+        return lambda row: getattr(row["_fit"], field)
+
+    criteria = {heading: criterion(field) for heading, field in CRITERIA.items()}
+    rows = [{"_model": label, "_fit": start}, *map(row, changes)]
+    return Table(title, rows, {"Model": "_model", **criteria, **LIKELIHOOD_RATIO})

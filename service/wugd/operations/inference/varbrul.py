@@ -7,14 +7,27 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from wugd import plots
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats import Source
 from wugd.formats.tokens import Tokens, read_tokens
-from wugd.messages import ColumnUse, Message, Option, listing, sent_as, with_gaps
+from wugd.messages import Message, Option, listing, sent_as
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.selection import descend
 from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
 from wugd.operations.inputs.data import File, Noting, source_of
+from wugd.presentation import (
+    Analysis,
+    Column,
+    Facts,
+    Parts,
+    Pictures,
+    Row,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO, ends
 from wugd.statistics.factors import Cells, Coding, Contrast, totals, without_knockouts
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
 from wugd.statistics.wald import interval
@@ -67,7 +80,7 @@ class FactorGroup(Message):
     """Against the model without this group."""
 
 
-class VarbrulResult(Criteria):
+class VarbrulResult(Criteria, Analysis):
     response: str
     application: str
     input: Factor
@@ -75,17 +88,52 @@ class VarbrulResult(Criteria):
     groups: list[FactorGroup]
     dropped: list[str]
     """The groups that `select` left out."""
-    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str]
 
-    @property
-    def nested_tables(self) -> dict[str, list[dict[str, object]]]:
-        factors = [{"group": it.name} | vars(one) for it in self.groups for one in it.factors]
-        return {"factors": factors}
+    def summary(self) -> str:
+        count = cells.plural(self.input.tokens, "token")
+        return f"Factor weights from {count}. Above 0.5, a factor favours '{self.application}'."
 
-    def rows(self) -> list[dict[str, object]]:
-        return with_gaps([{"group": ""} | vars(self.input), *self.nested_tables["factors"]])
+    def present(self) -> Parts:
+        rows: list[Row] = [{"group": "", **vars(self.input)}]
+        for group in self.groups:
+            for row, factor in enumerate(group.factors):
+                rows.append(
+                    {"group": group.name, **vars(factor), "_group": "" if row else group.name}
+                )
+            rows.append({"_range": group.range})
+        shown: Shown = {
+            "Group": "_group",
+            "Factor": lambda row: row.get("name", "(range)"),
+            "Weight": lambda row: row.get("weight", row.get("_range")),
+            "95% interval": lambda row: "knockout" if row.get("knockout") else ends(row),
+        }
+        counts: list[tuple[str, Column]] = [
+            (self.application, ("rate", cells.percent)),
+            ("Tokens", ("tokens", cells.exact)),
+        ]
+        yield Table("Factors", rows, [*shown.items(), *counts], keeps_blanks=True)
+        if tests := [{"group": it.name, **vars(it.test)} for it in self.groups if it.test]:
+            yield Table("Tests", tests, {"Without": "group", **LIKELIHOOD_RATIO})
+        criteria = {heading: getattr(self, field) for heading, field in CRITERIA.items()}
+        yield Facts(criteria | {"Left out": self.dropped})
+
+    def illustrate(self) -> Pictures:
+        rows = [
+            {
+                "label": f"{group.name}: {it.name}",
+                "value": it.weight,
+                "low": it.low,
+                "high": it.high,
+            }
+            for group in self.groups
+            for it in group.factors
+        ]
+        caption = f"With 95% intervals. Above 0.5, a factor favours '{self.application}'."
+        yield from plots.listed(
+            rows, 0.5, title="Factor weights", x_label="Factor weight", caption=caption
+        )
 
 
 @operation(

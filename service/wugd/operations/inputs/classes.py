@@ -15,7 +15,7 @@ _FAITHFULNESS = re.compile(r"(?i:ide|fai|id[(-]|max|dep|map|\*ma)|F:")
 class Classes(Message):
     classes: Annotated[
         dict[str, Literal["markedness", "faithfulness"]],
-        Option(value="FILE|NAME=M|NAME=F", parse=str),
+        Option(value="FILE|NAME=M|NAME=F"),
     ] = {}
     """By name. Others are faithfulness if named like Ident, Id-, Faith, Max, Dep, *Map or F:."""
 

@@ -1,7 +1,7 @@
 """How grammars and data come into a request."""
 
 from dataclasses import replace
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
@@ -18,6 +18,7 @@ from wugd.grammar import Corpus, Grammar
 from wugd.messages import ConstraintValues, Message, Names, Option, PerConstraint, Tableau, sent_as
 from wugd.models import Model
 from wugd.operations.base import Context
+from wugd.operations.inputs.reading import ReadingOptions
 
 
 class Word(Message):
@@ -28,7 +29,7 @@ class Word(Message):
     frequency: float = Field(1.0, ge=0)
 
 
-class File(Message):
+class File(ReadingOptions):
     """A file's content. Give one of `text` and `content`."""
 
     text: str | None = None
@@ -37,17 +38,6 @@ class File(Message):
     """A file's bytes; base64 in JSON."""
     name: str = Field("data", max_length=255)
     """What to call it in messages."""
-    encoding: str | None = Field(None, max_length=255)
-    """The encoding of `content`, unless it is UTF-8, UTF-16 or Windows-1252."""
-    decimal: Literal["point", "comma"] | None = None
-    """What stands before decimals, where no number shows whether 1,234 is above a thousand."""
-    sheet: str | None = Field(None, max_length=255)
-    """A workbook's sheet, if several hold tables."""
-    range: str | None = Field(None, max_length=255)
-    """The cells to read, header included, such as B4:I48."""
-    columns: dict[str, str] = Field({}, max_length=100)
-    """Which column has each role, by its heading or its number, as {"input": "noun"}. Roles include
-    input, output, frequency, choice, participant and rating. An empty heading means no column."""
 
     @model_validator(mode="after")
     def _is_one_thing(self) -> Self:

@@ -1,19 +1,18 @@
 """Batch MaxEnt: the weights that make the data most likely."""
 
+from functools import partial
 from typing import Any, Literal
 
 from pydantic import Field
 
-from wugd import _core
+from wugd import _core, plots
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Seed
 from wugd.grammar import Grammar
 from wugd.messages import (
-    ColumnUse,
     ConstraintValues,
     Encoded,
-    Lazy,
     Message,
     Names,
     PerConstraint,
@@ -21,13 +20,28 @@ from wugd.messages import (
     listing,
 )
 from wugd.models import Model, Training
-from wugd.operations.base import Context, operation, with_columns
+from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.classes import Classes
 from wugd.operations.inputs.data import WithData, WithPrior
+from wugd.operations.learned import Learned
 from wugd.operations.learning.listed import Stages, fit_listed
 from wugd.operations.learning.uncertainty import Limits, on_demand, uncertainty
+from wugd.operations.learning.uncertainty import on_demand, uncertainty
+from wugd.presentation import (
+    Facts,
+    Parts,
+    Pictures,
+    Row,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    prediction_table,
+)
+from wugd.presentation.statistics import ends
 from wugd.statistics.wald import ConfidenceInterval, Wald, criteria
 
 Method = Literal["lbfgs", "cg", "newton"]
@@ -82,8 +96,11 @@ class FitRequest(FitSettings, Saving, WithPrior, WithData):
     predictions: bool = False
     """Also give the fitted probabilities of the data."""
 
+    def for_pictures(self) -> dict[str, Any]:
+        return {} if self.predictions else {"predictions": True}
 
-class FitResult(Lazy):
+
+class FitResult(Learned):
     weights: dict[str, float]
     standard_errors: dict[str, float] = {}
     """A weight that is fixed, undetermined or unbounded has none. With a prior, the posterior's."""
@@ -111,7 +128,6 @@ class FitResult(Lazy):
     stopped: Literal["converged", "unbounded", "iteration_limit", "stalled"]
     method: Method
     iterations: int
-    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """What was assumed or left out in reading the data."""
@@ -122,6 +138,56 @@ class FitResult(Lazy):
     saved: str | None = None
     """The name and version that it was saved as."""
     predictions: list[Prediction] | None = None
+
+    def summary(self) -> str:
+        found = f"MaxEnt weights for {cells.plural(self.weights, 'constraint')}"
+        doubt = "" if self.converged else " The fit did not converge."
+        return f"{found}, with log likelihood {cells.number(self.log_likelihood)}.{doubt}"
+
+    def present(self) -> Parts:
+        yield from prediction_table(self)
+        sides = "one" if any(it.boundary_p is not None for it in self.wald.values()) else "two"
+        shown: Shown = {
+            "Constraint": "constraint",
+            "Weight": "weight",
+            "Std. error": "standard_error",
+            "95% interval": ends,
+            f"p ({sides}-sided)": ("p", cells.p_value),
+        }
+        yield Table("Weights", map(self._weight_row, self.weights), shown)
+        verdict = "yes" if self.converged else f"no: {self.stopped.replace('_', ' ')}"
+        yield Facts(
+            {
+                "Log likelihood": self.log_likelihood,
+                "Objective": self.objective,
+                "AIC": self.aic,
+                "AICc": self.aicc,
+                "BIC": self.bic,
+                "Converged": f"{verdict} ({self.method}, {self.iterations} iterations)",
+                "Starts": len(self.objectives) or None,
+                "Saved as": self.saved,
+            }
+        )
+
+    def _weight_row(self, name: str) -> Row:
+        span, test = self.intervals.get(name), self.wald.get(name)
+        return {
+            "constraint": name,
+            "weight": self.weights[name],
+            "standard_error": self.standard_errors.get(name),
+            "low": span and span.low,
+            "high": span and span.high,
+            "p": test and (test.p if test.boundary_p is None else test.boundary_p),
+        }
+
+    def illustrate(self) -> Pictures:
+        spans = {name: (it.low, it.high) for name, it in self.intervals.items()}
+        caption = "With 95% intervals. A hollow dot has none: see any warnings." if spans else ""
+        # With no hollow dots to show it, the axis must say that the values are arbitrary.
+        unit = "Weight" if spans or self.converged else "Weight, where the fit stopped"
+        if self.weights:
+            yield plots.weights(self.weights, spans, caption=caption, x_label=unit)
+        yield from plots.against_data(self.predictions or [])
 
 
 @operation(
@@ -135,10 +201,9 @@ class FitResult(Lazy):
 )
 def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]:
     """Fit MaxEnt weights to tableaux, or to a word list with its grammar."""
-    return fitted(request, context)
+    return fitted(request, context, context.is_lazy)
 
 
-@with_columns
 def fitted(
     request: FitRequest, context: Context, lazily: bool = False
 ) -> FitResult | Encoded[FitResult]:
@@ -183,6 +248,7 @@ def fitted(
     if request.prior and None in settings["sigma"]:
         free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
         result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
+    context.learned = partial(Model, grammar or tableaux, result.weights, request.temperature)
     if request.save is None and not request.predictions:
         return on_demand(result, tableaux, stages) if lazily else result
     training = _training(request, tableaux, result) if request.save else None

@@ -1,20 +1,19 @@
 """Online learning: one datum at a time, under any framework and update rule."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from statistics import fmean, stdev
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field
 
-from wugd import _core
+from wugd import _core, plots
 from wugd.errors import InvalidInput, at
 from wugd.formats.praat import OtGrammar
 from wugd.frameworks import Framework, FrameworkName, Kind, positions
 from wugd.messages import (
-    ColumnUse,
     ConstraintValues,
     Encoded,
-    Lazy,
     Message,
     Names,
     Option,
@@ -29,6 +28,20 @@ from wugd.operations.grammars.models import Saving
 from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.classes import Classes
 from wugd.operations.inputs.data import WithData
+from wugd.operations.learned import Learned
+from wugd.presentation import (
+    Facts,
+    Parts,
+    Pictures,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    grammar_picture,
+    prediction_table,
+    value_name,
+    weight_table,
+)
 
 Rule = Literal[
     "gla",
@@ -163,6 +176,9 @@ class LearnRequest(LearnSettings, Saving, WithData):
     predictions: bool = True
     """Give the probabilities of the data under the first run's grammar."""
 
+    def for_pictures(self) -> dict[str, Any]:
+        return {} if self.checkpoints else {"checkpoints": min(100, 10_000 // self.runs)}
+
 
 class Checkpoint(Message):
     trial: int
@@ -180,7 +196,7 @@ class Run(Message):
     curve: list[Checkpoint] = []
 
 
-class LearnResult(Lazy):
+class LearnResult(Learned):
     framework: FrameworkName
     rule: Rule
     weights: dict[str, float]
@@ -199,11 +215,74 @@ class LearnResult(Lazy):
     """Evaluations per input, if the predictions were sampled."""
     noise: float = 0.0
     """The standard deviation that evaluation adds to each value."""
-    columns: list[ColumnUse] = []
     warnings: list[str]
     saved: str | None = None
     """The name and version that it was saved as."""
     predictions: list[Prediction] | None = None
+
+    def summary(self) -> str:
+        found = f"{value_name(self.framework)}s after {cells.plural(self.trials, 'trial')}"
+        return f"{found}{'' if self.converged else ', which had not settled in every run'}."
+
+    def present(self) -> Parts:
+        yield from prediction_table(self)
+        first = self.runs[0]
+        values = weight_table(self.weights, self.framework)
+        if self.mean_weights:
+            means, spread = self.mean_weights, self.standard_deviations
+            rows = (
+                {**row, "mean": means[name], "standard_deviation": spread[name]}
+                for row in values.rows
+                for name in [row["constraint"]]
+            )
+            shown = {"Constraint": "constraint", "First run": "weight", "Mean": "mean"}
+            values = Table(values.title, rows, shown | {"SD": "standard_deviation"})
+        yield values
+        if first.curve:
+            points = (
+                {"trial": it.trial, "errors": it.errors}
+                | {f"weight of {name}": weight for name, weight in it.weights.items()}
+                for it in first.curve
+            )
+            columns = [(name, f"weight of {name}") for name in self.weights]
+            yield Table(
+                "Learning curve", points, [("Trial", "trial"), ("Errors", "errors"), *columns]
+            )
+        settled = sum(run.status == "settled" for run in self.runs)
+        yield Facts(
+            {
+                "Learner": f"{self.framework} with {self.rule}",
+                "Trials": f"{self.trials:,} (seed {self.seed})",
+                "Settled": f"{settled} of {len(self.runs)} runs",
+                "Errors at the end": f"{first.error_rate:.2%}",
+                "Samples per input": self.samples,
+                "Saved as": self.saved,
+            }
+        )
+
+    def illustrate(self) -> Pictures:
+        yield from grammar_picture(self.weights, self.framework, self.noise)
+        unit = value_name(self.framework)
+        if curve := self.runs[0].curve:
+            trials = [float(point.trial) for point in curve]
+            lines = [
+                plots.Curve(name=name, x=trials, y=[point.weights[name] for point in curve])
+                for name in self.weights
+            ]
+            caption = "The first run." if len(self.runs) > 1 else ""
+            yield plots.curves(
+                lines, title="Learning curves", caption=caption, x_label="Trial", y_label=unit
+            )
+        yield from plots.against_data(self.predictions or [])
+        if spread := self.standard_deviations:
+            means = self.mean_weights
+            spans = {name: (it - spread[name], it + spread[name]) for name, it in means.items()}
+            title, caption = f"Over {len(self.runs):,} runs", "The mean, ± one standard deviation."
+            yield plots.weights(means, spans, title=title, caption=caption, x_label=unit)
+
+    def as_asked(self, added: Mapping[str, Any]) -> Self:
+        runs = [run.model_copy(update={"curve": []}) for run in self.runs]
+        return self.model_copy(update={"runs": runs}) if added else self
 
 
 @operation(

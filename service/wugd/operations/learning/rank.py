@@ -1,22 +1,38 @@
 """Rankings, and Harmonic Grammar weights, from all the data at once."""
 
 from collections import Counter
+from functools import partial
 from itertools import compress
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from wugd import _core
+from wugd import _core, plots
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Framework, Rankings, Seed, positions
-from wugd.messages import ColumnUse, Encoded, Lazy, Message, Names, Option, Prediction, listing
+from wugd.messages import Encoded, Message, Names, Option, Prediction, listing
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.classes import Classes
 from wugd.operations.inputs.data import WithData
+from wugd.operations.learned import Learned
+from wugd.presentation import (
+    Facts,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    grammar_picture,
+    prediction_table,
+    strata_table,
+    weight_table,
+)
 from wugd.presentation.hasse import Hasse
 
 Algorithm = Literal["rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata"]
@@ -82,7 +98,7 @@ class Hypothesis(Message):
     strata: list[list[str]]
 
 
-class RankResult(Lazy):
+class RankResult(Learned):
     algorithm: Algorithm
     consistent: bool
     """Whether a grammar makes every winner optimal; with `bayesian` or `strata`, fits exactly."""
@@ -107,11 +123,61 @@ class RankResult(Lazy):
     """With `strata`, the sum of (predicted − observed share)²."""
     dot: str | None = None
     svg: str | None = None
-    columns: list[ColumnUse] = []
     warnings: list[str] = []
     saved: str | None = None
     """The name and version that it was saved as."""
     predictions: list[Prediction] | None = None
+
+    def summary(self) -> str:
+        grammar = "set of weights" if self.algorithm == "hg" else "ranking"
+        if any(not pair.prefer_winner for pair in self.conflict):
+            return (
+                f"No {grammar} gives these winners: one is harmonically bounded, since no "
+                "constraint prefers it to its rival. Check its marks, or add one that does."
+            )
+        if self.conflict:
+            return (
+                f"No {grammar} gives all of these winners at once. Check the marks of these "
+                "pairs, or add a constraint that prefers one of their winners."
+            )
+        if not self.consistent:
+            return f"No {grammar} fits the data exactly; this one comes closest."
+        return f"This {grammar} gives every observed winner{', but with ties' * bool(self.ties)}."
+
+    def present(self) -> Parts:
+        if self.conflict:
+            yield _pair_table("Pairs in conflict", self.conflict)
+            yield Facts()
+            return
+        yield from prediction_table(self)
+        yield weight_table(self.weights) if self.algorithm == "hg" else strata_table(self.strata)
+        if self.posterior:
+            shown: Shown = {"Strata": "strata", "Posterior": "probability"}
+            shown |= {"Rankings": ("rankings", cells.exact), "Errors": ("errors", cells.exact)}
+            yield Table("Hypotheses", self.posterior, shown)
+        if self.arguments:
+            rows = ({"argument": str(it)} for it in self.arguments)
+            yield Table("Ranking arguments", rows, {"Ranking arguments": "argument"})
+        yield Facts(
+            {
+                "Necessary": self.necessary,
+                "Taken as faithfulness": self.faithfulness,
+                "Squared error": self.squared_error,
+                "Saved as": self.saved,
+            }
+        )
+
+    def illustrate(self) -> Pictures:
+        if self.algorithm == "hg":
+            yield from grammar_picture(self.weights, "hg", 0)
+        elif self.arguments:
+            yield from self.hasse().pictures()
+        else:
+            yield from grammar_picture(self.weights, "strata", 0)
+        yield from plots.against_data(self.predictions or [])
+
+    def hasse(self) -> Hasse:
+        return Hasse(self.strata, [(it.higher, it.lower) for it in self.arguments])
 
 
 @operation(
@@ -131,17 +197,19 @@ def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankRes
     ranker = _Ranker(request, tableaux, context)
     with at(request.data_name):
         result = ranker.result()
+    framework = Framework(framework="hg" if request.algorithm == "hg" else "strata")
+    make = partial(Model, grammar or tableaux, result.weights, framework=framework)
+    context.learned = None if result.conflict else make
     if request.save is None and not request.predictions:
         return result
     if result.conflict:
         unsaved = " Nothing was saved." if request.save else ""
         result.warnings.append(f"There is no grammar to predict with.{unsaved}")
         return result
-    framework = Framework(framework="hg" if request.algorithm == "hg" else "strata")
     training = request.training(
         RankSettings, tableaux.fingerprint(), result.outcome, result.warnings
     )
-    model = Model(grammar or tableaux, result.weights, training=training, framework=framework)
+    model = make(training=training)
     predictions = model.evaluate(tableaux, None, context.control) if request.predictions else None
     result.saved = request.save_model(model, context)
     return with_predictions(result, predictions) if predictions else result
@@ -204,7 +272,7 @@ class _Ranker:
         if result.strata and found["arguments"] is None:
             result.warnings.append("The ranking arguments are too many to work out.")
         elif result.strata and request.diagram:
-            hasse = Hasse(result.strata, [(a.higher, a.lower) for a in result.arguments])
+            hasse = result.hasse()
             result.dot, result.svg = hasse.dot(), hasse.svg()
         return result
 
@@ -263,3 +331,12 @@ def _warnings(result: RankResult) -> list[str]:
     if result.algorithm in ("bcd", "lfcd") and not result.faithfulness:
         warnings.append("No constraint was taken to be faithfulness; name them in classes.")
     return warnings
+
+
+def _pair_table(title: str, pairs: list[Pair]) -> Table:
+    shown: Shown = {
+        "Pair": "_pair",
+        "Prefer the winner": lambda row: row["prefer_winner"] or "(none)",
+        "Prefer the loser": lambda row: row["prefer_loser"] or "(none)",
+    }
+    return Table(title, (vars(it) | {"_pair": str(it)} for it in pairs), shown)

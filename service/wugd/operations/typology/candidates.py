@@ -10,10 +10,16 @@ from wugd import _core
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import FrameworkName
-from wugd.messages import ColumnUse, M, Message, Names, Option, building_many, listing
+from wugd.messages import M, Message, Names, Option, building_many, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.evaluate import WithWeights
 from wugd.operations.inputs.data import WithData
+from wugd.presentation import (
+    Analysis,
+    Parts,
+    Table,
+    cells,
+)
 
 
 class Mapping(Message):
@@ -57,9 +63,16 @@ class Standing(Mapping):
     """Whether some positive weights make it win."""
 
 
-class BoundingResult(Message):
+class BoundingResult(Analysis):
     candidates: list[Standing]
-    columns: list[ColumnUse] = []
+
+    def summary(self) -> str:
+        bounded = sum(it.bounded != "no" for it in self.candidates)
+        return f"Of {cells.plural(self.candidates, 'candidate')}, {bounded:,} are bounded."
+
+    def present(self) -> Parts:
+        shown = {"Input": "input", "Candidate": "output", "Bounded": "bounded", "By": "bounded_by"}
+        yield Table("Candidates", self.candidates, shown | {"Wins in HG": "wins_in_hg"})
 
 
 @operation(
@@ -101,9 +114,15 @@ class Score(Mapping):
     """At most; 0 where nothing was sampled."""
 
 
-class AcceptabilityResult(Message):
+class AcceptabilityResult(Analysis):
     candidates: list[Score]
-    columns: list[ColumnUse] = []
+
+    def summary(self) -> str:
+        return f"The acceptability of {cells.plural(self.candidates, 'output')}."
+
+    def present(self) -> Parts:
+        shown = {"Input": "input", "Output": "output", "Acceptability": "acceptability"}
+        yield Table("Candidates", self.candidates, shown | {"SE": "standard_error"})
 
 
 @operation(
@@ -169,9 +188,15 @@ class Judgment(Mapping):
     """Whether it can win on the cores, needs an inner or an outer fringe, or cannot win."""
 
 
-class BandsResult(Message):
+class BandsResult(Analysis):
     candidates: list[Judgment]
-    columns: list[ColumnUse] = []
+
+    def summary(self) -> str:
+        return f"Grades for {cells.plural(self.candidates, 'output')}."
+
+    def present(self) -> Parts:
+        shown = {"Input": "input", "Output": "output", "Grade": "grade"}
+        yield Table("Candidates", self.candidates, shown)
 
 
 @operation(

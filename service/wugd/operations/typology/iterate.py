@@ -1,14 +1,30 @@
 """Iterated learning: each learner of a chain hears the one before it."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pydantic import Field
 
-from wugd.messages import ColumnUse
+from wugd.messages import listing
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.typology import simulation
+from wugd.operations.typology.curves import (
+    Curves,
+    curve_picture,
+    curve_table,
+    score_table,
+    simulation_facts,
+)
 from wugd.operations.typology.simulation import Ending, Part, Report, Scores, Shape, Simulation
+from wugd.presentation import (
+    Analysis,
+    Parts,
+    Pictures,
+    Row,
+    Shown,
+    Table,
+    cells,
+)
 
 _Forms = frozenset[tuple[str, str]]
 
@@ -51,17 +67,46 @@ class Lineage(Scores):
     """Commonest first."""
     distinct_endings: int
 
+    def ending_rows(self) -> Iterator[Row]:
+        for at, ending in enumerate(self.endings):
+            forms = zip(self.inputs, self.outputs, ending.outputs, strict=True)
+            changes = [f"{word}: {old} → {new}" for word, old, new in forms if old != new]
+            row = {"language": self.name, "runs": ending.runs, "ended_as": ending.language}
+            yield row | {"changes": listing(changes, 4), "_label": "" if at else self.name}
+        if self.endings and (others := self.distinct_endings - len(self.endings)):
+            yield {"_others": f"({others} more)"}
 
-class IterateResult(Report):
+
+class IterateResult(Report, Analysis):
     languages: list[Lineage]
-    columns: list[ColumnUse] = []
 
-    def rows(self) -> list[dict[str, object]]:
-        return [
-            {"language": language.name, "generation": point.generation, **point.row()}
-            for language in self.languages
-            for point in language.generations
-        ]
+    def summary(self) -> str:
+        best = max(self.languages, key=lambda it: it.retention.mean).name
+        return f"Of {cells.plural(self.languages, 'language')}, {best} is kept best."
+
+    def present(self) -> Parts:
+        rows = (
+            {"language": it.name, "generation": point.generation, **point.row()}
+            for it in self.languages
+            for point in it.generations
+        )
+        yield Table("Curves", rows)
+        yield curve_table("Retention at generation", self._curves())
+        yield score_table("Language", ((it.name, it) for it in self.languages))
+        if endings := [row for it in self.languages for row in it.ending_rows()]:
+            shown: Shown = {"Language": "_label", "Runs": "runs"}
+            shown["Ended as"] = lambda row: row.get("ended_as") or row.get("_others")
+            yield Table("Endings", endings, shown | {"Changes": "changes"})
+        yield simulation_facts(self)
+
+    def illustrate(self) -> Pictures:
+        yield curve_picture(self._curves(), "Iterated learning", "Generation", "Retention")
+
+    def _curves(self) -> Curves:
+        return {
+            it.name: {point.generation: point.retention for point in it.generations}
+            for it in self.languages
+        }
 
 
 @chunked_operation(

@@ -5,11 +5,25 @@ from typing import Annotated
 from pydantic import Field
 
 from wugd.errors import InvalidInput
-from wugd.messages import ColumnUse, Message, Option, listing
+from wugd.messages import Message, Option, listing
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.inputs.languages import MAX_LANGUAGES
 from wugd.operations.typology import simulation
+from wugd.operations.typology.curves import (
+    Curves,
+    curve_picture,
+    curve_table,
+    score_table,
+    simulation_facts,
+)
 from wugd.operations.typology.simulation import Part, Report, Scores, Shape, Simulation
+from wugd.presentation import (
+    Analysis,
+    Parts,
+    Pictures,
+    Table,
+    cells,
+)
 
 
 class Comparison(Message):
@@ -66,17 +80,32 @@ class Difference(Scores, Comparison):
     """The first language's last scores less the second's."""
 
 
-class LearnabilityResult(Report):
+class LearnabilityResult(Report, Analysis):
     languages: list[Learnability]
     differences: list[Difference]
-    columns: list[ColumnUse] = []
 
-    def rows(self) -> list[dict[str, object]]:
-        return [
-            {"language": language.name, "trial": point.trial, **point.row()}
-            for language in self.languages
-            for point in language.curve
-        ]
+    def summary(self) -> str:
+        best = min(self.languages, key=lambda it: it.sse.mean).name
+        return f"Of {cells.plural(self.languages, 'language')}, {best} ends with the least error."
+
+    def present(self) -> Parts:
+        rows = (
+            {"language": it.name, "trial": point.trial, **point.row()}
+            for it in self.languages
+            for point in it.curve
+        )
+        yield Table("Curves", rows)
+        yield curve_table("SSE at trial", self._curves())
+        yield score_table("Language", ((it.name, it) for it in self.languages))
+        if differences := [(f"{it.first} − {it.second}", it) for it in self.differences]:
+            yield score_table("Difference", differences)
+        yield simulation_facts(self)
+
+    def illustrate(self) -> Pictures:
+        yield curve_picture(self._curves(), "Learning curves", "Trial", "Sum of squared errors")
+
+    def _curves(self) -> Curves:
+        return {it.name: {point.trial: point.sse for point in it.curve} for it in self.languages}
 
 
 def _count(request: LearnabilityRequest, context: Context) -> int:

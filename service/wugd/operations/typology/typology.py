@@ -1,17 +1,27 @@
 """Factorial typology: every language that the constraints allow."""
 
+from collections.abc import Iterator
 from functools import partial
-from typing import Annotated, Literal
+from operator import itemgetter
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from wugd._core import Typology
 from wugd.errors import at
 from wugd.frameworks import Rankings, positions
-from wugd.messages import ColumnUse, Encoded, Lazy, Message, Names, Option, listing
+from wugd.messages import Encoded, Lazy, Message, Names, Option, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithData
 from wugd.operations.typology.candidates import Mapping, parse_labels
+from wugd.presentation import (
+    Analysis,
+    Column,
+    Facts,
+    Parts,
+    Row,
+    Table,
+)
 
 Theory = Literal["ot", "hg"]
 
@@ -47,21 +57,67 @@ class Implication(Message):
     consequence: Mapping
 
 
-class TypologyResult(Lazy):
+class TypologyResult(Lazy, Analysis):
     framework: Theory
     count: int
     inputs: list[str]
     never_win: list[Mapping]
     t_order: list[Implication]
     """Leaving out the mappings that every language has."""
-    columns: list[ColumnUse] = []
     warnings: list[str]
     languages: list[Language] | None = None
 
-    def __repr_args__(self) -> list[tuple[str, object]]:
-        # The languages may be too many to print, or even to build.
-        shown = (name for name in TypologyResult.model_fields if name != "languages")
-        return [(name, getattr(self, name)) for name in shown]
+    def summary(self) -> str:
+        return f"Languages in {self.framework.upper()}: {self.count:,}"
+
+    def present(self) -> Parts:
+        unread = self.unread
+        if unread or self.languages:
+            winners = [
+                (f"/{label}/", ("_winners", itemgetter(at))) for at, label in enumerate(self.inputs)
+            ]
+            volume = "R-volume", ("_volume", "{:.4g}".format)
+            shown: list[tuple[str, Column]] = [
+                ("#", "_number"),
+                *winners,
+                volume,
+                ("Grammar", "_grammar"),
+            ]
+            yield Table(
+                "Languages",
+                self._rows(),
+                shown,
+                quick_data=unread.table if unread and unread.table else self._winners,
+            )
+        if self.t_order:
+            rows = (
+                {"premise": str(it.premise), "consequence": str(it.consequence)}
+                for it in self.t_order
+            )
+            yield Table(
+                "Implications", rows, {"A language with": "premise", "also has": "consequence"}
+            )
+        if self.never_win:
+            lost = (
+                {"input": it.input, "never wins": it.output, "_both": str(it)}
+                for it in self.never_win
+            )
+            yield Table("Never win", lost, {"Never win": "_both"})
+        yield Facts()
+
+    def _rows(self) -> Iterator[Row]:
+        for number, it in enumerate(self.languages or [], 1):
+            weights = ", ".join(f"{name} {weight:g}" for name, weight in it.weights.items())
+            row = {"_number": str(number), "_winners": it.winners, "_volume": it.r_volume}
+            yield {**row, "_grammar": weights or it.strata}
+
+    def _winners(self) -> dict[str, list[Any]]:
+        languages = self.languages or []
+        return {
+            "language": [number for number in range(1, len(languages) + 1) for _ in self.inputs],
+            "input": self.inputs * len(languages),
+            "winner": [winner for language in languages for winner in language.winners],
+        }
 
 
 @operation(

@@ -9,7 +9,7 @@ from starlette.responses import FileResponse, Response
 from starlette.routing import Mount, Route, Router
 from starlette.staticfiles import StaticFiles
 
-from wugd import plots
+from wugd import presentation
 from wugd.errors import NotFound, Unauthenticated
 from wugd.server.core import Service, as_wugd_error
 from wugd.server.web import experiments, grammars, guard, jobs, models, sessions, words
@@ -85,4 +85,4 @@ def create_workbench(service: Service, statuses: Mapping[str, int]) -> Router:
 
 
 async def _report_style(_: Request) -> Response:
-    return FileResponse(Path(plots.__file__).with_name("templates") / "report.css")
+    return FileResponse(Path(presentation.__file__).with_name("templates") / "report.css")

@@ -2,6 +2,7 @@
 the page."""
 
 from asyncio import to_thread
+from codecs import BOM_UTF8
 from pathlib import Path
 from typing import Any, get_args
 
@@ -10,14 +11,11 @@ from starlette.responses import Response
 from wugd import examples
 from wugd.errors import InvalidInput, NotFound
 from wugd.formats import Source
-from wugd.formats.writing import write_table
 from wugd.frameworks import FrameworkName
 from wugd.operations import study
 from wugd.operations.admin.jobs import ShowJobResult, cancel_job, list_jobs, show_job, submit_job
 from wugd.operations.files.draw import ReportRequest, draw, report
-from wugd.operations.learning.rank import WITHOUT_ARGUMENTS
-from wugd.operations.pictures import pictures_of
-from wugd.operations.tables import main_table
+from wugd.presentation.files import table_file
 from wugd.server.web.grammars import grammar_names
 from wugd.server.web.request import Visit, attachment, redirect
 
@@ -43,8 +41,6 @@ async def submit_data(visit: Visit) -> Response:
     if (operation := visit.text("operation") or "") not in _SETTINGS:
         raise InvalidInput("choose whether to fit, rank or learn")
     request: dict[str, Any] = visit.texts("save", *_SETTINGS[operation]) | _FOR_PICTURES[operation]
-    if operation == "rank":
-        request["diagram"] = request.get("algorithm") not in WITHOUT_ARGUMENTS
     if visit.text("example"):
         path = Path(examples.__file__).with_name("cases") / _EXAMPLES[operation]
         request["data"] = {"name": path.name, "content": path.read_bytes()}
@@ -103,10 +99,12 @@ async def _file(visit: Visit, job: ShowJobResult, what: str, format: str) -> str
         case "report", "html":
             return (await visit.call(report, operation=job.operation, result=result)).html
         case "pictures", _:
-            pictures = await to_thread(pictures_of, result)
+            pictures = await to_thread(result.all_pictures)
             return (await visit.call(draw, pictures=pictures, format=format)).to_bytes()
         case "grammar" | "predictions", "csv" | "xlsx":
             if what == "grammar":
                 result = result.model_copy(update={"predictions": None})
-            return await to_thread(lambda: write_table(main_table(result), format))
+            content = await to_thread(table_file, result, format)
+            # Without the mark, Excel reads IPA in a code page of its own.
+            return BOM_UTF8 + content if format == "csv" else content
     raise NotFound("a job has no such file")

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from wugd.operations.files.draw import draw
 from wugd.operations.grammars.models import export_model, list_models, show_model
-from wugd.plots.report import Image
+from wugd.presentation.report import Image
 from wugd.server.web.request import Visit, attachment
 
 

@@ -16,7 +16,7 @@ from wugd.errors import Cancelled, InvalidInput, TooLarge
 from wugd.messages import Message, decoded
 from wugd.operations.base import Operation, Request, Result
 from wugd.operations.files.draw import report
-from wugd.plots.tables import cell, heading
+from wugd.presentation.cells import cell, heading
 from wugd.server.core import Caller, Service
 from wugd.server.core.leaving import while_connected
 from wugd.store.keys import Key

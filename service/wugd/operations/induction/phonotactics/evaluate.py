@@ -8,7 +8,7 @@ from wugd._core import Control
 from wugd.errors import InvalidInput
 from wugd.formats.responses import read_ratings
 from wugd.formats.words import Forms, read_counted
-from wugd.messages import ColumnUse, Message
+from wugd.messages import Message
 from wugd.models import Model
 from wugd.models.phonotactics import log_probabilities
 from wugd.operations.base import Context, operation
@@ -21,6 +21,13 @@ from wugd.operations.induction.phonotactics.inputs import (
 )
 from wugd.operations.induction.phonotactics.score import penalties
 from wugd.operations.inputs.data import Upload, source_of
+from wugd.presentation import (
+    Analysis,
+    Parts,
+    Shown,
+    Table,
+    cells,
+)
 from wugd.statistics.bigram import Bigram
 from wugd.statistics.correlation import Coefficient, correlations
 
@@ -58,16 +65,33 @@ class HeldOutWords(Message):
     bigram: float
 
 
-class EvaluatePhonotacticsResult(Message):
+class EvaluatePhonotacticsResult(Analysis):
     items: int = 0
     """How many words were rated."""
     agreements: list[RatingAgreement] = []
     """The grammar's, and then the baselines'."""
     held_out: HeldOutWords | None = None
-    columns: list[ColumnUse] = []
     warnings: list[str] = []
     notes: list[str] = []
     """How the counts were read."""
+
+    def summary(self) -> str:
+        return "The grammar, beside simple baselines."
+
+    def present(self) -> Parts:
+        if self.agreements:
+            kinds = "pearson", "transformed", "spearman", "kendall"
+            rows = (
+                {"predictor": it.predictor} | {k: (c := getattr(it, k)) and c.value for k in kinds}
+                for it in self.agreements
+            )
+            shown: Shown = {kind.capitalize(): (kind, cells.decimals(3)) for kind in kinds}
+            yield Table("Ratings", rows, {f"{self.items} words": "predictor", **shown})
+        if unseen := self.held_out:
+            logs = {"grammar": unseen.grammar, "smoothed bigram": unseen.bigram}
+            means = ({"predictor": name, "log_probability": log} for name, log in logs.items())
+            shown = {f"{unseen.words:.10g} held-out words": "predictor"}
+            yield Table("Held out", means, shown | {"Mean log P, given length": "log_probability"})
 
 
 @operation(

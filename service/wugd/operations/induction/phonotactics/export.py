@@ -7,12 +7,15 @@ from wugd import _core
 from wugd._core import Control
 from wugd.formats import ucla
 from wugd.formats.words import Forms
-from wugd.messages import ColumnUse, Message
+from wugd.messages import ColumnUse
 from wugd.models import Model
 from wugd.models.phonotactics import grammar_of, is_length, maxent_weights, ngrams_of
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.phonotactics.inputs import WithPhonotactics, WithWords, segmented
 from wugd.operations.induction.phonotactics.score import check_cells, penalties
+from wugd.presentation import (
+    FileResult,
+)
 
 
 class ExportPhonotacticsRequest(WithPhonotactics, WithWords):
@@ -20,9 +23,12 @@ class ExportPhonotacticsRequest(WithPhonotactics, WithWords):
     """One of the UCLA learner's files, or a wugd grammar file. Only `scores` takes words."""
 
 
-class ExportPhonotacticsResult(Message):
+class ExportPhonotacticsResult(FileResult):
     text: str
     columns: list[ColumnUse] = []
+
+    def to_bytes(self) -> bytes:
+        return self.text.encode()
 
 
 @operation(

@@ -10,7 +10,7 @@ from wugd.errors import at
 from wugd.formats import FeatureChart, ucla
 from wugd.formats.ucla import EDGE, Ngram, Projection, Term
 from wugd.formats.words import Forms
-from wugd.messages import ColumnUse, Message, Option
+from wugd.messages import Message, Option
 from wugd.models import Model, Training
 from wugd.models.phonotactics import grammar_of, length_costs, name_of
 from wugd.operations.base import Context, operation
@@ -18,6 +18,18 @@ from wugd.operations.grammars.models import Saving
 from wugd.operations.induction.phonotactics.counting import Counting
 from wugd.operations.induction.phonotactics.inputs import WithWords, open_chart
 from wugd.operations.inputs.data import NeededFile, Upload, source_of
+from wugd.presentation import (
+    Analysis,
+    Facts,
+    Parts,
+    Pictures,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    grammar_picture,
+)
 
 _MAX_GRAMS = 3
 _TIERS = 3
@@ -92,7 +104,7 @@ class LearnedTier(Message):
     discovered: bool
 
 
-class LearnPhonotacticsResult(Message):
+class LearnPhonotacticsResult(Analysis):
     constraints: list[str]
     """In the order in which they were chosen."""
     details: list[InducedNgram]
@@ -105,7 +117,6 @@ class LearnPhonotacticsResult(Message):
     """Because no constraint qualified, at `max_constraints`, or at the limit of states."""
     grammar: str
     """The grammar file's text."""
-    columns: list[ColumnUse] = []
     warnings: list[str]
     notes: list[str] = []
     """How the chart and the counts were read."""
@@ -116,8 +127,31 @@ class LearnPhonotacticsResult(Message):
     def model(self) -> Model:
         return Model.parse(self.grammar, self.saved or "phonotactics")
 
-    def rows(self) -> list[dict[str, object]]:
-        return [vars(it) for it in self.details]
+    def summary(self) -> str:
+        found = cells.plural(self.constraints, "constraint")
+        return f"{found}, learned from {cells.plural(self.words, 'word')}."
+
+    def present(self) -> Parts:
+        shown: Shown = {
+            "Constraint": "name",
+            "Weight": ("weight", cells.decimals(3)),
+            "Observed": ("observed", cells.exact),
+            "Expected": ("expected", cells.decimals(1)),
+            "Gain": ("gain", cells.decimals(1)),
+        }
+        yield Table("Constraints", self.details, shown)
+        yield Facts(
+            {
+                **{f"Tier {tier.name}": " ".join(tier.segments) for tier in self.tiers},
+                "Constraints": len(self.constraints),
+                "Words": cells.exact(self.words),
+                "Log likelihood": self.log_likelihood,
+                "Saved as": self.saved,
+            }
+        )
+
+    def illustrate(self) -> Pictures:
+        yield from grammar_picture({it.name: it.weight for it in self.details}, "maxent", 0)
 
 
 @operation(

@@ -5,11 +5,17 @@ from pydantic import Field
 from wugd.errors import InvalidInput
 from wugd.formats.words import read_labelled
 from wugd.frameworks import Seed
-from wugd.messages import ColumnUse, Message
 from wugd.models.phonotactics import sample_words
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.phonotactics.inputs import WithPhonotactics, segmented
 from wugd.operations.inputs.data import Upload, source_of
+from wugd.presentation import (
+    Analysis,
+    Parts,
+    Table,
+    Text,
+    cells,
+)
 
 _MAX_DRAWS = 1_000_000
 
@@ -29,13 +35,16 @@ class SamplePhonotacticsRequest(WithPhonotactics):
     """A list of words that are not to be drawn, such as the real ones."""
 
 
-class SamplePhonotacticsResult(Message):
+class SamplePhonotacticsResult(Analysis):
     words: list[str]
     """With spaces between their segments."""
-    columns: list[ColumnUse] = []
 
-    def rows(self) -> list[dict[str, object]]:
-        return [{"word": word} for word in self.words]
+    def summary(self) -> str:
+        return f"{cells.plural(self.words, 'word')}, drawn at random."
+
+    def present(self) -> Parts:
+        yield Table("Words", ({"word": word} for word in self.words))
+        yield Text("\n".join(self.words), is_verbatim=True)
 
 
 @operation(

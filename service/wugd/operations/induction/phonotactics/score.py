@@ -6,11 +6,21 @@ from wugd import _core
 from wugd._core import Control
 from wugd.errors import TooLarge, at
 from wugd.formats.words import Forms
-from wugd.messages import ColumnUse, Message
+from wugd.messages import Message
 from wugd.models import Model
 from wugd.models.phonotactics import is_length, log_probabilities
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.phonotactics.inputs import WithPhonotactics, WithWords, segmented
+from wugd.presentation import (
+    Analysis,
+    Parts,
+    Shown,
+    Table,
+    cells,
+)
+from wugd.presentation.grammars import (
+    by_position,
+)
 
 _MAX_CELLS = 20_000_000
 
@@ -42,21 +52,28 @@ class WordScore(Message):
     marks: list[WordMark] | None = None
 
 
-class ScorePhonotacticsResult(Message):
+class ScorePhonotacticsResult(Analysis):
     scores: list[WordScore]
     constraints: list[str] = Field(default_factory=list)
     """With `explain`, the order of the violations."""
-    columns: list[ColumnUse] = []
     warnings: list[str] = Field(default_factory=list)
 
-    def rows(self) -> list[dict[str, object]]:
-        def row(score: WordScore) -> dict[str, object]:
-            own = {
-                key: getattr(score, key) for key in ("form", "label", "penalty", "log_probability")
-            }
-            return own | dict(zip(self.constraints, score.violations or [], strict=True))
+    def summary(self) -> str:
+        return f"Penalties for {cells.plural(self.scores, 'word')}. Higher is worse."
 
-        return list(map(row, self.scores))
+    def present(self) -> Parts:
+        keys = "form", "label", "penalty", "log_probability", "violations"
+        rows = ({key: getattr(it, key) for key in keys} for it in self.scores)
+        shown: Shown = {"Word": "form", "Label": "label"}
+        shown["Penalty"] = "penalty", cells.decimals(3)
+        shown["Log P"] = "log_probability", cells.decimals(3)
+        yield Table("Scores", rows, shown, spread=self.constraints)
+        for word in self.scores:
+            placed: dict[str, dict[int, float]] = {}
+            for mark in word.marks or []:
+                placed.setdefault(mark.constraint, {})[mark.segment] = round(mark.penalty, 2)
+            if placed:
+                yield by_position(word.form, word.segments or [], placed)
 
 
 @operation(

@@ -1,0 +1,1 @@
+# Generated from wugd.operations by `make generate`. Do not edit.

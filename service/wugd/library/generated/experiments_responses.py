@@ -1,0 +1,133 @@
+# Generated from wugd.operations by `make generate`. Do not edit.
+
+from collections.abc import Mapping
+from typing import Literal
+
+from wugd._core import Control
+from wugd.library.calls import call
+from wugd.library.types import FileLike, GrammarLike, PathOrName, SeveralData, Texts, Values
+from wugd.operations.experiments import responses as _operations
+from wugd.operations.experiments.responses import ImportResponsesResult
+from wugd.operations.learning.fit import FitResult
+
+
+def export_experiment(
+    experiment: str,
+    *,
+    table: Literal["responses", "ratings", "participants"] | None = None,
+    output: PathOrName | None = None,
+    control: Control | None = None,
+) -> str:
+    """Give an experiment's responses as tidy CSV.
+
+    Args:
+        experiment: An experiment's name.
+        table: What each row is. Those who were screened out are only among the participants. By
+            default responses.
+        output: A file to write it to.
+        control: Follows the progress, limits the work, or cancels it.
+    """
+    return call(_operations.export_experiment, **locals()).text
+
+
+def import_responses(
+    files: SeveralData | None = None,
+    *,
+    options: Texts | None = None,
+    keys: Texts | None = None,
+    where: Mapping[str, str] | None = None,
+    question: str | None = None,
+    sheet: str | None = None,
+    range: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    distribution: FileLike | None = None,
+    output: PathOrName | None = None,
+    control: Control | None = None,
+) -> ImportResponsesResult:
+    """Turn other programs' results into tidy CSV and counts. Nothing is stored.
+
+    Args:
+        files: Results from jsPsych, PsychoPy, PCIbex, Gorilla or Qualtrics, or other tables of
+            trials.
+        options: The order shown, if it never changed and the files do not have it.
+        keys: For answers by keyboard, the key that chose each position, such as f and j.
+        where: Read only the rows that have these cells, by heading.
+        question: The name of the question to read, where one response of jsPsych's answers
+            several.
+        sheet: A workbook's sheet, if several hold tables.
+        range: The cells to read, header included, such as B4:I48.
+        columns: Which column has a role, by its heading or its number. Roles include input,
+            output, frequency, choice, participant and rating. An empty heading means no column.
+        encoding: The file's encoding, unless it is UTF-8, UTF-16 or Windows-1252.
+        decimal: What stands before decimals, where no number shows whether 1,234 is above a
+            thousand.
+        distribution: A file of frequencies, such as Praat's PairDistribution.
+        output: A file to write it to.
+        control: Follows the progress, limits the work, or cancels it.
+    """
+    return call(_operations.import_responses, **locals())
+
+
+def fit_responses(
+    experiment: str | None = None,
+    *,
+    files: SeveralData | None = None,
+    options: Texts | None = None,
+    keys: Texts | None = None,
+    where: Mapping[str, str] | None = None,
+    question: str | None = None,
+    grammar: GrammarLike | None = None,
+    grammar_text: str | None = None,
+    save: str | None = None,
+    public: bool | None = None,
+    finished_only: bool = False,
+    keep_failed: bool = False,
+    sigma: Values | None = None,
+    mu: Values | None = None,
+    fixed: Values | None = None,
+    allow_negative: bool = False,
+    predictions: bool = False,
+    sheet: str | None = None,
+    range: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    distribution: FileLike | None = None,
+    control: Control | None = None,
+) -> FitResult:
+    """Fit MaxEnt weights to an experiment's responses, or to other programs' results.
+
+    Args:
+        experiment: A saved experiment, in place of `files`. It needs no grammar.
+        files: Results from jsPsych, PsychoPy, PCIbex, Gorilla or Qualtrics, or other tables of
+            trials.
+        options: The order shown, if it never changed and the files do not have it.
+        keys: For answers by keyboard, the key that chose each position, such as f and j.
+        where: Read only the rows that have these cells, by heading.
+        question: The name of the question to read, where one response of jsPsych's answers
+            several.
+        grammar: The name of a bundled grammar, or of a saved model that has one.
+        grammar_text: A grammar file's text.
+        save: Save the model under this name, as its next version.
+        public: Let anyone ask it for predictions, without a key. By default, as its last
+            version did.
+        finished_only: Leave out participants who have not finished.
+        keep_failed: Keep those who failed the attention checks.
+        sigma: The Gaussian prior's standard deviation. By default there is no prior.
+        mu: The prior's mean; 0 by default.
+        fixed: Weights that are not fitted.
+        allow_negative: Let weights be negative.
+        predictions: Also give the fitted probabilities, beside the counts.
+        sheet: A workbook's sheet, if several hold tables.
+        range: The cells to read, header included, such as B4:I48.
+        columns: Which column has a role, by its heading or its number. Roles include input,
+            output, frequency, choice, participant and rating. An empty heading means no column.
+        encoding: The file's encoding, unless it is UTF-8, UTF-16 or Windows-1252.
+        decimal: What stands before decimals, where no number shows whether 1,234 is above a
+            thousand.
+        distribution: A file of frequencies, such as Praat's PairDistribution.
+        control: Follows the progress, limits the work, or cancels it.
+    """
+    return call(_operations.fit_responses, **locals())

@@ -1,0 +1,75 @@
+# Generated from wugd.operations by `make generate`. Do not edit.
+
+from collections.abc import Mapping
+from typing import Literal
+
+from wugd._core import Control
+from wugd.library.calls import call
+from wugd.library.types import DataLike, FileLike, GrammarLike, Values, Weights
+from wugd.operations.inference import monte_carlo as _operations
+from wugd.operations.inference.monte_carlo import MonteCarloResult
+
+
+def monte_carlo(
+    data: DataLike,
+    weights: Weights | None = None,
+    *,
+    grammar: GrammarLike | None = None,
+    grammar_text: str | None = None,
+    own_candidates: bool = False,
+    weights_file: DataLike | None = None,
+    prior: DataLike | None = None,
+    prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
+    sigma: Values | None = None,
+    mu: Values | None = None,
+    fixed: Values | None = None,
+    allow_negative: bool = False,
+    seed: int | None = None,
+    replicates: int | None = None,
+    level: float | None = None,
+    keep: bool = False,
+    temperature: float | None = None,
+    sheet: str | None = None,
+    range: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    distribution: FileLike | None = None,
+    control: Control | None = None,
+) -> MonteCarloResult:
+    """Simulate an experiment from a grammar, refit, and place its real weights among those.
+
+    Args:
+        data: Tableaux with their violations or, with a grammar, a word list.
+        weights: By default, those in the grammar file, or of the saved model that `grammar`
+            names.
+        grammar: The name of a bundled grammar, or of a saved model that has one.
+        grammar_text: A grammar file's text.
+        own_candidates: Take a word list's outputs as the only candidates, in place of generated
+            ones.
+        weights_file: Names and weights, in place of `weights`.
+        prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
+            rest.
+        prior_spread: What the prior's third column holds, unless its heading says.
+        sigma: The Gaussian prior's standard deviation (not its variance). By default there is
+            no prior.
+        mu: The prior's mean; 0 by default.
+        fixed: Weights that are not fitted.
+        allow_negative: Let weights be negative.
+        seed: 0 by default.
+        replicates: How many times to draw data and refit. By default 1,000.
+        level: The share of the replicates that lies from `low` to `high`. By default 0.95.
+        keep: Also give every replicate's weights.
+        temperature: Divides the weights that simulate the data. By default 1, or the saved
+            model's.
+        sheet: A workbook's sheet, if several hold tables.
+        range: The cells to read, header included, such as B4:I48.
+        columns: Which column has a role, by its heading or its number. Roles include input,
+            output, frequency, choice, participant and rating. An empty heading means no column.
+        encoding: The file's encoding, unless it is UTF-8, UTF-16 or Windows-1252.
+        decimal: What stands before decimals, where no number shows whether 1,234 is above a
+            thousand.
+        distribution: A file of frequencies, such as Praat's PairDistribution.
+        control: Follows the progress, limits the work, or cancels it.
+    """
+    return call(_operations.monte_carlo, **locals())

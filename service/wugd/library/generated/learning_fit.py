@@ -1,0 +1,87 @@
+# Generated from wugd.operations by `make generate`. Do not edit.
+
+from collections.abc import Mapping
+from typing import Literal
+
+from wugd._core import Control
+from wugd.library.calls import call
+from wugd.library.types import DataLike, FileLike, GrammarLike, Values
+from wugd.operations.learning import fit as _operations
+from wugd.operations.learning.fit import FitResult
+
+
+def fit(
+    data: DataLike,
+    grammar: GrammarLike | None = None,
+    *,
+    grammar_text: str | None = None,
+    own_candidates: bool = False,
+    prior: DataLike | None = None,
+    prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
+    save: str | None = None,
+    public: bool | None = None,
+    sigma: Values | None = None,
+    mu: Values | None = None,
+    fixed: Values | None = None,
+    allow_negative: bool = False,
+    seed: int | None = None,
+    per_input: bool = False,
+    start: Values | None = None,
+    temperature: float | None = None,
+    method: Literal["lbfgs", "cg", "newton"] | None = None,
+    max_iterations: int | None = None,
+    restarts: int | None = None,
+    bias: Values | None = None,
+    listed: Literal["one-stage", "two-stage"] | None = None,
+    predictions: bool = False,
+    sheet: str | None = None,
+    range: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    encoding: str | None = None,
+    decimal: Literal["point", "comma"] | None = None,
+    distribution: FileLike | None = None,
+    control: Control | None = None,
+) -> FitResult:
+    """Fit MaxEnt weights to tableaux, or to a word list with its grammar.
+
+    Args:
+        data: Tableaux with their violations or, with a grammar, a word list.
+        grammar: The name of a bundled grammar, or of a saved model that has one.
+        grammar_text: A grammar file's text.
+        own_candidates: Take a word list's outputs as the only candidates, in place of generated
+            ones.
+        prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
+            rest.
+        prior_spread: What the prior's third column holds, unless its heading says.
+        save: Save the model under this name, as its next version.
+        public: Let anyone ask it for predictions, without a key. By default, as its last
+            version did.
+        sigma: The Gaussian prior's standard deviation (not its variance). By default there is
+            no prior.
+        mu: The prior's mean; 0 by default.
+        fixed: Weights that are not fitted.
+        allow_negative: Let weights be negative.
+        seed: 0 by default.
+        per_input: Scale each tableau's frequencies to sum to 1.
+        start: Weights to start from.
+        temperature: Divides every harmony. By default 1.
+        method: By default, the one that suits the problem.
+        max_iterations: The optimiser's limit. By default 10,000.
+        restarts: With hidden structure, further fits from random weights: by default 10, or 2
+            on lattices.
+        bias: A cost for each unit of weight. One number applies to the faithfulness
+            constraints.
+        listed: Store each input's most frequent output, and fit UseListed with the rest or
+            after them.
+        predictions: Also give the fitted probabilities of the data.
+        sheet: A workbook's sheet, if several hold tables.
+        range: The cells to read, header included, such as B4:I48.
+        columns: Which column has a role, by its heading or its number. Roles include input,
+            output, frequency, choice, participant and rating. An empty heading means no column.
+        encoding: The file's encoding, unless it is UTF-8, UTF-16 or Windows-1252.
+        decimal: What stands before decimals, where no number shows whether 1,234 is above a
+            thousand.
+        distribution: A file of frequencies, such as Praat's PairDistribution.
+        control: Follows the progress, limits the work, or cancels it.
+    """
+    return call(_operations.fit, **locals())
