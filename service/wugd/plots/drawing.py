@@ -165,6 +165,9 @@ def _label_points(axes: Axes, points: Sequence[Point]) -> None:
     spots = axes.transData.transform([(point.x, point.y) for point in points])
     unit = axes.figure.dpi / 72
     taken = [Bbox([spot - 3 * unit, spot + 3 * unit]) for spot in spots]
+    for line in axes.get_lines():
+        start, end = axes.transData.transform(line.get_xydata())
+        taken += [Bbox([at - unit, at + unit]) for at in np.linspace(start, end, 150)]
     reach = 9 if len({point.size for point in points}) > 1 else 7
     around = [(1, 0), (-1, 0), (1, -1), (-1, 1), (0, -1), (0, 1), (1, 1), (-1, -1)]
     # The outliers are the ones that a reader asks about.

@@ -25,6 +25,7 @@ def observed_predicted(
     labels: Iterable[str] | None = None,
     groups: Iterable[str] | None = None,
     sizes: Iterable[float] | None = None,
+    size_label: str = "",
     diagonal: bool = True,
     **words: Unpack[Words],
 ) -> Picture:
@@ -37,7 +38,7 @@ def observed_predicted(
         )
     ]
     usual = Words(title="Observed against predicted", x_label="Predicted", y_label="Observed")
-    scatter = {"points": points, "diagonal": diagonal, "trend": True}
+    scatter = {"points": points, "diagonal": diagonal, "trend": True, "size_label": size_label}
     return Picture.checked({**usual, **words, "scatter": scatter})
 
 

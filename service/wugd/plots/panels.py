@@ -27,6 +27,8 @@ _Grouped = TypeVar("_Grouped", Point, Interval)
 # More marks than this make a vector file slow to open, and so are drawn as an image in it.
 _MAX_VECTOR_MARKS = 3000
 _WIDEST_ROW = 40
+_LEAST_AREA = 9
+_MAX_LEVELS = 25
 WIDEST_BESIDE = 24
 """A legend with longer names goes beneath its axes."""
 
@@ -35,22 +37,30 @@ def scatter(axes: Axes, found: Scatter) -> None:
     sizes = [point.size for point in found.points if point.size]
     largest = max(sizes) if len(set(sizes)) > 1 else None
     is_crowded = len(found.points) > 150
+    widest = 50 if is_crowded else 170
+    jitter = _jitter(found.points)
+    random = np.random.default_rng(0)
     keys: list[tuple[Artist, str]] = []
     for series, (group, points) in enumerate(_groups(found.points).items()):
         places = np.array([complex(point.x, point.y) for point in points])
+        places += 1j * random.uniform(-jitter, jitter, len(points))
         areas = np.full(len(points), 12.0 if is_crowded else 36.0)
         if largest:
-            areas = np.array([point.size or 0 for point in points]) / largest * 170 + 9
+            areas = np.array([point.size or 0 for point in points]) / largest * widest + _LEAST_AREA
         # Marks of one size are drawn ten times as fast, so there are only some twenty sizes.
         widths = np.round(2 * np.sqrt(areas)) / 2
         layers = {width: np.unique(places[widths == width]) for width in np.unique(widths)[::-1]}
         is_image = sum(map(len, layers.values())) > _MAX_VECTOR_MARKS
         for width, own in layers.items():
             marks = axes.scatter(own.real, own.imag, width**2, colour(series), marker=shape(series))
-            marks.set(alpha=0.45 if is_crowded else 0.85, linewidth=0, clip_on=False, zorder=3)
+            marks.set(alpha=0.35 if is_crowded else 0.85, linewidth=0, clip_on=False, zorder=3)
             marks.set_rasterized(is_image)
         key = Line2D([], [], linestyle="", color=colour(series), marker=shape(series))
-        keys.append((key, group))
+        keys.append((key, f"{group} (jittered)".strip() if jitter else group))
+    for size in (min(sizes), largest) if largest else ():
+        width = (size / max(sizes) * widest + _LEAST_AREA) ** 0.5
+        key = Line2D([], [], linestyle="", color=MUTED, marker="o", markersize=width, mew=0)
+        keys.append((key, f"{found.size_label or 'n'} = {round(size, 2):,.10g}"))
     axes.grid()
     axes.margins(0.07)
     if found.diagonal:
@@ -61,6 +71,14 @@ def scatter(axes: Axes, found: Scatter) -> None:
     if found.trend:
         keys += _trend(axes, found.points)
     _legend(axes, keys)
+
+
+def _jitter(points: Sequence[Point]) -> float:
+    """How far to move each up or down, where many lie on the few levels of a rating scale."""
+    levels = np.unique([point.y for point in points])
+    if not 1 < len(levels) <= _MAX_LEVELS or len(points) <= 40:
+        return 0.0
+    return float(min(np.diff(levels).min() / 4, np.ptp(levels) / 25))
 
 
 def _trend(axes: Axes, points: Sequence[Point]) -> list[tuple[Artist, str]]:

@@ -38,7 +38,13 @@ def against_data(predictions: Sequence[Prediction]) -> Iterator[Picture]:
         labels, predicted, shares, sizes = zip(*points, strict=True)
         caption = f"A point for {which}. Its area grows with the input's tokens."
         yield observed_predicted(
-            shares, predicted, labels=labels, sizes=sizes, caption=caption, **axes
+            shares,
+            predicted,
+            labels=labels,
+            sizes=sizes,
+            size_label="tokens",
+            caption=caption,
+            **axes,
         )
     if len(points) >= _POOLED_FROM:
         pools: dict[int, list[tuple[float, float]]] = {}
@@ -47,7 +53,8 @@ def against_data(predictions: Sequence[Prediction]) -> Iterator[Picture]:
         picture = observed_predicted(
             [sum(share for _, share in pool) / len(pool) for pool in pools.values()],
             [sum(p for p, _ in pool) / len(pool) for pool in pools.values()],
-            sizes=[len(pool) ** 0.5 for pool in pools.values()],
+            sizes=[len(pool) for pool in pools.values()],
+            size_label="points",
             title="Calibration",
             caption=f"The mean over {which}, in {_POOLS} bands of predicted probability.",
             **axes,

@@ -1,5 +1,6 @@
 """How well a model predicts an experiment's choices or ratings."""
 
+from collections.abc import Sequence
 from typing import Annotated, Self
 
 import numpy as np
@@ -53,6 +54,8 @@ class ScoredGroup(Message):
     predicted: float
     by_item: Correlations
     """Within the group."""
+    items: list[ScoredItem] = []
+    """Its own means, if there are at most 12 groups, as conditions are."""
 
 
 class ScoreResult(Analysis):
@@ -98,28 +101,30 @@ class ScoreResult(Analysis):
         )
 
     def illustrate(self) -> Pictures:
-        observed = "Observed share" if self.measure == "choices" else "Mean rating"
-        names = [it.output for it in self.items]
+        measure = self.measure.capitalize()
+        yield from self._scatter(f"{measure}, by item", self.items)
+        if self.by_group:
+            yield from self._scatter(f"{measure}, by group", self.groups)
+        for group in self.groups if len(self.groups) > 1 else []:
+            yield from self._scatter(group.name, group.items)
+
+    def _scatter(self, title: str, points: Sequence[ScoredItem | ScoredGroup]) -> Pictures:
+        if not 0 < len(points) <= MAX_POINTS:
+            return
+        names = [it.name if isinstance(it, ScoredGroup) else it.output for it in points]
         if len(set(names)) < len(names):
-            names = [f"{it.input} → {it.output}" for it in self.items]
-        items = zip(names, self.items, strict=True)
-        kinds = {
-            "item": [(name, it.observed, it.predicted, it.count) for name, it in items],
-            "group": [(it.name, it.observed, it.predicted, it.count) for it in self.groups],
-        }
-        for kind, points in kinds.items():
-            if 0 < len(points) <= MAX_POINTS and (kind == "item" or self.by_group):
-                labels, means, predicted, counts = zip(*points, strict=True)
-                yield plots.observed_predicted(
-                    means,
-                    predicted,
-                    labels=labels,
-                    sizes=counts,
-                    diagonal=min(means) >= 0 and max(means) <= 1,
-                    title=f"{self.measure.capitalize()}, by {kind}",
-                    x_label="Predicted probability",
-                    y_label=observed,
-                )
+            names = [f"{it.input} → {it.output}" for it in points if isinstance(it, ScoredItem)]
+        yield plots.observed_predicted(
+            [it.observed for it in points],
+            [it.predicted for it in points],
+            labels=names,
+            sizes=[it.count for it in points],
+            size_label=self.measure,
+            diagonal=all(0 <= it.observed <= 1 for it in self.items),
+            title=title,
+            x_label="Predicted probability",
+            y_label="Observed share" if self.measure == "choices" else "Mean rating",
+        )
 
 
 @operation(
@@ -163,7 +168,7 @@ def score(request: ScoreRequest, context: Context) -> ScoreResult:
     if seen.measure == "choices":
         result.log_likelihood = finite(predictions.log_likelihood(False))
     if seen.groups:
-        result.groups = _groups(seen, *seen.groups, numbers, expected)
+        result.groups = _groups(seen, *seen.groups, numbers, result.items)
         if not seen.covers_all_candidates:
             sides = (
                 [getattr(it, side) for it in result.groups] for side in ("predicted", "observed")
@@ -176,6 +181,7 @@ def score(request: ScoreRequest, context: Context) -> ScoreResult:
     return result
 
 
+_MAX_CONDITIONS = 12
 _ALL_CANDIDATES = (
     "Every candidate was scored. An input's candidates are not independent, so the intervals are "
     "too narrow, and a group's mean says nothing; name one candidate with target."
@@ -197,9 +203,10 @@ def _from_0_to_1(seen: Observed, request: ScoreRequest) -> NDArray[np.float64]:
 
 
 def _groups(
-    seen: Observed, names: list[str], groups: Indices, items: Indices, expected: NDArray[np.float64]
+    seen: Observed, names: list[str], groups: Indices, items: Indices, scored: list[ScoredItem]
 ) -> list[ScoredGroup]:
-    """`groups` and `items` are by response, and the `expected` probabilities by item."""
+    """`groups` and `items` are by response, and `scored` is by item."""
+    expected = np.array([it.predicted for it in scored])
     answered, numbers = np.unique(groups, return_inverse=True)
     if len(answered) > MAX_GROUPS:
         raise TooLarge(f"group: there are {len(names):,} groups, and the limit is {MAX_GROUPS:,}")
@@ -208,9 +215,14 @@ def _groups(
     found = []
     for group, rows, count, mean, p in zip(answered, members, *totals, strict=True):
         own, places = np.unique(items[rows], return_inverse=True)
-        _, observed = means(places, seen.counts[rows], seen.values[rows])
+        counts, observed = means(places, seen.counts[rows], seen.values[rows])
         within = correlations(expected[own], observed)
         found.append(
             ScoredGroup(name=names[group], count=count, observed=mean, predicted=p, by_item=within)
         )
+        if len(answered) <= _MAX_CONDITIONS:
+            found[-1].items = [
+                scored[item].model_copy(update={"count": float(n), "observed": float(value)})
+                for item, n, value in zip(own, counts, observed, strict=True)
+            ]
     return found
