@@ -10,8 +10,8 @@ import pytest
 import wugd
 import xlsxwriter
 from wugd import downloads
-from wugd.operations.study import Setting
 from wugd.settings import Settings
+from wugd.studies import Setting
 
 WUGS = "wug/kuzum99__turkish_testing.txt"
 SURVEY = "hungarian/kuzum99__HayesZurawSiptarLonde_webSurveyData.tsv"

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import wugd
 from pytest import approx
-from wugd.operations.study import Setting
-from wugd.studies import stress_bias
+from wugd.studies import Setting, stress_bias
 from wugd.studies.stress_bias import COUNTS, DIFFERENCES, PATTERNS
 
 SHORT = b"First;1, 10, 100\n\nSecond (a remark);1, 01, 010\n\nThird;1, 01, 001, 201\n"

@@ -1,16 +1,11 @@
 """Run a replication, and set its figures beside the published ones."""
 
-from dataclasses import dataclass, field
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
 from pydantic_core import to_json
 
-from wugd._core import Control
-from wugd.downloads import Missing, download
 from wugd.errors import InvalidInput
-from wugd.formats import Source
 from wugd.frameworks import Seed
 from wugd.messages import Message, Option, listing, sent_as
 from wugd.operations.base import Context, operation
@@ -24,21 +19,7 @@ from wugd.presentation import (
     Table,
     Text,
 )
-
-# Each is a module of `wugd.studies`, with a function `figures(setting)`.
-NAMES = (
-    "dutch",
-    "hungarian",
-    "turkish",
-    "ranking",
-    "frameworks",
-    "lexical-stress",
-    "listed-forms",
-    "metrical-stress",
-    "stress-bias",
-    "english-onsets",
-    "induction",
-)
+from wugd.studies import Figure, Setting
 
 
 class StudyRequest(Message):
@@ -50,19 +31,6 @@ class StudyRequest(Message):
         dict[str, bytes] | Path, sent_as(dict[str, bytes], Path), Option(hidden=True)
     ] = {}
     """Public data that wugd does not bundle, by name. Given none, a study downloads its own."""
-
-
-class Figure(Message):
-    name: str
-    value: float | str
-    """A number or a string."""
-    published: float | str | None = None
-    """The authors' figure, if they gave one."""
-    expected: str | None = None
-    """The band that the value must be in, from an independent implementation."""
-    holds: bool | None = None
-    """Whether it is in that band."""
-    note: str | None = None
 
 
 class StudyResult(BaseResult):
@@ -107,41 +75,6 @@ class StudyResult(BaseResult):
         yield from self.pictures
 
 
-@dataclass
-class Setting:
-    """What a study is given. It passes `control` to its long calls."""
-
-    seed: int
-    control: Control | None
-    files: dict[str, bytes] | Path
-    warnings: list[str] = field(default_factory=list)
-
-    def file(self, name: str, part: str, optional: bool = False) -> Source | None:
-        """A data file. Without it, the result warns that this part of the study was left out.
-
-        A folder that lacks it is an error, unless it is `optional`.
-        """
-        if isinstance(self.files, Path) and not optional:
-            return self.need(name)
-        try:
-            return self.need(name)
-        except Missing as error:
-            self.warnings.append(f"{part} was left out: {error}.")
-            return None
-
-    def need(self, name: str) -> Source:
-        """A data file that the study cannot do without. If it was given none, it downloads it."""
-        if isinstance(self.files, Path):
-            if not (path := self.files / name).exists():
-                raise Missing(f"{path}: cannot read the file: No such file or directory")
-            return Source.open(path)
-        if name in self.files:
-            return Source(self.files[name], name)
-        if self.files:
-            raise Missing(f"it needs the data file {name}")
-        return download(name, self.control)
-
-
 @operation(
     StudyRequest,
     StudyResult,
@@ -152,10 +85,13 @@ class Setting:
 )
 def study(request: StudyRequest, context: Context) -> StudyResult:
     """Replicate a published study, and give each figure beside the published one."""
-    if request.name not in NAMES:
-        raise InvalidInput(f"no study is named '{request.name:.80}'; there are {listing(NAMES)}")
-    # Studies are programs on the library, which stands above the operations.
-    module = import_module(f"wugd.studies.{request.name.replace('-', '_')}")
+    # Together they import most of the library.
+    from wugd.studies.catalogue import STUDIES
+
+    if (module := STUDIES.get(request.name)) is None:
+        raise InvalidInput(
+            f"no study is named '{request.name:.80}'; there are {listing([*STUDIES])}"
+        )
     setting = Setting(request.seed, context.control, request.files)
     found = list(module.figures(setting))
     figures = [it for it in found if isinstance(it, Figure)]

@@ -1,21 +1,70 @@
 """Replications: short programs on the public library, which hold no algorithm of their own.
 
 A study is a module whose `figures(setting)` yields its figures, and whose docstring is shown with
-them. `wugd.operations.study.NAMES` lists them. This module has what they share.
+them. `catalogue` lists them. This module has what they share.
 """
 
 from collections.abc import Iterable
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import wugd
-from wugd.messages import Prediction
-from wugd.operations.study import Figure, Setting
+from wugd._core import Control, Tableaux
+from wugd.downloads import Missing, download
+from wugd.formats import Source
+from wugd.messages import Message, Prediction
 
-__all__ = ["Figure", "Setting", "above", "below", "case", "exactly", "near", "table", "within"]
+
+class Figure(Message):
+    name: str
+    value: float | str
+    """A number or a string."""
+    published: float | str | None = None
+    """The authors' figure, if they gave one."""
+    expected: str | None = None
+    """The band that the value must be in, from an independent implementation."""
+    holds: bool | None = None
+    """Whether it is in that band."""
+    note: str | None = None
 
 
-def case(name: str) -> wugd.Tableaux:
+@dataclass
+class Setting:
+    """What a study is given. It passes `control` to its long calls."""
+
+    seed: int
+    control: Control | None
+    files: dict[str, bytes] | Path
+    warnings: list[str] = field(default_factory=list)
+
+    def file(self, name: str, part: str, optional: bool = False) -> Source | None:
+        """A data file. Without it, the result warns that this part of the study was left out.
+
+        A folder that lacks it is an error, unless it is `optional`.
+        """
+        if isinstance(self.files, Path) and not optional:
+            return self.need(name)
+        try:
+            return self.need(name)
+        except Missing as error:
+            self.warnings.append(f"{part} was left out: {error}.")
+            return None
+
+    def need(self, name: str) -> Source:
+        """A data file that the study cannot do without. If it was given none, it downloads it."""
+        if isinstance(self.files, Path):
+            if not (path := self.files / name).exists():
+                raise Missing(f"{path}: cannot read the file: No such file or directory")
+            return Source.open(path)
+        if name in self.files:
+            return Source(self.files[name], name)
+        if self.files:
+            raise Missing(f"it needs the data file {name}")
+        return download(name, self.control)
+
+
+def case(name: str) -> Tableaux:
     """Bundled tableaux."""
     return wugd.read_tableaux(Path(wugd.__file__).parent / "examples" / "cases" / f"{name}.txt")
 

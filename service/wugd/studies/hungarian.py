@@ -11,19 +11,23 @@ so, but by the likelihood of the choices they are weakened less. The search for 
 up clusters and labials, but neither sibilants nor coronal sonorants as a class of their own.
 """
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import wugd
 from wugd import plots
-from wugd.operations.experiments.score import ScoreResult
-from wugd.operations.learning.fit import FitResult
 from wugd.plots import Picture
 from wugd.studies import Figure, Setting, exactly, near
 from wugd.studies.hungarian_bias import UNNATURAL, environments, hobbling, under_learning
+
+if TYPE_CHECKING:
+    from wugd.operations.experiments.score import ScoreResult
+    from wugd.operations.learning.fit import FitResult
 
 LEXICON = "hungarian/kuzum99__Hungarian.txt"
 WUGS = "hungarian/connormayer__sample_hu_wug.txt"

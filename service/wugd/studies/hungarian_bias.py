@@ -1,9 +1,12 @@
 """The parts of the Hungarian study that ask where unnatural constraints come from, and how a bias
 against them would show."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,9 +14,11 @@ import wugd
 from wugd import plots
 from wugd.formats.headings import Role
 from wugd.formats.table import Table, read_table
-from wugd.operations.inference.monte_carlo import Learning, MonteCarloResult
 from wugd.plots import Picture
 from wugd.studies import Figure, Setting, near
+
+if TYPE_CHECKING:
+    from wugd.operations.inference.monte_carlo import Learning, MonteCarloResult
 
 UNNATURAL = ["Bilabial", "CoronalSonorant", "Sibilant", "Cluster", "LongI"]
 SIMULATIONS = "hungarian/connormayer__hu_500simuls_wts.txt"

@@ -7,16 +7,21 @@ quantity-insensitive languages with three exceptions, and the claim that every i
 keeps a non-final underlying stress. Yang's tolerance principle stands beside them as a rival.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator
 from itertools import combinations, product
 from statistics import fmean
+from typing import TYPE_CHECKING
 
 import wugd
 from wugd import plots
-from wugd.operations.learning.fit import FitResult
 from wugd.plots import Interval, Picture
 from wugd.studies import Figure, Setting, above, below, exactly, near, table
+
+if TYPE_CHECKING:
+    from wugd.operations.learning.fit import FitResult
 
 # A word is three of P (paa) and T (ta).
 WORDS = ["".join(word) for word in product("PT", repeat=3)]

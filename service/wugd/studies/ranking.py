@@ -6,17 +6,21 @@ Hayes's (2000) models, and the held-out test that Keller and Asudeh (2002) call 
 reconstructions.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from statistics import fmean
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import wugd
 from wugd import plots
-from wugd.operations.learning.learn import LearnResult
-from wugd.operations.learning.rank import Algorithm
 from wugd.plots import Picture
 from wugd.studies import Figure, Setting, above, below, case, exactly, near, table, within
+
+if TYPE_CHECKING:
+    from wugd.operations.learning.learn import LearnResult
+    from wugd.operations.learning.rank import Algorithm
 
 Rates = dict[tuple[str, str], float]
 

@@ -8,16 +8,20 @@ the talk only proposes. Not replicated, for want of Heinz's database: the mean d
 and the r² between learnability and frequency.
 """
 
+from __future__ import annotations
+
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from statistics import fmean
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import wugd
-from wugd.operations.typology.learnability import LearnabilityResult
 from wugd.plots import Interval, Picture
 from wugd.studies import Figure, Setting, below, exactly, near
+
+if TYPE_CHECKING:
+    from wugd.operations.typology.learnability import LearnabilityResult
 
 PATTERNS = "stress/colincwilson__AppendixC.txt"
 COUNTS = "stress/language_counts.csv"

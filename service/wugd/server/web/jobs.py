@@ -12,7 +12,6 @@ from wugd import examples
 from wugd.errors import InvalidInput, NotFound
 from wugd.formats import Source
 from wugd.frameworks import FrameworkName
-from wugd.operations import study
 from wugd.operations.admin.jobs import ShowJobResult, cancel_job, list_jobs, show_job, submit_job
 from wugd.operations.files.draw import ReportRequest, draw, report
 from wugd.presentation.files import table_file
@@ -65,7 +64,9 @@ async def submit_study(visit: Visit) -> Response:
 
 
 async def list_page(visit: Visit) -> Response:
-    return visit.show("jobs", jobs=(await visit.call(list_jobs)).jobs, studies=study.NAMES)
+    from wugd.studies.catalogue import STUDIES
+
+    return visit.show("jobs", jobs=(await visit.call(list_jobs)).jobs, studies=STUDIES)
 
 
 async def page(visit: Visit) -> Response:
