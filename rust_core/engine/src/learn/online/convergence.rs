@@ -9,6 +9,8 @@ use crate::frameworks::Framework;
 const DRIFT_SDS: f64 = 5.0;
 /// and by at least this share of a step per trial.
 const DRIFT_RATE: f64 = 0.005;
+/// A value that ends this many times further from its start than would change a grammar is lost.
+const LOST: f64 = 200.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -56,9 +58,16 @@ impl Convergence {
         }
         let [.., later, end] = history else { unreachable!("a schedule has a stage") };
         let (errors, trials) = (end.errors - later.errors, end.trials - later.trials);
+        // The last stage's steps may be too small to show a drift that an earlier one began.
+        let is_lost = |&k: &usize| (end.values[k] - history[0].values[k]).abs() > LOST * far;
+        let lost: Vec<_> = (0..end.values.len()).filter(is_lost).collect();
+        let has_diverged = !lost.is_empty() && (ran_away || errors > 0);
+        if has_diverged {
+            (ran_away, drifting) = (true, lost);
+        }
         let status = match (drifting.is_empty(), framework.is_stochastic()) {
             _ if trials == 0 => Status::Unsettled,
-            _ if errors == 0 => Status::Settled,
+            _ if errors == 0 && !has_diverged => Status::Settled,
             (true, true) => Status::Settled,
             (false, _) if ran_away => Status::Diverged,
             _ => Status::Unsettled,
