@@ -10,15 +10,7 @@ from wugd.frameworks import Seed
 from wugd.messages import Message, Option, listing, sent_as
 from wugd.operations.base import Context, operation
 from wugd.plots import Picture
-from wugd.presentation import (
-    BaseResult,
-    Parts,
-    Pictures,
-    Row,
-    Shown,
-    Table,
-    Text,
-)
+from wugd.presentation import BaseResult, Parts, Pictures, Row, Shown, Table, Text
 from wugd.studies import Figure, Setting
 
 

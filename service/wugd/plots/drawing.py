@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from textwrap import fill
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import fontpkg
 import matplotlib.style
@@ -60,9 +60,21 @@ def draw(
     if (pixels := area * dpi**2) > _MAX_PIXELS:
         raise TooLarge(f"this would be {pixels:,.0f} pixels, above {_MAX_PIXELS:,}; lower the dpi")
     file = io.BytesIO()
+    sheet.savefig(file, format=format, dpi=dpi, metadata=_METADATA[format])
     with _styled():
-        sheet.savefig(file, format=format, dpi=dpi, metadata=_METADATA[format])
         return Drawn(file.getvalue(), _missing_letters(sheet))
+
+
+class _Sheet(Figure):
+    """Keeps its style when it is saved, and shows in a notebook without pyplot."""
+
+    def savefig(self, *arguments: Any, **settings: Any) -> None:
+        with _styled():
+            super().savefig(*arguments, **settings)
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(file := io.BytesIO(), format="png")
+        return file.getvalue()
 
 
 @contextmanager
@@ -86,7 +98,7 @@ def figure(
     tallest = max(map(sum, heights))
     size = width or max(map(_width, pictures)) * sum(widths), height or tallest
     with _styled():
-        figure = Figure(size)
+        figure = _Sheet(size)
         FigureCanvasAgg(figure)
         drawn = []
         parts = figure.subfigures(1, len(sides), width_ratios=widths, squeeze=False).flat

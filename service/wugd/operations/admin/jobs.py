@@ -16,15 +16,7 @@ from wugd.messages import Fault, Message, iso_8601, listing
 from wugd.models import Reference
 from wugd.operations import all_operations
 from wugd.operations.base import Context, Operation, Request, operation
-from wugd.presentation import (
-    BaseResult,
-    Facts,
-    Parts,
-    Pictures,
-    Table,
-    Text,
-    cells,
-)
+from wugd.presentation import BaseResult, Facts, Parts, Pictures, Table, Text, cells
 
 if TYPE_CHECKING:
     from wugd.store.jobs import Status

@@ -6,13 +6,7 @@ from pydantic import Field
 
 from wugd.messages import Message, iso_8601
 from wugd.operations.base import Context, operation
-from wugd.presentation import (
-    BaseResult,
-    Parts,
-    Table,
-    Text,
-    cells,
-)
+from wugd.presentation import BaseResult, Parts, Table, Text, cells
 from wugd.scopes import Scope
 
 if TYPE_CHECKING:

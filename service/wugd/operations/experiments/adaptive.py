@@ -19,15 +19,7 @@ from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.wugs import MAX_TRIALS_EACH, WithPool
 from wugd.operations.inputs.data import Data, WithData
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    Table,
-    Text,
-    cells,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Table, Text, cells
 
 _CHECKPOINTS = 40
 _MAX_WEIGHT = 1_000_000

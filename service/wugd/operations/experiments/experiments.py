@@ -18,14 +18,7 @@ from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.participants import ExperimentRequest, State
 from wugd.operations.inputs.data import File, Upload, source_of
-from wugd.presentation import (
-    BaseResult,
-    Facts,
-    Parts,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import BaseResult, Facts, Parts, Shown, Table, cells
 
 if TYPE_CHECKING:
     from wugd.store.experiments import Saved

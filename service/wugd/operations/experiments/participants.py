@@ -23,16 +23,7 @@ from wugd.experiments.file import (
 from wugd.experiments.trials import Response
 from wugd.messages import Binary, Message, Option
 from wugd.operations.base import Context, operation
-from wugd.presentation import (
-    BaseResult,
-    Facts,
-    FileResult,
-    Parts,
-    Shown,
-    Table,
-    Text,
-    cells,
-)
+from wugd.presentation import BaseResult, Facts, FileResult, Parts, Shown, Table, Text, cells
 
 if TYPE_CHECKING:
     from wugd.experiments.sessions import Session

@@ -11,15 +11,7 @@ from wugd.errors import InvalidInput, at
 from wugd.messages import Message, Names, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.wugs import WithPool
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
 
 MAX_PARTICIPANTS = 1_000_000
 _NORMAL = NormalDist()

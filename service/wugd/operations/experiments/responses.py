@@ -14,15 +14,7 @@ from wugd.experiments.experiment import load
 from wugd.experiments.file import Name, Options
 from wugd.formats.jspsych import Records, Trial, is_alike
 from wugd.grammar import Grammar
-from wugd.messages import (
-    ColumnUse,
-    Message,
-    Option,
-    PerConstraint,
-    Tableau,
-    building_many,
-    decoded,
-)
+from wugd.messages import ColumnUse, Message, Option, PerConstraint, Tableau, building_many, decoded
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.experiments import Files
@@ -30,9 +22,7 @@ from wugd.operations.experiments.participants import ExperimentRequest
 from wugd.operations.grammars.models import Saving
 from wugd.operations.inputs.data import WithGrammar, source_of
 from wugd.operations.learning.fit import FitRequest, FitResult, fit
-from wugd.presentation import (
-    FileResult,
-)
+from wugd.presentation import FileResult
 
 # Measured for an export, with its reply.
 _BYTES_PER_RESPONSE = 1700

@@ -23,17 +23,8 @@ from wugd.operations.grammars.models import Saving
 from wugd.operations.inputs.observed import Observed, ResponseSettings, WithResponses
 from wugd.operations.learned import Learned
 from wugd.operations.learning.fit import FitRequest, FitResult, fit
-from wugd.presentation import (
-    Facts,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    weight_table,
-)
+from wugd.presentation import Facts, Parts, Pictures, Shown, Table, cells
+from wugd.presentation.grammars import weight_table
 from wugd.presentation.statistics import coefficient
 from wugd.statistics.correlation import Coefficient, pearson, varies
 from wugd.statistics.wald import interval, wald

@@ -13,12 +13,7 @@ from wugd.messages import Message, Option
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import Upload, WithGrammar, source_of
-from wugd.presentation import (
-    Analysis,
-    Parts,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Parts, Table, cells
 
 POOL_SIZE = 2000
 """About how many words stand for all that a design can draw."""

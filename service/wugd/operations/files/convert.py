@@ -14,9 +14,7 @@ from wugd.messages import Binary, ColumnUse, Names
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithGivenWeights
-from wugd.presentation import (
-    FileResult,
-)
+from wugd.presentation import FileResult
 
 
 class ConvertRequest(WithGivenWeights):

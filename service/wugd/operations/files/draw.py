@@ -13,11 +13,7 @@ from wugd.operations.base import Context, Operation, operation
 from wugd.operations.grammars.models import ModelRequest, show_model
 from wugd.plots import Picture
 from wugd.plots.messages import MAX_PANELS, Format
-from wugd.presentation import (
-    BaseResult,
-    FileResult,
-    cells,
-)
+from wugd.presentation import BaseResult, FileResult, cells
 
 
 class DrawRequest(Message):

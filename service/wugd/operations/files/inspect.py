@@ -13,15 +13,7 @@ from wugd.formats.table import Unrecognised
 from wugd.grammar import Grammar
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithData
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Shown,
-    Table,
-    Text,
-    cells,
-)
+from wugd.presentation import Analysis, Facts, Parts, Shown, Table, Text, cells
 
 Kind = Literal["tableaux", "words", "chart", "prior", "weights", "classes", "rankings", "grammar"]
 

@@ -15,16 +15,8 @@ from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.data import WithGivenWeights
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    cells,
-)
-from wugd.presentation.grammars import (
-    prediction_table,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, cells
+from wugd.presentation.grammars import prediction_table
 
 
 class WithWeights(Framework, WithGivenWeights):

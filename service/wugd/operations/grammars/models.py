@@ -10,20 +10,8 @@ from wugd.grammar import Grammar
 from wugd.messages import Message, Option, iso_8601, sent_as
 from wugd.models import Model, ModelName, NamedModel, Reference, Training
 from wugd.operations.base import Context, operation
-from wugd.presentation import (
-    BaseResult,
-    Facts,
-    FileResult,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    grammar_picture,
-    weight_table,
-)
+from wugd.presentation import BaseResult, Facts, FileResult, Parts, Pictures, Shown, Table, cells
+from wugd.presentation.grammars import grammar_picture, weight_table
 
 if TYPE_CHECKING:
     from wugd.store import Summary

@@ -12,18 +12,8 @@ from wugd.grammar import ALL_STRINGS
 from wugd.messages import Message
 from wugd.models import NamedModel
 from wugd.operations.base import Context, operation
-from wugd.presentation import (
-    BaseResult,
-    Facts,
-    Parts,
-    Row,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    mark_columns,
-)
+from wugd.presentation import BaseResult, Facts, Parts, Row, Shown, Table, cells
+from wugd.presentation.grammars import mark_columns
 
 _MAX_SAMPLES = 1_000_000
 

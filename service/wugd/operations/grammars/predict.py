@@ -10,15 +10,8 @@ from wugd._core import Predictions, Tableaux
 from wugd.messages import Encoded, Lazy, M, Message, Option, Prediction, Tableau, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
-from wugd.presentation import (
-    BaseResult,
-    Parts,
-    Pictures,
-    cells,
-)
-from wugd.presentation.grammars import (
-    prediction_table,
-)
+from wugd.presentation import BaseResult, Parts, Pictures, cells
+from wugd.presentation.grammars import prediction_table
 
 
 class PredictRequest(Message):

@@ -8,17 +8,8 @@ from wugd.grammar import Grammar, words_of
 from wugd.messages import Encoded, Lazy, Message, Option, Tableau
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithGrammar
-from wugd.presentation import (
-    BaseResult,
-    Parts,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    by_position,
-    mark_columns,
-)
+from wugd.presentation import BaseResult, Parts, Shown, Table, cells
+from wugd.presentation.grammars import by_position, mark_columns
 
 _MAX_CELLS = 100_000_000
 _MAX_EXPLAINED = 20_000

@@ -13,13 +13,7 @@ from wugd.frameworks import Seed
 from wugd.messages import Message
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import NeededFile, source_of
-from wugd.presentation import (
-    Analysis,
-    Parts,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Parts, Shown, Table, cells
 
 _MAX_SOUNDS = 5000
 

@@ -19,16 +19,7 @@ from wugd.operations.base import Context, operation
 from wugd.operations.induction.contexts import HOLE, Alphabet, alphabet, default_frames, filled
 from wugd.operations.inputs.data import Upload, WithData, source_of
 from wugd.operations.learning.fit import FitRequest, FitResult, fitted
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    Text,
-    cells,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, Text, cells
 
 _REFITTED = 30
 """At least this many contexts are refitted, since the search ranks them by an approximate gain."""

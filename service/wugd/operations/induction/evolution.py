@@ -15,13 +15,7 @@ from wugd.messages import Message
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.induced import check_lengths
 from wugd.operations.inputs.data import NeededFile, source_of
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Facts, Parts, Table, cells
 
 
 class EvolveConstraintsRequest(Message):

@@ -6,14 +6,7 @@ from wugd.formats.phonetics import read_difficulty
 from wugd.messages import Message
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import NeededFile, source_of
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Facts, Parts, Shown, Table, cells
 
 
 class GroundConstraintsRequest(Message):

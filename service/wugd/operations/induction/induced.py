@@ -8,19 +8,8 @@ from wugd.grammar import Grammar
 from wugd.messages import Message
 from wugd.models import Model
 from wugd.models.phonotactics import is_length
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    grammar_picture,
-    weight_table,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
+from wugd.presentation.grammars import grammar_picture, weight_table
 
 _TEMPLATE_KEYS = ("ngrams", "max", "attested")
 

@@ -10,13 +10,7 @@ from wugd.operations.base import Context, operation
 from wugd.operations.induction.induced import check_lengths
 from wugd.operations.induction.phonotactics.inputs import WithWords, open_chart, segmented
 from wugd.operations.inputs.data import NeededFile, Upload, source_of
-from wugd.presentation import (
-    Analysis,
-    Parts,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Parts, Shown, Table, cells
 
 
 class NetworkSettings(Message):

@@ -16,15 +16,7 @@ from wugd.operations.inference.replicates import (
     spread_columns,
 )
 from wugd.operations.inputs.units import Resampling, Unit
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
 
 
 class BootstrapRequest(Resampling, Replicating):

@@ -7,30 +7,18 @@ from typing import TYPE_CHECKING
 
 from pydantic import Field
 
+from wugd import plots
 from wugd._core import Predictions, Tableaux, fit_noisy, outline
 from wugd.errors import InvalidInput, NotFound, at
 from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
 from wugd.grammar import Corpus
-from wugd.messages import ColumnUse, Message, Names, listing
-from wugd import plots
-from wugd._core import Predictions, Tableaux, outline
-from wugd.errors import InvalidInput, NotFound, at
-from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
 from wugd.messages import Message, Names, listing
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.observations import Observations
 from wugd.operations.inference.subsets import Subset, Subsets, Subsetting
 from wugd.operations.learning.trainer import Trainer
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
 from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
 from wugd.statistics.wald import criteria

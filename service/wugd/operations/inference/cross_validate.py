@@ -14,18 +14,8 @@ from wugd.operations.inference import folds
 from wugd.operations.inference.folds import CrossValidateRequest, Part, Plan
 from wugd.operations.inputs.units import Unit
 from wugd.operations.learning.fit import fit_warnings
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    prediction_table,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
+from wugd.presentation.grammars import prediction_table
 from wugd.statistics.replicates import Values
 
 

@@ -21,16 +21,7 @@ from wugd.operations.inference.replicates import (
     spread_columns,
 )
 from wugd.operations.inputs.data import WithGivenWeights
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    Row,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Row, Shown, Table, cells
 from wugd.statistics.replicates import holm, tails
 
 

@@ -13,11 +13,7 @@ from wugd.errors import TooLarge, at
 from wugd.messages import Message, Names, finite, listing
 from wugd.operations.base import Context
 from wugd.operations.learning.fit import Refitting
-from wugd.presentation import (
-    Row,
-    Shown,
-    cells,
-)
+from wugd.presentation import Row, Shown, cells
 from wugd.statistics.replicates import Values, ordered, quantile
 
 MAX_WEIGHTS = 20_000_000

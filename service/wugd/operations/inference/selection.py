@@ -11,19 +11,8 @@ from wugd.errors import TooLarge
 from wugd.messages import Option
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
-from wugd.presentation import (
-    Analysis,
-    Column,
-    Facts,
-    Parts,
-    Pictures,
-    Row,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    weight_table,
-)
+from wugd.presentation import Analysis, Column, Facts, Parts, Pictures, Row, Table, cells
+from wugd.presentation.grammars import weight_table
 from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
 

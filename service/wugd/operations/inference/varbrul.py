@@ -16,17 +16,7 @@ from wugd.operations.base import Context, operation
 from wugd.operations.inference.selection import descend
 from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
 from wugd.operations.inputs.data import File, Noting, source_of
-from wugd.presentation import (
-    Analysis,
-    Column,
-    Facts,
-    Parts,
-    Pictures,
-    Row,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Column, Facts, Parts, Pictures, Row, Shown, Table, cells
 from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO, ends
 from wugd.statistics.factors import Cells, Coding, Contrast, totals, without_knockouts
 from wugd.statistics.likelihood_ratio import LikelihoodRatio

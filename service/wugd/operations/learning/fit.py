@@ -28,19 +28,8 @@ from wugd.operations.inputs.data import WithData, WithPrior
 from wugd.operations.learned import Learned
 from wugd.operations.learning.listed import Stages, fit_listed
 from wugd.operations.learning.uncertainty import Limits, on_demand, uncertainty
-from wugd.operations.learning.uncertainty import on_demand, uncertainty
-from wugd.presentation import (
-    Facts,
-    Parts,
-    Pictures,
-    Row,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    prediction_table,
-)
+from wugd.presentation import Facts, Parts, Pictures, Row, Shown, Table, cells
+from wugd.presentation.grammars import prediction_table
 from wugd.presentation.statistics import ends
 from wugd.statistics.wald import ConfidenceInterval, Wald, criteria
 

@@ -29,19 +29,8 @@ from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.classes import Classes
 from wugd.operations.inputs.data import WithData
 from wugd.operations.learned import Learned
-from wugd.presentation import (
-    Facts,
-    Parts,
-    Pictures,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    grammar_picture,
-    prediction_table,
-    value_name,
-    weight_table,
-)
+from wugd.presentation import Facts, Parts, Pictures, Table, cells
+from wugd.presentation.grammars import grammar_picture, prediction_table, value_name, weight_table
 
 Rule = Literal[
     "gla",

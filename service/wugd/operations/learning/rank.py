@@ -19,20 +19,8 @@ from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.classes import Classes
 from wugd.operations.inputs.data import WithData
 from wugd.operations.learned import Learned
-from wugd.presentation import (
-    Facts,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    grammar_picture,
-    prediction_table,
-    strata_table,
-    weight_table,
-)
+from wugd.presentation import Facts, Parts, Pictures, Shown, Table, cells
+from wugd.presentation.grammars import grammar_picture, prediction_table, strata_table, weight_table
 from wugd.presentation.hasse import Hasse
 
 Algorithm = Literal["rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata"]

@@ -14,12 +14,7 @@ from wugd.messages import M, Message, Names, Option, building_many, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.evaluate import WithWeights
 from wugd.operations.inputs.data import WithData
-from wugd.presentation import (
-    Analysis,
-    Parts,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Parts, Table, cells
 
 
 class Mapping(Message):

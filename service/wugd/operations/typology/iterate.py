@@ -16,15 +16,7 @@ from wugd.operations.typology.curves import (
     simulation_facts,
 )
 from wugd.operations.typology.simulation import Ending, Part, Report, Scores, Shape, Simulation
-from wugd.presentation import (
-    Analysis,
-    Parts,
-    Pictures,
-    Row,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Parts, Pictures, Row, Shown, Table, cells
 
 _Forms = frozenset[tuple[str, str]]
 

@@ -17,13 +17,7 @@ from wugd.operations.typology.curves import (
     simulation_facts,
 )
 from wugd.operations.typology.simulation import Part, Report, Scores, Shape, Simulation
-from wugd.presentation import (
-    Analysis,
-    Parts,
-    Pictures,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Parts, Pictures, Table, cells
 
 
 class Comparison(Message):

@@ -14,14 +14,7 @@ from wugd.messages import Encoded, Lazy, Message, Names, Option, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithData
 from wugd.operations.typology.candidates import Mapping, parse_labels
-from wugd.presentation import (
-    Analysis,
-    Column,
-    Facts,
-    Parts,
-    Row,
-    Table,
-)
+from wugd.presentation import Analysis, Column, Facts, Parts, Row, Table
 
 Theory = Literal["ot", "hg"]
 

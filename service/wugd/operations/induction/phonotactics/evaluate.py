@@ -21,13 +21,7 @@ from wugd.operations.induction.phonotactics.inputs import (
 )
 from wugd.operations.induction.phonotactics.score import penalties
 from wugd.operations.inputs.data import Upload, source_of
-from wugd.presentation import (
-    Analysis,
-    Parts,
-    Shown,
-    Table,
-    cells,
-)
+from wugd.presentation import Analysis, Parts, Shown, Table, cells
 from wugd.statistics.bigram import Bigram
 from wugd.statistics.correlation import Coefficient, correlations
 

@@ -13,9 +13,7 @@ from wugd.models.phonotactics import grammar_of, is_length, maxent_weights, ngra
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.phonotactics.inputs import WithPhonotactics, WithWords, segmented
 from wugd.operations.induction.phonotactics.score import check_cells, penalties
-from wugd.presentation import (
-    FileResult,
-)
+from wugd.presentation import FileResult
 
 
 class ExportPhonotacticsRequest(WithPhonotactics, WithWords):

@@ -18,18 +18,8 @@ from wugd.operations.grammars.models import Saving
 from wugd.operations.induction.phonotactics.counting import Counting
 from wugd.operations.induction.phonotactics.inputs import WithWords, open_chart
 from wugd.operations.inputs.data import NeededFile, Upload, source_of
-from wugd.presentation import (
-    Analysis,
-    Facts,
-    Parts,
-    Pictures,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    grammar_picture,
-)
+from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
+from wugd.presentation.grammars import grammar_picture
 
 _MAX_GRAMS = 3
 _TIERS = 3

@@ -9,13 +9,7 @@ from wugd.models.phonotactics import sample_words
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.phonotactics.inputs import WithPhonotactics, segmented
 from wugd.operations.inputs.data import Upload, source_of
-from wugd.presentation import (
-    Analysis,
-    Parts,
-    Table,
-    Text,
-    cells,
-)
+from wugd.presentation import Analysis, Parts, Table, Text, cells
 
 _MAX_DRAWS = 1_000_000
 

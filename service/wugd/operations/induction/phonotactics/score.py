@@ -11,16 +11,8 @@ from wugd.models import Model
 from wugd.models.phonotactics import is_length, log_probabilities
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.phonotactics.inputs import WithPhonotactics, WithWords, segmented
-from wugd.presentation import (
-    Analysis,
-    Parts,
-    Shown,
-    Table,
-    cells,
-)
-from wugd.presentation.grammars import (
-    by_position,
-)
+from wugd.presentation import Analysis, Parts, Shown, Table, cells
+from wugd.presentation.grammars import by_position
 
 _MAX_CELLS = 20_000_000
 
