@@ -28,8 +28,8 @@ def call(operation: Operation[Request, Result], /, **fields: Any) -> Result:
         from wugd.formats.writing import save
 
         save(fields["output"], result.to_bytes())
-    if isinstance(result, Learned) and context.learned:
-        result.with_model(context.learned)
+    if isinstance(result, Learned):
+        result.with_makers(context.makers)
     return result
 
 

@@ -28,11 +28,11 @@ class Context:
 
     is_lazy = False
     """Whether costly fields of a result may wait until they are read."""
-    learned: "Callable[[], Model] | None" = None
-    """Makes the model that the operation learned, for a local caller."""
 
     def __init__(self, control: Control | None = None, store: "Store | None" = None) -> None:
         self.control = control
+        self.makers: dict[str, Callable[[], object]] = {}
+        """What a `Learned` result gives only to a local caller, such as its model."""
         self._is_local = store is None
         if store is not None:
             self.store = store

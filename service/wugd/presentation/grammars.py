@@ -20,7 +20,7 @@ def prediction_table(result: Message) -> Parts:
     if unread or getattr(result, "predictions", None):
         shown: Shown = {
             "Input": "_label",
-            "Output": lambda row: row.get("output", "(all others)"),
+            "Output": lambda row: row.get("output", row.get("_others")),
             "Probability": _probability,
             "Observed": "_observed",
             "Frequency": ("_frequency", exact),
@@ -42,7 +42,10 @@ def _outcomes(result: Any) -> Iterator[Row]:
             label = ""
             yield row
         if remainder:
-            yield {"_remainder": remainder}
+            others = (
+                "(all others; not proven less likely)" if prediction.unproven else "(all others)"
+            )
+            yield {"_remainder": remainder, "_others": others}
 
 
 def _probability(row: Row) -> str:

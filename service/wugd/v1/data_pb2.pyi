@@ -63,7 +63,7 @@ class Data(_message.Message):
     name: _builtins.str
     """What to call it in messages. By default data."""
     encoding: _builtins.str
-    """The encoding of `content`, unless it is UTF-8, UTF-16 or Windows-1252."""
+    """The file's encoding, unless it is UTF-8, UTF-16 or Windows-1252."""
     decimal: _builtins.str
     """What stands before decimals, where no number shows whether 1,234 is above a thousand. One of
     "point", "comma".
@@ -88,8 +88,8 @@ class Data(_message.Message):
 
     @_builtins.property
     def columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Which column has each role, by its heading or its number, as {"input": "noun"}. Roles include
-        input, output, frequency, choice, participant and rating. An empty heading means no column.
+        """Which column has a role, by its heading or its number. Roles include input, output,
+        frequency, choice, participant and rating. An empty heading means no column.
         """
 
     def __init__(
@@ -277,7 +277,7 @@ class File(_message.Message):
     name: _builtins.str
     """What to call it in messages. By default data."""
     encoding: _builtins.str
-    """The encoding of `content`, unless it is UTF-8, UTF-16 or Windows-1252."""
+    """The file's encoding, unless it is UTF-8, UTF-16 or Windows-1252."""
     decimal: _builtins.str
     """What stands before decimals, where no number shows whether 1,234 is above a thousand. One of
     "point", "comma".
@@ -288,8 +288,8 @@ class File(_message.Message):
     """The cells to read, header included, such as B4:I48."""
     @_builtins.property
     def columns(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Which column has each role, by its heading or its number, as {"input": "noun"}. Roles include
-        input, output, frequency, choice, participant and rating. An empty heading means no column.
+        """Which column has a role, by its heading or its number. Roles include input, output,
+        frequency, choice, participant and rating. An empty heading means no column.
         """
 
     def __init__(
@@ -338,6 +338,36 @@ class File(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__text) -> _WhichOneofReturnType__text | None: ...
 
 Global___File: _TypeAlias = File  # noqa: Y015
+
+@_typing.final
+class ColumnUse(_message.Message):
+    """The columns of a table that had one role."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TABLE_FIELD_NUMBER: _builtins.int
+    ROLE_FIELD_NUMBER: _builtins.int
+    HEADINGS_FIELD_NUMBER: _builtins.int
+    table: _builtins.str
+    """The request's field that has it, such as data, or its name in a list of files."""
+    role: _builtins.str
+    """Such as input, frequency or constraints; or else "left out"."""
+    @_builtins.property
+    def headings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        table: _builtins.str = ...,
+        role: _builtins.str = ...,
+        headings: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["headings", b"headings", "role", b"role", "table", b"table"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ColumnUse: _TypeAlias = ColumnUse  # noqa: Y015
 
 @_typing.final
 class ConstraintValues(_message.Message):
@@ -394,36 +424,6 @@ class ConstraintValues(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__default) -> _WhichOneofReturnType__default | None: ...
 
 Global___ConstraintValues: _TypeAlias = ConstraintValues  # noqa: Y015
-
-@_typing.final
-class ColumnUse(_message.Message):
-    """The columns of a table that had one role."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    TABLE_FIELD_NUMBER: _builtins.int
-    ROLE_FIELD_NUMBER: _builtins.int
-    HEADINGS_FIELD_NUMBER: _builtins.int
-    table: _builtins.str
-    """The request's field that has it, such as data, or its name in a list of files."""
-    role: _builtins.str
-    """Such as input, frequency or constraints; or else "left out"."""
-    @_builtins.property
-    def headings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    def __init__(
-        self,
-        *,
-        table: _builtins.str = ...,
-        role: _builtins.str = ...,
-        headings: _abc.Iterable[_builtins.str] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["headings", b"headings", "role", b"role", "table", b"table"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ColumnUse: _TypeAlias = ColumnUse  # noqa: Y015
 
 @_typing.final
 class Prediction(_message.Message):

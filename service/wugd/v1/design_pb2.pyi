@@ -20,24 +20,164 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class WugsRequest(_message.Message):
+class NextItemsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    RIVALS_FIELD_NUMBER: _builtins.int
+    SIGMA_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SEEN_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A bundled or saved name, or one version, as `L@2`."""
+    sigma: _builtins.float
+    """How far the speakers' weights may be from the model's, as a standard deviation. By default
+    2.0.
+    """
+    count: _builtins.int
+    """How many items to choose. By default 1."""
+    seed: _builtins.int
+    """Picks among items that are equally informative."""
+    @_builtins.property
+    def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The inputs to choose from."""
+
+    @_builtins.property
+    def rivals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Models to tell it from. Without any, the aim is its own weights."""
+
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """Everyone's answers so far, to any inputs, as for `fit`."""
+
+    @_builtins.property
+    def seen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The items that this participant has had."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        items: _abc.Iterable[_builtins.str] | None = ...,
+        rivals: _abc.Iterable[_builtins.str] | None = ...,
+        sigma: _builtins.float | None = ...,
+        data: _data_pb2.Data | None = ...,
+        seen: _abc.Iterable[_builtins.str] | None = ...,
+        count: _builtins.int | None = ...,
+        seed: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_sigma", b"_sigma", "count", b"count", "data", b"data", "sigma", b"sigma"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_sigma", b"_sigma", "count", b"count", "data", b"data", "items", b"items", "model", b"model", "rivals", b"rivals", "seed", b"seed", "seen", b"seen", "sigma", b"sigma"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
+    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
+    _WhichOneofReturnType__sigma: _TypeAlias = _typing.Literal["sigma"]  # noqa: Y015
+    _WhichOneofArgType__sigma: _TypeAlias = _typing.Literal["_sigma", b"_sigma"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sigma) -> _WhichOneofReturnType__sigma | None: ...
+
+Global___NextItemsRequest: _TypeAlias = NextItemsRequest  # noqa: Y015
+
+@_typing.final
+class NextItemsResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ITEMS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The most informative first; fewer than `count` if the pool runs out."""
+
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        items: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "items", b"items", "settings", b"settings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+
+Global___NextItemsResult: _TypeAlias = NextItemsResult  # noqa: Y015
+
+@_typing.final
+class RehearseRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
     DESIGN_FIELD_NUMBER: _builtins.int
     LEXICON_FIELD_NUMBER: _builtins.int
     NGRAMS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
-    BATCHES_FIELD_NUMBER: _builtins.int
-    grammar: _builtins.str
-    """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: _builtins.str
-    """A grammar file's text."""
+    TRIALS_EACH_FIELD_NUMBER: _builtins.int
+    RIVALS_FIELD_NUMBER: _builtins.int
+    SIGMA_FIELD_NUMBER: _builtins.int
+    TRUTH_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    RUNS_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A bundled or saved name, or one version, as `L@2`."""
     seed: _builtins.int
     """For the random numbers. The same seed gives the same result."""
-    batches: _builtins.int
-    """One for each participant. A word never comes twice in a batch, but may in two. By default 1."""
+    trials_each: _builtins.int
+    """Of one participant. By default, a batch of the design, or all the items."""
+    sigma: _builtins.float
+    """How far the speakers' weights may be from the model's, as a standard deviation. By default
+    2.0.
+    """
+    trials: _builtins.int
+    """Of all the participants together. By default 1000."""
+    runs: _builtins.int
+    """How many experiments to simulate. By default 100."""
+    @_builtins.property
+    def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The inputs that may be asked, in place of a design."""
+
     @_builtins.property
     def design(self) -> Global___WugDesign:
         """The cells that the words fill."""
@@ -50,35 +190,54 @@ class WugsRequest(_message.Message):
     def ngrams(self) -> _data_pb2.File:
         """Rows of an n-gram and its count, in place of the design's."""
 
+    @_builtins.property
+    def rivals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Models to tell it from. Without any, the aim is its own weights."""
+
+    @_builtins.property
+    def truth(self) -> _data_pb2.ConstraintValues:
+        """The speakers' weights, where they differ from the model's. By default each run draws them
+        from the prior.
+        """
+
     def __init__(
         self,
         *,
-        grammar: _builtins.str | None = ...,
-        grammar_text: _builtins.str | None = ...,
+        model: _builtins.str = ...,
+        items: _abc.Iterable[_builtins.str] | None = ...,
         design: Global___WugDesign | None = ...,
         lexicon: _data_pb2.File | None = ...,
         ngrams: _data_pb2.File | None = ...,
         seed: _builtins.int = ...,
-        batches: _builtins.int | None = ...,
+        trials_each: _builtins.int | None = ...,
+        rivals: _abc.Iterable[_builtins.str] | None = ...,
+        sigma: _builtins.float | None = ...,
+        truth: _data_pb2.ConstraintValues | None = ...,
+        trials: _builtins.int | None = ...,
+        runs: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_batches", b"_batches", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "batches", b"batches", "design", b"design", "grammar", b"grammar", "grammar_text", b"grammar_text", "lexicon", b"lexicon", "ngrams", b"ngrams"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_runs", b"_runs", "_sigma", b"_sigma", "_trials", b"_trials", "_trials_each", b"_trials_each", "design", b"design", "lexicon", b"lexicon", "ngrams", b"ngrams", "runs", b"runs", "sigma", b"sigma", "trials", b"trials", "trials_each", b"trials_each", "truth", b"truth"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_batches", b"_batches", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "batches", b"batches", "design", b"design", "grammar", b"grammar", "grammar_text", b"grammar_text", "lexicon", b"lexicon", "ngrams", b"ngrams", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_runs", b"_runs", "_sigma", b"_sigma", "_trials", b"_trials", "_trials_each", b"_trials_each", "design", b"design", "items", b"items", "lexicon", b"lexicon", "model", b"model", "ngrams", b"ngrams", "rivals", b"rivals", "runs", b"runs", "seed", b"seed", "sigma", b"sigma", "trials", b"trials", "trials_each", b"trials_each", "truth", b"truth"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__batches: _TypeAlias = _typing.Literal["batches"]  # noqa: Y015
-    _WhichOneofArgType__batches: _TypeAlias = _typing.Literal["_batches", b"_batches"]  # noqa: Y015
-    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
-    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
-    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
-    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__runs: _TypeAlias = _typing.Literal["runs"]  # noqa: Y015
+    _WhichOneofArgType__runs: _TypeAlias = _typing.Literal["_runs", b"_runs"]  # noqa: Y015
+    _WhichOneofReturnType__sigma: _TypeAlias = _typing.Literal["sigma"]  # noqa: Y015
+    _WhichOneofArgType__sigma: _TypeAlias = _typing.Literal["_sigma", b"_sigma"]  # noqa: Y015
+    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
+    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
+    _WhichOneofReturnType__trials_each: _TypeAlias = _typing.Literal["trials_each"]  # noqa: Y015
+    _WhichOneofArgType__trials_each: _TypeAlias = _typing.Literal["_trials_each", b"_trials_each"]  # noqa: Y015
     @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__batches) -> _WhichOneofReturnType__batches | None: ...
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__runs) -> _WhichOneofReturnType__runs | None: ...
     @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sigma) -> _WhichOneofReturnType__sigma | None: ...
     @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials_each) -> _WhichOneofReturnType__trials_each | None: ...
 
-Global___WugsRequest: _TypeAlias = WugsRequest  # noqa: Y015
+Global___RehearseRequest: _TypeAlias = RehearseRequest  # noqa: Y015
 
 @_typing.final
 class WugDesign(_message.Message):
@@ -223,74 +382,132 @@ class Cell(_message.Message):
 Global___Cell: _TypeAlias = Cell  # noqa: Y015
 
 @_typing.final
-class WugsResult(_message.Message):
+class RehearseResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    BATCHES_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    AIM_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    ADAPTIVE_TRIALS_FIELD_NUMBER: _builtins.int
+    SHARE_FIELD_NUMBER: _builtins.int
+    CURVE_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    aim: _builtins.str
+    """The error is the RMS error of the weights that the pool tests, or else the mean probability
+    that is left to the wrong models. One of "weights", "model".
+    """
+    trials: _builtins.int
+    error: _builtins.float
+    """After those trials with random items."""
+    adaptive_trials: _builtins.int
+    """The trials after which adaptive items have that error, if they reach it."""
+    share: _builtins.float
+    """`adaptive_trials` over `trials`."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
-    def batches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Batch]: ...
+    def curve(self) -> _containers.RepeatedCompositeFieldContainer[Global___ErrorPoint]: ...
     @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
-        batches: _abc.Iterable[Global___Batch] | None = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        aim: _builtins.str = ...,
+        trials: _builtins.int = ...,
+        error: _builtins.float | None = ...,
+        adaptive_trials: _builtins.int | None = ...,
+        share: _builtins.float | None = ...,
+        curve: _abc.Iterable[Global___ErrorPoint] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials", "_data", b"_data", "_error", b"_error", "_share", b"_share", "adaptive_trials", b"adaptive_trials", "data", b"data", "error", b"error", "share", b"share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batches", b"batches", "columns", b"columns", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials", "_data", b"_data", "_error", b"_error", "_share", b"_share", "adaptive_trials", b"adaptive_trials", "aim", b"aim", "columns", b"columns", "curve", b"curve", "data", b"data", "error", b"error", "settings", b"settings", "share", b"share", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__adaptive_trials: _TypeAlias = _typing.Literal["adaptive_trials"]  # noqa: Y015
+    _WhichOneofArgType__adaptive_trials: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials"]  # noqa: Y015
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
+    _WhichOneofArgType__error: _TypeAlias = _typing.Literal["_error", b"_error"]  # noqa: Y015
+    _WhichOneofReturnType__share: _TypeAlias = _typing.Literal["share"]  # noqa: Y015
+    _WhichOneofArgType__share: _TypeAlias = _typing.Literal["_share", b"_share"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__adaptive_trials) -> _WhichOneofReturnType__adaptive_trials | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__error) -> _WhichOneofReturnType__error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__share) -> _WhichOneofReturnType__share | None: ...
 
-Global___WugsResult: _TypeAlias = WugsResult  # noqa: Y015
+Global___RehearseResult: _TypeAlias = RehearseResult  # noqa: Y015
 
 @_typing.final
-class Batch(_message.Message):
+class ErrorPoint(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    WORDS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___Wug]: ...
+    TRIALS_FIELD_NUMBER: _builtins.int
+    ADAPTIVE_FIELD_NUMBER: _builtins.int
+    RANDOM_FIELD_NUMBER: _builtins.int
+    trials: _builtins.int
+    adaptive: _builtins.float
+    random: _builtins.float
     def __init__(
         self,
         *,
-        words: _abc.Iterable[Global___Wug] | None = ...,
+        trials: _builtins.int | None = ...,
+        adaptive: _builtins.float | None = ...,
+        random: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive", b"_adaptive", "_random", b"_random", "_trials", b"_trials", "adaptive", b"adaptive", "random", b"random", "trials", b"trials"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive", b"_adaptive", "_random", b"_random", "_trials", b"_trials", "adaptive", b"adaptive", "random", b"random", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__adaptive: _TypeAlias = _typing.Literal["adaptive"]  # noqa: Y015
+    _WhichOneofArgType__adaptive: _TypeAlias = _typing.Literal["_adaptive", b"_adaptive"]  # noqa: Y015
+    _WhichOneofReturnType__random: _TypeAlias = _typing.Literal["random"]  # noqa: Y015
+    _WhichOneofArgType__random: _TypeAlias = _typing.Literal["_random", b"_random"]  # noqa: Y015
+    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
+    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__adaptive) -> _WhichOneofReturnType__adaptive | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__random) -> _WhichOneofReturnType__random | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
 
-Global___Batch: _TypeAlias = Batch  # noqa: Y015
-
-@_typing.final
-class Wug(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    WORD_FIELD_NUMBER: _builtins.int
-    CELL_FIELD_NUMBER: _builtins.int
-    word: _builtins.str
-    cell: _builtins.str
-    def __init__(
-        self,
-        *,
-        word: _builtins.str = ...,
-        cell: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["cell", b"cell", "word", b"word"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Wug: _TypeAlias = Wug  # noqa: Y015
+Global___ErrorPoint: _TypeAlias = ErrorPoint  # noqa: Y015
 
 @_typing.final
 class PowerRequest(_message.Message):
@@ -381,21 +598,51 @@ Global___PowerRequest: _TypeAlias = PowerRequest  # noqa: Y015
 class PowerResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
     TRIALS_EACH_FIELD_NUMBER: _builtins.int
     POWER_FIELD_NUMBER: _builtins.int
     ALPHA_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     trials_each: _builtins.int
     power: _builtins.float
     alpha: _builtins.float
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Detection]: ...
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -404,13 +651,17 @@ class PowerResult(_message.Message):
         power: _builtins.float = ...,
         alpha: _builtins.float = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["alpha", b"alpha", "columns", b"columns", "constraints", b"constraints", "power", b"power", "trials_each", b"trials_each", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "alpha", b"alpha", "columns", b"columns", "constraints", b"constraints", "data", b"data", "power", b"power", "settings", b"settings", "trials_each", b"trials_each", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___PowerResult: _TypeAlias = PowerResult  # noqa: Y015
 
@@ -486,130 +737,24 @@ class PowerPoint(_message.Message):
 Global___PowerPoint: _TypeAlias = PowerPoint  # noqa: Y015
 
 @_typing.final
-class NextItemsRequest(_message.Message):
+class WugsRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    MODEL_FIELD_NUMBER: _builtins.int
-    ITEMS_FIELD_NUMBER: _builtins.int
-    RIVALS_FIELD_NUMBER: _builtins.int
-    SIGMA_FIELD_NUMBER: _builtins.int
-    DATA_FIELD_NUMBER: _builtins.int
-    SEEN_FIELD_NUMBER: _builtins.int
-    COUNT_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    model: _builtins.str
-    """A bundled or saved name, or one version, as `L@2`."""
-    sigma: _builtins.float
-    """How far the speakers' weights may be from the model's, as a standard deviation. By default
-    2.0.
-    """
-    count: _builtins.int
-    """How many items to choose. By default 1."""
-    seed: _builtins.int
-    """Picks among items that are equally informative."""
-    @_builtins.property
-    def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The inputs to choose from."""
-
-    @_builtins.property
-    def rivals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Models to tell it from. Without any, the aim is its own weights."""
-
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """Everyone's answers so far, to any inputs, as for `fit`."""
-
-    @_builtins.property
-    def seen(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The items that this participant has had."""
-
-    def __init__(
-        self,
-        *,
-        model: _builtins.str = ...,
-        items: _abc.Iterable[_builtins.str] | None = ...,
-        rivals: _abc.Iterable[_builtins.str] | None = ...,
-        sigma: _builtins.float | None = ...,
-        data: _data_pb2.Data | None = ...,
-        seen: _abc.Iterable[_builtins.str] | None = ...,
-        count: _builtins.int | None = ...,
-        seed: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_sigma", b"_sigma", "count", b"count", "data", b"data", "sigma", b"sigma"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_sigma", b"_sigma", "count", b"count", "data", b"data", "items", b"items", "model", b"model", "rivals", b"rivals", "seed", b"seed", "seen", b"seen", "sigma", b"sigma"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
-    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
-    _WhichOneofReturnType__sigma: _TypeAlias = _typing.Literal["sigma"]  # noqa: Y015
-    _WhichOneofArgType__sigma: _TypeAlias = _typing.Literal["_sigma", b"_sigma"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__sigma) -> _WhichOneofReturnType__sigma | None: ...
-
-Global___NextItemsRequest: _TypeAlias = NextItemsRequest  # noqa: Y015
-
-@_typing.final
-class NextItemsResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    ITEMS_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The most informative first; fewer than `count` if the pool runs out."""
-
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        items: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "items", b"items"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___NextItemsResult: _TypeAlias = NextItemsResult  # noqa: Y015
-
-@_typing.final
-class RehearseRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    MODEL_FIELD_NUMBER: _builtins.int
-    ITEMS_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
     DESIGN_FIELD_NUMBER: _builtins.int
     LEXICON_FIELD_NUMBER: _builtins.int
     NGRAMS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
-    TRIALS_EACH_FIELD_NUMBER: _builtins.int
-    RIVALS_FIELD_NUMBER: _builtins.int
-    SIGMA_FIELD_NUMBER: _builtins.int
-    TRUTH_FIELD_NUMBER: _builtins.int
-    TRIALS_FIELD_NUMBER: _builtins.int
-    RUNS_FIELD_NUMBER: _builtins.int
-    model: _builtins.str
-    """A bundled or saved name, or one version, as `L@2`."""
+    BATCHES_FIELD_NUMBER: _builtins.int
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
     seed: _builtins.int
     """For the random numbers. The same seed gives the same result."""
-    trials_each: _builtins.int
-    """Of one participant. By default, a batch of the design, or all the items."""
-    sigma: _builtins.float
-    """How far the speakers' weights may be from the model's, as a standard deviation. By default
-    2.0.
-    """
-    trials: _builtins.int
-    """Of all the participants together. By default 1000."""
-    runs: _builtins.int
-    """How many experiments to simulate. By default 100."""
-    @_builtins.property
-    def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The inputs that may be asked, in place of a design."""
-
+    batches: _builtins.int
+    """One for each participant. A word never comes twice in a batch, but may in two. By default 1."""
     @_builtins.property
     def design(self) -> Global___WugDesign:
         """The cells that the words fill."""
@@ -622,143 +767,136 @@ class RehearseRequest(_message.Message):
     def ngrams(self) -> _data_pb2.File:
         """Rows of an n-gram and its count, in place of the design's."""
 
-    @_builtins.property
-    def rivals(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Models to tell it from. Without any, the aim is its own weights."""
-
-    @_builtins.property
-    def truth(self) -> _data_pb2.ConstraintValues:
-        """The speakers' weights, where they differ from the model's. By default each run draws them
-        from the prior.
-        """
-
     def __init__(
         self,
         *,
-        model: _builtins.str = ...,
-        items: _abc.Iterable[_builtins.str] | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
         design: Global___WugDesign | None = ...,
         lexicon: _data_pb2.File | None = ...,
         ngrams: _data_pb2.File | None = ...,
         seed: _builtins.int = ...,
-        trials_each: _builtins.int | None = ...,
-        rivals: _abc.Iterable[_builtins.str] | None = ...,
-        sigma: _builtins.float | None = ...,
-        truth: _data_pb2.ConstraintValues | None = ...,
-        trials: _builtins.int | None = ...,
-        runs: _builtins.int | None = ...,
+        batches: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_runs", b"_runs", "_sigma", b"_sigma", "_trials", b"_trials", "_trials_each", b"_trials_each", "design", b"design", "lexicon", b"lexicon", "ngrams", b"ngrams", "runs", b"runs", "sigma", b"sigma", "trials", b"trials", "trials_each", b"trials_each", "truth", b"truth"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_batches", b"_batches", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "batches", b"batches", "design", b"design", "grammar", b"grammar", "grammar_text", b"grammar_text", "lexicon", b"lexicon", "ngrams", b"ngrams"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_runs", b"_runs", "_sigma", b"_sigma", "_trials", b"_trials", "_trials_each", b"_trials_each", "design", b"design", "items", b"items", "lexicon", b"lexicon", "model", b"model", "ngrams", b"ngrams", "rivals", b"rivals", "runs", b"runs", "seed", b"seed", "sigma", b"sigma", "trials", b"trials", "trials_each", b"trials_each", "truth", b"truth"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_batches", b"_batches", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "batches", b"batches", "design", b"design", "grammar", b"grammar", "grammar_text", b"grammar_text", "lexicon", b"lexicon", "ngrams", b"ngrams", "seed", b"seed"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__runs: _TypeAlias = _typing.Literal["runs"]  # noqa: Y015
-    _WhichOneofArgType__runs: _TypeAlias = _typing.Literal["_runs", b"_runs"]  # noqa: Y015
-    _WhichOneofReturnType__sigma: _TypeAlias = _typing.Literal["sigma"]  # noqa: Y015
-    _WhichOneofArgType__sigma: _TypeAlias = _typing.Literal["_sigma", b"_sigma"]  # noqa: Y015
-    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
-    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
-    _WhichOneofReturnType__trials_each: _TypeAlias = _typing.Literal["trials_each"]  # noqa: Y015
-    _WhichOneofArgType__trials_each: _TypeAlias = _typing.Literal["_trials_each", b"_trials_each"]  # noqa: Y015
+    _WhichOneofReturnType__batches: _TypeAlias = _typing.Literal["batches"]  # noqa: Y015
+    _WhichOneofArgType__batches: _TypeAlias = _typing.Literal["_batches", b"_batches"]  # noqa: Y015
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
     @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__runs) -> _WhichOneofReturnType__runs | None: ...
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__batches) -> _WhichOneofReturnType__batches | None: ...
     @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__sigma) -> _WhichOneofReturnType__sigma | None: ...
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
     @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials_each) -> _WhichOneofReturnType__trials_each | None: ...
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
 
-Global___RehearseRequest: _TypeAlias = RehearseRequest  # noqa: Y015
+Global___WugsRequest: _TypeAlias = WugsRequest  # noqa: Y015
 
 @_typing.final
-class RehearseResult(_message.Message):
+class WugsResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    AIM_FIELD_NUMBER: _builtins.int
-    TRIALS_FIELD_NUMBER: _builtins.int
-    ERROR_FIELD_NUMBER: _builtins.int
-    ADAPTIVE_TRIALS_FIELD_NUMBER: _builtins.int
-    SHARE_FIELD_NUMBER: _builtins.int
-    CURVE_FIELD_NUMBER: _builtins.int
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    BATCHES_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
-    aim: _builtins.str
-    """The error is the RMS error of the weights that the pool tests, or else the mean probability
-    that is left to the wrong models. One of "weights", "model".
-    """
-    trials: _builtins.int
-    error: _builtins.float
-    """After those trials with random items."""
-    adaptive_trials: _builtins.int
-    """The trials after which adaptive items have that error, if they reach it."""
-    share: _builtins.float
-    """`adaptive_trials` over `trials`."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
-    def curve(self) -> _containers.RepeatedCompositeFieldContainer[Global___ErrorPoint]: ...
+    def batches(self) -> _containers.RepeatedCompositeFieldContainer[Global___Batch]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
-        aim: _builtins.str = ...,
-        trials: _builtins.int = ...,
-        error: _builtins.float | None = ...,
-        adaptive_trials: _builtins.int | None = ...,
-        share: _builtins.float | None = ...,
-        curve: _abc.Iterable[Global___ErrorPoint] | None = ...,
+        batches: _abc.Iterable[Global___Batch] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials", "_error", b"_error", "_share", b"_share", "adaptive_trials", b"adaptive_trials", "error", b"error", "share", b"share"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials", "_error", b"_error", "_share", b"_share", "adaptive_trials", b"adaptive_trials", "aim", b"aim", "columns", b"columns", "curve", b"curve", "error", b"error", "share", b"share", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "batches", b"batches", "columns", b"columns", "data", b"data", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__adaptive_trials: _TypeAlias = _typing.Literal["adaptive_trials"]  # noqa: Y015
-    _WhichOneofArgType__adaptive_trials: _TypeAlias = _typing.Literal["_adaptive_trials", b"_adaptive_trials"]  # noqa: Y015
-    _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
-    _WhichOneofArgType__error: _TypeAlias = _typing.Literal["_error", b"_error"]  # noqa: Y015
-    _WhichOneofReturnType__share: _TypeAlias = _typing.Literal["share"]  # noqa: Y015
-    _WhichOneofArgType__share: _TypeAlias = _typing.Literal["_share", b"_share"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__adaptive_trials) -> _WhichOneofReturnType__adaptive_trials | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__error) -> _WhichOneofReturnType__error | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__share) -> _WhichOneofReturnType__share | None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
-Global___RehearseResult: _TypeAlias = RehearseResult  # noqa: Y015
+Global___WugsResult: _TypeAlias = WugsResult  # noqa: Y015
 
 @_typing.final
-class ErrorPoint(_message.Message):
+class Batch(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    TRIALS_FIELD_NUMBER: _builtins.int
-    ADAPTIVE_FIELD_NUMBER: _builtins.int
-    RANDOM_FIELD_NUMBER: _builtins.int
-    trials: _builtins.int
-    adaptive: _builtins.float
-    random: _builtins.float
+    WORDS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def words(self) -> _containers.RepeatedCompositeFieldContainer[Global___Wug]: ...
     def __init__(
         self,
         *,
-        trials: _builtins.int | None = ...,
-        adaptive: _builtins.float | None = ...,
-        random: _builtins.float | None = ...,
+        words: _abc.Iterable[Global___Wug] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_adaptive", b"_adaptive", "_random", b"_random", "_trials", b"_trials", "adaptive", b"adaptive", "random", b"random", "trials", b"trials"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_adaptive", b"_adaptive", "_random", b"_random", "_trials", b"_trials", "adaptive", b"adaptive", "random", b"random", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__adaptive: _TypeAlias = _typing.Literal["adaptive"]  # noqa: Y015
-    _WhichOneofArgType__adaptive: _TypeAlias = _typing.Literal["_adaptive", b"_adaptive"]  # noqa: Y015
-    _WhichOneofReturnType__random: _TypeAlias = _typing.Literal["random"]  # noqa: Y015
-    _WhichOneofArgType__random: _TypeAlias = _typing.Literal["_random", b"_random"]  # noqa: Y015
-    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
-    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__adaptive) -> _WhichOneofReturnType__adaptive | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__random) -> _WhichOneofReturnType__random | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___ErrorPoint: _TypeAlias = ErrorPoint  # noqa: Y015
+Global___Batch: _TypeAlias = Batch  # noqa: Y015
+
+@_typing.final
+class Wug(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_FIELD_NUMBER: _builtins.int
+    CELL_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    cell: _builtins.str
+    def __init__(
+        self,
+        *,
+        word: _builtins.str = ...,
+        cell: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["cell", b"cell", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Wug: _TypeAlias = Wug  # noqa: Y015

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from wugd.v1 import data_pb2 as wugd_dot_v1_dot_data__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13wugd/v1/files.proto\x12\x07wugd.v1\x1a\x12wugd/v1/data.proto\"\xdb\x01\n\x0eInspectRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12\x11\n\x04kind\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x19\n\x0cprior_spread\x18\x06 \x01(\tH\x03\x88\x01\x01\x42\n\n\x08_grammarB\x0f\n\r_grammar_textB\x07\n\x05_kindB\x0f\n\r_prior_spread\"\xb8\x07\n\rInspectResult\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x13\n\x06layout\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05sheet\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x12\n\x05range\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06inputs\x18\x05 \x01(\x05H\x03\x88\x01\x01\x12\x17\n\ncandidates\x18\x06 \x01(\x05H\x04\x88\x01\x01\x12\x14\n\x07outputs\x18\x07 \x01(\x05H\x05\x88\x01\x01\x12\x13\n\x0b\x63onstraints\x18\x08 \x03(\t\x12\x1c\n\x0ftotal_frequency\x18\t \x01(\x01H\x06\x88\x01\x01\x12\x1f\n\x12weighted_frequency\x18\n \x01(\x01H\x07\x88\x01\x01\x12\x34\n\x07weights\x18\x0b \x03(\x0b\x32#.wugd.v1.InspectResult.WeightsEntry\x12*\n\x02mu\x18\x0c \x03(\x0b\x32\x1e.wugd.v1.InspectResult.MuEntry\x12\x30\n\x05sigma\x18\r \x03(\x0b\x32!.wugd.v1.InspectResult.SigmaEntry\x12\x34\n\x07\x63lasses\x18\x0e \x03(\x0b\x32#.wugd.v1.InspectResult.ClassesEntry\x12\x10\n\x08rankings\x18\x0f \x03(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x10 \x03(\t\x12\x36\n\x08segments\x18\x11 \x03(\x0b\x32$.wugd.v1.InspectResult.SegmentsEntry\x12\r\n\x05notes\x18\x12 \x03(\t\x12\x10\n\x08warnings\x18\x13 \x03(\t\x12#\n\x07\x63olumns\x18\x14 \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a)\n\x07MuEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a,\n\nSigmaEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a.\n\x0c\x43lassesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rSegmentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\t\n\x07_layoutB\x08\n\x06_sheetB\x08\n\x06_rangeB\t\n\x07_inputsB\r\n\x0b_candidatesB\n\n\x08_outputsB\x12\n\x10_total_frequencyB\x15\n\x13_weighted_frequency\"\xe0\x02\n\x0e\x43onvertRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12\n\n\x02to\x18\x05 \x01(\t\x12*\n\x07weights\x18\x06 \x01(\x0b\x32\x19.wugd.v1.ConstraintValues\x12#\n\x0cweights_file\x18\x07 \x01(\x0b\x32\r.wugd.v1.File\x12\x16\n\tframework\x18\x08 \x01(\tH\x02\x88\x01\x01\x12\x18\n\x0btemperature\x18\t \x01(\x01H\x03\x88\x01\x01\x12\x13\n\x06\x64igits\x18\n \x01(\x05H\x04\x88\x01\x01\x42\n\n\x08_grammarB\x0f\n\r_grammar_textB\x0c\n\n_frameworkB\x0e\n\x0c_temperatureB\t\n\x07_digits\"\x93\x01\n\rConvertResult\x12\x11\n\x04text\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x63ontent\x18\x02 \x01(\x0cH\x01\x88\x01\x01\x12\r\n\x05notes\x18\x03 \x03(\t\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12#\n\x07\x63olumns\x18\x05 \x03(\x0b\x32\x12.wugd.v1.ColumnUseB\x07\n\x05_textB\n\n\x08_content2\x85\x01\n\x0b\x46ileService\x12:\n\x07Inspect\x12\x17.wugd.v1.InspectRequest\x1a\x16.wugd.v1.InspectResult\x12:\n\x07\x43onvert\x12\x17.wugd.v1.ConvertRequest\x1a\x16.wugd.v1.ConvertResultb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13wugd/v1/files.proto\x12\x07wugd.v1\x1a\x12wugd/v1/data.proto\"\xe0\x02\n\x0e\x43onvertRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12\n\n\x02to\x18\x05 \x01(\t\x12*\n\x07weights\x18\x06 \x01(\x0b\x32\x19.wugd.v1.ConstraintValues\x12#\n\x0cweights_file\x18\x07 \x01(\x0b\x32\r.wugd.v1.File\x12\x16\n\tframework\x18\x08 \x01(\tH\x02\x88\x01\x01\x12\x18\n\x0btemperature\x18\t \x01(\x01H\x03\x88\x01\x01\x12\x13\n\x06\x64igits\x18\n \x01(\x05H\x04\x88\x01\x01\x42\n\n\x08_grammarB\x0f\n\r_grammar_textB\x0c\n\n_frameworkB\x0e\n\x0c_temperatureB\t\n\x07_digits\"\x93\x01\n\rConvertResult\x12\x11\n\x04text\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x63ontent\x18\x02 \x01(\x0cH\x01\x88\x01\x01\x12\r\n\x05notes\x18\x03 \x03(\t\x12\x10\n\x08warnings\x18\x04 \x03(\t\x12#\n\x07\x63olumns\x18\x05 \x03(\x0b\x32\x12.wugd.v1.ColumnUseB\x07\n\x05_textB\n\n\x08_content\"\xdb\x01\n\x0eInspectRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12\x11\n\x04kind\x18\x05 \x01(\tH\x02\x88\x01\x01\x12\x19\n\x0cprior_spread\x18\x06 \x01(\tH\x03\x88\x01\x01\x42\n\n\x08_grammarB\x0f\n\r_grammar_textB\x07\n\x05_kindB\x0f\n\r_prior_spread\"\xbd\x08\n\rInspectResult\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\x13\n\x06layout\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05sheet\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x12\n\x05range\x18\x04 \x01(\tH\x02\x88\x01\x01\x12\x13\n\x06inputs\x18\x05 \x01(\x05H\x03\x88\x01\x01\x12\x17\n\ncandidates\x18\x06 \x01(\x05H\x04\x88\x01\x01\x12\x14\n\x07outputs\x18\x07 \x01(\x05H\x05\x88\x01\x01\x12\x13\n\x0b\x63onstraints\x18\x08 \x03(\t\x12\x1c\n\x0ftotal_frequency\x18\t \x01(\x01H\x06\x88\x01\x01\x12\x1f\n\x12weighted_frequency\x18\n \x01(\x01H\x07\x88\x01\x01\x12\x34\n\x07weights\x18\x0b \x03(\x0b\x32#.wugd.v1.InspectResult.WeightsEntry\x12*\n\x02mu\x18\x0c \x03(\x0b\x32\x1e.wugd.v1.InspectResult.MuEntry\x12\x30\n\x05sigma\x18\r \x03(\x0b\x32!.wugd.v1.InspectResult.SigmaEntry\x12\x34\n\x07\x63lasses\x18\x0e \x03(\x0b\x32#.wugd.v1.InspectResult.ClassesEntry\x12\x10\n\x08rankings\x18\x0f \x03(\t\x12\x10\n\x08\x66\x65\x61tures\x18\x10 \x03(\t\x12\x36\n\x08segments\x18\x11 \x03(\x0b\x32$.wugd.v1.InspectResult.SegmentsEntry\x12\r\n\x05notes\x18\x12 \x03(\t\x12\x10\n\x08warnings\x18\x13 \x03(\t\x12\x11\n\x04\x64\x61ta\x18\x14 \x01(\tH\x08\x88\x01\x01\x12\x36\n\x08settings\x18\x15 \x03(\x0b\x32$.wugd.v1.InspectResult.SettingsEntry\x12#\n\x07\x63olumns\x18\x16 \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a)\n\x07MuEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a,\n\nSigmaEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a.\n\x0c\x43lassesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rSegmentsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\t\n\x07_layoutB\x08\n\x06_sheetB\x08\n\x06_rangeB\t\n\x07_inputsB\r\n\x0b_candidatesB\n\n\x08_outputsB\x12\n\x10_total_frequencyB\x15\n\x13_weighted_frequencyB\x07\n\x05_data2\x85\x01\n\x0b\x46ileService\x12:\n\x07\x43onvert\x12\x17.wugd.v1.ConvertRequest\x1a\x16.wugd.v1.ConvertResult\x12:\n\x07Inspect\x12\x17.wugd.v1.InspectRequest\x1a\x16.wugd.v1.InspectResultb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -42,24 +42,28 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_INSPECTRESULT_CLASSESENTRY']._serialized_options = b'8\001'
   _globals['_INSPECTRESULT_SEGMENTSENTRY']._loaded_options = None
   _globals['_INSPECTRESULT_SEGMENTSENTRY']._serialized_options = b'8\001'
-  _globals['_INSPECTREQUEST']._serialized_start=53
-  _globals['_INSPECTREQUEST']._serialized_end=272
-  _globals['_INSPECTRESULT']._serialized_start=275
-  _globals['_INSPECTRESULT']._serialized_end=1227
-  _globals['_INSPECTRESULT_WEIGHTSENTRY']._serialized_start=883
-  _globals['_INSPECTRESULT_WEIGHTSENTRY']._serialized_end=929
-  _globals['_INSPECTRESULT_MUENTRY']._serialized_start=931
-  _globals['_INSPECTRESULT_MUENTRY']._serialized_end=972
-  _globals['_INSPECTRESULT_SIGMAENTRY']._serialized_start=974
-  _globals['_INSPECTRESULT_SIGMAENTRY']._serialized_end=1018
-  _globals['_INSPECTRESULT_CLASSESENTRY']._serialized_start=1020
-  _globals['_INSPECTRESULT_CLASSESENTRY']._serialized_end=1066
-  _globals['_INSPECTRESULT_SEGMENTSENTRY']._serialized_start=1068
-  _globals['_INSPECTRESULT_SEGMENTSENTRY']._serialized_end=1115
-  _globals['_CONVERTREQUEST']._serialized_start=1230
-  _globals['_CONVERTREQUEST']._serialized_end=1582
-  _globals['_CONVERTRESULT']._serialized_start=1585
-  _globals['_CONVERTRESULT']._serialized_end=1732
-  _globals['_FILESERVICE']._serialized_start=1735
-  _globals['_FILESERVICE']._serialized_end=1868
+  _globals['_INSPECTRESULT_SETTINGSENTRY']._loaded_options = None
+  _globals['_INSPECTRESULT_SETTINGSENTRY']._serialized_options = b'8\001'
+  _globals['_CONVERTREQUEST']._serialized_start=53
+  _globals['_CONVERTREQUEST']._serialized_end=405
+  _globals['_CONVERTRESULT']._serialized_start=408
+  _globals['_CONVERTRESULT']._serialized_end=555
+  _globals['_INSPECTREQUEST']._serialized_start=558
+  _globals['_INSPECTREQUEST']._serialized_end=777
+  _globals['_INSPECTRESULT']._serialized_start=780
+  _globals['_INSPECTRESULT']._serialized_end=1865
+  _globals['_INSPECTRESULT_WEIGHTSENTRY']._serialized_start=1463
+  _globals['_INSPECTRESULT_WEIGHTSENTRY']._serialized_end=1509
+  _globals['_INSPECTRESULT_MUENTRY']._serialized_start=1511
+  _globals['_INSPECTRESULT_MUENTRY']._serialized_end=1552
+  _globals['_INSPECTRESULT_SIGMAENTRY']._serialized_start=1554
+  _globals['_INSPECTRESULT_SIGMAENTRY']._serialized_end=1598
+  _globals['_INSPECTRESULT_CLASSESENTRY']._serialized_start=1600
+  _globals['_INSPECTRESULT_CLASSESENTRY']._serialized_end=1646
+  _globals['_INSPECTRESULT_SEGMENTSENTRY']._serialized_start=1648
+  _globals['_INSPECTRESULT_SEGMENTSENTRY']._serialized_end=1695
+  _globals['_INSPECTRESULT_SETTINGSENTRY']._serialized_start=1697
+  _globals['_INSPECTRESULT_SETTINGSENTRY']._serialized_end=1744
+  _globals['_FILESERVICE']._serialized_start=1868
+  _globals['_FILESERVICE']._serialized_end=2001
 # @@protoc_insertion_point(module_scope)

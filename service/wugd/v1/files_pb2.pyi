@@ -20,6 +20,138 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
+class ConvertRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
+    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
+    TO_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FILE_FIELD_NUMBER: _builtins.int
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    DIGITS_FIELD_NUMBER: _builtins.int
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
+    own_candidates: _builtins.bool
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+    to: _builtins.str
+    """With `grammar` the data are a feature chart, and otherwise tableaux. One of "otsoft", "csv",
+    "tsv", "praat", "praat-distribution", "xlsx", "json", "latex", "html", "markdown", "grammar".
+    """
+    framework: _builtins.str
+    """What picks the winners. By default the file's; else MaxEnt with weights, and OT without. One
+    of "maxent", "hg", "ot".
+    """
+    temperature: _builtins.float
+    """Divides every harmony. By default 1, or the saved model's."""
+    digits: _builtins.int
+    """Decimals in LaTeX, HTML and Markdown. By default, nothing is rounded."""
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """Tableaux with their violations or, with a grammar, a word list."""
+
+    @_builtins.property
+    def weights(self) -> _data_pb2.ConstraintValues:
+        """By default, those in the grammar file, or of the saved model that `grammar` names."""
+
+    @_builtins.property
+    def weights_file(self) -> _data_pb2.File:
+        """Names and weights, in place of `weights`."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.Data | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
+        own_candidates: _builtins.bool = ...,
+        to: _builtins.str = ...,
+        weights: _data_pb2.ConstraintValues | None = ...,
+        weights_file: _data_pb2.File | None = ...,
+        framework: _builtins.str | None = ...,
+        temperature: _builtins.float | None = ...,
+        digits: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_digits", b"_digits", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_temperature", b"_temperature", "data", b"data", "digits", b"digits", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_digits", b"_digits", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_temperature", b"_temperature", "data", b"data", "digits", b"digits", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "own_candidates", b"own_candidates", "temperature", b"temperature", "to", b"to", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__digits: _TypeAlias = _typing.Literal["digits"]  # noqa: Y015
+    _WhichOneofArgType__digits: _TypeAlias = _typing.Literal["_digits", b"_digits"]  # noqa: Y015
+    _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
+    _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__digits) -> _WhichOneofReturnType__digits | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__framework) -> _WhichOneofReturnType__framework | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
+
+Global___ConvertRequest: _TypeAlias = ConvertRequest  # noqa: Y015
+
+@_typing.final
+class ConvertResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    CONTENT_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    """The file, unless it is a workbook."""
+    content: _builtins.bytes
+    """A workbook; base64 in JSON."""
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What the format cannot hold."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def __init__(
+        self,
+        *,
+        text: _builtins.str | None = ...,
+        content: _builtins.bytes | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_text", b"_text", "content", b"content", "text", b"text"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_text", b"_text", "columns", b"columns", "content", b"content", "notes", b"notes", "text", b"text", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__content: _TypeAlias = _typing.Literal["content"]  # noqa: Y015
+    _WhichOneofArgType__content: _TypeAlias = _typing.Literal["_content", b"_content"]  # noqa: Y015
+    _WhichOneofReturnType__text: _TypeAlias = _typing.Literal["text"]  # noqa: Y015
+    _WhichOneofArgType__text: _TypeAlias = _typing.Literal["_text", b"_text"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__content) -> _WhichOneofReturnType__content | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__text) -> _WhichOneofReturnType__text | None: ...
+
+Global___ConvertResult: _TypeAlias = ConvertResult  # noqa: Y015
+
+@_typing.final
 class InspectRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -184,6 +316,26 @@ class InspectResult(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     KIND_FIELD_NUMBER: _builtins.int
     LAYOUT_FIELD_NUMBER: _builtins.int
     SHEET_FIELD_NUMBER: _builtins.int
@@ -203,6 +355,8 @@ class InspectResult(_message.Message):
     SEGMENTS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     kind: _builtins.str
     """One of "tableaux", "words", "chart", "prior", "weights", "classes", "rankings", "grammar"."""
@@ -220,6 +374,8 @@ class InspectResult(_message.Message):
     """The sum of the frequencies as written."""
     weighted_frequency: _builtins.float
     """The sum that learners see, where a column of tableau frequencies makes it differ."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -249,7 +405,13 @@ class InspectResult(_message.Message):
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -272,14 +434,18 @@ class InspectResult(_message.Message):
         segments: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_inputs", b"_inputs", "_layout", b"_layout", "_outputs", b"_outputs", "_range", b"_range", "_sheet", b"_sheet", "_total_frequency", b"_total_frequency", "_weighted_frequency", b"_weighted_frequency", "candidates", b"candidates", "inputs", b"inputs", "layout", b"layout", "outputs", b"outputs", "range", b"range", "sheet", b"sheet", "total_frequency", b"total_frequency", "weighted_frequency", b"weighted_frequency"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_data", b"_data", "_inputs", b"_inputs", "_layout", b"_layout", "_outputs", b"_outputs", "_range", b"_range", "_sheet", b"_sheet", "_total_frequency", b"_total_frequency", "_weighted_frequency", b"_weighted_frequency", "candidates", b"candidates", "data", b"data", "inputs", b"inputs", "layout", b"layout", "outputs", b"outputs", "range", b"range", "sheet", b"sheet", "total_frequency", b"total_frequency", "weighted_frequency", b"weighted_frequency"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_inputs", b"_inputs", "_layout", b"_layout", "_outputs", b"_outputs", "_range", b"_range", "_sheet", b"_sheet", "_total_frequency", b"_total_frequency", "_weighted_frequency", b"_weighted_frequency", "candidates", b"candidates", "classes", b"classes", "columns", b"columns", "constraints", b"constraints", "features", b"features", "inputs", b"inputs", "kind", b"kind", "layout", b"layout", "mu", b"mu", "notes", b"notes", "outputs", b"outputs", "range", b"range", "rankings", b"rankings", "segments", b"segments", "sheet", b"sheet", "sigma", b"sigma", "total_frequency", b"total_frequency", "warnings", b"warnings", "weighted_frequency", b"weighted_frequency", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_candidates", b"_candidates", "_data", b"_data", "_inputs", b"_inputs", "_layout", b"_layout", "_outputs", b"_outputs", "_range", b"_range", "_sheet", b"_sheet", "_total_frequency", b"_total_frequency", "_weighted_frequency", b"_weighted_frequency", "candidates", b"candidates", "classes", b"classes", "columns", b"columns", "constraints", b"constraints", "data", b"data", "features", b"features", "inputs", b"inputs", "kind", b"kind", "layout", b"layout", "mu", b"mu", "notes", b"notes", "outputs", b"outputs", "range", b"range", "rankings", b"rankings", "segments", b"segments", "settings", b"settings", "sheet", b"sheet", "sigma", b"sigma", "total_frequency", b"total_frequency", "warnings", b"warnings", "weighted_frequency", b"weighted_frequency", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__candidates: _TypeAlias = _typing.Literal["candidates"]  # noqa: Y015
     _WhichOneofArgType__candidates: _TypeAlias = _typing.Literal["_candidates", b"_candidates"]  # noqa: Y015
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
     _WhichOneofReturnType__inputs: _TypeAlias = _typing.Literal["inputs"]  # noqa: Y015
     _WhichOneofArgType__inputs: _TypeAlias = _typing.Literal["_inputs", b"_inputs"]  # noqa: Y015
     _WhichOneofReturnType__layout: _TypeAlias = _typing.Literal["layout"]  # noqa: Y015
@@ -297,6 +463,8 @@ class InspectResult(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__candidates) -> _WhichOneofReturnType__candidates | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__inputs) -> _WhichOneofReturnType__inputs | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__layout) -> _WhichOneofReturnType__layout | None: ...
@@ -312,135 +480,3 @@ class InspectResult(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__weighted_frequency) -> _WhichOneofReturnType__weighted_frequency | None: ...
 
 Global___InspectResult: _TypeAlias = InspectResult  # noqa: Y015
-
-@_typing.final
-class ConvertRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    DATA_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
-    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
-    TO_FIELD_NUMBER: _builtins.int
-    WEIGHTS_FIELD_NUMBER: _builtins.int
-    WEIGHTS_FILE_FIELD_NUMBER: _builtins.int
-    FRAMEWORK_FIELD_NUMBER: _builtins.int
-    TEMPERATURE_FIELD_NUMBER: _builtins.int
-    DIGITS_FIELD_NUMBER: _builtins.int
-    grammar: _builtins.str
-    """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: _builtins.str
-    """A grammar file's text."""
-    own_candidates: _builtins.bool
-    """Take a word list's outputs as the only candidates, in place of generated ones."""
-    to: _builtins.str
-    """With `grammar` the data are a feature chart, and otherwise tableaux. One of "otsoft", "csv",
-    "tsv", "praat", "praat-distribution", "xlsx", "json", "latex", "html", "markdown", "grammar".
-    """
-    framework: _builtins.str
-    """What picks the winners. By default the file's; else MaxEnt with weights, and OT without. One
-    of "maxent", "hg", "ot".
-    """
-    temperature: _builtins.float
-    """Divides every harmony. By default 1, or the saved model's."""
-    digits: _builtins.int
-    """Decimals in LaTeX, HTML and Markdown. By default, nothing is rounded."""
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """Tableaux with their violations or, with a grammar, a word list."""
-
-    @_builtins.property
-    def weights(self) -> _data_pb2.ConstraintValues:
-        """By default, those in the grammar file, or of the saved model that `grammar` names."""
-
-    @_builtins.property
-    def weights_file(self) -> _data_pb2.File:
-        """Names and weights, in place of `weights`."""
-
-    def __init__(
-        self,
-        *,
-        data: _data_pb2.Data | None = ...,
-        grammar: _builtins.str | None = ...,
-        grammar_text: _builtins.str | None = ...,
-        own_candidates: _builtins.bool = ...,
-        to: _builtins.str = ...,
-        weights: _data_pb2.ConstraintValues | None = ...,
-        weights_file: _data_pb2.File | None = ...,
-        framework: _builtins.str | None = ...,
-        temperature: _builtins.float | None = ...,
-        digits: _builtins.int | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_digits", b"_digits", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_temperature", b"_temperature", "data", b"data", "digits", b"digits", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_digits", b"_digits", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_temperature", b"_temperature", "data", b"data", "digits", b"digits", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "own_candidates", b"own_candidates", "temperature", b"temperature", "to", b"to", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__digits: _TypeAlias = _typing.Literal["digits"]  # noqa: Y015
-    _WhichOneofArgType__digits: _TypeAlias = _typing.Literal["_digits", b"_digits"]  # noqa: Y015
-    _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
-    _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
-    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
-    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
-    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
-    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
-    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
-    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__digits) -> _WhichOneofReturnType__digits | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__framework) -> _WhichOneofReturnType__framework | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
-
-Global___ConvertRequest: _TypeAlias = ConvertRequest  # noqa: Y015
-
-@_typing.final
-class ConvertResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    TEXT_FIELD_NUMBER: _builtins.int
-    CONTENT_FIELD_NUMBER: _builtins.int
-    NOTES_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    text: _builtins.str
-    """The file, unless it is a workbook."""
-    content: _builtins.bytes
-    """A workbook; base64 in JSON."""
-    @_builtins.property
-    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What was assumed or left out in reading."""
-
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What the format cannot hold."""
-
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        text: _builtins.str | None = ...,
-        content: _builtins.bytes | None = ...,
-        notes: _abc.Iterable[_builtins.str] | None = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_text", b"_text", "content", b"content", "text", b"text"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_content", b"_content", "_text", b"_text", "columns", b"columns", "content", b"content", "notes", b"notes", "text", b"text", "warnings", b"warnings"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__content: _TypeAlias = _typing.Literal["content"]  # noqa: Y015
-    _WhichOneofArgType__content: _TypeAlias = _typing.Literal["_content", b"_content"]  # noqa: Y015
-    _WhichOneofReturnType__text: _TypeAlias = _typing.Literal["text"]  # noqa: Y015
-    _WhichOneofArgType__text: _TypeAlias = _typing.Literal["_text", b"_text"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__content) -> _WhichOneofReturnType__content | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__text) -> _WhichOneofReturnType__text | None: ...
-
-Global___ConvertResult: _TypeAlias = ConvertResult  # noqa: Y015

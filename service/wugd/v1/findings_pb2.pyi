@@ -20,389 +20,6 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class ScoreRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class WhereEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.str
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    MODEL_FIELD_NUMBER: _builtins.int
-    DATA_FIELD_NUMBER: _builtins.int
-    ITEM_FIELD_NUMBER: _builtins.int
-    CHOICE_FIELD_NUMBER: _builtins.int
-    RATING_FIELD_NUMBER: _builtins.int
-    VERSUS_FIELD_NUMBER: _builtins.int
-    RATED_FIELD_NUMBER: _builtins.int
-    TARGET_FIELD_NUMBER: _builtins.int
-    PER_INPUT_FIELD_NUMBER: _builtins.int
-    GROUP_FIELD_NUMBER: _builtins.int
-    RATING_SCALE_FIELD_NUMBER: _builtins.int
-    TEMPERATURE_FIELD_NUMBER: _builtins.int
-    WHERE_FIELD_NUMBER: _builtins.int
-    model: _builtins.str
-    """A bundled or saved name, or one version, as `L@2`."""
-    item: _builtins.str
-    """The heading of the column of inputs. This and the next five are for a table of responses."""
-    choice: _builtins.str
-    """That of the choices: whole outputs, or allomorphs."""
-    rating: _builtins.str
-    """That of the ratings."""
-    versus: _builtins.str
-    """That of a rival's ratings, which are subtracted to give a preference."""
-    rated: _builtins.str
-    """That of the outputs that were rated."""
-    target: _builtins.str
-    """The allomorph or output to score, for every input. By default the first of two, or all."""
-    per_input: _builtins.bool
-    """In the likelihood, scale each input's choices to sum to 1."""
-    group: _builtins.str
-    """The heading of a column that puts responses in groups, such as conditions or participants."""
-    temperature: _builtins.float
-    """In place of the model's."""
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """A table of choices or ratings, or what `fit` takes: tableaux or a word list with counts."""
-
-    @_builtins.property
-    def rating_scale(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """The lowest and highest rating. Ratings then run from 0 to 1, like probabilities."""
-
-    @_builtins.property
-    def where(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """Read only the rows that have these cells, by heading."""
-
-    def __init__(
-        self,
-        *,
-        model: _builtins.str = ...,
-        data: _data_pb2.Data | None = ...,
-        item: _builtins.str | None = ...,
-        choice: _builtins.str | None = ...,
-        rating: _builtins.str | None = ...,
-        versus: _builtins.str | None = ...,
-        rated: _builtins.str | None = ...,
-        target: _builtins.str | None = ...,
-        per_input: _builtins.bool = ...,
-        group: _builtins.str | None = ...,
-        rating_scale: _abc.Iterable[_builtins.float] | None = ...,
-        temperature: _builtins.float | None = ...,
-        where: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_choice", b"_choice", "_group", b"_group", "_item", b"_item", "_rated", b"_rated", "_rating", b"_rating", "_target", b"_target", "_temperature", b"_temperature", "_versus", b"_versus", "choice", b"choice", "data", b"data", "group", b"group", "item", b"item", "rated", b"rated", "rating", b"rating", "target", b"target", "temperature", b"temperature", "versus", b"versus"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_choice", b"_choice", "_group", b"_group", "_item", b"_item", "_rated", b"_rated", "_rating", b"_rating", "_target", b"_target", "_temperature", b"_temperature", "_versus", b"_versus", "choice", b"choice", "data", b"data", "group", b"group", "item", b"item", "model", b"model", "per_input", b"per_input", "rated", b"rated", "rating", b"rating", "rating_scale", b"rating_scale", "target", b"target", "temperature", b"temperature", "versus", b"versus", "where", b"where"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__choice: _TypeAlias = _typing.Literal["choice"]  # noqa: Y015
-    _WhichOneofArgType__choice: _TypeAlias = _typing.Literal["_choice", b"_choice"]  # noqa: Y015
-    _WhichOneofReturnType__group: _TypeAlias = _typing.Literal["group"]  # noqa: Y015
-    _WhichOneofArgType__group: _TypeAlias = _typing.Literal["_group", b"_group"]  # noqa: Y015
-    _WhichOneofReturnType__item: _TypeAlias = _typing.Literal["item"]  # noqa: Y015
-    _WhichOneofArgType__item: _TypeAlias = _typing.Literal["_item", b"_item"]  # noqa: Y015
-    _WhichOneofReturnType__rated: _TypeAlias = _typing.Literal["rated"]  # noqa: Y015
-    _WhichOneofArgType__rated: _TypeAlias = _typing.Literal["_rated", b"_rated"]  # noqa: Y015
-    _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
-    _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
-    _WhichOneofReturnType__target: _TypeAlias = _typing.Literal["target"]  # noqa: Y015
-    _WhichOneofArgType__target: _TypeAlias = _typing.Literal["_target", b"_target"]  # noqa: Y015
-    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
-    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
-    _WhichOneofReturnType__versus: _TypeAlias = _typing.Literal["versus"]  # noqa: Y015
-    _WhichOneofArgType__versus: _TypeAlias = _typing.Literal["_versus", b"_versus"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__choice) -> _WhichOneofReturnType__choice | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__group) -> _WhichOneofReturnType__group | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__item) -> _WhichOneofReturnType__item | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__rated) -> _WhichOneofReturnType__rated | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__target) -> _WhichOneofReturnType__target | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__versus) -> _WhichOneofReturnType__versus | None: ...
-
-Global___ScoreRequest: _TypeAlias = ScoreRequest  # noqa: Y015
-
-@_typing.final
-class ScoreResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    MEASURE_FIELD_NUMBER: _builtins.int
-    BY_RESPONSE_FIELD_NUMBER: _builtins.int
-    BY_ITEM_FIELD_NUMBER: _builtins.int
-    BY_GROUP_FIELD_NUMBER: _builtins.int
-    LINE_FIELD_NUMBER: _builtins.int
-    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
-    GROUPS_FIELD_NUMBER: _builtins.int
-    ITEMS_FIELD_NUMBER: _builtins.int
-    NOTES_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    measure: _builtins.str
-    """One of "choices", "ratings"."""
-    log_likelihood: _builtins.float
-    """Of choices, unless one has probability 0."""
-    @_builtins.property
-    def by_response(self) -> Global___Correlations:
-        """Over the trials or ratings or, where choices are counted, over the inputs."""
-
-    @_builtins.property
-    def by_item(self) -> Global___Correlations:
-        """Over the items' means."""
-
-    @_builtins.property
-    def by_group(self) -> Global___Correlations:
-        """Over the groups' means."""
-
-    @_builtins.property
-    def line(self) -> Global___Line:
-        """Observed on predicted, by item. A slope under 1 is depolarisation."""
-
-    @_builtins.property
-    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoredGroup]: ...
-    @_builtins.property
-    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoredItem]: ...
-    @_builtins.property
-    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What was assumed or left out in reading the data."""
-
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        measure: _builtins.str = ...,
-        by_response: Global___Correlations | None = ...,
-        by_item: Global___Correlations | None = ...,
-        by_group: Global___Correlations | None = ...,
-        line: Global___Line | None = ...,
-        log_likelihood: _builtins.float | None = ...,
-        groups: _abc.Iterable[Global___ScoredGroup] | None = ...,
-        items: _abc.Iterable[Global___ScoredItem] | None = ...,
-        notes: _abc.Iterable[_builtins.str] | None = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "by_group", b"by_group", "by_item", b"by_item", "by_response", b"by_response", "line", b"line", "log_likelihood", b"log_likelihood"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "by_group", b"by_group", "by_item", b"by_item", "by_response", b"by_response", "columns", b"columns", "groups", b"groups", "items", b"items", "line", b"line", "log_likelihood", b"log_likelihood", "measure", b"measure", "notes", b"notes", "warnings", b"warnings"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
-    _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
-
-Global___ScoreResult: _TypeAlias = ScoreResult  # noqa: Y015
-
-@_typing.final
-class Correlations(_message.Message):
-    """The coefficients are absent if the pairs are under three, or if one side does not vary."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    COUNT_FIELD_NUMBER: _builtins.int
-    PEARSON_FIELD_NUMBER: _builtins.int
-    SPEARMAN_FIELD_NUMBER: _builtins.int
-    KENDALL_FIELD_NUMBER: _builtins.int
-    count: _builtins.int
-    @_builtins.property
-    def pearson(self) -> Global___Coefficient: ...
-    @_builtins.property
-    def spearman(self) -> Global___Coefficient: ...
-    @_builtins.property
-    def kendall(self) -> Global___Coefficient:
-        """τ-b, which allows for ties."""
-
-    def __init__(
-        self,
-        *,
-        count: _builtins.int = ...,
-        pearson: Global___Coefficient | None = ...,
-        spearman: Global___Coefficient | None = ...,
-        kendall: Global___Coefficient | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["kendall", b"kendall", "pearson", b"pearson", "spearman", b"spearman"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "kendall", b"kendall", "pearson", b"pearson", "spearman", b"spearman"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Correlations: _TypeAlias = Correlations  # noqa: Y015
-
-@_typing.final
-class Coefficient(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    VALUE_FIELD_NUMBER: _builtins.int
-    LOW_FIELD_NUMBER: _builtins.int
-    HIGH_FIELD_NUMBER: _builtins.int
-    P_FIELD_NUMBER: _builtins.int
-    value: _builtins.float
-    low: _builtins.float
-    """The 95% confidence interval, unless the pairs are too few."""
-    high: _builtins.float
-    p: _builtins.float
-    """Two-sided, against 0."""
-    def __init__(
-        self,
-        *,
-        value: _builtins.float | None = ...,
-        low: _builtins.float | None = ...,
-        high: _builtins.float | None = ...,
-        p: _builtins.float | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_p", b"_p", "_value", b"_value", "high", b"high", "low", b"low", "p", b"p", "value", b"value"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_p", b"_p", "_value", b"_value", "high", b"high", "low", b"low", "p", b"p", "value", b"value"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
-    _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
-    _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
-    _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
-    _WhichOneofReturnType__p: _TypeAlias = _typing.Literal["p"]  # noqa: Y015
-    _WhichOneofArgType__p: _TypeAlias = _typing.Literal["_p", b"_p"]  # noqa: Y015
-    _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
-    _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__p) -> _WhichOneofReturnType__p | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
-
-Global___Coefficient: _TypeAlias = Coefficient  # noqa: Y015
-
-@_typing.final
-class Line(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    SLOPE_FIELD_NUMBER: _builtins.int
-    INTERCEPT_FIELD_NUMBER: _builtins.int
-    intercept: _builtins.float
-    @_builtins.property
-    def slope(self) -> Global___Coefficient: ...
-    def __init__(
-        self,
-        *,
-        slope: Global___Coefficient | None = ...,
-        intercept: _builtins.float | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_intercept", b"_intercept", "intercept", b"intercept", "slope", b"slope"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_intercept", b"_intercept", "intercept", b"intercept", "slope", b"slope"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__intercept: _TypeAlias = _typing.Literal["intercept"]  # noqa: Y015
-    _WhichOneofArgType__intercept: _TypeAlias = _typing.Literal["_intercept", b"_intercept"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__intercept) -> _WhichOneofReturnType__intercept | None: ...
-
-Global___Line: _TypeAlias = Line  # noqa: Y015
-
-@_typing.final
-class ScoredGroup(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    NAME_FIELD_NUMBER: _builtins.int
-    COUNT_FIELD_NUMBER: _builtins.int
-    OBSERVED_FIELD_NUMBER: _builtins.int
-    PREDICTED_FIELD_NUMBER: _builtins.int
-    BY_ITEM_FIELD_NUMBER: _builtins.int
-    name: _builtins.str
-    count: _builtins.float
-    observed: _builtins.float
-    predicted: _builtins.float
-    @_builtins.property
-    def by_item(self) -> Global___Correlations:
-        """Within the group."""
-
-    def __init__(
-        self,
-        *,
-        name: _builtins.str = ...,
-        count: _builtins.float = ...,
-        observed: _builtins.float | None = ...,
-        predicted: _builtins.float | None = ...,
-        by_item: Global___Correlations | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_observed", b"_observed", "_predicted", b"_predicted", "by_item", b"by_item", "observed", b"observed", "predicted", b"predicted"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_observed", b"_observed", "_predicted", b"_predicted", "by_item", b"by_item", "count", b"count", "name", b"name", "observed", b"observed", "predicted", b"predicted"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__observed: _TypeAlias = _typing.Literal["observed"]  # noqa: Y015
-    _WhichOneofArgType__observed: _TypeAlias = _typing.Literal["_observed", b"_observed"]  # noqa: Y015
-    _WhichOneofReturnType__predicted: _TypeAlias = _typing.Literal["predicted"]  # noqa: Y015
-    _WhichOneofArgType__predicted: _TypeAlias = _typing.Literal["_predicted", b"_predicted"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__observed) -> _WhichOneofReturnType__observed | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__predicted) -> _WhichOneofReturnType__predicted | None: ...
-
-Global___ScoredGroup: _TypeAlias = ScoredGroup  # noqa: Y015
-
-@_typing.final
-class ScoredItem(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    INPUT_FIELD_NUMBER: _builtins.int
-    OUTPUT_FIELD_NUMBER: _builtins.int
-    COUNT_FIELD_NUMBER: _builtins.int
-    OBSERVED_FIELD_NUMBER: _builtins.int
-    PREDICTED_FIELD_NUMBER: _builtins.int
-    input: _builtins.str
-    output: _builtins.str
-    count: _builtins.float
-    """Its choices or ratings."""
-    observed: _builtins.float
-    """The output's share of the choices, or its mean rating."""
-    predicted: _builtins.float
-    def __init__(
-        self,
-        *,
-        input: _builtins.str = ...,
-        output: _builtins.str = ...,
-        count: _builtins.float = ...,
-        observed: _builtins.float | None = ...,
-        predicted: _builtins.float | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_observed", b"_observed", "_predicted", b"_predicted", "observed", b"observed", "predicted", b"predicted"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_observed", b"_observed", "_predicted", b"_predicted", "count", b"count", "input", b"input", "observed", b"observed", "output", b"output", "predicted", b"predicted"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__observed: _TypeAlias = _typing.Literal["observed"]  # noqa: Y015
-    _WhichOneofArgType__observed: _TypeAlias = _typing.Literal["_observed", b"_observed"]  # noqa: Y015
-    _WhichOneofReturnType__predicted: _TypeAlias = _typing.Literal["predicted"]  # noqa: Y015
-    _WhichOneofArgType__predicted: _TypeAlias = _typing.Literal["_predicted", b"_predicted"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__observed) -> _WhichOneofReturnType__observed | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__predicted) -> _WhichOneofReturnType__predicted | None: ...
-
-Global___ScoredItem: _TypeAlias = ScoredItem  # noqa: Y015
-
-@_typing.final
 class ScaleRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -609,6 +226,26 @@ class ScaleResult(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     BY_FIELD_NUMBER: _builtins.int
     TEMPERATURE_FIELD_NUMBER: _builtins.int
     OVERALL_FIELD_NUMBER: _builtins.int
@@ -619,12 +256,16 @@ class ScaleResult(_message.Message):
     SAVED_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     by: _builtins.str
     """One of "likelihood", "correlation"."""
     temperature: _builtins.float
     saved: _builtins.str
     """The name and version that it was saved as."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def overall(self) -> Global___Coefficient:
         """The same change as a multiplier of all weights: the old temperature over the new."""
@@ -648,7 +289,13 @@ class ScaleResult(_message.Message):
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -662,17 +309,69 @@ class ScaleResult(_message.Message):
         saved: _builtins.str | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "after", b"after", "before", b"before", "overall", b"overall", "saved", b"saved"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_saved", b"_saved", "after", b"after", "before", b"before", "data", b"data", "overall", b"overall", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_saved", b"_saved", "after", b"after", "before", b"before", "by", b"by", "columns", b"columns", "multipliers", b"multipliers", "notes", b"notes", "overall", b"overall", "saved", b"saved", "temperature", b"temperature", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_saved", b"_saved", "after", b"after", "before", b"before", "by", b"by", "columns", b"columns", "data", b"data", "multipliers", b"multipliers", "notes", b"notes", "overall", b"overall", "saved", b"saved", "settings", b"settings", "temperature", b"temperature", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
     _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
     _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
 
 Global___ScaleResult: _TypeAlias = ScaleResult  # noqa: Y015
+
+@_typing.final
+class Coefficient(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    VALUE_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    P_FIELD_NUMBER: _builtins.int
+    value: _builtins.float
+    low: _builtins.float
+    """The 95% confidence interval, unless the pairs are too few."""
+    high: _builtins.float
+    p: _builtins.float
+    """Two-sided, against 0."""
+    def __init__(
+        self,
+        *,
+        value: _builtins.float | None = ...,
+        low: _builtins.float | None = ...,
+        high: _builtins.float | None = ...,
+        p: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_p", b"_p", "_value", b"_value", "high", b"high", "low", b"low", "p", b"p", "value", b"value"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_p", b"_p", "_value", b"_value", "high", b"high", "low", b"low", "p", b"p", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
+    _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
+    _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
+    _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+    _WhichOneofReturnType__p: _TypeAlias = _typing.Literal["p"]  # noqa: Y015
+    _WhichOneofArgType__p: _TypeAlias = _typing.Literal["_p", b"_p"]  # noqa: Y015
+    _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
+    _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__p) -> _WhichOneofReturnType__p | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
+
+Global___Coefficient: _TypeAlias = Coefficient  # noqa: Y015
 
 @_typing.final
 class Agreement(_message.Message):
@@ -704,6 +403,387 @@ class Agreement(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
 
 Global___Agreement: _TypeAlias = Agreement  # noqa: Y015
+
+@_typing.final
+class ScoreRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class WhereEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    ITEM_FIELD_NUMBER: _builtins.int
+    CHOICE_FIELD_NUMBER: _builtins.int
+    RATING_FIELD_NUMBER: _builtins.int
+    VERSUS_FIELD_NUMBER: _builtins.int
+    RATED_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    PER_INPUT_FIELD_NUMBER: _builtins.int
+    GROUP_FIELD_NUMBER: _builtins.int
+    RATING_SCALE_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    WHERE_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A bundled or saved name, or one version, as `L@2`."""
+    item: _builtins.str
+    """The heading of the column of inputs. This and the next five are for a table of responses."""
+    choice: _builtins.str
+    """That of the choices: whole outputs, or allomorphs."""
+    rating: _builtins.str
+    """That of the ratings."""
+    versus: _builtins.str
+    """That of a rival's ratings, which are subtracted to give a preference."""
+    rated: _builtins.str
+    """That of the outputs that were rated."""
+    target: _builtins.str
+    """The allomorph or output to score, for every input. By default the first of two, or all."""
+    per_input: _builtins.bool
+    """In the likelihood, scale each input's choices to sum to 1."""
+    group: _builtins.str
+    """The heading of a column that puts responses in groups, such as conditions or participants."""
+    temperature: _builtins.float
+    """In place of the model's."""
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """A table of choices or ratings, or what `fit` takes: tableaux or a word list with counts."""
+
+    @_builtins.property
+    def rating_scale(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The lowest and highest rating. Ratings then run from 0 to 1, like probabilities."""
+
+    @_builtins.property
+    def where(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Read only the rows that have these cells, by heading."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        data: _data_pb2.Data | None = ...,
+        item: _builtins.str | None = ...,
+        choice: _builtins.str | None = ...,
+        rating: _builtins.str | None = ...,
+        versus: _builtins.str | None = ...,
+        rated: _builtins.str | None = ...,
+        target: _builtins.str | None = ...,
+        per_input: _builtins.bool = ...,
+        group: _builtins.str | None = ...,
+        rating_scale: _abc.Iterable[_builtins.float] | None = ...,
+        temperature: _builtins.float | None = ...,
+        where: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_choice", b"_choice", "_group", b"_group", "_item", b"_item", "_rated", b"_rated", "_rating", b"_rating", "_target", b"_target", "_temperature", b"_temperature", "_versus", b"_versus", "choice", b"choice", "data", b"data", "group", b"group", "item", b"item", "rated", b"rated", "rating", b"rating", "target", b"target", "temperature", b"temperature", "versus", b"versus"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_choice", b"_choice", "_group", b"_group", "_item", b"_item", "_rated", b"_rated", "_rating", b"_rating", "_target", b"_target", "_temperature", b"_temperature", "_versus", b"_versus", "choice", b"choice", "data", b"data", "group", b"group", "item", b"item", "model", b"model", "per_input", b"per_input", "rated", b"rated", "rating", b"rating", "rating_scale", b"rating_scale", "target", b"target", "temperature", b"temperature", "versus", b"versus", "where", b"where"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__choice: _TypeAlias = _typing.Literal["choice"]  # noqa: Y015
+    _WhichOneofArgType__choice: _TypeAlias = _typing.Literal["_choice", b"_choice"]  # noqa: Y015
+    _WhichOneofReturnType__group: _TypeAlias = _typing.Literal["group"]  # noqa: Y015
+    _WhichOneofArgType__group: _TypeAlias = _typing.Literal["_group", b"_group"]  # noqa: Y015
+    _WhichOneofReturnType__item: _TypeAlias = _typing.Literal["item"]  # noqa: Y015
+    _WhichOneofArgType__item: _TypeAlias = _typing.Literal["_item", b"_item"]  # noqa: Y015
+    _WhichOneofReturnType__rated: _TypeAlias = _typing.Literal["rated"]  # noqa: Y015
+    _WhichOneofArgType__rated: _TypeAlias = _typing.Literal["_rated", b"_rated"]  # noqa: Y015
+    _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
+    _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+    _WhichOneofReturnType__target: _TypeAlias = _typing.Literal["target"]  # noqa: Y015
+    _WhichOneofArgType__target: _TypeAlias = _typing.Literal["_target", b"_target"]  # noqa: Y015
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
+    _WhichOneofReturnType__versus: _TypeAlias = _typing.Literal["versus"]  # noqa: Y015
+    _WhichOneofArgType__versus: _TypeAlias = _typing.Literal["_versus", b"_versus"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__choice) -> _WhichOneofReturnType__choice | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__group) -> _WhichOneofReturnType__group | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__item) -> _WhichOneofReturnType__item | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rated) -> _WhichOneofReturnType__rated | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__target) -> _WhichOneofReturnType__target | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__versus) -> _WhichOneofReturnType__versus | None: ...
+
+Global___ScoreRequest: _TypeAlias = ScoreRequest  # noqa: Y015
+
+@_typing.final
+class ScoreResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MEASURE_FIELD_NUMBER: _builtins.int
+    BY_RESPONSE_FIELD_NUMBER: _builtins.int
+    BY_ITEM_FIELD_NUMBER: _builtins.int
+    BY_GROUP_FIELD_NUMBER: _builtins.int
+    LINE_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    GROUPS_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    measure: _builtins.str
+    """One of "choices", "ratings"."""
+    log_likelihood: _builtins.float
+    """Of choices, unless one has probability 0."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def by_response(self) -> Global___Correlations:
+        """Over the trials or ratings or, where choices are counted, over the inputs."""
+
+    @_builtins.property
+    def by_item(self) -> Global___Correlations:
+        """Over the items' means."""
+
+    @_builtins.property
+    def by_group(self) -> Global___Correlations:
+        """Over the groups' means."""
+
+    @_builtins.property
+    def line(self) -> Global___Line:
+        """Observed on predicted, by item. A slope under 1 is depolarisation."""
+
+    @_builtins.property
+    def groups(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoredGroup]: ...
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoredItem]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        measure: _builtins.str = ...,
+        by_response: Global___Correlations | None = ...,
+        by_item: Global___Correlations | None = ...,
+        by_group: Global___Correlations | None = ...,
+        line: Global___Line | None = ...,
+        log_likelihood: _builtins.float | None = ...,
+        groups: _abc.Iterable[Global___ScoredGroup] | None = ...,
+        items: _abc.Iterable[Global___ScoredItem] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "by_group", b"by_group", "by_item", b"by_item", "by_response", b"by_response", "data", b"data", "line", b"line", "log_likelihood", b"log_likelihood"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "by_group", b"by_group", "by_item", b"by_item", "by_response", b"by_response", "columns", b"columns", "data", b"data", "groups", b"groups", "items", b"items", "line", b"line", "log_likelihood", b"log_likelihood", "measure", b"measure", "notes", b"notes", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
+    _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
+
+Global___ScoreResult: _TypeAlias = ScoreResult  # noqa: Y015
+
+@_typing.final
+class Correlations(_message.Message):
+    """The coefficients are absent if the pairs are under three, or if one side does not vary."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COUNT_FIELD_NUMBER: _builtins.int
+    PEARSON_FIELD_NUMBER: _builtins.int
+    SPEARMAN_FIELD_NUMBER: _builtins.int
+    KENDALL_FIELD_NUMBER: _builtins.int
+    count: _builtins.int
+    @_builtins.property
+    def pearson(self) -> Global___Coefficient: ...
+    @_builtins.property
+    def spearman(self) -> Global___Coefficient: ...
+    @_builtins.property
+    def kendall(self) -> Global___Coefficient:
+        """τ-b, which allows for ties."""
+
+    def __init__(
+        self,
+        *,
+        count: _builtins.int = ...,
+        pearson: Global___Coefficient | None = ...,
+        spearman: Global___Coefficient | None = ...,
+        kendall: Global___Coefficient | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kendall", b"kendall", "pearson", b"pearson", "spearman", b"spearman"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["count", b"count", "kendall", b"kendall", "pearson", b"pearson", "spearman", b"spearman"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Correlations: _TypeAlias = Correlations  # noqa: Y015
+
+@_typing.final
+class Line(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SLOPE_FIELD_NUMBER: _builtins.int
+    INTERCEPT_FIELD_NUMBER: _builtins.int
+    intercept: _builtins.float
+    @_builtins.property
+    def slope(self) -> Global___Coefficient: ...
+    def __init__(
+        self,
+        *,
+        slope: Global___Coefficient | None = ...,
+        intercept: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_intercept", b"_intercept", "intercept", b"intercept", "slope", b"slope"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_intercept", b"_intercept", "intercept", b"intercept", "slope", b"slope"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__intercept: _TypeAlias = _typing.Literal["intercept"]  # noqa: Y015
+    _WhichOneofArgType__intercept: _TypeAlias = _typing.Literal["_intercept", b"_intercept"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__intercept) -> _WhichOneofReturnType__intercept | None: ...
+
+Global___Line: _TypeAlias = Line  # noqa: Y015
+
+@_typing.final
+class ScoredGroup(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    OBSERVED_FIELD_NUMBER: _builtins.int
+    PREDICTED_FIELD_NUMBER: _builtins.int
+    BY_ITEM_FIELD_NUMBER: _builtins.int
+    ITEMS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    count: _builtins.float
+    observed: _builtins.float
+    predicted: _builtins.float
+    @_builtins.property
+    def by_item(self) -> Global___Correlations:
+        """Within the group."""
+
+    @_builtins.property
+    def items(self) -> _containers.RepeatedCompositeFieldContainer[Global___ScoredItem]:
+        """Its own means, if there are at most 12 groups, as conditions are."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        count: _builtins.float = ...,
+        observed: _builtins.float | None = ...,
+        predicted: _builtins.float | None = ...,
+        by_item: Global___Correlations | None = ...,
+        items: _abc.Iterable[Global___ScoredItem] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_observed", b"_observed", "_predicted", b"_predicted", "by_item", b"by_item", "observed", b"observed", "predicted", b"predicted"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_observed", b"_observed", "_predicted", b"_predicted", "by_item", b"by_item", "count", b"count", "items", b"items", "name", b"name", "observed", b"observed", "predicted", b"predicted"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__observed: _TypeAlias = _typing.Literal["observed"]  # noqa: Y015
+    _WhichOneofArgType__observed: _TypeAlias = _typing.Literal["_observed", b"_observed"]  # noqa: Y015
+    _WhichOneofReturnType__predicted: _TypeAlias = _typing.Literal["predicted"]  # noqa: Y015
+    _WhichOneofArgType__predicted: _TypeAlias = _typing.Literal["_predicted", b"_predicted"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__observed) -> _WhichOneofReturnType__observed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__predicted) -> _WhichOneofReturnType__predicted | None: ...
+
+Global___ScoredGroup: _TypeAlias = ScoredGroup  # noqa: Y015
+
+@_typing.final
+class ScoredItem(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INPUT_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    OBSERVED_FIELD_NUMBER: _builtins.int
+    PREDICTED_FIELD_NUMBER: _builtins.int
+    input: _builtins.str
+    output: _builtins.str
+    count: _builtins.float
+    """Its choices or ratings."""
+    observed: _builtins.float
+    """The output's share of the choices, or its mean rating."""
+    predicted: _builtins.float
+    def __init__(
+        self,
+        *,
+        input: _builtins.str = ...,
+        output: _builtins.str = ...,
+        count: _builtins.float = ...,
+        observed: _builtins.float | None = ...,
+        predicted: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_observed", b"_observed", "_predicted", b"_predicted", "observed", b"observed", "predicted", b"predicted"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_observed", b"_observed", "_predicted", b"_predicted", "count", b"count", "input", b"input", "observed", b"observed", "output", b"output", "predicted", b"predicted"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__observed: _TypeAlias = _typing.Literal["observed"]  # noqa: Y015
+    _WhichOneofArgType__observed: _TypeAlias = _typing.Literal["_observed", b"_observed"]  # noqa: Y015
+    _WhichOneofReturnType__predicted: _TypeAlias = _typing.Literal["predicted"]  # noqa: Y015
+    _WhichOneofArgType__predicted: _TypeAlias = _typing.Literal["_predicted", b"_predicted"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__observed) -> _WhichOneofReturnType__observed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__predicted) -> _WhichOneofReturnType__predicted | None: ...
+
+Global___ScoredItem: _TypeAlias = ScoredItem  # noqa: Y015
 
 @_typing.final
 class EnvironmentsRequest(_message.Message):
@@ -826,6 +906,26 @@ Global___EnvironmentsRequest: _TypeAlias = EnvironmentsRequest  # noqa: Y015
 class EnvironmentsResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CONTEXTS_FIELD_NUMBER: _builtins.int
     ADDED_FIELD_NUMBER: _builtins.int
     LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
@@ -834,12 +934,16 @@ class EnvironmentsResult(_message.Message):
     PERMUTATIONS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     log_likelihood: _builtins.float
     """The grammar's own, with each input counting once."""
     tried: _builtins.int
     """Contexts that differ in what they mark."""
     permutations: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def contexts(self) -> _containers.RepeatedCompositeFieldContainer[Global___Environment]:
         """The best, each as the one addition to the grammar, by gain."""
@@ -855,7 +959,13 @@ class EnvironmentsResult(_message.Message):
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -867,14 +977,21 @@ class EnvironmentsResult(_message.Message):
         permutations: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "log_likelihood", b"log_likelihood"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "data", b"data", "log_likelihood", b"log_likelihood"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "added", b"added", "columns", b"columns", "contexts", b"contexts", "frames", b"frames", "log_likelihood", b"log_likelihood", "notes", b"notes", "permutations", b"permutations", "tried", b"tried", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "added", b"added", "columns", b"columns", "contexts", b"contexts", "data", b"data", "frames", b"frames", "log_likelihood", b"log_likelihood", "notes", b"notes", "permutations", b"permutations", "settings", b"settings", "tried", b"tried", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
 
 Global___EnvironmentsResult: _TypeAlias = EnvironmentsResult  # noqa: Y015

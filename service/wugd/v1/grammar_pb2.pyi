@@ -270,6 +270,26 @@ class FitResult(_message.Message):
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
     class StartEntry(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
@@ -367,6 +387,9 @@ class FitResult(_message.Message):
     P_VALUES_FIELD_NUMBER: _builtins.int
     CHI_SQUARED_FIELD_NUMBER: _builtins.int
     APPROXIMATE_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
     START_FIELD_NUMBER: _builtins.int
     OBJECTIVES_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
@@ -388,6 +411,8 @@ class FitResult(_message.Message):
     iterations: _builtins.int
     saved: _builtins.str
     """The name and version that it was saved as."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
     aicc: _builtins.float
     """Absent unless the tokens outnumber the weights by more than one."""
     @_builtins.property
@@ -411,6 +436,14 @@ class FitResult(_message.Message):
     @_builtins.property
     def approximate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The weights for which that would take too long. Their intervals and p are approximate."""
+
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
 
     @_builtins.property
     def start(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
@@ -455,6 +488,9 @@ class FitResult(_message.Message):
         p_values: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         chi_squared: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         approximate: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
         start: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         objectives: _abc.Iterable[_builtins.float] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
@@ -463,16 +499,20 @@ class FitResult(_message.Message):
         wald: _abc.Mapping[_builtins.str, Global___Wald] | None = ...,
         aicc: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_saved", b"_saved", "aicc", b"aicc", "saved", b"saved"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "_saved", b"_saved", "aicc", b"aicc", "data", b"data", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_saved", b"_saved", "aic", b"aic", "aicc", b"aicc", "approximate", b"approximate", "bic", b"bic", "chi_squared", b"chi_squared", "converged", b"converged", "intervals", b"intervals", "iterations", b"iterations", "limits", b"limits", "log_likelihood", b"log_likelihood", "method", b"method", "notes", b"notes", "objective", b"objective", "objectives", b"objectives", "p_values", b"p_values", "predictions", b"predictions", "saved", b"saved", "standard_errors", b"standard_errors", "start", b"start", "stopped", b"stopped", "wald", b"wald", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "_saved", b"_saved", "aic", b"aic", "aicc", b"aicc", "approximate", b"approximate", "bic", b"bic", "chi_squared", b"chi_squared", "columns", b"columns", "converged", b"converged", "data", b"data", "intervals", b"intervals", "iterations", b"iterations", "limits", b"limits", "log_likelihood", b"log_likelihood", "method", b"method", "notes", b"notes", "objective", b"objective", "objectives", b"objectives", "p_values", b"p_values", "predictions", b"predictions", "saved", b"saved", "settings", b"settings", "standard_errors", b"standard_errors", "start", b"start", "stopped", b"stopped", "wald", b"wald", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
     _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
     _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
 
@@ -561,6 +601,263 @@ class Wald(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__boundary_p) -> _WhichOneofReturnType__boundary_p | None: ...
 
 Global___Wald: _TypeAlias = Wald  # noqa: Y015
+
+@_typing.final
+class EvaluateRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
+    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
+    PER_INPUT_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    NOISE_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    A_PRIORI_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FILE_FIELD_NUMBER: _builtins.int
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
+    own_candidates: _builtins.bool
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+    per_input: _builtins.bool
+    """Scale each tableau's frequencies to sum to 1."""
+    framework: _builtins.str
+    """What turns violations into probabilities. One of "maxent", "ot", "strata", "stochastic-ot",
+    "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent". By
+    default maxent.
+    """
+    temperature: _builtins.float
+    """Divides every harmony. By default 1, or the saved model's."""
+    noise: _builtins.float
+    """The standard deviation added to each value: by default 2 in Stochastic OT, 1 in Noisy HG."""
+    samples: _builtins.int
+    """Evaluations per input, where probabilities must be sampled. By default, up to 100,000."""
+    seed: _builtins.int
+    """0 by default."""
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """Tableaux with their violations or, with a grammar, a word list."""
+
+    @_builtins.property
+    def weights(self) -> _data_pb2.ConstraintValues:
+        """By default, those in the grammar file, or of the saved model that `grammar` names."""
+
+    @_builtins.property
+    def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
+        """Fixed rankings. With `strata`, a partial order within them."""
+
+    @_builtins.property
+    def weights_file(self) -> _data_pb2.File:
+        """Names and weights, in place of `weights`."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.Data | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
+        own_candidates: _builtins.bool = ...,
+        per_input: _builtins.bool = ...,
+        weights: _data_pb2.ConstraintValues | None = ...,
+        framework: _builtins.str | None = ...,
+        temperature: _builtins.float | None = ...,
+        noise: _builtins.float | None = ...,
+        samples: _builtins.int | None = ...,
+        seed: _builtins.int | None = ...,
+        a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
+        weights_file: _data_pb2.File | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "per_input", b"per_input", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
+    _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__noise: _TypeAlias = _typing.Literal["noise"]  # noqa: Y015
+    _WhichOneofArgType__noise: _TypeAlias = _typing.Literal["_noise", b"_noise"]  # noqa: Y015
+    _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
+    _WhichOneofArgType__samples: _TypeAlias = _typing.Literal["_samples", b"_samples"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__framework) -> _WhichOneofReturnType__framework | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__noise) -> _WhichOneofReturnType__noise | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__samples) -> _WhichOneofReturnType__samples | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
+
+Global___EvaluateRequest: _TypeAlias = EvaluateRequest  # noqa: Y015
+
+@_typing.final
+class EvaluateResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PREDICTIONS_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    log_likelihood: _builtins.float
+    """Absent if an observed output has probability 0, which in MaxEnt none has."""
+    samples: _builtins.int
+    """Evaluations per input, if probabilities were sampled."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        predictions: _abc.Iterable[_data_pb2.Prediction] | None = ...,
+        log_likelihood: _builtins.float | None = ...,
+        samples: _builtins.int | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "data", b"data", "log_likelihood", b"log_likelihood", "samples", b"samples"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "columns", b"columns", "data", b"data", "log_likelihood", b"log_likelihood", "predictions", b"predictions", "samples", b"samples", "settings", b"settings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
+    _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
+    _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
+    _WhichOneofArgType__samples: _TypeAlias = _typing.Literal["_samples", b"_samples"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__samples) -> _WhichOneofReturnType__samples | None: ...
+
+Global___EvaluateResult: _TypeAlias = EvaluateResult  # noqa: Y015
+
+@_typing.final
+class PredictRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    INPUTS_FIELD_NUMBER: _builtins.int
+    TABLEAUX_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    TOP_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A bundled or saved name, or one version, as `L@2`."""
+    temperature: _builtins.float
+    """In place of the model's."""
+    top: _builtins.int
+    """List only this many outputs for each input. By default all, or 10 if they are very many."""
+    @_builtins.property
+    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Words; for a model without a grammar, the labels of its own inputs."""
+
+    @_builtins.property
+    def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]:
+        """Inputs that bring their own candidates, with or without violations. They follow `inputs`."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str = ...,
+        inputs: _abc.Iterable[_builtins.str] | None = ...,
+        tableaux: _abc.Iterable[_data_pb2.Tableau] | None = ...,
+        temperature: _builtins.float | None = ...,
+        top: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_temperature", b"_temperature", "_top", b"_top", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_temperature", b"_temperature", "_top", b"_top", "inputs", b"inputs", "model", b"model", "tableaux", b"tableaux", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
+    _WhichOneofReturnType__top: _TypeAlias = _typing.Literal["top"]  # noqa: Y015
+    _WhichOneofArgType__top: _TypeAlias = _typing.Literal["_top", b"_top"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__top) -> _WhichOneofReturnType__top | None: ...
+
+Global___PredictRequest: _TypeAlias = PredictRequest  # noqa: Y015
+
+@_typing.final
+class PredictResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PREDICTIONS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    VERSION_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    version: _builtins.int
+    """The saved version that answered."""
+    @_builtins.property
+    def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
+    def __init__(
+        self,
+        *,
+        predictions: _abc.Iterable[_data_pb2.Prediction] | None = ...,
+        model: _builtins.str = ...,
+        version: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "version", b"version"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "model", b"model", "predictions", b"predictions", "version", b"version"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
+    _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__version) -> _WhichOneofReturnType__version | None: ...
+
+Global___PredictResult: _TypeAlias = PredictResult  # noqa: Y015
 
 @_typing.final
 class TableauRequest(_message.Message):
@@ -692,220 +989,3 @@ class Mark(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__position) -> _WhichOneofReturnType__position | None: ...
 
 Global___Mark: _TypeAlias = Mark  # noqa: Y015
-
-@_typing.final
-class EvaluateRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    DATA_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
-    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
-    PER_INPUT_FIELD_NUMBER: _builtins.int
-    WEIGHTS_FIELD_NUMBER: _builtins.int
-    FRAMEWORK_FIELD_NUMBER: _builtins.int
-    TEMPERATURE_FIELD_NUMBER: _builtins.int
-    NOISE_FIELD_NUMBER: _builtins.int
-    SAMPLES_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    A_PRIORI_FIELD_NUMBER: _builtins.int
-    WEIGHTS_FILE_FIELD_NUMBER: _builtins.int
-    grammar: _builtins.str
-    """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: _builtins.str
-    """A grammar file's text."""
-    own_candidates: _builtins.bool
-    """Take a word list's outputs as the only candidates, in place of generated ones."""
-    per_input: _builtins.bool
-    """Scale each tableau's frequencies to sum to 1."""
-    framework: _builtins.str
-    """What turns violations into probabilities. One of "maxent", "ot", "strata", "stochastic-ot",
-    "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent". By
-    default maxent.
-    """
-    temperature: _builtins.float
-    """Divides every harmony. By default 1, or the saved model's."""
-    noise: _builtins.float
-    """The standard deviation added to each value: by default 2 in Stochastic OT, 1 in Noisy HG."""
-    samples: _builtins.int
-    """Evaluations per input, where probabilities must be sampled. By default, up to 100,000."""
-    seed: _builtins.int
-    """0 by default."""
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """Tableaux with their violations or, with a grammar, a word list."""
-
-    @_builtins.property
-    def weights(self) -> _data_pb2.ConstraintValues:
-        """By default, those in the grammar file, or of the saved model that `grammar` names."""
-
-    @_builtins.property
-    def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
-        """Fixed rankings. With `strata`, a partial order within them."""
-
-    @_builtins.property
-    def weights_file(self) -> _data_pb2.File:
-        """Names and weights, in place of `weights`."""
-
-    def __init__(
-        self,
-        *,
-        data: _data_pb2.Data | None = ...,
-        grammar: _builtins.str | None = ...,
-        grammar_text: _builtins.str | None = ...,
-        own_candidates: _builtins.bool = ...,
-        per_input: _builtins.bool = ...,
-        weights: _data_pb2.ConstraintValues | None = ...,
-        framework: _builtins.str | None = ...,
-        temperature: _builtins.float | None = ...,
-        noise: _builtins.float | None = ...,
-        samples: _builtins.int | None = ...,
-        seed: _builtins.int | None = ...,
-        a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
-        weights_file: _data_pb2.File | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "per_input", b"per_input", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
-    _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
-    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
-    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
-    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
-    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
-    _WhichOneofReturnType__noise: _TypeAlias = _typing.Literal["noise"]  # noqa: Y015
-    _WhichOneofArgType__noise: _TypeAlias = _typing.Literal["_noise", b"_noise"]  # noqa: Y015
-    _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
-    _WhichOneofArgType__samples: _TypeAlias = _typing.Literal["_samples", b"_samples"]  # noqa: Y015
-    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
-    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
-    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
-    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__framework) -> _WhichOneofReturnType__framework | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__noise) -> _WhichOneofReturnType__noise | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__samples) -> _WhichOneofReturnType__samples | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
-
-Global___EvaluateRequest: _TypeAlias = EvaluateRequest  # noqa: Y015
-
-@_typing.final
-class EvaluateResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    PREDICTIONS_FIELD_NUMBER: _builtins.int
-    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
-    SAMPLES_FIELD_NUMBER: _builtins.int
-    log_likelihood: _builtins.float
-    """Absent if an observed output has probability 0, which in MaxEnt none has."""
-    samples: _builtins.int
-    """Evaluations per input, if probabilities were sampled."""
-    @_builtins.property
-    def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
-    def __init__(
-        self,
-        *,
-        predictions: _abc.Iterable[_data_pb2.Prediction] | None = ...,
-        log_likelihood: _builtins.float | None = ...,
-        samples: _builtins.int | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "log_likelihood", b"log_likelihood", "samples", b"samples"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "log_likelihood", b"log_likelihood", "predictions", b"predictions", "samples", b"samples"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
-    _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
-    _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
-    _WhichOneofArgType__samples: _TypeAlias = _typing.Literal["_samples", b"_samples"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__samples) -> _WhichOneofReturnType__samples | None: ...
-
-Global___EvaluateResult: _TypeAlias = EvaluateResult  # noqa: Y015
-
-@_typing.final
-class PredictRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    MODEL_FIELD_NUMBER: _builtins.int
-    INPUTS_FIELD_NUMBER: _builtins.int
-    TABLEAUX_FIELD_NUMBER: _builtins.int
-    TEMPERATURE_FIELD_NUMBER: _builtins.int
-    TOP_FIELD_NUMBER: _builtins.int
-    model: _builtins.str
-    """A bundled or saved name, or one version, as `L@2`."""
-    temperature: _builtins.float
-    """In place of the model's."""
-    top: _builtins.int
-    """List only this many outputs for each input. By default all, or 10 if they are very many."""
-    @_builtins.property
-    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Words; for a model without a grammar, the labels of its own inputs."""
-
-    @_builtins.property
-    def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]:
-        """Inputs that bring their own candidates, with or without violations. They follow `inputs`."""
-
-    def __init__(
-        self,
-        *,
-        model: _builtins.str = ...,
-        inputs: _abc.Iterable[_builtins.str] | None = ...,
-        tableaux: _abc.Iterable[_data_pb2.Tableau] | None = ...,
-        temperature: _builtins.float | None = ...,
-        top: _builtins.int | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_temperature", b"_temperature", "_top", b"_top", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_temperature", b"_temperature", "_top", b"_top", "inputs", b"inputs", "model", b"model", "tableaux", b"tableaux", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
-    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
-    _WhichOneofReturnType__top: _TypeAlias = _typing.Literal["top"]  # noqa: Y015
-    _WhichOneofArgType__top: _TypeAlias = _typing.Literal["_top", b"_top"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__top) -> _WhichOneofReturnType__top | None: ...
-
-Global___PredictRequest: _TypeAlias = PredictRequest  # noqa: Y015
-
-@_typing.final
-class PredictResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    PREDICTIONS_FIELD_NUMBER: _builtins.int
-    MODEL_FIELD_NUMBER: _builtins.int
-    VERSION_FIELD_NUMBER: _builtins.int
-    model: _builtins.str
-    version: _builtins.int
-    """The saved version that answered."""
-    @_builtins.property
-    def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
-    def __init__(
-        self,
-        *,
-        predictions: _abc.Iterable[_data_pb2.Prediction] | None = ...,
-        model: _builtins.str = ...,
-        version: _builtins.int | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "version", b"version"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "model", b"model", "predictions", b"predictions", "version", b"version"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
-    _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__version) -> _WhichOneofReturnType__version | None: ...
-
-Global___PredictResult: _TypeAlias = PredictResult  # noqa: Y015

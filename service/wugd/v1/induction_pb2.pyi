@@ -21,245 +21,6 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class InduceFromNeighboursRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    WORDS_FIELD_NUMBER: _builtins.int
-    DATA_FIELD_NUMBER: _builtins.int
-    FEATURES_FIELD_NUMBER: _builtins.int
-    RATINGS_FIELD_NUMBER: _builtins.int
-    TRIALS_FIELD_NUMBER: _builtins.int
-    BY_FREQUENCY_FIELD_NUMBER: _builtins.int
-    CLOSENESS_FIELD_NUMBER: _builtins.int
-    MEMORY_FIELD_NUMBER: _builtins.int
-    PER_ERROR_FIELD_NUMBER: _builtins.int
-    MAX_CONSTRAINTS_FIELD_NUMBER: _builtins.int
-    INITIAL_FIELD_NUMBER: _builtins.int
-    RATE_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    SAVE_FIELD_NUMBER: _builtins.int
-    PUBLIC_FIELD_NUMBER: _builtins.int
-    trials: _builtins.int
-    """How many words the learner hears. By default 100000."""
-    by_frequency: _builtins.bool
-    """Hear words as often as their counts say, and not all equally often."""
-    closeness: _builtins.float
-    """A segment is replaced by another with odds of exp(−closeness × features that differ). By
-    default 0.5.
-    """
-    memory: _builtins.int
-    """A neighbour among so many last words is taken to be a word. By default 3000."""
-    per_error: _builtins.int
-    """The constraints that an error adds. By default 3."""
-    max_constraints: _builtins.int
-    """The most constraints to keep. By default 2000."""
-    initial: _builtins.float
-    """A new constraint's weight. By default 1.0."""
-    rate: _builtins.float
-    """The perceptron's step. By default 0.02."""
-    seed: _builtins.int
-    """For the random numbers. The same seed gives the same result."""
-    save: _builtins.str
-    """Save the model under this name, as its next version."""
-    public: _builtins.bool
-    """Let anyone ask it for predictions, without a key. By default, as its last version did."""
-    @_builtins.property
-    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """With spaces between all their segments, or with none."""
-
-    @_builtins.property
-    def data(self) -> _data_pb2.File:
-        """A word list, in place of `words`."""
-
-    @_builtins.property
-    def features(self) -> _data_pb2.File:
-        """The feature chart."""
-
-    @_builtins.property
-    def ratings(self) -> _data_pb2.File:
-        """Words and their ratings, which the curve is measured against."""
-
-    def __init__(
-        self,
-        *,
-        words: _abc.Iterable[_builtins.str] | None = ...,
-        data: _data_pb2.File | None = ...,
-        features: _data_pb2.File | None = ...,
-        ratings: _data_pb2.File | None = ...,
-        trials: _builtins.int | None = ...,
-        by_frequency: _builtins.bool = ...,
-        closeness: _builtins.float | None = ...,
-        memory: _builtins.int | None = ...,
-        per_error: _builtins.int | None = ...,
-        max_constraints: _builtins.int | None = ...,
-        initial: _builtins.float | None = ...,
-        rate: _builtins.float | None = ...,
-        seed: _builtins.int = ...,
-        save: _builtins.str | None = ...,
-        public: _builtins.bool | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_closeness", b"_closeness", "_initial", b"_initial", "_max_constraints", b"_max_constraints", "_memory", b"_memory", "_per_error", b"_per_error", "_public", b"_public", "_rate", b"_rate", "_save", b"_save", "_trials", b"_trials", "closeness", b"closeness", "data", b"data", "features", b"features", "initial", b"initial", "max_constraints", b"max_constraints", "memory", b"memory", "per_error", b"per_error", "public", b"public", "rate", b"rate", "ratings", b"ratings", "save", b"save", "trials", b"trials"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_closeness", b"_closeness", "_initial", b"_initial", "_max_constraints", b"_max_constraints", "_memory", b"_memory", "_per_error", b"_per_error", "_public", b"_public", "_rate", b"_rate", "_save", b"_save", "_trials", b"_trials", "by_frequency", b"by_frequency", "closeness", b"closeness", "data", b"data", "features", b"features", "initial", b"initial", "max_constraints", b"max_constraints", "memory", b"memory", "per_error", b"per_error", "public", b"public", "rate", b"rate", "ratings", b"ratings", "save", b"save", "seed", b"seed", "trials", b"trials", "words", b"words"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__closeness: _TypeAlias = _typing.Literal["closeness"]  # noqa: Y015
-    _WhichOneofArgType__closeness: _TypeAlias = _typing.Literal["_closeness", b"_closeness"]  # noqa: Y015
-    _WhichOneofReturnType__initial: _TypeAlias = _typing.Literal["initial"]  # noqa: Y015
-    _WhichOneofArgType__initial: _TypeAlias = _typing.Literal["_initial", b"_initial"]  # noqa: Y015
-    _WhichOneofReturnType__max_constraints: _TypeAlias = _typing.Literal["max_constraints"]  # noqa: Y015
-    _WhichOneofArgType__max_constraints: _TypeAlias = _typing.Literal["_max_constraints", b"_max_constraints"]  # noqa: Y015
-    _WhichOneofReturnType__memory: _TypeAlias = _typing.Literal["memory"]  # noqa: Y015
-    _WhichOneofArgType__memory: _TypeAlias = _typing.Literal["_memory", b"_memory"]  # noqa: Y015
-    _WhichOneofReturnType__per_error: _TypeAlias = _typing.Literal["per_error"]  # noqa: Y015
-    _WhichOneofArgType__per_error: _TypeAlias = _typing.Literal["_per_error", b"_per_error"]  # noqa: Y015
-    _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
-    _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
-    _WhichOneofReturnType__rate: _TypeAlias = _typing.Literal["rate"]  # noqa: Y015
-    _WhichOneofArgType__rate: _TypeAlias = _typing.Literal["_rate", b"_rate"]  # noqa: Y015
-    _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
-    _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
-    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
-    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__closeness) -> _WhichOneofReturnType__closeness | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__initial) -> _WhichOneofReturnType__initial | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_constraints) -> _WhichOneofReturnType__max_constraints | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__memory) -> _WhichOneofReturnType__memory | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__per_error) -> _WhichOneofReturnType__per_error | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__rate) -> _WhichOneofReturnType__rate | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
-
-Global___InduceFromNeighboursRequest: _TypeAlias = InduceFromNeighboursRequest  # noqa: Y015
-
-@_typing.final
-class InductionResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class WeightsEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.float
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    WEIGHTS_FIELD_NUMBER: _builtins.int
-    FRAMEWORK_FIELD_NUMBER: _builtins.int
-    CONVERGED_FIELD_NUMBER: _builtins.int
-    CURVE_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    SAVED_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    framework: _builtins.str
-    """The one that the weights are for, as the grammar says: `hg` for alternations."""
-    converged: _builtins.bool
-    """For alternations: whether the last pass through the data had no error."""
-    grammar: _builtins.str
-    """The grammar file's text."""
-    saved: _builtins.str
-    """The name and version that it was saved as."""
-    @_builtins.property
-    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """The grammar's own constraints, and then the new ones in the order of their making."""
-
-    @_builtins.property
-    def curve(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stage]: ...
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
-        framework: _builtins.str = ...,
-        converged: _builtins.bool | None = ...,
-        curve: _abc.Iterable[Global___Stage] | None = ...,
-        grammar: _builtins.str = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        saved: _builtins.str | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_saved", b"_saved", "converged", b"converged", "saved", b"saved"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "curve", b"curve", "framework", b"framework", "grammar", b"grammar", "saved", b"saved", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__converged: _TypeAlias = _typing.Literal["converged"]  # noqa: Y015
-    _WhichOneofArgType__converged: _TypeAlias = _typing.Literal["_converged", b"_converged"]  # noqa: Y015
-    _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
-    _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__converged) -> _WhichOneofReturnType__converged | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
-
-Global___InductionResult: _TypeAlias = InductionResult  # noqa: Y015
-
-@_typing.final
-class Stage(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    TRIALS_FIELD_NUMBER: _builtins.int
-    ERRORS_FIELD_NUMBER: _builtins.int
-    CONSTRAINTS_FIELD_NUMBER: _builtins.int
-    CORRELATION_FIELD_NUMBER: _builtins.int
-    trials: _builtins.int
-    errors: _builtins.int
-    """Since the stage before."""
-    constraints: _builtins.int
-    correlation: _builtins.float
-    """Pearson's r between penalties and ratings, if there are ratings."""
-    def __init__(
-        self,
-        *,
-        trials: _builtins.int = ...,
-        errors: _builtins.int | None = ...,
-        constraints: _builtins.int | None = ...,
-        correlation: _builtins.float | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_constraints", b"_constraints", "_correlation", b"_correlation", "_errors", b"_errors", "constraints", b"constraints", "correlation", b"correlation", "errors", b"errors"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_constraints", b"_constraints", "_correlation", b"_correlation", "_errors", b"_errors", "constraints", b"constraints", "correlation", b"correlation", "errors", b"errors", "trials", b"trials"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__constraints: _TypeAlias = _typing.Literal["constraints"]  # noqa: Y015
-    _WhichOneofArgType__constraints: _TypeAlias = _typing.Literal["_constraints", b"_constraints"]  # noqa: Y015
-    _WhichOneofReturnType__correlation: _TypeAlias = _typing.Literal["correlation"]  # noqa: Y015
-    _WhichOneofArgType__correlation: _TypeAlias = _typing.Literal["_correlation", b"_correlation"]  # noqa: Y015
-    _WhichOneofReturnType__errors: _TypeAlias = _typing.Literal["errors"]  # noqa: Y015
-    _WhichOneofArgType__errors: _TypeAlias = _typing.Literal["_errors", b"_errors"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__constraints) -> _WhichOneofReturnType__constraints | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__correlation) -> _WhichOneofReturnType__correlation | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__errors) -> _WhichOneofReturnType__errors | None: ...
-
-Global___Stage: _TypeAlias = Stage  # noqa: Y015
-
-@_typing.final
 class InduceFromTemplatesRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -393,6 +154,160 @@ class InduceFromTemplatesRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__width) -> _WhichOneofReturnType__width | None: ...
 
 Global___InduceFromTemplatesRequest: _TypeAlias = InduceFromTemplatesRequest  # noqa: Y015
+
+@_typing.final
+class InductionResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class WeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    CONVERGED_FIELD_NUMBER: _builtins.int
+    CURVE_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    SAVED_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    framework: _builtins.str
+    """The one that the weights are for, as the grammar says: `hg` for alternations."""
+    converged: _builtins.bool
+    """For alternations: whether the last pass through the data had no error."""
+    grammar: _builtins.str
+    """The grammar file's text."""
+    saved: _builtins.str
+    """The name and version that it was saved as."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The grammar's own constraints, and then the new ones in the order of their making."""
+
+    @_builtins.property
+    def curve(self) -> _containers.RepeatedCompositeFieldContainer[Global___Stage]: ...
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        framework: _builtins.str = ...,
+        converged: _builtins.bool | None = ...,
+        curve: _abc.Iterable[Global___Stage] | None = ...,
+        grammar: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        saved: _builtins.str | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_data", b"_data", "_saved", b"_saved", "converged", b"converged", "data", b"data", "saved", b"saved"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_data", b"_data", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "curve", b"curve", "data", b"data", "framework", b"framework", "grammar", b"grammar", "saved", b"saved", "settings", b"settings", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__converged: _TypeAlias = _typing.Literal["converged"]  # noqa: Y015
+    _WhichOneofArgType__converged: _TypeAlias = _typing.Literal["_converged", b"_converged"]  # noqa: Y015
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
+    _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__converged) -> _WhichOneofReturnType__converged | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
+
+Global___InductionResult: _TypeAlias = InductionResult  # noqa: Y015
+
+@_typing.final
+class Stage(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRIALS_FIELD_NUMBER: _builtins.int
+    ERRORS_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    CORRELATION_FIELD_NUMBER: _builtins.int
+    trials: _builtins.int
+    errors: _builtins.int
+    """Since the stage before."""
+    constraints: _builtins.int
+    correlation: _builtins.float
+    """Pearson's r between penalties and ratings, if there are ratings."""
+    def __init__(
+        self,
+        *,
+        trials: _builtins.int = ...,
+        errors: _builtins.int | None = ...,
+        constraints: _builtins.int | None = ...,
+        correlation: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_constraints", b"_constraints", "_correlation", b"_correlation", "_errors", b"_errors", "constraints", b"constraints", "correlation", b"correlation", "errors", b"errors"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_constraints", b"_constraints", "_correlation", b"_correlation", "_errors", b"_errors", "constraints", b"constraints", "correlation", b"correlation", "errors", b"errors", "trials", b"trials"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__constraints: _TypeAlias = _typing.Literal["constraints"]  # noqa: Y015
+    _WhichOneofArgType__constraints: _TypeAlias = _typing.Literal["_constraints", b"_constraints"]  # noqa: Y015
+    _WhichOneofReturnType__correlation: _TypeAlias = _typing.Literal["correlation"]  # noqa: Y015
+    _WhichOneofArgType__correlation: _TypeAlias = _typing.Literal["_correlation", b"_correlation"]  # noqa: Y015
+    _WhichOneofReturnType__errors: _TypeAlias = _typing.Literal["errors"]  # noqa: Y015
+    _WhichOneofArgType__errors: _TypeAlias = _typing.Literal["_errors", b"_errors"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__constraints) -> _WhichOneofReturnType__constraints | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__correlation) -> _WhichOneofReturnType__correlation | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__errors) -> _WhichOneofReturnType__errors | None: ...
+
+Global___Stage: _TypeAlias = Stage  # noqa: Y015
 
 @_typing.final
 class InduceFromContextsRequest(_message.Message):
@@ -568,9 +483,33 @@ Global___InduceFromConfusionRequest: _TypeAlias = InduceFromConfusionRequest  # 
 class InduceFromConfusionResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
     SOUNDS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]:
         """By run, those that it induces."""
@@ -580,19 +519,29 @@ class InduceFromConfusionResult(_message.Message):
         """With means over the runs."""
 
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
         constraints: _abc.Iterable[_struct_pb2.ListValue] | None = ...,
         sounds: _abc.Iterable[Global___Perceived] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints", "sounds", b"sounds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "settings", b"settings", "sounds", b"sounds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___InduceFromConfusionResult: _TypeAlias = InduceFromConfusionResult  # noqa: Y015
 
@@ -635,92 +584,6 @@ class Perceived(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__induced) -> _WhichOneofReturnType__induced | None: ...
 
 Global___Perceived: _TypeAlias = Perceived  # noqa: Y015
-
-@_typing.final
-class GroundConstraintsRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    DATA_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def data(self) -> _data_pb2.File:
-        """A label for each dimension, such as context and place, and then a difficulty or a grid."""
-
-    def __init__(
-        self,
-        *,
-        data: _data_pb2.File | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___GroundConstraintsRequest: _TypeAlias = GroundConstraintsRequest  # noqa: Y015
-
-@_typing.final
-class GroundConstraintsResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    CONSTRAINTS_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Grounded]:
-        """Every one that bans some cell, the most effective first."""
-
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        constraints: _abc.Iterable[Global___Grounded] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___GroundConstraintsResult: _TypeAlias = GroundConstraintsResult  # noqa: Y015
-
-@_typing.final
-class Grounded(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    NAME_FIELD_NUMBER: _builtins.int
-    VALUES_FIELD_NUMBER: _builtins.int
-    EFFECTIVENESS_FIELD_NUMBER: _builtins.int
-    IS_GROUNDED_FIELD_NUMBER: _builtins.int
-    name: _builtins.str
-    effectiveness: _builtins.float
-    is_grounded: _builtins.bool
-    @_builtins.property
-    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """By dimension, the value that it bans, or "" for any."""
-
-    def __init__(
-        self,
-        *,
-        name: _builtins.str = ...,
-        values: _abc.Iterable[_builtins.str] | None = ...,
-        effectiveness: _builtins.float | None = ...,
-        is_grounded: _builtins.bool | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_effectiveness", b"_effectiveness", "_is_grounded", b"_is_grounded", "effectiveness", b"effectiveness", "is_grounded", b"is_grounded"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_effectiveness", b"_effectiveness", "_is_grounded", b"_is_grounded", "effectiveness", b"effectiveness", "is_grounded", b"is_grounded", "name", b"name", "values", b"values"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__effectiveness: _TypeAlias = _typing.Literal["effectiveness"]  # noqa: Y015
-    _WhichOneofArgType__effectiveness: _TypeAlias = _typing.Literal["_effectiveness", b"_effectiveness"]  # noqa: Y015
-    _WhichOneofReturnType__is_grounded: _TypeAlias = _typing.Literal["is_grounded"]  # noqa: Y015
-    _WhichOneofArgType__is_grounded: _TypeAlias = _typing.Literal["_is_grounded", b"_is_grounded"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__effectiveness) -> _WhichOneofReturnType__effectiveness | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__is_grounded) -> _WhichOneofReturnType__is_grounded | None: ...
-
-Global___Grounded: _TypeAlias = Grounded  # noqa: Y015
 
 @_typing.final
 class EvolveConstraintsRequest(_message.Message):
@@ -809,15 +672,39 @@ class EvolveConstraintsResult(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     RUNS_FIELD_NUMBER: _builtins.int
     SUCCESS_FIELD_NUMBER: _builtins.int
     MEDIAN_FIELD_NUMBER: _builtins.int
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     success: _builtins.float
     """The share of the runs that sorted the forms."""
     median: _builtins.float
     """Of the trials, unless half the runs failed."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def runs(self) -> _containers.RepeatedCompositeFieldContainer[Global___Evolution]: ...
     @_builtins.property
@@ -825,7 +712,13 @@ class EvolveConstraintsResult(_message.Message):
         """The first run's last population, with `_` for any symbol, and the copies of each."""
 
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -833,16 +726,22 @@ class EvolveConstraintsResult(_message.Message):
         success: _builtins.float | None = ...,
         median: _builtins.float | None = ...,
         constraints: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_median", b"_median", "_success", b"_success", "median", b"median", "success", b"success"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_median", b"_median", "_success", b"_success", "data", b"data", "median", b"median", "success", b"success"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_median", b"_median", "_success", b"_success", "columns", b"columns", "constraints", b"constraints", "median", b"median", "runs", b"runs", "success", b"success"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_median", b"_median", "_success", b"_success", "columns", b"columns", "constraints", b"constraints", "data", b"data", "median", b"median", "runs", b"runs", "settings", b"settings", "success", b"success"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
     _WhichOneofReturnType__median: _TypeAlias = _typing.Literal["median"]  # noqa: Y015
     _WhichOneofArgType__median: _TypeAlias = _typing.Literal["_median", b"_median"]  # noqa: Y015
     _WhichOneofReturnType__success: _TypeAlias = _typing.Literal["success"]  # noqa: Y015
     _WhichOneofArgType__success: _TypeAlias = _typing.Literal["_success", b"_success"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__median) -> _WhichOneofReturnType__median | None: ...
     @_typing.overload
@@ -871,6 +770,247 @@ class Evolution(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
 
 Global___Evolution: _TypeAlias = Evolution  # noqa: Y015
+
+@_typing.final
+class GroundConstraintsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def data(self) -> _data_pb2.File:
+        """A label for each dimension, such as context and place, and then a difficulty or a grid."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.File | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["data", b"data"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GroundConstraintsRequest: _TypeAlias = GroundConstraintsRequest  # noqa: Y015
+
+@_typing.final
+class GroundConstraintsResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Grounded]:
+        """Every one that bans some cell, the most effective first."""
+
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        constraints: _abc.Iterable[Global___Grounded] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "settings", b"settings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+
+Global___GroundConstraintsResult: _TypeAlias = GroundConstraintsResult  # noqa: Y015
+
+@_typing.final
+class Grounded(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUES_FIELD_NUMBER: _builtins.int
+    EFFECTIVENESS_FIELD_NUMBER: _builtins.int
+    IS_GROUNDED_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    effectiveness: _builtins.float
+    is_grounded: _builtins.bool
+    @_builtins.property
+    def values(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """By dimension, the value that it bans, or "" for any."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        values: _abc.Iterable[_builtins.str] | None = ...,
+        effectiveness: _builtins.float | None = ...,
+        is_grounded: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_effectiveness", b"_effectiveness", "_is_grounded", b"_is_grounded", "effectiveness", b"effectiveness", "is_grounded", b"is_grounded"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_effectiveness", b"_effectiveness", "_is_grounded", b"_is_grounded", "effectiveness", b"effectiveness", "is_grounded", b"is_grounded", "name", b"name", "values", b"values"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__effectiveness: _TypeAlias = _typing.Literal["effectiveness"]  # noqa: Y015
+    _WhichOneofArgType__effectiveness: _TypeAlias = _typing.Literal["_effectiveness", b"_effectiveness"]  # noqa: Y015
+    _WhichOneofReturnType__is_grounded: _TypeAlias = _typing.Literal["is_grounded"]  # noqa: Y015
+    _WhichOneofArgType__is_grounded: _TypeAlias = _typing.Literal["_is_grounded", b"_is_grounded"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__effectiveness) -> _WhichOneofReturnType__effectiveness | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__is_grounded) -> _WhichOneofReturnType__is_grounded | None: ...
+
+Global___Grounded: _TypeAlias = Grounded  # noqa: Y015
+
+@_typing.final
+class InduceFromNeighboursRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    FEATURES_FIELD_NUMBER: _builtins.int
+    RATINGS_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    BY_FREQUENCY_FIELD_NUMBER: _builtins.int
+    CLOSENESS_FIELD_NUMBER: _builtins.int
+    MEMORY_FIELD_NUMBER: _builtins.int
+    PER_ERROR_FIELD_NUMBER: _builtins.int
+    MAX_CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    INITIAL_FIELD_NUMBER: _builtins.int
+    RATE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    SAVE_FIELD_NUMBER: _builtins.int
+    PUBLIC_FIELD_NUMBER: _builtins.int
+    trials: _builtins.int
+    """How many words the learner hears. By default 100000."""
+    by_frequency: _builtins.bool
+    """Hear words as often as their counts say, and not all equally often."""
+    closeness: _builtins.float
+    """A segment is replaced by another with odds of exp(−closeness × features that differ). By
+    default 0.5.
+    """
+    memory: _builtins.int
+    """A neighbour among so many last words is taken to be a word. By default 3000."""
+    per_error: _builtins.int
+    """The constraints that an error adds. By default 3."""
+    max_constraints: _builtins.int
+    """The most constraints to keep. By default 2000."""
+    initial: _builtins.float
+    """A new constraint's weight. By default 1.0."""
+    rate: _builtins.float
+    """The perceptron's step. By default 0.02."""
+    seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
+    save: _builtins.str
+    """Save the model under this name, as its next version."""
+    public: _builtins.bool
+    """Let anyone ask it for predictions, without a key. By default, as its last version did."""
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With spaces between all their segments, or with none."""
+
+    @_builtins.property
+    def data(self) -> _data_pb2.File:
+        """A word list, in place of `words`."""
+
+    @_builtins.property
+    def features(self) -> _data_pb2.File:
+        """The feature chart."""
+
+    @_builtins.property
+    def ratings(self) -> _data_pb2.File:
+        """Words and their ratings, which the curve is measured against."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        data: _data_pb2.File | None = ...,
+        features: _data_pb2.File | None = ...,
+        ratings: _data_pb2.File | None = ...,
+        trials: _builtins.int | None = ...,
+        by_frequency: _builtins.bool = ...,
+        closeness: _builtins.float | None = ...,
+        memory: _builtins.int | None = ...,
+        per_error: _builtins.int | None = ...,
+        max_constraints: _builtins.int | None = ...,
+        initial: _builtins.float | None = ...,
+        rate: _builtins.float | None = ...,
+        seed: _builtins.int = ...,
+        save: _builtins.str | None = ...,
+        public: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_closeness", b"_closeness", "_initial", b"_initial", "_max_constraints", b"_max_constraints", "_memory", b"_memory", "_per_error", b"_per_error", "_public", b"_public", "_rate", b"_rate", "_save", b"_save", "_trials", b"_trials", "closeness", b"closeness", "data", b"data", "features", b"features", "initial", b"initial", "max_constraints", b"max_constraints", "memory", b"memory", "per_error", b"per_error", "public", b"public", "rate", b"rate", "ratings", b"ratings", "save", b"save", "trials", b"trials"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_closeness", b"_closeness", "_initial", b"_initial", "_max_constraints", b"_max_constraints", "_memory", b"_memory", "_per_error", b"_per_error", "_public", b"_public", "_rate", b"_rate", "_save", b"_save", "_trials", b"_trials", "by_frequency", b"by_frequency", "closeness", b"closeness", "data", b"data", "features", b"features", "initial", b"initial", "max_constraints", b"max_constraints", "memory", b"memory", "per_error", b"per_error", "public", b"public", "rate", b"rate", "ratings", b"ratings", "save", b"save", "seed", b"seed", "trials", b"trials", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__closeness: _TypeAlias = _typing.Literal["closeness"]  # noqa: Y015
+    _WhichOneofArgType__closeness: _TypeAlias = _typing.Literal["_closeness", b"_closeness"]  # noqa: Y015
+    _WhichOneofReturnType__initial: _TypeAlias = _typing.Literal["initial"]  # noqa: Y015
+    _WhichOneofArgType__initial: _TypeAlias = _typing.Literal["_initial", b"_initial"]  # noqa: Y015
+    _WhichOneofReturnType__max_constraints: _TypeAlias = _typing.Literal["max_constraints"]  # noqa: Y015
+    _WhichOneofArgType__max_constraints: _TypeAlias = _typing.Literal["_max_constraints", b"_max_constraints"]  # noqa: Y015
+    _WhichOneofReturnType__memory: _TypeAlias = _typing.Literal["memory"]  # noqa: Y015
+    _WhichOneofArgType__memory: _TypeAlias = _typing.Literal["_memory", b"_memory"]  # noqa: Y015
+    _WhichOneofReturnType__per_error: _TypeAlias = _typing.Literal["per_error"]  # noqa: Y015
+    _WhichOneofArgType__per_error: _TypeAlias = _typing.Literal["_per_error", b"_per_error"]  # noqa: Y015
+    _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
+    _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
+    _WhichOneofReturnType__rate: _TypeAlias = _typing.Literal["rate"]  # noqa: Y015
+    _WhichOneofArgType__rate: _TypeAlias = _typing.Literal["_rate", b"_rate"]  # noqa: Y015
+    _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
+    _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
+    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
+    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__closeness) -> _WhichOneofReturnType__closeness | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__initial) -> _WhichOneofReturnType__initial | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_constraints) -> _WhichOneofReturnType__max_constraints | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__memory) -> _WhichOneofReturnType__memory | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__per_error) -> _WhichOneofReturnType__per_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rate) -> _WhichOneofReturnType__rate | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
+
+Global___InduceFromNeighboursRequest: _TypeAlias = InduceFromNeighboursRequest  # noqa: Y015
 
 @_typing.final
 class TrainNetworkRequest(_message.Message):
@@ -953,11 +1093,35 @@ Global___TrainNetworkRequest: _TypeAlias = TrainNetworkRequest  # noqa: Y015
 class TrainNetworkResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SCORES_FIELD_NUMBER: _builtins.int
     HIDDEN_FIELD_NUMBER: _builtins.int
     OUTPUT_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___RootScore]: ...
     @_builtins.property
@@ -969,7 +1133,13 @@ class TrainNetworkResult(_message.Message):
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -977,13 +1147,17 @@ class TrainNetworkResult(_message.Message):
         hidden: _abc.Iterable[Global___NetworkUnit] | None = ...,
         output: Global___NetworkUnit | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["output", b"output"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data", "output", b"output"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "hidden", b"hidden", "output", b"output", "scores", b"scores", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "hidden", b"hidden", "output", b"output", "scores", b"scores", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___TrainNetworkResult: _TypeAlias = TrainNetworkResult  # noqa: Y015
 

@@ -20,767 +20,6 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class DropOneRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    DATA_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
-    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
-    PRIOR_FIELD_NUMBER: _builtins.int
-    PRIOR_SPREAD_FIELD_NUMBER: _builtins.int
-    SIGMA_FIELD_NUMBER: _builtins.int
-    MU_FIELD_NUMBER: _builtins.int
-    FIXED_FIELD_NUMBER: _builtins.int
-    ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    PER_INPUT_FIELD_NUMBER: _builtins.int
-    grammar: _builtins.str
-    """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: _builtins.str
-    """A grammar file's text."""
-    own_candidates: _builtins.bool
-    """Take a word list's outputs as the only candidates, in place of generated ones."""
-    prior_spread: _builtins.str
-    """What the prior's third column holds, unless its heading says. One of "sigma", "variance",
-    "maxent-grammar-tool".
-    """
-    allow_negative: _builtins.bool
-    """Let weights be negative."""
-    seed: _builtins.int
-    """0 by default."""
-    per_input: _builtins.bool
-    """Scale each tableau's frequencies to sum to 1."""
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """Tableaux with their violations or, with a grammar, a word list."""
-
-    @_builtins.property
-    def prior(self) -> _data_pb2.File:
-        """Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the rest."""
-
-    @_builtins.property
-    def sigma(self) -> _data_pb2.ConstraintValues:
-        """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
-
-    @_builtins.property
-    def mu(self) -> _data_pb2.ConstraintValues:
-        """The prior's mean; 0 by default."""
-
-    @_builtins.property
-    def fixed(self) -> _data_pb2.ConstraintValues:
-        """Weights that are not fitted."""
-
-    def __init__(
-        self,
-        *,
-        data: _data_pb2.Data | None = ...,
-        grammar: _builtins.str | None = ...,
-        grammar_text: _builtins.str | None = ...,
-        own_candidates: _builtins.bool = ...,
-        prior: _data_pb2.File | None = ...,
-        prior_spread: _builtins.str | None = ...,
-        sigma: _data_pb2.ConstraintValues | None = ...,
-        mu: _data_pb2.ConstraintValues | None = ...,
-        fixed: _data_pb2.ConstraintValues | None = ...,
-        allow_negative: _builtins.bool = ...,
-        seed: _builtins.int | None = ...,
-        per_input: _builtins.bool = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
-    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
-    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
-    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
-    _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
-    _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
-    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
-    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
-
-Global___DropOneRequest: _TypeAlias = DropOneRequest  # noqa: Y015
-
-@_typing.final
-class DropOneResult(_message.Message):
-    """The criteria are those of the model with every constraint."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class WeightsEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.float
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    PARAMETERS_FIELD_NUMBER: _builtins.int
-    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
-    AIC_FIELD_NUMBER: _builtins.int
-    AICC_FIELD_NUMBER: _builtins.int
-    BIC_FIELD_NUMBER: _builtins.int
-    WEIGHTS_FIELD_NUMBER: _builtins.int
-    TESTS_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    NOTES_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    parameters: _builtins.int
-    log_likelihood: _builtins.float
-    aic: _builtins.float
-    aicc: _builtins.float
-    """Absent unless the tokens outnumber the parameters by more than one."""
-    bic: _builtins.float
-    @_builtins.property
-    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
-    @_builtins.property
-    def tests(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]: ...
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What was assumed or left out in reading the data."""
-
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        parameters: _builtins.int = ...,
-        log_likelihood: _builtins.float = ...,
-        aic: _builtins.float = ...,
-        aicc: _builtins.float | None = ...,
-        bic: _builtins.float = ...,
-        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
-        tests: _abc.Iterable[Global___Change] | None = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        notes: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "columns", b"columns", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "tests", b"tests", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
-    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
-
-Global___DropOneResult: _TypeAlias = DropOneResult  # noqa: Y015
-
-@_typing.final
-class Change(_message.Message):
-    """The model after one constraint is dropped or added, and the test of that constraint."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    PARAMETERS_FIELD_NUMBER: _builtins.int
-    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
-    AIC_FIELD_NUMBER: _builtins.int
-    AICC_FIELD_NUMBER: _builtins.int
-    BIC_FIELD_NUMBER: _builtins.int
-    CHI_SQUARED_FIELD_NUMBER: _builtins.int
-    DEGREES_OF_FREEDOM_FIELD_NUMBER: _builtins.int
-    P_FIELD_NUMBER: _builtins.int
-    BOUNDARY_P_FIELD_NUMBER: _builtins.int
-    CONSTRAINT_FIELD_NUMBER: _builtins.int
-    ACTION_FIELD_NUMBER: _builtins.int
-    parameters: _builtins.int
-    log_likelihood: _builtins.float
-    aic: _builtins.float
-    aicc: _builtins.float
-    """Absent unless the tokens outnumber the parameters by more than one."""
-    bic: _builtins.float
-    chi_squared: _builtins.float
-    degrees_of_freedom: _builtins.int
-    p: _builtins.float
-    """From the χ² distribution, with no correction."""
-    boundary_p: _builtins.float
-    """Where weights cannot be negative, the right one. For one weight it is half of `p`."""
-    constraint: _builtins.str
-    action: _builtins.str
-    """One of "drop", "add"."""
-    def __init__(
-        self,
-        *,
-        parameters: _builtins.int = ...,
-        log_likelihood: _builtins.float = ...,
-        aic: _builtins.float = ...,
-        aicc: _builtins.float | None = ...,
-        bic: _builtins.float = ...,
-        chi_squared: _builtins.float = ...,
-        degrees_of_freedom: _builtins.int = ...,
-        p: _builtins.float = ...,
-        boundary_p: _builtins.float | None = ...,
-        constraint: _builtins.str = ...,
-        action: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_boundary_p", b"_boundary_p", "aicc", b"aicc", "boundary_p", b"boundary_p"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_boundary_p", b"_boundary_p", "action", b"action", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "boundary_p", b"boundary_p", "chi_squared", b"chi_squared", "constraint", b"constraint", "degrees_of_freedom", b"degrees_of_freedom", "log_likelihood", b"log_likelihood", "p", b"p", "parameters", b"parameters"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
-    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
-    _WhichOneofReturnType__boundary_p: _TypeAlias = _typing.Literal["boundary_p"]  # noqa: Y015
-    _WhichOneofArgType__boundary_p: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__boundary_p) -> _WhichOneofReturnType__boundary_p | None: ...
-
-Global___Change: _TypeAlias = Change  # noqa: Y015
-
-@_typing.final
-class StepwiseRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    DATA_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
-    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
-    PRIOR_FIELD_NUMBER: _builtins.int
-    PRIOR_SPREAD_FIELD_NUMBER: _builtins.int
-    SIGMA_FIELD_NUMBER: _builtins.int
-    MU_FIELD_NUMBER: _builtins.int
-    FIXED_FIELD_NUMBER: _builtins.int
-    ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    PER_INPUT_FIELD_NUMBER: _builtins.int
-    CRITERION_FIELD_NUMBER: _builtins.int
-    DIRECTION_FIELD_NUMBER: _builtins.int
-    ALWAYS_FIELD_NUMBER: _builtins.int
-    grammar: _builtins.str
-    """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: _builtins.str
-    """A grammar file's text."""
-    own_candidates: _builtins.bool
-    """Take a word list's outputs as the only candidates, in place of generated ones."""
-    prior_spread: _builtins.str
-    """What the prior's third column holds, unless its heading says. One of "sigma", "variance",
-    "maxent-grammar-tool".
-    """
-    allow_negative: _builtins.bool
-    """Let weights be negative."""
-    seed: _builtins.int
-    """0 by default."""
-    per_input: _builtins.bool
-    """Scale each tableau's frequencies to sum to 1."""
-    criterion: _builtins.str
-    """The information criterion to lower. One of "aic", "aicc", "bic". By default aic."""
-    direction: _builtins.str
-    """`forward` starts from no constraints, and the others from all. `both` may add one back. One
-    of "both", "backward", "forward". By default both.
-    """
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """Tableaux with their violations or, with a grammar, a word list."""
-
-    @_builtins.property
-    def prior(self) -> _data_pb2.File:
-        """Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the rest."""
-
-    @_builtins.property
-    def sigma(self) -> _data_pb2.ConstraintValues:
-        """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
-
-    @_builtins.property
-    def mu(self) -> _data_pb2.ConstraintValues:
-        """The prior's mean; 0 by default."""
-
-    @_builtins.property
-    def fixed(self) -> _data_pb2.ConstraintValues:
-        """Weights that are not fitted."""
-
-    @_builtins.property
-    def always(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Constraints that stay in, whatever they add."""
-
-    def __init__(
-        self,
-        *,
-        data: _data_pb2.Data | None = ...,
-        grammar: _builtins.str | None = ...,
-        grammar_text: _builtins.str | None = ...,
-        own_candidates: _builtins.bool = ...,
-        prior: _data_pb2.File | None = ...,
-        prior_spread: _builtins.str | None = ...,
-        sigma: _data_pb2.ConstraintValues | None = ...,
-        mu: _data_pb2.ConstraintValues | None = ...,
-        fixed: _data_pb2.ConstraintValues | None = ...,
-        allow_negative: _builtins.bool = ...,
-        seed: _builtins.int | None = ...,
-        per_input: _builtins.bool = ...,
-        criterion: _builtins.str | None = ...,
-        direction: _builtins.str | None = ...,
-        always: _abc.Iterable[_builtins.str] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_direction", b"_direction", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "criterion", b"criterion", "data", b"data", "direction", b"direction", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_direction", b"_direction", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "allow_negative", b"allow_negative", "always", b"always", "criterion", b"criterion", "data", b"data", "direction", b"direction", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__criterion: _TypeAlias = _typing.Literal["criterion"]  # noqa: Y015
-    _WhichOneofArgType__criterion: _TypeAlias = _typing.Literal["_criterion", b"_criterion"]  # noqa: Y015
-    _WhichOneofReturnType__direction: _TypeAlias = _typing.Literal["direction"]  # noqa: Y015
-    _WhichOneofArgType__direction: _TypeAlias = _typing.Literal["_direction", b"_direction"]  # noqa: Y015
-    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
-    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
-    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
-    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
-    _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
-    _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
-    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
-    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__criterion) -> _WhichOneofReturnType__criterion | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__direction) -> _WhichOneofReturnType__direction | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
-
-Global___StepwiseRequest: _TypeAlias = StepwiseRequest  # noqa: Y015
-
-@_typing.final
-class StepwiseResult(_message.Message):
-    """The criteria are those of the model that was selected."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class WeightsEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.float
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    PARAMETERS_FIELD_NUMBER: _builtins.int
-    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
-    AIC_FIELD_NUMBER: _builtins.int
-    AICC_FIELD_NUMBER: _builtins.int
-    BIC_FIELD_NUMBER: _builtins.int
-    CRITERION_FIELD_NUMBER: _builtins.int
-    WEIGHTS_FIELD_NUMBER: _builtins.int
-    DROPPED_FIELD_NUMBER: _builtins.int
-    START_FIELD_NUMBER: _builtins.int
-    STEPS_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    NOTES_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    parameters: _builtins.int
-    log_likelihood: _builtins.float
-    aic: _builtins.float
-    aicc: _builtins.float
-    """Absent unless the tokens outnumber the parameters by more than one."""
-    bic: _builtins.float
-    criterion: _builtins.str
-    """One of "aic", "aicc", "bic"."""
-    @_builtins.property
-    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
-    @_builtins.property
-    def dropped(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def start(self) -> Global___Criteria: ...
-    @_builtins.property
-    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]: ...
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What was assumed or left out in reading the data."""
-
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        parameters: _builtins.int = ...,
-        log_likelihood: _builtins.float = ...,
-        aic: _builtins.float = ...,
-        aicc: _builtins.float | None = ...,
-        bic: _builtins.float = ...,
-        criterion: _builtins.str = ...,
-        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
-        dropped: _abc.Iterable[_builtins.str] | None = ...,
-        start: Global___Criteria | None = ...,
-        steps: _abc.Iterable[Global___Change] | None = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        notes: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc", "start", b"start"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "columns", b"columns", "criterion", b"criterion", "dropped", b"dropped", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "start", b"start", "steps", b"steps", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
-    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
-
-Global___StepwiseResult: _TypeAlias = StepwiseResult  # noqa: Y015
-
-@_typing.final
-class Criteria(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    PARAMETERS_FIELD_NUMBER: _builtins.int
-    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
-    AIC_FIELD_NUMBER: _builtins.int
-    AICC_FIELD_NUMBER: _builtins.int
-    BIC_FIELD_NUMBER: _builtins.int
-    parameters: _builtins.int
-    log_likelihood: _builtins.float
-    aic: _builtins.float
-    aicc: _builtins.float
-    """Absent unless the tokens outnumber the parameters by more than one."""
-    bic: _builtins.float
-    def __init__(
-        self,
-        *,
-        parameters: _builtins.int = ...,
-        log_likelihood: _builtins.float = ...,
-        aic: _builtins.float = ...,
-        aicc: _builtins.float | None = ...,
-        bic: _builtins.float = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "log_likelihood", b"log_likelihood", "parameters", b"parameters"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
-    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
-
-Global___Criteria: _TypeAlias = Criteria  # noqa: Y015
-
-@_typing.final
-class CompareRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    DATA_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
-    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
-    PRIOR_FIELD_NUMBER: _builtins.int
-    PRIOR_SPREAD_FIELD_NUMBER: _builtins.int
-    SIGMA_FIELD_NUMBER: _builtins.int
-    MU_FIELD_NUMBER: _builtins.int
-    FIXED_FIELD_NUMBER: _builtins.int
-    ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    PER_INPUT_FIELD_NUMBER: _builtins.int
-    MODELS_FIELD_NUMBER: _builtins.int
-    TRIALS_FIELD_NUMBER: _builtins.int
-    grammar: _builtins.str
-    """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: _builtins.str
-    """A grammar file's text."""
-    own_candidates: _builtins.bool
-    """Take a word list's outputs as the only candidates, in place of generated ones."""
-    prior_spread: _builtins.str
-    """What the prior's third column holds, unless its heading says. One of "sigma", "variance",
-    "maxent-grammar-tool".
-    """
-    allow_negative: _builtins.bool
-    """Let weights be negative."""
-    seed: _builtins.int
-    """0 by default."""
-    per_input: _builtins.bool
-    """Scale each tableau's frequencies to sum to 1."""
-    trials: _builtins.int
-    """For `ot` and `hg`, which are learned online. By default 200000."""
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """Tableaux with their violations or, with a grammar, a word list."""
-
-    @_builtins.property
-    def prior(self) -> _data_pb2.File:
-        """Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the rest."""
-
-    @_builtins.property
-    def sigma(self) -> _data_pb2.ConstraintValues:
-        """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
-
-    @_builtins.property
-    def mu(self) -> _data_pb2.ConstraintValues:
-        """The prior's mean; 0 by default."""
-
-    @_builtins.property
-    def fixed(self) -> _data_pb2.ConstraintValues:
-        """Weights that are not fitted."""
-
-    @_builtins.property
-    def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Each is a framework to fit, as `noisy-hg`, `maxent with A, B` or `maxent without C`, or the
-        name of a saved model, which is scored as it is and may have other constraints.
-        """
-
-    def __init__(
-        self,
-        *,
-        data: _data_pb2.Data | None = ...,
-        grammar: _builtins.str | None = ...,
-        grammar_text: _builtins.str | None = ...,
-        own_candidates: _builtins.bool = ...,
-        prior: _data_pb2.File | None = ...,
-        prior_spread: _builtins.str | None = ...,
-        sigma: _data_pb2.ConstraintValues | None = ...,
-        mu: _data_pb2.ConstraintValues | None = ...,
-        fixed: _data_pb2.ConstraintValues | None = ...,
-        allow_negative: _builtins.bool = ...,
-        seed: _builtins.int | None = ...,
-        per_input: _builtins.bool = ...,
-        models: _abc.Iterable[_builtins.str] | None = ...,
-        trials: _builtins.int | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "_trials", b"_trials", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma", "trials", b"trials"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "_trials", b"_trials", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "models", b"models", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma", "trials", b"trials"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
-    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
-    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
-    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
-    _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
-    _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
-    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
-    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
-    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
-    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
-
-Global___CompareRequest: _TypeAlias = CompareRequest  # noqa: Y015
-
-@_typing.final
-class CompareResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    MODELS_FIELD_NUMBER: _builtins.int
-    BEST_FIELD_NUMBER: _builtins.int
-    TESTS_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    NOTES_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    best: _builtins.str
-    """By AIC or, if no model has one, by squared error."""
-    @_builtins.property
-    def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contender]:
-        """In the order given."""
-
-    @_builtins.property
-    def tests(self) -> _containers.RepeatedCompositeFieldContainer[Global___NestedTest]:
-        """Of each fitted MaxEnt model against the next larger ones that contain it."""
-
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """What was assumed or left out in reading the data."""
-
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        models: _abc.Iterable[Global___Contender] | None = ...,
-        best: _builtins.str = ...,
-        tests: _abc.Iterable[Global___NestedTest] | None = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        notes: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["best", b"best", "columns", b"columns", "models", b"models", "notes", b"notes", "tests", b"tests", "warnings", b"warnings"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___CompareResult: _TypeAlias = CompareResult  # noqa: Y015
-
-@_typing.final
-class Contender(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class WeightsEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.float
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    NAME_FIELD_NUMBER: _builtins.int
-    FRAMEWORK_FIELD_NUMBER: _builtins.int
-    PARAMETERS_FIELD_NUMBER: _builtins.int
-    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
-    AIC_FIELD_NUMBER: _builtins.int
-    AICC_FIELD_NUMBER: _builtins.int
-    BIC_FIELD_NUMBER: _builtins.int
-    DELTA_AIC_FIELD_NUMBER: _builtins.int
-    AKAIKE_WEIGHT_FIELD_NUMBER: _builtins.int
-    SQUARED_ERROR_FIELD_NUMBER: _builtins.int
-    WEIGHTS_FIELD_NUMBER: _builtins.int
-    name: _builtins.str
-    framework: _builtins.str
-    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
-    hg", "exponential-hg", "exponential-maxent".
-    """
-    parameters: _builtins.int
-    log_likelihood: _builtins.float
-    """Absent, with the criteria, if an observed output has probability 0."""
-    aic: _builtins.float
-    aicc: _builtins.float
-    bic: _builtins.float
-    delta_aic: _builtins.float
-    """Above the lowest."""
-    akaike_weight: _builtins.float
-    """Its share of the evidence among these models."""
-    squared_error: _builtins.float
-    """Σ (predicted − observed share)², over the outputs of observed inputs. Absent on lattices."""
-    @_builtins.property
-    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
-    def __init__(
-        self,
-        *,
-        name: _builtins.str = ...,
-        framework: _builtins.str = ...,
-        parameters: _builtins.int = ...,
-        log_likelihood: _builtins.float | None = ...,
-        aic: _builtins.float | None = ...,
-        aicc: _builtins.float | None = ...,
-        bic: _builtins.float | None = ...,
-        delta_aic: _builtins.float | None = ...,
-        akaike_weight: _builtins.float = ...,
-        squared_error: _builtins.float | None = ...,
-        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aic", b"_aic", "_aicc", b"_aicc", "_bic", b"_bic", "_delta_aic", b"_delta_aic", "_log_likelihood", b"_log_likelihood", "_squared_error", b"_squared_error", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "delta_aic", b"delta_aic", "log_likelihood", b"log_likelihood", "squared_error", b"squared_error"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aic", b"_aic", "_aicc", b"_aicc", "_bic", b"_bic", "_delta_aic", b"_delta_aic", "_log_likelihood", b"_log_likelihood", "_squared_error", b"_squared_error", "aic", b"aic", "aicc", b"aicc", "akaike_weight", b"akaike_weight", "bic", b"bic", "delta_aic", b"delta_aic", "framework", b"framework", "log_likelihood", b"log_likelihood", "name", b"name", "parameters", b"parameters", "squared_error", b"squared_error", "weights", b"weights"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__aic: _TypeAlias = _typing.Literal["aic"]  # noqa: Y015
-    _WhichOneofArgType__aic: _TypeAlias = _typing.Literal["_aic", b"_aic"]  # noqa: Y015
-    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
-    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
-    _WhichOneofReturnType__bic: _TypeAlias = _typing.Literal["bic"]  # noqa: Y015
-    _WhichOneofArgType__bic: _TypeAlias = _typing.Literal["_bic", b"_bic"]  # noqa: Y015
-    _WhichOneofReturnType__delta_aic: _TypeAlias = _typing.Literal["delta_aic"]  # noqa: Y015
-    _WhichOneofArgType__delta_aic: _TypeAlias = _typing.Literal["_delta_aic", b"_delta_aic"]  # noqa: Y015
-    _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
-    _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
-    _WhichOneofReturnType__squared_error: _TypeAlias = _typing.Literal["squared_error"]  # noqa: Y015
-    _WhichOneofArgType__squared_error: _TypeAlias = _typing.Literal["_squared_error", b"_squared_error"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__aic) -> _WhichOneofReturnType__aic | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__bic) -> _WhichOneofReturnType__bic | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__delta_aic) -> _WhichOneofReturnType__delta_aic | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__squared_error) -> _WhichOneofReturnType__squared_error | None: ...
-
-Global___Contender: _TypeAlias = Contender  # noqa: Y015
-
-@_typing.final
-class NestedTest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    CHI_SQUARED_FIELD_NUMBER: _builtins.int
-    DEGREES_OF_FREEDOM_FIELD_NUMBER: _builtins.int
-    P_FIELD_NUMBER: _builtins.int
-    BOUNDARY_P_FIELD_NUMBER: _builtins.int
-    SIMPLER_FIELD_NUMBER: _builtins.int
-    FULLER_FIELD_NUMBER: _builtins.int
-    chi_squared: _builtins.float
-    degrees_of_freedom: _builtins.int
-    p: _builtins.float
-    """From the χ² distribution, with no correction."""
-    boundary_p: _builtins.float
-    """Where weights cannot be negative, the right one. For one weight it is half of `p`."""
-    simpler: _builtins.str
-    fuller: _builtins.str
-    def __init__(
-        self,
-        *,
-        chi_squared: _builtins.float = ...,
-        degrees_of_freedom: _builtins.int = ...,
-        p: _builtins.float = ...,
-        boundary_p: _builtins.float | None = ...,
-        simpler: _builtins.str = ...,
-        fuller: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p", "boundary_p", b"boundary_p"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p", "boundary_p", b"boundary_p", "chi_squared", b"chi_squared", "degrees_of_freedom", b"degrees_of_freedom", "fuller", b"fuller", "p", b"p", "simpler", b"simpler"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__boundary_p: _TypeAlias = _typing.Literal["boundary_p"]  # noqa: Y015
-    _WhichOneofArgType__boundary_p: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__boundary_p) -> _WhichOneofReturnType__boundary_p | None: ...
-
-Global___NestedTest: _TypeAlias = NestedTest  # noqa: Y015
-
-@_typing.final
 class BootstrapRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -923,6 +162,26 @@ Global___BootstrapRequest: _TypeAlias = BootstrapRequest  # noqa: Y015
 class BootstrapResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     UNIT_FIELD_NUMBER: _builtins.int
     UNITS_FIELD_NUMBER: _builtins.int
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
@@ -931,6 +190,8 @@ class BootstrapResult(_message.Message):
     LEVEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     unit: _builtins.str
     """One of "token", "input", "participant"."""
@@ -939,6 +200,8 @@ class BootstrapResult(_message.Message):
     replicates: _builtins.int
     seed: _builtins.int
     level: _builtins.float
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Resampled]: ...
     @_builtins.property
@@ -948,7 +211,13 @@ class BootstrapResult(_message.Message):
         """What was assumed or left out in reading the data."""
 
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -960,13 +229,17 @@ class BootstrapResult(_message.Message):
         level: _builtins.float = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "unit", b"unit", "units", b"units", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "settings", b"settings", "unit", b"unit", "units", b"units", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___BootstrapResult: _TypeAlias = BootstrapResult  # noqa: Y015
 
@@ -1038,6 +311,331 @@ class Resampled(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__weight) -> _WhichOneofReturnType__weight | None: ...
 
 Global___Resampled: _TypeAlias = Resampled  # noqa: Y015
+
+@_typing.final
+class CompareRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
+    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
+    PRIOR_FIELD_NUMBER: _builtins.int
+    PRIOR_SPREAD_FIELD_NUMBER: _builtins.int
+    SIGMA_FIELD_NUMBER: _builtins.int
+    MU_FIELD_NUMBER: _builtins.int
+    FIXED_FIELD_NUMBER: _builtins.int
+    ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    PER_INPUT_FIELD_NUMBER: _builtins.int
+    MODELS_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
+    own_candidates: _builtins.bool
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+    prior_spread: _builtins.str
+    """What the prior's third column holds, unless its heading says. One of "sigma", "variance",
+    "maxent-grammar-tool".
+    """
+    allow_negative: _builtins.bool
+    """Let weights be negative."""
+    seed: _builtins.int
+    """0 by default."""
+    per_input: _builtins.bool
+    """Scale each tableau's frequencies to sum to 1."""
+    trials: _builtins.int
+    """For `ot` and `hg`, which are learned online. By default 200000."""
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """Tableaux with their violations or, with a grammar, a word list."""
+
+    @_builtins.property
+    def prior(self) -> _data_pb2.File:
+        """Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the rest."""
+
+    @_builtins.property
+    def sigma(self) -> _data_pb2.ConstraintValues:
+        """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
+
+    @_builtins.property
+    def mu(self) -> _data_pb2.ConstraintValues:
+        """The prior's mean; 0 by default."""
+
+    @_builtins.property
+    def fixed(self) -> _data_pb2.ConstraintValues:
+        """Weights that are not fitted."""
+
+    @_builtins.property
+    def models(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each is a framework to fit, as `noisy-hg`, `maxent with A, B` or `maxent without C`, or the
+        name of a saved model, which is scored as it is and may have other constraints.
+        """
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.Data | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
+        own_candidates: _builtins.bool = ...,
+        prior: _data_pb2.File | None = ...,
+        prior_spread: _builtins.str | None = ...,
+        sigma: _data_pb2.ConstraintValues | None = ...,
+        mu: _data_pb2.ConstraintValues | None = ...,
+        fixed: _data_pb2.ConstraintValues | None = ...,
+        allow_negative: _builtins.bool = ...,
+        seed: _builtins.int | None = ...,
+        per_input: _builtins.bool = ...,
+        models: _abc.Iterable[_builtins.str] | None = ...,
+        trials: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "_trials", b"_trials", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma", "trials", b"trials"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "_trials", b"_trials", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "models", b"models", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma", "trials", b"trials"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
+    _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
+    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
+
+Global___CompareRequest: _TypeAlias = CompareRequest  # noqa: Y015
+
+@_typing.final
+class CompareResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    MODELS_FIELD_NUMBER: _builtins.int
+    BEST_FIELD_NUMBER: _builtins.int
+    TESTS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    best: _builtins.str
+    """By AIC or, if no model has one, by squared error."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contender]:
+        """In the order given."""
+
+    @_builtins.property
+    def tests(self) -> _containers.RepeatedCompositeFieldContainer[Global___NestedTest]:
+        """Of each fitted MaxEnt model against the next larger ones that contain it."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        models: _abc.Iterable[Global___Contender] | None = ...,
+        best: _builtins.str = ...,
+        tests: _abc.Iterable[Global___NestedTest] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "best", b"best", "columns", b"columns", "data", b"data", "models", b"models", "notes", b"notes", "settings", b"settings", "tests", b"tests", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+
+Global___CompareResult: _TypeAlias = CompareResult  # noqa: Y015
+
+@_typing.final
+class Contender(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class WeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    AIC_FIELD_NUMBER: _builtins.int
+    AICC_FIELD_NUMBER: _builtins.int
+    BIC_FIELD_NUMBER: _builtins.int
+    DELTA_AIC_FIELD_NUMBER: _builtins.int
+    AKAIKE_WEIGHT_FIELD_NUMBER: _builtins.int
+    SQUARED_ERROR_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    framework: _builtins.str
+    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
+    hg", "exponential-hg", "exponential-maxent".
+    """
+    parameters: _builtins.int
+    log_likelihood: _builtins.float
+    """Absent, with the criteria, if an observed output has probability 0."""
+    aic: _builtins.float
+    aicc: _builtins.float
+    bic: _builtins.float
+    delta_aic: _builtins.float
+    """Above the lowest."""
+    akaike_weight: _builtins.float
+    """Its share of the evidence among these models."""
+    squared_error: _builtins.float
+    """Σ (predicted − observed share)², over the outputs of observed inputs. Absent on lattices."""
+    @_builtins.property
+    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        framework: _builtins.str = ...,
+        parameters: _builtins.int = ...,
+        log_likelihood: _builtins.float | None = ...,
+        aic: _builtins.float | None = ...,
+        aicc: _builtins.float | None = ...,
+        bic: _builtins.float | None = ...,
+        delta_aic: _builtins.float | None = ...,
+        akaike_weight: _builtins.float = ...,
+        squared_error: _builtins.float | None = ...,
+        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aic", b"_aic", "_aicc", b"_aicc", "_bic", b"_bic", "_delta_aic", b"_delta_aic", "_log_likelihood", b"_log_likelihood", "_squared_error", b"_squared_error", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "delta_aic", b"delta_aic", "log_likelihood", b"log_likelihood", "squared_error", b"squared_error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aic", b"_aic", "_aicc", b"_aicc", "_bic", b"_bic", "_delta_aic", b"_delta_aic", "_log_likelihood", b"_log_likelihood", "_squared_error", b"_squared_error", "aic", b"aic", "aicc", b"aicc", "akaike_weight", b"akaike_weight", "bic", b"bic", "delta_aic", b"delta_aic", "framework", b"framework", "log_likelihood", b"log_likelihood", "name", b"name", "parameters", b"parameters", "squared_error", b"squared_error", "weights", b"weights"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__aic: _TypeAlias = _typing.Literal["aic"]  # noqa: Y015
+    _WhichOneofArgType__aic: _TypeAlias = _typing.Literal["_aic", b"_aic"]  # noqa: Y015
+    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
+    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
+    _WhichOneofReturnType__bic: _TypeAlias = _typing.Literal["bic"]  # noqa: Y015
+    _WhichOneofArgType__bic: _TypeAlias = _typing.Literal["_bic", b"_bic"]  # noqa: Y015
+    _WhichOneofReturnType__delta_aic: _TypeAlias = _typing.Literal["delta_aic"]  # noqa: Y015
+    _WhichOneofArgType__delta_aic: _TypeAlias = _typing.Literal["_delta_aic", b"_delta_aic"]  # noqa: Y015
+    _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
+    _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
+    _WhichOneofReturnType__squared_error: _TypeAlias = _typing.Literal["squared_error"]  # noqa: Y015
+    _WhichOneofArgType__squared_error: _TypeAlias = _typing.Literal["_squared_error", b"_squared_error"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__aic) -> _WhichOneofReturnType__aic | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__bic) -> _WhichOneofReturnType__bic | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__delta_aic) -> _WhichOneofReturnType__delta_aic | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__squared_error) -> _WhichOneofReturnType__squared_error | None: ...
+
+Global___Contender: _TypeAlias = Contender  # noqa: Y015
+
+@_typing.final
+class NestedTest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CHI_SQUARED_FIELD_NUMBER: _builtins.int
+    DEGREES_OF_FREEDOM_FIELD_NUMBER: _builtins.int
+    P_FIELD_NUMBER: _builtins.int
+    BOUNDARY_P_FIELD_NUMBER: _builtins.int
+    SIMPLER_FIELD_NUMBER: _builtins.int
+    FULLER_FIELD_NUMBER: _builtins.int
+    chi_squared: _builtins.float
+    degrees_of_freedom: _builtins.int
+    p: _builtins.float
+    """From the χ² distribution, with no correction."""
+    boundary_p: _builtins.float
+    """Where weights cannot be negative, the right one. For one weight it is half of `p`."""
+    simpler: _builtins.str
+    fuller: _builtins.str
+    def __init__(
+        self,
+        *,
+        chi_squared: _builtins.float = ...,
+        degrees_of_freedom: _builtins.int = ...,
+        p: _builtins.float = ...,
+        boundary_p: _builtins.float | None = ...,
+        simpler: _builtins.str = ...,
+        fuller: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p", "boundary_p", b"boundary_p"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p", "boundary_p", b"boundary_p", "chi_squared", b"chi_squared", "degrees_of_freedom", b"degrees_of_freedom", "fuller", b"fuller", "p", b"p", "simpler", b"simpler"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__boundary_p: _TypeAlias = _typing.Literal["boundary_p"]  # noqa: Y015
+    _WhichOneofArgType__boundary_p: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__boundary_p) -> _WhichOneofReturnType__boundary_p | None: ...
+
+Global___NestedTest: _TypeAlias = NestedTest  # noqa: Y015
 
 @_typing.final
 class CrossValidateRequest(_message.Message):
@@ -1375,6 +973,26 @@ class CrossValidateResult(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PREDICTIONS_FIELD_NUMBER: _builtins.int
     LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
     MEAN_PROBABILITY_FIELD_NUMBER: _builtins.int
@@ -1390,6 +1008,8 @@ class CrossValidateResult(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     log_likelihood: _builtins.float
     """Absent if an observed output has probability 0."""
@@ -1403,6 +1023,8 @@ class CrossValidateResult(_message.Message):
     sigma: _builtins.float
     """The best of `sigmas`, which the rest of the result uses."""
     seed: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
     @_builtins.property
@@ -1424,7 +1046,13 @@ class CrossValidateResult(_message.Message):
         """What was assumed or left out in reading the data."""
 
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -1443,16 +1071,22 @@ class CrossValidateResult(_message.Message):
         seed: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "log_likelihood", b"log_likelihood", "sigma", b"sigma", "training", b"training"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "data", b"data", "log_likelihood", b"log_likelihood", "sigma", b"sigma", "training", b"training"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "columns", b"columns", "folds", b"folds", "learner", b"learner", "log_likelihood", b"log_likelihood", "mean_probability", b"mean_probability", "notes", b"notes", "predictions", b"predictions", "seed", b"seed", "sigma", b"sigma", "tokens", b"tokens", "training", b"training", "tuning", b"tuning", "unit", b"unit", "units", b"units", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_sigma", b"_sigma", "columns", b"columns", "data", b"data", "folds", b"folds", "learner", b"learner", "log_likelihood", b"log_likelihood", "mean_probability", b"mean_probability", "notes", b"notes", "predictions", b"predictions", "seed", b"seed", "settings", b"settings", "sigma", b"sigma", "tokens", b"tokens", "training", b"training", "tuning", b"tuning", "unit", b"unit", "units", b"units", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
     _WhichOneofReturnType__sigma: _TypeAlias = _typing.Literal["sigma"]  # noqa: Y015
     _WhichOneofArgType__sigma: _TypeAlias = _typing.Literal["_sigma", b"_sigma"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
     @_typing.overload
@@ -1714,16 +1348,40 @@ Global___MonteCarloRequest: _TypeAlias = MonteCarloRequest  # noqa: Y015
 class MonteCarloResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
     REPLICATES_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     LEVEL_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     replicates: _builtins.int
     seed: _builtins.int
     level: _builtins.float
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def constraints(self) -> _containers.RepeatedCompositeFieldContainer[Global___Learning]: ...
     @_builtins.property
@@ -1733,7 +1391,13 @@ class MonteCarloResult(_message.Message):
         """What was assumed or left out in reading the data."""
 
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -1743,13 +1407,17 @@ class MonteCarloResult(_message.Message):
         level: _builtins.float = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "level", b"level", "notes", b"notes", "replicates", b"replicates", "seed", b"seed", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___MonteCarloResult: _TypeAlias = MonteCarloResult  # noqa: Y015
 
@@ -1856,6 +1524,550 @@ class Learning(_message.Message):
 Global___Learning: _TypeAlias = Learning  # noqa: Y015
 
 @_typing.final
+class DropOneRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
+    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
+    PRIOR_FIELD_NUMBER: _builtins.int
+    PRIOR_SPREAD_FIELD_NUMBER: _builtins.int
+    SIGMA_FIELD_NUMBER: _builtins.int
+    MU_FIELD_NUMBER: _builtins.int
+    FIXED_FIELD_NUMBER: _builtins.int
+    ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    PER_INPUT_FIELD_NUMBER: _builtins.int
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
+    own_candidates: _builtins.bool
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+    prior_spread: _builtins.str
+    """What the prior's third column holds, unless its heading says. One of "sigma", "variance",
+    "maxent-grammar-tool".
+    """
+    allow_negative: _builtins.bool
+    """Let weights be negative."""
+    seed: _builtins.int
+    """0 by default."""
+    per_input: _builtins.bool
+    """Scale each tableau's frequencies to sum to 1."""
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """Tableaux with their violations or, with a grammar, a word list."""
+
+    @_builtins.property
+    def prior(self) -> _data_pb2.File:
+        """Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the rest."""
+
+    @_builtins.property
+    def sigma(self) -> _data_pb2.ConstraintValues:
+        """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
+
+    @_builtins.property
+    def mu(self) -> _data_pb2.ConstraintValues:
+        """The prior's mean; 0 by default."""
+
+    @_builtins.property
+    def fixed(self) -> _data_pb2.ConstraintValues:
+        """Weights that are not fitted."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.Data | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
+        own_candidates: _builtins.bool = ...,
+        prior: _data_pb2.File | None = ...,
+        prior_spread: _builtins.str | None = ...,
+        sigma: _data_pb2.ConstraintValues | None = ...,
+        mu: _data_pb2.ConstraintValues | None = ...,
+        fixed: _data_pb2.ConstraintValues | None = ...,
+        allow_negative: _builtins.bool = ...,
+        seed: _builtins.int | None = ...,
+        per_input: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
+    _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+
+Global___DropOneRequest: _TypeAlias = DropOneRequest  # noqa: Y015
+
+@_typing.final
+class DropOneResult(_message.Message):
+    """The criteria are those of the model with every constraint."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class WeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    AIC_FIELD_NUMBER: _builtins.int
+    AICC_FIELD_NUMBER: _builtins.int
+    BIC_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    TESTS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    parameters: _builtins.int
+    log_likelihood: _builtins.float
+    aic: _builtins.float
+    aicc: _builtins.float
+    """Absent unless the tokens outnumber the parameters by more than one."""
+    bic: _builtins.float
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
+    @_builtins.property
+    def tests(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]: ...
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        parameters: _builtins.int = ...,
+        log_likelihood: _builtins.float = ...,
+        aic: _builtins.float = ...,
+        aicc: _builtins.float | None = ...,
+        bic: _builtins.float = ...,
+        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        tests: _abc.Iterable[Global___Change] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "aicc", b"aicc", "data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "columns", b"columns", "data", b"data", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "settings", b"settings", "tests", b"tests", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
+    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+
+Global___DropOneResult: _TypeAlias = DropOneResult  # noqa: Y015
+
+@_typing.final
+class Change(_message.Message):
+    """The model after one constraint is dropped or added, and the test of that constraint."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    AIC_FIELD_NUMBER: _builtins.int
+    AICC_FIELD_NUMBER: _builtins.int
+    BIC_FIELD_NUMBER: _builtins.int
+    CHI_SQUARED_FIELD_NUMBER: _builtins.int
+    DEGREES_OF_FREEDOM_FIELD_NUMBER: _builtins.int
+    P_FIELD_NUMBER: _builtins.int
+    BOUNDARY_P_FIELD_NUMBER: _builtins.int
+    CONSTRAINT_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    parameters: _builtins.int
+    log_likelihood: _builtins.float
+    aic: _builtins.float
+    aicc: _builtins.float
+    """Absent unless the tokens outnumber the parameters by more than one."""
+    bic: _builtins.float
+    chi_squared: _builtins.float
+    degrees_of_freedom: _builtins.int
+    p: _builtins.float
+    """From the χ² distribution, with no correction."""
+    boundary_p: _builtins.float
+    """Where weights cannot be negative, the right one. For one weight it is half of `p`."""
+    constraint: _builtins.str
+    action: _builtins.str
+    """One of "drop", "add"."""
+    def __init__(
+        self,
+        *,
+        parameters: _builtins.int = ...,
+        log_likelihood: _builtins.float = ...,
+        aic: _builtins.float = ...,
+        aicc: _builtins.float | None = ...,
+        bic: _builtins.float = ...,
+        chi_squared: _builtins.float = ...,
+        degrees_of_freedom: _builtins.int = ...,
+        p: _builtins.float = ...,
+        boundary_p: _builtins.float | None = ...,
+        constraint: _builtins.str = ...,
+        action: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_boundary_p", b"_boundary_p", "aicc", b"aicc", "boundary_p", b"boundary_p"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_boundary_p", b"_boundary_p", "action", b"action", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "boundary_p", b"boundary_p", "chi_squared", b"chi_squared", "constraint", b"constraint", "degrees_of_freedom", b"degrees_of_freedom", "log_likelihood", b"log_likelihood", "p", b"p", "parameters", b"parameters"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
+    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
+    _WhichOneofReturnType__boundary_p: _TypeAlias = _typing.Literal["boundary_p"]  # noqa: Y015
+    _WhichOneofArgType__boundary_p: _TypeAlias = _typing.Literal["_boundary_p", b"_boundary_p"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__boundary_p) -> _WhichOneofReturnType__boundary_p | None: ...
+
+Global___Change: _TypeAlias = Change  # noqa: Y015
+
+@_typing.final
+class StepwiseRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
+    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
+    PRIOR_FIELD_NUMBER: _builtins.int
+    PRIOR_SPREAD_FIELD_NUMBER: _builtins.int
+    SIGMA_FIELD_NUMBER: _builtins.int
+    MU_FIELD_NUMBER: _builtins.int
+    FIXED_FIELD_NUMBER: _builtins.int
+    ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    PER_INPUT_FIELD_NUMBER: _builtins.int
+    CRITERION_FIELD_NUMBER: _builtins.int
+    DIRECTION_FIELD_NUMBER: _builtins.int
+    ALWAYS_FIELD_NUMBER: _builtins.int
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
+    own_candidates: _builtins.bool
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+    prior_spread: _builtins.str
+    """What the prior's third column holds, unless its heading says. One of "sigma", "variance",
+    "maxent-grammar-tool".
+    """
+    allow_negative: _builtins.bool
+    """Let weights be negative."""
+    seed: _builtins.int
+    """0 by default."""
+    per_input: _builtins.bool
+    """Scale each tableau's frequencies to sum to 1."""
+    criterion: _builtins.str
+    """The information criterion to lower. One of "aic", "aicc", "bic". By default aic."""
+    direction: _builtins.str
+    """`forward` starts from no constraints, and the others from all. `both` may add one back. One
+    of "both", "backward", "forward". By default both.
+    """
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """Tableaux with their violations or, with a grammar, a word list."""
+
+    @_builtins.property
+    def prior(self) -> _data_pb2.File:
+        """Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the rest."""
+
+    @_builtins.property
+    def sigma(self) -> _data_pb2.ConstraintValues:
+        """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
+
+    @_builtins.property
+    def mu(self) -> _data_pb2.ConstraintValues:
+        """The prior's mean; 0 by default."""
+
+    @_builtins.property
+    def fixed(self) -> _data_pb2.ConstraintValues:
+        """Weights that are not fitted."""
+
+    @_builtins.property
+    def always(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Constraints that stay in, whatever they add."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.Data | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
+        own_candidates: _builtins.bool = ...,
+        prior: _data_pb2.File | None = ...,
+        prior_spread: _builtins.str | None = ...,
+        sigma: _data_pb2.ConstraintValues | None = ...,
+        mu: _data_pb2.ConstraintValues | None = ...,
+        fixed: _data_pb2.ConstraintValues | None = ...,
+        allow_negative: _builtins.bool = ...,
+        seed: _builtins.int | None = ...,
+        per_input: _builtins.bool = ...,
+        criterion: _builtins.str | None = ...,
+        direction: _builtins.str | None = ...,
+        always: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_direction", b"_direction", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "criterion", b"criterion", "data", b"data", "direction", b"direction", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_direction", b"_direction", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "allow_negative", b"allow_negative", "always", b"always", "criterion", b"criterion", "data", b"data", "direction", b"direction", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__criterion: _TypeAlias = _typing.Literal["criterion"]  # noqa: Y015
+    _WhichOneofArgType__criterion: _TypeAlias = _typing.Literal["_criterion", b"_criterion"]  # noqa: Y015
+    _WhichOneofReturnType__direction: _TypeAlias = _typing.Literal["direction"]  # noqa: Y015
+    _WhichOneofArgType__direction: _TypeAlias = _typing.Literal["_direction", b"_direction"]  # noqa: Y015
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
+    _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__criterion) -> _WhichOneofReturnType__criterion | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__direction) -> _WhichOneofReturnType__direction | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+
+Global___StepwiseRequest: _TypeAlias = StepwiseRequest  # noqa: Y015
+
+@_typing.final
+class StepwiseResult(_message.Message):
+    """The criteria are those of the model that was selected."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class WeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    AIC_FIELD_NUMBER: _builtins.int
+    AICC_FIELD_NUMBER: _builtins.int
+    BIC_FIELD_NUMBER: _builtins.int
+    CRITERION_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    DROPPED_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    parameters: _builtins.int
+    log_likelihood: _builtins.float
+    aic: _builtins.float
+    aicc: _builtins.float
+    """Absent unless the tokens outnumber the parameters by more than one."""
+    bic: _builtins.float
+    criterion: _builtins.str
+    """One of "aic", "aicc", "bic"."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
+    @_builtins.property
+    def dropped(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def start(self) -> Global___Criteria: ...
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___Change]: ...
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        parameters: _builtins.int = ...,
+        log_likelihood: _builtins.float = ...,
+        aic: _builtins.float = ...,
+        aicc: _builtins.float | None = ...,
+        bic: _builtins.float = ...,
+        criterion: _builtins.str = ...,
+        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        dropped: _abc.Iterable[_builtins.str] | None = ...,
+        start: Global___Criteria | None = ...,
+        steps: _abc.Iterable[Global___Change] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "aicc", b"aicc", "data", b"data", "start", b"start"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "columns", b"columns", "criterion", b"criterion", "data", b"data", "dropped", b"dropped", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "settings", b"settings", "start", b"start", "steps", b"steps", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
+    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+
+Global___StepwiseResult: _TypeAlias = StepwiseResult  # noqa: Y015
+
+@_typing.final
+class Criteria(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    AIC_FIELD_NUMBER: _builtins.int
+    AICC_FIELD_NUMBER: _builtins.int
+    BIC_FIELD_NUMBER: _builtins.int
+    parameters: _builtins.int
+    log_likelihood: _builtins.float
+    aic: _builtins.float
+    aicc: _builtins.float
+    """Absent unless the tokens outnumber the parameters by more than one."""
+    bic: _builtins.float
+    def __init__(
+        self,
+        *,
+        parameters: _builtins.int = ...,
+        log_likelihood: _builtins.float = ...,
+        aic: _builtins.float = ...,
+        aicc: _builtins.float | None = ...,
+        bic: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "log_likelihood", b"log_likelihood", "parameters", b"parameters"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
+    _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
+
+Global___Criteria: _TypeAlias = Criteria  # noqa: Y015
+
+@_typing.final
 class VarbrulRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -1916,6 +2128,26 @@ Global___VarbrulRequest: _TypeAlias = VarbrulRequest  # noqa: Y015
 class VarbrulResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PARAMETERS_FIELD_NUMBER: _builtins.int
     LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
     AIC_FIELD_NUMBER: _builtins.int
@@ -1928,6 +2160,8 @@ class VarbrulResult(_message.Message):
     DROPPED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     parameters: _builtins.int
     log_likelihood: _builtins.float
@@ -1937,6 +2171,8 @@ class VarbrulResult(_message.Message):
     bic: _builtins.float
     response: _builtins.str
     application: _builtins.str
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def input(self) -> Global___Factor:
         """p₀, the corrected mean."""
@@ -1952,7 +2188,13 @@ class VarbrulResult(_message.Message):
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -1968,15 +2210,22 @@ class VarbrulResult(_message.Message):
         dropped: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aicc", b"aicc", "input", b"input"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "aicc", b"aicc", "data", b"data", "input", b"input"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "aic", b"aic", "aicc", b"aicc", "application", b"application", "bic", b"bic", "columns", b"columns", "dropped", b"dropped", "groups", b"groups", "input", b"input", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "response", b"response", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "aic", b"aic", "aicc", b"aicc", "application", b"application", "bic", b"bic", "columns", b"columns", "data", b"data", "dropped", b"dropped", "groups", b"groups", "input", b"input", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "response", b"response", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___VarbrulResult: _TypeAlias = VarbrulResult  # noqa: Y015
 

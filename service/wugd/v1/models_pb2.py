@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14wugd/v1/models.proto\x12\x07wugd.v1\"\x13\n\x11ListModelsRequest\"9\n\x10ListModelsResult\x12%\n\x06models\x18\x01 \x03(\x0b\x32\x15.wugd.v1.ModelSummary\"\x9f\x01\n\x0cModelSummary\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x07version\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x07\x63reated\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06public\x18\x04 \x01(\x08\x12\x18\n\x10\x63onstraint_count\x18\x05 \x01(\x05\x12\x13\n\x0bhas_grammar\x18\x06 \x01(\x08\x42\n\n\x08_versionB\n\n\x08_created\"\x1d\n\x0cModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\"\x88\x03\n\x0fShowModelResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x07version\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x07\x63reated\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06public\x18\x04 \x01(\x08\x12\x18\n\x10\x63onstraint_count\x18\x05 \x01(\x05\x12\x13\n\x0bhas_grammar\x18\x06 \x01(\x08\x12\x36\n\x07weights\x18\x07 \x03(\x0b\x32%.wugd.v1.ShowModelResult.WeightsEntry\x12\x13\n\x0btemperature\x18\x08 \x01(\x01\x12#\n\x08training\x18\t \x01(\x0b\x32\x11.wugd.v1.Training\x12\x10\n\x08versions\x18\n \x03(\x05\x12\x11\n\tframework\x18\x0b \x01(\t\x12\r\n\x05noise\x18\x0c \x01(\x01\x12\x0e\n\x06inputs\x18\r \x03(\t\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_versionB\n\n\x08_created\"\xb4\x01\n\x08Training\x12\x11\n\tdata_hash\x18\x01 \x01(\t\x12\x10\n\x08settings\x18\x02 \x01(\t\x12\x11\n\x04seed\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12\x0f\n\x07stopped\x18\x04 \x01(\t\x12\x1b\n\x0elog_likelihood\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x08warnings\x18\x06 \x03(\t\x12\x14\n\x0cwugd_version\x18\x07 \x01(\tB\x07\n\x05_seedB\x11\n\x0f_log_likelihood\"!\n\x11\x45xportModelResult\x12\x0c\n\x04text\x18\x01 \x01(\t\"O\n\x10SaveModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x13\n\x06public\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\t\n\x07_public\"#\n\x12\x44\x65leteModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\"3\n\x11\x44\x65leteModelResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08versions\x18\x02 \x03(\x05\x32\xda\x02\n\x0cModelService\x12\x43\n\nListModels\x12\x1a.wugd.v1.ListModelsRequest\x1a\x19.wugd.v1.ListModelsResult\x12<\n\tShowModel\x12\x15.wugd.v1.ModelRequest\x1a\x18.wugd.v1.ShowModelResult\x12@\n\x0b\x45xportModel\x12\x15.wugd.v1.ModelRequest\x1a\x1a.wugd.v1.ExportModelResult\x12=\n\tSaveModel\x12\x19.wugd.v1.SaveModelRequest\x1a\x15.wugd.v1.ModelSummary\x12\x46\n\x0b\x44\x65leteModel\x12\x1b.wugd.v1.DeleteModelRequest\x1a\x1a.wugd.v1.DeleteModelResultb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14wugd/v1/models.proto\x12\x07wugd.v1\"\x1d\n\x0cModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\"\x88\x03\n\x0fShowModelResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x07version\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x07\x63reated\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06public\x18\x04 \x01(\x08\x12\x18\n\x10\x63onstraint_count\x18\x05 \x01(\x05\x12\x13\n\x0bhas_grammar\x18\x06 \x01(\x08\x12\x36\n\x07weights\x18\x07 \x03(\x0b\x32%.wugd.v1.ShowModelResult.WeightsEntry\x12\x13\n\x0btemperature\x18\x08 \x01(\x01\x12#\n\x08training\x18\t \x01(\x0b\x32\x11.wugd.v1.Training\x12\x10\n\x08versions\x18\n \x03(\x05\x12\x11\n\tframework\x18\x0b \x01(\t\x12\r\n\x05noise\x18\x0c \x01(\x01\x12\x0e\n\x06inputs\x18\r \x03(\t\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\n\n\x08_versionB\n\n\x08_created\"\xb4\x01\n\x08Training\x12\x11\n\tdata_hash\x18\x01 \x01(\t\x12\x10\n\x08settings\x18\x02 \x01(\t\x12\x11\n\x04seed\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12\x0f\n\x07stopped\x18\x04 \x01(\t\x12\x1b\n\x0elog_likelihood\x18\x05 \x01(\x01H\x01\x88\x01\x01\x12\x10\n\x08warnings\x18\x06 \x03(\t\x12\x14\n\x0cwugd_version\x18\x07 \x01(\tB\x07\n\x05_seedB\x11\n\x0f_log_likelihood\"\x13\n\x11ListModelsRequest\"9\n\x10ListModelsResult\x12%\n\x06models\x18\x01 \x03(\x0b\x32\x15.wugd.v1.ModelSummary\"\x9f\x01\n\x0cModelSummary\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x14\n\x07version\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x14\n\x07\x63reated\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06public\x18\x04 \x01(\x08\x12\x18\n\x10\x63onstraint_count\x18\x05 \x01(\x05\x12\x13\n\x0bhas_grammar\x18\x06 \x01(\x08\x42\n\n\x08_versionB\n\n\x08_created\"!\n\x11\x45xportModelResult\x12\x0c\n\x04text\x18\x01 \x01(\t\"O\n\x10SaveModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x13\n\x06public\x18\x03 \x01(\x08H\x00\x88\x01\x01\x42\t\n\x07_public\"#\n\x12\x44\x65leteModelRequest\x12\r\n\x05model\x18\x01 \x01(\t\"3\n\x11\x44\x65leteModelResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x10\n\x08versions\x18\x02 \x03(\x05\x32\xda\x02\n\x0cModelService\x12<\n\tShowModel\x12\x15.wugd.v1.ModelRequest\x1a\x18.wugd.v1.ShowModelResult\x12\x43\n\nListModels\x12\x1a.wugd.v1.ListModelsRequest\x1a\x19.wugd.v1.ListModelsResult\x12@\n\x0b\x45xportModel\x12\x15.wugd.v1.ModelRequest\x1a\x1a.wugd.v1.ExportModelResult\x12=\n\tSaveModel\x12\x19.wugd.v1.SaveModelRequest\x1a\x15.wugd.v1.ModelSummary\x12\x46\n\x0b\x44\x65leteModel\x12\x1b.wugd.v1.DeleteModelRequest\x1a\x1a.wugd.v1.DeleteModelResultb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,20 +33,20 @@ if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SHOWMODELRESULT_WEIGHTSENTRY']._loaded_options = None
   _globals['_SHOWMODELRESULT_WEIGHTSENTRY']._serialized_options = b'8\001'
-  _globals['_LISTMODELSREQUEST']._serialized_start=33
-  _globals['_LISTMODELSREQUEST']._serialized_end=52
-  _globals['_LISTMODELSRESULT']._serialized_start=54
-  _globals['_LISTMODELSRESULT']._serialized_end=111
-  _globals['_MODELSUMMARY']._serialized_start=114
-  _globals['_MODELSUMMARY']._serialized_end=273
-  _globals['_MODELREQUEST']._serialized_start=275
-  _globals['_MODELREQUEST']._serialized_end=304
-  _globals['_SHOWMODELRESULT']._serialized_start=307
-  _globals['_SHOWMODELRESULT']._serialized_end=699
-  _globals['_SHOWMODELRESULT_WEIGHTSENTRY']._serialized_start=629
-  _globals['_SHOWMODELRESULT_WEIGHTSENTRY']._serialized_end=675
-  _globals['_TRAINING']._serialized_start=702
-  _globals['_TRAINING']._serialized_end=882
+  _globals['_MODELREQUEST']._serialized_start=33
+  _globals['_MODELREQUEST']._serialized_end=62
+  _globals['_SHOWMODELRESULT']._serialized_start=65
+  _globals['_SHOWMODELRESULT']._serialized_end=457
+  _globals['_SHOWMODELRESULT_WEIGHTSENTRY']._serialized_start=387
+  _globals['_SHOWMODELRESULT_WEIGHTSENTRY']._serialized_end=433
+  _globals['_TRAINING']._serialized_start=460
+  _globals['_TRAINING']._serialized_end=640
+  _globals['_LISTMODELSREQUEST']._serialized_start=642
+  _globals['_LISTMODELSREQUEST']._serialized_end=661
+  _globals['_LISTMODELSRESULT']._serialized_start=663
+  _globals['_LISTMODELSRESULT']._serialized_end=720
+  _globals['_MODELSUMMARY']._serialized_start=723
+  _globals['_MODELSUMMARY']._serialized_end=882
   _globals['_EXPORTMODELRESULT']._serialized_start=884
   _globals['_EXPORTMODELRESULT']._serialized_end=917
   _globals['_SAVEMODELREQUEST']._serialized_start=919

@@ -21,615 +21,6 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class LearnPhonotacticsRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    WORDS_FIELD_NUMBER: _builtins.int
-    DATA_FIELD_NUMBER: _builtins.int
-    FEATURES_FIELD_NUMBER: _builtins.int
-    PROJECTIONS_FIELD_NUMBER: _builtins.int
-    SELECTION_FIELD_NUMBER: _builtins.int
-    GRAMS_FIELD_NUMBER: _builtins.int
-    COMPLEMENTS_FIELD_NUMBER: _builtins.int
-    TIERS_FIELD_NUMBER: _builtins.int
-    DISCOVER_FIELD_NUMBER: _builtins.int
-    TIER_GRAMS_FIELD_NUMBER: _builtins.int
-    SIGMA_FIELD_NUMBER: _builtins.int
-    MIN_GAIN_FIELD_NUMBER: _builtins.int
-    TERM_COST_FIELD_NUMBER: _builtins.int
-    MAX_CONSTRAINTS_FIELD_NUMBER: _builtins.int
-    SAVE_FIELD_NUMBER: _builtins.int
-    PUBLIC_FIELD_NUMBER: _builtins.int
-    HANDICAP_FIELD_NUMBER: _builtins.int
-    TYPES_FIELD_NUMBER: _builtins.int
-    BY_FREQUENCY_FIELD_NUMBER: _builtins.int
-    selection: _builtins.str
-    """By likelihood gained, or by Hayes and Wilson's O/E thresholds and generality. One of "gain",
-    "accuracy". By default gain.
-    """
-    grams: _builtins.int
-    """The most classes in a constraint on adjacent segments. By default 3."""
-    complements: _builtins.bool
-    """Let one class of a constraint be all the segments outside a natural class. By default true."""
-    discover: _builtins.int
-    """The most tiers to discover. By default 3; none if any is given, or with `accuracy`."""
-    tier_grams: _builtins.int
-    """The most classes in a constraint on one of `tiers`, or on a discovered one. By default 2."""
-    sigma: _builtins.float
-    """The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`."""
-    min_gain: _builtins.float
-    """The least log likelihood that a constraint must promise."""
-    term_cost: _builtins.float
-    """Taken from a constraint's gain for each of its classes and edges. By default 2.0."""
-    max_constraints: _builtins.int
-    """Stop at this many constraints. By default 400."""
-    save: _builtins.str
-    """Save the model under this name, as its next version."""
-    public: _builtins.bool
-    """Let anyone ask it for predictions, without a key. By default, as its last version did."""
-    handicap: _builtins.float
-    """Divides the gain of a trigram, and of a constraint with a complement. By default 1.5."""
-    types: _builtins.bool
-    """Count each distinct word once, whatever its counts and repeats."""
-    by_frequency: _builtins.bool
-    """Take every count and repeat as an observation, even if they look like token frequencies."""
-    @_builtins.property
-    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """With spaces between all their segments, or with none."""
-
-    @_builtins.property
-    def data(self) -> _data_pb2.File:
-        """A word list, in place of `words`."""
-
-    @_builtins.property
-    def features(self) -> _data_pb2.File:
-        """The feature chart."""
-
-    @_builtins.property
-    def projections(self) -> _data_pb2.File:
-        """Tiers, in the UCLA learner's file."""
-
-    @_builtins.property
-    def tiers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Each by the signed features of its segments, such as `-sonorant,-continuant`."""
-
-    def __init__(
-        self,
-        *,
-        words: _abc.Iterable[_builtins.str] | None = ...,
-        data: _data_pb2.File | None = ...,
-        features: _data_pb2.File | None = ...,
-        projections: _data_pb2.File | None = ...,
-        selection: _builtins.str | None = ...,
-        grams: _builtins.int | None = ...,
-        complements: _builtins.bool | None = ...,
-        tiers: _abc.Iterable[_builtins.str] | None = ...,
-        discover: _builtins.int | None = ...,
-        tier_grams: _builtins.int | None = ...,
-        sigma: _builtins.float | None = ...,
-        min_gain: _builtins.float | None = ...,
-        term_cost: _builtins.float | None = ...,
-        max_constraints: _builtins.int | None = ...,
-        save: _builtins.str | None = ...,
-        public: _builtins.bool | None = ...,
-        handicap: _builtins.float | None = ...,
-        types: _builtins.bool = ...,
-        by_frequency: _builtins.bool = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "by_frequency", b"by_frequency", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams", "tiers", b"tiers", "types", b"types", "words", b"words"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__complements: _TypeAlias = _typing.Literal["complements"]  # noqa: Y015
-    _WhichOneofArgType__complements: _TypeAlias = _typing.Literal["_complements", b"_complements"]  # noqa: Y015
-    _WhichOneofReturnType__discover: _TypeAlias = _typing.Literal["discover"]  # noqa: Y015
-    _WhichOneofArgType__discover: _TypeAlias = _typing.Literal["_discover", b"_discover"]  # noqa: Y015
-    _WhichOneofReturnType__grams: _TypeAlias = _typing.Literal["grams"]  # noqa: Y015
-    _WhichOneofArgType__grams: _TypeAlias = _typing.Literal["_grams", b"_grams"]  # noqa: Y015
-    _WhichOneofReturnType__handicap: _TypeAlias = _typing.Literal["handicap"]  # noqa: Y015
-    _WhichOneofArgType__handicap: _TypeAlias = _typing.Literal["_handicap", b"_handicap"]  # noqa: Y015
-    _WhichOneofReturnType__max_constraints: _TypeAlias = _typing.Literal["max_constraints"]  # noqa: Y015
-    _WhichOneofArgType__max_constraints: _TypeAlias = _typing.Literal["_max_constraints", b"_max_constraints"]  # noqa: Y015
-    _WhichOneofReturnType__min_gain: _TypeAlias = _typing.Literal["min_gain"]  # noqa: Y015
-    _WhichOneofArgType__min_gain: _TypeAlias = _typing.Literal["_min_gain", b"_min_gain"]  # noqa: Y015
-    _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
-    _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
-    _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
-    _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
-    _WhichOneofReturnType__selection: _TypeAlias = _typing.Literal["selection"]  # noqa: Y015
-    _WhichOneofArgType__selection: _TypeAlias = _typing.Literal["_selection", b"_selection"]  # noqa: Y015
-    _WhichOneofReturnType__sigma: _TypeAlias = _typing.Literal["sigma"]  # noqa: Y015
-    _WhichOneofArgType__sigma: _TypeAlias = _typing.Literal["_sigma", b"_sigma"]  # noqa: Y015
-    _WhichOneofReturnType__term_cost: _TypeAlias = _typing.Literal["term_cost"]  # noqa: Y015
-    _WhichOneofArgType__term_cost: _TypeAlias = _typing.Literal["_term_cost", b"_term_cost"]  # noqa: Y015
-    _WhichOneofReturnType__tier_grams: _TypeAlias = _typing.Literal["tier_grams"]  # noqa: Y015
-    _WhichOneofArgType__tier_grams: _TypeAlias = _typing.Literal["_tier_grams", b"_tier_grams"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__complements) -> _WhichOneofReturnType__complements | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__discover) -> _WhichOneofReturnType__discover | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grams) -> _WhichOneofReturnType__grams | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__handicap) -> _WhichOneofReturnType__handicap | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_constraints) -> _WhichOneofReturnType__max_constraints | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_gain) -> _WhichOneofReturnType__min_gain | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__selection) -> _WhichOneofReturnType__selection | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__sigma) -> _WhichOneofReturnType__sigma | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_cost) -> _WhichOneofReturnType__term_cost | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__tier_grams) -> _WhichOneofReturnType__tier_grams | None: ...
-
-Global___LearnPhonotacticsRequest: _TypeAlias = LearnPhonotacticsRequest  # noqa: Y015
-
-@_typing.final
-class LearnPhonotacticsResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    CONSTRAINTS_FIELD_NUMBER: _builtins.int
-    DETAILS_FIELD_NUMBER: _builtins.int
-    TIERS_FIELD_NUMBER: _builtins.int
-    WORDS_FIELD_NUMBER: _builtins.int
-    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
-    STOPPED_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    SAVED_FIELD_NUMBER: _builtins.int
-    NOTES_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    words: _builtins.float
-    log_likelihood: _builtins.float
-    """Of the words, given their lengths."""
-    stopped: _builtins.str
-    """Because no constraint qualified, at `max_constraints`, or at the limit of states. One of
-    "exhausted", "constraints", "size".
-    """
-    grammar: _builtins.str
-    """The grammar file's text."""
-    saved: _builtins.str
-    """The name and version that it was saved as."""
-    @_builtins.property
-    def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """In the order in which they were chosen."""
-
-    @_builtins.property
-    def details(self) -> _containers.RepeatedCompositeFieldContainer[Global___InducedNgram]: ...
-    @_builtins.property
-    def tiers(self) -> _containers.RepeatedCompositeFieldContainer[Global___LearnedTier]:
-        """Those that some constraint uses, beside the tier of all segments."""
-
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """How the chart and the counts were read."""
-
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        constraints: _abc.Iterable[_builtins.str] | None = ...,
-        details: _abc.Iterable[Global___InducedNgram] | None = ...,
-        tiers: _abc.Iterable[Global___LearnedTier] | None = ...,
-        words: _builtins.float | None = ...,
-        log_likelihood: _builtins.float | None = ...,
-        stopped: _builtins.str = ...,
-        grammar: _builtins.str = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        saved: _builtins.str | None = ...,
-        notes: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_saved", b"_saved", "_words", b"_words", "log_likelihood", b"log_likelihood", "saved", b"saved", "words", b"words"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_saved", b"_saved", "_words", b"_words", "columns", b"columns", "constraints", b"constraints", "details", b"details", "grammar", b"grammar", "log_likelihood", b"log_likelihood", "notes", b"notes", "saved", b"saved", "stopped", b"stopped", "tiers", b"tiers", "warnings", b"warnings", "words", b"words"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
-    _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
-    _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
-    _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
-    _WhichOneofReturnType__words: _TypeAlias = _typing.Literal["words"]  # noqa: Y015
-    _WhichOneofArgType__words: _TypeAlias = _typing.Literal["_words", b"_words"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__words) -> _WhichOneofReturnType__words | None: ...
-
-Global___LearnPhonotacticsResult: _TypeAlias = LearnPhonotacticsResult  # noqa: Y015
-
-@_typing.final
-class InducedNgram(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    NAME_FIELD_NUMBER: _builtins.int
-    TIER_FIELD_NUMBER: _builtins.int
-    WEIGHT_FIELD_NUMBER: _builtins.int
-    SEGMENTS_FIELD_NUMBER: _builtins.int
-    OBSERVED_FIELD_NUMBER: _builtins.int
-    EXPECTED_FIELD_NUMBER: _builtins.int
-    GAIN_FIELD_NUMBER: _builtins.int
-    FITTED_FIELD_NUMBER: _builtins.int
-    name: _builtins.str
-    tier: _builtins.str
-    weight: _builtins.float
-    observed: _builtins.float
-    """Its violations in the data."""
-    expected: _builtins.float
-    """Those that the grammar expected before it was added."""
-    gain: _builtins.float
-    """The log likelihood that it then promised."""
-    fitted: _builtins.float
-    """The violations that the finished grammar expects."""
-    @_builtins.property
-    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Those of each class in turn, with spaces between them."""
-
-    def __init__(
-        self,
-        *,
-        name: _builtins.str = ...,
-        tier: _builtins.str = ...,
-        weight: _builtins.float | None = ...,
-        segments: _abc.Iterable[_builtins.str] | None = ...,
-        observed: _builtins.float | None = ...,
-        expected: _builtins.float | None = ...,
-        gain: _builtins.float | None = ...,
-        fitted: _builtins.float | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_fitted", b"_fitted", "_gain", b"_gain", "_observed", b"_observed", "_weight", b"_weight", "expected", b"expected", "fitted", b"fitted", "gain", b"gain", "observed", b"observed", "weight", b"weight"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_fitted", b"_fitted", "_gain", b"_gain", "_observed", b"_observed", "_weight", b"_weight", "expected", b"expected", "fitted", b"fitted", "gain", b"gain", "name", b"name", "observed", b"observed", "segments", b"segments", "tier", b"tier", "weight", b"weight"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__expected: _TypeAlias = _typing.Literal["expected"]  # noqa: Y015
-    _WhichOneofArgType__expected: _TypeAlias = _typing.Literal["_expected", b"_expected"]  # noqa: Y015
-    _WhichOneofReturnType__fitted: _TypeAlias = _typing.Literal["fitted"]  # noqa: Y015
-    _WhichOneofArgType__fitted: _TypeAlias = _typing.Literal["_fitted", b"_fitted"]  # noqa: Y015
-    _WhichOneofReturnType__gain: _TypeAlias = _typing.Literal["gain"]  # noqa: Y015
-    _WhichOneofArgType__gain: _TypeAlias = _typing.Literal["_gain", b"_gain"]  # noqa: Y015
-    _WhichOneofReturnType__observed: _TypeAlias = _typing.Literal["observed"]  # noqa: Y015
-    _WhichOneofArgType__observed: _TypeAlias = _typing.Literal["_observed", b"_observed"]  # noqa: Y015
-    _WhichOneofReturnType__weight: _TypeAlias = _typing.Literal["weight"]  # noqa: Y015
-    _WhichOneofArgType__weight: _TypeAlias = _typing.Literal["_weight", b"_weight"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected) -> _WhichOneofReturnType__expected | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__fitted) -> _WhichOneofReturnType__fitted | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__gain) -> _WhichOneofReturnType__gain | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__observed) -> _WhichOneofReturnType__observed | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__weight) -> _WhichOneofReturnType__weight | None: ...
-
-Global___InducedNgram: _TypeAlias = InducedNgram  # noqa: Y015
-
-@_typing.final
-class LearnedTier(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    NAME_FIELD_NUMBER: _builtins.int
-    SEGMENTS_FIELD_NUMBER: _builtins.int
-    DISCOVERED_FIELD_NUMBER: _builtins.int
-    name: _builtins.str
-    discovered: _builtins.bool
-    @_builtins.property
-    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    def __init__(
-        self,
-        *,
-        name: _builtins.str = ...,
-        segments: _abc.Iterable[_builtins.str] | None = ...,
-        discovered: _builtins.bool | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_discovered", b"_discovered", "discovered", b"discovered"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_discovered", b"_discovered", "discovered", b"discovered", "name", b"name", "segments", b"segments"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__discovered: _TypeAlias = _typing.Literal["discovered"]  # noqa: Y015
-    _WhichOneofArgType__discovered: _TypeAlias = _typing.Literal["_discovered", b"_discovered"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__discovered) -> _WhichOneofReturnType__discovered | None: ...
-
-Global___LearnedTier: _TypeAlias = LearnedTier  # noqa: Y015
-
-@_typing.final
-class ScorePhonotacticsRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    MODEL_FIELD_NUMBER: _builtins.int
-    WORDS_FIELD_NUMBER: _builtins.int
-    DATA_FIELD_NUMBER: _builtins.int
-    UCLA_GRAMMAR_FIELD_NUMBER: _builtins.int
-    FEATURES_FIELD_NUMBER: _builtins.int
-    PROJECTIONS_FIELD_NUMBER: _builtins.int
-    EXPLAIN_FIELD_NUMBER: _builtins.int
-    PROBABILITIES_FIELD_NUMBER: _builtins.int
-    model: _builtins.str
-    """A saved name, or one version, as `L@2`."""
-    explain: _builtins.bool
-    """Also give each word's segments, its violations, and where they fall."""
-    probabilities: _builtins.bool
-    """Also give each word's log probability."""
-    @_builtins.property
-    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """With spaces between all their segments, or with none."""
-
-    @_builtins.property
-    def data(self) -> _data_pb2.File:
-        """A word list, in place of `words`."""
-
-    @_builtins.property
-    def ucla_grammar(self) -> _data_pb2.File:
-        """A grammar file of the UCLA learner, in place of `model`."""
-
-    @_builtins.property
-    def features(self) -> _data_pb2.File:
-        """Its feature chart."""
-
-    @_builtins.property
-    def projections(self) -> _data_pb2.File:
-        """Its tiers."""
-
-    def __init__(
-        self,
-        *,
-        model: _builtins.str | None = ...,
-        words: _abc.Iterable[_builtins.str] | None = ...,
-        data: _data_pb2.File | None = ...,
-        ucla_grammar: _data_pb2.File | None = ...,
-        features: _data_pb2.File | None = ...,
-        projections: _data_pb2.File | None = ...,
-        explain: _builtins.bool = ...,
-        probabilities: _builtins.bool = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_model", b"_model", "data", b"data", "features", b"features", "model", b"model", "projections", b"projections", "ucla_grammar", b"ucla_grammar"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_model", b"_model", "data", b"data", "explain", b"explain", "features", b"features", "model", b"model", "probabilities", b"probabilities", "projections", b"projections", "ucla_grammar", b"ucla_grammar", "words", b"words"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__model: _TypeAlias = _typing.Literal["model"]  # noqa: Y015
-    _WhichOneofArgType__model: _TypeAlias = _typing.Literal["_model", b"_model"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__model) -> _WhichOneofReturnType__model | None: ...
-
-Global___ScorePhonotacticsRequest: _TypeAlias = ScorePhonotacticsRequest  # noqa: Y015
-
-@_typing.final
-class ScorePhonotacticsResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    SCORES_FIELD_NUMBER: _builtins.int
-    CONSTRAINTS_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___WordScore]: ...
-    @_builtins.property
-    def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """With `explain`, the order of the violations."""
-
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        scores: _abc.Iterable[Global___WordScore] | None = ...,
-        constraints: _abc.Iterable[_builtins.str] | None = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "constraints", b"constraints", "scores", b"scores", "warnings", b"warnings"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___ScorePhonotacticsResult: _TypeAlias = ScorePhonotacticsResult  # noqa: Y015
-
-@_typing.final
-class WordScore(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    FORM_FIELD_NUMBER: _builtins.int
-    PENALTY_FIELD_NUMBER: _builtins.int
-    LABEL_FIELD_NUMBER: _builtins.int
-    LOG_PROBABILITY_FIELD_NUMBER: _builtins.int
-    SEGMENTS_FIELD_NUMBER: _builtins.int
-    VIOLATIONS_FIELD_NUMBER: _builtins.int
-    MARKS_FIELD_NUMBER: _builtins.int
-    form: _builtins.str
-    penalty: _builtins.float
-    """Σ weight × violations, without the constraints on length. Higher is worse."""
-    label: _builtins.str
-    """What follows the word in its file."""
-    log_probability: _builtins.float
-    """Among all words; absent if the word is longer than the grammar generates."""
-    @_builtins.property
-    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def violations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
-    @_builtins.property
-    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___WordMark]: ...
-    def __init__(
-        self,
-        *,
-        form: _builtins.str = ...,
-        penalty: _builtins.float | None = ...,
-        label: _builtins.str | None = ...,
-        log_probability: _builtins.float | None = ...,
-        segments: _abc.Iterable[_builtins.str] | None = ...,
-        violations: _abc.Iterable[_builtins.float] | None = ...,
-        marks: _abc.Iterable[Global___WordMark] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_log_probability", b"_log_probability", "_penalty", b"_penalty", "label", b"label", "log_probability", b"log_probability", "penalty", b"penalty"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_log_probability", b"_log_probability", "_penalty", b"_penalty", "form", b"form", "label", b"label", "log_probability", b"log_probability", "marks", b"marks", "penalty", b"penalty", "segments", b"segments", "violations", b"violations"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__label: _TypeAlias = _typing.Literal["label"]  # noqa: Y015
-    _WhichOneofArgType__label: _TypeAlias = _typing.Literal["_label", b"_label"]  # noqa: Y015
-    _WhichOneofReturnType__log_probability: _TypeAlias = _typing.Literal["log_probability"]  # noqa: Y015
-    _WhichOneofArgType__log_probability: _TypeAlias = _typing.Literal["_log_probability", b"_log_probability"]  # noqa: Y015
-    _WhichOneofReturnType__penalty: _TypeAlias = _typing.Literal["penalty"]  # noqa: Y015
-    _WhichOneofArgType__penalty: _TypeAlias = _typing.Literal["_penalty", b"_penalty"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__label) -> _WhichOneofReturnType__label | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_probability) -> _WhichOneofReturnType__log_probability | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__penalty) -> _WhichOneofReturnType__penalty | None: ...
-
-Global___WordScore: _TypeAlias = WordScore  # noqa: Y015
-
-@_typing.final
-class WordMark(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    CONSTRAINT_FIELD_NUMBER: _builtins.int
-    SEGMENT_FIELD_NUMBER: _builtins.int
-    PENALTY_FIELD_NUMBER: _builtins.int
-    constraint: _builtins.str
-    segment: _builtins.int
-    """The first segment that the constraint matches, counted from 0."""
-    penalty: _builtins.float
-    def __init__(
-        self,
-        *,
-        constraint: _builtins.str = ...,
-        segment: _builtins.int | None = ...,
-        penalty: _builtins.float | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_penalty", b"_penalty", "_segment", b"_segment", "penalty", b"penalty", "segment", b"segment"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_penalty", b"_penalty", "_segment", b"_segment", "constraint", b"constraint", "penalty", b"penalty", "segment", b"segment"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__penalty: _TypeAlias = _typing.Literal["penalty"]  # noqa: Y015
-    _WhichOneofArgType__penalty: _TypeAlias = _typing.Literal["_penalty", b"_penalty"]  # noqa: Y015
-    _WhichOneofReturnType__segment: _TypeAlias = _typing.Literal["segment"]  # noqa: Y015
-    _WhichOneofArgType__segment: _TypeAlias = _typing.Literal["_segment", b"_segment"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__penalty) -> _WhichOneofReturnType__penalty | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__segment) -> _WhichOneofReturnType__segment | None: ...
-
-Global___WordMark: _TypeAlias = WordMark  # noqa: Y015
-
-@_typing.final
-class SamplePhonotacticsRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    MODEL_FIELD_NUMBER: _builtins.int
-    UCLA_GRAMMAR_FIELD_NUMBER: _builtins.int
-    FEATURES_FIELD_NUMBER: _builtins.int
-    PROJECTIONS_FIELD_NUMBER: _builtins.int
-    COUNT_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    SHORTEST_FIELD_NUMBER: _builtins.int
-    LONGEST_FIELD_NUMBER: _builtins.int
-    DISTINCT_FIELD_NUMBER: _builtins.int
-    EXCLUDE_FIELD_NUMBER: _builtins.int
-    model: _builtins.str
-    """A saved name, or one version, as `L@2`."""
-    count: _builtins.int
-    """How many words to draw. By default 10."""
-    seed: _builtins.int
-    """For the random numbers. The same seed gives the same result."""
-    shortest: _builtins.int
-    """In segments. By default 1."""
-    longest: _builtins.int
-    """The most segments in a word. By default 1000."""
-    distinct: _builtins.bool
-    """Give no word twice."""
-    @_builtins.property
-    def ucla_grammar(self) -> _data_pb2.File:
-        """A grammar file of the UCLA learner, in place of `model`."""
-
-    @_builtins.property
-    def features(self) -> _data_pb2.File:
-        """Its feature chart."""
-
-    @_builtins.property
-    def projections(self) -> _data_pb2.File:
-        """Its tiers."""
-
-    @_builtins.property
-    def exclude(self) -> _data_pb2.File:
-        """A list of words that are not to be drawn, such as the real ones."""
-
-    def __init__(
-        self,
-        *,
-        model: _builtins.str | None = ...,
-        ucla_grammar: _data_pb2.File | None = ...,
-        features: _data_pb2.File | None = ...,
-        projections: _data_pb2.File | None = ...,
-        count: _builtins.int | None = ...,
-        seed: _builtins.int = ...,
-        shortest: _builtins.int | None = ...,
-        longest: _builtins.int | None = ...,
-        distinct: _builtins.bool = ...,
-        exclude: _data_pb2.File | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_longest", b"_longest", "_model", b"_model", "_shortest", b"_shortest", "count", b"count", "exclude", b"exclude", "features", b"features", "longest", b"longest", "model", b"model", "projections", b"projections", "shortest", b"shortest", "ucla_grammar", b"ucla_grammar"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_longest", b"_longest", "_model", b"_model", "_shortest", b"_shortest", "count", b"count", "distinct", b"distinct", "exclude", b"exclude", "features", b"features", "longest", b"longest", "model", b"model", "projections", b"projections", "seed", b"seed", "shortest", b"shortest", "ucla_grammar", b"ucla_grammar"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
-    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
-    _WhichOneofReturnType__longest: _TypeAlias = _typing.Literal["longest"]  # noqa: Y015
-    _WhichOneofArgType__longest: _TypeAlias = _typing.Literal["_longest", b"_longest"]  # noqa: Y015
-    _WhichOneofReturnType__model: _TypeAlias = _typing.Literal["model"]  # noqa: Y015
-    _WhichOneofArgType__model: _TypeAlias = _typing.Literal["_model", b"_model"]  # noqa: Y015
-    _WhichOneofReturnType__shortest: _TypeAlias = _typing.Literal["shortest"]  # noqa: Y015
-    _WhichOneofArgType__shortest: _TypeAlias = _typing.Literal["_shortest", b"_shortest"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__longest) -> _WhichOneofReturnType__longest | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__model) -> _WhichOneofReturnType__model | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__shortest) -> _WhichOneofReturnType__shortest | None: ...
-
-Global___SamplePhonotacticsRequest: _TypeAlias = SamplePhonotacticsRequest  # noqa: Y015
-
-@_typing.final
-class SamplePhonotacticsResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    WORDS_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """With spaces between their segments."""
-
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        words: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "words", b"words"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___SamplePhonotacticsResult: _TypeAlias = SamplePhonotacticsResult  # noqa: Y015
-
-@_typing.final
 class EvaluatePhonotacticsRequest(_message.Message):
     """Its words are those that the grammar was learned from. The baselines learn from them too."""
 
@@ -732,14 +123,38 @@ Global___EvaluatePhonotacticsRequest: _TypeAlias = EvaluatePhonotacticsRequest  
 class EvaluatePhonotacticsResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     ITEMS_FIELD_NUMBER: _builtins.int
     AGREEMENTS_FIELD_NUMBER: _builtins.int
     HELD_OUT_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     items: _builtins.int
     """How many words were rated."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def agreements(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatingAgreement]:
         """The grammar's, and then the baselines'."""
@@ -753,7 +168,13 @@ class EvaluatePhonotacticsResult(_message.Message):
         """How the counts were read."""
 
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -762,13 +183,17 @@ class EvaluatePhonotacticsResult(_message.Message):
         held_out: Global___HeldOutWords | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["held_out", b"held_out"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data", "held_out", b"held_out"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agreements", b"agreements", "columns", b"columns", "held_out", b"held_out", "items", b"items", "notes", b"notes", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "agreements", b"agreements", "columns", b"columns", "data", b"data", "held_out", b"held_out", "items", b"items", "notes", b"notes", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___EvaluatePhonotacticsResult: _TypeAlias = EvaluatePhonotacticsResult  # noqa: Y015
 
@@ -933,3 +358,716 @@ class ExportPhonotacticsResult(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExportPhonotacticsResult: _TypeAlias = ExportPhonotacticsResult  # noqa: Y015
+
+@_typing.final
+class LearnPhonotacticsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    FEATURES_FIELD_NUMBER: _builtins.int
+    PROJECTIONS_FIELD_NUMBER: _builtins.int
+    SELECTION_FIELD_NUMBER: _builtins.int
+    GRAMS_FIELD_NUMBER: _builtins.int
+    COMPLEMENTS_FIELD_NUMBER: _builtins.int
+    TIERS_FIELD_NUMBER: _builtins.int
+    DISCOVER_FIELD_NUMBER: _builtins.int
+    TIER_GRAMS_FIELD_NUMBER: _builtins.int
+    SIGMA_FIELD_NUMBER: _builtins.int
+    MIN_GAIN_FIELD_NUMBER: _builtins.int
+    TERM_COST_FIELD_NUMBER: _builtins.int
+    MAX_CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    SAVE_FIELD_NUMBER: _builtins.int
+    PUBLIC_FIELD_NUMBER: _builtins.int
+    HANDICAP_FIELD_NUMBER: _builtins.int
+    TYPES_FIELD_NUMBER: _builtins.int
+    BY_FREQUENCY_FIELD_NUMBER: _builtins.int
+    selection: _builtins.str
+    """By likelihood gained, or by Hayes and Wilson's O/E thresholds and generality. One of "gain",
+    "accuracy". By default gain.
+    """
+    grams: _builtins.int
+    """The most classes in a constraint on adjacent segments. By default 3."""
+    complements: _builtins.bool
+    """Let one class of a constraint be all the segments outside a natural class. By default true."""
+    discover: _builtins.int
+    """The most tiers to discover. By default 3; none if any is given, or with `accuracy`."""
+    tier_grams: _builtins.int
+    """The most classes in a constraint on one of `tiers`, or on a discovered one. By default 2."""
+    sigma: _builtins.float
+    """The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`."""
+    min_gain: _builtins.float
+    """The least log likelihood that a constraint must promise."""
+    term_cost: _builtins.float
+    """Taken from a constraint's gain for each of its classes and edges. By default 2.0."""
+    max_constraints: _builtins.int
+    """Stop at this many constraints. By default 400."""
+    save: _builtins.str
+    """Save the model under this name, as its next version."""
+    public: _builtins.bool
+    """Let anyone ask it for predictions, without a key. By default, as its last version did."""
+    handicap: _builtins.float
+    """Divides the gain of a trigram, and of a constraint with a complement. By default 1.5."""
+    types: _builtins.bool
+    """Count each distinct word once, whatever its counts and repeats."""
+    by_frequency: _builtins.bool
+    """Take every count and repeat as an observation, even if they look like token frequencies."""
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With spaces between all their segments, or with none."""
+
+    @_builtins.property
+    def data(self) -> _data_pb2.File:
+        """A word list, in place of `words`."""
+
+    @_builtins.property
+    def features(self) -> _data_pb2.File:
+        """The feature chart."""
+
+    @_builtins.property
+    def projections(self) -> _data_pb2.File:
+        """Tiers, in the UCLA learner's file."""
+
+    @_builtins.property
+    def tiers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each by the signed features of its segments, such as `-sonorant,-continuant`."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        data: _data_pb2.File | None = ...,
+        features: _data_pb2.File | None = ...,
+        projections: _data_pb2.File | None = ...,
+        selection: _builtins.str | None = ...,
+        grams: _builtins.int | None = ...,
+        complements: _builtins.bool | None = ...,
+        tiers: _abc.Iterable[_builtins.str] | None = ...,
+        discover: _builtins.int | None = ...,
+        tier_grams: _builtins.int | None = ...,
+        sigma: _builtins.float | None = ...,
+        min_gain: _builtins.float | None = ...,
+        term_cost: _builtins.float | None = ...,
+        max_constraints: _builtins.int | None = ...,
+        save: _builtins.str | None = ...,
+        public: _builtins.bool | None = ...,
+        handicap: _builtins.float | None = ...,
+        types: _builtins.bool = ...,
+        by_frequency: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_complements", b"_complements", "_discover", b"_discover", "_grams", b"_grams", "_handicap", b"_handicap", "_max_constraints", b"_max_constraints", "_min_gain", b"_min_gain", "_public", b"_public", "_save", b"_save", "_selection", b"_selection", "_sigma", b"_sigma", "_term_cost", b"_term_cost", "_tier_grams", b"_tier_grams", "by_frequency", b"by_frequency", "complements", b"complements", "data", b"data", "discover", b"discover", "features", b"features", "grams", b"grams", "handicap", b"handicap", "max_constraints", b"max_constraints", "min_gain", b"min_gain", "projections", b"projections", "public", b"public", "save", b"save", "selection", b"selection", "sigma", b"sigma", "term_cost", b"term_cost", "tier_grams", b"tier_grams", "tiers", b"tiers", "types", b"types", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__complements: _TypeAlias = _typing.Literal["complements"]  # noqa: Y015
+    _WhichOneofArgType__complements: _TypeAlias = _typing.Literal["_complements", b"_complements"]  # noqa: Y015
+    _WhichOneofReturnType__discover: _TypeAlias = _typing.Literal["discover"]  # noqa: Y015
+    _WhichOneofArgType__discover: _TypeAlias = _typing.Literal["_discover", b"_discover"]  # noqa: Y015
+    _WhichOneofReturnType__grams: _TypeAlias = _typing.Literal["grams"]  # noqa: Y015
+    _WhichOneofArgType__grams: _TypeAlias = _typing.Literal["_grams", b"_grams"]  # noqa: Y015
+    _WhichOneofReturnType__handicap: _TypeAlias = _typing.Literal["handicap"]  # noqa: Y015
+    _WhichOneofArgType__handicap: _TypeAlias = _typing.Literal["_handicap", b"_handicap"]  # noqa: Y015
+    _WhichOneofReturnType__max_constraints: _TypeAlias = _typing.Literal["max_constraints"]  # noqa: Y015
+    _WhichOneofArgType__max_constraints: _TypeAlias = _typing.Literal["_max_constraints", b"_max_constraints"]  # noqa: Y015
+    _WhichOneofReturnType__min_gain: _TypeAlias = _typing.Literal["min_gain"]  # noqa: Y015
+    _WhichOneofArgType__min_gain: _TypeAlias = _typing.Literal["_min_gain", b"_min_gain"]  # noqa: Y015
+    _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
+    _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
+    _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
+    _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
+    _WhichOneofReturnType__selection: _TypeAlias = _typing.Literal["selection"]  # noqa: Y015
+    _WhichOneofArgType__selection: _TypeAlias = _typing.Literal["_selection", b"_selection"]  # noqa: Y015
+    _WhichOneofReturnType__sigma: _TypeAlias = _typing.Literal["sigma"]  # noqa: Y015
+    _WhichOneofArgType__sigma: _TypeAlias = _typing.Literal["_sigma", b"_sigma"]  # noqa: Y015
+    _WhichOneofReturnType__term_cost: _TypeAlias = _typing.Literal["term_cost"]  # noqa: Y015
+    _WhichOneofArgType__term_cost: _TypeAlias = _typing.Literal["_term_cost", b"_term_cost"]  # noqa: Y015
+    _WhichOneofReturnType__tier_grams: _TypeAlias = _typing.Literal["tier_grams"]  # noqa: Y015
+    _WhichOneofArgType__tier_grams: _TypeAlias = _typing.Literal["_tier_grams", b"_tier_grams"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__complements) -> _WhichOneofReturnType__complements | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__discover) -> _WhichOneofReturnType__discover | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grams) -> _WhichOneofReturnType__grams | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__handicap) -> _WhichOneofReturnType__handicap | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_constraints) -> _WhichOneofReturnType__max_constraints | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__min_gain) -> _WhichOneofReturnType__min_gain | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__selection) -> _WhichOneofReturnType__selection | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sigma) -> _WhichOneofReturnType__sigma | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__term_cost) -> _WhichOneofReturnType__term_cost | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__tier_grams) -> _WhichOneofReturnType__tier_grams | None: ...
+
+Global___LearnPhonotacticsRequest: _TypeAlias = LearnPhonotacticsRequest  # noqa: Y015
+
+@_typing.final
+class LearnPhonotacticsResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    DETAILS_FIELD_NUMBER: _builtins.int
+    TIERS_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    STOPPED_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    SAVED_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    words: _builtins.float
+    log_likelihood: _builtins.float
+    """Of the words, given their lengths."""
+    stopped: _builtins.str
+    """Because no constraint qualified, at `max_constraints`, or at the limit of states. One of
+    "exhausted", "constraints", "size".
+    """
+    grammar: _builtins.str
+    """The grammar file's text."""
+    saved: _builtins.str
+    """The name and version that it was saved as."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In the order in which they were chosen."""
+
+    @_builtins.property
+    def details(self) -> _containers.RepeatedCompositeFieldContainer[Global___InducedNgram]: ...
+    @_builtins.property
+    def tiers(self) -> _containers.RepeatedCompositeFieldContainer[Global___LearnedTier]:
+        """Those that some constraint uses, beside the tier of all segments."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """How the chart and the counts were read."""
+
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        constraints: _abc.Iterable[_builtins.str] | None = ...,
+        details: _abc.Iterable[Global___InducedNgram] | None = ...,
+        tiers: _abc.Iterable[Global___LearnedTier] | None = ...,
+        words: _builtins.float | None = ...,
+        log_likelihood: _builtins.float | None = ...,
+        stopped: _builtins.str = ...,
+        grammar: _builtins.str = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        saved: _builtins.str | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_saved", b"_saved", "_words", b"_words", "data", b"data", "log_likelihood", b"log_likelihood", "saved", b"saved", "words", b"words"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_saved", b"_saved", "_words", b"_words", "columns", b"columns", "constraints", b"constraints", "data", b"data", "details", b"details", "grammar", b"grammar", "log_likelihood", b"log_likelihood", "notes", b"notes", "saved", b"saved", "settings", b"settings", "stopped", b"stopped", "tiers", b"tiers", "warnings", b"warnings", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
+    _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
+    _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
+    _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
+    _WhichOneofReturnType__words: _TypeAlias = _typing.Literal["words"]  # noqa: Y015
+    _WhichOneofArgType__words: _TypeAlias = _typing.Literal["_words", b"_words"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__words) -> _WhichOneofReturnType__words | None: ...
+
+Global___LearnPhonotacticsResult: _TypeAlias = LearnPhonotacticsResult  # noqa: Y015
+
+@_typing.final
+class InducedNgram(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    TIER_FIELD_NUMBER: _builtins.int
+    WEIGHT_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
+    OBSERVED_FIELD_NUMBER: _builtins.int
+    EXPECTED_FIELD_NUMBER: _builtins.int
+    GAIN_FIELD_NUMBER: _builtins.int
+    FITTED_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    tier: _builtins.str
+    weight: _builtins.float
+    observed: _builtins.float
+    """Its violations in the data."""
+    expected: _builtins.float
+    """Those that the grammar expected before it was added."""
+    gain: _builtins.float
+    """The log likelihood that it then promised."""
+    fitted: _builtins.float
+    """The violations that the finished grammar expects."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Those of each class in turn, with spaces between them."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        tier: _builtins.str = ...,
+        weight: _builtins.float | None = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
+        observed: _builtins.float | None = ...,
+        expected: _builtins.float | None = ...,
+        gain: _builtins.float | None = ...,
+        fitted: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_fitted", b"_fitted", "_gain", b"_gain", "_observed", b"_observed", "_weight", b"_weight", "expected", b"expected", "fitted", b"fitted", "gain", b"gain", "observed", b"observed", "weight", b"weight"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_fitted", b"_fitted", "_gain", b"_gain", "_observed", b"_observed", "_weight", b"_weight", "expected", b"expected", "fitted", b"fitted", "gain", b"gain", "name", b"name", "observed", b"observed", "segments", b"segments", "tier", b"tier", "weight", b"weight"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__expected: _TypeAlias = _typing.Literal["expected"]  # noqa: Y015
+    _WhichOneofArgType__expected: _TypeAlias = _typing.Literal["_expected", b"_expected"]  # noqa: Y015
+    _WhichOneofReturnType__fitted: _TypeAlias = _typing.Literal["fitted"]  # noqa: Y015
+    _WhichOneofArgType__fitted: _TypeAlias = _typing.Literal["_fitted", b"_fitted"]  # noqa: Y015
+    _WhichOneofReturnType__gain: _TypeAlias = _typing.Literal["gain"]  # noqa: Y015
+    _WhichOneofArgType__gain: _TypeAlias = _typing.Literal["_gain", b"_gain"]  # noqa: Y015
+    _WhichOneofReturnType__observed: _TypeAlias = _typing.Literal["observed"]  # noqa: Y015
+    _WhichOneofArgType__observed: _TypeAlias = _typing.Literal["_observed", b"_observed"]  # noqa: Y015
+    _WhichOneofReturnType__weight: _TypeAlias = _typing.Literal["weight"]  # noqa: Y015
+    _WhichOneofArgType__weight: _TypeAlias = _typing.Literal["_weight", b"_weight"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__expected) -> _WhichOneofReturnType__expected | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__fitted) -> _WhichOneofReturnType__fitted | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__gain) -> _WhichOneofReturnType__gain | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__observed) -> _WhichOneofReturnType__observed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__weight) -> _WhichOneofReturnType__weight | None: ...
+
+Global___InducedNgram: _TypeAlias = InducedNgram  # noqa: Y015
+
+@_typing.final
+class LearnedTier(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
+    DISCOVERED_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    discovered: _builtins.bool
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
+        discovered: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_discovered", b"_discovered", "discovered", b"discovered"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_discovered", b"_discovered", "discovered", b"discovered", "name", b"name", "segments", b"segments"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__discovered: _TypeAlias = _typing.Literal["discovered"]  # noqa: Y015
+    _WhichOneofArgType__discovered: _TypeAlias = _typing.Literal["_discovered", b"_discovered"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__discovered) -> _WhichOneofReturnType__discovered | None: ...
+
+Global___LearnedTier: _TypeAlias = LearnedTier  # noqa: Y015
+
+@_typing.final
+class SamplePhonotacticsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    UCLA_GRAMMAR_FIELD_NUMBER: _builtins.int
+    FEATURES_FIELD_NUMBER: _builtins.int
+    PROJECTIONS_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    SHORTEST_FIELD_NUMBER: _builtins.int
+    LONGEST_FIELD_NUMBER: _builtins.int
+    DISTINCT_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A saved name, or one version, as `L@2`."""
+    count: _builtins.int
+    """How many words to draw. By default 10."""
+    seed: _builtins.int
+    """For the random numbers. The same seed gives the same result."""
+    shortest: _builtins.int
+    """In segments. By default 1."""
+    longest: _builtins.int
+    """The most segments in a word. By default 1000."""
+    distinct: _builtins.bool
+    """Give no word twice."""
+    @_builtins.property
+    def ucla_grammar(self) -> _data_pb2.File:
+        """A grammar file of the UCLA learner, in place of `model`."""
+
+    @_builtins.property
+    def features(self) -> _data_pb2.File:
+        """Its feature chart."""
+
+    @_builtins.property
+    def projections(self) -> _data_pb2.File:
+        """Its tiers."""
+
+    @_builtins.property
+    def exclude(self) -> _data_pb2.File:
+        """A list of words that are not to be drawn, such as the real ones."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str | None = ...,
+        ucla_grammar: _data_pb2.File | None = ...,
+        features: _data_pb2.File | None = ...,
+        projections: _data_pb2.File | None = ...,
+        count: _builtins.int | None = ...,
+        seed: _builtins.int = ...,
+        shortest: _builtins.int | None = ...,
+        longest: _builtins.int | None = ...,
+        distinct: _builtins.bool = ...,
+        exclude: _data_pb2.File | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_longest", b"_longest", "_model", b"_model", "_shortest", b"_shortest", "count", b"count", "exclude", b"exclude", "features", b"features", "longest", b"longest", "model", b"model", "projections", b"projections", "shortest", b"shortest", "ucla_grammar", b"ucla_grammar"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_count", b"_count", "_longest", b"_longest", "_model", b"_model", "_shortest", b"_shortest", "count", b"count", "distinct", b"distinct", "exclude", b"exclude", "features", b"features", "longest", b"longest", "model", b"model", "projections", b"projections", "seed", b"seed", "shortest", b"shortest", "ucla_grammar", b"ucla_grammar"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__count: _TypeAlias = _typing.Literal["count"]  # noqa: Y015
+    _WhichOneofArgType__count: _TypeAlias = _typing.Literal["_count", b"_count"]  # noqa: Y015
+    _WhichOneofReturnType__longest: _TypeAlias = _typing.Literal["longest"]  # noqa: Y015
+    _WhichOneofArgType__longest: _TypeAlias = _typing.Literal["_longest", b"_longest"]  # noqa: Y015
+    _WhichOneofReturnType__model: _TypeAlias = _typing.Literal["model"]  # noqa: Y015
+    _WhichOneofArgType__model: _TypeAlias = _typing.Literal["_model", b"_model"]  # noqa: Y015
+    _WhichOneofReturnType__shortest: _TypeAlias = _typing.Literal["shortest"]  # noqa: Y015
+    _WhichOneofArgType__shortest: _TypeAlias = _typing.Literal["_shortest", b"_shortest"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__count) -> _WhichOneofReturnType__count | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__longest) -> _WhichOneofReturnType__longest | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__model) -> _WhichOneofReturnType__model | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__shortest) -> _WhichOneofReturnType__shortest | None: ...
+
+Global___SamplePhonotacticsRequest: _TypeAlias = SamplePhonotacticsRequest  # noqa: Y015
+
+@_typing.final
+class SamplePhonotacticsResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    WORDS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With spaces between their segments."""
+
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "settings", b"settings", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+
+Global___SamplePhonotacticsResult: _TypeAlias = SamplePhonotacticsResult  # noqa: Y015
+
+@_typing.final
+class ScorePhonotacticsRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MODEL_FIELD_NUMBER: _builtins.int
+    WORDS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    UCLA_GRAMMAR_FIELD_NUMBER: _builtins.int
+    FEATURES_FIELD_NUMBER: _builtins.int
+    PROJECTIONS_FIELD_NUMBER: _builtins.int
+    EXPLAIN_FIELD_NUMBER: _builtins.int
+    PROBABILITIES_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """A saved name, or one version, as `L@2`."""
+    explain: _builtins.bool
+    """Also give each word's segments, its violations, and where they fall."""
+    probabilities: _builtins.bool
+    """Also give each word's log probability."""
+    @_builtins.property
+    def words(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With spaces between all their segments, or with none."""
+
+    @_builtins.property
+    def data(self) -> _data_pb2.File:
+        """A word list, in place of `words`."""
+
+    @_builtins.property
+    def ucla_grammar(self) -> _data_pb2.File:
+        """A grammar file of the UCLA learner, in place of `model`."""
+
+    @_builtins.property
+    def features(self) -> _data_pb2.File:
+        """Its feature chart."""
+
+    @_builtins.property
+    def projections(self) -> _data_pb2.File:
+        """Its tiers."""
+
+    def __init__(
+        self,
+        *,
+        model: _builtins.str | None = ...,
+        words: _abc.Iterable[_builtins.str] | None = ...,
+        data: _data_pb2.File | None = ...,
+        ucla_grammar: _data_pb2.File | None = ...,
+        features: _data_pb2.File | None = ...,
+        projections: _data_pb2.File | None = ...,
+        explain: _builtins.bool = ...,
+        probabilities: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_model", b"_model", "data", b"data", "features", b"features", "model", b"model", "projections", b"projections", "ucla_grammar", b"ucla_grammar"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_model", b"_model", "data", b"data", "explain", b"explain", "features", b"features", "model", b"model", "probabilities", b"probabilities", "projections", b"projections", "ucla_grammar", b"ucla_grammar", "words", b"words"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__model: _TypeAlias = _typing.Literal["model"]  # noqa: Y015
+    _WhichOneofArgType__model: _TypeAlias = _typing.Literal["_model", b"_model"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__model) -> _WhichOneofReturnType__model | None: ...
+
+Global___ScorePhonotacticsRequest: _TypeAlias = ScorePhonotacticsRequest  # noqa: Y015
+
+@_typing.final
+class ScorePhonotacticsResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    SCORES_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def scores(self) -> _containers.RepeatedCompositeFieldContainer[Global___WordScore]: ...
+    @_builtins.property
+    def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `explain`, the order of the violations."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        scores: _abc.Iterable[Global___WordScore] | None = ...,
+        constraints: _abc.Iterable[_builtins.str] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "scores", b"scores", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+
+Global___ScorePhonotacticsResult: _TypeAlias = ScorePhonotacticsResult  # noqa: Y015
+
+@_typing.final
+class WordScore(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FORM_FIELD_NUMBER: _builtins.int
+    PENALTY_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    LOG_PROBABILITY_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
+    VIOLATIONS_FIELD_NUMBER: _builtins.int
+    MARKS_FIELD_NUMBER: _builtins.int
+    form: _builtins.str
+    penalty: _builtins.float
+    """Σ weight × violations, without the constraints on length. Higher is worse."""
+    label: _builtins.str
+    """What follows the word in its file."""
+    log_probability: _builtins.float
+    """Among all words; absent if the word is longer than the grammar generates."""
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def violations(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]: ...
+    @_builtins.property
+    def marks(self) -> _containers.RepeatedCompositeFieldContainer[Global___WordMark]: ...
+    def __init__(
+        self,
+        *,
+        form: _builtins.str = ...,
+        penalty: _builtins.float | None = ...,
+        label: _builtins.str | None = ...,
+        log_probability: _builtins.float | None = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
+        violations: _abc.Iterable[_builtins.float] | None = ...,
+        marks: _abc.Iterable[Global___WordMark] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_log_probability", b"_log_probability", "_penalty", b"_penalty", "label", b"label", "log_probability", b"log_probability", "penalty", b"penalty"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_log_probability", b"_log_probability", "_penalty", b"_penalty", "form", b"form", "label", b"label", "log_probability", b"log_probability", "marks", b"marks", "penalty", b"penalty", "segments", b"segments", "violations", b"violations"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__label: _TypeAlias = _typing.Literal["label"]  # noqa: Y015
+    _WhichOneofArgType__label: _TypeAlias = _typing.Literal["_label", b"_label"]  # noqa: Y015
+    _WhichOneofReturnType__log_probability: _TypeAlias = _typing.Literal["log_probability"]  # noqa: Y015
+    _WhichOneofArgType__log_probability: _TypeAlias = _typing.Literal["_log_probability", b"_log_probability"]  # noqa: Y015
+    _WhichOneofReturnType__penalty: _TypeAlias = _typing.Literal["penalty"]  # noqa: Y015
+    _WhichOneofArgType__penalty: _TypeAlias = _typing.Literal["_penalty", b"_penalty"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__label) -> _WhichOneofReturnType__label | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__log_probability) -> _WhichOneofReturnType__log_probability | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__penalty) -> _WhichOneofReturnType__penalty | None: ...
+
+Global___WordScore: _TypeAlias = WordScore  # noqa: Y015
+
+@_typing.final
+class WordMark(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONSTRAINT_FIELD_NUMBER: _builtins.int
+    SEGMENT_FIELD_NUMBER: _builtins.int
+    PENALTY_FIELD_NUMBER: _builtins.int
+    constraint: _builtins.str
+    segment: _builtins.int
+    """The first segment that the constraint matches, counted from 0."""
+    penalty: _builtins.float
+    def __init__(
+        self,
+        *,
+        constraint: _builtins.str = ...,
+        segment: _builtins.int | None = ...,
+        penalty: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_penalty", b"_penalty", "_segment", b"_segment", "penalty", b"penalty", "segment", b"segment"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_penalty", b"_penalty", "_segment", b"_segment", "constraint", b"constraint", "penalty", b"penalty", "segment", b"segment"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__penalty: _TypeAlias = _typing.Literal["penalty"]  # noqa: Y015
+    _WhichOneofArgType__penalty: _TypeAlias = _typing.Literal["_penalty", b"_penalty"]  # noqa: Y015
+    _WhichOneofReturnType__segment: _TypeAlias = _typing.Literal["segment"]  # noqa: Y015
+    _WhichOneofArgType__segment: _TypeAlias = _typing.Literal["_segment", b"_segment"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__penalty) -> _WhichOneofReturnType__penalty | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__segment) -> _WhichOneofReturnType__segment | None: ...
+
+Global___WordMark: _TypeAlias = WordMark  # noqa: Y015

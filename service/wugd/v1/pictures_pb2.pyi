@@ -20,7 +20,7 @@ DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
 class Picture(_message.Message):
-    """Has exactly one of `scatter`, `intervals`, `curves`, `rankings` and `histogram`."""
+    """Has exactly one of `scatter`, `intervals`, `curves`, `rankings`, `histogram` and `graph`."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -31,10 +31,13 @@ class Picture(_message.Message):
         POINTS_FIELD_NUMBER: _builtins.int
         DIAGONAL_FIELD_NUMBER: _builtins.int
         TREND_FIELD_NUMBER: _builtins.int
+        SIZE_LABEL_FIELD_NUMBER: _builtins.int
         diagonal: _builtins.bool
         """Give both axes one scale, and draw y = x."""
         trend: _builtins.bool
         """Draw the least-squares line, and give its slope and Pearson's r."""
+        size_label: _builtins.str
+        """What a point's `size` counts, for the legend."""
         @_builtins.property
         def points(self) -> _containers.RepeatedCompositeFieldContainer[Global___Picture.Point]: ...
         def __init__(
@@ -43,10 +46,11 @@ class Picture(_message.Message):
             points: _abc.Iterable[Global___Picture.Point] | None = ...,
             diagonal: _builtins.bool = ...,
             trend: _builtins.bool = ...,
+            size_label: _builtins.str = ...,
         ) -> None: ...
         _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
         def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["diagonal", b"diagonal", "points", b"points", "trend", b"trend"]  # noqa: Y015
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["diagonal", b"diagonal", "points", b"points", "size_label", b"size_label", "trend", b"trend"]  # noqa: Y015
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -289,6 +293,7 @@ class Picture(_message.Message):
     RANKINGS_FIELD_NUMBER: _builtins.int
     HISTOGRAM_FIELD_NUMBER: _builtins.int
     BASELINE_FIELD_NUMBER: _builtins.int
+    GRAPH_FIELD_NUMBER: _builtins.int
     title: _builtins.str
     caption: _builtins.str
     """Stands under it in a report."""
@@ -306,6 +311,8 @@ class Picture(_message.Message):
     def rankings(self) -> Global___Picture.Rankings: ...
     @_builtins.property
     def histogram(self) -> Global___Picture.Histogram: ...
+    @_builtins.property
+    def graph(self) -> Global___Graph: ...
     def __init__(
         self,
         *,
@@ -319,11 +326,69 @@ class Picture(_message.Message):
         rankings: Global___Picture.Rankings | None = ...,
         histogram: Global___Picture.Histogram | None = ...,
         baseline: _builtins.float = ...,
+        graph: Global___Graph | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["histogram", b"histogram", "rankings", b"rankings", "scatter", b"scatter"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["graph", b"graph", "histogram", b"histogram", "rankings", b"rankings", "scatter", b"scatter"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "caption", b"caption", "curves", b"curves", "histogram", b"histogram", "intervals", b"intervals", "rankings", b"rankings", "scatter", b"scatter", "title", b"title", "x_label", b"x_label", "y_label", b"y_label"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baseline", b"baseline", "caption", b"caption", "curves", b"curves", "graph", b"graph", "histogram", b"histogram", "intervals", b"intervals", "rankings", b"rankings", "scatter", b"scatter", "title", b"title", "x_label", b"x_label", "y_label", b"y_label"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Picture: _TypeAlias = Picture  # noqa: Y015
+
+@_typing.final
+class Graph(_message.Message):
+    """Labelled boxes and the lines between them, such as a Hasse diagram."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NODES_FIELD_NUMBER: _builtins.int
+    LINKS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def nodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Picture.Point]:
+        """`x` is in points (1/72 inch), and `y` counts the rows from the top."""
+
+    @_builtins.property
+    def links(self) -> _containers.RepeatedCompositeFieldContainer[Global___Link]: ...
+    def __init__(
+        self,
+        *,
+        nodes: _abc.Iterable[Global___Picture.Point] | None = ...,
+        links: _abc.Iterable[Global___Link] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["links", b"links", "nodes", b"nodes"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Graph: _TypeAlias = Graph  # noqa: Y015
+
+@_typing.final
+class Link(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    DASHED_FIELD_NUMBER: _builtins.int
+    source: _builtins.int
+    """A node's position in the list, from 0."""
+    target: _builtins.int
+    label: _builtins.str
+    dashed: _builtins.bool
+    def __init__(
+        self,
+        *,
+        source: _builtins.int = ...,
+        target: _builtins.int = ...,
+        label: _builtins.str = ...,
+        dashed: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dashed", b"dashed", "label", b"label", "source", b"source", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Link: _TypeAlias = Link  # noqa: Y015

@@ -21,377 +21,6 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class RankRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class ClassesEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.str
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    DATA_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
-    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
-    ALGORITHM_FIELD_NUMBER: _builtins.int
-    A_PRIORI_FIELD_NUMBER: _builtins.int
-    CLASSES_FIELD_NUMBER: _builtins.int
-    SPECIFICITY_FIELD_NUMBER: _builtins.int
-    MOST_FREQUENT_FIELD_NUMBER: _builtins.int
-    ERROR_RATE_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    DIAGRAM_FIELD_NUMBER: _builtins.int
-    PREDICTIONS_FIELD_NUMBER: _builtins.int
-    SAVE_FIELD_NUMBER: _builtins.int
-    PUBLIC_FIELD_NUMBER: _builtins.int
-    grammar: _builtins.str
-    """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: _builtins.str
-    """A grammar file's text."""
-    own_candidates: _builtins.bool
-    """Take a word list's outputs as the only candidates, in place of generated ones."""
-    algorithm: _builtins.str
-    """How to search. One of "rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata". By default
-    rcd.
-    """
-    most_frequent: _builtins.bool
-    """Take only each input's most frequent output as a winner, as OTSoft does."""
-    error_rate: _builtins.float
-    """For `bayesian`: the probability that a token is not the grammar's output. By default 0.05."""
-    seed: _builtins.int
-    """For `strata`, where there are too many to try them all."""
-    diagram: _builtins.bool
-    """Also draw the ranking arguments as a Hasse diagram."""
-    predictions: _builtins.bool
-    """Also give the probabilities of the data under the grammar."""
-    save: _builtins.str
-    """Save the model under this name, as its next version."""
-    public: _builtins.bool
-    """Let anyone ask it for predictions, without a key. By default, as its last version did."""
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """Tableaux with their violations or, with a grammar, a word list."""
-
-    @_builtins.property
-    def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
-        """Rankings that must hold, whatever the data."""
-
-    @_builtins.property
-    def classes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """By name. Others are faithfulness if named like Ident, Id-, Faith, Max, Dep, *Map or F:."""
-
-    @_builtins.property
-    def specificity(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
-        """For LFCD: specific (higher) and general (lower) constraints. By default, from their marks."""
-
-    def __init__(
-        self,
-        *,
-        data: _data_pb2.Data | None = ...,
-        grammar: _builtins.str | None = ...,
-        grammar_text: _builtins.str | None = ...,
-        own_candidates: _builtins.bool = ...,
-        algorithm: _builtins.str | None = ...,
-        a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
-        classes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
-        specificity: _abc.Iterable[_data_pb2.Dominance] | None = ...,
-        most_frequent: _builtins.bool = ...,
-        error_rate: _builtins.float | None = ...,
-        seed: _builtins.int = ...,
-        diagram: _builtins.bool = ...,
-        predictions: _builtins.bool = ...,
-        save: _builtins.str | None = ...,
-        public: _builtins.bool | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_algorithm", b"_algorithm", "_error_rate", b"_error_rate", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "algorithm", b"algorithm", "data", b"data", "error_rate", b"error_rate", "grammar", b"grammar", "grammar_text", b"grammar_text", "public", b"public", "save", b"save"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_algorithm", b"_algorithm", "_error_rate", b"_error_rate", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "a_priori", b"a_priori", "algorithm", b"algorithm", "classes", b"classes", "data", b"data", "diagram", b"diagram", "error_rate", b"error_rate", "grammar", b"grammar", "grammar_text", b"grammar_text", "most_frequent", b"most_frequent", "own_candidates", b"own_candidates", "predictions", b"predictions", "public", b"public", "save", b"save", "seed", b"seed", "specificity", b"specificity"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__algorithm: _TypeAlias = _typing.Literal["algorithm"]  # noqa: Y015
-    _WhichOneofArgType__algorithm: _TypeAlias = _typing.Literal["_algorithm", b"_algorithm"]  # noqa: Y015
-    _WhichOneofReturnType__error_rate: _TypeAlias = _typing.Literal["error_rate"]  # noqa: Y015
-    _WhichOneofArgType__error_rate: _TypeAlias = _typing.Literal["_error_rate", b"_error_rate"]  # noqa: Y015
-    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
-    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
-    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
-    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
-    _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
-    _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
-    _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
-    _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__algorithm) -> _WhichOneofReturnType__algorithm | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__error_rate) -> _WhichOneofReturnType__error_rate | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
-
-Global___RankRequest: _TypeAlias = RankRequest  # noqa: Y015
-
-@_typing.final
-class RankResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class WeightsEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.float
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    PREDICTIONS_FIELD_NUMBER: _builtins.int
-    ALGORITHM_FIELD_NUMBER: _builtins.int
-    CONSISTENT_FIELD_NUMBER: _builtins.int
-    OUTCOME_FIELD_NUMBER: _builtins.int
-    STRATA_FIELD_NUMBER: _builtins.int
-    WEIGHTS_FIELD_NUMBER: _builtins.int
-    CONFLICT_FIELD_NUMBER: _builtins.int
-    TIES_FIELD_NUMBER: _builtins.int
-    ARGUMENTS_FIELD_NUMBER: _builtins.int
-    NECESSARY_FIELD_NUMBER: _builtins.int
-    FAITHFULNESS_FIELD_NUMBER: _builtins.int
-    POSTERIOR_FIELD_NUMBER: _builtins.int
-    SQUARED_ERROR_FIELD_NUMBER: _builtins.int
-    DOT_FIELD_NUMBER: _builtins.int
-    SVG_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    SAVED_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    algorithm: _builtins.str
-    """One of "rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata"."""
-    consistent: _builtins.bool
-    """Whether a grammar makes every winner optimal; with `bayesian` or `strata`, fits exactly."""
-    outcome: _builtins.str
-    """`tied` if a grammar fits, but some winner has the very marks of a loser. One of "ranked",
-    "tied", "inconsistent".
-    """
-    squared_error: _builtins.float
-    """With `strata`, the sum of (predicted − observed share)²."""
-    dot: _builtins.str
-    svg: _builtins.str
-    saved: _builtins.str
-    """The name and version that it was saved as."""
-    @_builtins.property
-    def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
-    @_builtins.property
-    def strata(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]:
-        """Highest first. Empty if no ranking was found, and with `hg`."""
-
-    @_builtins.property
-    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """With `hg`, the lightest weights. Otherwise each constraint's stratum, the lowest being 1."""
-
-    @_builtins.property
-    def conflict(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]:
-        """If inconsistent: pairs that no grammar gives together, none of which can be left out."""
-
-    @_builtins.property
-    def ties(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]: ...
-    @_builtins.property
-    def arguments(self) -> _containers.RepeatedCompositeFieldContainer[Global___Argument]:
-        """What every ranking that fits must obey, in the fewest and simplest statements."""
-
-    @_builtins.property
-    def necessary(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The constraints without which no ranking fits."""
-
-    @_builtins.property
-    def faithfulness(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """With `bcd` and `lfcd`, the constraints that were taken to be faithfulness."""
-
-    @_builtins.property
-    def posterior(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hypothesis]:
-        """With `bayesian`, the ten most probable hypotheses."""
-
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        predictions: _abc.Iterable[_data_pb2.Prediction] | None = ...,
-        algorithm: _builtins.str = ...,
-        consistent: _builtins.bool = ...,
-        outcome: _builtins.str = ...,
-        strata: _abc.Iterable[_struct_pb2.ListValue] | None = ...,
-        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
-        conflict: _abc.Iterable[Global___Pair] | None = ...,
-        ties: _abc.Iterable[Global___Pair] | None = ...,
-        arguments: _abc.Iterable[Global___Argument] | None = ...,
-        necessary: _abc.Iterable[_builtins.str] | None = ...,
-        faithfulness: _abc.Iterable[_builtins.str] | None = ...,
-        posterior: _abc.Iterable[Global___Hypothesis] | None = ...,
-        squared_error: _builtins.float | None = ...,
-        dot: _builtins.str | None = ...,
-        svg: _builtins.str | None = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        saved: _builtins.str | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "dot", b"dot", "saved", b"saved", "squared_error", b"squared_error", "svg", b"svg"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "algorithm", b"algorithm", "arguments", b"arguments", "columns", b"columns", "conflict", b"conflict", "consistent", b"consistent", "dot", b"dot", "faithfulness", b"faithfulness", "necessary", b"necessary", "outcome", b"outcome", "posterior", b"posterior", "predictions", b"predictions", "saved", b"saved", "squared_error", b"squared_error", "strata", b"strata", "svg", b"svg", "ties", b"ties", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__dot: _TypeAlias = _typing.Literal["dot"]  # noqa: Y015
-    _WhichOneofArgType__dot: _TypeAlias = _typing.Literal["_dot", b"_dot"]  # noqa: Y015
-    _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
-    _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
-    _WhichOneofReturnType__squared_error: _TypeAlias = _typing.Literal["squared_error"]  # noqa: Y015
-    _WhichOneofArgType__squared_error: _TypeAlias = _typing.Literal["_squared_error", b"_squared_error"]  # noqa: Y015
-    _WhichOneofReturnType__svg: _TypeAlias = _typing.Literal["svg"]  # noqa: Y015
-    _WhichOneofArgType__svg: _TypeAlias = _typing.Literal["_svg", b"_svg"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__dot) -> _WhichOneofReturnType__dot | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__squared_error) -> _WhichOneofReturnType__squared_error | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__svg) -> _WhichOneofReturnType__svg | None: ...
-
-Global___RankResult: _TypeAlias = RankResult  # noqa: Y015
-
-@_typing.final
-class Pair(_message.Message):
-    """A winner and a loser, or else, without them, an a priori ranking."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    INPUT_FIELD_NUMBER: _builtins.int
-    WINNER_FIELD_NUMBER: _builtins.int
-    LOSER_FIELD_NUMBER: _builtins.int
-    PREFER_WINNER_FIELD_NUMBER: _builtins.int
-    PREFER_LOSER_FIELD_NUMBER: _builtins.int
-    input: _builtins.str
-    winner: _builtins.str
-    loser: _builtins.str
-    @_builtins.property
-    def prefer_winner(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def prefer_loser(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    def __init__(
-        self,
-        *,
-        input: _builtins.str | None = ...,
-        winner: _builtins.str | None = ...,
-        loser: _builtins.str | None = ...,
-        prefer_winner: _abc.Iterable[_builtins.str] | None = ...,
-        prefer_loser: _abc.Iterable[_builtins.str] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_input", b"_input", "_loser", b"_loser", "_winner", b"_winner", "input", b"input", "loser", b"loser", "winner", b"winner"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_input", b"_input", "_loser", b"_loser", "_winner", b"_winner", "input", b"input", "loser", b"loser", "prefer_loser", b"prefer_loser", "prefer_winner", b"prefer_winner", "winner", b"winner"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__input: _TypeAlias = _typing.Literal["input"]  # noqa: Y015
-    _WhichOneofArgType__input: _TypeAlias = _typing.Literal["_input", b"_input"]  # noqa: Y015
-    _WhichOneofReturnType__loser: _TypeAlias = _typing.Literal["loser"]  # noqa: Y015
-    _WhichOneofArgType__loser: _TypeAlias = _typing.Literal["_loser", b"_loser"]  # noqa: Y015
-    _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
-    _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__input) -> _WhichOneofReturnType__input | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__loser) -> _WhichOneofReturnType__loser | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__winner) -> _WhichOneofReturnType__winner | None: ...
-
-Global___Pair: _TypeAlias = Pair  # noqa: Y015
-
-@_typing.final
-class Argument(_message.Message):
-    """One of `higher` must dominate all of `lower`."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    HIGHER_FIELD_NUMBER: _builtins.int
-    LOWER_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def higher(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def lower(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    def __init__(
-        self,
-        *,
-        higher: _abc.Iterable[_builtins.str] | None = ...,
-        lower: _abc.Iterable[_builtins.str] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["higher", b"higher", "lower", b"lower"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Argument: _TypeAlias = Argument  # noqa: Y015
-
-@_typing.final
-class Hypothesis(_message.Message):
-    """The total rankings that give one set of winners."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    PROBABILITY_FIELD_NUMBER: _builtins.int
-    RANKINGS_FIELD_NUMBER: _builtins.int
-    ERRORS_FIELD_NUMBER: _builtins.int
-    STRATA_FIELD_NUMBER: _builtins.int
-    probability: _builtins.float
-    """Their posterior together, which they share equally."""
-    rankings: _builtins.float
-    errors: _builtins.float
-    """The tokens that they treat as errors."""
-    @_builtins.property
-    def strata(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]: ...
-    def __init__(
-        self,
-        *,
-        probability: _builtins.float = ...,
-        rankings: _builtins.float = ...,
-        errors: _builtins.float = ...,
-        strata: _abc.Iterable[_struct_pb2.ListValue] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["errors", b"errors", "probability", b"probability", "rankings", b"rankings", "strata", b"strata"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Hypothesis: _TypeAlias = Hypothesis  # noqa: Y015
-
-@_typing.final
 class LearnRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -715,6 +344,26 @@ class LearnResult(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     PREDICTIONS_FIELD_NUMBER: _builtins.int
     FRAMEWORK_FIELD_NUMBER: _builtins.int
     RULE_FIELD_NUMBER: _builtins.int
@@ -730,6 +379,8 @@ class LearnResult(_message.Message):
     WARNINGS_FIELD_NUMBER: _builtins.int
     SAVED_FIELD_NUMBER: _builtins.int
     NOISE_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
@@ -752,6 +403,8 @@ class LearnResult(_message.Message):
     """The name and version that it was saved as."""
     noise: _builtins.float
     """The standard deviation that evaluation adds to each value."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
     @_builtins.property
@@ -769,7 +422,13 @@ class LearnResult(_message.Message):
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -788,18 +447,24 @@ class LearnResult(_message.Message):
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         saved: _builtins.str | None = ...,
         noise: _builtins.float = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "log_likelihood", b"log_likelihood", "samples", b"samples", "saved", b"saved"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "data", b"data", "log_likelihood", b"log_likelihood", "samples", b"samples", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "framework", b"framework", "log_likelihood", b"log_likelihood", "mean_weights", b"mean_weights", "noise", b"noise", "predictions", b"predictions", "rule", b"rule", "runs", b"runs", "samples", b"samples", "saved", b"saved", "seed", b"seed", "standard_deviations", b"standard_deviations", "trials", b"trials", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "data", b"data", "framework", b"framework", "log_likelihood", b"log_likelihood", "mean_weights", b"mean_weights", "noise", b"noise", "predictions", b"predictions", "rule", b"rule", "runs", b"runs", "samples", b"samples", "saved", b"saved", "seed", b"seed", "settings", b"settings", "standard_deviations", b"standard_deviations", "trials", b"trials", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
     _WhichOneofReturnType__log_likelihood: _TypeAlias = _typing.Literal["log_likelihood"]  # noqa: Y015
     _WhichOneofArgType__log_likelihood: _TypeAlias = _typing.Literal["_log_likelihood", b"_log_likelihood"]  # noqa: Y015
     _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
     _WhichOneofArgType__samples: _TypeAlias = _typing.Literal["_samples", b"_samples"]  # noqa: Y015
     _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
     _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__log_likelihood) -> _WhichOneofReturnType__log_likelihood | None: ...
     @_typing.overload
@@ -910,3 +575,410 @@ class Checkpoint(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Checkpoint: _TypeAlias = Checkpoint  # noqa: Y015
+
+@_typing.final
+class RankRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ClassesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    DATA_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
+    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
+    ALGORITHM_FIELD_NUMBER: _builtins.int
+    A_PRIORI_FIELD_NUMBER: _builtins.int
+    CLASSES_FIELD_NUMBER: _builtins.int
+    SPECIFICITY_FIELD_NUMBER: _builtins.int
+    MOST_FREQUENT_FIELD_NUMBER: _builtins.int
+    ERROR_RATE_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    DIAGRAM_FIELD_NUMBER: _builtins.int
+    PREDICTIONS_FIELD_NUMBER: _builtins.int
+    SAVE_FIELD_NUMBER: _builtins.int
+    PUBLIC_FIELD_NUMBER: _builtins.int
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
+    own_candidates: _builtins.bool
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+    algorithm: _builtins.str
+    """How to search. One of "rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata". By default
+    rcd.
+    """
+    most_frequent: _builtins.bool
+    """Take only each input's most frequent output as a winner, as OTSoft does."""
+    error_rate: _builtins.float
+    """For `bayesian`: the probability that a token is not the grammar's output. By default 0.05."""
+    seed: _builtins.int
+    """For `strata`, where there are too many to try them all."""
+    diagram: _builtins.bool
+    """Also draw the ranking arguments as a Hasse diagram."""
+    predictions: _builtins.bool
+    """Also give the probabilities of the data under the grammar."""
+    save: _builtins.str
+    """Save the model under this name, as its next version."""
+    public: _builtins.bool
+    """Let anyone ask it for predictions, without a key. By default, as its last version did."""
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """Tableaux with their violations or, with a grammar, a word list."""
+
+    @_builtins.property
+    def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
+        """Rankings that must hold, whatever the data."""
+
+    @_builtins.property
+    def classes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """By name. Others are faithfulness if named like Ident, Id-, Faith, Max, Dep, *Map or F:."""
+
+    @_builtins.property
+    def specificity(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
+        """For LFCD: specific (higher) and general (lower) constraints. By default, from their marks."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.Data | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
+        own_candidates: _builtins.bool = ...,
+        algorithm: _builtins.str | None = ...,
+        a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
+        classes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        specificity: _abc.Iterable[_data_pb2.Dominance] | None = ...,
+        most_frequent: _builtins.bool = ...,
+        error_rate: _builtins.float | None = ...,
+        seed: _builtins.int = ...,
+        diagram: _builtins.bool = ...,
+        predictions: _builtins.bool = ...,
+        save: _builtins.str | None = ...,
+        public: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_algorithm", b"_algorithm", "_error_rate", b"_error_rate", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "algorithm", b"algorithm", "data", b"data", "error_rate", b"error_rate", "grammar", b"grammar", "grammar_text", b"grammar_text", "public", b"public", "save", b"save"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_algorithm", b"_algorithm", "_error_rate", b"_error_rate", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_save", b"_save", "a_priori", b"a_priori", "algorithm", b"algorithm", "classes", b"classes", "data", b"data", "diagram", b"diagram", "error_rate", b"error_rate", "grammar", b"grammar", "grammar_text", b"grammar_text", "most_frequent", b"most_frequent", "own_candidates", b"own_candidates", "predictions", b"predictions", "public", b"public", "save", b"save", "seed", b"seed", "specificity", b"specificity"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__algorithm: _TypeAlias = _typing.Literal["algorithm"]  # noqa: Y015
+    _WhichOneofArgType__algorithm: _TypeAlias = _typing.Literal["_algorithm", b"_algorithm"]  # noqa: Y015
+    _WhichOneofReturnType__error_rate: _TypeAlias = _typing.Literal["error_rate"]  # noqa: Y015
+    _WhichOneofArgType__error_rate: _TypeAlias = _typing.Literal["_error_rate", b"_error_rate"]  # noqa: Y015
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
+    _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
+    _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
+    _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__algorithm) -> _WhichOneofReturnType__algorithm | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__error_rate) -> _WhichOneofReturnType__error_rate | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
+
+Global___RankRequest: _TypeAlias = RankRequest  # noqa: Y015
+
+@_typing.final
+class RankResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class WeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    PREDICTIONS_FIELD_NUMBER: _builtins.int
+    ALGORITHM_FIELD_NUMBER: _builtins.int
+    CONSISTENT_FIELD_NUMBER: _builtins.int
+    OUTCOME_FIELD_NUMBER: _builtins.int
+    STRATA_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    CONFLICT_FIELD_NUMBER: _builtins.int
+    TIES_FIELD_NUMBER: _builtins.int
+    ARGUMENTS_FIELD_NUMBER: _builtins.int
+    NECESSARY_FIELD_NUMBER: _builtins.int
+    FAITHFULNESS_FIELD_NUMBER: _builtins.int
+    POSTERIOR_FIELD_NUMBER: _builtins.int
+    SQUARED_ERROR_FIELD_NUMBER: _builtins.int
+    DOT_FIELD_NUMBER: _builtins.int
+    SVG_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    SAVED_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    algorithm: _builtins.str
+    """One of "rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata"."""
+    consistent: _builtins.bool
+    """Whether a grammar makes every winner optimal; with `bayesian` or `strata`, fits exactly."""
+    outcome: _builtins.str
+    """`tied` if a grammar fits, but some winner has the very marks of a loser. One of "ranked",
+    "tied", "inconsistent".
+    """
+    squared_error: _builtins.float
+    """With `strata`, the sum of (predicted − observed share)²."""
+    dot: _builtins.str
+    svg: _builtins.str
+    saved: _builtins.str
+    """The name and version that it was saved as."""
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def predictions(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Prediction]: ...
+    @_builtins.property
+    def strata(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]:
+        """Highest first. Empty if no ranking was found, and with `hg`."""
+
+    @_builtins.property
+    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """With `hg`, the lightest weights. Otherwise each constraint's stratum, the lowest being 1."""
+
+    @_builtins.property
+    def conflict(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]:
+        """If inconsistent: pairs that no grammar gives together, none of which can be left out."""
+
+    @_builtins.property
+    def ties(self) -> _containers.RepeatedCompositeFieldContainer[Global___Pair]: ...
+    @_builtins.property
+    def arguments(self) -> _containers.RepeatedCompositeFieldContainer[Global___Argument]:
+        """What every ranking that fits must obey, in the fewest and simplest statements."""
+
+    @_builtins.property
+    def necessary(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The constraints without which no ranking fits."""
+
+    @_builtins.property
+    def faithfulness(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `bcd` and `lfcd`, the constraints that were taken to be faithfulness."""
+
+    @_builtins.property
+    def posterior(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hypothesis]:
+        """With `bayesian`, the ten most probable hypotheses."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        predictions: _abc.Iterable[_data_pb2.Prediction] | None = ...,
+        algorithm: _builtins.str = ...,
+        consistent: _builtins.bool = ...,
+        outcome: _builtins.str = ...,
+        strata: _abc.Iterable[_struct_pb2.ListValue] | None = ...,
+        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        conflict: _abc.Iterable[Global___Pair] | None = ...,
+        ties: _abc.Iterable[Global___Pair] | None = ...,
+        arguments: _abc.Iterable[Global___Argument] | None = ...,
+        necessary: _abc.Iterable[_builtins.str] | None = ...,
+        faithfulness: _abc.Iterable[_builtins.str] | None = ...,
+        posterior: _abc.Iterable[Global___Hypothesis] | None = ...,
+        squared_error: _builtins.float | None = ...,
+        dot: _builtins.str | None = ...,
+        svg: _builtins.str | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        saved: _builtins.str | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "data", b"data", "dot", b"dot", "saved", b"saved", "squared_error", b"squared_error", "svg", b"svg"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "algorithm", b"algorithm", "arguments", b"arguments", "columns", b"columns", "conflict", b"conflict", "consistent", b"consistent", "data", b"data", "dot", b"dot", "faithfulness", b"faithfulness", "necessary", b"necessary", "outcome", b"outcome", "posterior", b"posterior", "predictions", b"predictions", "saved", b"saved", "settings", b"settings", "squared_error", b"squared_error", "strata", b"strata", "svg", b"svg", "ties", b"ties", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__dot: _TypeAlias = _typing.Literal["dot"]  # noqa: Y015
+    _WhichOneofArgType__dot: _TypeAlias = _typing.Literal["_dot", b"_dot"]  # noqa: Y015
+    _WhichOneofReturnType__saved: _TypeAlias = _typing.Literal["saved"]  # noqa: Y015
+    _WhichOneofArgType__saved: _TypeAlias = _typing.Literal["_saved", b"_saved"]  # noqa: Y015
+    _WhichOneofReturnType__squared_error: _TypeAlias = _typing.Literal["squared_error"]  # noqa: Y015
+    _WhichOneofArgType__squared_error: _TypeAlias = _typing.Literal["_squared_error", b"_squared_error"]  # noqa: Y015
+    _WhichOneofReturnType__svg: _TypeAlias = _typing.Literal["svg"]  # noqa: Y015
+    _WhichOneofArgType__svg: _TypeAlias = _typing.Literal["_svg", b"_svg"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__dot) -> _WhichOneofReturnType__dot | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__saved) -> _WhichOneofReturnType__saved | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__squared_error) -> _WhichOneofReturnType__squared_error | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__svg) -> _WhichOneofReturnType__svg | None: ...
+
+Global___RankResult: _TypeAlias = RankResult  # noqa: Y015
+
+@_typing.final
+class Pair(_message.Message):
+    """A winner and a loser, or else, without them, an a priori ranking."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INPUT_FIELD_NUMBER: _builtins.int
+    WINNER_FIELD_NUMBER: _builtins.int
+    LOSER_FIELD_NUMBER: _builtins.int
+    PREFER_WINNER_FIELD_NUMBER: _builtins.int
+    PREFER_LOSER_FIELD_NUMBER: _builtins.int
+    input: _builtins.str
+    winner: _builtins.str
+    loser: _builtins.str
+    @_builtins.property
+    def prefer_winner(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def prefer_loser(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        input: _builtins.str | None = ...,
+        winner: _builtins.str | None = ...,
+        loser: _builtins.str | None = ...,
+        prefer_winner: _abc.Iterable[_builtins.str] | None = ...,
+        prefer_loser: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_input", b"_input", "_loser", b"_loser", "_winner", b"_winner", "input", b"input", "loser", b"loser", "winner", b"winner"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_input", b"_input", "_loser", b"_loser", "_winner", b"_winner", "input", b"input", "loser", b"loser", "prefer_loser", b"prefer_loser", "prefer_winner", b"prefer_winner", "winner", b"winner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__input: _TypeAlias = _typing.Literal["input"]  # noqa: Y015
+    _WhichOneofArgType__input: _TypeAlias = _typing.Literal["_input", b"_input"]  # noqa: Y015
+    _WhichOneofReturnType__loser: _TypeAlias = _typing.Literal["loser"]  # noqa: Y015
+    _WhichOneofArgType__loser: _TypeAlias = _typing.Literal["_loser", b"_loser"]  # noqa: Y015
+    _WhichOneofReturnType__winner: _TypeAlias = _typing.Literal["winner"]  # noqa: Y015
+    _WhichOneofArgType__winner: _TypeAlias = _typing.Literal["_winner", b"_winner"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__input) -> _WhichOneofReturnType__input | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__loser) -> _WhichOneofReturnType__loser | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__winner) -> _WhichOneofReturnType__winner | None: ...
+
+Global___Pair: _TypeAlias = Pair  # noqa: Y015
+
+@_typing.final
+class Argument(_message.Message):
+    """One of `higher` must dominate all of `lower`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HIGHER_FIELD_NUMBER: _builtins.int
+    LOWER_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def higher(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def lower(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def __init__(
+        self,
+        *,
+        higher: _abc.Iterable[_builtins.str] | None = ...,
+        lower: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["higher", b"higher", "lower", b"lower"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Argument: _TypeAlias = Argument  # noqa: Y015
+
+@_typing.final
+class Hypothesis(_message.Message):
+    """The total rankings that give one set of winners."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROBABILITY_FIELD_NUMBER: _builtins.int
+    RANKINGS_FIELD_NUMBER: _builtins.int
+    ERRORS_FIELD_NUMBER: _builtins.int
+    STRATA_FIELD_NUMBER: _builtins.int
+    probability: _builtins.float
+    """Their posterior together, which they share equally."""
+    rankings: _builtins.float
+    errors: _builtins.float
+    """The tokens that they treat as errors."""
+    @_builtins.property
+    def strata(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]: ...
+    def __init__(
+        self,
+        *,
+        probability: _builtins.float = ...,
+        rankings: _builtins.float = ...,
+        errors: _builtins.float = ...,
+        strata: _abc.Iterable[_struct_pb2.ListValue] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["errors", b"errors", "probability", b"probability", "rankings", b"rankings", "strata", b"strata"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Hypothesis: _TypeAlias = Hypothesis  # noqa: Y015

@@ -20,537 +20,6 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class LearnabilityRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class ClassesEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.str
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.str = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    LANGUAGES_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
-    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
-    FRAMEWORK_FIELD_NUMBER: _builtins.int
-    RULE_FIELD_NUMBER: _builtins.int
-    TRIALS_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    PLASTICITY_FIELD_NUMBER: _builtins.int
-    PLASTICITY_NOISE_FIELD_NUMBER: _builtins.int
-    NOISE_FIELD_NUMBER: _builtins.int
-    TEMPERATURE_FIELD_NUMBER: _builtins.int
-    INITIAL_FIELD_NUMBER: _builtins.int
-    INITIAL_MARKEDNESS_FIELD_NUMBER: _builtins.int
-    INITIAL_FAITHFULNESS_FIELD_NUMBER: _builtins.int
-    CLASSES_FIELD_NUMBER: _builtins.int
-    RATES_FIELD_NUMBER: _builtins.int
-    ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
-    A_PRIORI_FIELD_NUMBER: _builtins.int
-    A_PRIORI_GAP_FIELD_NUMBER: _builtins.int
-    PARSING_FIELD_NUMBER: _builtins.int
-    TIES_ARE_ERRORS_FIELD_NUMBER: _builtins.int
-    PER_INPUT_FIELD_NUMBER: _builtins.int
-    RUNS_FIELD_NUMBER: _builtins.int
-    SCORED_FIELD_NUMBER: _builtins.int
-    CHECKPOINTS_FIELD_NUMBER: _builtins.int
-    COMPARE_FIELD_NUMBER: _builtins.int
-    SAMPLES_FIELD_NUMBER: _builtins.int
-    grammar: _builtins.str
-    """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: _builtins.str
-    """A grammar file's text."""
-    own_candidates: _builtins.bool
-    """Take a word list's outputs as the only candidates, in place of generated ones."""
-    framework: _builtins.str
-    """What turns violations into probabilities. One of "maxent", "ot", "strata", "stochastic-ot",
-    "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent". By
-    default maxent.
-    """
-    rule: _builtins.str
-    """By default `gla` for Stochastic OT, `edcd` for OT, and `perceptron` for weights. One of
-    "gla", "perceptron", "gradient", "magri", "demotion-only", "edcd", "edcd-vacation",
-    "symmetric-one", "symmetric-skippable", "weighted-uncancelled", "weighted-all", "highest-
-    down", "highest-down-2012", "high-down".
-    """
-    trials: _builtins.int
-    """In all. The stages share them equally, and all are run. By default 40000."""
-    seed: _builtins.int
-    """0 by default."""
-    plasticity_noise: _builtins.float
-    """The standard deviation of each step, as a share of the plasticity."""
-    noise: _builtins.float
-    """The standard deviation added to each value: by default 2 in Stochastic OT, 1 in Noisy HG."""
-    temperature: _builtins.float
-    """Divides every harmony. By default 1.0."""
-    initial_markedness: _builtins.float
-    """Where markedness constraints start."""
-    initial_faithfulness: _builtins.float
-    """Where faithfulness constraints start."""
-    allow_negative: _builtins.bool
-    """Let weights fall below 0."""
-    a_priori_gap: _builtins.float
-    """How far apart fixed rankings are kept: by default 20 in Stochastic OT, and otherwise 1."""
-    parsing: _builtins.str
-    """How an output that has several parses is interpreted. One of "expected", "robust". By default
-    expected.
-    """
-    ties_are_errors: _builtins.bool
-    """By default, in OT and HG without noise. Otherwise ties are broken at random."""
-    per_input: _builtins.bool
-    """Hear every observed input equally often."""
-    runs: _builtins.int
-    """For each language. Every run has its own random stream. By default 100."""
-    checkpoints: _builtins.int
-    """How many evenly spaced points each curve has. By default 10."""
-    samples: _builtins.int
-    """Evaluations per input and score, where probabilities must be sampled; 1,000 by default."""
-    @_builtins.property
-    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___LanguageData]:
-        """Tableaux or a word list for each. A word list with a column `language` holds several."""
-
-    @_builtins.property
-    def plasticity(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """One per stage. By default 2, 0.2, 0.02, 0.002 for Stochastic OT."""
-
-    @_builtins.property
-    def initial(self) -> _data_pb2.ConstraintValues:
-        """Where values start: by default a Praat grammar's, or 100 for rankings and 0 for weights."""
-
-    @_builtins.property
-    def classes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """By name. Others are faithfulness if named like Ident, Id-, Faith, Max, Dep, *Map or F:."""
-
-    @_builtins.property
-    def rates(self) -> _data_pb2.ConstraintValues:
-        """What each constraint's steps are multiplied by. 0 freezes it. By default 1, or its plasticity
-        in a Praat grammar.
-        """
-
-    @_builtins.property
-    def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
-        """Fixed rankings. With `strata`, a partial order within them."""
-
-    @_builtins.property
-    def scored(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The inputs that scores are taken on. By default, all that were observed."""
-
-    @_builtins.property
-    def compare(self) -> _containers.RepeatedCompositeFieldContainer[Global___Comparison]:
-        """The differences to give. By default, the first language less each of the others."""
-
-    def __init__(
-        self,
-        *,
-        languages: _abc.Iterable[Global___LanguageData] | None = ...,
-        grammar: _builtins.str | None = ...,
-        grammar_text: _builtins.str | None = ...,
-        own_candidates: _builtins.bool = ...,
-        framework: _builtins.str | None = ...,
-        rule: _builtins.str | None = ...,
-        trials: _builtins.int | None = ...,
-        seed: _builtins.int | None = ...,
-        plasticity: _abc.Iterable[_builtins.float] | None = ...,
-        plasticity_noise: _builtins.float = ...,
-        noise: _builtins.float | None = ...,
-        temperature: _builtins.float | None = ...,
-        initial: _data_pb2.ConstraintValues | None = ...,
-        initial_markedness: _builtins.float | None = ...,
-        initial_faithfulness: _builtins.float | None = ...,
-        classes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
-        rates: _data_pb2.ConstraintValues | None = ...,
-        allow_negative: _builtins.bool = ...,
-        a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
-        a_priori_gap: _builtins.float | None = ...,
-        parsing: _builtins.str | None = ...,
-        ties_are_errors: _builtins.bool | None = ...,
-        per_input: _builtins.bool = ...,
-        runs: _builtins.int | None = ...,
-        scored: _abc.Iterable[_builtins.str] | None = ...,
-        checkpoints: _builtins.int | None = ...,
-        compare: _abc.Iterable[Global___Comparison] | None = ...,
-        samples: _builtins.int | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_checkpoints", b"_checkpoints", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori_gap", b"a_priori_gap", "checkpoints", b"checkpoints", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "parsing", b"parsing", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_checkpoints", b"_checkpoints", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "allow_negative", b"allow_negative", "checkpoints", b"checkpoints", "classes", b"classes", "compare", b"compare", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "languages", b"languages", "noise", b"noise", "own_candidates", b"own_candidates", "parsing", b"parsing", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "scored", b"scored", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__a_priori_gap: _TypeAlias = _typing.Literal["a_priori_gap"]  # noqa: Y015
-    _WhichOneofArgType__a_priori_gap: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap"]  # noqa: Y015
-    _WhichOneofReturnType__checkpoints: _TypeAlias = _typing.Literal["checkpoints"]  # noqa: Y015
-    _WhichOneofArgType__checkpoints: _TypeAlias = _typing.Literal["_checkpoints", b"_checkpoints"]  # noqa: Y015
-    _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
-    _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
-    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
-    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
-    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
-    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
-    _WhichOneofReturnType__initial_faithfulness: _TypeAlias = _typing.Literal["initial_faithfulness"]  # noqa: Y015
-    _WhichOneofArgType__initial_faithfulness: _TypeAlias = _typing.Literal["_initial_faithfulness", b"_initial_faithfulness"]  # noqa: Y015
-    _WhichOneofReturnType__initial_markedness: _TypeAlias = _typing.Literal["initial_markedness"]  # noqa: Y015
-    _WhichOneofArgType__initial_markedness: _TypeAlias = _typing.Literal["_initial_markedness", b"_initial_markedness"]  # noqa: Y015
-    _WhichOneofReturnType__noise: _TypeAlias = _typing.Literal["noise"]  # noqa: Y015
-    _WhichOneofArgType__noise: _TypeAlias = _typing.Literal["_noise", b"_noise"]  # noqa: Y015
-    _WhichOneofReturnType__parsing: _TypeAlias = _typing.Literal["parsing"]  # noqa: Y015
-    _WhichOneofArgType__parsing: _TypeAlias = _typing.Literal["_parsing", b"_parsing"]  # noqa: Y015
-    _WhichOneofReturnType__rule: _TypeAlias = _typing.Literal["rule"]  # noqa: Y015
-    _WhichOneofArgType__rule: _TypeAlias = _typing.Literal["_rule", b"_rule"]  # noqa: Y015
-    _WhichOneofReturnType__runs: _TypeAlias = _typing.Literal["runs"]  # noqa: Y015
-    _WhichOneofArgType__runs: _TypeAlias = _typing.Literal["_runs", b"_runs"]  # noqa: Y015
-    _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
-    _WhichOneofArgType__samples: _TypeAlias = _typing.Literal["_samples", b"_samples"]  # noqa: Y015
-    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
-    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
-    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
-    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
-    _WhichOneofReturnType__ties_are_errors: _TypeAlias = _typing.Literal["ties_are_errors"]  # noqa: Y015
-    _WhichOneofArgType__ties_are_errors: _TypeAlias = _typing.Literal["_ties_are_errors", b"_ties_are_errors"]  # noqa: Y015
-    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
-    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__a_priori_gap) -> _WhichOneofReturnType__a_priori_gap | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__checkpoints) -> _WhichOneofReturnType__checkpoints | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__framework) -> _WhichOneofReturnType__framework | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__initial_faithfulness) -> _WhichOneofReturnType__initial_faithfulness | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__initial_markedness) -> _WhichOneofReturnType__initial_markedness | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__noise) -> _WhichOneofReturnType__noise | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__parsing) -> _WhichOneofReturnType__parsing | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__rule) -> _WhichOneofReturnType__rule | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__runs) -> _WhichOneofReturnType__runs | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__samples) -> _WhichOneofReturnType__samples | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__ties_are_errors) -> _WhichOneofReturnType__ties_are_errors | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
-
-Global___LearnabilityRequest: _TypeAlias = LearnabilityRequest  # noqa: Y015
-
-@_typing.final
-class LanguageData(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    DATA_FIELD_NUMBER: _builtins.int
-    NAME_FIELD_NUMBER: _builtins.int
-    name: _builtins.str
-    """By default, the data's name without its folder and ending."""
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """Tableaux or, with a grammar, a word list. One with a column `language` holds several."""
-
-    def __init__(
-        self,
-        *,
-        data: _data_pb2.Data | None = ...,
-        name: _builtins.str | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_name", b"_name", "data", b"data", "name", b"name"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_name", b"_name", "data", b"data", "name", b"name"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
-    _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
-
-Global___LanguageData: _TypeAlias = LanguageData  # noqa: Y015
-
-@_typing.final
-class Comparison(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    FIRST_FIELD_NUMBER: _builtins.int
-    SECOND_FIELD_NUMBER: _builtins.int
-    first: _builtins.str
-    second: _builtins.str
-    def __init__(
-        self,
-        *,
-        first: _builtins.str = ...,
-        second: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "second", b"second"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Comparison: _TypeAlias = Comparison  # noqa: Y015
-
-@_typing.final
-class LearnabilityResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    FRAMEWORK_FIELD_NUMBER: _builtins.int
-    RULE_FIELD_NUMBER: _builtins.int
-    TRIALS_FIELD_NUMBER: _builtins.int
-    RUNS_FIELD_NUMBER: _builtins.int
-    SEED_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    LANGUAGES_FIELD_NUMBER: _builtins.int
-    DIFFERENCES_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    framework: _builtins.str
-    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
-    hg", "exponential-hg", "exponential-maxent".
-    """
-    rule: _builtins.str
-    """One of "gla", "perceptron", "gradient", "magri", "demotion-only", "edcd", "edcd-vacation",
-    "symmetric-one", "symmetric-skippable", "weighted-uncancelled", "weighted-all", "highest-
-    down", "highest-down-2012", "high-down".
-    """
-    trials: _builtins.int
-    runs: _builtins.int
-    seed: _builtins.int
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Learnability]: ...
-    @_builtins.property
-    def differences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]: ...
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        framework: _builtins.str = ...,
-        rule: _builtins.str = ...,
-        trials: _builtins.int = ...,
-        runs: _builtins.int = ...,
-        seed: _builtins.int = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        languages: _abc.Iterable[Global___Learnability] | None = ...,
-        differences: _abc.Iterable[Global___Difference] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "differences", b"differences", "framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___LearnabilityResult: _TypeAlias = LearnabilityResult  # noqa: Y015
-
-@_typing.final
-class Learnability(_message.Message):
-    """A language's scores after the last trial."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    SSE_FIELD_NUMBER: _builtins.int
-    KL_FIELD_NUMBER: _builtins.int
-    RETENTION_FIELD_NUMBER: _builtins.int
-    SUCCESS_FIELD_NUMBER: _builtins.int
-    NAME_FIELD_NUMBER: _builtins.int
-    CONSTRAINTS_FIELD_NUMBER: _builtins.int
-    CURVE_FIELD_NUMBER: _builtins.int
-    name: _builtins.str
-    constraints: _builtins.int
-    """How many it has. With attested n-grams, each language has its own."""
-    @_builtins.property
-    def sse(self) -> Global___Estimate:
-        """Σ (probability − observed share)², over all outputs."""
-
-    @_builtins.property
-    def kl(self) -> Global___Estimate:
-        """Σ share × ln(share / probability); left out if an observed output had probability 0."""
-
-    @_builtins.property
-    def retention(self) -> Global___Estimate:
-        """The mean over inputs of Σ min(probability, share): without variation, P(observed output)."""
-
-    @_builtins.property
-    def success(self) -> Global___Estimate:
-        """The share of runs in which every input's likeliest output is its most frequent."""
-
-    @_builtins.property
-    def curve(self) -> _containers.RepeatedCompositeFieldContainer[Global___CurvePoint]: ...
-    def __init__(
-        self,
-        *,
-        sse: Global___Estimate | None = ...,
-        kl: Global___Estimate | None = ...,
-        retention: Global___Estimate | None = ...,
-        success: Global___Estimate | None = ...,
-        name: _builtins.str = ...,
-        constraints: _builtins.int = ...,
-        curve: _abc.Iterable[Global___CurvePoint] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["kl", b"kl", "retention", b"retention", "sse", b"sse", "success", b"success"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "curve", b"curve", "kl", b"kl", "name", b"name", "retention", b"retention", "sse", b"sse", "success", b"success"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Learnability: _TypeAlias = Learnability  # noqa: Y015
-
-@_typing.final
-class Estimate(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    MEAN_FIELD_NUMBER: _builtins.int
-    LOW_FIELD_NUMBER: _builtins.int
-    HIGH_FIELD_NUMBER: _builtins.int
-    STANDARD_DEVIATION_FIELD_NUMBER: _builtins.int
-    mean: _builtins.float
-    low: _builtins.float
-    """The 95% confidence interval of the mean. It takes two runs or more."""
-    high: _builtins.float
-    standard_deviation: _builtins.float
-    """Among runs. A difference has none."""
-    def __init__(
-        self,
-        *,
-        mean: _builtins.float | None = ...,
-        low: _builtins.float | None = ...,
-        high: _builtins.float | None = ...,
-        standard_deviation: _builtins.float | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_mean", b"_mean", "_standard_deviation", b"_standard_deviation", "high", b"high", "low", b"low", "mean", b"mean", "standard_deviation", b"standard_deviation"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_mean", b"_mean", "_standard_deviation", b"_standard_deviation", "high", b"high", "low", b"low", "mean", b"mean", "standard_deviation", b"standard_deviation"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
-    _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
-    _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
-    _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
-    _WhichOneofReturnType__mean: _TypeAlias = _typing.Literal["mean"]  # noqa: Y015
-    _WhichOneofArgType__mean: _TypeAlias = _typing.Literal["_mean", b"_mean"]  # noqa: Y015
-    _WhichOneofReturnType__standard_deviation: _TypeAlias = _typing.Literal["standard_deviation"]  # noqa: Y015
-    _WhichOneofArgType__standard_deviation: _TypeAlias = _typing.Literal["_standard_deviation", b"_standard_deviation"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean) -> _WhichOneofReturnType__mean | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_deviation) -> _WhichOneofReturnType__standard_deviation | None: ...
-
-Global___Estimate: _TypeAlias = Estimate  # noqa: Y015
-
-@_typing.final
-class CurvePoint(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    SSE_FIELD_NUMBER: _builtins.int
-    KL_FIELD_NUMBER: _builtins.int
-    RETENTION_FIELD_NUMBER: _builtins.int
-    SUCCESS_FIELD_NUMBER: _builtins.int
-    TRIAL_FIELD_NUMBER: _builtins.int
-    trial: _builtins.int
-    @_builtins.property
-    def sse(self) -> Global___Estimate:
-        """Σ (probability − observed share)², over all outputs."""
-
-    @_builtins.property
-    def kl(self) -> Global___Estimate:
-        """Σ share × ln(share / probability); left out if an observed output had probability 0."""
-
-    @_builtins.property
-    def retention(self) -> Global___Estimate:
-        """The mean over inputs of Σ min(probability, share): without variation, P(observed output)."""
-
-    @_builtins.property
-    def success(self) -> Global___Estimate:
-        """The share of runs in which every input's likeliest output is its most frequent."""
-
-    def __init__(
-        self,
-        *,
-        sse: Global___Estimate | None = ...,
-        kl: Global___Estimate | None = ...,
-        retention: Global___Estimate | None = ...,
-        success: Global___Estimate | None = ...,
-        trial: _builtins.int = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["kl", b"kl", "retention", b"retention", "sse", b"sse", "success", b"success"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kl", b"kl", "retention", b"retention", "sse", b"sse", "success", b"success", "trial", b"trial"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___CurvePoint: _TypeAlias = CurvePoint  # noqa: Y015
-
-@_typing.final
-class Difference(_message.Message):
-    """The first language's last scores less the second's."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    SSE_FIELD_NUMBER: _builtins.int
-    KL_FIELD_NUMBER: _builtins.int
-    RETENTION_FIELD_NUMBER: _builtins.int
-    SUCCESS_FIELD_NUMBER: _builtins.int
-    FIRST_FIELD_NUMBER: _builtins.int
-    SECOND_FIELD_NUMBER: _builtins.int
-    first: _builtins.str
-    second: _builtins.str
-    @_builtins.property
-    def sse(self) -> Global___Estimate:
-        """Σ (probability − observed share)², over all outputs."""
-
-    @_builtins.property
-    def kl(self) -> Global___Estimate:
-        """Σ share × ln(share / probability); left out if an observed output had probability 0."""
-
-    @_builtins.property
-    def retention(self) -> Global___Estimate:
-        """The mean over inputs of Σ min(probability, share): without variation, P(observed output)."""
-
-    @_builtins.property
-    def success(self) -> Global___Estimate:
-        """The share of runs in which every input's likeliest output is its most frequent."""
-
-    def __init__(
-        self,
-        *,
-        sse: Global___Estimate | None = ...,
-        kl: Global___Estimate | None = ...,
-        retention: Global___Estimate | None = ...,
-        success: Global___Estimate | None = ...,
-        first: _builtins.str = ...,
-        second: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["kl", b"kl", "retention", b"retention", "sse", b"sse", "success", b"success"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "kl", b"kl", "retention", b"retention", "second", b"second", "sse", b"sse", "success", b"success"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Difference: _TypeAlias = Difference  # noqa: Y015
-
-@_typing.final
 class IterateRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -791,8 +260,56 @@ class IterateRequest(_message.Message):
 Global___IterateRequest: _TypeAlias = IterateRequest  # noqa: Y015
 
 @_typing.final
+class LanguageData(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """By default, the data's name without its folder and ending."""
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """Tableaux or, with a grammar, a word list. One with a column `language` holds several."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.Data | None = ...,
+        name: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_name", b"_name", "data", b"data", "name", b"name"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_name", b"_name", "data", b"data", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__name: _TypeAlias = _typing.Literal["name"]  # noqa: Y015
+    _WhichOneofArgType__name: _TypeAlias = _typing.Literal["_name", b"_name"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__name) -> _WhichOneofReturnType__name | None: ...
+
+Global___LanguageData: _TypeAlias = LanguageData  # noqa: Y015
+
+@_typing.final
 class IterateResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
 
     FRAMEWORK_FIELD_NUMBER: _builtins.int
     RULE_FIELD_NUMBER: _builtins.int
@@ -801,6 +318,8 @@ class IterateResult(_message.Message):
     SEED_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
     LANGUAGES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
@@ -814,12 +333,20 @@ class IterateResult(_message.Message):
     trials: _builtins.int
     runs: _builtins.int
     seed: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Lineage]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
@@ -830,13 +357,17 @@ class IterateResult(_message.Message):
         seed: _builtins.int = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
         languages: _abc.Iterable[Global___Lineage] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "settings", b"settings", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___IterateResult: _TypeAlias = IterateResult  # noqa: Y015
 
@@ -909,6 +440,51 @@ class Lineage(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Lineage: _TypeAlias = Lineage  # noqa: Y015
+
+@_typing.final
+class Estimate(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEAN_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    STANDARD_DEVIATION_FIELD_NUMBER: _builtins.int
+    mean: _builtins.float
+    low: _builtins.float
+    """The 95% confidence interval of the mean. It takes two runs or more."""
+    high: _builtins.float
+    standard_deviation: _builtins.float
+    """Among runs. A difference has none."""
+    def __init__(
+        self,
+        *,
+        mean: _builtins.float | None = ...,
+        low: _builtins.float | None = ...,
+        high: _builtins.float | None = ...,
+        standard_deviation: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_mean", b"_mean", "_standard_deviation", b"_standard_deviation", "high", b"high", "low", b"low", "mean", b"mean", "standard_deviation", b"standard_deviation"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "_mean", b"_mean", "_standard_deviation", b"_standard_deviation", "high", b"high", "low", b"low", "mean", b"mean", "standard_deviation", b"standard_deviation"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
+    _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
+    _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
+    _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+    _WhichOneofReturnType__mean: _TypeAlias = _typing.Literal["mean"]  # noqa: Y015
+    _WhichOneofArgType__mean: _TypeAlias = _typing.Literal["_mean", b"_mean"]  # noqa: Y015
+    _WhichOneofReturnType__standard_deviation: _TypeAlias = _typing.Literal["standard_deviation"]  # noqa: Y015
+    _WhichOneofArgType__standard_deviation: _TypeAlias = _typing.Literal["_standard_deviation", b"_standard_deviation"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__mean) -> _WhichOneofReturnType__mean | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_deviation) -> _WhichOneofReturnType__standard_deviation | None: ...
+
+Global___Estimate: _TypeAlias = Estimate  # noqa: Y015
 
 @_typing.final
 class Generation(_message.Message):
@@ -990,3 +566,495 @@ class Descendant(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__language) -> _WhichOneofReturnType__language | None: ...
 
 Global___Descendant: _TypeAlias = Descendant  # noqa: Y015
+
+@_typing.final
+class LearnabilityRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ClassesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    LANGUAGES_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
+    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    PLASTICITY_FIELD_NUMBER: _builtins.int
+    PLASTICITY_NOISE_FIELD_NUMBER: _builtins.int
+    NOISE_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    INITIAL_FIELD_NUMBER: _builtins.int
+    INITIAL_MARKEDNESS_FIELD_NUMBER: _builtins.int
+    INITIAL_FAITHFULNESS_FIELD_NUMBER: _builtins.int
+    CLASSES_FIELD_NUMBER: _builtins.int
+    RATES_FIELD_NUMBER: _builtins.int
+    ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
+    A_PRIORI_FIELD_NUMBER: _builtins.int
+    A_PRIORI_GAP_FIELD_NUMBER: _builtins.int
+    PARSING_FIELD_NUMBER: _builtins.int
+    TIES_ARE_ERRORS_FIELD_NUMBER: _builtins.int
+    PER_INPUT_FIELD_NUMBER: _builtins.int
+    RUNS_FIELD_NUMBER: _builtins.int
+    SCORED_FIELD_NUMBER: _builtins.int
+    CHECKPOINTS_FIELD_NUMBER: _builtins.int
+    COMPARE_FIELD_NUMBER: _builtins.int
+    SAMPLES_FIELD_NUMBER: _builtins.int
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
+    own_candidates: _builtins.bool
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+    framework: _builtins.str
+    """What turns violations into probabilities. One of "maxent", "ot", "strata", "stochastic-ot",
+    "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg", "exponential-maxent". By
+    default maxent.
+    """
+    rule: _builtins.str
+    """By default `gla` for Stochastic OT, `edcd` for OT, and `perceptron` for weights. One of
+    "gla", "perceptron", "gradient", "magri", "demotion-only", "edcd", "edcd-vacation",
+    "symmetric-one", "symmetric-skippable", "weighted-uncancelled", "weighted-all", "highest-
+    down", "highest-down-2012", "high-down".
+    """
+    trials: _builtins.int
+    """In all. The stages share them equally, and all are run. By default 40000."""
+    seed: _builtins.int
+    """0 by default."""
+    plasticity_noise: _builtins.float
+    """The standard deviation of each step, as a share of the plasticity."""
+    noise: _builtins.float
+    """The standard deviation added to each value: by default 2 in Stochastic OT, 1 in Noisy HG."""
+    temperature: _builtins.float
+    """Divides every harmony. By default 1.0."""
+    initial_markedness: _builtins.float
+    """Where markedness constraints start."""
+    initial_faithfulness: _builtins.float
+    """Where faithfulness constraints start."""
+    allow_negative: _builtins.bool
+    """Let weights fall below 0."""
+    a_priori_gap: _builtins.float
+    """How far apart fixed rankings are kept: by default 20 in Stochastic OT, and otherwise 1."""
+    parsing: _builtins.str
+    """How an output that has several parses is interpreted. One of "expected", "robust". By default
+    expected.
+    """
+    ties_are_errors: _builtins.bool
+    """By default, in OT and HG without noise. Otherwise ties are broken at random."""
+    per_input: _builtins.bool
+    """Hear every observed input equally often."""
+    runs: _builtins.int
+    """For each language. Every run has its own random stream. By default 100."""
+    checkpoints: _builtins.int
+    """How many evenly spaced points each curve has. By default 10."""
+    samples: _builtins.int
+    """Evaluations per input and score, where probabilities must be sampled; 1,000 by default."""
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___LanguageData]:
+        """Tableaux or a word list for each. A word list with a column `language` holds several."""
+
+    @_builtins.property
+    def plasticity(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """One per stage. By default 2, 0.2, 0.02, 0.002 for Stochastic OT."""
+
+    @_builtins.property
+    def initial(self) -> _data_pb2.ConstraintValues:
+        """Where values start: by default a Praat grammar's, or 100 for rankings and 0 for weights."""
+
+    @_builtins.property
+    def classes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """By name. Others are faithfulness if named like Ident, Id-, Faith, Max, Dep, *Map or F:."""
+
+    @_builtins.property
+    def rates(self) -> _data_pb2.ConstraintValues:
+        """What each constraint's steps are multiplied by. 0 freezes it. By default 1, or its plasticity
+        in a Praat grammar.
+        """
+
+    @_builtins.property
+    def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
+        """Fixed rankings. With `strata`, a partial order within them."""
+
+    @_builtins.property
+    def scored(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The inputs that scores are taken on. By default, all that were observed."""
+
+    @_builtins.property
+    def compare(self) -> _containers.RepeatedCompositeFieldContainer[Global___Comparison]:
+        """The differences to give. By default, the first language less each of the others."""
+
+    def __init__(
+        self,
+        *,
+        languages: _abc.Iterable[Global___LanguageData] | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
+        own_candidates: _builtins.bool = ...,
+        framework: _builtins.str | None = ...,
+        rule: _builtins.str | None = ...,
+        trials: _builtins.int | None = ...,
+        seed: _builtins.int | None = ...,
+        plasticity: _abc.Iterable[_builtins.float] | None = ...,
+        plasticity_noise: _builtins.float = ...,
+        noise: _builtins.float | None = ...,
+        temperature: _builtins.float | None = ...,
+        initial: _data_pb2.ConstraintValues | None = ...,
+        initial_markedness: _builtins.float | None = ...,
+        initial_faithfulness: _builtins.float | None = ...,
+        classes: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        rates: _data_pb2.ConstraintValues | None = ...,
+        allow_negative: _builtins.bool = ...,
+        a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
+        a_priori_gap: _builtins.float | None = ...,
+        parsing: _builtins.str | None = ...,
+        ties_are_errors: _builtins.bool | None = ...,
+        per_input: _builtins.bool = ...,
+        runs: _builtins.int | None = ...,
+        scored: _abc.Iterable[_builtins.str] | None = ...,
+        checkpoints: _builtins.int | None = ...,
+        compare: _abc.Iterable[Global___Comparison] | None = ...,
+        samples: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_checkpoints", b"_checkpoints", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori_gap", b"a_priori_gap", "checkpoints", b"checkpoints", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "parsing", b"parsing", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_checkpoints", b"_checkpoints", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "allow_negative", b"allow_negative", "checkpoints", b"checkpoints", "classes", b"classes", "compare", b"compare", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "languages", b"languages", "noise", b"noise", "own_candidates", b"own_candidates", "parsing", b"parsing", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "scored", b"scored", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__a_priori_gap: _TypeAlias = _typing.Literal["a_priori_gap"]  # noqa: Y015
+    _WhichOneofArgType__a_priori_gap: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap"]  # noqa: Y015
+    _WhichOneofReturnType__checkpoints: _TypeAlias = _typing.Literal["checkpoints"]  # noqa: Y015
+    _WhichOneofArgType__checkpoints: _TypeAlias = _typing.Literal["_checkpoints", b"_checkpoints"]  # noqa: Y015
+    _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
+    _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__initial_faithfulness: _TypeAlias = _typing.Literal["initial_faithfulness"]  # noqa: Y015
+    _WhichOneofArgType__initial_faithfulness: _TypeAlias = _typing.Literal["_initial_faithfulness", b"_initial_faithfulness"]  # noqa: Y015
+    _WhichOneofReturnType__initial_markedness: _TypeAlias = _typing.Literal["initial_markedness"]  # noqa: Y015
+    _WhichOneofArgType__initial_markedness: _TypeAlias = _typing.Literal["_initial_markedness", b"_initial_markedness"]  # noqa: Y015
+    _WhichOneofReturnType__noise: _TypeAlias = _typing.Literal["noise"]  # noqa: Y015
+    _WhichOneofArgType__noise: _TypeAlias = _typing.Literal["_noise", b"_noise"]  # noqa: Y015
+    _WhichOneofReturnType__parsing: _TypeAlias = _typing.Literal["parsing"]  # noqa: Y015
+    _WhichOneofArgType__parsing: _TypeAlias = _typing.Literal["_parsing", b"_parsing"]  # noqa: Y015
+    _WhichOneofReturnType__rule: _TypeAlias = _typing.Literal["rule"]  # noqa: Y015
+    _WhichOneofArgType__rule: _TypeAlias = _typing.Literal["_rule", b"_rule"]  # noqa: Y015
+    _WhichOneofReturnType__runs: _TypeAlias = _typing.Literal["runs"]  # noqa: Y015
+    _WhichOneofArgType__runs: _TypeAlias = _typing.Literal["_runs", b"_runs"]  # noqa: Y015
+    _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
+    _WhichOneofArgType__samples: _TypeAlias = _typing.Literal["_samples", b"_samples"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
+    _WhichOneofReturnType__ties_are_errors: _TypeAlias = _typing.Literal["ties_are_errors"]  # noqa: Y015
+    _WhichOneofArgType__ties_are_errors: _TypeAlias = _typing.Literal["_ties_are_errors", b"_ties_are_errors"]  # noqa: Y015
+    _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
+    _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__a_priori_gap) -> _WhichOneofReturnType__a_priori_gap | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__checkpoints) -> _WhichOneofReturnType__checkpoints | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__framework) -> _WhichOneofReturnType__framework | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__initial_faithfulness) -> _WhichOneofReturnType__initial_faithfulness | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__initial_markedness) -> _WhichOneofReturnType__initial_markedness | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__noise) -> _WhichOneofReturnType__noise | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__parsing) -> _WhichOneofReturnType__parsing | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rule) -> _WhichOneofReturnType__rule | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__runs) -> _WhichOneofReturnType__runs | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__samples) -> _WhichOneofReturnType__samples | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ties_are_errors) -> _WhichOneofReturnType__ties_are_errors | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
+
+Global___LearnabilityRequest: _TypeAlias = LearnabilityRequest  # noqa: Y015
+
+@_typing.final
+class Comparison(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    FIRST_FIELD_NUMBER: _builtins.int
+    SECOND_FIELD_NUMBER: _builtins.int
+    first: _builtins.str
+    second: _builtins.str
+    def __init__(
+        self,
+        *,
+        first: _builtins.str = ...,
+        second: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "second", b"second"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Comparison: _TypeAlias = Comparison  # noqa: Y015
+
+@_typing.final
+class LearnabilityResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    RULE_FIELD_NUMBER: _builtins.int
+    TRIALS_FIELD_NUMBER: _builtins.int
+    RUNS_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
+    DIFFERENCES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    framework: _builtins.str
+    """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
+    hg", "exponential-hg", "exponential-maxent".
+    """
+    rule: _builtins.str
+    """One of "gla", "perceptron", "gradient", "magri", "demotion-only", "edcd", "edcd-vacation",
+    "symmetric-one", "symmetric-skippable", "weighted-uncancelled", "weighted-all", "highest-
+    down", "highest-down-2012", "high-down".
+    """
+    trials: _builtins.int
+    runs: _builtins.int
+    seed: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Learnability]: ...
+    @_builtins.property
+    def differences(self) -> _containers.RepeatedCompositeFieldContainer[Global___Difference]: ...
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        framework: _builtins.str = ...,
+        rule: _builtins.str = ...,
+        trials: _builtins.int = ...,
+        runs: _builtins.int = ...,
+        seed: _builtins.int = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        languages: _abc.Iterable[Global___Learnability] | None = ...,
+        differences: _abc.Iterable[Global___Difference] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "differences", b"differences", "framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "settings", b"settings", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+
+Global___LearnabilityResult: _TypeAlias = LearnabilityResult  # noqa: Y015
+
+@_typing.final
+class Learnability(_message.Message):
+    """A language's scores after the last trial."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SSE_FIELD_NUMBER: _builtins.int
+    KL_FIELD_NUMBER: _builtins.int
+    RETENTION_FIELD_NUMBER: _builtins.int
+    SUCCESS_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    CONSTRAINTS_FIELD_NUMBER: _builtins.int
+    CURVE_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    constraints: _builtins.int
+    """How many it has. With attested n-grams, each language has its own."""
+    @_builtins.property
+    def sse(self) -> Global___Estimate:
+        """Σ (probability − observed share)², over all outputs."""
+
+    @_builtins.property
+    def kl(self) -> Global___Estimate:
+        """Σ share × ln(share / probability); left out if an observed output had probability 0."""
+
+    @_builtins.property
+    def retention(self) -> Global___Estimate:
+        """The mean over inputs of Σ min(probability, share): without variation, P(observed output)."""
+
+    @_builtins.property
+    def success(self) -> Global___Estimate:
+        """The share of runs in which every input's likeliest output is its most frequent."""
+
+    @_builtins.property
+    def curve(self) -> _containers.RepeatedCompositeFieldContainer[Global___CurvePoint]: ...
+    def __init__(
+        self,
+        *,
+        sse: Global___Estimate | None = ...,
+        kl: Global___Estimate | None = ...,
+        retention: Global___Estimate | None = ...,
+        success: Global___Estimate | None = ...,
+        name: _builtins.str = ...,
+        constraints: _builtins.int = ...,
+        curve: _abc.Iterable[Global___CurvePoint] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kl", b"kl", "retention", b"retention", "sse", b"sse", "success", b"success"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "curve", b"curve", "kl", b"kl", "name", b"name", "retention", b"retention", "sse", b"sse", "success", b"success"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Learnability: _TypeAlias = Learnability  # noqa: Y015
+
+@_typing.final
+class CurvePoint(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SSE_FIELD_NUMBER: _builtins.int
+    KL_FIELD_NUMBER: _builtins.int
+    RETENTION_FIELD_NUMBER: _builtins.int
+    SUCCESS_FIELD_NUMBER: _builtins.int
+    TRIAL_FIELD_NUMBER: _builtins.int
+    trial: _builtins.int
+    @_builtins.property
+    def sse(self) -> Global___Estimate:
+        """Σ (probability − observed share)², over all outputs."""
+
+    @_builtins.property
+    def kl(self) -> Global___Estimate:
+        """Σ share × ln(share / probability); left out if an observed output had probability 0."""
+
+    @_builtins.property
+    def retention(self) -> Global___Estimate:
+        """The mean over inputs of Σ min(probability, share): without variation, P(observed output)."""
+
+    @_builtins.property
+    def success(self) -> Global___Estimate:
+        """The share of runs in which every input's likeliest output is its most frequent."""
+
+    def __init__(
+        self,
+        *,
+        sse: Global___Estimate | None = ...,
+        kl: Global___Estimate | None = ...,
+        retention: Global___Estimate | None = ...,
+        success: Global___Estimate | None = ...,
+        trial: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kl", b"kl", "retention", b"retention", "sse", b"sse", "success", b"success"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kl", b"kl", "retention", b"retention", "sse", b"sse", "success", b"success", "trial", b"trial"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CurvePoint: _TypeAlias = CurvePoint  # noqa: Y015
+
+@_typing.final
+class Difference(_message.Message):
+    """The first language's last scores less the second's."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SSE_FIELD_NUMBER: _builtins.int
+    KL_FIELD_NUMBER: _builtins.int
+    RETENTION_FIELD_NUMBER: _builtins.int
+    SUCCESS_FIELD_NUMBER: _builtins.int
+    FIRST_FIELD_NUMBER: _builtins.int
+    SECOND_FIELD_NUMBER: _builtins.int
+    first: _builtins.str
+    second: _builtins.str
+    @_builtins.property
+    def sse(self) -> Global___Estimate:
+        """Σ (probability − observed share)², over all outputs."""
+
+    @_builtins.property
+    def kl(self) -> Global___Estimate:
+        """Σ share × ln(share / probability); left out if an observed output had probability 0."""
+
+    @_builtins.property
+    def retention(self) -> Global___Estimate:
+        """The mean over inputs of Σ min(probability, share): without variation, P(observed output)."""
+
+    @_builtins.property
+    def success(self) -> Global___Estimate:
+        """The share of runs in which every input's likeliest output is its most frequent."""
+
+    def __init__(
+        self,
+        *,
+        sse: Global___Estimate | None = ...,
+        kl: Global___Estimate | None = ...,
+        retention: Global___Estimate | None = ...,
+        success: Global___Estimate | None = ...,
+        first: _builtins.str = ...,
+        second: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["kl", b"kl", "retention", b"retention", "sse", b"sse", "success", b"success"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["first", b"first", "kl", b"kl", "retention", b"retention", "second", b"second", "sse", b"sse", "success", b"success"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Difference: _TypeAlias = Difference  # noqa: Y015

@@ -21,238 +21,6 @@ else:
 DESCRIPTOR: _descriptor.FileDescriptor
 
 @_typing.final
-class TypologyRequest(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    DATA_FIELD_NUMBER: _builtins.int
-    GRAMMAR_FIELD_NUMBER: _builtins.int
-    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
-    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
-    FRAMEWORK_FIELD_NUMBER: _builtins.int
-    A_PRIORI_FIELD_NUMBER: _builtins.int
-    MERGE_TIES_FIELD_NUMBER: _builtins.int
-    MAX_LANGUAGES_FIELD_NUMBER: _builtins.int
-    LANGUAGES_FIELD_NUMBER: _builtins.int
-    grammar: _builtins.str
-    """The name of a bundled grammar, or of a saved model that has one."""
-    grammar_text: _builtins.str
-    """A grammar file's text."""
-    own_candidates: _builtins.bool
-    """Take a word list's outputs as the only candidates, in place of generated ones."""
-    framework: _builtins.str
-    """Rankings (ot) or weights (hg). One of "ot", "hg". By default ot."""
-    merge_ties: _builtins.bool
-    """Count outputs that have the same marks as one winner, and not as one language each."""
-    max_languages: _builtins.int
-    """A larger typology is refused. By default 250000."""
-    languages: _builtins.bool
-    """List the languages, as well as counting them. By default true."""
-    @_builtins.property
-    def data(self) -> _data_pb2.Data:
-        """Tableaux with their violations or, with a grammar, a word list."""
-
-    @_builtins.property
-    def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
-        """Rankings that hold in every language."""
-
-    def __init__(
-        self,
-        *,
-        data: _data_pb2.Data | None = ...,
-        grammar: _builtins.str | None = ...,
-        grammar_text: _builtins.str | None = ...,
-        own_candidates: _builtins.bool = ...,
-        framework: _builtins.str | None = ...,
-        a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
-        merge_ties: _builtins.bool = ...,
-        max_languages: _builtins.int | None = ...,
-        languages: _builtins.bool | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_languages", b"_languages", "_max_languages", b"_max_languages", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "languages", b"languages", "max_languages", b"max_languages"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_languages", b"_languages", "_max_languages", b"_max_languages", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "languages", b"languages", "max_languages", b"max_languages", "merge_ties", b"merge_ties", "own_candidates", b"own_candidates"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
-    _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
-    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
-    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
-    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
-    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
-    _WhichOneofReturnType__languages: _TypeAlias = _typing.Literal["languages"]  # noqa: Y015
-    _WhichOneofArgType__languages: _TypeAlias = _typing.Literal["_languages", b"_languages"]  # noqa: Y015
-    _WhichOneofReturnType__max_languages: _TypeAlias = _typing.Literal["max_languages"]  # noqa: Y015
-    _WhichOneofArgType__max_languages: _TypeAlias = _typing.Literal["_max_languages", b"_max_languages"]  # noqa: Y015
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__framework) -> _WhichOneofReturnType__framework | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__languages) -> _WhichOneofReturnType__languages | None: ...
-    @_typing.overload
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_languages) -> _WhichOneofReturnType__max_languages | None: ...
-
-Global___TypologyRequest: _TypeAlias = TypologyRequest  # noqa: Y015
-
-@_typing.final
-class TypologyResult(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    LANGUAGES_FIELD_NUMBER: _builtins.int
-    FRAMEWORK_FIELD_NUMBER: _builtins.int
-    COUNT_FIELD_NUMBER: _builtins.int
-    INPUTS_FIELD_NUMBER: _builtins.int
-    NEVER_WIN_FIELD_NUMBER: _builtins.int
-    T_ORDER_FIELD_NUMBER: _builtins.int
-    WARNINGS_FIELD_NUMBER: _builtins.int
-    COLUMNS_FIELD_NUMBER: _builtins.int
-    framework: _builtins.str
-    """One of "ot", "hg"."""
-    count: _builtins.int
-    @_builtins.property
-    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Language]: ...
-    @_builtins.property
-    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def never_win(self) -> _containers.RepeatedCompositeFieldContainer[Global___Mapping]: ...
-    @_builtins.property
-    def t_order(self) -> _containers.RepeatedCompositeFieldContainer[Global___Implication]:
-        """Leaving out the mappings that every language has."""
-
-    @_builtins.property
-    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
-    @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
-    def __init__(
-        self,
-        *,
-        languages: _abc.Iterable[Global___Language] | None = ...,
-        framework: _builtins.str = ...,
-        count: _builtins.int = ...,
-        inputs: _abc.Iterable[_builtins.str] | None = ...,
-        never_win: _abc.Iterable[Global___Mapping] | None = ...,
-        t_order: _abc.Iterable[Global___Implication] | None = ...,
-        warnings: _abc.Iterable[_builtins.str] | None = ...,
-        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "count", b"count", "framework", b"framework", "inputs", b"inputs", "languages", b"languages", "never_win", b"never_win", "t_order", b"t_order", "warnings", b"warnings"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___TypologyResult: _TypeAlias = TypologyResult  # noqa: Y015
-
-@_typing.final
-class Mapping(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    INPUT_FIELD_NUMBER: _builtins.int
-    OUTPUT_FIELD_NUMBER: _builtins.int
-    input: _builtins.str
-    output: _builtins.str
-    def __init__(
-        self,
-        *,
-        input: _builtins.str = ...,
-        output: _builtins.str = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["input", b"input", "output", b"output"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Mapping: _TypeAlias = Mapping  # noqa: Y015
-
-@_typing.final
-class Implication(_message.Message):
-    """Every language that has the first mapping has the second."""
-
-    DESCRIPTOR: _descriptor.Descriptor
-
-    PREMISE_FIELD_NUMBER: _builtins.int
-    CONSEQUENCE_FIELD_NUMBER: _builtins.int
-    @_builtins.property
-    def premise(self) -> Global___Mapping: ...
-    @_builtins.property
-    def consequence(self) -> Global___Mapping: ...
-    def __init__(
-        self,
-        *,
-        premise: Global___Mapping | None = ...,
-        consequence: Global___Mapping | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["consequence", b"consequence", "premise", b"premise"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["consequence", b"consequence", "premise", b"premise"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-Global___Implication: _TypeAlias = Implication  # noqa: Y015
-
-@_typing.final
-class Language(_message.Message):
-    DESCRIPTOR: _descriptor.Descriptor
-
-    @_typing.final
-    class WeightsEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.float
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.float = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
-    WINNERS_FIELD_NUMBER: _builtins.int
-    STRATA_FIELD_NUMBER: _builtins.int
-    WEIGHTS_FIELD_NUMBER: _builtins.int
-    R_VOLUME_FIELD_NUMBER: _builtins.int
-    r_volume: _builtins.float
-    """The share of all total rankings that give it: 0 for a language that only HG has."""
-    @_builtins.property
-    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """One per input."""
-
-    @_builtins.property
-    def strata(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]:
-        """In OT, a ranking that gives it, highest first."""
-
-    @_builtins.property
-    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """In HG, the lightest weights that give it."""
-
-    def __init__(
-        self,
-        *,
-        winners: _abc.Iterable[_builtins.str] | None = ...,
-        strata: _abc.Iterable[_struct_pb2.ListValue] | None = ...,
-        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
-        r_volume: _builtins.float | None = ...,
-    ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_r_volume", b"_r_volume", "r_volume", b"r_volume"]  # noqa: Y015
-    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_r_volume", b"_r_volume", "r_volume", b"r_volume", "strata", b"strata", "weights", b"weights", "winners", b"winners"]  # noqa: Y015
-    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType__r_volume: _TypeAlias = _typing.Literal["r_volume"]  # noqa: Y015
-    _WhichOneofArgType__r_volume: _TypeAlias = _typing.Literal["_r_volume", b"_r_volume"]  # noqa: Y015
-    def WhichOneof(self, oneof_group: _WhichOneofArgType__r_volume) -> _WhichOneofReturnType__r_volume | None: ...
-
-Global___Language: _TypeAlias = Language  # noqa: Y015
-
-@_typing.final
 class BoundingRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -297,23 +65,57 @@ Global___BoundingRequest: _TypeAlias = BoundingRequest  # noqa: Y015
 class BoundingResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CANDIDATES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Standing]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
         candidates: _abc.Iterable[Global___Standing] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "columns", b"columns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___BoundingResult: _TypeAlias = BoundingResult  # noqa: Y015
 
@@ -459,23 +261,57 @@ Global___AcceptabilityRequest: _TypeAlias = AcceptabilityRequest  # noqa: Y015
 class AcceptabilityResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CANDIDATES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Score]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
         candidates: _abc.Iterable[Global___Score] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "columns", b"columns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___AcceptabilityResult: _TypeAlias = AcceptabilityResult  # noqa: Y015
 
@@ -628,23 +464,57 @@ Global___Band: _TypeAlias = Band  # noqa: Y015
 class BandsResult(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     CANDIDATES_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Judgment]: ...
     @_builtins.property
-    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]: ...
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
     def __init__(
         self,
         *,
         candidates: _abc.Iterable[Global___Judgment] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["candidates", b"candidates", "columns", b"columns"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
 
 Global___BandsResult: _TypeAlias = BandsResult  # noqa: Y015
 
@@ -675,3 +545,269 @@ class Judgment(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Judgment: _TypeAlias = Judgment  # noqa: Y015
+
+@_typing.final
+class TypologyRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DATA_FIELD_NUMBER: _builtins.int
+    GRAMMAR_FIELD_NUMBER: _builtins.int
+    GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
+    OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    A_PRIORI_FIELD_NUMBER: _builtins.int
+    MERGE_TIES_FIELD_NUMBER: _builtins.int
+    MAX_LANGUAGES_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
+    grammar: _builtins.str
+    """The name of a bundled grammar, or of a saved model that has one."""
+    grammar_text: _builtins.str
+    """A grammar file's text."""
+    own_candidates: _builtins.bool
+    """Take a word list's outputs as the only candidates, in place of generated ones."""
+    framework: _builtins.str
+    """Rankings (ot) or weights (hg). One of "ot", "hg". By default ot."""
+    merge_ties: _builtins.bool
+    """Count outputs that have the same marks as one winner, and not as one language each."""
+    max_languages: _builtins.int
+    """A larger typology is refused. By default 250000."""
+    languages: _builtins.bool
+    """List the languages, as well as counting them. By default true."""
+    @_builtins.property
+    def data(self) -> _data_pb2.Data:
+        """Tableaux with their violations or, with a grammar, a word list."""
+
+    @_builtins.property
+    def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
+        """Rankings that hold in every language."""
+
+    def __init__(
+        self,
+        *,
+        data: _data_pb2.Data | None = ...,
+        grammar: _builtins.str | None = ...,
+        grammar_text: _builtins.str | None = ...,
+        own_candidates: _builtins.bool = ...,
+        framework: _builtins.str | None = ...,
+        a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
+        merge_ties: _builtins.bool = ...,
+        max_languages: _builtins.int | None = ...,
+        languages: _builtins.bool | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_languages", b"_languages", "_max_languages", b"_max_languages", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "languages", b"languages", "max_languages", b"max_languages"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_languages", b"_languages", "_max_languages", b"_max_languages", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "languages", b"languages", "max_languages", b"max_languages", "merge_ties", b"merge_ties", "own_candidates", b"own_candidates"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
+    _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
+    _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
+    _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
+    _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
+    _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__languages: _TypeAlias = _typing.Literal["languages"]  # noqa: Y015
+    _WhichOneofArgType__languages: _TypeAlias = _typing.Literal["_languages", b"_languages"]  # noqa: Y015
+    _WhichOneofReturnType__max_languages: _TypeAlias = _typing.Literal["max_languages"]  # noqa: Y015
+    _WhichOneofArgType__max_languages: _TypeAlias = _typing.Literal["_max_languages", b"_max_languages"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__framework) -> _WhichOneofReturnType__framework | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__languages) -> _WhichOneofReturnType__languages | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_languages) -> _WhichOneofReturnType__max_languages | None: ...
+
+Global___TypologyRequest: _TypeAlias = TypologyRequest  # noqa: Y015
+
+@_typing.final
+class TypologyResult(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class SettingsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    LANGUAGES_FIELD_NUMBER: _builtins.int
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    COUNT_FIELD_NUMBER: _builtins.int
+    INPUTS_FIELD_NUMBER: _builtins.int
+    NEVER_WIN_FIELD_NUMBER: _builtins.int
+    T_ORDER_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
+    DATA_FIELD_NUMBER: _builtins.int
+    SETTINGS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    framework: _builtins.str
+    """One of "ot", "hg"."""
+    count: _builtins.int
+    data: _builtins.str
+    """The name of the data, without its folder."""
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Language]: ...
+    @_builtins.property
+    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def never_win(self) -> _containers.RepeatedCompositeFieldContainer[Global___Mapping]: ...
+    @_builtins.property
+    def t_order(self) -> _containers.RepeatedCompositeFieldContainer[Global___Implication]:
+        """Leaving out the mappings that every language has."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """Those that were not left at their defaults, as text."""
+
+    @_builtins.property
+    def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
+        """Which column of each table served as what."""
+
+    def __init__(
+        self,
+        *,
+        languages: _abc.Iterable[Global___Language] | None = ...,
+        framework: _builtins.str = ...,
+        count: _builtins.int = ...,
+        inputs: _abc.Iterable[_builtins.str] | None = ...,
+        never_win: _abc.Iterable[Global___Mapping] | None = ...,
+        t_order: _abc.Iterable[Global___Implication] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
+        data: _builtins.str | None = ...,
+        settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "count", b"count", "data", b"data", "framework", b"framework", "inputs", b"inputs", "languages", b"languages", "never_win", b"never_win", "settings", b"settings", "t_order", b"t_order", "warnings", b"warnings"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
+    _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+
+Global___TypologyResult: _TypeAlias = TypologyResult  # noqa: Y015
+
+@_typing.final
+class Mapping(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INPUT_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    input: _builtins.str
+    output: _builtins.str
+    def __init__(
+        self,
+        *,
+        input: _builtins.str = ...,
+        output: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["input", b"input", "output", b"output"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Mapping: _TypeAlias = Mapping  # noqa: Y015
+
+@_typing.final
+class Implication(_message.Message):
+    """Every language that has the first mapping has the second."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PREMISE_FIELD_NUMBER: _builtins.int
+    CONSEQUENCE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def premise(self) -> Global___Mapping: ...
+    @_builtins.property
+    def consequence(self) -> Global___Mapping: ...
+    def __init__(
+        self,
+        *,
+        premise: Global___Mapping | None = ...,
+        consequence: Global___Mapping | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["consequence", b"consequence", "premise", b"premise"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["consequence", b"consequence", "premise", b"premise"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Implication: _TypeAlias = Implication  # noqa: Y015
+
+@_typing.final
+class Language(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class WeightsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    WINNERS_FIELD_NUMBER: _builtins.int
+    STRATA_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    R_VOLUME_FIELD_NUMBER: _builtins.int
+    r_volume: _builtins.float
+    """The share of all total rankings that give it: 0 for a language that only HG has."""
+    @_builtins.property
+    def winners(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """One per input."""
+
+    @_builtins.property
+    def strata(self) -> _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]:
+        """In OT, a ranking that gives it, highest first."""
+
+    @_builtins.property
+    def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """In HG, the lightest weights that give it."""
+
+    def __init__(
+        self,
+        *,
+        winners: _abc.Iterable[_builtins.str] | None = ...,
+        strata: _abc.Iterable[_struct_pb2.ListValue] | None = ...,
+        weights: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        r_volume: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_r_volume", b"_r_volume", "r_volume", b"r_volume"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_r_volume", b"_r_volume", "r_volume", b"r_volume", "strata", b"strata", "weights", b"weights", "winners", b"winners"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__r_volume: _TypeAlias = _typing.Literal["r_volume"]  # noqa: Y015
+    _WhichOneofArgType__r_volume: _TypeAlias = _typing.Literal["_r_volume", b"_r_volume"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__r_volume) -> _WhichOneofReturnType__r_volume | None: ...
+
+Global___Language: _TypeAlias = Language  # noqa: Y015

@@ -58,11 +58,13 @@ def bootstrap(
         replicates: How many times to draw data and refit. By default 1,000.
         level: The share of the replicates that lies from `low` to `high`. By default 0.95.
         keep: Also give every replicate's weights.
-        unit: By default the token or, with `per_input`, the input.
+        unit: By default the participant, if there are several. Otherwise the token or, with
+            `per_input`, the input.
         per_input: Scale each tableau's frequencies to sum to 1. The unit is then the input.
         choices: A row for each trial, with its input and choice, in place of the data's
             frequencies. With a grammar and the unit `participant`, the data may be this table.
-        participant: The heading of that table's column of participants. By default participant.
+        participant: The heading of that table's column of participants, unless it is a usual
+            one. By default participant.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

@@ -45,7 +45,8 @@ def compare(
     Args:
         data: Tableaux with their violations or, with a grammar, a word list.
         models: Each is a framework to fit, as `noisy-hg`, `maxent with A, B` or `maxent without
-            C`, or the name of a saved model, which is scored as it is.
+            C`, or the name of a saved model, which is scored as it is and may have other
+            constraints.
         grammar: The name of a bundled grammar, or of a saved model that has one.
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
@@ -60,7 +61,7 @@ def compare(
         allow_negative: Let weights be negative.
         seed: 0 by default.
         per_input: Scale each tableau's frequencies to sum to 1.
-        trials: For frameworks that are learned online. By default 200,000.
+        trials: For `ot` and `hg`, which are learned online. By default 200,000.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

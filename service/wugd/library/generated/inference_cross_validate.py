@@ -139,10 +139,12 @@ def cross_validate(
             no prior.
         mu: The prior's mean; 0 by default.
         fixed: Weights that are not fitted.
-        unit: What is held out whole. By default input.
+        unit: What is held out whole. By default the participant, if there are several, or the
+            input.
         choices: A row for each trial, with its input and choice, in place of the data's
             frequencies. With a grammar and the unit `participant`, the data may be this table.
-        participant: The heading of that table's column of participants. By default participant.
+        participant: The heading of that table's column of participants, unless it is a usual
+            one. By default participant.
         folds: By default 10, or one for each unit if there are no more.
         leave_one_out: Make a fold of each unit.
         in_order: Deal the units to the folds in turn, and not at random.

@@ -1,7 +1,7 @@
 """Batch MaxEnt: the weights that make the data most likely."""
 
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
@@ -27,11 +27,15 @@ from wugd.operations.inputs.classes import Classes
 from wugd.operations.inputs.data import WithData, WithPrior
 from wugd.operations.learned import Learned
 from wugd.operations.learning.listed import Stages, fit_listed
-from wugd.operations.learning.uncertainty import Limits, on_demand, uncertainty
+from wugd.operations.learning.uncertainty import Limits, covariance, on_demand, uncertainty
 from wugd.presentation import Facts, Parts, Pictures, Row, Shown, Table, cells
 from wugd.presentation.grammars import prediction_table
 from wugd.presentation.statistics import ends
 from wugd.statistics.wald import ConfidenceInterval, Wald, criteria
+
+if TYPE_CHECKING:
+    from numpy import float64
+    from numpy.typing import NDArray
 
 Method = Literal["lbfgs", "cg", "newton"]
 
@@ -128,6 +132,12 @@ class FitResult(Learned):
     """The name and version that it was saved as."""
     predictions: list[Prediction] | None = None
 
+    @property
+    def covariance(self) -> "NDArray[float64]":
+        """Of the weights, in their order. One that has no standard error has NaN."""
+        matrix: NDArray[float64] = self._made("covariance")
+        return matrix
+
     def summary(self) -> str:
         found = f"MaxEnt weights for {cells.plural(self.weights, 'constraint')}"
         doubt = "" if self.converged else " The fit did not converge."
@@ -135,7 +145,8 @@ class FitResult(Learned):
 
     def present(self) -> Parts:
         yield from prediction_table(self)
-        sides = "one" if any(it.boundary_p is not None for it in self.wald.values()) else "two"
+        tests = self.wald.values()
+        sides = "one" if any(it.boundary_p is not None for it in tests) else "two"
         shown: Shown = {
             "Constraint": "constraint",
             "Weight": "weight",
@@ -153,24 +164,25 @@ class FitResult(Learned):
                 "AICc": self.aicc,
                 "BIC": self.bic,
                 "Converged": f"{verdict} ({self.method}, {self.iterations} iterations)",
+                "Approximate intervals": listing(self.approximate, 5),
                 "Starts": len(self.objectives) or None,
                 "Saved as": self.saved,
             }
         )
 
     def _weight_row(self, name: str) -> Row:
-        span, test = self.intervals.get(name), self.wald.get(name)
+        span = self.intervals.get(name) or self.limits.get(name)
         return {
             "constraint": name,
             "weight": self.weights[name],
             "standard_error": self.standard_errors.get(name),
             "low": span and span.low,
             "high": span and span.high,
-            "p": test and (test.p if test.boundary_p is None else test.boundary_p),
+            "p": self.p_values.get(name),
         }
 
     def illustrate(self) -> Pictures:
-        spans = {name: (it.low, it.high) for name, it in self.intervals.items()}
+        spans = {name: (it.low, it.high) for name, it in (self.limits | self.intervals).items()}
         caption = "With 95% intervals. A hollow dot has none: see any warnings." if spans else ""
         # With no hollow dots to show it, the axis must say that the values are arbitrary.
         unit = "Weight" if spans or self.converged else "Weight, where the fit stopped"
@@ -237,7 +249,10 @@ def fitted(
     if request.prior and None in settings["sigma"]:
         free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
         result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
-    context.learned = partial(Model, grammar or tableaux, result.weights, request.temperature)
+    context.makers["covariance"] = partial(covariance, tableaux, stages)
+    context.makers["model"] = partial(
+        Model, grammar or tableaux, result.weights, request.temperature
+    )
     if request.save is None and not request.predictions:
         return on_demand(result, tableaux, stages) if lazily else result
     training = _training(request, tableaux, result) if request.save else None

@@ -187,7 +187,8 @@ def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankRes
         result = ranker.result()
     framework = Framework(framework="hg" if request.algorithm == "hg" else "strata")
     make = partial(Model, grammar or tableaux, result.weights, framework=framework)
-    context.learned = None if result.conflict else make
+    if not result.conflict:
+        context.makers["model"] = make
     if request.save is None and not request.predictions:
         return result
     if result.conflict:

@@ -58,6 +58,19 @@ def on_demand(result: Result, tableaux: Tableaux, stages: Sequence[Stage]) -> Re
     return result.put_off((*_BY_NAME, "approximate"), lambda: uncertainty(tableaux, stages, None))
 
 
+def covariance(tableaux: Tableaux, stages: Sequence[Stage]) -> object:
+    """As an array. Weights that were fitted in different stages have none between them."""
+    import numpy as np
+
+    count = len(tableaux.constraints)
+    matrix = np.full((count, count), np.nan)
+    for settings, weights, unbounded in _optima(stages):
+        among = [k for k in range(count) if settings["fixed"][k] is None and k not in unbounded]
+        if spread := _core.covariance(tableaux, settings, weights, among, None):
+            matrix[np.ix_(among, among)] = np.array(spread["covariances"], float)
+    return matrix
+
+
 def _optima(
     stages: Sequence[Stage],
 ) -> Iterator[tuple["_core._FitSettings", list[float], set[int]]]:
