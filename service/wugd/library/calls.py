@@ -13,6 +13,7 @@ from wugd.formats.columns import has_heading
 from wugd.library import opening
 from wugd.library.preparing import PREPARERS
 from wugd.messages import Message, decoded
+from wugd.models import Model
 from wugd.operations.base import Context, Operation, Request, Result
 from wugd.operations.learned import Learned
 from wugd.operations.parameters import MAIN_FILES, Parameter, parameters, reading_parameters
@@ -67,10 +68,10 @@ def _move(given: dict[str, Any], own: dict[str, Parameter]) -> None:
     if "candidates" not in own and (candidates := given.pop("candidates", None)):
         given["tableaux"] = [{"input": word, "candidates": it} for word, it in candidates.items()]
     if "weights_file" in own and (weights := given.get("weights")) is not None:
-        if isinstance(weights, str | PathLike | Source) or hasattr(weights, "columns"):
+        if isinstance(weights, Learned | Model):
+            given["weights"] = vars(weights)["weights"]
+        elif isinstance(weights, str | PathLike | Source) or hasattr(weights, "columns"):
             given["weights_file"] = given.pop("weights")
-        elif hasattr(weights, "weights"):
-            given["weights"] = weights.weights
     if "words" in own and opening.is_listed(given.get("data")):
         given["words"] = list(given.pop("data"))
     if "ucla_grammar" in own and (ucla := opening.as_ucla_grammar(given.get("model"))):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -12,7 +13,7 @@ from wugd._core import Predictions, Tableaux, fit_noisy, outline
 from wugd.errors import InvalidInput, NotFound, at
 from wugd.frameworks import FRAMEWORKS, RECIPE, FrameworkName
 from wugd.grammar import Corpus
-from wugd.messages import Message, Names, listing
+from wugd.messages import ConstraintValues, Message, Names, listing, parse_json
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.observations import Observations
@@ -128,6 +129,9 @@ def compare(request: CompareRequest, context: Context) -> CompareResult:
         else _saved(given, request, observations, context)
         for given, recipe in zip(request.models, recipes, strict=True)
     ]
+    names = Counter(entry.name for entry in entries)
+    for number, entry in enumerate(entries, 1):
+        entry.name += f" {number}" * (names[entry.name] > 1)
     tokens = _tokens(entries, request.per_input)
     models = [_score(entry, tokens, request.per_input, context) for entry in entries]
     warnings = [f"{entry.name}: {warning}" for entry in entries for warning in entry.warnings]
@@ -246,7 +250,14 @@ def _parameters(model: Model) -> int:
     """Where all the values can be shifted alike, there is one fewer to estimate."""
     framework = model.framework
     can_shift = not framework.kind.is_weighted or framework.framework == "exponential-hg"
-    return max(len(model.weights) - can_shift, 0)
+    return max(len(model.weights) - _fixed(model) - can_shift, 0)
+
+
+def _fixed(model: Model) -> int:
+    """How many of its weights were given to its fit."""
+    settings = parse_json(model.training.settings) if model.training else {}
+    fixed = ConstraintValues.checked(settings.get("fixed", {}))
+    return sum(it is not None for it in fixed.resolve(Names.of(model.source), "fixed"))
 
 
 def _tokens(entries: list[_Entry], per_input: bool) -> float:

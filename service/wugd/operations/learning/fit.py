@@ -250,8 +250,11 @@ def fitted(
         free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
         result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
     context.makers["covariance"] = partial(covariance, tableaux, stages)
-    context.makers["model"] = partial(
-        Model, grammar or tableaux, result.weights, request.temperature
+    context.makers["model"] = lambda: Model(
+        grammar or tableaux,
+        result.weights,
+        request.temperature,
+        _training(request, tableaux, result),
     )
     if request.save is None and not request.predictions:
         return on_demand(result, tableaux, stages) if lazily else result
