@@ -68,6 +68,8 @@ def test_what_was_learned_goes_wherever_a_model_does(data):
     assert wugd.load_model(wugd.save_model("kept", fit).name).weights == fit.weights
     for learned in wugd.rank(data, most_frequent=True), wugd.learn(data, "maxent"):
         assert wugd.predict(learned, "u").predictions[0].probabilities["u"] > 0.8
+    scaled = wugd.scale(wugd.Model(fit.model.source, {"A": 2, "B": 3}), data)
+    assert (scaled.model.weights, scaled.model.temperature) == (scaled.weights, scaled.temperature)
     with pytest.raises(wugd.InvalidInput, match="has no model"):
         wugd.predict(wugd.rank(wugd.Source(BOUNDED)), "x")
     with pytest.raises(wugd.InvalidInput, match="not a TypologyResult"):

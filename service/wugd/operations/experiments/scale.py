@@ -184,14 +184,13 @@ def scale(request: ScaleRequest, context: Context) -> ScaleResult:
         notes=request.notes,
         warnings=warnings,
     )
+    weakened = replace(model, weights=result.weights, temperature=result.temperature, training=None)
     if request.save:
         stopped = "unbounded" if warnings else "converged"
         training = request.training(ScaleSettings, summed.fingerprint(), stopped, warnings)
         training.log_likelihood = result.after.log_likelihood
-        weakened = replace(
-            model, weights=result.weights, temperature=result.temperature, training=training
-        )
-        result.saved = request.save_model(weakened, context)
+        weakened = replace(weakened, training=training)
+    result.saved = request.save_model(weakened, context)
     return result
 
 

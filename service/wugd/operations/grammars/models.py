@@ -38,7 +38,7 @@ class Saving(Message):
         )
 
     def save_model(self, model: Model, context: Context) -> str | None:
-        context.makers.setdefault("model", lambda: model)
+        context.makers["model"] = lambda: model
         if self.save is None:
             return None
         return context.store.models.save(self.save, model, self.public).label

@@ -50,11 +50,9 @@ class Resampling(Refitting):
         return self.per_input
 
     def _table_of_trials(self, context: Context) -> Source | None:
-        return (
-            source_of(self.choices)
-            if self.choices
-            else self.load_grammar(context) and self.source()
-        )
+        if self.choices:
+            return source_of(self.choices)
+        return self.source() if self.load_grammar(context) else None
 
     def _participant_heading(self, source: Source) -> str | None:
         named = self.participant != Resampling.model_fields["participant"].default

@@ -258,7 +258,7 @@ def fitted(
     )
     if request.save is None and not request.predictions:
         return on_demand(result, tableaux, stages) if lazily else result
-    training = _training(request, tableaux, result) if request.save else None
+    training = _training(request, tableaux, result) if request.save or context.is_lazy else None
     model = Model(grammar or tableaux, result.weights, request.temperature, training)
     predictions = None
     if request.predictions and corpus and corpus.grammar.may_need_lattices:

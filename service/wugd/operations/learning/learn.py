@@ -314,7 +314,8 @@ def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[Lear
         training.seed, training.log_likelihood = result.seed, result.log_likelihood
         if framework.kind.noise:
             framework.samples = framework.samples or SAMPLES_OF_SAVED_MODEL
-        result.saved = request.save_model(replace(model, training=training), context)
+        model = replace(model, training=training)
+    result.saved = request.save_model(model, context)
     return with_predictions(result, predictions) if predictions else result
 
 
