@@ -1,5 +1,9 @@
 """Small data for tests."""
 
+import json
+
+from wugd.messages import Tableau
+
 
 def otsoft(tableaux, constraints=None):
     """An OTSoft file's text, from {input: [(output, frequency, *violations), …]}."""
@@ -16,6 +20,13 @@ def otsoft(tableaux, constraints=None):
 def data(tableaux, constraints=None):
     """The same, as a request's `data`."""
     return {"text": otsoft(tableaux, constraints)}
+
+
+def candidates(grammar, word, own=()):
+    """Each parse of a word, as `tableau` gives it."""
+    given = [Tableau(input=word, candidates=list(own))] if own else []
+    (tableau,) = json.loads(grammar.tableaux([] if own else [word], given).json())
+    return tableau["candidates"]
 
 
 def probabilities(result):

@@ -114,6 +114,25 @@ class Grammar:
     def waits_for_data(self) -> bool: ...
     @property
     def allomorph_segments(self) -> list[list[list[str]]]: ...
+    @property
+    def inputs(self) -> list[str]: ...
+    @property
+    def ranking(self) -> str | None: ...
+    @property
+    def ranking_values(self) -> list[float | None] | None:
+        """From 1 for the lowest stratum, if the file has a ranking and its framework goes by it."""
+    @property
+    def fixed_rankings(self) -> list[tuple[int, int]]: ...
+    @property
+    def has_open_inventory(self) -> bool: ...
+    @property
+    def waits_for_morphemes(self) -> bool: ...
+    def ranked_as(self, ranking: str) -> str:
+        """The grammar file with this ranking. A weighted framework becomes strata."""
+    def indexed_to(self, words: Sequence[str]) -> str:
+        """The grammar file, with each `indexed = true` replaced by these words' morphemes."""
+    def text_for(self, words: _Inputs | _Words) -> str | None:
+        """Under `ipa = "..."`, the file that lists these words' segments too, if they have more."""
     def class_terms(self) -> list[str]:
         """A term for each named class, and for each value of each feature in the chart."""
     def members(self, terms: Sequence[str]) -> list[list[str]]:

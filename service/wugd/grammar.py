@@ -41,9 +41,12 @@ class Grammar:
         self.warnings = self.compiled.warnings
         self.allomorphs = self.compiled.allomorphs
         self.may_need_lattices = self.compiled.may_need_lattices
-        weights = zip(self.constraints, self.compiled.weights, strict=True)
+        self.inputs = self.compiled.inputs
+        """The words for a command that is given none."""
+        values = self.compiled.ranking_values or self.compiled.weights
+        weights = zip(self.constraints, values, strict=True)
         self.weights = {name: weight for name, weight in weights if weight is not None}
-        """The weights that the file gives."""
+        """The weights that the file gives, or its ranking as values from 1 upward."""
 
     def __repr__(self) -> str:
         return f"<Grammar {self.name}: {len(self.constraints)} constraints>"
@@ -57,6 +60,13 @@ class Grammar:
             raise InvalidInput(f"{self.name}: {mistake}")
         return self
 
+    def ranked(self, ranking: str) -> "Grammar":
+        """With a ranking, as `A >> B, C`, in place of the file's ranking or weights."""
+        return self.rewritten(self.compiled.ranked_as(ranking))
+
+    def rewritten(self, text: str | None) -> "Grammar":
+        return self if text is None else Grammar(text, self.name, self.lexicon)
+
     def extended(self, constraints: Mapping[str, Mapping[str, object]]) -> "Grammar":
         """With more constraints, each given as its keys in a grammar file."""
         # TOML's strings take JSON's escapes.
@@ -66,7 +76,10 @@ class Grammar:
             + "".join(f"{key} = {quoted(value)}\n" for key, value in keys.items())
             for name, keys in constraints.items()
         )
-        return Grammar(self.text + "".join(tables), self.name, self.lexicon)
+        text = self.text
+        if (ranking := self.compiled.ranking) and constraints:
+            text = self.compiled.ranked_as(f"{ranking} >> {', '.join(constraints)}")
+        return self.rewritten(text + "".join(tables))
 
     def tableaux(
         self,
@@ -83,7 +96,7 @@ def words_of(inputs: Sequence[str], with_candidates: Sequence[Tableau]) -> "_cor
 
 
 class Corpus:
-    """A word list with its grammar, whose n-gram templates keep what the list attests."""
+    """A word list with its grammar, which takes in its segments, morphemes and n-grams."""
 
     def __init__(self, grammar: Grammar, words: WordList, own_candidates: bool = False) -> None:
         if words.outputs is None and words.counts is None:
@@ -102,10 +115,14 @@ class Corpus:
             "counts": list((words.counts or {}).items()),
             "own_candidates": own_candidates,
         }
+        if grammar.compiled.has_open_inventory:
+            grammar = grammar.rewritten(grammar.compiled.text_for(self._words))
+        if grammar.compiled.waits_for_morphemes:
+            grammar = grammar.rewritten(grammar.compiled.indexed_to(words.inputs))
         if grammar.compiled.waits_for_data:
             with at(words.name):
                 text = grammar.compiled.attested_in(self._words)
-            grammar = Grammar(text, grammar.name, grammar.lexicon)
+            grammar = grammar.rewritten(text)
         self.grammar = grammar
 
     def tableaux(self, control: Control | None = None) -> Tableaux:

@@ -49,6 +49,48 @@ impl Grammar {
     }
 
     #[getter]
+    fn inputs(&self) -> Vec<String> {
+        self.0.inputs().to_vec()
+    }
+
+    #[getter]
+    fn ranking(&self) -> Option<&str> {
+        self.0.ranking()
+    }
+
+    #[getter]
+    fn ranking_values(&self) -> Option<Vec<Option<f64>>> {
+        self.0.ranking_values()
+    }
+
+    #[getter]
+    fn fixed_rankings(&self) -> Vec<(usize, usize)> {
+        self.0.fixed_rankings().to_vec()
+    }
+
+    #[getter]
+    fn waits_for_morphemes(&self) -> bool {
+        self.0.waits_for_morphemes()
+    }
+
+    fn ranked_as(&self, py: Python<'_>, ranking: &str) -> PyResult<String> {
+        run(py, None, |_| self.0.ranked_as(ranking))
+    }
+
+    fn indexed_to(&self, py: Python<'_>, words: Vec<PyBackedStr>) -> PyResult<String> {
+        run(py, None, |_| Ok(self.0.indexed_to(&borrow(&words))))
+    }
+
+    fn text_for(&self, py: Python<'_>, words: Given) -> PyResult<Option<String>> {
+        run(py, None, |_| words.lend(|words| Ok(self.0.source_for(words))))
+    }
+
+    #[getter]
+    fn has_open_inventory(&self) -> bool {
+        self.0.inventory().open.is_some()
+    }
+
+    #[getter]
     fn segments(&self) -> Vec<&str> {
         self.0.inventory().segments().map(|(symbol, _)| self.0.segment_name(symbol)).collect()
     }

@@ -5,7 +5,10 @@ from pathlib import Path
 
 from wugd.grammar import Grammar
 
-_FILES = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
+_FOLDER = Path(__file__).parent
+_FILES = {path.stem: path for path in sorted(_FOLDER.glob("*.toml"))}
+# A bundled name hides a saved model's, so these have a prefix that few would choose.
+_FILES |= {f"textbook-{path.stem}": path for path in sorted(_FOLDER.glob("textbook/*.toml"))}
 NAMES = tuple(_FILES)
 
 

@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 
 use super::pattern::Step;
 use crate::notation::Repeat;
-use crate::segments::{Gap, Matcher, Symbol, SymbolSet};
+use crate::segments::{GAPS, Gap, Matcher, Symbol, SymbolSet};
 
 /// The most transitions of one side of one rule.
 const MAX_TRANSITIONS: usize = 1 << 17;
@@ -36,7 +36,7 @@ impl Automaton {
             let tests = |matcher: &Matcher, gap: Gap| {
                 matcher.matches_gap(gap) != matcher.matches_gap(gap | 1 << edge)
             };
-            steps.iter().any(|step| (0..16).any(|gap| tests(&step.matcher, gap)))
+            steps.iter().any(|step| (0..GAPS).any(|gap| tests(&step.matcher, gap)))
         };
         let letters = (0..tier.len()).map(|symbol| match symbol {
             edge if edge < Symbol::EDGES.len() && is_tested(edge) => Letter::Edge(1 << edge),
@@ -44,7 +44,7 @@ impl Automaton {
             _ => Letter::Segment(places(steps, |step| step.matcher.segments.contains(symbol))),
         });
         let repeating = places(steps, |step| step.repeat == Repeat::Any);
-        let passable: Vec<u64> = (0..16)
+        let passable: Vec<u64> = (0..GAPS)
             .map(|gap| places(steps, |s| s.repeat != Repeat::Once || s.matcher.matches_gap(gap)))
             .collect();
         let pass_gap = |(mut reached, gap): Progress| {

@@ -2,7 +2,7 @@
 
 use super::automaton::{Automaton, State};
 use super::pattern::{Kind, Pattern};
-use crate::segments::{Pair, Symbol, SymbolSet};
+use crate::segments::{Alphabet, Link, Pair, Symbol, SymbolSet};
 
 /// Past this many transitions a shared automaton would no longer stay in the cache.
 const BANK_TRANSITIONS: usize = 1 << 14;
@@ -14,7 +14,9 @@ pub type Trail = Vec<(u64, State)>;
 pub struct Bank {
     /// By bit, in rising order.
     pub constraints: Vec<usize>,
-    /// `Max` reads the input, and every other rule the output.
+    /// By bit, the segments in the focus.
+    pub widths: Vec<usize>,
+    /// `Max` and `Integrity` read the input, and every other rule the output.
     pub reads_input: bool,
     pub forward: Automaton,
     pub backward: Automaton,
@@ -25,6 +27,8 @@ pub struct Bank {
     markedness: u64,
     /// The rules that mark a segment without a correspondent: `Max` or `Dep`.
     unpaired: u64,
+    /// By link, the rules that mark it.
+    linked: [u64; Link::COUNT],
     idents: Vec<(u64, Vec<u16>)>,
 }
 
@@ -33,13 +37,17 @@ impl Bank {
     pub fn new(constraint: usize, pattern: &Pattern, tier: &SymbolSet) -> Option<Self> {
         Some(Self {
             constraints: vec![constraint],
-            reads_input: matches!(pattern.kind, Kind::Max),
+            widths: vec![pattern.width],
+            reads_input: pattern.kind.reads_input(),
             forward: Automaton::new(&pattern.forward, tier)?,
             backward: Automaton::new(&pattern.backward, tier)?,
             representatives: Vec::new(),
             on_tier: (0..tier.len()).map(|symbol| tier.contains(symbol).into()).collect(),
             markedness: matches!(pattern.kind, Kind::Markedness).into(),
             unpaired: matches!(pattern.kind, Kind::Max | Kind::Dep).into(),
+            linked: std::array::from_fn(|at| {
+                matches!(pattern.kind, Kind::Linked(link) if link as usize == at).into()
+            }),
             idents: match &pattern.kind {
                 Kind::Ident(values) => vec![(1, values.clone())],
                 _ => Vec::new(),
@@ -62,7 +70,12 @@ impl Bank {
         self.markedness |= other.markedness << shift;
         self.unpaired |= other.unpaired << shift;
         self.idents.extend(other.idents.iter().map(|(bit, values)| (bit << shift, values.clone())));
+        self.linked
+            .iter_mut()
+            .zip(other.linked)
+            .for_each(|(ours, theirs)| *ours |= theirs << shift);
         self.constraints.extend(&other.constraints);
+        self.widths.extend(&other.widths);
         Some(())
     }
 
@@ -87,16 +100,38 @@ impl Bank {
     pub fn advance(&self, ahead: &mut State, behind: State, pair: Pair) -> u64 {
         let (symbol, other) = self.sides(pair);
         let mut applies = self.markedness;
-        if other == Symbol::NOTHING {
-            applies |= self.unpaired;
-        } else if other != symbol {
-            for (bit, values) in &self.idents {
-                applies |= if values[symbol.index()] != values[other.index()] { *bit } else { 0 };
-            }
+        match pair.origin.link {
+            Link::Plain if other == Symbol::NOTHING => applies |= self.unpaired,
+            Link::Plain if other == symbol => {}
+            Link::Merged => applies |= self.linked[Link::Merged as usize],
+            link => applies |= self.linked[link as usize] | self.differing(pair.source(), symbol),
         }
         let left = self.forward.matched(*ahead) & self.on_tier[symbol.index()];
         *ahead = self.forward.next(*ahead, symbol);
         applies & left & self.backward.matched(self.backward.next(behind, symbol))
+    }
+
+    #[inline]
+    fn differing(&self, source: Symbol, output: Symbol) -> u64 {
+        let differ = self.idents.iter().filter(|(_, it)| it[source.index()] != it[output.index()]);
+        differ.fold(0, |all, (bit, _)| all | bit)
+    }
+
+    /// For each source of a merged segment, the `Ident` rules that mark it, which see only that
+    /// source's tags.
+    pub fn merged_idents(
+        &self,
+        [ahead, behind]: [State; 2],
+        pair: Pair,
+        alphabet: Alphabet,
+    ) -> [u64; 2] {
+        [pair.input, pair.origin.other].map(|source| {
+            let output = alphabet.with_tags_of(pair.output, source);
+            let left = self.forward.matched(ahead) & self.on_tier[output.index()];
+            self.differing(source, output)
+                & left
+                & self.backward.matched(self.backward.next(behind, output))
+        })
     }
 
     /// Adds up the marks of the markedness rules alone, by bit, and gives the rules violated.

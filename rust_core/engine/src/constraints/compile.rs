@@ -1,25 +1,44 @@
 //! From the entries of `[constraints]` to automata.
 
+use std::ops::Range;
+
+use indexmap::IndexSet;
 use toml::Spanned;
 
 use super::bank::Bank;
+use super::edges::{Cells, EdgeConstraint};
+use super::entries::{Entry, RuleText, entries, stray_parentheses};
+use super::indexed::{Index, MAX_MORPHEMES, copies, morpheme_key};
 use super::ngrams::{MAX_NGRAMS, Template};
-use super::pattern::{Kind, Pattern, TOO_INTRICATE};
+use super::pattern::{Pattern, TOO_INTRICATE};
 use super::{Conjunction, Constraints, Ruler, Scale, State};
 use crate::error::suggestion;
-use crate::notation::{ConstraintEntry, Domain, Fault, GrammarFile, Parsed, Side, Typed};
-use crate::segments::{Classes, SymbolSet};
+use crate::notation::{
+    ConstraintEntry, Domain, Fault, GrammarFile, Head, Indexed, Parsed, Side, Typed, parse_rule,
+};
+use crate::segments::{Binding, Classes, SymbolSet};
 
 /// The most cells in the tables of all a grammar's automata together.
 const MAX_CELLS: usize = 1 << 25;
 const MAX_CONJUNCTIONS: usize = 5000;
+const MAX_CONSTRAINTS: usize = 500_000;
 
 /// What a grammar file says of its constraints, besides how they count.
 #[derive(Debug, Default)]
 pub struct Declared {
     pub names: Vec<String>,
     pub weights: Vec<Option<f64>>,
+    /// Under a ranking, counting from the highest.
+    pub strata: Vec<Option<usize>>,
+    /// (higher, lower) pairs that hold in every ranking.
+    pub fixed: Vec<(usize, usize)>,
     pub is_faithfulness: Vec<bool>,
+    /// The morphemes that have copies of constraints, by [`morpheme_key`].
+    pub indexed: IndexSet<String>,
+    /// Where the file says `indexed = true`, and so waits for the morphemes of data.
+    pub waits_for_morphemes: Vec<Range<usize>>,
+    /// Whether some constraint asks which morpheme or end of the input a segment comes from.
+    pub reads_origins: bool,
     /// The templates that wait for data, to keep what is attested there.
     pub templates: Vec<Template>,
     pub warnings: Vec<String>,
@@ -38,22 +57,29 @@ struct Compiler<'a> {
 }
 
 impl Constraints {
+    /// `morphemes` are those of the file's own inputs.
     pub fn compile(
         source: &str,
         file: &GrammarFile,
         classes: &Classes,
+        morphemes: &[String],
     ) -> Parsed<(Self, Declared)> {
-        let (constraints, declared, conjunctions) = Default::default();
+        let entries = entries(source, file, classes)?;
+        let constraints = Self { alphabet: classes.inventory.alphabet, ..Self::default() };
+        let (declared, conjunctions) = Default::default();
         let mut compiler =
             Compiler { source, classes, constraints, declared, conjunctions, cells: 0 };
-        for (name, entry) in &file.constraints {
-            let name = Typed::within(source, name);
-            if name.text.is_empty() {
-                return Err(name.fault("a constraint needs a name"));
-            }
+        let mut previous = 0;
+        for entry in &entries {
+            let (name, first) = (entry.name.get_ref(), compiler.declared.names.len());
             compiler
-                .add(name, entry)
-                .map_err(|fault| fault.of(format!("constraint {}", name.text)))?;
+                .add(entry, morphemes)
+                .map_err(|fault| fault.of(format!("constraint {name}")))?;
+            if entry.stratum.is_some() || file.ranking.is_none() {
+                compiler.constraints.width = compiler.declared.names.len();
+                compiler.declared.fixed.extend(entry.is_fixed_below.then_some((previous, first)));
+            }
+            previous = first;
         }
         for &(constraint, both, domain) in &compiler.conjunctions {
             let owner = |fault: Fault| {
@@ -64,62 +90,150 @@ impl Constraints {
             let is_faithfulness = &mut compiler.declared.is_faithfulness;
             is_faithfulness[constraint] = conjuncts.iter().all(|&k| is_faithfulness[k]);
         }
-        compiler.constraints.banks.iter_mut().for_each(Bank::complete);
-        let mistake = file.stray_parentheses(source);
-        compiler.declared.mistake = mistake.map(|fault| fault.locate(source).to_string());
-        Ok((compiler.constraints, compiler.declared))
+        let Compiler { mut constraints, mut declared, .. } = compiler;
+        constraints.banks.iter_mut().for_each(Bank::complete);
+        for (general, scale) in constraints.scales.iter().enumerate() {
+            for &copy in scale.index.iter().flat_map(|&it| constraints.indexes[it].copies.values())
+            {
+                declared.is_faithfulness[copy] = declared.is_faithfulness[general];
+            }
+        }
+        declared.names.truncate(constraints.width);
+        declared.weights.truncate(constraints.width);
+        declared.strata.truncate(constraints.width);
+        declared.is_faithfulness.truncate(constraints.width);
+        let mistake = stray_parentheses(source, file, &entries);
+        declared.mistake = mistake.map(|fault| fault.locate(source).to_string());
+        Ok((constraints, declared))
     }
 }
 
 impl<'a> Compiler<'a> {
-    fn add(&mut self, name: Typed, spanned: &'a Spanned<ConstraintEntry>) -> Parsed<()> {
-        let entry = spanned.get_ref();
-        check_keys(entry)?;
+    fn add(&mut self, entry: &'a Entry, morphemes: &[String]) -> Parsed<()> {
+        let (keys, name) = (&entry.keys, entry.name.get_ref());
+        check_keys(keys)?;
         let typed = |text| Typed::within(self.source, text);
-        let tier = match &entry.tier {
-            Some(tier) => self.classes.segments(typed(tier))?,
-            None => self.classes.inventory.all_segments(),
-        };
-        let rules = Vec::from_iter(entry.all_rules().map(typed));
-        match (&rules[..], entry.both.as_ref().map(typed), &entry.ngrams) {
-            (&[rule, ref others @ ..], None, None) => {
-                let pattern = Pattern::parse(rule, &tier, self.classes)?;
-                for &other in others {
-                    let alternative = Pattern::parse(other, &tier, self.classes)?;
-                    if alternative.is_faithfulness() != pattern.is_faithfulness() {
-                        return Err(other.fault("its rules are all markedness or all faithfulness"));
-                    }
-                    self.add_to_bank(&alternative, &tier, other)?;
-                    self.constraints.has_alternatives = true;
-                }
-                self.add_rule(name.text.to_owned(), entry, &pattern, &tier, rule)
-            }
+        let own_tier = keys.tier.as_ref().map(|it| self.classes.segments(typed(it))).transpose()?;
+        let tier = own_tier.clone().unwrap_or_else(|| self.classes.inventory.all_segments());
+        let (general, mut focus) = (self.declared.names.len(), (1, tier.clone()));
+        match (&entry.rules[..], keys.both.as_ref().map(typed), &keys.ngrams) {
+            ([_, ..], None, None) => focus = self.add_rules(entry, own_tier.as_ref())?,
             ([], Some(both), None) => {
                 if self.conjunctions.len() == MAX_CONJUNCTIONS {
                     return Err(both
                         .fault(format!("a grammar has at most {MAX_CONJUNCTIONS} conjunctions")));
                 }
-                let domain = entry.within.as_ref().map_or(Domain::Segment, |it| *it.get_ref());
-                self.conjunctions.push((self.declared.names.len(), both, domain));
-                self.declare(name.text.to_owned(), entry, None, false);
-                Ok(())
+                let domain = keys.within.as_ref().map_or(Domain::Segment, |it| *it.get_ref());
+                self.conjunctions.push((general, both, domain));
+                self.declare(name.clone(), entry, None, false);
             }
-            ([], None, Some(terms)) => self.add_ngrams(name, entry, typed(terms), tier),
-            _ => Err(Fault::at(spanned, "give one of rule, rules, both and ngrams")),
+            ([], None, Some(terms)) => self.add_ngrams(entry, typed(terms), tier)?,
+            _ => return Err(typed(&entry.name).fault("give one of rule, rules, both and ngrams")),
         }
+        keys.indexed.as_ref().map_or(Ok(()), |key| self.add_copies(entry, key, focus, morphemes))
     }
 
-    fn add_ngrams(
+    /// Declares a constraint of rules, and gives the width and tier of its widest focus.
+    fn add_rules(
         &mut self,
-        name: Typed,
-        entry: &ConstraintEntry,
-        terms: Typed,
-        tier: SymbolSet,
+        entry: &Entry,
+        own_tier: Option<&SymbolSet>,
+    ) -> Parsed<(usize, SymbolSet)> {
+        let (classes, all) = (self.classes, self.classes.inventory.all_segments());
+        let (mut is_faithfulness, mut distance, mut widest, mut count) = (None, None, (1, &all), 0);
+        for RuleText { text, is_standard, is_on_syllables } in &entry.rules {
+            let typed = Typed::within(self.source, text);
+            let rule = parse_rule(typed)?;
+            if let Some(edges) = EdgeConstraint::new(&rule.head, own_tier, classes)? {
+                return self.add_edges(entry, edges, typed).map(|()| (1, all));
+            }
+            if *is_standard
+                && typed.text.contains(['(', ')'])
+                && classes.inventory.alphabet.footed == 0
+            {
+                return Err(typed.fault("it needs gen.feet"));
+            }
+            let keeps_input = !matches!(rule.head, Head::Markedness);
+            if *is_faithfulness.get_or_insert(keeps_input) != keeps_input {
+                return Err(typed.fault("its rules are all markedness or all faithfulness"));
+            }
+            let tier = own_tier.unwrap_or(if *is_on_syllables { &classes.syllables } else { &all });
+            let usual = Binding::lenient_if(*is_standard);
+            for pattern in Pattern::expand((typed, &rule), tier, classes, usual)? {
+                self.add_to_bank(&pattern, tier, typed)?;
+                distance = self.distance(&entry.keys, &pattern, tier);
+                widest = if pattern.width > widest.0 { (pattern.width, tier) } else { widest };
+                count += 1;
+            }
+        }
+        self.constraints.has_alternatives |= count > 1;
+        self.declare(entry.name.get_ref().clone(), entry, distance, is_faithfulness == Some(true));
+        Ok((widest.0, widest.1.clone()))
+    }
+
+    fn add_edges(&mut self, entry: &Entry, edges: EdgeConstraint, typed: Typed) -> Parsed<()> {
+        if entry.rules.len() > 1 || entry.keys.distance.is_some() {
+            return Err(typed.fault("this constraint takes no other rules, and no distance"));
+        }
+        if let Some(tier) = entry.keys.tier.as_ref().filter(|_| !edges.counts_units()) {
+            return Err(Fault::at(tier, "here a tier gives the units of Align(…, Word, …) alone"));
+        }
+        self.cells += self.classes.inventory.alphabet.symbol_count();
+        self.check_size(typed)?;
+        self.declared.reads_origins |= edges.reads_origins();
+        let constraint = self.declared.names.len();
+        self.declare(entry.name.get_ref().clone(), entry, None, edges.is_faithfulness());
+        self.constraints.edges.push((edges, constraint, self.constraints.further));
+        self.constraints.further += Cells::default().len();
+        Ok(())
+    }
+
+    /// Declares the copies of the constraint that was declared last.
+    fn add_copies(
+        &mut self,
+        entry: &Entry,
+        key: &Spanned<Indexed>,
+        (width, tier): (usize, SymbolSet),
+        morphemes: &[String],
     ) -> Parsed<()> {
-        let template = Template::new(entry, terms, tier, self.classes)?;
-        let ngrams = template.expand(entry)?;
+        let general = self.declared.names.len() - 1;
+        let cells = self.constraints.further..self.constraints.further + width - 1;
+        let mut index = Index { copies: Default::default(), cells, tier };
+        for copy in copies(entry, morphemes) {
+            let number = 1 + self.declared.indexed.insert_full(morpheme_key(copy.morpheme)).0;
+            let constraint = self.declared.names.len();
+            if number > MAX_MORPHEMES || constraint > MAX_CONSTRAINTS {
+                let cause = format!(
+                    "the limits are {MAX_MORPHEMES} morphemes and {MAX_CONSTRAINTS} copies"
+                );
+                return Err(Fault::at(key, cause));
+            }
+            if copy.weight.is_some_and(|weight| !weight.is_finite()) {
+                return Err(Fault::at(key, "a weight is a finite number"));
+            }
+            index.copies.insert(number as u16, constraint);
+            self.declare(
+                format!("{}<{}>", entry.name.get_ref(), copy.morpheme),
+                entry,
+                None,
+                false,
+            );
+            self.declared.weights[constraint] = copy.weight;
+            self.declared.strata[constraint] = copy.stratum;
+        }
+        let waits = matches!(key.get_ref(), Indexed::All(true));
+        self.declared.waits_for_morphemes.extend(waits.then(|| key.span()));
+        self.constraints.further = index.cells.end;
+        self.constraints.scales[general].index = Some(self.constraints.indexes.len());
+        self.constraints.indexes.push(index);
+        Ok(())
+    }
+
+    fn add_ngrams(&mut self, entry: &Entry, terms: Typed, tier: SymbolSet) -> Parsed<()> {
+        let template = Template::new(&entry.keys, terms, tier, self.classes)?;
+        let (ngrams, name) = (template.expand(&entry.keys)?, entry.name.get_ref());
         if ngrams.is_none() {
-            let cause = format!("{} has over {MAX_NGRAMS} n-grams", name.text);
+            let cause = format!("{name} has over {MAX_NGRAMS} n-grams");
             if template.waits_at.is_none() {
                 return Err(terms.fault(format!("{cause}; lower max, or set attested = true")));
             }
@@ -128,31 +242,31 @@ impl<'a> Compiler<'a> {
         for ngram in ngrams.into_iter().flatten() {
             let pattern =
                 template.pattern(&ngram).ok_or_else(|| terms.fault("it has no segment"))?;
-            let name = format!("{}[{}]", name.text, template.text(&ngram));
-            self.add_rule(name, entry, &pattern, &template.tier, terms)?;
+            self.add_to_bank(&pattern, &template.tier, terms)?;
+            let distance = self.distance(&entry.keys, &pattern, &template.tier);
+            self.declare(format!("{name}[{}]", template.text(&ngram)), entry, distance, false);
         }
         self.declared.templates.extend(template.waits_at.is_some().then_some(template));
         Ok(())
     }
 
-    fn add_rule(
+    fn distance(
         &mut self,
-        name: String,
-        entry: &ConstraintEntry,
+        keys: &ConstraintEntry,
         pattern: &Pattern,
         tier: &SymbolSet,
-        typed: Typed,
-    ) -> Parsed<()> {
-        self.add_to_bank(pattern, tier, typed)?;
-        let rulers = &mut self.constraints.rulers;
-        let distance = entry.distance.as_ref().map(|side| {
-            let (from, reads_input) = (*side.get_ref(), matches!(pattern.kind, Kind::Max));
-            let ruler = Ruler { from, reads_input, tier: tier.clone() };
-            let at = rulers.iter().position(|other| *other == ruler).unwrap_or(rulers.len());
-            rulers.extend((at == rulers.len()).then_some(ruler));
-            (at, if from == Side::Right { pattern.width as State - 1 } else { 0 })
-        });
-        self.declare(name, entry, distance, pattern.is_faithfulness());
+    ) -> Option<(usize, State)> {
+        let (from, rulers) = (*keys.distance.as_ref()?.get_ref(), &mut self.constraints.rulers);
+        let ruler = Ruler { from, reads_input: pattern.kind.reads_input(), tier: tier.clone() };
+        let at = rulers.iter().position(|other| *other == ruler).unwrap_or(rulers.len());
+        rulers.extend((at == rulers.len()).then_some(ruler));
+        Some((at, if from == Side::Right { pattern.width as State - 1 } else { 0 }))
+    }
+
+    fn check_size(&self, typed: Typed) -> Parsed<()> {
+        if self.cells > MAX_CELLS {
+            return Err(typed.fault("the grammar's automata have grown too large by this rule"));
+        }
         Ok(())
     }
 
@@ -162,9 +276,7 @@ impl<'a> Compiler<'a> {
         let bank = bank.ok_or_else(|| typed.fault(TOO_INTRICATE))?;
         self.cells +=
             bank.forward.transition_count() + bank.backward.transition_count() + tier.len();
-        if self.cells > MAX_CELLS {
-            return Err(typed.fault("the grammar's automata have grown too large by this rule"));
-        }
+        self.check_size(typed)?;
         let banks = &mut self.constraints.banks;
         let open = banks.iter_mut().rfind(|other| other.reads_input == bank.reads_input);
         if open.and_then(|open| open.absorb(&bank)).is_none() {
@@ -176,16 +288,19 @@ impl<'a> Compiler<'a> {
     fn declare(
         &mut self,
         name: String,
-        entry: &ConstraintEntry,
+        Entry { keys, stratum, .. }: &Entry,
         distance: Option<(usize, State)>,
         is_faithfulness: bool,
     ) {
-        self.constraints
-            .scales
-            .push(Scale { sign: if entry.reward { -1.0 } else { 1.0 }, distance });
+        self.constraints.scales.push(Scale {
+            sign: if keys.reward { -1.0 } else { 1.0 },
+            distance,
+            index: None,
+        });
         self.constraints.has_faithfulness |= is_faithfulness;
         self.declared.names.push(name);
-        self.declared.weights.push(entry.weight.as_ref().map(|weight| *weight.get_ref()));
+        self.declared.weights.push(keys.weight.as_ref().map(|weight| *weight.get_ref()));
+        self.declared.strata.push(*stratum);
         self.declared.is_faithfulness.push(is_faithfulness);
     }
 
@@ -222,6 +337,7 @@ fn check_keys(entry: &ConstraintEntry) -> Parsed<()> {
     needs(&entry.weight, is_finite, "a weight is a finite number")?;
     needs(&entry.rules, entry.rule.is_none(), "give rule or rules, not both")?;
     needs(&entry.distance, entry.rules.is_none(), "distance goes with a single rule")?;
+    needs(&entry.indexed, entry.ngrams.is_none(), "indexed goes with a rule or a conjunction")?;
     needs(&entry.within, entry.both.is_some(), "within goes with both")?;
     needs(&entry.max, entry.ngrams.is_some(), "max goes with ngrams")?;
     needs(&entry.attested, entry.ngrams.is_some(), "attested goes with ngrams")?;

@@ -10,17 +10,24 @@
 mod automaton;
 mod bank;
 mod compile;
+mod edges;
+mod entries;
+mod indexed;
 mod ngrams;
 mod pattern;
 
 pub use automaton::{Automaton, State};
 use bank::{Bank, Trail, bits};
 pub use compile::Declared;
+use edges::{Cells, EdgeConstraint};
+pub use entries::{Entry, entries};
+use indexed::Index;
+pub use indexed::morpheme_key;
 pub use ngrams::Template;
 pub use pattern::{Environment, Pattern, Step, sequence};
 
 use crate::notation::{Domain, Side};
-use crate::segments::{Form, Pair, Symbol, SymbolSet};
+use crate::segments::{Alphabet, Form, Link, Pair, Symbol, SymbolSet};
 
 /// A constraint and its number of marks.
 pub type Mark = (usize, f64);
@@ -30,7 +37,15 @@ pub struct Constraints {
     banks: Vec<Bank>,
     rulers: Vec<Ruler>,
     conjunctions: Vec<Conjunction>,
+    /// Each with its constraint, and where its states start among the further ones.
+    edges: Vec<(EdgeConstraint, usize, usize)>,
+    indexes: Vec<Index>,
+    /// How many states those two kinds add to a row.
+    further: usize,
+    /// By constraint. Those past `width` are only parts of conjunctions.
     scales: Vec<Scale>,
+    width: usize,
+    alphabet: Alphabet,
     has_faithfulness: bool,
     /// Whether some constraint has several rules.
     has_alternatives: bool,
@@ -42,6 +57,8 @@ struct Scale {
     sign: f64,
     /// The ruler that multiplies it, and how much of the length is the focus's own.
     distance: Option<(usize, State)>,
+    /// Its place in `indexes`, if morphemes have copies of it.
+    index: Option<usize>,
 }
 
 /// Counts the segments of a tier, from one edge of the word.
@@ -80,12 +97,12 @@ impl Default for Tally {
 impl Constraints {
     /// How many there are.
     pub fn width(&self) -> usize {
-        self.scales.len()
+        self.width
     }
 
-    /// The length of a row of states: one per bank, ruler and conjunction.
+    /// The length of a row of states: one per bank, ruler and conjunction, and the further ones.
     pub fn state_width(&self) -> usize {
-        self.banks.len() + self.rulers.len() + self.conjunctions.len()
+        self.banks.len() + self.rulers.len() + self.conjunctions.len() + self.further
     }
 
     /// Moves the states behind a pair to before it.
@@ -96,6 +113,13 @@ impl Constraints {
             *state = bank.retreat(*state, pair);
         }
         self.measure(Side::Right, rulers, pair);
+        if self.further > 0 {
+            let further = &mut rulers[self.rulers.len() + self.conjunctions.len()..];
+            self.edges
+                .iter()
+                .for_each(|(it, _, at)| it.read(Side::Right, cells(further, *at), pair));
+            self.indexes.iter().for_each(|index| index.retreat(further, pair));
+        }
     }
 
     /// Moves the states ahead of a pair past it, and appends its marks.
@@ -108,26 +132,56 @@ impl Constraints {
         marks: &mut Vec<Mark>,
     ) {
         let (banks, rest) = ahead.split_at_mut(self.banks.len());
-        let (rulers, conjunctions) = rest.split_at_mut(self.rulers.len());
-        let first = marks.len();
+        let (rulers, rest) = rest.split_at_mut(self.rulers.len());
+        let (conjunctions, further) = rest.split_at_mut(self.conjunctions.len());
+        let (first, further_behind) = (marks.len(), &behind[behind.len() - self.further..]);
+        let add = |marks: &mut Vec<Mark>, constraint: usize, times: u32, width: usize| {
+            let Scale { sign, index, .. } = self.scales[constraint];
+            let count = sign * f64::from(times);
+            if !self.has_alternatives || marks[first..].iter().all(|it| it.0 != constraint) {
+                marks.push((constraint, count));
+            }
+            if let Some(index) = index {
+                self.indexes[index].mark((pair, width), further_behind, count, marks, first);
+            }
+        };
         for ((bank, state), &after) in self.banks.iter().zip(banks).zip(behind) {
-            for constraint in bits(bank.advance(state, after, pair)).map(|k| bank.constraints[k]) {
-                if self.has_alternatives && marks[first..].iter().any(|it| it.0 == constraint) {
-                    continue;
-                }
-                let Scale { sign, distance } = self.scales[constraint];
-                let times = distance.map_or(1, |(ruler, own)| match self.rulers[ruler].from {
-                    Side::Left => rulers[ruler],
-                    Side::Right => behind[self.banks.len() + ruler] - own,
+            let [one, other] = match pair.origin.link {
+                Link::Merged => bank.merged_idents([*state, after], pair, self.alphabet),
+                _ => [0, 0],
+            };
+            for rule in bits(bank.advance(state, after, pair) | one | other) {
+                let constraint = bank.constraints[rule];
+                let times = self.scales[constraint].distance.map_or(1, |(ruler, own)| {
+                    match self.rulers[ruler].from {
+                        Side::Left => rulers[ruler],
+                        Side::Right => behind[self.banks.len() + ruler] - own,
+                    }
                 });
-                marks.extend((times > 0).then(|| (constraint, sign * f64::from(times))));
+                if times > 0 {
+                    add(
+                        marks,
+                        constraint,
+                        u32::from(times) << ((one & other) >> rule & 1),
+                        bank.widths[rule],
+                    );
+                }
             }
         }
         self.measure(Side::Left, rulers, pair);
+        for (edge, constraint, at) in &self.edges {
+            let behind = std::array::from_fn(|cell| further_behind[at + cell]);
+            if let times @ 1.. = edge.advance(cells(further, *at), &behind, pair) {
+                add(marks, *constraint, times, 1);
+            }
+        }
         for (conjunction, seen) in self.conjunctions.iter().zip(conjunctions) {
             if conjunction.is_completed(seen, pair, &marks[first..]) {
-                marks.push((conjunction.constraint, self.scales[conjunction.constraint].sign));
+                add(marks, conjunction.constraint, 1, 1);
             }
+        }
+        if self.scales.len() > self.width {
+            marks.extract_if(first.., |mark| mark.0 >= self.width).for_each(drop);
         }
     }
 
@@ -144,7 +198,8 @@ impl Constraints {
     pub fn count<'t>(&self, form: &Form, tally: &'t mut Tally) -> &'t mut Vec<Mark> {
         tally.marks.clear();
         let may_be_unfaithful = self.has_faithfulness && !form.input.is_empty();
-        if may_be_unfaithful || self.has_alternatives || self.state_width() > self.banks.len() {
+        let is_plain = self.state_width() == self.banks.len() && self.indexes.is_empty();
+        if may_be_unfaithful || self.has_alternatives || !is_plain {
             self.walk(form, tally, |_, _| ());
             add_up(&mut tally.marks);
             return &mut tally.marks;
@@ -184,6 +239,10 @@ impl Constraints {
             visit(position, &marks[first..]);
         }
     }
+}
+
+fn cells(states: &mut [State], at: usize) -> &mut Cells {
+    &mut states[at..].as_chunks_mut().0[0]
 }
 
 impl Conjunction {

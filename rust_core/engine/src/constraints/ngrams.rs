@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::pattern::{Kind, Pattern, Step, steps};
 use crate::notation::{Attested, ConstraintEntry, Fault, Item, Parsed, Repeat, Typed, parse_terms};
-use crate::segments::{Classes, Symbol, SymbolSet};
+use crate::segments::{Binding, Classes, Hearing, Symbol, SymbolSet};
 use crate::{Result, too_large};
 
 pub const MAX_NGRAMS: usize = 5000;
@@ -43,10 +43,12 @@ impl Template {
             Some(max) => return Err(Fault::at(max, format!("max is from 1 to {MAX_LENGTH}"))),
             None => return Err(typed.fault("ngrams needs max, the length of the longest")),
         };
-        let (alphabet, mut terms) = (classes.inventory.alphabet, Vec::<Term>::new());
+        let alphabet = classes.inventory.alphabet.hearing(Hearing::default());
+        let mut terms = Vec::<Term>::new();
         for term in parse_terms(typed)? {
             let typed = term.typed;
-            let step = steps(&[Item { term, repeat: Repeat::Once }], &tier, classes)?.remove(0);
+            let item = Item { term, repeat: Repeat::Once };
+            let step = steps(&[item], &tier, classes, Binding::default())?.remove(0);
             if step.matcher.tests_edges() && typed.text != "#" {
                 return Err(typed.fault("the terms of n-grams are segments, classes and #"));
             }

@@ -4,9 +4,9 @@ use indexmap::IndexSet;
 
 use super::automaton::Automaton;
 use crate::notation::{
-    Context, Head, Item, Parsed, Repeat, Typed, parse_context, parse_items, parse_rule,
+    Context, Head, Item, Parsed, Repeat, Rule, Typed, parse_context, parse_items, parse_rule,
 };
-use crate::segments::{Classes, Feature, Inventory, Matcher, Symbol, SymbolSet};
+use crate::segments::{Binding, Classes, Feature, Inventory, Link, Matcher, Symbol, SymbolSet};
 
 /// An automaton keeps its places in a pattern as the bits of a `u64`.
 const MAX_TERMS: usize = 63;
@@ -25,6 +25,8 @@ pub enum Kind {
     Ident(Vec<u16>),
     Max,
     Dep,
+    /// Linearity, Uniformity or Integrity.
+    Linked(Link),
 }
 
 #[derive(Debug)]
@@ -39,10 +41,44 @@ pub struct Pattern {
 }
 
 impl Pattern {
+    /// A rule without variables.
     pub fn parse(typed: Typed, tier: &SymbolSet, classes: &Classes) -> Parsed<Self> {
         let rule = parse_rule(typed)?;
         let kind = Kind::new(&rule.head, classes.inventory)?;
-        let mut focus = steps(&rule.focus, tier, classes)?;
+        let kind = kind.ok_or_else(|| typed.fault("it has no focus"))?;
+        Self::bind((typed, &rule), kind, tier, classes, Binding::default())
+    }
+
+    /// A pattern for each binding of a rule's variables under which it can match.
+    pub fn expand(
+        (typed, rule): (Typed, &Rule),
+        tier: &SymbolSet,
+        classes: &Classes,
+        usual: Binding,
+    ) -> Parsed<Vec<Self>> {
+        let Some(kind) = Kind::new(&rule.head, classes.inventory)? else { return Ok(Vec::new()) };
+        let bindings = classes.bindings(typed, rule.items().map(|item| &item.term).collect())?;
+        let mut patterns = Vec::new();
+        for binding in bindings.unwrap_or(vec![usual]) {
+            let pattern = Self::bind((typed, rule), kind.clone(), tier, classes, binding)?;
+            let can_match =
+                pattern.forward.iter().chain(&pattern.backward).all(|it| it.can_match(tier));
+            patterns.extend(can_match.then_some(pattern));
+        }
+        if patterns.is_empty() && !usual.is_lenient && !classes.is_lenient {
+            return Err(typed.fault("it matches nothing, whatever the values of its variables"));
+        }
+        Ok(patterns)
+    }
+
+    fn bind(
+        (typed, rule): (Typed, &Rule),
+        kind: Kind,
+        tier: &SymbolSet,
+        classes: &Classes,
+        binding: Binding,
+    ) -> Parsed<Self> {
+        let mut focus = steps(&rule.focus, tier, classes, binding)?;
         for (step, item) in focus.iter().zip(&rule.focus) {
             let is_mixed = step.matcher.tests_edges() && !step.matcher.segments.is_clear();
             if step.repeat != Repeat::Once || is_mixed {
@@ -54,7 +90,13 @@ impl Pattern {
         if is_faithfulness && focus.is_empty() {
             focus.push(Step::once(Matcher::of_segments(tier.clone())));
         }
-        let (left, right) = sides(typed, &rule.context, focus.len(), tier, classes)?;
+        let (left, right) = sides(typed, &rule.context, focus.len(), tier, classes, binding)?;
+        if kind.reads_input() && classes.inventory.alphabet.has_syllables() {
+            check_unsyllabified(
+                rule.items().zip(left.iter().chain(&focus[..rule.focus.len()]).chain(&right)),
+                classes,
+            )?;
+        }
         match Self::new(kind, left, focus, right) {
             None => Err(typed.fault("the focus needs a segment; [] stands for any")),
             Some(pattern) if is_faithfulness && pattern.width > 1 => Err(typed.fault(
@@ -62,10 +104,6 @@ impl Pattern {
             )),
             Some(pattern) => Ok(pattern),
         }
-    }
-
-    pub fn is_faithfulness(&self) -> bool {
-        !matches!(self.kind, Kind::Markedness)
     }
 
     /// `None` if the focus has no segment.
@@ -85,54 +123,94 @@ impl Pattern {
 }
 
 impl Kind {
-    fn new(head: &Head, inventory: &Inventory) -> Parsed<Self> {
+    /// Whether its focus and context are read in the input.
+    pub fn reads_input(&self) -> bool {
+        matches!(self, Self::Max | Self::Linked(Link::Split))
+    }
+
+    /// `None` for a head that takes no focus.
+    fn new(head: &Head, inventory: &Inventory) -> Parsed<Option<Self>> {
         let names = match head {
-            Head::Markedness => return Ok(Self::Markedness),
-            Head::Max => return Ok(Self::Max),
-            Head::Dep => return Ok(Self::Dep),
+            Head::Markedness => return Ok(Some(Self::Markedness)),
+            Head::Max => return Ok(Some(Self::Max)),
+            Head::Dep => return Ok(Some(Self::Dep)),
+            Head::Linearity => return Ok(Some(Self::Linked(Link::WentRight))),
+            Head::Uniformity => return Ok(Some(Self::Linked(Link::Merged))),
+            Head::Integrity => return Ok(Some(Self::Linked(Link::Split))),
+            Head::Contiguity | Head::Anchor(_) | Head::Align(_) => return Ok(None),
             Head::Ident(names) => names,
         };
         let mut features = Vec::new();
         for name in names {
-            match inventory.feature(*name)? {
-                Feature::Trait(_) => {
+            for feature in inventory.features_named(*name)? {
+                if matches!(feature, Feature::Trait(_) | Feature::Role(_)) {
                     let cause = format!("inputs have no value of '{}' to keep", name.text);
                     return Err(name.fault(cause));
                 }
-                feature if !features.contains(&feature) => features.push(feature),
-                _ => {}
+                if !features.contains(&feature) {
+                    features.push(feature);
+                }
             }
         }
         let (alphabet, mut seen) = (inventory.alphabet, IndexSet::<Vec<_>>::new());
         let mut numbers = vec![0; alphabet.symbol_count()];
         for symbol in alphabet.symbols() {
-            let parts = alphabet.parts(symbol);
+            // A syllable's stress counts once, on its nucleus.
+            let heard = alphabet.heard(symbol);
+            let parts = alphabet.parts(heard);
             let values = features.iter().map(|&feature| inventory.value(feature, parts));
-            let number = match features[..] {
-                [] => parts.segment,
-                _ => seen.insert_full(values.collect()).0,
+            numbers[symbol.index()] = match features[..] {
+                _ if heard < symbol => numbers[heard.index()],
+                [] => parts.segment as u16,
+                _ => seen.insert_full(values.collect()).0 as u16,
             };
-            numbers[symbol.index()] = number as u16;
         }
-        Ok(Self::Ident(numbers))
+        Ok(Some(Self::Ident(numbers)))
     }
+}
+
+/// `Max [+coda]` would never mark anything.
+fn check_unsyllabified<'a>(
+    mut terms: impl Iterator<Item = (&'a Item<'a>, &'a Step)>,
+    classes: &Classes,
+) -> Parsed<()> {
+    let Inventory { alphabet, .. } = classes.inventory;
+    let bare = classes.inventory.with_variants(|it| it.traits & !alphabet.tags == 0);
+    let needs_syllables = |(item, Step { matcher, .. }): &(&Item, &Step)| {
+        item.term.typed.text == "." && matcher.tests_edges()
+            || !matcher.segments.is_clear() && matcher.segments.is_disjoint(&bare)
+    };
+    terms.find(needs_syllables).map_or(Ok(()), |(item, _)| {
+        Err(item.term.typed.fault(
+            "this rule reads the input, which has no syllables; use segments, as in Max C / _ {C #}",
+        ))
+    })
 }
 
 impl Step {
     pub fn once(matcher: Matcher) -> Self {
         Self { matcher, repeat: Repeat::Once }
     }
+
+    fn can_match(&self, tier: &SymbolSet) -> bool {
+        let Self { matcher, repeat } = self;
+        *repeat != Repeat::Once || matcher.tests_edges() || !matcher.segments.is_disjoint(tier)
+    }
 }
 
-pub fn steps(items: &[Item], tier: &SymbolSet, classes: &Classes) -> Parsed<Vec<Step>> {
-    let step = |item: &Item| {
-        let (matcher, typed) = (classes.resolve(&item.term)?, item.term.typed);
-        let is_needed = item.repeat == Repeat::Once && !matcher.tests_edges();
-        if is_needed && matcher.segments.is_disjoint(tier) {
-            let cause = format!("the tier hides '{}', so it never matches", typed.text);
-            return Err(typed.fault(cause));
+pub fn steps(
+    items: &[Item],
+    tier: &SymbolSet,
+    classes: &Classes,
+    binding: Binding,
+) -> Parsed<Vec<Step>> {
+    let step = |Item { term, repeat }: &Item| {
+        let step = Step { matcher: classes.bind(term, binding)?, repeat: *repeat };
+        if !(step.can_match(tier) || binding.is_lenient || classes.is_lenient) {
+            let cause = format!("the tier hides '{}', so it never matches", term.typed.text);
+            return Err(term.typed.fault(cause));
         }
-        Ok(Step { matcher, repeat: item.repeat })
+        Ok(step)
     };
     // Past the limit, the rest need not be resolved.
     items.iter().take(MAX_TERMS + 1).map(step).collect()
@@ -144,11 +222,13 @@ fn sides(
     focus: usize,
     tier: &SymbolSet,
     classes: &Classes,
+    binding: Binding,
 ) -> Parsed<(Vec<Step>, Vec<Step>)> {
     if context.left.len() + focus + context.right.len() > MAX_TERMS {
         return Err(typed.fault(format!("a rule has at most {MAX_TERMS} terms")));
     }
-    Ok((steps(&context.left, tier, classes)?, steps(&context.right, tier, classes)?))
+    let side = |items| steps(items, tier, classes, binding);
+    Ok((side(&context.left)?, side(&context.right)?))
 }
 
 pub const TOO_INTRICATE: &str = "it needs too large an automaton; shorten its runs of fixed length";
@@ -159,7 +239,8 @@ pub fn sequence(typed: Typed, classes: &Classes) -> Parsed<Automaton> {
     if left.is_empty() {
         return Err(typed.fault("a pattern needs a term"));
     }
-    let (steps, _) = sides(typed, &Context { left, right: Vec::new() }, 0, &tier, classes)?;
+    let context = Context { left, right: Vec::new() };
+    let (steps, _) = sides(typed, &context, 0, &tier, classes, Binding::default())?;
     Automaton::new(&steps, &tier).ok_or_else(|| typed.fault(TOO_INTRICATE))
 }
 
@@ -173,7 +254,8 @@ pub struct Environment {
 impl Environment {
     pub fn parse(typed: Typed, classes: &Classes) -> Parsed<Self> {
         let tier = classes.inventory.all_segments();
-        let (left, mut right) = sides(typed, &parse_context(typed)?, 0, &tier, classes)?;
+        let context = parse_context(typed)?;
+        let (left, mut right) = sides(typed, &context, 0, &tier, classes, Binding::default())?;
         right.reverse();
         let compile =
             |steps| Automaton::new(steps, &tier).ok_or_else(|| typed.fault(TOO_INTRICATE));

@@ -1,16 +1,17 @@
 //! Aligning a supplied output with its input, by least edit distance.
 
-use crate::segments::{Form, Inventory, Pair, Parts, Symbol};
+use crate::segments::{Form, Inventory, Origin, Pair, Parts, Symbol};
 
 /// One edit. Among alignments with as many, the fewest changed features decide.
 const EDIT: u64 = 1 << 32;
 
 /// The cost of turning `faithful` into `output`, and how they correspond. The output keeps any `+`
 /// of its own, and otherwise takes the input's: an inserted segment joins the morpheme before it.
-pub fn align(faithful: &[Symbol], output: &[Symbol], inventory: &Inventory) -> (u64, Form) {
+pub fn align(faithful: &Form, output: &[Symbol], inventory: &Inventory) -> (u64, Form) {
     let alphabet = inventory.alphabet;
-    let source = &faithful[1..faithful.len() - 1];
-    let target: Vec<_> = alphabet.overt(output).map(|it| alphabet.parts(it)).collect();
+    let source = &faithful.output[1..faithful.output.len() - 1];
+    let target =
+        Vec::from_iter(output.iter().filter(|it| it.is_segment()).map(|&it| alphabet.parts(it)));
     let width = target.len() + 1;
     // An edge costs nothing to pass, and matches no segment.
     let deleting = |i: usize| if source[i].is_segment() { EDIT } else { 0 };
@@ -40,7 +41,7 @@ pub fn align(faithful: &[Symbol], output: &[Symbol], inventory: &Inventory) -> (
             (i, j) = (i - 1, j - 1);
             let traits = alphabet.parts(source[i]).traits;
             let output = alphabet.symbol(Parts { traits, ..target[j] });
-            pairs.push(Pair { input: source[i], output });
+            pairs.push(Pair::new(source[i], output));
         } else if i > 0 && before(j) + deleting(i - 1) == here {
             i -= 1;
             let is_segment = source[i].is_segment();
@@ -56,6 +57,13 @@ pub fn align(faithful: &[Symbol], output: &[Symbol], inventory: &Inventory) -> (
     }
     pairs.push(Pair::faithful(Symbol::WORD_EDGE));
     pairs.reverse();
+    let (mut origins, mut index) =
+        (faithful.origins.iter(), faithful.origins.get(1).map_or(0, |it| it.index));
+    for pair in &mut pairs {
+        let own = (pair.input != Symbol::NOTHING).then(|| origins.next()).flatten();
+        pair.origin = own.copied().unwrap_or(Origin { index, ..Origin::PLAIN });
+        index = if pair.input.is_segment() { pair.origin.index } else { index };
+    }
     (cost[cost.len() - 1], with_own_edges(pairs, output))
 }
 

@@ -2,6 +2,7 @@
 
 use foldhash::HashMap;
 
+use super::infixes::Infix;
 use crate::segments::{Alphabet, Form, Symbol};
 
 #[derive(Clone, Debug, Default)]
@@ -15,6 +16,9 @@ pub struct Candidate {
     pub choices: Vec<usize>,
     /// Whether it is another parse of the output before it.
     pub shares_output: bool,
+    /// Whether its morphemes have left the order in which they were typed, and those that moved.
+    pub(super) is_reordered: bool,
+    pub(super) infixes: Vec<Infix>,
     /// The number of its output, while candidates are being grouped.
     pub(super) group: usize,
 }
@@ -29,6 +33,10 @@ impl Candidates {
     #[inline]
     pub fn as_slice(&self) -> &[Candidate] {
         &self.buffers[..self.used]
+    }
+
+    pub(super) fn as_mut_slice(&mut self) -> &mut [Candidate] {
+        &mut self.buffers[..self.used]
     }
 
     #[inline]
@@ -48,7 +56,8 @@ impl Candidates {
         candidate.parse.clear();
         candidate.form.clear();
         candidate.choices.clear();
-        candidate.shares_output = false;
+        candidate.infixes.clear();
+        (candidate.shares_output, candidate.is_reordered) = (false, false);
         candidate
     }
 
@@ -57,7 +66,7 @@ impl Candidates {
     }
 
     /// Brings together the candidates that sound alike, and lets `name` write their labels.
-    pub fn group_by_output(&mut self, alphabet: Alphabet, mut name: impl FnMut(&mut [Candidate])) {
+    pub fn group_by_output(&mut self, alphabet: Alphabet, name: impl FnMut(&mut [Candidate])) {
         let mut position_of = HashMap::<Vec<Symbol>, usize>::default();
         let (mut heard, candidates) = (Vec::new(), &mut self.buffers[..self.used]);
         for candidate in &mut *candidates {
@@ -67,6 +76,12 @@ impl Candidates {
             candidate.group =
                 known.unwrap_or_else(|| *position_of.entry(heard.clone()).or_insert(next));
         }
+        self.group(name);
+    }
+
+    /// Brings together the candidates that have the same `group`.
+    pub(super) fn group(&mut self, mut name: impl FnMut(&mut [Candidate])) {
+        let candidates = self.as_mut_slice();
         candidates.sort_by_cached_key(|candidate| candidate.group);
         for parses in candidates.chunk_by_mut(|a, b| a.group == b.group) {
             parses[1..].iter_mut().for_each(|candidate| candidate.shares_output = true);

@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::fast::FixedState;
 use indexmap::IndexSet;
 
+use super::Heard;
 use crate::segments::{Alphabet, Pair, Symbol};
 
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +21,11 @@ pub struct Move {
 impl Move {
     pub fn new(pair: Pair, source: u32) -> Self {
         Self { pair, source, is_unlisted: false }
+    }
+
+    #[inline]
+    pub fn with_output(self, output: Symbol) -> Self {
+        Self { pair: Pair { output, ..self.pair }, ..self }
     }
 }
 
@@ -94,6 +100,12 @@ impl Graph {
     #[inline]
     pub fn target(&self, arc: usize) -> usize {
         self.targets[arc] as usize
+    }
+
+    /// The source of the paths through any node but the first and the last.
+    #[inline]
+    pub(super) fn source_at(&self, node: usize) -> u32 {
+        self.moves[self.first_arcs[node] as usize].source
     }
 
     /// A node's moves, each with the node that it leads to, or `None` if it ends the word.
@@ -171,6 +183,20 @@ impl Graph {
         self.sift(outputs, alphabet, false)
     }
 
+    /// The paths that are heard as their own source was written.
+    pub(super) fn heard_as_sources(&self, written: &[Heard]) -> Option<Self> {
+        Self::explore((0, 0), |(node, done), emit| {
+            for (step, target) in self.exits(node) {
+                let Heard { alphabet, outputs } = &written[step.source as usize];
+                let (sound, expected) =
+                    (alphabet.overt(&[step.pair.output]).next(), outputs[0].get(done));
+                if sound.is_none() && target.is_some() || sound == expected.copied() {
+                    emit(step, target.map(|node| (node, done + usize::from(sound.is_some()))));
+                }
+            }
+        })
+    }
+
     /// The same paths, with a note on those that are heard as none of `outputs`.
     pub fn with_listed(&self, outputs: &[Vec<Symbol>], alphabet: Alphabet) -> Option<Self> {
         self.sift(outputs, alphabet, true)
@@ -191,7 +217,7 @@ impl Graph {
             for (mut step, target) in self.exits(node) {
                 let prefix = match (target, step.pair.output) {
                     (None, _) => follow(prefix, None),
-                    (_, it) if it.is_segment() => follow(prefix, Some(alphabet.heard(it))),
+                    (_, it) if alphabet.is_heard(it) => follow(prefix, Some(alphabet.heard(it))),
                     _ => prefix,
                 };
                 step.is_unlisted |= target.is_none() && prefix.is_none();

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
+use super::heard::Nuclei;
 use crate::error::{excerpt, suggestion};
 use crate::notation::{GrammarFile, Parsed, Typed};
-use crate::segments::{Inventory, Spelling, Symbol, Traits, normalize, normalized};
+use crate::segments::{Hearing, Inventory, Spelling, Symbol, Traits, normalize, normalized};
 use crate::{Result, invalid, too_large};
 
 const MAX_WORD_BYTES: usize = 2000;
@@ -53,6 +54,8 @@ pub struct Input {
     pub morphemes: Vec<Morpheme>,
     /// By morpheme; empty if the grammar has no tags.
     pub tags: Vec<Traits>,
+    /// What its observed outputs show, where that decides which candidates are one output.
+    pub hearing: Option<Hearing>,
     normal: String,
 }
 
@@ -83,7 +86,9 @@ pub struct Morphology {
     pub(super) fold_case: bool,
     /// The allomorphs of each named morpheme, then each fixed affix of the frame.
     pub morphemes: Vec<Vec<Allomorph>>,
+    pub(super) names: Vec<String>,
     named: HashMap<String, usize>,
+    pub(super) nuclei: Option<Nuclei>,
     prefixes: Vec<Morpheme>,
     suffixes: Vec<Morpheme>,
     /// The tags of the frame's prefixes, its stem and its suffixes.
@@ -98,13 +103,15 @@ impl Morphology {
             inventory,
             fold_case: file.fold_case,
             morphemes: Vec::new(),
+            names: Vec::new(),
             named: HashMap::default(),
+            nuclei: None,
             prefixes: Vec::new(),
             suffixes: Vec::new(),
             frame_tags: vec![0],
         };
         for (name, allomorphs) in &keys.allomorphs {
-            let index = this.add_morpheme(Typed::within(source, allomorphs))?;
+            let index = this.add_morpheme(name.get_ref(), Typed::within(source, allomorphs))?;
             // A name is looked up as typed, in whichever normal form the word came.
             this.named.insert(name.get_ref().nfc().collect(), index);
             this.named.insert(normalized(name.get_ref()), index);
@@ -115,7 +122,7 @@ impl Morphology {
         Ok(this)
     }
 
-    fn add_morpheme(&mut self, list: Typed) -> Parsed<usize> {
+    fn add_morpheme(&mut self, name: &str, list: Typed) -> Parsed<usize> {
         let mut allomorphs = Vec::new();
         let mut seen = HashSet::default();
         for typed in list.words() {
@@ -132,6 +139,7 @@ impl Morphology {
             );
         }
         self.morphemes.push(allomorphs);
+        self.names.push(name.to_owned());
         Ok(self.morphemes.len() - 1)
     }
 
@@ -153,7 +161,7 @@ impl Morphology {
                 None if part.words().count() > 1 => {
                     return Err(part.fault("write a fixed affix without spaces"));
                 }
-                None => self.add_morpheme(part).map_err(|fault| {
+                None => self.add_morpheme(part.text, part).map_err(|fault| {
                     fault.of(format!("'{}' has no allomorphs, and cannot be an affix", part.text))
                 })?,
             };
@@ -257,26 +265,6 @@ impl Morphology {
         Ok(())
     }
 
-    /// An output as a form: its segments and any `+`, between word edges.
-    pub fn read_output(&self, text: &str) -> Result<Vec<Symbol>> {
-        check_length(text)?;
-        let mut form = vec![Symbol::WORD_EDGE];
-        if text.trim() != NULL {
-            for (position, morpheme) in self.fold(text).split('+').enumerate() {
-                form.extend((position > 0).then_some(Symbol::MORPHEME_EDGE));
-                self.spelling.read(morpheme, &mut form)?;
-            }
-        }
-        form.push(Symbol::WORD_EDGE);
-        check_form(&form)?;
-        Ok(form)
-    }
-
-    /// All that can be heard of an output.
-    pub fn read_overt(&self, text: &str) -> Result<Vec<Symbol>> {
-        Ok(self.inventory.alphabet.overt(&self.read_output(text)?).collect())
-    }
-
     /// A user's word in the normal form in which it is read.
     pub fn fold(&self, text: &str) -> String {
         let mut normal = String::new();
@@ -296,7 +284,7 @@ pub(super) fn check_form(form: &[Symbol]) -> Result<()> {
 }
 
 #[inline]
-fn check_length(text: &str) -> Result<()> {
+pub(super) fn check_length(text: &str) -> Result<()> {
     if text.len() > MAX_WORD_BYTES {
         return Err(too_large!("a word has at most {MAX_WORD_BYTES} bytes, not {}", text.len()));
     }

@@ -1,17 +1,25 @@
 //! Gen: from a written word to its candidates.
 //!
-//! Allomorphs give the faithful candidates, as a list. Edits and prosody grow those into a graph,
-//! whose paths are then listed too, or left for a lattice to sum over.
+//! Allomorphs give the faithful candidates, as a list, and `move` adds their reorderings. Edits grow
+//! those into a graph, and each [`Stage`] lays more structure over it. Its paths are then listed
+//! too, or left for a lattice to sum over.
 
 mod align;
 mod allomorphs;
 mod candidates;
+mod changes;
 mod edits;
 mod graph;
+mod heard;
+mod infixes;
 mod input;
+mod moras;
+mod origins;
 mod prosody;
 mod space;
+mod stage;
 mod supply;
+mod syllables;
 mod write;
 
 use std::sync::Arc;
@@ -21,12 +29,16 @@ use foldhash::HashMap;
 pub use candidates::{Candidate, Candidates};
 use edits::Edits;
 pub use graph::{Graph, Move};
+pub use heard::Heard;
+use heard::Nuclei;
+use infixes::Movable;
 pub use input::{Allomorph, Input, Key, Morpheme, Morphology, NULL};
-use prosody::Prosody;
+pub use origins::Origins;
 pub use space::Space;
+pub use stage::Stage;
 
 use crate::notation::{Fault, Gen, GrammarFile, Parsed, Typed};
-use crate::segments::{Alphabet, Classes, Inventory, Pair, Symbol};
+use crate::segments::{Alphabet, Classes, Form, Inventory, Origin, Pair, Parts, Symbol};
 use crate::{Result, invalid, too_large};
 
 /// The most candidates that one tableau may have.
@@ -38,8 +50,11 @@ const MAX_STRING: u16 = 1000;
 #[derive(Debug)]
 pub struct Generator {
     pub morphology: Morphology,
+    /// What the constraints need to know of each segment.
+    pub origins: Origins,
+    movable: Movable,
     edits: Edits,
-    prosody: Prosody,
+    stages: Vec<Box<dyn Stage>>,
     /// The length of the longest, if the candidates are all strings.
     pub strings: Option<usize>,
     /// The outputs of each input in `gen.list`.
@@ -59,11 +74,14 @@ impl Generator {
         let mut generator = Self {
             morphology: Morphology::new(source, file, inventory.clone())?,
             edits: Edits::new(source, keys, classes)?,
-            prosody: Prosody::new(keys, inventory.alphabet)?,
+            origins: Origins::default(),
+            movable: Movable::new(source, keys, inventory)?,
+            stages: stage::stages(source, keys, classes)?,
             strings: None,
             listed: HashMap::default(),
             settings: settings(keys),
         };
+        generator.morphology.nuclei = Nuclei::new(source, keys, classes)?;
         if let Some(longest) = &keys.strings {
             if generator.offers_choices() || keys.frame.is_some() || !keys.list.is_empty() {
                 return Err(Fault::at(longest, "strings stands alone in [gen]"));
@@ -116,7 +134,10 @@ impl Generator {
     /// Whether candidates come as a graph.
     #[inline]
     pub fn grows(&self) -> bool {
-        self.edits.are_possible() || self.prosody.adds_something() || self.ignores_input()
+        self.edits.are_possible()
+            || !self.stages.is_empty()
+            || self.movable.is_some()
+            || self.ignores_input()
     }
 
     /// Whether the candidates are all strings, which compete in one tableau.
@@ -162,15 +183,16 @@ impl Generator {
             }
         };
         let symbols: usize = input.morphemes.iter().map(|it| 1 + longest(it)).sum();
-        let arcs = self.prosody.fan_out()
+        let placements = self.movable.placements(input, symbols)?;
+        let arcs = self.stages.iter().map(|stage| stage.fan_out()).product::<f64>()
             * match self.strings {
                 _ if !own.is_empty() => {
-                    own.iter().map(|it| symbols + it.len()).sum::<usize>() as f64
+                    placements * own.iter().map(|it| symbols + it.len()).sum::<usize>() as f64
                 }
                 Some(longest) => (longest * self.alphabet().plain().count()) as f64,
                 None => {
                     let forms = self.morphology.combinations(input)?;
-                    (forms * symbols) as f64 * self.edits.arcs_per_symbol()
+                    (forms * symbols) as f64 * placements * self.edits.arcs_per_symbol()
                 }
             };
         if arcs > MAX_ARCS as f64 {
@@ -192,6 +214,9 @@ impl Generator {
         candidates: &mut Candidates,
     ) -> Result<Option<Space>> {
         self.morphology.combine(input, candidates)?;
+        if self.origins.are_needed() {
+            self.origins.note(input, &self.morphology, candidates.as_mut_slice())?;
+        }
         if own.is_empty() && self.listed.is_empty() && !self.grows() {
             return Ok(None);
         }
@@ -209,16 +234,35 @@ impl Generator {
         if self.grows() {
             self.estimate(input, own)?;
         }
+        if let Some(nuclei) =
+            self.morphology.nuclei.as_ref().filter(|_| self.alphabet().has_stress())
+        {
+            let forms = faithful.as_mut_slice().iter_mut().map(|it| &mut it.form.output);
+            forms.for_each(|form| nuclei.place_stress(form, self.alphabet()));
+        }
+        if self.movable.is_some() {
+            self.movable.place(input, faithful);
+        }
         match (own, &listed[..]) {
-            ([], _) if self.grows() => self.grow(faithful.as_slice().to_vec(), &listed).map(Some),
+            ([], _) if self.grows() => {
+                let mut space = self.grow(faithful.as_slice().to_vec())?;
+                if !listed.is_empty() {
+                    let Heard { alphabet, outputs } = self.morphology.read_heard(&listed)?;
+                    let kept = space.graph.heard_as(&outputs, alphabet);
+                    space.graph =
+                        kept.ok_or_else(|| invalid!("gen.list keeps none of its candidates"))?;
+                }
+                space.alphabet.hearing = input.hearing.unwrap_or(space.alphabet.hearing);
+                Ok(Some(space))
+            }
             ([], []) if self.morphology.has_allomorphs() => Ok(None),
             ([], []) => {
                 Err(invalid!("gen.list has no candidates for it; list them, or send them with it"))
             }
             ([], outputs) | (outputs, _) => {
                 let supplied = self.supply(outputs, faithful.as_slice())?;
-                if self.prosody.has_hidden_structure() {
-                    return self.structure(supplied).ok_or_else(no_candidates).map(Some);
+                if self.alphabet().has_structure() {
+                    return self.structure(supplied).map(Some);
                 }
                 faithful.replace(supplied);
                 Ok(None)
@@ -226,26 +270,50 @@ impl Generator {
         }
     }
 
-    fn grow(&self, sources: Vec<Candidate>, listed: &[&str]) -> Result<Space> {
-        let alphabet = self.alphabet();
-        let mut graph = match self.strings {
-            Some(longest) => all_strings(longest, alphabet),
-            None => self.edits.graph(&sources, alphabet),
-        };
-        if self.prosody.adds_something() {
-            graph = graph.and_then(|graph| self.prosody.dress(&graph));
+    /// The candidates of an input that is a form: segments, with any stress and tags, and `+`.
+    pub fn candidates(&self, input: &Form) -> Result<Space> {
+        input::check_form(&input.output)?;
+        let mut form = Form { output: input.output.clone(), ..Form::default() };
+        let first_of_morphemes =
+            input.pairs().zip(input.pairs().skip(1)).filter(|it| !it.0.output.is_segment());
+        let indexes = Vec::from_iter(first_of_morphemes.map(|(_, first)| first.origin.index));
+        if self.origins.are_needed() {
+            self.origins.note_form(&mut form, &indexes);
         }
-        if !listed.is_empty() {
-            let outputs = listed.iter().map(|text| self.morphology.read_overt(text));
-            let outputs = outputs.collect::<Result<Vec<_>>>()?;
-            graph = graph.and_then(|graph| graph.heard_as(&outputs, alphabet));
-        }
-        Ok(Space { graph: graph.ok_or_else(no_candidates)?, sources, is_supplied: false })
+        self.grow(vec![Candidate { form, ..Candidate::default() }])
     }
-}
 
-fn no_candidates() -> crate::Error {
-    invalid!("it has no candidates, since it has no syllable to stress")
+    /// An output as the input of another evaluation: its segments, their stress and tags, and `+`.
+    pub fn as_input(&self, output: &Form) -> Form {
+        let alphabet = self.alphabet();
+        let bare = |pair: Pair| {
+            let symbol = match pair.output {
+                edge @ (Symbol::WORD_EDGE | Symbol::MORPHEME_EDGE) => edge,
+                segment if segment.is_segment() => {
+                    let traits = alphabet.parts(segment).traits & alphabet.tags;
+                    alphabet.symbol(Parts { traits, ..alphabet.parts(alphabet.heard(segment)) })
+                }
+                _ => return None,
+            };
+            let origin = Origin { index: pair.origin.index, ..Origin::PLAIN };
+            Some(Pair { origin, ..Pair::faithful(symbol) })
+        };
+        output.pairs().filter_map(bare).collect()
+    }
+
+    fn grow(&self, sources: Vec<Candidate>) -> Result<Space> {
+        let alphabet = self.alphabet();
+        let graph = match self.strings {
+            Some(longest) => all_strings(longest, alphabet),
+            None => self.edits.graph(&sources),
+        };
+        let mut graph = graph.ok_or_else(|| invalid!("it has no candidates"))?;
+        for stage in &self.stages {
+            let obstacle = || invalid!("it has no candidates, since {}", stage.obstacle());
+            graph = stage.apply(&graph, false).ok_or_else(obstacle)?;
+        }
+        Ok(Space { graph, sources, is_supplied: false, alphabet })
+    }
 }
 
 /// Every string of one segment or more, up to `longest`.
@@ -265,11 +333,15 @@ fn all_strings(longest: usize, alphabet: Alphabet) -> Option<Graph> {
 }
 
 fn settings(keys: &Gen) -> String {
-    let unbounded = keys.edits.is_none() && (keys.change.is_some() || keys.delete.is_some());
+    let others = [&keys.delete, &keys.swap, &keys.merge, &keys.split];
+    let unbounded =
+        keys.edits.is_none() && (keys.change.is_some() || others.iter().any(|key| key.is_some()));
     let named = [
         keys.edits.as_ref().map(|edits| format!("gen.edits = {}", edits.get_ref())),
         unbounded.then(|| "edits without the limit gen.edits".to_owned()),
         keys.strings.as_ref().map(|longest| format!("gen.strings = {}", longest.get_ref())),
+        keys.movable.as_ref().map(|_| "gen.move".to_owned()),
+        keys.has_syllables().then(|| "gen.syllables".to_owned()),
         keys.hidden.as_ref().map(|_| "gen.hidden".to_owned()),
         keys.has_feet().then(|| "gen.feet".to_owned()),
         keys.stress.as_ref().map(|_| "gen.stress".to_owned()),

@@ -1,20 +1,33 @@
 //! Stress, feet and hidden features, laid over a graph of segments.
 
-use super::{Graph, Move};
+use super::{Graph, Move, Stage};
 use crate::notation::{Fault, Gen, Parsed, Stresses};
-use crate::segments::{Alphabet, Pair, Parts, Stress, Symbol};
+use crate::segments::{Alphabet, Classes, Pair, Parts, Stress, Symbol, SymbolSet};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub struct Prosody {
-    /// `None` leaves each segment the stress that it has.
-    pub stresses: Option<Stresses>,
-    pub alphabet: Alphabet,
+    stresses: Option<Stresses>,
+    /// In IPA without syllables, the vowels: other segments have no stress, and fill no foot.
+    bearers: Option<SymbolSet>,
+    alphabet: Alphabet,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Place {
+    node: u32,
+    foot: Foot,
+    has_main: bool,
+    /// The stress of the syllable that the next segment would continue.
+    within: Option<Stress>,
 }
 
 /// Where a path stands in its foot. Edges use up no segment, so each leads to a later variant.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u8)]
 enum Foot {
     Complete,
+    /// Closed within a graph of syllables, where the end of one must follow.
+    Closed,
     Outside,
     Opened,
     NeedsHead,
@@ -35,93 +48,128 @@ impl Foot {
 }
 
 impl Prosody {
-    pub fn new(keys: &Gen, alphabet: Alphabet) -> Parsed<Self> {
+    pub fn new(keys: &Gen, classes: &Classes) -> Parsed<Option<Self>> {
         if let Some(feet) = keys.feet.as_ref().filter(|_| keys.has_feet() && keys.stress.is_none())
         {
-            return Err(Fault::at(feet, "feet need stress = \"main\" or \"secondary\""));
+            return Err(Fault::at(feet, "feet need stress = \"main\", \"secondary\" or \"any\""));
         }
-        Ok(Self { stresses: keys.stress.as_ref().map(|stress| *stress.get_ref()), alphabet })
+        let (inventory, stresses) =
+            (classes.inventory, keys.stress.as_ref().map(|it| *it.get_ref()));
+        let has_bearers = inventory.is_ipa && stresses.is_some() && !keys.has_syllables();
+        let (bearers, alphabet) =
+            (has_bearers.then(|| classes.syllables.clone()), inventory.alphabet);
+        Ok((stresses.is_some() || alphabet.hidden != 0).then_some(Self {
+            stresses,
+            bearers,
+            alphabet,
+        }))
     }
 
-    pub fn adds_something(self) -> bool {
-        self.stresses.is_some() || self.has_hidden_structure()
+    /// Each way to say a segment here, with where it leads. Without `stresses`, each nucleus keeps
+    /// the stress that it has.
+    #[inline]
+    fn segments(
+        &self,
+        segment: Symbol,
+        place: Place,
+        stresses: Option<Stresses>,
+        mut emit: impl FnMut(Symbol, Place),
+    ) {
+        let (alphabet, parts) = (self.alphabet, self.alphabet.parts(segment));
+        let is_kept =
+            |stress: Stress| stress == parts.stress || parts.traits & alphabet.onset() != 0;
+        let footed = if place.foot == Foot::Outside { 0 } else { alphabet.footed };
+        let mut say = |stress: Stress, next: Place| {
+            for hidden in (0..=alphabet.hidden).filter(|bits| bits & !alphabet.hidden == 0) {
+                let traits = parts.traits | footed | hidden;
+                emit(alphabet.symbol(Parts { stress, traits, ..parts }), next);
+            }
+        };
+        if self.bearers.as_ref().is_some_and(|bearers| !bearers.contains(segment.index())) {
+            if place.foot != Foot::Opened {
+                say(Stress::None, place);
+            }
+            return;
+        }
+        if let Some(stress) = place.within {
+            if stresses.is_some() || is_kept(stress) {
+                say(stress, place);
+            }
+            return;
+        }
+        let is_allowed = |stress: &Stress| match (stresses, stress) {
+            (None, _) => is_kept(*stress) && (alphabet.has_stress() || *stress == Stress::None),
+            (_, Stress::Main) => !place.has_main,
+            (Some(stresses), Stress::Secondary) => stresses == Stresses::Secondary,
+            (_, Stress::None) => true,
+        };
+        let counts_mains = needs_main(stresses);
+        for stress in [Stress::Main, Stress::Secondary, Stress::None].into_iter().filter(is_allowed)
+        {
+            let has_main = place.has_main || counts_mains && stress == Stress::Main;
+            let within = alphabet.has_syllables().then_some(stress);
+            for &foot in place.foot.after(alphabet.footed != 0 && stress != Stress::None) {
+                say(stress, Place { foot, has_main, within, ..place });
+            }
+        }
     }
+}
 
-    pub fn has_hidden_structure(self) -> bool {
-        self.alphabet.footed | self.alphabet.hidden != 0
-    }
+fn needs_main(stresses: Option<Stresses>) -> bool {
+    stresses.is_some_and(|it| it != Stresses::Any)
+}
 
-    /// About how many arcs each arc becomes.
-    pub fn fan_out(self) -> f64 {
-        let stresses = self.stresses.map_or(1, |it| if it == Stresses::Main { 3 } else { 5 });
-        let feet = if self.alphabet.footed != 0 { 4 } else { 1 };
-        f64::from((stresses * feet) << self.alphabet.hidden.count_ones())
-    }
-
-    pub fn dress(self, segmental: &Graph) -> Option<Graph> {
-        let has_feet = self.alphabet.footed != 0;
-        Graph::explore((0, Foot::Outside, false), |(node, foot, has_main), emit| {
-            let source = segmental.moves()[segmental.arcs(node).start].source;
-            let edge = |edge| Move::new(Pair::inserted(edge), source);
-            match foot {
-                Foot::Complete => {
-                    return emit(edge(Symbol::FOOT_END), Some((node, Foot::Outside, has_main)));
-                }
-                Foot::Outside if has_feet => {
-                    emit(edge(Symbol::FOOT_START), Some((node, Foot::Opened, has_main)));
-                }
+impl Stage for Prosody {
+    fn apply(&self, graph: &Graph, is_supplied: bool) -> Option<Graph> {
+        let (stresses, has_feet) =
+            (self.stresses.filter(|_| !is_supplied), self.alphabet.footed != 0);
+        let start = Place { node: 0, foot: Foot::Outside, has_main: false, within: None };
+        Graph::explore(start, |place, emit| {
+            let Place { node, foot, has_main, within } = place;
+            let mut edge = |edge, foot| {
+                let step = Move::new(Pair::inserted(edge), graph.source_at(node as usize));
+                emit(step, Some(Place { foot, ..place }));
+            };
+            match (foot, within) {
+                (Foot::Complete, None) => return edge(Symbol::FOOT_END, Foot::Outside),
+                (Foot::Complete, _) => edge(Symbol::FOOT_END, Foot::Closed),
+                (Foot::Outside, None) if has_feet => edge(Symbol::FOOT_START, Foot::Opened),
                 _ => {}
             }
-            for (step, target) in segmental.exits(node) {
-                match target {
-                    Some(target) if step.pair.output.is_segment() => {
-                        self.syllables(
-                            step.pair.output,
-                            foot,
-                            has_main,
-                            |output, foot, has_main| {
-                                let pair = Pair { output, ..step.pair };
-                                emit(Move { pair, ..step }, Some((target, foot, has_main)));
-                            },
-                        );
-                    }
-                    Some(target) if foot != Foot::Opened => {
-                        emit(step, Some((target, foot, has_main)))
-                    }
-                    None if foot == Foot::Outside && (has_main || self.stresses.is_none()) => {
+            let is_outside = matches!(foot, Foot::Outside | Foot::Closed);
+            for (step, target) in graph.exits(node as usize) {
+                let Some(next) = target.map(|node| Place { node: node as u32, ..place }) else {
+                    if is_outside && (has_main || !needs_main(stresses)) {
                         emit(step, None);
                     }
-                    _ => {}
+                    continue;
+                };
+                match (step.pair.output, foot) {
+                    (Symbol::SYLLABLE_EDGE, Foot::Complete) => {}
+                    (Symbol::SYLLABLE_EDGE, _) => {
+                        let foot = if is_outside { Foot::Outside } else { foot };
+                        emit(step, Some(Place { foot, within: None, ..next }));
+                    }
+                    (_, Foot::Closed) => {}
+                    (segment, _) if segment.is_segment() => {
+                        self.segments(segment, next, stresses, |it, to| {
+                            emit(step.with_output(it), Some(to))
+                        });
+                    }
+                    (_, Foot::Opened) => {}
+                    _ => emit(step, Some(next)),
                 }
             }
         })
     }
 
-    /// Each way to say a segment here, with where it leads.
-    fn syllables(
-        self,
-        segment: Symbol,
-        foot: Foot,
-        has_main: bool,
-        mut emit: impl FnMut(Symbol, Foot, bool),
-    ) {
-        let (alphabet, parts) = (self.alphabet, self.alphabet.parts(segment));
-        let is_allowed = |stress: &Stress| match (self.stresses, stress) {
-            (None, _) => *stress == parts.stress,
-            (_, Stress::Main) => !has_main,
-            (Some(stresses), Stress::Secondary) => stresses == Stresses::Secondary,
-            (_, Stress::None) => true,
-        };
-        let footed = if foot == Foot::Outside { 0 } else { alphabet.footed };
-        for stress in [Stress::Main, Stress::Secondary, Stress::None].into_iter().filter(is_allowed)
-        {
-            for &next in foot.after(alphabet.footed != 0 && stress != Stress::None) {
-                for hidden in (0..=alphabet.hidden).filter(|bits| bits & !alphabet.hidden == 0) {
-                    let traits = parts.traits | footed | hidden;
-                    let symbol = alphabet.symbol(Parts { stress, traits, ..parts });
-                    emit(symbol, next, has_main || stress == Stress::Main);
-                }
-            }
-        }
+    fn fan_out(&self) -> f64 {
+        let stresses = self.stresses.map_or(1, |it| if it == Stresses::Secondary { 5 } else { 3 });
+        let feet = if self.alphabet.footed != 0 { 4 } else { 1 };
+        f64::from((stresses * feet) << self.alphabet.hidden.count_ones())
+    }
+
+    fn obstacle(&self) -> &'static str {
+        "it has no syllable to stress"
     }
 }

@@ -1,7 +1,7 @@
 //! The candidates of one input, not yet listed.
 
 use super::{Candidate, Candidates, Generator, Graph, Input, MAX_CANDIDATES};
-use crate::segments::Form;
+use crate::segments::{Alphabet, Form};
 use crate::{Result, too_large};
 
 #[derive(Debug)]
@@ -10,6 +10,8 @@ pub struct Space {
     /// What the graph was grown from: the faithful candidates, or the supplied ones.
     pub sources: Vec<Candidate>,
     pub is_supplied: bool,
+    /// It hears what tells one of these outputs from another.
+    pub alphabet: Alphabet,
 }
 
 impl Graph {
@@ -42,25 +44,34 @@ impl Generator {
             let (candidate, source) = (candidates.push(), &space.sources[space.graph.source(path)]);
             candidate.form.extend(path.iter().map(|&arc| space.graph.moves()[arc].pair));
             candidate.choices.extend(&source.choices);
+            candidate.is_reordered = source.is_reordered;
             if space.is_supplied {
                 candidate.text.push_str(&source.text);
+                candidate.group = source.group;
             }
         });
-        let (morphology, is_spaced) = (&self.morphology, input.is_spaced());
+        let (morphology, is_spaced, alphabet) =
+            (&self.morphology, input.is_spaced(), space.alphabet);
         let mut pieces = (None, Vec::new());
-        candidates.group_by_output(self.alphabet(), |parses| {
+        let name = |parses: &mut [Candidate]| {
             let first = &mut parses[0];
             if !space.is_supplied {
                 if pieces.0.as_ref() != Some(&first.choices) {
                     pieces =
                         (Some(first.choices.clone()), morphology.pieces(input, &first.choices));
                 }
-                first.text = morphology.write_output(&first.form, &pieces.1, is_spaced);
+                let pieces = if first.is_reordered { &[] } else { &pieces.1[..] };
+                first.text = morphology.write_heard(&first.form, pieces, is_spaced, alphabet);
             }
-            if parses.len() > 1 || self.prosody.has_hidden_structure() {
+            if parses.len() > 1 || alphabet.has_hidden_structure() {
                 parses.iter_mut().for_each(|it| it.parse = morphology.write_parse(&it.form));
             }
-        });
+        };
+        if space.is_supplied {
+            candidates.group(name)
+        } else {
+            candidates.group_by_output(alphabet, name)
+        }
     }
 
     /// The output of a path through `graph`, which is the space's own or a part of it.
@@ -75,8 +86,9 @@ impl Generator {
         if space.is_supplied {
             return source.text.clone();
         }
-        let pieces = self.morphology.pieces(input, &source.choices);
-        self.morphology.write_output(&graph.form(path), &pieces, input.is_spaced())
+        let pieces =
+            self.morphology.pieces(input, if source.is_reordered { &[] } else { &source.choices });
+        self.morphology.write_heard(&graph.form(path), &pieces, input.is_spaced(), space.alphabet)
     }
 }
 

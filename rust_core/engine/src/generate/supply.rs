@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::align::{align, with_own_edges};
-use super::{Candidate, Generator, Graph, Move, Prosody, Space};
+use super::{Candidate, Generator, Graph, Heard, Move, Space};
 use crate::error::excerpt;
 use crate::segments::{Pair, Parts, Symbol};
 use crate::{Error, Result, invalid};
@@ -16,17 +16,22 @@ impl Generator {
         faithful: &[Candidate],
     ) -> Result<Vec<Candidate>> {
         let (mut supplied, mut seen) = (Vec::new(), HashSet::default());
-        for &text in outputs {
+        for (group, &text) in outputs.iter().enumerate() {
             let place = || format!("candidate '{}'", excerpt(text));
             let form = self.morphology.read_output(text).map_err(|error| error.at(place()))?;
-            if !seen.insert(form.clone()) {
+            let heard = self.morphology.read_heard(&[text])?;
+            if !seen.insert((form.clone(), heard.outputs)) {
                 return Err(invalid!("another candidate has the same segments").at(place()));
             }
             let parses =
                 self.parses_of(text, &form, faithful).map_err(|error| error.at(place()))?;
             let parses = parses.into_iter().enumerate();
-            let name =
-                |(at, parse)| Candidate { text: text.into(), shares_output: at > 0, ..parse };
+            let name = |(at, parse)| Candidate {
+                text: text.into(),
+                shares_output: at > 0,
+                group,
+                ..parse
+            };
             supplied.extend(parses.map(name));
         }
         Ok(supplied)
@@ -42,8 +47,13 @@ impl Generator {
             let form = form.iter().copied().map(Pair::faithful).collect();
             return Ok(vec![Candidate { form, ..Candidate::default() }]);
         }
-        let same = self.position(text, form, faithful).filter(|_| !text.contains('+'));
-        if self.edits.are_possible() {
+        let segments = Vec::from_iter(form.iter().copied().filter(|it| it.is_segment()));
+        let heard = Heard {
+            alphabet: self.alphabet().hearing(Default::default()),
+            outputs: vec![segments],
+        };
+        let same = position(text, &heard, faithful).filter(|_| !text.contains('+'));
+        if self.edits.are_possible() || self.movable.is_some() {
             return self.edited(form, same.map_or(form, |at| &faithful[at].form.output), faithful);
         }
         if let Some(first) = same {
@@ -51,7 +61,7 @@ impl Generator {
             return Ok(faithful[first..=first + others.count()].to_vec());
         }
         let inventory = &self.morphology.inventory;
-        let alignments = faithful.iter().map(|it| align(&it.form.output, form, inventory));
+        let alignments = faithful.iter().map(|it| align(&it.form, form, inventory));
         let nearest = alignments.min_by_key(|(distance, _)| *distance);
         Ok(Vec::from_iter(nearest.map(|(_, form)| Candidate { form, ..Candidate::default() })))
     }
@@ -64,9 +74,11 @@ impl Generator {
         faithful: &[Candidate],
     ) -> Result<Vec<Candidate>> {
         let alphabet = self.alphabet();
-        let heard: Vec<_> = alphabet.overt(output).map(|it| alphabet.parts(it)).collect();
+        let heard = Vec::from_iter(
+            output.iter().filter(|it| it.is_segment()).map(|&it| alphabet.parts(it)),
+        );
         let segments: Vec<_> = heard.iter().map(|parts| parts.segment).collect();
-        let graph = self.edits.alignments(faithful, &segments, alphabet)?.ok_or_else(|| {
+        let graph = self.edits.alignments(faithful, &segments)?.ok_or_else(|| {
             invalid!(
                 "the edits in [gen] cannot make it from the input; \
                  add the segments or features that it needs to insert, delete or change"
@@ -89,8 +101,8 @@ impl Generator {
         Ok(parses)
     }
 
-    /// Supplied candidates keep their stress, and take any feet and hidden features that fit it.
-    pub(super) fn structure(&self, supplied: Vec<Candidate>) -> Option<Space> {
+    /// Supplied candidates keep their stress, and take any structure that fits what is written.
+    pub(super) fn structure(&self, supplied: Vec<Candidate>) -> Result<Space> {
         let forms: Vec<Vec<_>> = supplied.iter().map(|it| it.form.pairs().collect()).collect();
         let chains = Graph::explore((0, 0), |(source, position), emit| {
             let sources = if position == 0 { 0..forms.len() } else { source..source + 1 };
@@ -98,21 +110,37 @@ impl Generator {
                 let next = (position + 1 < forms[source].len()).then_some((source, position + 1));
                 emit(Move::new(forms[source][position], source as u32), next);
             }
-        })?;
-        let graph = Prosody { stresses: None, ..self.prosody }.dress(&chains)?;
-        Some(Space { graph, sources: supplied, is_supplied: true })
+        });
+        let written = supplied.iter().map(|it| self.morphology.read_heard(&[&it.text]));
+        let written = written.collect::<Result<Vec<_>>>()?;
+        let mut graph = chains
+            .and_then(|it| self.stages.iter().try_fold(it, |it, stage| stage.apply(&it, true)));
+        if written.iter().any(|it| it.alphabet.hearing != Default::default()) {
+            graph = graph.and_then(|graph| graph.heard_as_sources(&written));
+        }
+        let starts = graph.iter().flat_map(|graph| graph.exits(0));
+        let kept = HashSet::from_iter(starts.map(|(step, _)| supplied[step.source as usize].group));
+        let lost = supplied.iter().find(|it| !kept.contains(&it.group));
+        let (Some(graph), None) = (graph, lost) else {
+            let text = excerpt(lost.map_or("", |it| &it.text));
+            return Err(invalid!("candidate '{text}': [gen] has no such syllables or feet"));
+        };
+        let texts = Vec::from_iter(supplied.iter().map(|it| it.text.as_str()));
+        let together = self.morphology.read_heard(&texts).map(|heard| heard.alphabet);
+        let alphabet = together.unwrap_or(self.alphabet().hearing(Default::default()));
+        Ok(Space { graph, sources: supplied, is_supplied: true, alphabet })
     }
 
     /// The first candidate that is heard as `observed`.
     pub fn find(&self, observed: &str, candidates: &[Candidate]) -> Result<usize> {
-        let form = self.morphology.read_output(observed)?;
+        let heard = self.morphology.read_heard(&[observed])?;
         // Across a morpheme edge, longest match may read two letters as one segment.
         let letters = |text: &str| self.morphology.fold(text).replace([' ', '+'], "");
         let by_letters = || {
             let wanted = (!observed.contains(' ') && !self.grows()).then(|| letters(observed))?;
             candidates.iter().position(|c| !c.shares_output && letters(&c.text) == wanted)
         };
-        self.position(observed, &form, candidates).or_else(by_letters).ok_or_else(|| {
+        position(observed, &heard, candidates).or_else(by_letters).ok_or_else(|| {
             let outputs = candidates.iter().filter(|candidate| !candidate.shares_output);
             let mut shown: Vec<_> = outputs.take(7).map(|c| excerpt(&c.text)).collect();
             shown.get_mut(6).into_iter().for_each(|more| *more = "…".to_owned());
@@ -122,17 +150,16 @@ impl Generator {
 
     /// The part of a space that is heard as `observed`.
     pub fn find_in(&self, observed: &str, space: &Space) -> Result<Graph> {
-        let overt = self.morphology.read_overt(observed)?;
-        let found = space.graph.heard_as(&[overt], self.alphabet());
+        let Heard { alphabet, outputs } = self.morphology.read_heard(&[observed])?;
+        let found = space.graph.heard_as(&outputs, alphabet);
         found.ok_or_else(|| not_generated(observed, &format!("from {}", self.settings)))
     }
+}
 
-    /// The first parse of the output that is written as `text`, or else has the segments of `form`.
-    fn position(&self, text: &str, form: &[Symbol], candidates: &[Candidate]) -> Option<usize> {
-        let overt = |form| self.alphabet().overt(form);
-        let as_typed = candidates.iter().position(|c| !c.shares_output && c.text == text);
-        as_typed.or_else(|| candidates.iter().position(|c| overt(&c.form.output).eq(overt(form))))
-    }
+/// The first parse of the output that is written as `text`, or else is heard so.
+fn position(text: &str, heard: &Heard, candidates: &[Candidate]) -> Option<usize> {
+    let as_typed = candidates.iter().position(|c| !c.shares_output && c.text == text);
+    as_typed.or_else(|| candidates.iter().position(|c| heard.has(&c.form.output)))
 }
 
 fn not_generated(observed: &str, candidates: &str) -> Error {

@@ -137,6 +137,9 @@ impl Grammar {
         control: &Control,
         borrower: impl FnOnce(&dyn Odds, Option<&Choices>) -> Result<T>,
     ) -> Result<T> {
+        if let Some(wider) = self.widened(Words::Inputs(&[], &[(word, Vec::from_iter(output))]))? {
+            return wider.with_odds((word, output), weights, control, borrower);
+        }
         let word = if self.ignores_input() { NULL } else { word };
         if self.ignores_input()
             && let Some(words) = if_possible(self.vocabulary(weights, ANY_LENGTH, control))?
@@ -157,6 +160,7 @@ impl Grammar {
         self.generator.is_one_string(word)
     }
 
+    /// Under `ipa = "..."`, call it on the grammar that is [`Grammar::widened`] for the word.
     pub fn choices(
         &self,
         word: &str,
@@ -167,6 +171,9 @@ impl Grammar {
             Label(String),
             Grown(Box<WithHeard<'a>>),
         }
+        self.generator
+            .read(word, &mut Input::default())
+            .map_err(|error| error.at(format!("input 1, '{}'", excerpt(word))))?;
         let close = |tabulator: &mut Tabulator| {
             let Some(space) = tabulator.space.take() else {
                 tabulator.write()?;

@@ -3,29 +3,32 @@
 use foldhash::HashMap;
 use indexmap::IndexMap;
 
-use super::{Evidence, Grammar};
+use super::{Evidence, Grammar, Words};
 use crate::error::excerpt;
-use crate::generate::{Candidate, Graph, Input, Key};
-use crate::segments::Symbol;
+use crate::generate::{Candidate, Graph, Heard, Input, Key};
 use crate::tableau::{ConstraintName, Tableaux};
 use crate::{Result, invalid};
 
 pub const USE_LISTED: &str = "UseListed";
 
 #[derive(Debug, Default)]
-pub struct Lexicon(HashMap<Key, Forms>);
+pub struct Lexicon {
+    forms: HashMap<Key, Forms>,
+    /// As they were given.
+    pub entries: Option<Vec<(String, String)>>,
+}
 
 /// One word's stored forms, as written and as heard.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Forms {
     texts: Vec<String>,
-    overt: Vec<Vec<Symbol>>,
+    heard: Heard,
 }
 
 impl Lexicon {
     #[inline]
     pub fn forms_of(&self, input: &Input) -> Option<&Forms> {
-        if self.0.is_empty() { None } else { self.0.get(&input.key()) }
+        if self.forms.is_empty() { None } else { self.forms.get(&input.key()) }
     }
 }
 
@@ -41,15 +44,25 @@ impl Grammar {
         if self.generator.ignores_input() {
             return Err(invalid!("gen.strings has no inputs to list forms for"));
         }
-        let mut input = Input::default();
-        for &(word, form) in entries {
-            let read = self.generator.read(word, &mut input);
-            let overt = read.and_then(|()| self.generator.morphology.read_overt(form));
-            let overt = overt.map_err(|error| error.at(format!("lexicon, '{}'", excerpt(word))))?;
-            let forms = self.lexicon.0.entry(input.key()).or_default();
-            forms.texts.push(self.generator.morphology.fold(form));
-            forms.overt.push(overt);
+        let with_forms = Vec::from_iter(entries.iter().map(|&(word, form)| (word, vec![form])));
+        if let Some(wider) = self.widened(Words::Inputs(&[], &with_forms))? {
+            self = wider;
         }
+        let (mut input, mut by_input) =
+            (Input::default(), IndexMap::<Key, (&str, Vec<&str>)>::new());
+        let place = |word: &str| format!("lexicon, '{}'", excerpt(word));
+        for &(word, form) in entries {
+            self.generator.read(word, &mut input).map_err(|error| error.at(place(word)))?;
+            by_input.entry(input.key()).or_insert((word, Vec::new())).1.push(form);
+        }
+        let morphology = &self.generator.morphology;
+        for (key, (word, forms)) in by_input {
+            let heard = morphology.read_heard(&forms).map_err(|error| error.at(place(word)))?;
+            let texts = forms.iter().map(|form| morphology.fold(form)).collect();
+            self.lexicon.forms.insert(key, Forms { texts, heard });
+        }
+        self.lexicon.entries = Some(entries.iter().map(|it| (it.0.into(), it.1.into())).collect());
+        self.declared.strata.push(None);
         self.names.push(ConstraintName::new(USE_LISTED));
         self.declared.weights.push(None);
         self.declared.is_faithfulness.push(false);
@@ -58,13 +71,12 @@ impl Grammar {
 
     /// Text counts too, since joined allomorphs may not read back as their segments.
     pub(super) fn is_among(&self, candidate: &Candidate, forms: &Forms) -> bool {
-        let overt = self.generator.alphabet().overt(&candidate.form.output);
-        forms.overt.iter().any(|form| overt.clone().eq(form.iter().copied()))
+        forms.heard.has(&candidate.form.output)
             || forms.texts.contains(&self.generator.morphology.fold(&candidate.text))
     }
 
     pub(super) fn note_listed(&self, input: &Input, graph: &mut Graph) {
-        let noted = |forms: &Forms| graph.with_listed(&forms.overt, self.generator.alphabet());
+        let noted = |it: &Forms| graph.with_listed(&it.heard.outputs, it.heard.alphabet);
         if let Some(noted) = self.lexicon.forms_of(input).and_then(noted) {
             *graph = noted;
         }

@@ -5,6 +5,7 @@ mod explain;
 mod forms;
 mod lexicon;
 mod probe;
+mod rewrite;
 mod strings;
 mod summed;
 mod surface;
@@ -25,9 +26,9 @@ pub use tabulate::Words;
 pub use word_list::{Observations, WordList};
 
 use crate::constraints::{Constraints, Declared};
-use crate::generate::Generator;
-use crate::notation::{Fault, GrammarFile, Parsed};
-use crate::segments::{Classes, Inventory};
+use crate::generate::{Generator, Origins, Space};
+use crate::notation::{Fault, GrammarFile, Parsed, Texts};
+use crate::segments::{Classes, Form, Inventory};
 use crate::tableau::ConstraintName;
 use crate::{Result, too_large};
 
@@ -43,6 +44,8 @@ pub struct Grammar {
     names: Vec<ConstraintName>,
     lexicon: Lexicon,
     framework: Option<String>,
+    ranking: Option<String>,
+    inputs: Vec<String>,
     kept: strings::Kept,
 }
 
@@ -60,8 +63,14 @@ impl Grammar {
         let file = GrammarFile::parse(source)?;
         let inventory = Arc::new(Inventory::new(source, &file)?);
         let classes = Classes::new(source, &file, &inventory)?;
-        let generator = Generator::new(source, &file, &inventory, &classes)?;
-        let (constraints, mut declared) = Constraints::compile(source, &file, &classes)?;
+        let mut generator = Generator::new(source, &file, &inventory, &classes)?;
+        let inputs = file.inputs.as_ref().map_or(Vec::new(), |inputs| Texts::items(source, inputs));
+        rewrite::check_inputs(&generator, &inputs)?;
+        let morphemes = rewrite::morphemes(&generator, inputs.iter().map(|it| it.text));
+        let (constraints, mut declared) =
+            Constraints::compile(source, &file, &classes, &morphemes)?;
+        let indexed = std::mem::take(&mut declared.indexed);
+        generator.origins = Origins { in_word: declared.reads_origins, indexed };
         if let Some(strings) = &file.generator.strings
             && let Some(at) = declared.is_faithfulness.iter().position(|&it| it)
         {
@@ -71,9 +80,59 @@ impl Grammar {
         let twins = inventory.twins().into_iter().map(|group| group.join(", "));
         declared.warnings.extend(twins.map(|them| format!("The chart cannot tell {them} apart.")));
         let names = declared.names.iter().map(ConstraintName::new).collect();
-        let (source, lexicon) = (source.to_owned(), Lexicon::default());
-        let (framework, kept) = (file.framework, Default::default());
-        Ok(Self { source, generator, constraints, declared, names, lexicon, framework, kept })
+        let ranking = file.ranking.as_ref().map(|ranking| ranking.get_ref().clone());
+        let usual = ranking.as_ref().map(|_| rewrite::RANKED[0].to_owned());
+        Ok(Self {
+            source: source.to_owned(),
+            generator,
+            constraints,
+            declared,
+            names,
+            lexicon: Lexicon::default(),
+            framework: file.framework.as_ref().map(|it| it.get_ref().clone()).or(usual),
+            ranking,
+            inputs: inputs.iter().map(|it| it.text.to_owned()).collect(),
+            kept: Default::default(),
+        })
+    }
+
+    /// The candidates of an input that is a form, as [`Generator::as_input`] makes of an output.
+    pub fn candidates(&self, input: &Form) -> Result<Space> {
+        self.generator.candidates(input)
+    }
+
+    pub fn generator(&self) -> &Generator {
+        &self.generator
+    }
+
+    /// The words for a command that is given none.
+    pub fn inputs(&self) -> &[String] {
+        &self.inputs
+    }
+
+    /// As the file has it.
+    pub fn ranking(&self) -> Option<&str> {
+        self.ranking.as_deref()
+    }
+
+    /// By constraint, its value under the file's ranking, if the framework goes by that: 1 for the
+    /// lowest stratum, and so on up.
+    pub fn ranking_values(&self) -> Option<Vec<Option<f64>>> {
+        self.ranking
+            .as_ref()
+            .filter(|_| self.framework().is_some_and(|it| rewrite::RANKED.contains(&it)))?;
+        let lowest = self.declared.strata.iter().flatten().max().copied().unwrap_or(0);
+        Some(self.declared.strata.iter().map(|it| Some((1 + lowest - (*it)?) as f64)).collect())
+    }
+
+    /// (higher, lower) pairs that hold in every ranking, as the steps of `*Margin` do.
+    pub fn fixed_rankings(&self) -> &[(usize, usize)] {
+        &self.declared.fixed
+    }
+
+    /// Whether some constraint is to have a copy for each morpheme of the data.
+    pub fn waits_for_morphemes(&self) -> bool {
+        !self.declared.waits_for_morphemes.is_empty()
     }
 
     pub fn source(&self) -> &str {
@@ -102,7 +161,7 @@ impl Grammar {
         self.framework.as_deref()
     }
 
-    /// By constraint: whether it is `Ident`, `Max`, `Dep`, or a conjunction of those.
+    /// By constraint: whether it is faithfulness, or a conjunction of such.
     pub fn is_faithfulness(&self) -> &[bool] {
         &self.declared.is_faithfulness
     }

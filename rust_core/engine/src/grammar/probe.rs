@@ -3,7 +3,7 @@
 use super::tabulate::Tabulator;
 use super::{Grammar, WordList, Words};
 use crate::notation::Typed;
-use crate::segments::Symbol;
+use crate::segments::{Feature, Symbol};
 use crate::{Control, Result};
 
 /// This many marks count as one candidate of the budget.
@@ -23,9 +23,8 @@ impl Grammar {
     pub fn class_terms(&self) -> Result<Vec<String>> {
         let (file, _) = self.reread()?;
         let named = file.segments.keys().chain(file.classes.keys());
-        let chart = file.chart.as_ref().map_or("", |chart| chart.get_ref().trim_start());
-        let features = chart.lines().take(1).flat_map(str::split_whitespace);
-        let values = features.flat_map(|name| [format!("[+{name}]"), format!("[-{name}]")]);
+        let features = self.inventory().features().filter(|it| matches!(it.1, Feature::Charted(_)));
+        let values = features.flat_map(|(name, _)| [format!("[+{name}]"), format!("[-{name}]")]);
         Ok(named.map(|name| name.get_ref().clone()).chain(values).collect())
     }
 
@@ -71,11 +70,15 @@ impl Grammar {
             let is_observed = tabulator.frequencies.iter().any(|&frequency| frequency > 0.0);
             for parse in 0..if is_observed { tabulator.frequencies.len() } else { 0 } {
                 let (form, before) = (&tabulator.candidates.as_slice()[parse].form, found.len());
-                self.constraints.walk(form, &mut tabulator.tally, |position, marks| {
-                    let probes = marks.iter().filter_map(|mark| mark.0.checked_sub(first));
-                    let (parse, position) = (parse as u32, position as u32);
-                    found.extend(probes.map(|k| Probed { parse, position, probe: k as u32 }));
-                });
+                tabulator.grammar.constraints.walk(
+                    form,
+                    &mut tabulator.tally,
+                    |position, marks| {
+                        let probes = marks.iter().filter_map(|mark| mark.0.checked_sub(first));
+                        let (parse, position) = (parse as u32, position as u32);
+                        found.extend(probes.map(|k| Probed { parse, position, probe: k as u32 }));
+                    },
+                );
                 tabulator.spend((found.len() - before) / MARKS_PER_CANDIDATE)?;
             }
             found.sort_unstable();

@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::Grammar;
 use super::choices::{Choice, Odds};
 use super::surface::enclose;
-use crate::constraints::{Pattern, Step, Tally};
+use crate::constraints::{Entry, Pattern, Step, Tally, entries};
 use crate::lattice::strings::{EDGE, MAX_SEGMENTS, Ngram, Segments, Strings, Weighed};
-use crate::notation::{ConstraintEntry, Fault, Parsed, Repeat, Typed};
+use crate::notation::{Fault, Parsed, Repeat, Typed};
 use crate::random::{self, Random};
 use crate::segments::{Classes, Form, Symbol, SymbolSet};
 use crate::{Control, Error, Result, invalid, parallel, too_large};
@@ -60,12 +60,14 @@ impl Grammar {
             return Err(too_large!("this needs a grammar of at most {MAX_SEGMENTS} segments"));
         }
         let (file, classes) = self.reread()?;
-        let ngrams = file.constraints.iter().map(|(name, entry)| {
-            let ngram = read(&self.source, entry.get_ref(), &classes)?;
-            let count = if entry.get_ref().reward { -1.0 } else { 1.0 };
-            Ok((ngram.ok_or_else(|| Fault::at(name, NOT_AN_NGRAM))?, count))
+        let locate = |fault: Fault| fault.locate(&self.source);
+        let entries = entries(&self.source, &file, &classes).map_err(locate)?;
+        let ngrams = entries.iter().map(|entry| {
+            let ngram = read(&self.source, entry, &classes)?;
+            let count = if entry.keys.reward { -1.0 } else { 1.0 };
+            Ok((ngram.ok_or_else(|| Fault::at(&entry.name, NOT_AN_NGRAM))?, count))
         });
-        let ngrams = ngrams.collect::<Parsed<_>>().map_err(|fault| fault.locate(&self.source))?;
+        let ngrams = ngrams.collect::<Parsed<_>>().map_err(locate)?;
         let strings = Strings::new(ngrams, segments, longest, &|cells| afford(cells, control))?;
         Ok(self.kept.strings.get_or_init(|| strings.into()).clone())
     }
@@ -166,9 +168,11 @@ impl Odds for Vocabulary<'_> {
 }
 
 /// A constraint as an n-gram, if it is one.
-fn read(source: &str, entry: &ConstraintEntry, classes: &Classes) -> Parsed<Option<Ngram>> {
-    let (Some(rule), None) = (&entry.rule, &entry.distance) else { return Ok(None) };
-    let visible = match &entry.tier {
+fn read(source: &str, entry: &Entry, classes: &Classes) -> Parsed<Option<Ngram>> {
+    let ([rule], None, None) = (&entry.rules[..], &entry.keys.distance, &entry.keys.indexed) else {
+        return Ok(None);
+    };
+    let visible = match &entry.keys.tier {
         Some(tier) => classes.segments(Typed::within(source, tier))?,
         None => classes.inventory.all_segments(),
     };
@@ -182,7 +186,7 @@ fn read(source: &str, entry: &ConstraintEntry, classes: &Classes) -> Parsed<Opti
         segments => (!matcher.tests_edges()).then_some((segments, *repeat)),
     };
     let Pattern { forward, backward, .. } =
-        Pattern::parse(Typed::within(source, rule), &visible, classes)?;
+        Pattern::parse(Typed::within(source, &rule.text), &visible, classes)?;
     let steps: Option<Vec<_>> = forward.iter().chain(backward.iter().rev()).map(term).collect();
     use Repeat::{Any, Once};
     Ok(steps.and_then(|steps| match steps[..] {

@@ -204,7 +204,7 @@ impl Tabulator<'_> {
             let outputs = best.map(|it| (it.output, it.probability.ln())).collect();
             return Ok(Likeliest { log_z: words.log_z(), outputs, is_proven: true });
         }
-        let (alphabet, lattice) = (grammar.generator.alphabet(), self.lattice(&space.graph)?);
+        let (alphabet, lattice) = (space.alphabet, self.lattice(&space.graph)?);
         let distribution = lattice.weigh(weights)?;
         let sounds =
             space.graph.moves().iter().map(|step| alphabet.overt(&[step.pair.output]).next());

@@ -58,7 +58,13 @@ impl Grammar {
         control: &Control,
         close: impl Close<T>,
     ) -> Result<(Tableaux, Vec<T>)> {
-        let run = Run { grammar: self, most_listed, control, spent: AtomicUsize::new(0) };
+        let wider = self.widened(words)?;
+        let run = Run {
+            grammar: wider.as_ref().unwrap_or(self),
+            most_listed,
+            control,
+            spent: AtomicUsize::new(0),
+        };
         let (inputs, with_candidates) = match words {
             Words::Inputs(inputs, with_candidates) => (inputs, with_candidates),
             Words::Observed(list) => return run.observe(list, close),

@@ -4,10 +4,11 @@ use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Grammar;
+use super::rewrite::quoted;
 use super::tabulate::{Close, Run, Tabulator};
 use crate::error::excerpt;
-use crate::generate::{Candidate, Morpheme};
-use crate::segments::Symbol;
+use crate::generate::{Candidate, Generator, Morpheme};
+use crate::segments::{Hearing, Symbol};
 use crate::tableau::{MAX_FREQUENCY, Tableaux};
 use crate::{Error, Result, invalid};
 
@@ -70,10 +71,7 @@ impl Grammar {
         let mut templates: Vec<_> = self.declared.templates.iter().collect();
         templates.sort_by_key(|template| template.waits_at.as_ref().map(|span| span.start));
         for template in templates.into_iter().rev() {
-            let quote = |ngram: &String| {
-                format!("\"{}\"", ngram.replace('\\', "\\\\").replace('"', "\\\""))
-            };
-            let ngrams: Vec<_> = template.attested(&forms)?.iter().map(quote).collect();
+            let ngrams: Vec<_> = template.attested(&forms)?.iter().map(|it| quoted(it)).collect();
             let span = template.waits_at.clone().unwrap_or_default();
             source.replace_range(span, &format!("[{}]", ngrams.join(", ")));
         }
@@ -132,12 +130,32 @@ impl Run<'_> {
                 own.extend(rows.iter().map(|&row| outputs[row]));
                 own.retain(|output| seen.insert(generator.morphology.fold(output)));
             }
+            if generator.alphabet().has_structure() && !own_candidates {
+                tabulator.input.hearing = hearing(generator, list, outputs, rows)?;
+            }
             tabulator.open(input(rows[0]), &own).map_err(list.place(rows[0]))?;
             for &row in rows {
                 tabulator.observe(outputs[row], frequencies[row]).map_err(list.place(row))?;
             }
             close(tabulator).map_err(list.place(rows[0]))
         })
+    }
+}
+
+/// What an input's observed outputs show of their structure.
+fn hearing(
+    generator: &Generator,
+    list: &WordList,
+    outputs: &[&str],
+    rows: &[usize],
+) -> Result<Option<Hearing>> {
+    let (morphology, texts) =
+        (&generator.morphology, Vec::from_iter(rows.iter().map(|&row| outputs[row])));
+    match morphology.read_heard(&texts) {
+        Ok(heard) => Ok(Some(heard.alphabet.hearing)),
+        // A row that cannot be read is refused in its turn, at its own line.
+        Err(_) if texts.iter().any(|text| morphology.read_output(text).is_err()) => Ok(None),
+        Err(error) => Err(list.place(rows[0])(error)),
     }
 }
 

@@ -1,13 +1,10 @@
 //! The keys of a grammar file.
 
-use std::fmt;
-
 use indexmap::IndexMap;
 use serde::Deserialize;
-use serde::de::{self, Deserializer, MapAccess, Visitor};
 use toml::Spanned;
 
-use super::{Fault, Parsed, Typed};
+use super::{Attested, Fault, Indexed, Parsed, Shape, Texts, Typed};
 
 const NOTATION_VERSION: i64 = 1;
 
@@ -18,10 +15,15 @@ pub type Table<T = Text> = IndexMap<Text, T>;
 #[serde(default, deny_unknown_fields)]
 pub struct GrammarFile {
     wugd: Option<Spanned<i64>>,
-    pub framework: Option<String>,
+    pub framework: Option<Text>,
+    pub ranking: Option<Text>,
+    pub inputs: Option<Spanned<Texts>>,
     pub fold_case: bool,
     pub tags: Option<Text>,
+    pub ipa: Option<Text>,
     pub chart: Option<Text>,
+    pub features: Table,
+    pub sonority: Option<Text>,
     pub segments: Table,
     pub classes: Table,
     pub spelling: Table,
@@ -35,20 +37,32 @@ pub struct GrammarFile {
 pub struct Gen {
     pub frame: Option<Text>,
     pub allomorphs: Table,
-    pub change: Option<Text>,
+    #[serde(rename = "move")]
+    pub movable: Option<Text>,
+    pub change: Option<Spanned<Texts>>,
     pub insert: Option<Text>,
     pub delete: Option<Text>,
+    pub swap: Option<Text>,
+    pub merge: Option<Text>,
+    pub split: Option<Text>,
     pub edits: Option<Spanned<u16>>,
     #[serde(rename = "where")]
     pub context: Option<Text>,
+    pub syllables: Option<Spanned<Shape>>,
+    pub moras: Option<Text>,
     pub stress: Option<Spanned<Stresses>>,
     pub feet: Option<Spanned<bool>>,
     pub hidden: Option<Text>,
+    pub heard: Option<Text>,
     pub list: Table,
     pub strings: Option<Spanned<u16>>,
 }
 
 impl Gen {
+    pub fn has_syllables(&self) -> bool {
+        self.syllables.as_ref().is_some_and(|it| !matches!(it.get_ref(), Shape::Usual(false)))
+    }
+
     pub fn has_feet(&self) -> bool {
         self.feet.as_ref().is_some_and(|feet| *feet.get_ref())
     }
@@ -59,6 +73,7 @@ impl Gen {
 pub enum Stresses {
     Main,
     Secondary,
+    Any,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
@@ -76,16 +91,8 @@ pub enum Domain {
     Word,
 }
 
-/// Which n-grams a template keeps. Fitting turns `true` into the list of those that it found.
-#[derive(Debug, Deserialize)]
-#[serde(untagged, expecting = "expected true, false or a list of n-grams")]
-pub enum Attested {
-    InData(bool),
-    These(Vec<String>),
-}
-
-/// A constraint, whether it was written as a table or as a bare rule.
-#[derive(Debug, Default, Deserialize)]
+/// A constraint, whether it was written as a table, a bare rule or a bare weight.
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(remote = "Self", deny_unknown_fields)]
 pub struct ConstraintEntry {
     pub rule: Option<Text>,
@@ -100,6 +107,7 @@ pub struct ConstraintEntry {
     pub ngrams: Option<Text>,
     pub max: Option<Spanned<u8>>,
     pub attested: Option<Spanned<Attested>>,
+    pub indexed: Option<Spanned<Indexed>>,
 }
 
 impl GrammarFile {
@@ -117,23 +125,21 @@ impl GrammarFile {
             let span = entry.span();
             if let Some(rule) = entry.get_mut().rule.as_mut().filter(|r| r.span().is_empty()) {
                 *rule = Spanned::new(span, std::mem::take(rule.get_mut()));
+            } else if let Some(weight) = &mut entry.get_mut().weight
+                && weight.span().is_empty()
+            {
+                *weight = Spanned::new(span, *weight.get_ref());
             }
         }
         Ok(file)
     }
 
-    /// `(C)` for an optional term. It compiles, but without feet it never matches.
-    pub fn stray_parentheses(&self, source: &str) -> Option<Fault> {
-        const CAUSE: &str =
-            "parentheses are the edges of a foot, and need gen.feet; an optional C is written C?";
-        let rules = self.constraints.values().flat_map(|entry| entry.get_ref().all_rules());
-        let mut patterns = rules.chain(&self.generator.context);
-        let pair = patterns.find_map(|pattern| {
-            let opening = pattern.get_ref().find('(')?;
-            let closing = opening + pattern.get_ref()[opening..].find(')')?;
-            Some(Typed::within(source, pattern).slice(opening..closing + 1))
-        });
-        pair.filter(|_| !self.generator.has_feet()).map(|pair| pair.fault(CAUSE))
+    /// Whether a name is that of one of its classes or tags.
+    pub fn has_class(&self, name: &str) -> bool {
+        let mut tags = self.tags.iter().flat_map(|tags| tags.get_ref().split_whitespace());
+        self.classes.contains_key(name)
+            || self.segments.contains_key(name)
+            || tags.any(|it| it == name)
     }
 }
 
@@ -169,30 +175,4 @@ fn toml_fault(source: &str, error: &toml::de::Error) -> Fault {
         _ => PLAINLY.iter().fold(error.message().to_owned(), reword),
     };
     Fault { span, cause }
-}
-
-impl<'de> Deserialize<'de> for ConstraintEntry {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct RuleOrTable;
-
-        impl<'de> Visitor<'de> for RuleOrTable {
-            type Value = ConstraintEntry;
-
-            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-                formatter.write_str("a rule in quotes, or a table with `rule` or `rules`")
-            }
-
-            fn visit_str<E: de::Error>(self, rule: &str) -> Result<Self::Value, E> {
-                // A visitor cannot see its own span, so `GrammarFile::parse` fills it in.
-                let rule = Some(Spanned::new(0..0, rule.to_owned()));
-                Ok(ConstraintEntry { rule, ..ConstraintEntry::default() })
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Self::Value, A::Error> {
-                ConstraintEntry::deserialize(de::value::MapAccessDeserializer::new(table))
-            }
-        }
-
-        deserializer.deserialize_any(RuleOrTable)
-    }
 }

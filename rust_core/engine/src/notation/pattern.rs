@@ -1,10 +1,23 @@
 //! Rules, `*FOCUS / LEFT _ RIGHT`, and the terms that they are made of.
 
-use super::{Fault, Parsed, Typed};
+use super::{Fault, Parsed, Side, Typed, library};
+use crate::error::suggestion;
 
 /// Characters that no segment's or class's name may hold.
 pub const RESERVED: &[char] = &['[', ']', '{', '}', '(', ')', '#', '+', '!', '*', '/'];
 const MAX_NESTING: usize = 32;
+const HEADS: [&str; 10] = [
+    "Ident",
+    "Max",
+    "Dep",
+    "Linearity",
+    "Uniformity",
+    "Integrity",
+    "Contiguity",
+    "Anchor-L",
+    "Anchor-R",
+    "Align",
+];
 
 #[derive(Debug)]
 pub struct Rule<'a> {
@@ -20,6 +33,26 @@ pub enum Head<'a> {
     Ident(Vec<Typed<'a>>),
     Max,
     Dep,
+    Linearity,
+    Uniformity,
+    Integrity,
+    Contiguity,
+    Anchor(Side),
+    /// An edge of each of the first category, and the edge of the second that it should meet.
+    Align(Box<[(Term<'a>, Side); 2]>),
+}
+
+impl Head<'_> {
+    /// Whether it takes no focus and no context.
+    pub fn stands_alone(&self) -> bool {
+        matches!(self, Self::Contiguity | Self::Anchor(_) | Self::Align(_))
+    }
+}
+
+impl<'a> Rule<'a> {
+    pub fn items(&self) -> impl Iterator<Item = &Item<'a>> {
+        self.context.left.iter().chain(&self.focus).chain(&self.context.right)
+    }
 }
 
 #[derive(Debug, Default)]
@@ -64,7 +97,11 @@ pub enum TermKind<'a> {
 
 pub fn parse_rule(typed: Typed<'_>) -> Parsed<Rule<'_>> {
     let mut parser = Parser { typed, position: 0 };
-    let (head, focus) = (parser.head()?, parser.items()?);
+    let head = parser.head()?;
+    if head.stands_alone() {
+        parser.end("this constraint takes no focus and no context")?;
+    }
+    let focus = parser.items()?;
     let context = if parser.eat("/") { parser.context()? } else { Context::default() };
     parser.end("a rule has one focus, then at most one / and one _")?;
     Ok(Rule { head, focus, context })
@@ -146,18 +183,54 @@ impl<'a> Parser<'a> {
             return Ok(Head::Markedness);
         }
         let name = self.name().map_err(|_| self.fault_here(FORMS))?;
-        match name.text {
-            "Max" | "Dep" if self.typed.text[self.position..].starts_with('(') => {
-                Err(self.fault_here("write what it applies to after a space, as in: Max V"))
+        let has_parenthesis = self.typed.text[self.position..].starts_with('(');
+        Ok(match name.text.strip_suffix("-IO").unwrap_or(name.text) {
+            "Align" => Head::Align(self.alignment()?.into()),
+            "Ident" | "Agree" | "OCP" if has_parenthesis => {
+                let cause = format!("write the feature as in {}[voice]", name.text);
+                return Err(self.fault_here(&cause));
             }
-            "Max" => Ok(Head::Max),
-            "Dep" => Ok(Head::Dep),
-            "Ident" if self.eat_adjacent("(") => {
-                Err(self.since(self.position - 1).fault("write the feature as in Ident[voice]"))
+            "Max" | "Dep" | "Linearity" | "Uniformity" | "Integrity" if has_parenthesis => {
+                return Err(self.fault_here("write what it applies to after a space, as in: Max V"));
             }
-            "Ident" => self.compared_features().map(Head::Ident),
-            _ => Err(name.fault(FORMS)),
-        }
+            "Ident" => Head::Ident(self.compared_features()?),
+            "Max" => Head::Max,
+            "Dep" => Head::Dep,
+            "Linearity" => Head::Linearity,
+            "Uniformity" => Head::Uniformity,
+            "Integrity" => Head::Integrity,
+            "Contiguity" => Head::Contiguity,
+            "Anchor-L" => Head::Anchor(Side::Left),
+            "Anchor-R" => Head::Anchor(Side::Right),
+            "Agree" | "OCP" => {
+                let head = name.text;
+                let cause = format!("write {head}[voice], or with a class {head}[voice] [-son]");
+                return Err(name.fault(cause));
+            }
+            head if library::names().any(|it| it == head) => {
+                let cause = "a name from the library stands alone; put a comma or >> after it";
+                return Err(name.fault(cause));
+            }
+            head => {
+                let hint = suggestion(head, HEADS.into_iter().chain(library::names()));
+                return Err(name.fault(format!("{FORMS}, or is a name from the library{hint}")));
+            }
+        })
+    }
+
+    fn alignment(&mut self) -> Parsed<[(Term<'a>, Side); 2]> {
+        const FORM: &str = "write two categories, each with L or R, as in Align(Foot, L, Word, L)";
+        let mut edge = |opening: &str| {
+            let term = if self.eat(opening) { self.term(0) } else { Err(self.fault_here(FORM)) }?;
+            let name = if self.eat(",") { self.name() } else { Err(self.fault_here(FORM)) }?;
+            match name.text {
+                "L" | "Left" | "left" => Ok((term, Side::Left)),
+                "R" | "Right" | "right" => Ok((term, Side::Right)),
+                _ => Err(name.fault(FORM)),
+            }
+        };
+        let edges = [edge("(")?, edge(",")?];
+        if self.eat(")") { Ok(edges) } else { Err(self.fault_here(FORM)) }
     }
 
     fn compared_features(&mut self) -> Parsed<Vec<Typed<'a>>> {
@@ -248,6 +321,7 @@ impl<'a> Parser<'a> {
             c.is_whitespace() || RESERVED.contains(c) || *at > 0 && matches!(c, '?' | ',')
         };
         let length = rest.char_indices().find(ends_name).map_or(rest.len(), |(at, _)| at);
+        let length = if rest.starts_with("._") { 1 } else { length };
         if length == 0 {
             return Err(self.fault_here("expected a segment, a class, [features] or an edge"));
         }

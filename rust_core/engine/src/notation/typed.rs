@@ -26,7 +26,11 @@ impl<'a> Typed<'a> {
 
     /// A TOML key or string of `source`.
     pub fn within(source: &str, value: &'a Spanned<String>) -> Self {
-        let (span, text) = (value.span(), value.get_ref().as_str());
+        Self::spanning(source, value.span(), value.get_ref())
+    }
+
+    /// Text that `source` has, or stands for, within `span`.
+    pub fn spanning(source: &str, span: Range<usize>, text: &'a str) -> Self {
         match source.get(span.clone()).and_then(|raw| raw.find(text)) {
             Some(quotes) => Self { text, start: span.start + quotes, escaped_until: None },
             None => Self { text, start: span.start, escaped_until: Some(span.end) },
@@ -36,6 +40,15 @@ impl<'a> Typed<'a> {
     pub fn slice(self, range: Range<usize>) -> Self {
         let shift = if self.escaped_until.is_some() { 0 } else { range.start };
         Self { text: &self.text[range], start: self.start + shift, ..self }
+    }
+
+    /// All but its first bytes.
+    pub fn after(self, bytes: usize) -> Self {
+        self.slice(bytes..self.text.len())
+    }
+
+    pub fn trim(self) -> Self {
+        self.part(self.text.trim())
     }
 
     /// The pieces between separators, trimmed.
@@ -52,9 +65,12 @@ impl<'a> Typed<'a> {
         self.slice(offset..offset + piece.len())
     }
 
+    pub fn span(self) -> Range<usize> {
+        self.start..self.escaped_until.unwrap_or(self.start + self.text.len())
+    }
+
     pub fn fault(self, cause: impl ToString) -> Fault {
-        let end = self.escaped_until.unwrap_or(self.start + self.text.len());
-        Fault { span: self.start..end, cause: cause.to_string() }
+        Fault { span: self.span(), cause: cause.to_string() }
     }
 }
 

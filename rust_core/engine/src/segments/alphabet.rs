@@ -2,10 +2,12 @@
 
 use super::Symbol;
 
-/// A bit each for being footed, for every hidden feature and for every tag. None can be heard.
+/// Two bits for a role in the syllable, and one each for being footed, moraic or heavy, for every
+/// hidden feature and for every tag.
 pub type Traits = u16;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[repr(u8)]
 pub enum Stress {
     None,
     Main,
@@ -28,6 +30,14 @@ pub struct Parts {
     pub traits: Traits,
 }
 
+/// What structure counts as part of an output, beside its segments and stress.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Hearing {
+    pub syllables: bool,
+    pub nuclei: bool,
+    pub feet: bool,
+}
+
 /// Symbols run through the segments, then through them with each stress, then with each trait.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Alphabet {
@@ -35,8 +45,12 @@ pub struct Alphabet {
     pub(super) stresses: usize,
     pub(super) trait_bits: usize,
     pub footed: Traits,
+    pub roles: Traits,
+    pub moraic: Traits,
+    pub heavy: Traits,
     pub hidden: Traits,
     pub tags: Traits,
+    pub hearing: Hearing,
 }
 
 impl Alphabet {
@@ -51,6 +65,41 @@ impl Alphabet {
 
     pub fn has_stress(self) -> bool {
         self.stresses > 1
+    }
+
+    pub fn has_syllables(self) -> bool {
+        self.roles != 0
+    }
+
+    /// Whether candidates have syllables, feet or hidden features.
+    pub fn has_structure(self) -> bool {
+        self.roles | self.footed | self.hidden != 0
+    }
+
+    pub fn has_hidden_structure(self) -> bool {
+        let Hearing { syllables, feet, .. } = self.hearing;
+        self.hidden != 0 || self.roles != 0 && !syllables || self.footed != 0 && !feet
+    }
+
+    pub fn onset(self) -> Traits {
+        self.roles ^ self.nucleus()
+    }
+
+    #[inline]
+    pub fn nucleus(self) -> Traits {
+        self.roles & self.roles << 1
+    }
+
+    pub fn coda(self) -> Traits {
+        self.roles
+    }
+
+    pub fn is_nucleus(self, segment: Symbol) -> bool {
+        self.has_syllables() && self.parts(segment).traits & self.roles == self.nucleus()
+    }
+
+    pub fn hearing(self, hearing: Hearing) -> Self {
+        Self { hearing, ..self }
     }
 
     /// Every symbol that is a segment.
@@ -81,10 +130,19 @@ impl Alphabet {
         }
     }
 
-    /// A symbol without its traits.
+    /// A symbol without its traits, but for being a nucleus where that is heard. A syllable's stress
+    /// is heard on its nucleus.
     #[inline]
     pub fn heard(self, symbol: Symbol) -> Symbol {
         match symbol.index().checked_sub(Symbol::FIRST_SEGMENT) {
+            Some(number) if number >= self.audible() && self.roles != 0 => {
+                let Parts { segment, stress, traits } = self.parts(symbol);
+                let is_margin = traits & self.onset() != 0;
+                let stress = if is_margin { Stress::None } else { stress };
+                let traits =
+                    if is_margin || !self.hearing.nuclei { 0 } else { traits & self.roles };
+                self.symbol(Parts { segment, stress, traits })
+            }
             Some(number) if number >= self.audible() => {
                 Symbol((Symbol::FIRST_SEGMENT + number % self.audible()) as u16)
             }
@@ -92,9 +150,23 @@ impl Alphabet {
         }
     }
 
-    /// All that can be heard of a form: its segments, with their stress.
+    #[inline]
+    pub fn is_heard(self, symbol: Symbol) -> bool {
+        symbol.is_segment()
+            || self.hearing.syllables && symbol == Symbol::SYLLABLE_EDGE
+            || self.hearing.feet && matches!(symbol, Symbol::FOOT_START | Symbol::FOOT_END)
+    }
+
+    /// All that can be heard of a form: its segments, their stress, and any heard structure.
     pub fn overt(self, form: &[Symbol]) -> impl Iterator<Item = Symbol> + Clone {
-        form.iter().filter(|symbol| symbol.is_segment()).map(move |&symbol| self.heard(symbol))
+        form.iter().filter(move |&&it| self.is_heard(it)).map(move |&symbol| self.heard(symbol))
+    }
+
+    /// A segment with the tags of another in place of its own.
+    pub fn with_tags_of(self, symbol: Symbol, other: Symbol) -> Symbol {
+        let parts = self.parts(symbol);
+        let traits = parts.traits & !self.tags | self.parts(other).traits & self.tags;
+        self.symbol(Parts { traits, ..parts })
     }
 
     pub fn with_traits(self, symbol: Symbol, traits: Traits) -> Symbol {

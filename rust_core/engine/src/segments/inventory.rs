@@ -1,34 +1,30 @@
 //! A grammar's segments and their features.
 
+use foldhash::HashMap;
 use indexmap::IndexMap;
 
 use super::chart::Chart;
-use super::{Alphabet, Parts, Stress, Symbol, SymbolSet, Traits, normalized};
-use crate::error::suggestion;
-use crate::notation::{GrammarFile, Parsed, RESERVED, Text, Typed};
+use super::open::{ELLIPSES, Open};
+use super::{Alphabet, Feature, Parts, Stress, Symbol, SymbolSet, Traits, ipa, normalized};
+use crate::notation::{Gen, GrammarFile, Parsed, RESERVED, Text, Typed, library};
 
 const MAX_SEGMENTS: usize = 4096;
 const MAX_SYMBOLS: usize = 65_000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
-    /// A column of the chart.
-    Charted(usize),
-    Stress,
-    Main,
-    /// Being footed, or a hidden feature.
-    Trait(Traits),
-}
 
 #[derive(Debug, Default)]
 pub struct Inventory {
     pub alphabet: Alphabet,
     /// Normalized names, in the order of their symbols, with the names as typed.
     segments: IndexMap<String, String>,
-    features: IndexMap<String, Feature>,
+    /// A listed `ts` is also read as `t͡s`.
+    pub(super) tied: HashMap<String, usize>,
+    pub(super) features: IndexMap<String, Feature>,
     tags: IndexMap<String, Traits>,
     /// The values of the chart's segments, which come first. `None` is unspecified.
     pub chart: Vec<Vec<Option<bool>>>,
+    /// Whether the chart begins with IPA's columns.
+    pub is_ipa: bool,
+    pub open: Option<Open>,
 }
 
 impl Inventory {
@@ -42,8 +38,11 @@ impl Inventory {
         if keys.has_feet() {
             inventory.features.insert("footed".into(), Feature::Trait(1));
         }
-        if let Some(chart) = &file.chart {
-            inventory.add_chart(Chart::parse(Typed::within(source, chart))?)?;
+        let chart = file.chart.as_ref().map(|it| Chart::parse(Typed::within(source, it)));
+        match (&file.ipa, chart.transpose()?) {
+            (Some(list), chart) => inventory.add_ipa(source, file, list, chart)?,
+            (None, Some(chart)) => inventory.add_chart(chart)?,
+            (None, None) => {}
         }
         for list in file.segments.values() {
             for segment in Typed::within(source, list).words() {
@@ -51,7 +50,8 @@ impl Inventory {
             }
         }
         if inventory.segments.is_empty() {
-            let cause = "the grammar has no segments; declare them in [segments] or in a chart";
+            let cause = "the grammar has no segments; write ipa = \"...\", or declare them in \
+                         [segments] or in a chart";
             return Err(Typed::whole("").fault(cause));
         }
         inventory.alphabet = Alphabet {
@@ -61,8 +61,105 @@ impl Inventory {
             footed: keys.has_feet().into(),
             ..Alphabet::default()
         };
+        inventory.add_syllables(source, keys)?;
         inventory.add_traits(source, &keys.hidden, &file.tags)?;
+        inventory.override_values(source, file)?;
         Ok(inventory)
+    }
+
+    /// Every segment gets a row: IPA's values, if it is IPA, and over them those of the file's chart.
+    fn add_ipa(
+        &mut self,
+        source: &str,
+        file: &GrammarFile,
+        list: &Text,
+        chart: Option<Chart>,
+    ) -> Parsed<()> {
+        let mut columns = Vec::new();
+        for name in chart.iter().flat_map(|chart| &chart.features) {
+            let added = columns.iter().filter(|&&it| it >= ipa::FEATURES.len()).count();
+            columns.push(ipa::column(name.text).unwrap_or(ipa::FEATURES.len() + added));
+        }
+        chart.map_or(Ok(()), |chart| self.add_chart(chart))?;
+        for feature in self.features.values_mut() {
+            if let Feature::Charted(column) = feature {
+                *column = columns[*column];
+            }
+        }
+        let names = ipa::FEATURES.iter().enumerate();
+        self.features.extend(names.map(|(at, it)| (it.0.to_owned(), Feature::Charted(at))));
+
+        let list = Typed::within(source, list);
+        for segment in list.words().filter(|word| !ELLIPSES.contains(&word.text)) {
+            let name = normalized(segment.text);
+            check_name(segment)?;
+            if self.segment(&name).is_none() && ipa::features(&name).is_none() {
+                return Err(segment.fault(format!(
+                    "'{}' is not an IPA letter, or two, with diacritics that have features; \
+                     put spaces between segments, or give it a row in a chart",
+                    segment.text
+                )));
+            }
+            self.declare(segment)?;
+        }
+        let declared = file.segments.values().flat_map(|it| Typed::within(source, it).words());
+        declared.into_iter().try_for_each(|segment| self.declare(segment))?;
+        for (segment, name) in self.segments.keys().enumerate() {
+            if let Some(second) = ipa::after_segment(name).filter(|rest| !rest.is_empty()) {
+                let first = &name[..name.len() - second.len()];
+                let tied = ipa::TIES.map(|tie| (format!("{first}{tie}{second}"), segment));
+                self.tied.extend(tied.into_iter().filter(|it| !self.segments.contains_key(&it.0)));
+            }
+        }
+        self.open = Open::new(file, self.segments.keys().chain(self.tied.keys()));
+        if let Some(found) = self.open.as_mut().map(|open| open.read_file(source, file)) {
+            // An alphabet cannot be empty, so one segment stands in until words bring theirs.
+            let stand_in = (found.is_empty() && self.segments.is_empty()).then_some("ə");
+            for name in found.iter().map(String::as_str).chain(stand_in) {
+                self.declare(Typed::spanning("", list.span(), name))?;
+            }
+        }
+
+        let width = columns.iter().fold(ipa::FEATURES.len(), |width, &it| width.max(it + 1));
+        let row = |(segment, name): (usize, &String)| {
+            let mut row = ipa::features(name).map_or(Vec::new(), Vec::from);
+            row.resize(width, None);
+            let own = self.chart.get(segment).into_iter().flatten();
+            own.zip(&columns).for_each(|(&value, &column)| row[column] = value);
+            row
+        };
+        (self.chart, self.is_ipa) = (self.segments.keys().enumerate().map(row).collect(), true);
+        Ok(())
+    }
+
+    fn add_syllables(&mut self, source: &str, keys: &Gen) -> Parsed<()> {
+        if let Some(shape) = keys.syllables.as_ref().filter(|_| keys.has_syllables()) {
+            let name = |name| Typed::spanning("", shape.span(), name);
+            self.alphabet.roles = self.next_trait(name(""))? | self.next_trait(name(""))?;
+            self.add_feature(name("onset"), Feature::Role(self.alphabet.onset()))?;
+            self.add_feature(name("nucleus"), Feature::Role(self.alphabet.nucleus()))?;
+            self.add_feature(name("coda"), Feature::Role(self.alphabet.coda()))?;
+            if library::may_read_weight(source) {
+                self.alphabet.moraic = self.next_trait(name(""))?;
+                self.alphabet.heavy = self.next_trait(name(""))?;
+                self.add_feature(name("moraic"), Feature::Trait(self.alphabet.moraic))?;
+                self.add_feature(name("heavy"), Feature::Trait(self.alphabet.heavy))?;
+            }
+        }
+        for word in keys.heard.iter().flat_map(|heard| Typed::within(source, heard).words()) {
+            let hearing = &mut self.alphabet.hearing;
+            match word.text {
+                "syllables" if keys.has_syllables() => {
+                    (hearing.syllables, hearing.nuclei) = (true, true);
+                }
+                "feet" if keys.has_feet() => hearing.feet = true,
+                "syllables" | "feet" => {
+                    return Err(word.fault(format!("it needs gen.{}", word.text)));
+                }
+                _ => return Err(word.fault("heard takes syllables, feet or both")),
+            }
+        }
+        Ok(())
     }
 
     fn add_chart(&mut self, chart: Chart) -> Parsed<()> {
@@ -114,7 +211,7 @@ impl Inventory {
         if self.alphabet.symbol_count() > MAX_SYMBOLS {
             return Err(name.fault(format!(
                 "each tag or hidden feature doubles the kinds of segment, and this one makes {}; \
-                 the limit is {MAX_SYMBOLS}",
+                 the limit is {MAX_SYMBOLS}. For a constraint on single morphemes, use indexed",
                 self.alphabet.symbols().size_hint().0
             )));
         }
@@ -133,7 +230,8 @@ impl Inventory {
 
     /// A segment's position among those declared.
     pub fn segment(&self, name: &str) -> Option<usize> {
-        self.segments.get_index_of(&normalized(name))
+        let name = normalized(name);
+        self.segments.get_index_of(&name).or_else(|| self.tied.get(&name).copied())
     }
 
     /// Each segment, with its name as typed.
@@ -145,10 +243,12 @@ impl Inventory {
         &self.segments[segment]
     }
 
-    pub fn those(&self, holds: impl Fn(Parts) -> bool) -> SymbolSet {
-        let mut set = SymbolSet::with_capacity(self.alphabet.symbol_count());
-        let symbols = self.alphabet.symbols().filter(|&symbol| holds(self.alphabet.parts(symbol)));
-        set.extend(symbols.map(Symbol::index));
+    /// Every segment, with the stresses and traits for which something holds.
+    pub fn with_variants(&self, holds: impl Fn(Parts) -> bool) -> SymbolSet {
+        let (mut set, count) = (self.set_of([]), self.segments.len());
+        for first in self.alphabet.symbols().step_by(count) {
+            set.set_range(first.index()..first.index() + count, holds(self.alphabet.parts(first)));
+        }
         set
     }
 
@@ -167,31 +267,6 @@ impl Inventory {
         set
     }
 
-    pub fn feature(&self, name: Typed) -> Parsed<Feature> {
-        self.features.get(&normalized(name.text)).copied().ok_or_else(|| {
-            let hint = match name.text {
-                "stress" | "main" => "; gen.stress supplies it".to_owned(),
-                "footed" => "; gen.feet supplies it".to_owned(),
-                _ => suggestion(name.text, self.features.keys().map(String::as_str)),
-            };
-            name.fault(format!("the chart has no feature '{}'{hint}", name.text))
-        })
-    }
-
-    pub fn features(&self) -> impl Iterator<Item = (&str, Feature)> {
-        self.features.iter().map(|(name, feature)| (name.as_str(), *feature))
-    }
-
-    /// `None` is unspecified, which is neither + nor −.
-    pub fn value(&self, feature: Feature, parts: Parts) -> Option<bool> {
-        match feature {
-            Feature::Charted(column) => self.chart.get(parts.segment)?[column],
-            Feature::Stress => Some(parts.stress != Stress::None),
-            Feature::Main => Some(parts.stress == Stress::Main),
-            Feature::Trait(bit) => Some(parts.traits & bit != 0),
-        }
-    }
-
     pub fn tag(&self, name: &str) -> Option<Traits> {
         self.tags.get(&normalized(name)).copied()
     }
@@ -200,19 +275,13 @@ impl Inventory {
         self.tags.keys().map(String::as_str)
     }
 
-    /// The hidden features among `traits`.
-    pub fn hidden_names(&self, traits: Traits) -> impl Iterator<Item = &str> {
-        self.features.iter().filter_map(move |(name, feature)| match feature {
-            Feature::Trait(bit) if bit & traits & self.alphabet.hidden != 0 => Some(name.as_str()),
-            _ => None,
-        })
-    }
-
     /// Groups of chart rows that no feature tells apart.
     pub fn twins(&self) -> Vec<Vec<&str>> {
         let mut by_values = IndexMap::<_, Vec<&str>>::new();
         for (values, name) in self.chart.iter().zip(self.segments.values()) {
-            by_values.entry(values).or_default().push(name);
+            if !self.is_ipa || values.iter().any(Option::is_some) {
+                by_values.entry(values).or_default().push(name);
+            }
         }
         by_values.into_values().filter(|group| group.len() > 1).collect()
     }

@@ -3,16 +3,29 @@
 mod alphabet;
 mod chart;
 mod classes;
+mod features;
+mod form;
 mod inventory;
+mod ipa;
+mod open;
 mod spelling;
 mod text;
 mod transcription;
+mod variables;
 
-pub use alphabet::{Alphabet, Parts, Stress, Traits};
+pub use alphabet::{Alphabet, Hearing, Parts, Stress, Traits};
 pub use classes::{Classes, Matcher};
-pub use inventory::{Feature, Inventory};
+pub use features::Feature;
+pub use form::{Form, Link, Origin, Pair};
+pub use inventory::Inventory;
+pub use open::{Found, Open};
 pub use spelling::Spelling;
 pub use text::{normalize, normalized};
+pub use variables::Binding;
+
+/// On a consonant that is a nucleus, and on a vowel that is not.
+pub const NUCLEUS_MARK: char = '\u{329}';
+pub const MARGIN_MARK: char = '\u{32F}';
 
 /// Which symbols belong to a class, by [`Symbol::index`].
 pub type SymbolSet = fixedbitset::FixedBitSet;
@@ -26,11 +39,13 @@ impl Symbol {
     pub const MORPHEME_EDGE: Self = Self(1);
     pub const FOOT_START: Self = Self(2);
     pub const FOOT_END: Self = Self(3);
+    /// Between two syllables.
+    pub const SYLLABLE_EDGE: Self = Self(4);
     /// What stands opposite an inserted or deleted segment. Rules do not see it.
-    pub const NOTHING: Self = Self(4);
-    const FIRST_SEGMENT: usize = 5;
+    pub const NOTHING: Self = Self(5);
+    const FIRST_SEGMENT: usize = 6;
     /// How each edge is written, in the order of their ids.
-    pub const EDGES: [char; 4] = ['#', '+', '(', ')'];
+    pub const EDGES: [char; 5] = ['#', '+', '(', ')', '.'];
 
     #[inline]
     pub fn index(self) -> usize {
@@ -43,67 +58,7 @@ impl Symbol {
     }
 }
 
-/// A symbol of the input with its correspondent in the output.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Pair {
-    pub input: Symbol,
-    pub output: Symbol,
-}
-
-impl Pair {
-    pub fn faithful(symbol: Symbol) -> Self {
-        Self { input: symbol, output: symbol }
-    }
-
-    pub fn inserted(output: Symbol) -> Self {
-        Self { input: Symbol::NOTHING, output }
-    }
-
-    pub fn deleted(input: Symbol) -> Self {
-        Self { input, output: Symbol::NOTHING }
-    }
-}
-
-/// A candidate from `#` to `#`, aligned with its input.
-#[derive(Clone, Debug, Default)]
-pub struct Form {
-    pub output: Vec<Symbol>,
-    /// As long as `output`, or empty if it is the same.
-    pub input: Vec<Symbol>,
-}
-
-impl Form {
-    pub fn pairs(&self) -> impl DoubleEndedIterator<Item = Pair> + ExactSizeIterator + Clone {
-        let input = if self.input.is_empty() { &self.output } else { &self.input };
-        input.iter().zip(&self.output).map(|(&input, &output)| Pair { input, output })
-    }
-
-    #[inline]
-    pub fn clear(&mut self) {
-        self.output.clear();
-        self.input.clear();
-    }
-}
-
-impl Extend<Pair> for Form {
-    fn extend<I: IntoIterator<Item = Pair>>(&mut self, pairs: I) {
-        let pairs = pairs.into_iter();
-        self.input.reserve(pairs.size_hint().0);
-        self.output.reserve(pairs.size_hint().0);
-        for pair in pairs {
-            self.input.push(pair.input);
-            self.output.push(pair.output);
-        }
-    }
-}
-
-impl FromIterator<Pair> for Form {
-    fn from_iter<I: IntoIterator<Item = Pair>>(pairs: I) -> Self {
-        let mut form = Self::default();
-        form.extend(pairs);
-        form
-    }
-}
-
 /// The edges that stand between two segments, a bit for each.
 pub type Gap = u8;
+/// How many different gaps there are.
+pub const GAPS: Gap = 1 << Symbol::EDGES.len();

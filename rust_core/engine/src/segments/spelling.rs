@@ -3,7 +3,7 @@
 use unicode_normalization::UnicodeNormalization;
 
 use super::text::is_mark;
-use super::{Alphabet, Inventory, Parts, Stress, Symbol, normalize, normalized};
+use super::{Alphabet, Hearing, Inventory, Parts, Stress, Symbol, normalize, normalized};
 use crate::notation::{GrammarFile, Parsed, Typed};
 use crate::{Error, Result, invalid};
 
@@ -27,7 +27,10 @@ impl Spelling {
     pub fn new(source: &str, file: &GrammarFile, inventory: &Inventory) -> Parsed<Self> {
         let mut entries: Vec<_> =
             inventory.segments().map(|(symbol, name)| (normalized(name), vec![symbol])).collect();
-        let (alphabet, mut own) = (inventory.alphabet, Vec::new());
+        let (alphabet, mut own) = (inventory.alphabet.hearing(Hearing::default()), Vec::new());
+        for (tied, &segment) in &inventory.tied {
+            entries.push((tied.clone(), entries[segment].1.clone()));
+        }
         let plain = Self::of(&entries, alphabet);
         for (written, reading) in &file.spelling {
             let written = Typed::within(source, written);
@@ -126,11 +129,7 @@ impl Spelling {
 
     /// Reads one spelling, or some spaces, and returns what follows.
     #[inline]
-    pub(super) fn read_one<'t>(
-        &self,
-        text: &'t str,
-        segments: &mut Vec<Symbol>,
-    ) -> Result<&'t str> {
+    pub fn read_one<'t>(&self, text: &'t str, segments: &mut Vec<Symbol>) -> Result<&'t str> {
         if let Some((length, reading)) = self.longest_match(text) {
             reading.iter().for_each(|&segment| segments.push(segment));
             Ok(&text[length..])
@@ -199,7 +198,7 @@ impl Spelling {
     }
 
     #[inline]
-    pub(super) fn longest_match(&self, text: &str) -> Option<(usize, &[Symbol])> {
+    pub fn longest_match(&self, text: &str) -> Option<(usize, &[Symbol])> {
         let (mut node, mut longest) = (0, None);
         for (at, byte) in text.bytes().enumerate() {
             node = self.children[self.cell(node, byte)] as usize;
@@ -223,7 +222,12 @@ fn unknown_symbol(rest: &str) -> Error {
     let symbol: String = rest.chars().take(1).chain(marks).nfc().collect();
     let points: Vec<_> = symbol.chars().map(|c| format!("U+{:04X}", u32::from(c))).collect();
     let hint = match symbol.as_str() {
-        "." | "," | ";" | "-" | "_" | "|" => {
+        "." => {
+            "; inputs have no syllables, and outputs need gen.syllables; if it is a separator, \
+                put spaces between segments and + between morphemes"
+        }
+        "(" | ")" => "; only outputs have feet, and they need gen.feet",
+        "," | ";" | "-" | "_" | "|" => {
             "; if it is a separator, put spaces between segments and + between morphemes"
         }
         "ˈ" | "ˌ" => "; stress marks need gen.stress",

@@ -57,7 +57,7 @@ impl<'a> Templates<'a> {
         let entry = Spanned::new(0..0, ConstraintEntry { rule, tier, ..Default::default() });
         let mut file = GrammarFile::default();
         file.constraints.insert(text(&"rule".into()), entry);
-        Some(Constraints::compile("", &file, self.classes).ok()?.0)
+        Some(Constraints::compile("", &file, self.classes, &[]).ok()?.0)
     }
 
     pub fn draw(&self, rival: &Form, random: &mut Random) -> Option<Written> {
