@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import wugd
 from pytest import approx
-from scipy import integrate, optimize, stats
+from scipy import integrate, optimize, special, stats
 from small_tableaux import make, random_marks
 from wugd.frameworks import KINDS
 
@@ -173,3 +173,29 @@ def test_an_output_that_cannot_win_leaves_no_likelihood():
     ).models
     assert (ranked.log_likelihood, weighted.log_likelihood < 0) == (None, True)
     assert exponential.log_likelihood == approx(maxent.log_likelihood)
+
+
+@pytest.mark.parametrize("framework", NOISY)
+def test_odd_little_data_get_a_likelihood_that_is_possible(framework):
+    for seed in range(12):
+        rng = np.random.default_rng(seed)
+        marks = rng.choice([0, 0, 0, 1, 1, 2, -1, 0.5, 1000], rng.integers(1, 4, 3))
+        counts = rng.choice([0, 1, 3, 100], marks.shape[:2])
+        counts[0, 0] += 1
+        shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
+        found = wugd.compare(make(marks, counts), [framework, "maxent"]).models[0].log_likelihood
+        assert found is None or found <= special.xlogy(counts, shares).sum() + 0.01
+
+
+@pytest.mark.parametrize("framework", NOISY[:3])
+def test_the_parses_of_an_output_add_up(framework):
+    parses = [("a", "a1", 7), ("a", "a2", None), ("b", "b", 3)]
+    candidates = [
+        {"output": output, "parse": parse, "frequency": frequency, "violations": marks}
+        for (output, parse, frequency), marks in zip(parses, np.eye(3).tolist(), strict=True)
+    ]
+    data = {"constraints": ["A", "B", "C"], "tableaux": [{"input": "x", "candidates": candidates}]}
+    found = wugd.compare(data, [framework, "maxent"]).models[0]
+    assert found.log_likelihood == approx(7 * np.log(0.7) + 3 * np.log(0.3), abs=0.01)
+    chances = by_simulation([np.eye(3).tolist()], list(found.weights.values()), framework)
+    assert chances[0, 2] == approx(0.3, abs=0.01)

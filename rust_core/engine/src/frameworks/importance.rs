@@ -99,7 +99,10 @@ impl Rivals<'_> {
     fn feasible_weights(&self, control: &Control) -> Result<Option<(Vec<bool>, Vec<f64>)>> {
         let (Framework { decision, link, .. }, width) = (self.framework, self.values.len());
         let mut at_floor = vec![false; width];
-        while *decision == Decision::Weighting && *link != Link::Identity {
+        if *decision != Decision::Weighting || *link == Link::Identity {
+            return Ok(Some((at_floor, vec![1.0; width])));
+        }
+        loop {
             let mut margins = MarkRows::default();
             self.margins().for_each(|it| margins.push(it.iter().filter(|it| !at_floor[it.0])));
             let rows = (0..self.counts.len()).filter(|&row| !margins.get(row).counts.is_empty());
@@ -115,10 +118,9 @@ impl Rivals<'_> {
                 }
                 Err(Error::Cancelled) => return Err(Error::Cancelled),
                 // Marks that linear programming cannot take can still be sampled.
-                Err(_) => break,
+                Err(_) => return Ok(Some((at_floor, vec![1.0; width]))),
             }
         }
-        Ok(Some((at_floor, vec![1.0; width])))
     }
 
     /// The places where the candidate's wins may be densest.

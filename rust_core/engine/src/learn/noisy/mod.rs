@@ -23,7 +23,7 @@ const MOST_STARTS: usize = 24;
 const ROUNDS: [(usize, usize); 5] =
     [(32, MOST_STARTS), (256, 4), (2048, 2), (8192, 1), (32_768, 1)];
 /// The most work that one step of all a round's searches may take.
-const WORK_PER_STEP: usize = 400_000_000;
+const WORK_PER_STEP: usize = 1_600_000_000;
 /// A log likelihood with this standard error needs no more points.
 const PRECISE: f64 = 0.02;
 /// Where Stochastic OT's ranking values are centred, by custom.
@@ -81,7 +81,7 @@ pub fn fit(
         if affordable == 0 && !found.is_empty() {
             break;
         }
-        starts.truncate(searches.min(affordable / 8).max(1));
+        starts.truncate(searches.min(affordable / 32).max(1));
         let points = NormalPoints::new(count);
         let tolerance = if found.is_empty() && starts.len() > 1 { 1e-4 } else { 1e-7 };
         let climbs = starts.into_iter().map(|start| ascent.climb(start, &points, tolerance));
