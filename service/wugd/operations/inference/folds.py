@@ -55,7 +55,7 @@ class CrossValidateRequest(Resampling, Trainer):
     def _make_plan(self, context: Context) -> Plan:
         unit = self.chosen_unit(context)
         self._check()
-        self.heed(self.load_grammar(context))
+        self.take_classes_from(self.load_grammar(context))
         tableaux, pool, participants = self.pool(unit, context, self.family == "fit")
         if self.family != "fit":
             self.a_priori = self.rankings(self.a_priori)

@@ -21,7 +21,7 @@ class Classes(Message):
 
     _by_rule: frozenset[str] = PrivateAttr(frozenset())
 
-    def heed(self, grammar: Grammar | None) -> None:
+    def take_classes_from(self, grammar: Grammar | None) -> None:
         """Take a grammar's Ident, Max and Dep rules for faithfulness, whatever their names."""
         if grammar:
             self._by_rule = frozenset(

@@ -286,7 +286,7 @@ class LearnResult(Learned):
 def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[LearnResult]:
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
     tableaux, grammar = request.load(context)
-    request.heed(grammar)
+    request.take_classes_from(grammar)
     request.a_priori = request.rankings(request.a_priori)
     names = Names.of(tableaux)
     request.take_framework(request.praat)

@@ -180,7 +180,7 @@ class RankResult(Learned):
 def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankResult]:
     """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
     tableaux, grammar = request.load(context)
-    request.heed(grammar)
+    request.take_classes_from(grammar)
     request.a_priori = request.rankings(request.a_priori)
     ranker = _Ranker(request, tableaux, context)
     with at(request.data_name):

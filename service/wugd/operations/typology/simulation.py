@@ -86,7 +86,7 @@ class Simulation(Learner, WithLanguages):
         """Each language's chunks, and how many there are in all."""
         if self._plan is None:
             languages = self.load(context)
-            self.heed(self.load_grammar(context))
+            self.take_classes_from(self.load_grammar(context))
             grammars = list(map(self.praat, languages))
             if len({it and it.framework for it in grammars}) == 1:
                 self.take_framework(grammars[0])

@@ -13,12 +13,12 @@ from wugd import presentation
 from wugd.errors import NotFound, Unauthenticated
 from wugd.server.core import Service, as_wugd_error
 from wugd.server.web import experiments, grammars, guard, jobs, models, sessions, words
-from wugd.server.web.request import Visit, session_path
+from wugd.server.web.request import PageRequest, session_path
 
-Page = Callable[[Visit], Awaitable[Response]]
+Page = Callable[[PageRequest], Awaitable[Response]]
 
 
-async def _missing(_: Visit) -> Response:
+async def _missing(_: PageRequest) -> Response:
     raise NotFound("there is no such page")
 
 
@@ -56,21 +56,21 @@ def create_workbench(service: Service, statuses: Mapping[str, int]) -> Router:
     """`statuses` gives each error's code its HTTP status."""
 
     async def answer(page: Page, needs_session: bool, request: Request) -> Response:
-        visit = Visit(request, service)
+        page_request = PageRequest(request, service)
         session_path.set(request.path_params.get("session_path", ""))
         try:
             guard.check_origin(request)
-            await sessions.admit(visit, needs_session)
+            await sessions.admit(page_request, needs_session)
             if request.method == "POST":
-                await visit.read_form()
-            response = await page(visit)
+                await page_request.read_form()
+            response = await page(page_request)
         except Exception as cause:
             error = as_wugd_error(cause)
-            visit.caller.code = error.code
+            page_request.caller.code = error.code
             template = "sign-in" if isinstance(error, Unauthenticated) else "error"
-            response = visit.show(template, statuses[error.code], error=str(error))
+            response = page_request.show(template, statuses[error.code], error=str(error))
         finally:
-            await visit.form.close()
+            await page_request.form.close()
         response.headers.update(guard.HEADERS)
         return response
 

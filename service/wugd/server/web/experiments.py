@@ -14,48 +14,52 @@ from wugd.operations.experiments.experiments import (
     update_experiment,
 )
 from wugd.operations.experiments.responses import export_experiment, fit_responses
-from wugd.server.web.request import Visit, attachment, redirect
+from wugd.server.web.request import PageRequest, attachment, redirect
 
 
-async def list_page(visit: Visit, made: ExperimentSummary | None = None) -> Response:
-    experiments = (await visit.call(list_experiments)).experiments
-    return visit.show("experiments", experiments=experiments, bundled=list(BUNDLED), made=made)
+async def list_page(page_request: PageRequest, made: ExperimentSummary | None = None) -> Response:
+    experiments = (await page_request.call(list_experiments)).experiments
+    return page_request.show(
+        "experiments", experiments=experiments, bundled=list(BUNDLED), made=made
+    )
 
 
-async def create(visit: Visit) -> Response:
-    fields: dict[str, object] = {**visit.texts("name")}
-    if own := await visit.files("file"):
-        fields |= {"text": Source(**own[0]), "files": await visit.files("files")}
-    elif not (fields := fields | visit.texts("experiment")).get("experiment"):
+async def create(page_request: PageRequest) -> Response:
+    fields: dict[str, object] = {**page_request.texts("name")}
+    if own := await page_request.files("file"):
+        fields |= {"text": Source(**own[0]), "files": await page_request.files("files")}
+    elif not (fields := fields | page_request.texts("experiment")).get("experiment"):
         raise InvalidInput("choose a bundled experiment, or a file")
-    if lexicon := await visit.files("lexicon"):
+    if lexicon := await page_request.files("lexicon"):
         fields["lexicon"] = lexicon[0]
-    made = await visit.call(create_experiment, **fields)
-    return await list_page(visit, made) if made.warnings else redirect("experiments", made.name)
+    made = await page_request.call(create_experiment, **fields)
+    return (
+        await list_page(page_request, made) if made.warnings else redirect("experiments", made.name)
+    )
 
 
-async def page(visit: Visit) -> Response:
-    progress = await visit.call(show_experiment)
-    link = visit.request.url.replace(path=progress.experiment.page, query="")
-    return visit.show("experiment", progress=progress, link=link)
+async def page(page_request: PageRequest) -> Response:
+    progress = await page_request.call(show_experiment)
+    link = page_request.request.url.replace(path=progress.experiment.page, query="")
+    return page_request.show("experiment", progress=progress, link=link)
 
 
-async def update(visit: Visit) -> Response:
-    changed = await visit.call(update_experiment, **visit.texts("open"))
+async def update(page_request: PageRequest) -> Response:
+    changed = await page_request.call(update_experiment, **page_request.texts("open"))
     return redirect("experiments", changed.name)
 
 
-async def fit(visit: Visit) -> Response:
-    name = visit.request.path_params["experiment"]
-    request = visit.texts("sigma", "finished_only", "save") | {
+async def fit(page_request: PageRequest) -> Response:
+    name = page_request.request.path_params["experiment"]
+    request = page_request.texts("sigma", "finished_only", "save") | {
         "experiment": name,
         "predictions": True,
     }
-    job = await visit.call(submit_job, operation=fit_responses.name, request=request)
+    job = await page_request.call(submit_job, operation=fit_responses.name, request=request)
     return redirect("jobs", job.job, of=name)
 
 
-async def download(visit: Visit) -> Response:
-    name = "{experiment}-{table}.csv".format_map(visit.request.path_params)
+async def download(page_request: PageRequest) -> Response:
+    name = "{experiment}-{table}.csv".format_map(page_request.request.path_params)
     # Without the mark, Excel takes UTF-8 for the local code page.
-    return attachment(name, (await visit.call(export_experiment)).text.encode("utf-8-sig"))
+    return attachment(name, (await page_request.call(export_experiment)).text.encode("utf-8-sig"))

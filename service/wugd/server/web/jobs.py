@@ -16,7 +16,7 @@ from wugd.operations.admin.jobs import ShowJobResult, cancel_job, list_jobs, sho
 from wugd.operations.files.draw import ReportRequest, draw, report
 from wugd.presentation.files import table_file
 from wugd.server.web.grammars import grammar_names
-from wugd.server.web.request import Visit, attachment, redirect
+from wugd.server.web.request import PageRequest, attachment, redirect
 
 _SETTINGS = {
     "fit": ("sigma", "per_input", "allow_negative"),
@@ -31,77 +31,85 @@ _FOR_PICTURES: dict[str, dict[str, Any]] = {
 _EXAMPLES = {"fit": "turkish.txt", "rank": "azba.txt", "learn": "sashi-variable.txt"}
 
 
-async def data_page(visit: Visit) -> Response:
+async def data_page(page_request: PageRequest) -> Response:
     frameworks = get_args(FrameworkName)
-    return visit.show("data", grammars=await grammar_names(visit), frameworks=frameworks)
+    return page_request.show(
+        "data", grammars=await grammar_names(page_request), frameworks=frameworks
+    )
 
 
-async def submit_data(visit: Visit) -> Response:
-    if (operation := visit.text("operation") or "") not in _SETTINGS:
+async def submit_data(page_request: PageRequest) -> Response:
+    if (operation := page_request.text("operation") or "") not in _SETTINGS:
         raise InvalidInput("choose whether to fit, rank or learn")
-    request: dict[str, Any] = visit.texts("save", *_SETTINGS[operation]) | _FOR_PICTURES[operation]
-    if visit.text("example"):
+    request: dict[str, Any] = (
+        page_request.texts("save", *_SETTINGS[operation]) | _FOR_PICTURES[operation]
+    )
+    if page_request.text("example"):
         path = Path(examples.__file__).with_name("cases") / _EXAMPLES[operation]
         request["data"] = {"name": path.name, "content": path.read_bytes()}
         if operation == "fit":
             # Its constraints overlap, and only a prior determines their weights.
             request.setdefault("sigma", 10)
-    elif files := await visit.files("data"):
-        request["data"] = files[0] | visit.texts("sheet", "range", "encoding", "decimal")
-        if own := await visit.files("grammar_file"):
+    elif files := await page_request.files("data"):
+        request["data"] = files[0] | page_request.texts("sheet", "range", "encoding", "decimal")
+        if own := await page_request.files("grammar_file"):
             request["grammar_text"] = await to_thread(Source(**own[0]).text)
         else:
-            request |= visit.texts("grammar")
+            request |= page_request.texts("grammar")
     else:
         raise InvalidInput("choose a file, or try the example")
-    job = await visit.call(submit_job, operation=operation, request=request)
+    job = await page_request.call(submit_job, operation=operation, request=request)
     return redirect("jobs", job.job, of=request["data"]["name"])
 
 
-async def submit_study(visit: Visit) -> Response:
-    job = await visit.call(submit_job, operation="study", request=visit.texts("name"))
-    return redirect("jobs", job.job, of=visit.text("name"))
+async def submit_study(page_request: PageRequest) -> Response:
+    job = await page_request.call(submit_job, operation="study", request=page_request.texts("name"))
+    return redirect("jobs", job.job, of=page_request.text("name"))
 
 
-async def list_page(visit: Visit) -> Response:
+async def list_page(page_request: PageRequest) -> Response:
     from wugd.studies.catalogue import STUDIES
 
-    return visit.show("jobs", jobs=(await visit.call(list_jobs)).jobs, studies=STUDIES)
+    return page_request.show(
+        "jobs", jobs=(await page_request.call(list_jobs)).jobs, studies=STUDIES
+    )
 
 
-async def page(visit: Visit) -> Response:
-    job, result, error = await visit.call(show_job), "", ""
+async def page(page_request: PageRequest) -> Response:
+    job, result, error = await page_request.call(show_job), "", ""
     try:
-        result = await visit.set_out(job.operation, job.result) if job.result else ""
+        result = await page_request.set_out(job.operation, job.result) if job.result else ""
     except InvalidInput as cause:
         # Its downloads may still serve.
         error = str(cause)
-    return visit.show("job", job=job, result=result, error=error, of=visit.text("of"))
+    return page_request.show("job", job=job, result=result, error=error, of=page_request.text("of"))
 
 
-async def cancel(visit: Visit) -> Response:
-    return redirect("jobs", (await visit.call(cancel_job)).job, of=visit.text("of"))
+async def cancel(page_request: PageRequest) -> Response:
+    return redirect("jobs", (await page_request.call(cancel_job)).job, of=page_request.text("of"))
 
 
-async def download(visit: Visit) -> Response:
-    job, asked = await visit.call(show_job), visit.request.path_params
+async def download(page_request: PageRequest) -> Response:
+    job, asked = await page_request.call(show_job), page_request.request.path_params
     if job.result is None:
         raise NotFound(f"this job has no result: it is {job.state}")
     name = f"{job.operation}-{asked['what']}.{asked['format']}"
-    return attachment(name, await _file(visit, job, asked["what"], asked["format"]))
+    return attachment(name, await _file(page_request, job, asked["what"], asked["format"]))
 
 
-async def _file(visit: Visit, job: ShowJobResult, what: str, format: str) -> str | bytes:
+async def _file(
+    page_request: PageRequest, job: ShowJobResult, what: str, format: str
+) -> str | bytes:
     fields = {"operation": job.operation, "result": job.result}
     result = await to_thread(ReportRequest.checked(fields).loaded)
     match what, format:
         case "result", "json":
             return await to_thread(result.to_json)
         case "report", "html":
-            return (await visit.call(report, operation=job.operation, result=result)).html
+            return (await page_request.call(report, operation=job.operation, result=result)).html
         case "pictures", _:
             pictures = await to_thread(result.all_pictures)
-            return (await visit.call(draw, pictures=pictures, format=format)).to_bytes()
+            return (await page_request.call(draw, pictures=pictures, format=format)).to_bytes()
         case "grammar" | "predictions", "csv" | "xlsx":
             if what == "grammar":
                 result = result.model_copy(update={"predictions": None})

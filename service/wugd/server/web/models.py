@@ -5,24 +5,26 @@ from starlette.responses import Response
 from wugd.operations.files.draw import draw
 from wugd.operations.grammars.models import export_model, list_models, show_model
 from wugd.presentation.report import Image
-from wugd.server.web.request import Visit, attachment
+from wugd.server.web.request import PageRequest, attachment
 
 
-async def list_page(visit: Visit) -> Response:
-    return visit.show("models", models=(await visit.call(list_models)).models)
+async def list_page(page_request: PageRequest) -> Response:
+    return page_request.show("models", models=(await page_request.call(list_models)).models)
 
 
-async def page(visit: Visit) -> Response:
-    name, against = visit.request.path_params["model"], visit.text("against")
-    model, listed = await visit.call(show_model), await visit.call(list_models)
+async def page(page_request: PageRequest) -> Response:
+    name, against = page_request.request.path_params["model"], page_request.text("against")
+    model, listed = await page_request.call(show_model), await page_request.call(list_models)
     image = None
     if model.weights:
-        drawn = await visit.call(draw, models=[against, name] if against else [name])
+        drawn = await page_request.call(draw, models=[against, name] if against else [name])
         image = Image(f"The weights of {name}", "", drawn.to_bytes())
     others = [it.name for it in listed.models if it.name != name]
-    return visit.show("model", name=name, model=model, image=image, others=others, against=against)
+    return page_request.show(
+        "model", name=name, model=model, image=image, others=others, against=against
+    )
 
 
-async def download(visit: Visit) -> Response:
-    name = visit.request.path_params["model"]
-    return attachment(f"{name}.json", (await visit.call(export_model)).text)
+async def download(page_request: PageRequest) -> Response:
+    name = page_request.request.path_params["model"]
+    return attachment(f"{name}.json", (await page_request.call(export_model)).text)

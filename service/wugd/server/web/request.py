@@ -32,7 +32,7 @@ session_path: ContextVar[str] = ContextVar("session_path", default="")
 _SIGN_IN_BYTES = 16 << 10
 
 
-class Visit:
+class PageRequest:
     def __init__(self, request: HttpRequest, service: Service) -> None:
         self.request, self.service = request, service
         self.caller: Caller = request.scope["caller"]

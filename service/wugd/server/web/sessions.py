@@ -12,53 +12,55 @@ from starlette.responses import Response
 
 from wugd.errors import Unauthenticated
 from wugd.scopes import covers
-from wugd.server.web.request import Visit, redirect, session_path, url
+from wugd.server.web.request import PageRequest, redirect, session_path, url
 from wugd.store.sessions import SESSION_LASTS
 
 _COOKIE = "wugd_session"
 
 
-def _token(visit: Visit) -> str | None:
+def _token(page_request: PageRequest) -> str | None:
     path = session_path.get()
-    return f"{path}.{visit.request.cookies.get(_COOKIE, '')}" if path else None
+    return f"{path}.{page_request.request.cookies.get(_COOKIE, '')}" if path else None
 
 
-async def admit(visit: Visit, needs_session: bool) -> None:
-    access, token = visit.service.access, _token(visit)
+async def admit(page_request: PageRequest, needs_session: bool) -> None:
+    access, token = page_request.service.access, _token(page_request)
     # Any such header is for a proxy in front.
-    visit.caller.authorization = None
-    await access.admit(visit.caller, "public")
+    page_request.caller.authorization = None
+    await access.admit(page_request.caller, "public")
     if token:
-        visit.key = await to_thread(visit.service.store.sessions.key_of, token)
-    if needs_session and visit.key is None:
-        raise Unauthenticated("your session has ended" if _COOKIE in visit.request.cookies else "")
+        page_request.key = await to_thread(page_request.service.store.sessions.key_of, token)
+    if needs_session and page_request.key is None:
+        raise Unauthenticated(
+            "your session has ended" if _COOKIE in page_request.request.cookies else ""
+        )
 
 
-async def follow_link(visit: Visit) -> Response:
-    code = visit.request.query_params.get("code")
-    if code and (token := await to_thread(visit.service.store.sessions.redeem, code)):
-        return _enter(visit, token)
-    if visit.key:
+async def follow_link(page_request: PageRequest) -> Response:
+    code = page_request.request.query_params.get("code")
+    if code and (token := await to_thread(page_request.service.store.sessions.redeem, code)):
+        return _enter(page_request, token)
+    if page_request.key:
         return redirect()
     if code:
         raise Unauthenticated("this link has been used, or is more than an hour old")
-    return visit.show("sign-in")
+    return page_request.show("sign-in")
 
 
-async def sign_in(visit: Visit) -> Response:
-    store, secret = visit.service.store, visit.text("key") or ""
+async def sign_in(page_request: PageRequest) -> Response:
+    store, secret = page_request.service.store, page_request.text("key") or ""
     if (key := await to_thread(store.keys.find, secret)) is None:
         raise Unauthenticated("that is not a key of this server")
     if not covers(key.scope, "write"):
         raise Unauthenticated(f"the workbench needs the scope write, and that key has {key.scope}")
-    return _enter(visit, await to_thread(store.sessions.start, secret))
+    return _enter(page_request, await to_thread(store.sessions.start, secret))
 
 
-def _enter(visit: Visit, token: str) -> Response:
+def _enter(page_request: PageRequest, token: str) -> Response:
     path, cookie = token.split(".")
     session_path.set(path)
     response = redirect()
-    if visit.request.headers.get("sec-fetch-site") == "cross-site":
+    if page_request.request.headers.get("sec-fetch-site") == "cross-site":
         # A redirect would still count as coming from there, and so go without the cookie.
         response = Response(headers={"refresh": f"0; url={url()}"}, media_type="text/html")
     response.set_cookie(
@@ -66,15 +68,15 @@ def _enter(visit: Visit, token: str) -> Response:
         cookie,
         max_age=int(SESSION_LASTS.total_seconds()),
         path=url(),
-        secure=visit.request.url.scheme == "https",
+        secure=page_request.request.url.scheme == "https",
         httponly=True,
         samesite="strict",
     )
     return response
 
 
-async def sign_out(visit: Visit) -> Response:
-    await to_thread(visit.service.store.sessions.end, _token(visit) or "")
+async def sign_out(page_request: PageRequest) -> Response:
+    await to_thread(page_request.service.store.sessions.end, _token(page_request) or "")
     response = redirect("sign-in")
     response.delete_cookie(_COOKIE, url())
     return response
