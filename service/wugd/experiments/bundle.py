@@ -11,7 +11,7 @@ from pydantic_core import from_json, to_json
 
 from wugd import examples, formats
 from wugd.errors import InvalidInput, TooLarge, at
-from wugd.experiments.audio import media_type
+from wugd.experiments.audio import check_recording
 from wugd.experiments.file import MAX_ITEMS, ExperimentFile, Words
 from wugd.experiments.items import read_items
 from wugd.experiments.words import WugDesign, WugMaker, read_ngrams
@@ -104,7 +104,7 @@ class Bundle:
     def _add_recording(self, name: str, content: bytes | str) -> None:
         content = content if isinstance(content, bytes) else content.encode()
         with at(name):
-            media_type(content)
+            check_recording(content)
         self.files[f"audio/{name}"] = content
         # A file's name could give its condition away.
         self.audio[f"audio/{name}"] = hashlib.sha256(content).hexdigest()

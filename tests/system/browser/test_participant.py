@@ -2,29 +2,12 @@
 
 import json
 
-import pytest
 import wugd
 from designs import HEAD, create, items, new_name, rows, silence
 from playwright.sync_api import expect
+from system.browser.participants import PHONE, trial_shown
 
-PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
 MARKUP = "<img src=x onerror=alert(1)><b>&amp;"
-
-
-@pytest.fixture
-def visit(new_page, server):
-    def open_page(link, **device):
-        page = new_page(**device)
-        page.goto(f"{server.url}/experiments/{link}")
-        return page
-
-    return open_page
-
-
-def trial_shown(page, done):
-    expect(page.locator("progress")).to_have_attribute("value", str(done))
-    expect(page.locator(".trial fieldset:enabled").first).to_be_visible()
-    return page.locator(".option bdi").all_inner_texts()
 
 
 def lose_reply(route):
@@ -161,8 +144,9 @@ def test_two_people_at_one_browser_keep_their_own_answers(visit, tmp_path):
 
 def test_no_trial_is_answered_unheard(visit, tmp_path):
     (tmp_path / "a.wav").write_bytes(silence())
-    (tmp_path / "cut.wav").write_bytes(silence()[:14])
-    listed = items(["híd"]) + 'audio = "a.wav"\n' + items(["víz"]) + 'audio = "cut.wav"\n'
+    # Whole, but in an encoding that does not exist.
+    (tmp_path / "odd.wav").write_bytes(silence()[:20] + b"\x99\x99" + silence()[22:])
+    listed = items(["híd"]) + 'audio = "a.wav"\n' + items(["víz"]) + 'audio = "odd.wav"\n'
     page = visit(create(tmp_path, HEAD + "shuffle = false\n" + listed))
     # As a phone does, unless a touch has just asked for it.
     page.evaluate("""() => {
