@@ -36,6 +36,7 @@ def _one_round(ask: Callable[..., dict[str, Any]], name: str) -> None:
     files = [{"name": "kitap.wav", "content": silence()}]
     ask("create_experiment", text=_EXPERIMENT, name=name, files=files)
     ask("list_experiments")
+    ask("check_admission", experiment=name)
     ask("show_welcome", experiment=name)
     own = ask("join_experiment", experiment=name, consent=True)
     token, trial = own["participant"], next(trial for trial in own["trials"] if "audio" in trial)

@@ -38,6 +38,7 @@ from .library.generated.experiments_experiments import delete_participant as del
 from .library.generated.experiments_experiments import list_experiments as list_experiments
 from .library.generated.experiments_experiments import show_experiment as show_experiment
 from .library.generated.experiments_experiments import update_experiment as update_experiment
+from .library.generated.experiments_participants import check_admission as check_admission
 from .library.generated.experiments_participants import get_recording as get_recording
 from .library.generated.experiments_participants import join_experiment as join_experiment
 from .library.generated.experiments_participants import respond as respond

@@ -32,13 +32,17 @@ def test_a_whole_experiment(door):
     ]
 
     joining = {"experiment": name, "consent": True, "recruiter_id": "a&b"}
-    out = door.call("join_experiment", **joining, screening={"native": "no"})
+    out = door.call(
+        "join_experiment", **joining | {"recruiter_id": "c"}, screening={"native": "no"}
+    )
     assert (out["state"], out["trials"], out["ending"]) == (
         "screened_out",
         [],
         {"message": "Sorry."},
     )
     own = door.call("join_experiment", **joining, screening={"native": "yes"})
+    found = door.call("check_admission", experiment=name, recruiter_id="a&b")
+    assert (found["state"], found["participant"]) == ("open", own["participant"])
     token, trials = own["participant"], {trial["input"]: trial for trial in own["trials"]}
     assert "ending" not in own
     assert trials["hádél"]["frame"] == "A hádél; to the ___."
@@ -73,7 +77,7 @@ def test_a_whole_experiment(door):
     assert (exported["Press B"]["correct"], exported["42"]["kind"]) == ("TRUE", "filler")
     people = rows(door.call("export_experiment", experiment=name, table="participants")["text"])
     assert [(p["state"], p["screening_native"], p["recruiter_id"]) for p in people] == [
-        ("screened_out", "no", "a&b"),
+        ("screened_out", "no", "c"),
         ("finished", "yes", "a&b"),
     ]
 

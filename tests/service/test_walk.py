@@ -28,6 +28,7 @@ NEEDS = {
         GET /workbench/sign-in, GET /workbench/~x/sign-in,
         GET /workbench/static/x, GET /workbench/static/report.css,
         POST /v1/models/x/predict, GrammarService/Predict, GrammarService/PredictStream,
+        POST /v1/experiments/x/admission, ParticipantService/CheckAdmission,
         GET /v1/experiments/x/welcome, ParticipantService/ShowWelcome,
         GET /v1/experiments/x/audio/x, ParticipantService/GetRecording,
         POST /v1/experiments/x/participants, ParticipantService/JoinExperiment,

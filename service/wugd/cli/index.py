@@ -62,6 +62,11 @@ COMMANDS = {
         "show_welcome",
         "Give an open experiment's consent form, screening questions and instructions.",
     ),
+    "participant admission": (
+        "experiments.participants",
+        "check_admission",
+        "Say whether an experiment is open, full or closed, and find a recruiter's id in it.",
+    ),
     "participant join": (
         "experiments.participants",
         "join_experiment",

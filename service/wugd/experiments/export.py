@@ -155,7 +155,8 @@ def _about_participants(file: ExperimentFile) -> list[str]:
 def _about(who: "Participant", file: ExperimentFile) -> list[object]:
     screening = [who.screening[question.name] for question in file.screening]
     recruiter = [who.recruiter_id] * bool(file.recruiter_id)
-    return [who.state, _flag(who.misses <= file.allowed_misses), who.share, *recruiter, *screening]
+    passed = _flag(who.misses <= file.allowed_misses) if who.checks else None
+    return [who.state, passed, who.share, *recruiter, *screening]
 
 
 def _numbered(names: list[str], width: int) -> list[str]:

@@ -115,6 +115,12 @@ class Labels(Message):
     leave: Label = "Continue"
     resume: Label = "Go on where I stopped"
     restart: Label = "I have not begun yet"
+    waiting: Label = "Waiting for the server…"
+    recruiter: Label = "Please type your ID from the site that sent you here. The link lacks it."
+    closed: Label = "This experiment is not open."
+    full: Label = "This experiment is full. Thank you for your interest."
+    deleted: Label = "Your answers have been deleted, so the test cannot go on."
+    failed: Label = "Something went wrong. Please reload the page."
 
 
 class Ratings(Message):

@@ -4,11 +4,13 @@ import hashlib
 import hmac
 import re
 import secrets
+import unicodedata
 from base64 import b32encode
 from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
 from functools import partial
 from random import Random
+from typing import Literal
 
 from wugd.errors import InvalidInput, NotFound
 from wugd.experiments import trials
@@ -24,14 +26,47 @@ MAX_ARRIVALS = 100_000
 ID_LENGTH = 12
 """A token starts with the participant's id, which is no secret. The other 200 bits are."""
 _TOKEN = re.compile(r"p[a-z2-7]{51}")
+# As in {{%PROLIFIC_PID%}}, %SURVEY_CODE%, ${e://Field/id} and [ID], which many would share.
+_PLACEHOLDER = re.compile(r".*[{}].*|%.*%|\[.*\]|<.*>")
+
+Availability = Literal["open", "full", "closed"]
 
 
 def open_experiment(store: Store, name: str) -> Saved:
-    """To the public, a closed experiment and a missing one look the same."""
     saved = store.experiments.find(name)
     if saved is None or not saved.open:
         raise _not_open(name)
     return saved
+
+
+def admission(
+    store: Store, name: str, recruiter_id: str | None
+) -> tuple[ExperimentFile, Availability, str | None]:
+    """Whether a newcomer may join, and the token of this recruiter's id, if it has joined."""
+    if (saved := store.experiments.find(name)) is None:
+        raise _not_open(name)
+    file = load(store.experiments, saved.experiment).file
+    _check_recruiter_id(file, recruiter_id)
+    known = recruiter_id and store.participants.returning(saved.experiment, None, recruiter_id)
+    token = _recruits_token(known) if known else None
+    if not saved.open:
+        return file, "closed", token
+    taken = store.participants.places(saved.experiment) if file.max_participants else 0
+    return file, "full" if _is_full(file, saved.arrivals, taken) else "open", token
+
+
+def _is_full(file: ExperimentFile, arrivals: int, places_taken: int) -> bool:
+    return arrivals >= MAX_ARRIVALS or places_taken >= (file.max_participants or MAX_ARRIVALS)
+
+
+def _check_recruiter_id(file: ExperimentFile, recruiter_id: str | None) -> None:
+    if recruiter_id is not None and not file.recruiter_id:
+        raise InvalidInput("recruiter_id: this experiment does not collect one")
+    if _PLACEHOLDER.fullmatch(recruiter_id or ""):
+        raise InvalidInput(
+            f"recruiter_id: '{recruiter_id:.60}' is a placeholder that the recruiting site has not "
+            "filled in"
+        )
 
 
 def join(
@@ -49,27 +84,28 @@ def join(
     def joined(
         who: Participant, stored: list[StoredTrial] | None
     ) -> tuple[str, Session, list[StoredTrial]]:
-        if (who.screening, who.recruiter_id) != (screening, recruiter_id):
+        is_by_key = token.startswith(who.participant)
+        if is_by_key and (who.screening, who.recruiter_id) != (screening, recruiter_id):
             raise InvalidInput("idempotency_key: another participant has joined with it")
-        session = Session(store, token, who)
-        return token, session, session.trials(stored)
+        own = _recruits_token(who) or token
+        session = Session(store, own, who)
+        return own, session, session.trials(stored)
 
     if not saved.open:
         # One who joined in time, but never got the reply, may still ask for it.
-        if who := store.participants.find(token[:ID_LENGTH])[0]:
+        if who := store.participants.returning(saved.experiment, token[:ID_LENGTH], recruiter_id):
             return joined(who, None)
         raise _not_open(name)
     experiment = load(store.experiments, saved.experiment)
     file = experiment.file
-    if recruiter_id is not None and not file.recruiter_id:
-        raise InvalidInput("recruiter_id: this experiment does not collect one")
+    _check_recruiter_id(file, recruiter_id)
     is_admitted = _admits(file, screening)
     random = Random(secrets.randbits(128))
     fresh = experiment.fresh(random) if is_admitted else []
 
     def seat(arrival: int, places: Callable[[], dict[int, int]]) -> Seated | None:
         taken = places() if file.shares > 1 or file.max_participants else {}
-        if arrival > MAX_ARRIVALS or sum(taken.values()) >= (file.max_participants or MAX_ARRIVALS):
+        if _is_full(file, arrival - 1, sum(taken.values())):
             return None
         share = min(range(1, file.shares + 1), key=lambda k: taken.get(k, 0))
         items = [*experiment.shares[share - 1], *fresh]
@@ -92,7 +128,7 @@ def join(
         plans = ((number, plan.to_json().decode()) for number, plan in planned.items())
         return participant, [StoredTrial(number, plan, None, None) for number, plan in plans]
 
-    if seated := store.participants.add(saved.experiment, token[:ID_LENGTH], seat):
+    if seated := store.participants.add(saved.experiment, token[:ID_LENGTH], recruiter_id, seat):
         return joined(*seated)
     open_experiment(store, name)
     raise NotFound(f"'{name}' has all the participants that it takes")
@@ -108,7 +144,7 @@ class Session:
         participant: Participant | None,
         trial: StoredTrial | None = None,
     ) -> None:
-        if participant is None or not hmac.compare_digest(participant.digest, _digest(token)):
+        if participant is None or not _opens(token, participant):
             raise unknown()
         self.participant = participant
         self.experiment: Experiment = load(store.experiments, participant.experiment)
@@ -149,6 +185,7 @@ class Session:
                 self.participant.participant,
                 trial.trial,
                 response.to_json().decode(),
+                plan.kind == "check",
                 plan.is_missed_by(response.choice),
             )
         if earlier and not response.repeats(Response.model_validate_json(earlier)):
@@ -166,16 +203,40 @@ def _admits(file: ExperimentFile, answers: Mapping[str, str]) -> bool:
         if question.options and answers[name] not in question.options:
             raise InvalidInput(f"screening.{name}: should be one of {listing(question.options)}")
     return all(
-        answers[name].casefold() in map(str.casefold, question.accept)
+        answers[name] in question.accept
+        if question.options
+        else _as_typed(answers[name]) in map(_as_typed, question.accept)
         for name, question in questions.items()
         if question.accept
     )
+
+
+def _as_typed(answer: str) -> str:
+    """Without its case, extra spaces, unseen marks, or the punctuation of a sentence around it."""
+    seen = "".join(it for it in answer.casefold() if unicodedata.category(it) != "Cf")
+    # A dash may be a minus, and the rest may tell answers apart, as in C# or 50%.
+    marks = {it for it in seen if unicodedata.category(it).startswith("P")} - set("-#%*")
+    return " ".join(seen.split()).strip("".join(marks) + " ") or seen
 
 
 def _token(experiment: str, key: str) -> str:
     """One letter first, and no others but letters and digits, so that spreadsheets leave ids be."""
     digest = hmac.digest(experiment.encode(), key.encode(), "sha256")
     return "p" + b32encode(digest).decode().lower()[:51]
+
+
+def _recruits_token(who: Participant) -> str | None:
+    """It can be made again, so that a recruiter's id resumes on any device."""
+    if who.recruiter_id is None:
+        return None
+    secret = _token(who.experiment, f"{who.digest} {who.recruiter_id}")
+    return who.participant + secret[ID_LENGTH:]
+
+
+def _opens(token: str, who: Participant) -> bool:
+    return hmac.compare_digest(who.digest, _digest(token)) or hmac.compare_digest(
+        _recruits_token(who) or "", token
+    )
 
 
 def _digest(token: str) -> str:

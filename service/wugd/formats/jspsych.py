@@ -346,10 +346,16 @@ def _no_trials(found: Columns) -> InvalidInput:
     )
 
 
+class OrMissing(str):
+    """A wanted value that a missing cell matches too."""
+
+
 def alike(cells: Sequence[str], heading: str, wanted: str) -> set[str]:
     """Those of a column's cells that `--where` asks for."""
     distinct = dict.fromkeys(cells)
     found = {cell for cell in distinct if is_alike(cell, wanted)}
+    if isinstance(wanted, OrMissing):
+        found |= _MISSING.intersection(distinct)
     if distinct and not found:
         known = listing([f"'{cell:.40}'" for cell in distinct], 10)
         raise InvalidInput(f"where: no row has {heading:.60}={wanted:.60}; that column has {known}")

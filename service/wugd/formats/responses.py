@@ -17,7 +17,8 @@ from wugd.formats.table import MISSING, Table, Unrecognised, drop_totals, read_t
 from wugd.messages import building_many
 
 # wugd's own experiments also export fillers, attention checks, and those who failed them.
-_EXPORTED = {"kind": "item", "passed_checks": "TRUE"}
+# Someone who met no check has a blank.
+_EXPORTED = {"kind": "item", "passed_checks": jspsych.OrMissing("TRUE")}
 _ROLES = ("input", "choice", "rating", "frequency")
 _NUMBERS = ("rating", "versus", "frequency")
 _RATINGS_APART = "`experiment export --table ratings` gives each rating with its form"

@@ -33,6 +33,8 @@ class Participant(NamedTuple):
     misses: int
     joined: datetime
     active: datetime
+    checks: int = 0
+    """How many they have answered, rightly or not."""
 
     @property
     def state(self) -> Literal["running", "finished", "screened_out"]:
@@ -69,8 +71,17 @@ _COUNT = (
     .values(
         answered=participants.c.answered + sa.bindparam("more"),
         misses=participants.c.misses + sa.bindparam("missed"),
+        checks=participants.c.checks + sa.bindparam("checked"),
     )
     .returning(participants)
+)
+# A store from an earlier release may have several.
+_RECRUIT = (
+    participants.select()
+    .where(participants.c.experiment == sa.bindparam("key"))
+    .where(participants.c.recruiter_id == sa.bindparam("recruiter"))
+    .order_by(participants.c.arrival.desc())
+    .limit(1)
 )
 _KEY = experiments.c.experiment == sa.bindparam("key")
 _ARRIVALS = sa.select(experiments.c.arrivals).where(_KEY, experiments.c.open).with_for_update()
@@ -82,14 +93,14 @@ class Participants:
     def __init__(self, database: Database) -> None:
         self._database, self._commits = database, SharedCommits(database)
 
-    def add(self, experiment: str, who: str, seat: Seat) -> Seated | None:
+    def add(self, experiment: str, who: str, recruiter_id: str | None, seat: Seat) -> Seated | None:
         """Arrivals take turns. None if it has closed or has no seat. One who is there stays."""
 
         def write(connection: sa.Connection) -> Seated | None:
             if (arrivals := connection.scalar(_ARRIVALS, {"key": experiment})) is None:
                 return None
-            if row := connection.execute(_FIND, {"who": who}).first():
-                return Participant(*row), _trials(connection, who)
+            if known := _returning(connection, experiment, who, recruiter_id):
+                return known, _trials(connection, known.participant)
             if seated := seat(arrivals + 1, lambda: _places(connection, experiment)):
                 connection.execute(_ARRIVE, {"key": experiment, "arrivals": arrivals + 1})
                 connection.execute(_ADD, seated[0]._asdict())
@@ -98,6 +109,18 @@ class Participants:
             return seated
 
         return self._commits.write(write)
+
+    def returning(
+        self, experiment: str, who: str | None, recruiter_id: str | None
+    ) -> Participant | None:
+        """The one who has joined with either id."""
+        with self._database.reading() as connection:
+            return _returning(connection, experiment, who, recruiter_id)
+
+    def places(self, experiment: str) -> int:
+        """How many have finished or are still at work."""
+        with self._database.reading() as connection:
+            return sum(_places(connection, experiment).values())
 
     def find(self, who: str, trial: int = 0) -> tuple[Participant | None, StoredTrial | None]:
         """With one of their trials."""
@@ -129,15 +152,15 @@ class Participants:
         return StoredTrial(number, plan, None, None)
 
     def answer(
-        self, who: str, number: int, response: str, is_miss: bool
+        self, who: str, number: int, response: str, is_check: bool, is_miss: bool
     ) -> tuple[Participant, str | None]:
         """Store a response durably. If the trial already has one, that stands and is returned."""
         now, trial = datetime.now(UTC), {"who": who, "number": number}
 
         def write(connection: sa.Connection) -> tuple[Participant, str | None] | None:
             def count(more: int) -> Participant | None:
-                change = {"who": who, "more": more, "missed": more * is_miss, "active": now}
-                row = connection.execute(_COUNT, change).first()
+                counts = {"more": more, "checked": more * is_check, "missed": more * is_miss}
+                row = connection.execute(_COUNT, {"who": who, "active": now, **counts}).first()
                 return Participant._make(row) if row else None
 
             # Counting takes the lock. It is undone in the rare case that a rival came first.
@@ -182,6 +205,15 @@ class Participants:
 
 def unknown() -> NotFound:
     return NotFound("there is no such participant")
+
+
+def _returning(
+    connection: sa.Connection, experiment: str, who: str | None, recruiter_id: str | None
+) -> Participant | None:
+    row = connection.execute(_FIND, {"who": who}).first() if who else None
+    if row is None and recruiter_id:
+        row = connection.execute(_RECRUIT, {"key": experiment, "recruiter": recruiter_id}).first()
+    return Participant(*row) if row else None
 
 
 def _trials(connection: sa.Connection, who: str) -> list[StoredTrial]:

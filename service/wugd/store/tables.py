@@ -7,6 +7,7 @@ from sqlalchemy import (
     Column,
     DateTime,
     ForeignKey,
+    Index,
     Integer,
     LargeBinary,
     MetaData,
@@ -16,7 +17,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0005"
+REVISION = "0006"
 
 metadata = MetaData()
 
@@ -134,7 +135,9 @@ participants = Table(
     Column("misses", Integer, nullable=False),
     Column("joined", DateTime(timezone=True), nullable=False),
     Column("active", DateTime(timezone=True), nullable=False),
+    Column("checks", Integer, nullable=False, server_default="0"),
     UniqueConstraint("experiment", "arrival"),
+    Index("ix_participants_recruiter", "experiment", "recruiter_id"),
 )
 
 trials = Table(

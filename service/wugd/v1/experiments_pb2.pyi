@@ -274,6 +274,7 @@ class ParticipantSummary(_message.Message):
     PASSED_CHECKS_FIELD_NUMBER: _builtins.int
     JOINED_FIELD_NUMBER: _builtins.int
     ACTIVE_FIELD_NUMBER: _builtins.int
+    CHECKS_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     state: _builtins.str
     """One of "running", "finished", "screened_out"."""
@@ -281,10 +282,13 @@ class ParticipantSummary(_message.Message):
     answered: _builtins.int
     total: _builtins.int
     passed_checks: _builtins.bool
+    """False once they have missed more checks than are allowed."""
     joined: _builtins.str
     """In ISO 8601."""
     active: _builtins.str
     """When they last answered."""
+    checks: _builtins.int
+    """How many checks they have answered."""
     def __init__(
         self,
         *,
@@ -296,10 +300,11 @@ class ParticipantSummary(_message.Message):
         passed_checks: _builtins.bool = ...,
         joined: _builtins.str = ...,
         active: _builtins.str = ...,
+        checks: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "share", b"share"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "active", b"active", "answered", b"answered", "id", b"id", "joined", b"joined", "passed_checks", b"passed_checks", "share", b"share", "state", b"state", "total", b"total"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_share", b"_share", "active", b"active", "answered", b"answered", "checks", b"checks", "id", b"id", "joined", b"joined", "passed_checks", b"passed_checks", "share", b"share", "state", b"state", "total", b"total"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__share: _TypeAlias = _typing.Literal["share"]  # noqa: Y015
     _WhichOneofArgType__share: _TypeAlias = _typing.Literal["_share", b"_share"]  # noqa: Y015
@@ -561,6 +566,12 @@ class Labels(_message.Message):
     RESUME_FIELD_NUMBER: _builtins.int
     RESTART_FIELD_NUMBER: _builtins.int
     UNPLAYABLE_FIELD_NUMBER: _builtins.int
+    WAITING_FIELD_NUMBER: _builtins.int
+    RECRUITER_FIELD_NUMBER: _builtins.int
+    CLOSED_FIELD_NUMBER: _builtins.int
+    FULL_FIELD_NUMBER: _builtins.int
+    DELETED_FIELD_NUMBER: _builtins.int
+    FAILED_FIELD_NUMBER: _builtins.int
     agree: _builtins.str
     """By default I agree to take part."""
     start: _builtins.str
@@ -591,6 +602,18 @@ class Labels(_message.Message):
     """By default I have not begun yet."""
     unplayable: _builtins.str
     """By default This browser cannot play the recordings. Please try another.."""
+    waiting: _builtins.str
+    """By default Waiting for the server…."""
+    recruiter: _builtins.str
+    """By default Please type your ID from the site that sent you here. The link lacks it.."""
+    closed: _builtins.str
+    """By default This experiment is not open.."""
+    full: _builtins.str
+    """By default This experiment is full. Thank you for your interest.."""
+    deleted: _builtins.str
+    """By default Your answers have been deleted, so the test cannot go on.."""
+    failed: _builtins.str
+    """By default Something went wrong. Please reload the page.."""
     def __init__(
         self,
         *,
@@ -609,12 +632,41 @@ class Labels(_message.Message):
         resume: _builtins.str = ...,
         restart: _builtins.str = ...,
         unplayable: _builtins.str = ...,
+        waiting: _builtins.str | None = ...,
+        recruiter: _builtins.str | None = ...,
+        closed: _builtins.str | None = ...,
+        full: _builtins.str | None = ...,
+        deleted: _builtins.str | None = ...,
+        failed: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_closed", b"_closed", "_deleted", b"_deleted", "_failed", b"_failed", "_full", b"_full", "_recruiter", b"_recruiter", "_waiting", b"_waiting", "closed", b"closed", "deleted", b"deleted", "failed", b"failed", "full", b"full", "recruiter", b"recruiter", "waiting", b"waiting"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["agree", b"agree", "choose", b"choose", "code", b"code", "id", b"id", "incomplete", b"incomplete", "leave", b"leave", "next", b"next", "offline", b"offline", "play", b"play", "rate", b"rate", "restart", b"restart", "resume", b"resume", "start", b"start", "unplayable", b"unplayable", "write", b"write"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_closed", b"_closed", "_deleted", b"_deleted", "_failed", b"_failed", "_full", b"_full", "_recruiter", b"_recruiter", "_waiting", b"_waiting", "agree", b"agree", "choose", b"choose", "closed", b"closed", "code", b"code", "deleted", b"deleted", "failed", b"failed", "full", b"full", "id", b"id", "incomplete", b"incomplete", "leave", b"leave", "next", b"next", "offline", b"offline", "play", b"play", "rate", b"rate", "recruiter", b"recruiter", "restart", b"restart", "resume", b"resume", "start", b"start", "unplayable", b"unplayable", "waiting", b"waiting", "write", b"write"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__closed: _TypeAlias = _typing.Literal["closed"]  # noqa: Y015
+    _WhichOneofArgType__closed: _TypeAlias = _typing.Literal["_closed", b"_closed"]  # noqa: Y015
+    _WhichOneofReturnType__deleted: _TypeAlias = _typing.Literal["deleted"]  # noqa: Y015
+    _WhichOneofArgType__deleted: _TypeAlias = _typing.Literal["_deleted", b"_deleted"]  # noqa: Y015
+    _WhichOneofReturnType__failed: _TypeAlias = _typing.Literal["failed"]  # noqa: Y015
+    _WhichOneofArgType__failed: _TypeAlias = _typing.Literal["_failed", b"_failed"]  # noqa: Y015
+    _WhichOneofReturnType__full: _TypeAlias = _typing.Literal["full"]  # noqa: Y015
+    _WhichOneofArgType__full: _TypeAlias = _typing.Literal["_full", b"_full"]  # noqa: Y015
+    _WhichOneofReturnType__recruiter: _TypeAlias = _typing.Literal["recruiter"]  # noqa: Y015
+    _WhichOneofArgType__recruiter: _TypeAlias = _typing.Literal["_recruiter", b"_recruiter"]  # noqa: Y015
+    _WhichOneofReturnType__waiting: _TypeAlias = _typing.Literal["waiting"]  # noqa: Y015
+    _WhichOneofArgType__waiting: _TypeAlias = _typing.Literal["_waiting", b"_waiting"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__closed) -> _WhichOneofReturnType__closed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__deleted) -> _WhichOneofReturnType__deleted | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__failed) -> _WhichOneofReturnType__failed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__full) -> _WhichOneofReturnType__full | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__recruiter) -> _WhichOneofReturnType__recruiter | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__waiting) -> _WhichOneofReturnType__waiting | None: ...
 
 Global___Labels: _TypeAlias = Labels  # noqa: Y015
 
@@ -651,6 +703,93 @@ class Ratings(_message.Message):
 Global___Ratings: _TypeAlias = Ratings  # noqa: Y015
 
 @_typing.final
+class AdmissionRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EXPERIMENT_FIELD_NUMBER: _builtins.int
+    RECRUITER_ID_FIELD_NUMBER: _builtins.int
+    experiment: _builtins.str
+    """An experiment's name."""
+    recruiter_id: _builtins.str
+    """An id to look for. It is not stored."""
+    def __init__(
+        self,
+        *,
+        experiment: _builtins.str = ...,
+        recruiter_id: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_recruiter_id", b"_recruiter_id", "recruiter_id", b"recruiter_id"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_recruiter_id", b"_recruiter_id", "experiment", b"experiment", "recruiter_id", b"recruiter_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__recruiter_id: _TypeAlias = _typing.Literal["recruiter_id"]  # noqa: Y015
+    _WhichOneofArgType__recruiter_id: _TypeAlias = _typing.Literal["_recruiter_id", b"_recruiter_id"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__recruiter_id) -> _WhichOneofReturnType__recruiter_id | None: ...
+
+Global___AdmissionRequest: _TypeAlias = AdmissionRequest  # noqa: Y015
+
+@_typing.final
+class Admission(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATE_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_FIELD_NUMBER: _builtins.int
+    RECRUITER_ID_FIELD_NUMBER: _builtins.int
+    TITLE_FIELD_NUMBER: _builtins.int
+    LANGUAGE_FIELD_NUMBER: _builtins.int
+    DIRECTION_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    state: _builtins.str
+    """Whether a newcomer may join. One of "open", "full", "closed"."""
+    participant: _builtins.str
+    """The token of the one who has joined with that recruiter's id. They may go on in any state."""
+    recruiter_id: _builtins.str
+    """If the experiment collects a recruiter's id, the parameter of the link that has it."""
+    title: _builtins.str
+    """Absent if the experiment is closed."""
+    language: _builtins.str
+    """A tag, such as `he` or `pt-BR`."""
+    direction: _builtins.str
+    """Absent where it follows the language. One of "ltr", "rtl"."""
+    @_builtins.property
+    def labels(self) -> Global___Labels:
+        """The page's own words, with its notices."""
+
+    def __init__(
+        self,
+        *,
+        state: _builtins.str = ...,
+        participant: _builtins.str | None = ...,
+        recruiter_id: _builtins.str | None = ...,
+        title: _builtins.str | None = ...,
+        language: _builtins.str = ...,
+        direction: _builtins.str | None = ...,
+        labels: Global___Labels | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_direction", b"_direction", "_participant", b"_participant", "_recruiter_id", b"_recruiter_id", "_title", b"_title", "direction", b"direction", "labels", b"labels", "participant", b"participant", "recruiter_id", b"recruiter_id", "title", b"title"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_direction", b"_direction", "_participant", b"_participant", "_recruiter_id", b"_recruiter_id", "_title", b"_title", "direction", b"direction", "labels", b"labels", "language", b"language", "participant", b"participant", "recruiter_id", b"recruiter_id", "state", b"state", "title", b"title"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__direction: _TypeAlias = _typing.Literal["direction"]  # noqa: Y015
+    _WhichOneofArgType__direction: _TypeAlias = _typing.Literal["_direction", b"_direction"]  # noqa: Y015
+    _WhichOneofReturnType__participant: _TypeAlias = _typing.Literal["participant"]  # noqa: Y015
+    _WhichOneofArgType__participant: _TypeAlias = _typing.Literal["_participant", b"_participant"]  # noqa: Y015
+    _WhichOneofReturnType__recruiter_id: _TypeAlias = _typing.Literal["recruiter_id"]  # noqa: Y015
+    _WhichOneofArgType__recruiter_id: _TypeAlias = _typing.Literal["_recruiter_id", b"_recruiter_id"]  # noqa: Y015
+    _WhichOneofReturnType__title: _TypeAlias = _typing.Literal["title"]  # noqa: Y015
+    _WhichOneofArgType__title: _TypeAlias = _typing.Literal["_title", b"_title"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__direction) -> _WhichOneofReturnType__direction | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__participant) -> _WhichOneofReturnType__participant | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__recruiter_id) -> _WhichOneofReturnType__recruiter_id | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__title) -> _WhichOneofReturnType__title | None: ...
+
+Global___Admission: _TypeAlias = Admission  # noqa: Y015
+
+@_typing.final
 class JoinRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -684,7 +823,7 @@ class JoinRequest(_message.Message):
     consent: _builtins.bool
     """Must be true."""
     recruiter_id: _builtins.str
-    """Only for an experiment that collects one."""
+    """Only for an experiment that collects one. An id that has joined gets its own record again."""
     idempotency_key: _builtins.str
     """Random and secret, such as a UUID. Sending it again gives the same participant."""
     @_builtins.property
@@ -727,7 +866,7 @@ class Participation(_message.Message):
     ENDING_FIELD_NUMBER: _builtins.int
     WELCOME_FIELD_NUMBER: _builtins.int
     participant: _builtins.str
-    """The token that opens these trials. It is a secret, and cannot be looked up again."""
+    """The secret token that opens these trials. Only a recruiter's id can find it again."""
     id: _builtins.str
     """What exports call the participant: the start of the token, which opens nothing."""
     state: _builtins.str

@@ -5,7 +5,13 @@ from collections.abc import Mapping
 from wugd.library.calls import call
 from wugd.library.types import PathOrName
 from wugd.operations.experiments import participants as _operations
-from wugd.operations.experiments.participants import Participation, Receipt, Recording, Welcome
+from wugd.operations.experiments.participants import (
+    Admission,
+    Participation,
+    Receipt,
+    Recording,
+    Welcome,
+)
 
 
 def show_welcome(
@@ -17,6 +23,20 @@ def show_welcome(
         experiment: An experiment's name.
     """
     return call(_operations.show_welcome, **locals())
+
+
+def check_admission(
+    experiment: str,
+    *,
+    recruiter_id: str | None = None,
+) -> Admission:
+    """Say whether an experiment is open, full or closed, and find a recruiter's id in it.
+
+    Args:
+        experiment: An experiment's name.
+        recruiter_id: An id to look for. It is not stored.
+    """
+    return call(_operations.check_admission, **locals())
 
 
 def join_experiment(
@@ -33,7 +53,8 @@ def join_experiment(
         experiment: An experiment's name.
         consent: Must be true.
         screening: An answer to each question, by its name.
-        recruiter_id: Only for an experiment that collects one.
+        recruiter_id: Only for an experiment that collects one. An id that has joined gets its
+            own record again.
         idempotency_key: Random and secret, such as a UUID. Sending it again gives the same
             participant.
     """

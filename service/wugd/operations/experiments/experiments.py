@@ -160,6 +160,9 @@ class ParticipantSummary(Message):
     answered: int
     total: int
     passed_checks: bool
+    """False once they have missed more checks than are allowed."""
+    checks: int
+    """How many checks they have answered."""
     joined: str
     """In ISO 8601."""
     active: str
@@ -174,6 +177,7 @@ def _participant(who: "Participant", experiment: Experiment) -> ParticipantSumma
         answered=who.answered,
         total=who.total,
         passed_checks=who.misses <= experiment.file.allowed_misses,
+        checks=who.checks,
         joined=iso_8601(who.joined),
         active=iso_8601(who.active),
     )

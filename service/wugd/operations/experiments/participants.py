@@ -85,6 +85,62 @@ def show_welcome(request: ExperimentRequest, context: Context) -> Welcome:
     return _welcome(load(context.store.experiments, saved.experiment).file)
 
 
+class AdmissionRequest(ExperimentRequest):
+    recruiter_id: Label | None = None
+    """An id to look for. It is not stored."""
+
+
+class Admission(BaseResult):
+    state: Literal["open", "full", "closed"]
+    """Whether a newcomer may join."""
+    participant: str | None = None
+    """The token of the one who has joined with that recruiter's id. They may go on in any state."""
+    recruiter_id: str | None = None
+    """If the experiment collects a recruiter's id, the parameter of the link that has it."""
+    title: str | None = None
+    """Absent if the experiment is closed."""
+    language: str
+    """A tag, such as `he` or `pt-BR`."""
+    direction: Literal["ltr", "rtl"] | None = None
+    """Absent where it follows the language."""
+    labels: Labels
+    """The page's own words, with its notices."""
+
+    def summary(self) -> str:
+        has_joined = " That recruiter's id has joined it." * bool(self.participant)
+        return f"The experiment is {self.state}.{has_joined}"
+
+    def present(self) -> Parts:
+        if self.participant:
+            yield Facts({"Token": self.participant})
+
+
+@operation(
+    AdmissionRequest,
+    Admission,
+    rpc="ParticipantService/CheckAdmission",
+    # Not GET, which would put the recruiter's id into an address.
+    route="POST /v1/experiments/{name}/admission",
+    command="participant admission EXPERIMENT",
+    scope="public",
+    quick=True,
+)
+def check_admission(request: AdmissionRequest, context: Context) -> Admission:
+    """Say whether an experiment is open, full or closed, and find a recruiter's id in it."""
+    from wugd.experiments.sessions import admission
+
+    file, state, token = admission(context.store, request.experiment, request.recruiter_id)
+    return Admission(
+        state=state,
+        participant=token,
+        recruiter_id=file.recruiter_id,
+        title=None if state == "closed" else file.title,
+        language=file.language,
+        direction=file.direction,
+        labels=file.labels,
+    )
+
+
 class Trial(Message):
     trial: int
     """Its number, from 1."""
@@ -125,7 +181,7 @@ def _ending(session: "Session") -> Ending | None:
 
 class Participation(BaseResult):
     participant: str
-    """The token that opens these trials. It is a secret, and cannot be looked up again."""
+    """The secret token that opens these trials. Only a recruiter's id can find it again."""
     id: str
     """What exports call the participant: the start of the token, which opens nothing."""
     state: State
@@ -164,7 +220,7 @@ class JoinRequest(ExperimentRequest):
     screening: Annotated[dict[str, Label], Option(value="NAME=ANSWER")] = Field({}, max_length=50)
     """An answer to each question, by its name."""
     recruiter_id: Label | None = None
-    """Only for an experiment that collects one."""
+    """Only for an experiment that collects one. An id that has joined gets its own record again."""
     idempotency_key: str | None = Field(None, min_length=32, max_length=255)
     """Random and secret, such as a UUID. Sending it again gives the same participant."""
 

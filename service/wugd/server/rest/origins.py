@@ -15,7 +15,7 @@ from wugd.server.core import Caller, Service
 from wugd.server.rest.middleware import caller_of
 
 _ROUTES = re.compile(
-    r"(?:/v1)?/experiments/(?P<name>[\w.-]{1,64})/(?:welcome|participants|audio/\w+)"
+    r"(?:/v1)?/experiments/(?P<name>[\w.-]{1,64})/(?:admission|welcome|participants|audio/\w+)"
     rf"|/v1/participants/(?P<who>\w{{{ID_LENGTH}}})\w*(?:/responses)?",
     re.ASCII,
 )

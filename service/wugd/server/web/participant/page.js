@@ -1,135 +1,138 @@
 // A participant's way through an experiment. The token stays out of the page's address, and so out
 // of the browser's history and of any link that is passed on.
+//
+// Whose record the page opens:
+//   1. After a reload, the one that this tab had.
+//   2. If the experiment collects a recruiter's id, that id's.
+//   3. Otherwise a new one, unless the person says that the unfinished test here is theirs.
 
-import { connect, Refusal } from "./network.js";
-import { Screens, showNotice } from "./screens.js";
+import { Refusal, api, whileWaiting } from "./network.js";
+import * as screens from "./screens.js";
+import { inBrowser, inTab, keep, keepEnded, keepInTab, whose } from "./storage.js";
+import { askTrial } from "./trial.js";
 
 const REDIRECT_MS = 1500;
 const experiment = `experiments/${location.pathname.split("/").pop()}`;
-const link = new URL(location);
-const place = `wugd ${location.pathname}`;
+const parameters = new URLSearchParams(location.search);
 
-let screens;
-const api = connect((isDown) => {
-  const text = screens?.labels.offline ?? "The connection is lost. Trying again…";
-  document.getElementById("offline").textContent = isDown ? text : "";
-});
+// Once the page has been left, no later reload says who has come either.
+const markAsLeft = () => keepInTab({ ...inTab(), wasLeft: true });
+if (performance.getEntriesByType("navigation")[0]?.type !== "reload") markAsLeft();
+const isReload = !inTab().wasLeft;
 
-// What a reload needs: the token, and a join or a response that is on its way. Each tab keeps its
-// own, so that two people's answers never mix, and the browser keeps the latest for a new tab.
-let kept = {};
+let record = {};
+const update = (changes) => keep((record = { ...record, ...changes }));
 
-function keep(fields, storages = ["sessionStorage", "localStorage"]) {
-  kept = fields;
-  try {
-    for (const storage of storages) window[storage].setItem(place, JSON.stringify(kept));
-  } catch {
-    // Where storage is forbidden, all works but resuming.
+/** It ends the test, with the notice that has this label. */
+class Notice extends Error {}
+
+/** Nothing, in place of a refusal with this status. */
+const ignoring = (status) => (error) => {
+  if (error.status !== status) throw error;
+};
+
+/** The participation of the person who has come. */
+async function enter() {
+  const entry = await admission();
+  const own = isReload && (await open(inTab()));
+  if (own) return own;
+  const last = whose(inTab()) && !inTab().hasEnded ? inTab() : inBrowser();
+  // Whoever has come, the last person's unsent answer goes in first.
+  const unfinished = await open({ ...last, wasLeft: true });
+  const isOffered = unfinished && !entry.recruiter_id && !parameters.has("new");
+  if (isOffered && (await screens.resumes())) return unfinished;
+  keepInTab({});
+  if (parameters.has("new")) {
+    const link = new URL(location);
+    link.searchParams.delete("new");
+    history.replaceState(null, "", link);
   }
+  return entry.recruiter_id ? enterRecruited(parameters.get(entry.recruiter_id)) : join(entry);
 }
 
-function recall(storage) {
-  try {
-    return JSON.parse(window[storage].getItem(place));
-  } catch {
-    return null;
-  }
+async function admission(recruiter_id) {
+  const entry = await api.post(`${experiment}/admission`, { recruiter_id });
+  screens.setLanguage(entry);
+  return entry;
 }
 
-const whose = (fields) => fields?.token ?? fields?.joining?.idempotency_key;
-
-/** Go on as the participant that is kept, if that is who has come; or else join. */
-async function enter(fields, isOwn) {
-  kept = fields ?? {};
-  const own = await resume();
-  const recruited = kept.parameter && link.searchParams.get(kept.parameter);
-  let isSame = own && !link.searchParams.has("new") && (!recruited || recruited === kept.recruiter);
-  if (isSame && !isOwn && !recruited && !own.ending) {
-    // On a shared computer, this may be the next person.
-    screens = new Screens(own.welcome);
-    isSame = await screens.resumes();
-  }
-  if (whose(fields)) keep(isSame ? kept : {}, ["sessionStorage"]);
-  link.searchParams.delete("new");
-  history.replaceState(null, "", link);
-  return isSame ? own : join();
+async function enterRecruited(given) {
+  const entry = given && (await admission(given).catch(ignoring(422)));
+  if (!entry) return enterRecruited(await screens.recruiterId());
+  return (await open({ token: entry.participant })) || join(entry, given);
 }
 
-async function join() {
-  const before = whose(recall("localStorage"));
+async function join({ state }, recruiter_id) {
+  if (state !== "open") throw new Notice(state);
+  const before = whose(inBrowser());
   const welcome = await api.get(`${experiment}/welcome`);
-  screens = new Screens(welcome);
-  await screens.consent();
-  const screening = await screens.screening();
-  const latest = recall("localStorage");
-  const parameter = welcome.recruiter_id;
-  const recruiter = (parameter && link.searchParams.get(parameter)) || undefined;
+  await screens.consent(welcome);
+  const screening = await screens.screening(welcome);
   // The link may have been opened twice, and the other tab have joined meanwhile.
-  if (whose(latest) !== before && latest?.recruiter === recruiter) return enter(latest, false);
-  const key = crypto.getRandomValues(new Uint32Array(16)).join("-");
-  const joining = { consent: true, screening, recruiter_id: recruiter, idempotency_key: key };
-  keep({ joining, parameter, recruiter });
-  return sendJoining();
+  const latest = whose(inBrowser());
+  if (latest && latest !== before && !recruiter_id && !parameters.has("new")) return enter();
+  const idempotency_key = crypto.getRandomValues(new Uint32Array(16)).join("-");
+  const own = await open({ joining: { consent: true, screening, recruiter_id, idempotency_key } });
+  // It may have filled or closed while the consent form was being read.
+  return own ?? join(await admission(), recruiter_id);
 }
 
-async function sendJoining() {
-  const { joining, ...rest } = kept;
-  const own = await api.post(`${experiment}/participants`, joining).catch((error) => {
-    keep({});
-    throw error;
-  });
-  keep({ ...rest, token: own.participant });
-  return own;
+/** Send what a record has left unsent. Nothing, if it is empty or the service has no such record. */
+async function open(kept) {
+  record = kept;
+  const { token, joining, response } = record;
+  try {
+    if (joining) {
+      update({});
+      const own = await api.post(`${experiment}/participants`, joining);
+      update({ token: own.participant, joining: undefined });
+      return own;
+    }
+    if (response) await send(response);
+    return token && (await api.get(`participants/${token}`));
+  } catch (error) {
+    if (joining) keep({});
+    ignoring(404)(error);
+  }
 }
 
 /** The receipt; or the refusal, as when another tab has answered that trial otherwise. */
 async function send(response) {
-  keep({ ...kept, response });
-  const receipt = await api.post(`participants/${kept.token}/responses`, response).catch((error) => {
+  update({ response });
+  const receipt = await api.post(`participants/${record.token}/responses`, response).catch((error) => {
     if (error.status !== 422) throw error;
     return error;
   });
-  keep({ ...kept, response: undefined });
+  update({ response: undefined });
   return receipt;
-}
-
-/** Nothing, if no participant is kept, or they or the experiment have been deleted. */
-async function resume() {
-  try {
-    if (kept.joining) return await sendJoining();
-    if (kept.response) await send(kept.response);
-    return kept.token && (await api.get(`participants/${kept.token}`));
-  } catch (error) {
-    if (error.status !== 404) throw error;
-  }
 }
 
 const recordings = new Map();
 
-/** Fetched whole, so that a slow line is no part of the response time. */
+/** By id. They are fetched whole, so that a slow line is no part of the response time. */
 async function soundsOf(trial) {
   const ids = [trial.audio, ...Object.values(trial.option_audio)].filter(Boolean);
   for (const id of ids.filter((id) => !recordings.has(id))) {
-    const file = api.download(`${experiment}/audio/${id}`);
-    recordings.set(id, file.then((blob) => new Audio(URL.createObjectURL(blob))));
+    recordings.set(id, api.download(`${experiment}/audio/${id}`).then(URL.createObjectURL));
   }
   return new Map(await Promise.all(ids.map(async (id) => [id, await recordings.get(id)])));
 }
 
+/** Resolves to the ending. */
 async function run(own) {
   const waiting = own.trials.filter((trial) => !trial.answered);
   let { ending, total } = own;
   let done = own.trials.length - waiting.length;
-  if (!ending && !done) await screens.instructions();
+  if (!ending && !done) await screens.instructions(own.welcome);
   while (!ending) {
     screens.progress(done, total);
     const trial = waiting.shift();
-    const sounds = await soundsOf(trial);
+    const sounds = await whileWaiting(soundsOf(trial));
     if (waiting.length) soundsOf(waiting[0]).catch(() => {});
-    const receipt = await send(await screens.trial(trial, sounds));
+    const receipt = await send(await askTrial(trial, sounds, own.welcome.ratings));
     if (receipt.remaining !== total - done - 1) {
       // Another tab has answered too.
-      const now = await api.get(`participants/${kept.token}`);
+      const now = await api.get(`participants/${record.token}`);
       if (!now.trials[trial.trial - 1].answered) throw receipt;
       return run(now);
     }
@@ -137,23 +140,42 @@ async function run(own) {
     ending = receipt.ending;
     done += 1;
   }
+  return ending;
+}
+
+async function takePart() {
+  const own = await enter();
+  // Opening the link again in the same tab can count as a reload, and may be the next person.
+  const offersRestart = record.hasEnded && !parameters.get(own.welcome.recruiter_id);
+  record = { token: own.participant };
+  if (!own.ending) keep(record);
+  const ending = await run(own).catch((error) => {
+    throw error.status === 404 ? new Notice("deleted") : error;
+  });
   screens.progress(1, 1);
-  screens.ending(ending, own.id);
+  await screens.ending(ending, own.id, offersRestart && restart);
+  keepEnded(record);
   // A code has to be copied first.
-  if (ending.redirect && !ending.code) setTimeout(() => location.replace(ending.redirect), REDIRECT_MS);
+  if (ending.redirect && !ending.code && !offersRestart) {
+    setTimeout(() => location.replace(ending.redirect), REDIRECT_MS);
+  }
 }
 
-try {
-  const inTab = recall("sessionStorage");
-  const own = await enter(inTab ?? recall("localStorage"), Boolean(inTab));
-  screens = new Screens(own.welcome);
-  await run(own);
-} catch (error) {
-  showNotice(noticeFor(error));
+function restart() {
+  keepInTab({});
+  location.reload();
 }
 
-function noticeFor(error) {
-  if (error instanceof Refusal && error.status === 404) return "This experiment is not open.";
-  if (error.name === "NotSupportedError") return screens.labels.unplayable;
-  return `Please reload the page. (${error.message})`;
-}
+// The Back button can bring the page back as it was left, perhaps to another person.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  markAsLeft();
+  location.reload();
+});
+
+takePart().catch((error) => {
+  if (error instanceof Notice) return screens.notice(error.message);
+  if (error instanceof Refusal && error.status === 404) return screens.notice("closed");
+  if (error.name === "NotSupportedError") return screens.notice("unplayable");
+  return screens.notice("failed", error.message);
+});
