@@ -3,7 +3,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
 RELEASED := adbe6b9
 
-.PHONY: setup run test test-system lint lint-rust lint-python format generate clients bench load
+.PHONY: setup run test test-system lint lint-rust lint-python format generate clients docs bench load
 
 # uv rebuilds the Rust core whenever its source has changed.
 setup: $(UV)
@@ -26,7 +26,7 @@ test: setup
 test-system: setup
 	$(PYTEST) tests/system
 
-test-system lint lint-rust lint-python format generate clients load: GROUPS_FLAG := --all-groups
+test-system lint lint-rust lint-python format generate clients docs load: GROUPS_FLAG := --all-groups
 
 lint: lint-rust lint-python
 
@@ -54,6 +54,10 @@ generate: setup
 # Needs Node, Go, Java and Maven.
 clients: setup
 	$(MAKE) --directory clients
+
+# A searchable site, in dist/manual.
+docs: setup
+	$(BIN)/mkdocs build --strict --quiet
 
 bench: setup
 	$(BIN)/python -m benchmarks

@@ -32,6 +32,11 @@ def test_links_resolve(page):
     assert [link.geturl() for link in links(page) if not resolves(link)] == []
 
 
+def test_the_first_page_lists_every_page():
+    listed = {f"docs/{link.path}" for link in links("docs/index.md")}
+    assert set(PAGES) - listed == {"README.md", "docs/index.md"}
+
+
 def command_lines(page):
     """The arguments of each `wugd`, also where it follows a setting, a pipe or `$(`."""
     lines = []

@@ -13,7 +13,7 @@ from wugd.cli.help import Command, Group
 from wugd.cli.index import COMMANDS
 
 # The headings of `wugd --help`, in order, by the package of the operations under each.
-_SECTIONS = {
+SECTIONS = {
     "files": "Files and pictures",
     "grammars": "Grammars",
     "learning": "Learning weights and rankings",
@@ -84,7 +84,7 @@ class _Commands(UserDict[str, Any]):
             return [("Commands", name, self._summary(name)) for name in self]
         return [
             (heading, name, self._summary(name))
-            for package, heading in _SECTIONS.items()
+            for package, heading in SECTIONS.items()
             for name, first in self.data.items()
             if COMMANDS.get(first, ["admin"])[0].split(".")[0] == package
         ]

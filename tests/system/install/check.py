@@ -1,7 +1,7 @@
 """Install wugd into an empty environment outside the checkout, and use it there.
 
-    python tests/system/install/check.py dist/wugd-0.1.0-….whl
-    python tests/system/install/check.py dist/wugd-0.1.0.tar.gz
+    python tests/system/install/check.py dist/wugd-0.2.0-….whl
+    python tests/system/install/check.py dist/wugd-0.2.0.tar.gz
     python tests/system/install/check.py git+file:///path/to/wugd
 
 It needs only Python, on any system, and installs with pip or with the uv named by `--uv`.
@@ -12,6 +12,7 @@ import json
 import math
 import os
 import re
+import shutil
 import subprocess
 import sys
 import time
@@ -31,6 +32,11 @@ class Installed:
         self.folder = folder
         self.programs = folder / "env" / ("Scripts" if sys.platform == "win32" else "bin")
         outer = {k: v for k, v in os.environ.items() if not k.startswith(("WUGD_", "PYTHON"))}
+        if str(package).endswith(".whl"):
+            folders = outer["PATH"].split(os.pathsep)
+            outer["PATH"] = os.pathsep.join(
+                it for it in folders if not shutil.which("cargo", path=it)
+            )
         self.options = {
             "cwd": folder,
             "env": outer | {"WUGD_HOME": str(folder / "home")},
