@@ -51,7 +51,7 @@ def serving(processes: int) -> Iterator[Server]:
         (tableau := Path(home, "noisy.csv")).write_text(NOISY_TABLEAU, "utf-8")
         create = [*wugd, "experiment", "create", experiment]
         for command in create, [*wugd, "learn", tableau, "--save=noisy", "--public"]:
-            subprocess.run(command, env=environment, check=True, stdout=subprocess.DEVNULL)
+            subprocess.run(command, env=environment, check=True, capture_output=True)
         serve = [*wugd, "serve", "--port=0", "--grpc-port=0", f"--processes={processes}"]
         with subprocess.Popen(
             serve, env=environment, stdout=subprocess.PIPE, stderr=log, text=True
