@@ -16,9 +16,9 @@ from wugd.formats.headings import ROLE_OF, Role, fold
 from wugd.formats.source import Source
 
 HEAD_ROWS = 50
-# These stand for a missing number, and are no titles.
 FURTHER_SHEET = "wugd table "
 """Starts the name of a sheet that wugd wrote beside the main one. It is read only if named."""
+# These stand for a missing number, and are no titles.
 MISSING = ("na", "n/a", "nan", "inf", "null", "none")
 _SAMPLE_BYTES = 1 << 16
 _DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}

@@ -20,6 +20,10 @@ _NO_VIOLATIONS = (
     "frequency, NoCoda, Max', or else name those columns with --column ROLE=HEADING; a word "
     "list needs a grammar (--grammar)"
 )
+NO_COUNTS = (
+    "No column is headed 'frequency', so nothing counts as observed; if one holds the "
+    "counts, name it with --column frequency=HEADING."
+)
 
 
 @dataclass
@@ -158,10 +162,7 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
         reading.written_frequency = written
         reading.notes.append("Each tableau's frequencies are scaled to sum to its tab.prob.")
     if not layout.columns(Role.FREQUENCY) and not table.source.distribution:
-        reading.notes.append(
-            "No column is headed 'frequency', so nothing counts as observed; if one holds the "
-            "counts, name it with --column frequency=HEADING."
-        )
+        reading.notes.append(NO_COUNTS)
     layout.report()
     reading.weights = layout.weights
     return reading

@@ -25,6 +25,7 @@ _KINDS: dict[type, Kind] = {
     str: "text",
 }
 MAIN_FILES = (
+    "exclude",
     "data",
     "files",
     "languages",

@@ -12,7 +12,7 @@ from wugd.experiments.choices import corpus_of
 from wugd.formats import Reading, Source, WordList
 from wugd.formats.constraints import Spread
 from wugd.formats.praat import OtGrammar
-from wugd.formats.tableaux import is_praat, read_praat
+from wugd.formats.tableaux import NO_COUNTS, is_praat, read_praat
 from wugd.frameworks import Dominance
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import ConstraintValues, Message, Names, Option, PerConstraint, Tableau, sent_as
@@ -156,7 +156,13 @@ class WithData(WithGrammar, Noting):
     def evidence(self, context: Context) -> Tableaux:
         """For batch fits alone, which sum over lattices where candidates are many."""
         corpus = self.corpus(context)
-        return corpus.evidence(context.control) if corpus else self.load(context)[0]
+        return corpus.evidence(context.control) if corpus else self.load_counted(context)[0]
+
+    def load_counted(self, context: Context) -> tuple[Tableaux, Grammar | None]:
+        loaded = self.load(context)
+        if NO_COUNTS in self._notes:
+            raise InvalidInput(f"{self.data_name}: there are no observations to fit. {NO_COUNTS}")
+        return loaded
 
     def rankings(self, given: list[Dominance] | None) -> list[Dominance] | None:
         """Once the data are read: the a priori rankings, by default those of their Praat file."""
