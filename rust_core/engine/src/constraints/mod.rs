@@ -225,11 +225,18 @@ impl Constraints {
         let (Tally { states, marks, .. }, width) = (tally, self.state_width());
         // The row ahead, then the rows behind each position from the last to the first.
         states.clear();
-        states.resize(2 * width, 0);
-        for pair in form.pairs().skip(1).rev() {
-            let end = states.len();
-            states.extend_from_within(end - width..);
-            self.retreat(&mut states[end..], pair);
+        states.resize((1 + form.output.len()) * width, 0);
+        let mut rows = states.chunks_exact_mut(width.max(1)).skip(1);
+        let mut after = rows.next().unwrap_or_default();
+        for (row, pair) in rows.zip(form.pairs().rev()) {
+            if width == self.banks.len() {
+                let states = row.iter_mut().zip(&*after).zip(&self.banks);
+                states.for_each(|((state, &after), bank)| *state = bank.retreat(after, pair));
+            } else {
+                row.copy_from_slice(after);
+                self.retreat(row, pair);
+            }
+            after = row;
         }
         let (ahead, behind) = states.split_at_mut(width);
         marks.clear();

@@ -9,6 +9,9 @@ use indexmap::IndexSet;
 use super::Heard;
 use crate::segments::{Alphabet, Pair, Symbol};
 
+/// Room for so many spares a short word's graph from growing.
+const USUAL_NODES: usize = 100;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Move {
     pub pair: Pair,
@@ -47,8 +50,9 @@ impl Graph {
         start: S,
         mut next: impl FnMut(S, &mut Emit<S>),
     ) -> Option<Self> {
-        let mut states = IndexSet::<S, FixedState>::from_iter([start]);
-        let (mut first_arcs, mut arcs) = (vec![0], Vec::new());
+        let mut states = IndexSet::with_capacity_and_hasher(USUAL_NODES, FixedState::default());
+        states.insert(start);
+        let (mut first_arcs, mut arcs) = (vec![0], Vec::with_capacity(2 * USUAL_NODES));
         while let Some(&state) = states.get_index(first_arcs.len() - 1) {
             next(state, &mut |step, to| {
                 arcs.push((step, to.map(|state| states.insert_full(state).0 as u32)));
@@ -69,7 +73,8 @@ impl Graph {
                 ranks[state] = Some(live);
             }
         }
-        let mut graph = Self { first_arcs: vec![0], moves: Vec::new(), targets: Vec::new() };
+        let (moves, targets) = (Vec::with_capacity(arcs.len()), Vec::with_capacity(arcs.len()));
+        let mut graph = Self { first_arcs: vec![0], moves, targets };
         for &state in order.iter().filter(|&&state| ranks[state].is_some()) {
             for &(step, to) in arcs_of(state) {
                 if let Some(rank) = rank(&ranks, to) {

@@ -136,7 +136,9 @@ impl Morphology {
         check_length(text)?;
         let normal = if text.trim() == NULL { String::new() } else { self.fold(text) };
         let has_feet = self.inventory.alphabet.footed != 0 && normal.contains(['(', ')']);
-        let mut written = Written { form: vec![Symbol::WORD_EDGE], ..Written::default() };
+        let mut written =
+            Written { form: Vec::with_capacity(normal.len() + 2), ..Written::default() };
+        written.form.push(Symbol::WORD_EDGE);
         if self.nuclei.is_some() || has_feet {
             self.arrange(self.letters(&normal)?, &mut written)?;
         } else {

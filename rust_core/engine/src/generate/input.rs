@@ -267,7 +267,7 @@ impl Morphology {
 
     /// A user's word in the normal form in which it is read.
     pub fn fold(&self, text: &str) -> String {
-        let mut normal = String::new();
+        let mut normal = String::with_capacity(text.len());
         normalize(text, self.fold_case, &mut normal);
         normal
     }

@@ -106,9 +106,10 @@ impl Morphology {
         let name = |pair: &Pair| pair.output.is_segment().then(|| self.spelling.name(pair.output));
         let is_kept = |pair: &Pair| alphabet.heard(pair.input) == alphabet.heard(pair.output);
         let has_segment = |pair: &Pair| pair.input.is_segment() || pair.output.is_segment();
-        let pairs: Vec<_> = form.pairs().filter(has_segment).collect();
+        let mut pairs = Vec::from_iter(form.pairs());
+        pairs.retain(has_segment);
 
-        let (mut words, mut rest) = (Vec::new(), &pairs[..]);
+        let (mut words, mut rest) = (Vec::with_capacity(pairs.len()), &pairs[..]);
         for &(typed, length) in pieces {
             let mut own = (0..rest.len()).filter(|&at| rest[at].input.is_segment()).take(length);
             let Some(first) = own.next() else { break };
@@ -142,6 +143,7 @@ impl Morphology {
         text
     }
 
+    #[inline]
     pub fn write_pair(&self, pair: Pair, text: &mut String) {
         let (alphabet, source, output) = (self.inventory.alphabet, pair.source(), pair.output);
         let segment = |symbol: Symbol| symbol.is_segment().then(|| alphabet.parts(symbol).segment);

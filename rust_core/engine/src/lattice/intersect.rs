@@ -3,8 +3,8 @@
 //! A sweep from the end splits each node by the states behind it, and a sweep from the start splits
 //! it again by the states ahead. Both are deterministic, so each candidate keeps exactly one path.
 
-use foldhash::HashMap;
 use foldhash::fast::FixedState;
+use foldhash::{HashMap, HashMapExt};
 use indexmap::IndexSet;
 
 use super::{Arc, Lattice};
@@ -14,18 +14,19 @@ use crate::segments::Pair;
 use crate::{Control, Result, too_large};
 
 /// Rows of automaton states, numbered. Row 0 is the one that a sweep starts with.
-struct Rows(IndexSet<Box<[State]>, FixedState>);
+struct Rows(IndexSet<Box<[State]>, FixedState>, Vec<State>);
 
 impl Rows {
     fn new(width: usize) -> Self {
-        Self(IndexSet::from_iter([vec![0; width].into()]))
+        Self(IndexSet::from_iter([vec![0; width].into()]), vec![0; width])
     }
 
     /// The number of row `from`, once `change` has been made to it.
     fn moved(&mut self, from: u32, change: impl FnOnce(&mut [State])) -> u32 {
-        let mut row = self.0[from as usize].clone();
-        change(&mut row);
-        self.0.insert_full(row).0 as u32
+        let Self(rows, row) = self;
+        row.copy_from_slice(&rows[from as usize]);
+        change(row);
+        rows.get_index_of(&row[..]).unwrap_or_else(|| rows.insert_full(row[..].into()).0) as u32
     }
 }
 
@@ -39,11 +40,16 @@ struct Split {
 
 struct Intersection<'a> {
     graph: &'a Graph,
+    /// By arc, a number that is equal where the automata read the same.
+    kinds: Vec<u32>,
     constraints: &'a Constraints,
     behind: Rows,
     ahead: Rows,
     lattice: Lattice,
     rows: IndexSet<Vec<(usize, u64)>, FixedState>,
+    /// Scratch space for one move's marks.
+    marks: Vec<Mark>,
+    key: Vec<(usize, u64)>,
     /// How often the automata were run, where nothing was remembered.
     runs: usize,
     max_arcs: usize,
@@ -61,9 +67,21 @@ impl Lattice {
     ) -> Result<Self> {
         let width = constraints.state_width();
         let (behind, ahead) = (Rows::new(width), Rows::new(width));
-        let (lattice, rows, runs) = Default::default();
+        let (lattice, rows, runs, marks, key) = Default::default();
+        let mut seen = IndexSet::<(Pair, bool), FixedState>::with_capacity_and_hasher(
+            64,
+            FixedState::default(),
+        );
+        let kinds = graph
+            .moves()
+            .iter()
+            .map(|it| seen.insert_full((it.pair, it.is_unlisted)).0 as u32)
+            .collect();
         let mut work = Intersection {
             graph,
+            kinds,
+            marks,
+            key,
             constraints,
             behind,
             ahead,
@@ -84,7 +102,7 @@ impl Intersection<'_> {
     fn sweep_back(&mut self) -> Result<Vec<Split>> {
         let (graph, mut splits, mut arcs) = (self.graph, vec![Split::default()], 0);
         let mut splits_of = vec![0..1; graph.end() + 1];
-        let mut steps = HashMap::<(u32, Pair), u32>::default();
+        let mut steps = HashMap::<(u32, u32), u32>::with_capacity(graph.end());
         // By row of states, the last split that was made for it.
         let mut latest = vec![0];
         for node in (0..graph.end()).rev() {
@@ -100,7 +118,7 @@ impl Intersection<'_> {
                     let behind = if node == 0 {
                         0
                     } else {
-                        *steps.entry((after, pair)).or_insert_with(retreat)
+                        *steps.entry((after, self.kinds[arc])).or_insert_with(retreat)
                     };
                     latest.resize(self.behind.0.len(), 0);
                     if latest[behind as usize] < first {
@@ -118,9 +136,9 @@ impl Intersection<'_> {
     }
 
     fn sweep_on(&mut self, splits: &[Split]) -> Result<()> {
-        let mut steps = HashMap::<(u32, u32, Pair, bool), (u32, u32)>::default();
+        let mut steps = HashMap::<(u32, u32, u32), (u32, u32)>::with_capacity(splits.len());
         // A state gets a ticket when an arc first reaches it, and its number when its turn comes.
-        let mut tickets = HashMap::<(u32, u32), u32>::default();
+        let mut tickets = HashMap::<(u32, u32), u32>::with_capacity(splits.len());
         let mut waiting = vec![Vec::new(); splits.len()];
         let mut numbers = vec![0];
         waiting[splits.len() - 1].push((0, 0));
@@ -128,11 +146,10 @@ impl Intersection<'_> {
             for (ahead, ticket) in std::mem::take(&mut waiting[split]) {
                 numbers[ticket as usize] = self.lattice.end() as u32;
                 for &(label, next) in &splits[split].arcs {
-                    let (step, behind) =
-                        (self.graph.moves()[label as usize], splits[next as usize].behind);
-                    let key = (ahead, behind, step.pair, step.is_unlisted);
-                    let (then, row) =
-                        *steps.entry(key).or_insert_with(|| self.step(ahead, behind, step));
+                    let behind = splits[next as usize].behind;
+                    let key = (ahead, behind, self.kinds[label as usize]);
+                    let step = || self.step(ahead, behind, self.graph.moves()[label as usize]);
+                    let (then, row) = *steps.entry(key).or_insert_with(step);
                     let then = if next == 0 { 0 } else { then };
                     let target = *tickets.entry((next, then)).or_insert_with(|| {
                         waiting[next as usize].push((then, numbers.len() as u32));
@@ -158,17 +175,19 @@ impl Intersection<'_> {
     fn step(&mut self, ahead: u32, behind: u32, step: Move) -> (u32, u32) {
         self.runs += 1;
         let (constraints, behind) = (self.constraints, &self.behind.0[behind as usize]);
-        let mut marks: Vec<Mark> = Vec::new();
+        let (marks, key) = (&mut self.marks, &mut self.key);
+        marks.clear();
         let ahead =
-            self.ahead.moved(ahead, |row| constraints.advance(row, behind, step.pair, &mut marks));
+            self.ahead.moved(ahead, |row| constraints.advance(row, behind, step.pair, marks));
         marks.extend(step.is_unlisted.then_some((constraints.width(), 1.0)));
-        add_up(&mut marks);
-        let key = marks.iter().map(|&(constraint, count)| (constraint, count.to_bits()));
-        let (row, is_new) = self.rows.insert_full(key.collect());
-        if is_new {
-            self.lattice.rows.push(marks);
+        add_up(marks);
+        key.clear();
+        key.extend(marks.iter().map(|&(constraint, count)| (constraint, count.to_bits())));
+        let row = self.rows.get_index_of(key).unwrap_or_else(|| {
+            self.lattice.rows.push(marks.iter().copied());
             self.lattice.log_multiplicities.push(0.0);
-        }
+            self.rows.insert_full(key.clone()).0
+        });
         (ahead, row as u32)
     }
 
