@@ -127,8 +127,8 @@ class Grammar:
     def has_open_inventory(self) -> bool: ...
     @property
     def waits_for_morphemes(self) -> bool: ...
-    def ranked_as(self, ranking: str) -> str:
-        """The grammar file with this ranking. A weighted framework becomes strata."""
+    def ranked_as(self, ranking: str, keep_framework: bool) -> str:
+        """The grammar file with this ranking. A weighted framework becomes strata, unless kept."""
     def indexed_to(self, words: Sequence[str]) -> str:
         """The grammar file, with each `indexed = true` replaced by these words' morphemes."""
     def text_for(self, words: _Inputs | _Words) -> str | None:

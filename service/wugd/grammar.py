@@ -62,7 +62,7 @@ class Grammar:
 
     def ranked(self, ranking: str) -> "Grammar":
         """With a ranking, as `A >> B, C`, in place of the file's ranking or weights."""
-        return self.rewritten(self.compiled.ranked_as(ranking))
+        return self.rewritten(self.compiled.ranked_as(ranking, False))
 
     def rewritten(self, text: str | None) -> "Grammar":
         return self if text is None else Grammar(text, self.name, self.lexicon)
@@ -78,7 +78,7 @@ class Grammar:
         )
         text = self.text
         if (ranking := self.compiled.ranking) and constraints:
-            text = self.compiled.ranked_as(f"{ranking} >> {', '.join(constraints)}")
+            text = self.compiled.ranked_as(f"{ranking} >> {', '.join(constraints)}", True)
         return self.rewritten(text + "".join(tables))
 
     def tableaux(

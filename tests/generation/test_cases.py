@@ -86,7 +86,7 @@ def typology(case, options, words):
     return wugd.typology(loaded.tableaux(inputs), merge_ties="--merge-ties" in options)
 
 
-@rows(lambda row: row["options"].startswith("typology --merge-ties"))
+@rows(lambda row: row["options"].startswith("typology"))
 def test_typologies_have_their_languages(row):
     found = typology(row["case"], row["options"], row["input"])
     if row["result"] == "is a language":

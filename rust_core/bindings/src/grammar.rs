@@ -73,8 +73,8 @@ impl Grammar {
         self.0.waits_for_morphemes()
     }
 
-    fn ranked_as(&self, py: Python<'_>, ranking: &str) -> PyResult<String> {
-        run(py, None, |_| self.0.ranked_as(ranking))
+    fn ranked_as(&self, py: Python<'_>, ranking: &str, keep_framework: bool) -> PyResult<String> {
+        run(py, None, |_| self.0.ranked_as(ranking, keep_framework))
     }
 
     fn indexed_to(&self, py: Python<'_>, words: Vec<PyBackedStr>) -> PyResult<String> {

@@ -143,7 +143,7 @@ impl<'a> Compiler<'a> {
         let (mut is_faithfulness, mut distance, mut widest, mut count) = (None, None, (1, &all), 0);
         for RuleText { text, is_standard, is_on_syllables } in &entry.rules {
             let typed = Typed::within(self.source, text);
-            let rule = parse_rule(typed)?;
+            let rule = parse_rule(typed, classes.inventory.alphabet.has_syllables())?;
             if let Some(edges) = EdgeConstraint::new(&rule.head, own_tier, classes)? {
                 return self.add_edges(entry, edges, typed).map(|()| (1, all));
             }

@@ -162,7 +162,8 @@ impl Reader<'_> {
         let rule = Spanned::new(item.span(), item.text.to_owned());
         let mut entries = self.read(&rule, &ConstraintEntry::default());
         let hint = suggestion(item.text, known.map(String::as_str));
-        if !hint.is_empty() && !entries[0].rules[0].is_standard && parse_rule(item).is_err() {
+        if !hint.is_empty() && !entries[0].rules[0].is_standard && parse_rule(item, false).is_err()
+        {
             return Err(item.fault(format!("no constraint is named '{}'{hint}", item.text)));
         }
         for name in entries.iter_mut().map(|entry| entry.name.get_mut()) {

@@ -43,7 +43,7 @@ pub struct Pattern {
 impl Pattern {
     /// A rule without variables.
     pub fn parse(typed: Typed, tier: &SymbolSet, classes: &Classes) -> Parsed<Self> {
-        let rule = parse_rule(typed)?;
+        let rule = parse_rule(typed, classes.inventory.alphabet.has_syllables())?;
         let kind = Kind::new(&rule.head, classes.inventory)?;
         let kind = kind.ok_or_else(|| typed.fault("it has no focus"))?;
         Self::bind((typed, &rule), kind, tier, classes, Binding::default())

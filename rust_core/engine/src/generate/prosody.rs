@@ -56,6 +56,9 @@ impl Prosody {
         let (inventory, stresses) =
             (classes.inventory, keys.stress.as_ref().map(|it| *it.get_ref()));
         let has_bearers = inventory.is_ipa && stresses.is_some() && !keys.has_syllables();
+        if let Some(heard) = keys.heard.as_ref().filter(|_| has_bearers) {
+            return Err(Fault::at(heard, "over IPA segments, heard feet need gen.syllables"));
+        }
         let (bearers, alphabet) =
             (has_bearers.then(|| classes.syllables.clone()), inventory.alphabet);
         Ok((stresses.is_some() || alphabet.hidden != 0).then_some(Self {

@@ -68,14 +68,16 @@ impl Grammar {
         source
     }
 
-    /// The file with this ranking in place of any that it has.
-    pub fn ranked_as(&self, ranking: &str) -> Result<String> {
+    /// The file with this ranking in place of any that it has. A framework of weights becomes
+    /// `strata`, unless it is to be kept.
+    pub fn ranked_as(&self, ranking: &str, keep_framework: bool) -> Result<String> {
         let file = GrammarFile::parse(&self.source).map_err(|fault| fault.locate(&self.source))?;
         let mut changes = vec![match &file.ranking {
             Some(old) => (old.span(), quoted(ranking)),
             None => (0..0, format!("ranking = {}\n", quoted(ranking))),
         }];
-        let weighted = file.framework.filter(|it| !RANKED.contains(&it.get_ref().as_str()));
+        let weighted =
+            file.framework.filter(|it| !keep_framework && !RANKED.contains(&it.get_ref().as_str()));
         changes.extend(weighted.map(|it| (it.span(), quoted(RANKED[0]))));
         changes.sort_by_key(|change| change.0.start);
         let mut source = self.source.clone();

@@ -143,6 +143,9 @@ impl Grammar {
         top: usize,
         control: &Control,
     ) -> Result<(Tableaux, Vec<Shortlist>)> {
+        if let Some(wider) = self.widened(words)? {
+            return wider.shortlist(words, weights, top, control);
+        }
         self.check_weights(weights)?;
         let log_z = match words {
             Words::Inputs(inputs, own) if self.has_one_string(inputs, own) => {

@@ -95,8 +95,9 @@ pub enum TermKind<'a> {
     Not(Box<Term<'a>>),
 }
 
-pub fn parse_rule(typed: Typed<'_>) -> Parsed<Rule<'_>> {
-    let mut parser = Parser { typed, position: 0 };
+/// With syllables, `.` is a term by itself, and no part of a name.
+pub fn parse_rule(typed: Typed<'_>, has_syllables: bool) -> Parsed<Rule<'_>> {
+    let mut parser = Parser { has_syllables, ..Parser::new(typed) };
     let head = parser.head()?;
     if head.stands_alone() {
         parser.end("this constraint takes no focus and no context")?;
@@ -109,7 +110,7 @@ pub fn parse_rule(typed: Typed<'_>) -> Parsed<Rule<'_>> {
 
 /// `LEFT _ RIGHT`.
 pub fn parse_context(typed: Typed<'_>) -> Parsed<Context<'_>> {
-    let mut parser = Parser { typed, position: 0 };
+    let mut parser = Parser::new(typed);
     let context = parser.context()?;
     parser.end("a context has the form LEFT _ RIGHT")?;
     Ok(context)
@@ -117,7 +118,7 @@ pub fn parse_context(typed: Typed<'_>) -> Parsed<Context<'_>> {
 
 /// One side of a context, by itself.
 pub fn parse_items(typed: Typed<'_>) -> Parsed<Vec<Item<'_>>> {
-    let mut parser = Parser { typed, position: 0 };
+    let mut parser = Parser::new(typed);
     let items = parser.items()?;
     parser.end("a pattern is a sequence of terms without / or _, as in C C #")?;
     Ok(items)
@@ -125,7 +126,7 @@ pub fn parse_items(typed: Typed<'_>) -> Parsed<Vec<Item<'_>>> {
 
 /// One or more terms, side by side.
 pub fn parse_terms(typed: Typed<'_>) -> Parsed<Vec<Term<'_>>> {
-    let mut parser = Parser { typed, position: 0 };
+    let mut parser = Parser::new(typed);
     let mut terms = vec![parser.term(0)?];
     while !parser.ahead().is_empty() {
         terms.push(parser.term(0)?);
@@ -134,7 +135,7 @@ pub fn parse_terms(typed: Typed<'_>) -> Parsed<Vec<Term<'_>>> {
 }
 
 pub fn parse_term(typed: Typed<'_>) -> Parsed<Term<'_>> {
-    let mut parser = Parser { typed, position: 0 };
+    let mut parser = Parser::new(typed);
     let term = parser.term(0)?;
     parser.end("expected one term; write {a b} for any of several, or [a b] for all")?;
     Ok(term)
@@ -143,9 +144,14 @@ pub fn parse_term(typed: Typed<'_>) -> Parsed<Term<'_>> {
 struct Parser<'a> {
     typed: Typed<'a>,
     position: usize,
+    has_syllables: bool,
 }
 
 impl<'a> Parser<'a> {
+    fn new(typed: Typed<'a>) -> Self {
+        Self { typed, position: 0, has_syllables: false }
+    }
+
     /// What is left, after any spaces.
     fn ahead(&mut self) -> &'a str {
         let rest = self.typed.text[self.position..].trim_start();
@@ -321,7 +327,8 @@ impl<'a> Parser<'a> {
             c.is_whitespace() || RESERVED.contains(c) || *at > 0 && matches!(c, '?' | ',')
         };
         let length = rest.char_indices().find(ends_name).map_or(rest.len(), |(at, _)| at);
-        let length = if rest.starts_with("._") { 1 } else { length };
+        let dot = rest[..length].find('.').filter(|_| self.has_syllables);
+        let length = dot.map_or(length, |at| at.max(1));
         if length == 0 {
             return Err(self.fault_here("expected a segment, a class, [features] or an edge"));
         }

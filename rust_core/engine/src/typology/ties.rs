@@ -1,11 +1,11 @@
-//! Outputs that no constraint tells apart, as the winners of different languages.
+//! Parses that no constraint tells apart, as the winners of different languages.
 
 use super::{Contenders, Typology, capped, too_many};
 use crate::Result;
 use crate::tableau::Tableaux;
 
 impl Typology {
-    /// Gives each of the outputs that tie a language of its own, as OTSoft counts them. They share
+    /// Gives each of the parses that tie a language of its own, as OTSoft counts them. They share
     /// the grammar, and divide its volume by their multiplicities.
     pub fn split_ties(self, tableaux: &Tableaux, limit: usize) -> Result<Self> {
         // By contender as it was: the new contenders that it becomes, with their shares.
@@ -13,15 +13,13 @@ impl Typology {
         let size =
             |parses: &[usize]| parses.iter().map(|&p| tableaux.multiplicities()[p]).sum::<f64>();
         for tableau in 0..tableaux.len() {
-            let ends: Vec<_> = tableaux.outputs(tableau).map(|o| tableaux.parses(o).end).collect();
-            let output = |&parse: &usize| ends.partition_point(|&end| end <= parse);
             for twins in &self.contenders.parses[self.contenders.of_tableau.get(tableau)] {
                 let heir = |parses: &[usize]| {
                     contenders.parses.push(parses.to_vec());
                     (contenders.parses.len() as u32 - 1, size(parses) / size(twins))
                 };
-                heirs.push(Vec::from_iter(twins.chunk_by(|a, b| output(a) == output(b)).map(heir)));
-                if output(&twins[0]) != output(&twins[twins.len() - 1]) {
+                heirs.push(Vec::from_iter(twins.chunks(1).map(heir)));
+                if twins.len() > 1 {
                     contenders.ties.push(twins.clone());
                 }
             }

@@ -106,6 +106,58 @@ fn faults_in_segments() {
 }
 
 #[test]
+fn faults_in_rankings() {
+    for (ranking, cause, underlined) in [
+        ("Own >> Onset", "gen.syllables supplies it", "Onset"),
+        ("Own >> Trochee", "it needs gen.feet", "Trochee"),
+        ("Own, Align(Foot, L, Word, L)", "Foot needs gen.feet", "Foot"),
+        ("Own, Align(V, up, Word, L)", "each with L or R", "up"),
+        ("Own >> NoCodda", "did you mean 'NoCoda'?", "NoCodda"),
+        ("Max >> Ownn", "did you mean 'Own'?", "Ownn"),
+        ("Own > Max", "write a ranking as in", "Own > Max"),
+        ("Own,, Max", "on each side of every >> and comma", ","),
+        ("Own >> Max >> Max", "in the ranking twice", "Max"),
+        ("Max", "the ranking lacks Own", "Own"),
+        ("Own, *Margin", "stands alone between >>", "*Margin"),
+        ("Own >> Max<pa>", "rank that too", "Max<pa>"),
+        ("Own, Agree(voice)", "as in Agree[voice]", "("),
+        ("Own, Contiguity V", "no focus and no context", "V"),
+        ("Own, *[αvoise]", "did you mean 'voice'?", "voise"),
+        ("Own, *[>αvoice]", "compare sonority", ">αvoice"),
+        ("Own, *[αvoice] [αplace]", "its own letter", "αvoice"),
+        ("Own, *k", "add it to ipa", "k"),
+    ] {
+        let source =
+            format!("wugd = 1\nipa = 'p b m a'\nranking = '{ranking}'\nconstraints.Own = '*b'");
+        assert_fault(&source, cause, underlined);
+    }
+}
+
+#[test]
+fn faults_in_ipa_and_structure() {
+    for (keys, cause, underlined) in [
+        ("ipa = 'p a X'", "give it a row in a chart", "X"),
+        ("ipa = 'p a'\ninputs = 'pa ka'", "unknown segment 'k'", "ka"),
+        ("ipa = 'p a'\nfeatures.a = 'back'", "starts with +, - or 0", "back"),
+        ("ipa = 'p a'\nfeatures.a = '+bak'", "did you mean 'back'?", "bak"),
+        ("ipa = 'p a'\nsonority = 'V > Stop'", "neither a segment nor a class", "Stop"),
+        ("ipa = 'p a'\ngen.syllables = 'C V'", "exactly one term, the nucleus", "C V"),
+        ("ipa = 'p a'\ngen.syllables = '(C) V'", "written C?", "("),
+        ("ipa = 'p a'\ngen.moras = 'V'", "moras need gen.syllables", "'V'"),
+        ("ipa = 'p a'\ngen.heard = 'feet'", "it needs gen.feet", "feet"),
+        ("ipa = 'p a'\ngen.move = 'af'", "declare this one", "af"),
+        ("ipa = 'p a'\ngen.change = 'p > a > p'", "a change has one >", "p > a > p"),
+        (
+            "ipa = 'p a'\nranking = 'Max [+coda]'\ngen.syllables = true",
+            "has no syllables",
+            "[+coda]",
+        ),
+    ] {
+        assert_fault(&format!("wugd = 1\n{keys}"), cause, underlined);
+    }
+}
+
+#[test]
 fn faults_in_words() {
     for (name, word, cause) in [
         ("final-devoicing", "bad<lone>", "'lone' is not among the grammar's tags"),
@@ -131,6 +183,22 @@ proptest! {
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
+
+    #[test]
+    fn no_ranking_or_structured_output_panics(
+        ranking in r"((Onset|Max|Align\(|\*|\[|\]|α|-|>|<|,|>>|σ|\.|L|\)|voice|place|Word|V|Agree) ?){1,7}",
+        word in r"([pa]|<af>|[nʰ+ ˈː\u{361}\u{329}]){1,4}",
+        own in r"[paan+.()ˈ \u{329}\u{32F}]{0,6}",
+    ) {
+        let keys = "move = 'af'\nmerge = '[]'\nedits = 1\nsyllables = 'C? [] C?'\nstress = 'any'\nfeet = true\nheard = 'feet'";
+        let file = |ranking: &str| format!("wugd = 1\nipa = '...'\ntags = 'af'\nranking = '{ranking}'\n[gen]\n{keys}");
+        let grammar = Grammar::parse(&file(&ranking)).unwrap_or_else(|_| crate::parsed(&file("Contiguity")));
+        for words in [Words::Inputs(&[&word], &[]), Words::Inputs(&[], &[(&word, vec![&own])])] {
+            if let Ok((tableaux, explanations)) = grammar.explain(words, &Control::default()) {
+                prop_assert_eq!(tableaux.parse_count(), explanations.len());
+            }
+        }
+    }
 
     #[test]
     fn no_rule_or_word_panics(

@@ -175,3 +175,22 @@ fn only_a_known_word_violates_use_listed() {
     };
     assert_eq!([use_listed("HI\u{301}D"), use_listed("míd")], [[0.0, 1.0], [0.0, 0.0]]);
 }
+
+#[test]
+fn an_output_is_the_input_of_another_evaluation() {
+    use wugd_engine::generate::{Candidates, Input};
+    use wugd_engine::segments::Form;
+
+    let grammar = grammar("delete = 'C'\nedits = 1\nsyllables = true\nheard = 'syllables'", "");
+    let generator = grammar.generator();
+    let output = generator.morphology.read_output("pat+ta").unwrap();
+    let (mut form, mut steps) = (Form { output, ..Form::default() }, Vec::new());
+    for _ in 0..3 {
+        let (space, mut listed) = (grammar.candidates(&form).unwrap(), Candidates::default());
+        generator.enumerate(&Input::default(), &space, &mut listed);
+        let shortest = listed.as_slice().iter().min_by_key(|it| (it.text.len(), &it.text)).unwrap();
+        steps.push(shortest.text.clone());
+        form = generator.as_input(&shortest.form);
+    }
+    assert_eq!(steps, ["a.tta", "a.ta", "a.a"]);
+}

@@ -9,7 +9,7 @@ use wugd_engine::grammar::{Choices, Grammar, Words};
 use wugd_engine::tableau::Tableaux;
 use wugd_engine::{Control, Error, random};
 
-use crate::random_grammars::case;
+use crate::random_grammars::{case, textbook_case};
 use crate::{bundled, grammar, outputs, parsed, tableau, weights};
 
 #[track_caller]
@@ -23,18 +23,23 @@ fn log_probabilities(tableaux: &Tableaux, weights: &[f64]) -> Vec<f64> {
 
 #[test]
 fn sums_and_best_paths_equal_enumeration_on_random_grammars() {
-    for seed in 0..400 {
+    for seed in 0..600 {
         let random = &mut random::stream(2, seed);
-        let case = case(random);
-        let (mut grammar, source) = (parsed(&case.source), &case.source);
+        let (source, word) = &if seed < 400 {
+            let case = case(random);
+            (case.source, case.word)
+        } else {
+            textbook_case(random)
+        };
+        let mut grammar = parsed(source);
         let some_output = {
-            let plain = tableau(&grammar, &case.word);
+            let plain = tableau(&grammar, word);
             plain.output(random.random_range(0..plain.output_count())).to_owned()
         };
         if seed % 4 == 0 {
-            grammar = grammar.with_lexicon(&[(&case.word, &some_output)]).unwrap();
+            grammar = grammar.with_lexicon(&[(word, &some_output)]).unwrap();
         }
-        let listed = Arc::new(tableau(&grammar, &case.word));
+        let listed = Arc::new(tableau(&grammar, word));
         let width = listed.constraints().len();
         // The large weights take the sums out of the range where they need no logarithms.
         let size = if seed % 3 == 0 { 400.0 } else { 3.0 };
@@ -53,7 +58,7 @@ fn sums_and_best_paths_equal_enumeration_on_random_grammars() {
         harmonies.sort_by(|a, b| b.total_cmp(a));
         let at = outputs(&listed).iter().position(|it| *it == some_output).unwrap();
 
-        let grown = grammar.choices(&case.word, Some(&some_output), &Control::default()).unwrap();
+        let grown = grammar.choices(word, Some(&some_output), &Control::default()).unwrap();
         for (whole, heard) in
             [grown, Choices::of_tableau(listed.clone(), Some(&some_output)).unwrap()]
         {

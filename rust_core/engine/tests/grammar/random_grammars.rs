@@ -168,3 +168,64 @@ pub fn case(random: &mut Random) -> Case {
     let generator = format!("allomorphs.X = 'a ta ∅'\n{edits}\n{prosody}");
     Case { source: super::source(&generator, &constraints), word, rules, conjunctions }
 }
+
+/// A grammar with IPA, the library, and any of the edits and structures, and a word for it.
+pub fn textbook_case(random: &mut Random) -> (String, String) {
+    let mut keys = vec![
+        "change = ['voice', 'n > m']",
+        "insert = 'a'",
+        "delete = '[]'",
+        "swap = '[]'",
+        "merge = 'C'",
+        "split = 'V'",
+    ];
+    keys.retain(|_| random.random_bool(0.35));
+    let has_edits = !keys.is_empty();
+    keys.extend(has_edits.then_some("edits = 1"));
+    keys.extend(random.random_bool(0.3).then_some("move = 'af'"));
+    let mut rules = vec![
+        "Max",
+        "Dep",
+        "Ident[place] af",
+        "Linearity",
+        "Uniformity",
+        "Integrity",
+        "Contiguity",
+        "Anchor-L",
+        "Anchor-R",
+        "Align(af, L, Word, L)",
+        "Align(af, R, V, L)",
+        "Agree[voice] C",
+        "NasalPlace",
+        "*[αsonority] [<αsonority]",
+    ];
+    if random.random_bool(0.7) {
+        keys.push(pick(random, &["syllables = true", "syllables = '[]? [] []?'"]));
+        keys.push(pick(random, &["", "moras = '[+nucleus] [+nucleus]? [+coda]?'"]));
+        rules.extend([
+            "Onset",
+            "*Complex",
+            "CodaCond",
+            "SonSeq",
+            "*V.V",
+            "*[+heavy]",
+            "Align(σ, R, Word, R)",
+        ]);
+        if random.random_bool(0.4) {
+            keys.extend([pick(random, &["stress = 'main'", "stress = 'any'"]), "feet = true"]);
+            keys.push(pick(random, &["", "heard = 'feet'", "heard = 'syllables feet'"]));
+            rules.extend(["FtBin", "WSP", "Parse", "MainRight", "AllFeetLeft"]);
+        } else {
+            keys.push(pick(random, &["", "heard = 'syllables'"]));
+        }
+    }
+    rules.retain(|rule| *rule == "Max" || random.random_bool(0.5));
+    let mut entry =
+        |rule| format!("'{rule}' = {{{}}}\n", pick(random, &["", "", "indexed = ['a', 'n']"]));
+    let constraints = String::from_iter(rules.into_iter().map(&mut entry));
+    let source = format!(
+        "wugd = 1\nipa = 'p t d n m a'\ntags = 'af'\n[gen]\n{}\n[constraints]\n{constraints}",
+        keys.join("\n")
+    );
+    (source, pick(random, &["n<af>+pa", "ta+n<af>", "a<af>+da", "a+n<af>+t"]).to_owned())
+}

@@ -170,7 +170,8 @@ def induce_from_contexts(request: InduceFromContextsRequest, context: Context) -
 def _constructed(request: ContextSettings, corpus: Corpus, context: Context) -> dict[str, Entry]:
     grammar = corpus.grammar
     changed = tomllib.loads(plain_text(grammar)).get("gen", {}).get("change", "")
-    features = request.alternating or changed.split()
+    listed = [changed] if isinstance(changed, str) else changed
+    features = request.alternating or " ".join(it for it in listed if ">" not in it).split()
     if not features:
         raise InvalidInput("alternating: name a feature, since the grammar has no gen.change")
     values = _values(grammar)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from wugd.errors import InvalidInput
 from wugd.formats.words import Forms
-from wugd.grammar import Grammar
+from wugd.grammar import USE_LISTED, Grammar
 from wugd.messages import Message
 from wugd.models import Model
 from wugd.models.phonotactics import is_length
@@ -78,20 +78,35 @@ def weighted(grammar: Grammar, weights: Mapping[str, float]) -> Grammar:
 
     file = tomlkit.parse(plain_text(grammar))
     file["framework"] = "hg"
-    constraints = file.get("constraints", {})
-    written = constraints.unwrap() if constraints else {}
+    file.pop("ranking", None)
+    constraints = file.setdefault("constraints", tomlkit.table())
+    written = constraints.unwrap()
+    entries: dict[str, dict[str, object]] = {}
     for name, entry in written.items():
         keys = {"rule": entry} if isinstance(entry, str) else entry
-        entries = {name: keys}
-        if "ngrams" in keys:
-            # A template has one weight for all its n-grams, so each becomes a rule.
-            del constraints[name]
-            shared = {key: it for key, it in keys.items() if key not in _TEMPLATE_KEYS}
-            own = (it for it in weights if it.startswith(f"{name}[") and it not in written)
-            entries = {it: {"rule": f"*{it[len(name) + 1 : -1]}", **shared} for it in own}
-        for key, it in entries.items():
-            constraints[key] = tomlkit.inline_table()
-            constraints[key].update(it | {"weight": weights[key]})
+        keys = keys if isinstance(keys, dict) else {}
+        own = [it for it in weights if it.startswith(f"{name}[") and it not in written]
+        if name in weights or not (own or "ngrams" in keys):
+            entries[name] = keys
+            continue
+        # A template has one weight for all that it stands for, so each becomes a rule.
+        del constraints[name]
+        shared = {key: it for key, it in keys.items() if key not in _TEMPLATE_KEYS}
+        for it in own:
+            inside = it[len(name) + 1 : -1]
+            rule = f"*{inside}" if "ngrams" in keys else f"{keys.get('rule', name)}[{inside}]"
+            entries[it] = shared | {"rule": rule}
+    copies: dict[str, dict[str, float]] = {}
+    for name in grammar.constraints:
+        general, _, morpheme = name.removesuffix(">").rpartition("<")
+        if name not in entries and name.endswith(">") and general in entries:
+            copies.setdefault(general, {})[morpheme] = weights[name]
+        elif name != USE_LISTED:
+            entries.setdefault(name, {})
+    for name, keys in entries.items():
+        indexed = {"indexed": copies[name]} if name in copies else {}
+        constraints[name] = tomlkit.inline_table()
+        constraints[name].update(keys | indexed | {"weight": weights.get(name, 0.0)})
     return Grammar(tomlkit.dumps(file), grammar.name)
 
 

@@ -32,7 +32,8 @@ async def page(page_request: PageRequest) -> Response:
         text := json.loads((await page_request.call(export_model, model=name)).text).get("grammar")
     ):
         raise InvalidInput(f"{name} was fitted to tableaux alone, and has no grammar")
-    return await _checked(page_request, name, text, words.EXAMPLES.get(name, ""))
+    own = examples.grammar(name).inputs[:2] if name in examples.NAMES else []
+    return await _checked(page_request, name, text, words.EXAMPLES.get(name, ", ".join(own)))
 
 
 async def check(page_request: PageRequest) -> Response:
