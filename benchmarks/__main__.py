@@ -6,6 +6,7 @@ import sys
 
 NAMES = [
     "fitting",
+    "hierarchical",
     "resampling",
     "kernel",
     "reading",

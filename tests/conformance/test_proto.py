@@ -10,8 +10,8 @@ SCALARS = {
     Field.CPPTYPE_BOOL: "boolean",
     Field.CPPTYPE_STRING: "string",
 }
-# Protobuf has no list of lists and no union of scalars, so its JSON types stand in.
-WELL_KNOWN = {"ListValue": ["string"], "Value": "number", "Any": "anything"}
+# Protobuf has no list of lists, map of maps or union of scalars, so its JSON types stand in.
+WELL_KNOWN = {"ListValue": ["string"], "Value": "number", "Any": "anything", "Struct": "maps"}
 
 
 def described(message):
@@ -44,6 +44,8 @@ def declared(schema, definitions):
         return {name: declared(field, definitions) for name, field in schema["properties"].items()}
     if schema.get("additionalProperties") is True:
         return "anything"
+    if "additionalProperties" in schema.get("additionalProperties", {}):
+        return "maps"
     if schema["type"] == "object":
         return ("map", declared(schema["additionalProperties"], definitions))
     return [declared(schema["items"], definitions)] if schema["type"] == "array" else schema["type"]

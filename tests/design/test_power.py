@@ -31,7 +31,9 @@ def exact_power(weight, trials):
 
 @pytest.mark.parametrize("weight", [0.2, 0.8, -0.3])
 def test_power_is_that_of_the_binomial_test(weight):
-    (found,) = wugd.power(coin(weight), "B", items=["a"], trials_each=5, runs=4000).constraints
+    (found,) = wugd.power(
+        coin(weight), "B", items=["a"], trials_each=5, runs=4000, independent=True
+    ).constraints
     for point in found.curve:
         exact = exact_power(weight, 5 * point.participants)
         assert point.power == pytest.approx(exact, abs=4 * point.standard_error)
@@ -53,7 +55,9 @@ def test_a_constraint_that_another_can_replace_is_never_detected():
 
 def test_the_hungarian_design_needs_about_what_standard_errors_say():
     model = wugd.load_model("hungarian")
-    (found,) = wugd.power(model, "Sibilant", design="hungarian", runs=600).constraints
+    (found,) = wugd.power(
+        model, "Sibilant", design="hungarian", runs=600, independent=True
+    ).constraints
     batches = wugd.wugs("hungarian", "hungarian", batches=153).batches
     predictions = wugd.predict(model, [it.word for own in batches for it in own.words]).predictions
     expected = [
@@ -64,3 +68,10 @@ def test_the_hungarian_design_needs_about_what_standard_errors_say():
     error = wugd.fit({"words": expected}, "hungarian").standard_errors["Sibilant"]
     by_wald = 153 * ((norm.isf(0.05) + norm.isf(0.2)) * error / found.weight) ** 2
     assert found.participants == pytest.approx(by_wald, rel=0.2)
+
+
+def test_variation_never_lowers_the_number_of_participants():
+    asked = {"constraints": ["BackLocal", "Back", "Sibilant"], "design": "hungarian", "runs": 200}
+    results = (wugd.power("hungarian", **asked, independent=it) for it in (False, True))
+    varying, plain = ([it.participants for it in result.constraints] for result in results)
+    assert varying[0] is plain[0] is None and varying[1] == 5 > plain[1] and varying[2] > plain[2]

@@ -135,7 +135,7 @@ def test_the_hungarian_survey_gives_grammar_w(public_data):
     survey = public_data / "hungarian" / "kuzum99__HayesZurawSiptarLonde_webSurveyData.tsv"
     assert wugd.import_responses(survey).answered == 1703
     # The forms that were shown lengthen a final e. The published violations are the bare stems'.
-    [note] = wugd.fit(survey, grammar="hungarian").notes
+    note = wugd.fit(survey, grammar="hungarian").notes[0]
     assert "does not generate, evaluated as they were shown: 80 (" in note
     cells = [line.split("\t") for line in survey.read_text(encoding="utf-8").splitlines()]
     choices = Source("".join(f"{row[1]}\t{row[4]}\n" for row in cells))

@@ -93,7 +93,7 @@ def test_a_file_of_format_1_opens():
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda file: file.update(format_version=99), "reads version 1, not 99"),
+        (lambda file: file.update(format_version=99), "reads versions 1 to 2, not 99"),
         (lambda file: file.update(weights={}), "no value for C1"),
         (lambda file: file.pop("tableaux"), "either a grammar or tableaux"),
         (lambda file: file["tableaux"].update(outputs=["a"]), "do not agree"),

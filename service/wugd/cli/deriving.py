@@ -57,6 +57,8 @@ def _fields(operation: Operation[Any, Any]) -> dict[str, Parameter]:
 def _declare(parameter: Parameter, arguments: list[str]) -> tuple[Any, object]:
     """Its annotation and its default. None leaves the default to the request."""
     kind: Any = _TYPES.get(parameter.kind, str) if parameter.shape == "one" else str
+    # An option that takes a number or a word, as X|none, is left to the request.
+    kind = str if "|" in parameter.option.value else kind
     kind = list[str] if values.is_repeated(parameter) else kind
     is_required = parameter.is_required or arguments[:1] == [parameter.name]
     if parameter.name in arguments:

@@ -92,11 +92,6 @@ COMMANDS = {
         "power",
         "Simulate participants from a model, and find how many it takes to detect each constraint.",
     ),
-    "fit": (
-        "learning.fit",
-        "fit",
-        "Fit MaxEnt weights to tableaux, or to a word list with its grammar.",
-    ),
     "experiment export": (
         "experiments.responses",
         "export_experiment",
@@ -111,6 +106,11 @@ COMMANDS = {
         "experiments.responses",
         "fit_responses",
         "Fit MaxEnt weights to an experiment's responses, or to other programs' results.",
+    ),
+    "fit": (
+        "learning.fit",
+        "fit",
+        "Fit MaxEnt weights to tableaux, or to a word list with its grammar.",
     ),
     "scale": (
         "experiments.scale",

@@ -72,6 +72,9 @@ def _as_tableaux(request: Any, result: Any) -> dict[str, Any] | None:
     # Cross-validation has weights too, but its result is its own table.
     if hasattr(result, "folds") or not hasattr(result, "predictions"):
         return None
+    # No one tableau shows a grammar that varies by speaker.
+    if getattr(result, "structure", None):
+        return None
     # A ranking's weights number its strata, unless it has none and they are HG's.
     usual = "maxent" if not hasattr(result, "strata") else "strata" if result.strata else "hg"
     settings = {name: getattr(request, name, None) for name in _SHARED}

@@ -45,29 +45,6 @@ def predictions(
     return [list(islice(values, len(options))) for _, options in choices]
 
 
-def observed(
-    source: Grammar | Tableaux, counts: Counts, control: Control | None = None
-) -> tuple[Tableaux, list[str]]:
-    """The answers as data to fit, and a note on any typed ones that are no candidate."""
-    forced = [key for key in counts if key[1]]
-    typed = {word: answers for (word, options), answers in counts.items() if not options}
-    parts, strays = [], Counter[str]()
-    if forced:
-        chosen = [times for key in forced for times in counts[key].values()]
-        parts.append(tableaux(source, forced, control).with_frequencies(chosen))
-    if typed:
-        matcher = Matcher.of(source, typed, control)
-        frequencies = [0.0] * len(matcher.outputs)
-        for tableau, answers in enumerate(typed.values()):
-            for answer, times in answers.items():
-                if (output := matcher.find(tableau, answer, is_typed=True)) is None:
-                    strays[answer] += times
-                else:
-                    frequencies[output] += times
-        parts.append(matcher.tableaux.with_frequencies(frequencies))
-    return parts[0].followed_by(parts[1]) if len(parts) > 1 else parts[0], _on_strays(strays)
-
-
 def tableaux(
     source: Grammar | Tableaux, choices: Sequence[Choice], control: Control | None = None
 ) -> Tableaux:
@@ -129,11 +106,11 @@ def corpus_of(
         lines[:0] = [line_of[word] for word, forms in offered.items() for _ in forms]
         frequencies[:0] = [0.0] * (len(inputs) - len(frequencies))
     listed = WordList(words.name, lines, inputs, outputs, frequencies)
-    notes = rows.notes + (_on_foreign(offered, matcher) if matcher else [])
+    notes = rows.notes + (on_foreign(offered, matcher) if matcher else [])
     return Corpus(grammar, listed, own_candidates or bool(offered)), notes
 
 
-def _on_foreign(offered: Mapping[str, Sequence[str]], matcher: Matcher) -> list[str]:
+def on_foreign(offered: Mapping[str, Sequence[str]], matcher: Matcher) -> list[str]:
     foreign = [
         f"{form!r:.40}"
         for word, forms in offered.items()

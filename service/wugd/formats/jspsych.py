@@ -157,6 +157,9 @@ class Records:
         column = self._first("where", [self.found.headed(heading, "where")], {""})
         return self.keeping(list(map(alike(column, heading, cell).__contains__, column)))
 
+    def headed(self, heading: str) -> Sequence[str]:
+        return self._first("term", [self.found.headed(heading, "column")], {""})
+
     def first(self, role: str, missing: set[str] = _MISSING) -> Sequence[str]:
         """In each row, the first cell with this role or heading that is not missing."""
         headed = [k for k, word in enumerate(self.found.folded) if word == role]

@@ -1,5 +1,6 @@
 """Settings that have a number for each constraint, and the names that they go by."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
@@ -112,3 +113,18 @@ class Names:
                 raise InvalidInput(f"{field}: no constraint is named '{name:.100}'; {hint}")
             case _:
                 raise InvalidInput(f"{field}: several constraints have the short name '{name}'")
+
+    def listed(self, text: str, field: str) -> list[int]:
+        """The positions of names between commas, in any case where that is clear. A name may hold
+        commas itself, so the longest that fits is taken."""
+        folded = Counter(map(str.casefold, self._positions))
+        known = {it.casefold(): it for it in self._positions if folded[it.casefold()] == 1}
+        pieces, found = text.split(","), list[int]()
+        longest = 1 + max(name.count(",") for name in self._positions)
+        while pieces:
+            joined = [",".join(pieces[:size]).strip() for size in range(1, longest + 1)]
+            size = max((n for n, it in enumerate(joined, 1) if it.casefold() in folded), default=1)
+            name = joined[size - 1]
+            found.append(self.position(known.get(name.casefold(), name), field))
+            del pieces[:size]
+        return list(dict.fromkeys(found))

@@ -1,7 +1,8 @@
 """The model file: what the store keeps, and what is exported.
 
-Files written by any release must open in every later one. A change that an older file does not
-satisfy needs a new `format_version`, and a step here that upgrades the old.
+Files written by any release must open in every later one. Version 2 adds the `hierarchy`. Whatever
+a grammar's notation can say, such as levels or learned changes, needs no new version: it is in the
+grammar's text, and its weights go by their names. A file has the lowest version that can hold it.
 """
 
 from typing import Literal, Self
@@ -11,8 +12,9 @@ from pydantic import Field, field_validator, model_validator
 from wugd.columns import Columns
 from wugd.frameworks import Framework
 from wugd.messages import Message
+from wugd.models.hierarchy import Hierarchy
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 class Training(Message):
@@ -42,13 +44,15 @@ class ModelFile(Framework):
     """Known words with their stored forms, for the grammar's UseListed."""
     tableaux: Columns | None = None
     """For a model without a grammar, the tableaux that it was fitted to."""
+    hierarchy: Hierarchy | None = None
+    """Random effects, covariates and the thresholds of a rating scale."""
 
     @field_validator("format_version")
     @classmethod
     def _is_known(cls, version: int) -> int:
-        if version != FORMAT_VERSION:
+        if not 1 <= version <= FORMAT_VERSION:
             raise ValueError(
-                f"this release reads version {FORMAT_VERSION}, not {version}; upgrade wugd"
+                f"this release reads versions 1 to {FORMAT_VERSION}, not {version}; upgrade wugd"
             )
         return version
 
@@ -58,4 +62,6 @@ class ModelFile(Framework):
             raise ValueError("a model has either a grammar or tableaux")
         if self.lexicon is not None and self.grammar is None:
             raise ValueError("a lexicon goes with a grammar")
+        if self.hierarchy and (self.format_version < 2 or not self.is_plain_maxent):
+            raise ValueError("a hierarchy needs format_version 2, and MaxEnt without noise")
         return self

@@ -2,15 +2,27 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Self
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Annotated, Self
 
 from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux, nested_tableaux
-from wugd.errors import InvalidInput, at
+from wugd.errors import InvalidInput, TooLarge, at
 from wugd.frameworks import Framework
 from wugd.grammar import SHORTLIST, Corpus, Grammar, words_of
 from wugd.messages import ConstraintValues, Names, Tableau, listing, sent_as
 from wugd.models.file import FORMAT_VERSION, ModelFile, Training
+from wugd.models.hierarchy import Hierarchy, MeanRating
 from wugd.models.names import Reference
+
+if TYPE_CHECKING:
+    from wugd.models.averaging import Harmonies
+
+Given = Mapping[str, float | str]
+"""By column: a level of a grouping, or a covariate's value."""
+
+_NOTHING: Given = MappingProxyType({})
+# Where inputs have more candidates than this, a hierarchical model uses its typical weights.
+_MOST_AVERAGED = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +38,8 @@ class Model:
     """Its version in the store, if it came from there."""
     public: bool = False
     framework: Framework = field(default_factory=Framework)
+    hierarchy: Hierarchy | None = None
+    """With one, the weights are those of a typical speaker and word."""
     _evaluator: MaxEnt | Evaluator = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
@@ -50,7 +64,13 @@ class Model:
             )
             framework = Framework(**{key: getattr(file, key) for key in Framework.model_fields})
             return cls(
-                source, file.weights, file.temperature, file.training, name, framework=framework
+                source,
+                file.weights,
+                file.temperature,
+                file.training,
+                name,
+                framework=framework,
+                hierarchy=file.hierarchy,
             )
 
     @classmethod
@@ -68,7 +88,8 @@ class Model:
         grammar = self.source if isinstance(self.source, Grammar) else None
         file = ModelFile.model_construct(
             format="wugd-model",
-            format_version=FORMAT_VERSION,
+            format_version=FORMAT_VERSION if self.hierarchy else 1,
+            hierarchy=self.hierarchy,
             **dict(self.framework),
             weights=dict(self.weights),
             temperature=self.temperature,
@@ -110,9 +131,12 @@ class Model:
         temperature: float | None,
         top: int | None,
         control: Control | None,
+        given: Given = _NOTHING,
     ) -> Predictions:
         """In MaxEnt, an input with too many candidates to list gets its `top` outputs."""
         source = self.source
+        if self.hierarchy and (listed := self._listed(inputs, own, control, bool(given))):
+            return self.evaluate(listed, temperature, control, given)
         if isinstance(source, Grammar) and source.may_need_lattices and not _have_violations(own):
             if maxent := self.maxent(temperature):
                 words = words_of(inputs, own)
@@ -120,6 +144,45 @@ class Model:
             if any(map(source.compiled.is_one_string, inputs)):
                 raise InvalidInput(f"{self.name}: a word's probability needs MaxEnt without noise")
         return self.evaluate(self.tableaux(inputs, own, control), temperature, control)
+
+    def _listed(
+        self,
+        inputs: Sequence[str],
+        own: Sequence[Tableau],
+        control: Control | None,
+        is_needed: bool,
+    ) -> Tableaux | None:
+        """None, unless they are needed, if the candidates are too many to average over."""
+        if isinstance(self.source, Grammar) and self.source.compiled.ignores_input and not own:
+            return None
+        has_lattices = isinstance(self.source, Grammar) and self.source.may_need_lattices
+        if is_needed or not has_lattices or (control and control.budget < _MOST_AVERAGED):
+            return self.tableaux(inputs, own, control)
+        try:
+            return self.tableaux(inputs, own, Control(budget=_MOST_AVERAGED))
+        except TooLarge:
+            return None
+
+    def ratings(
+        self, tableaux: Tableaux, temperature: float | None, given: Given
+    ) -> list[MeanRating]:
+        """Each output's mean, for a model that was fitted to ratings."""
+        means = self._harmonies(tableaux, given).mean_ratings(temperature or self.temperature)
+        sizes = zip(tableaux.inputs, tableaux.outputs_per_input, strict=True)
+        rows = zip(
+            (word for word, size in sizes for _ in range(size)),
+            tableaux.outputs,
+            means.tolist(),
+            strict=True,
+        )
+        return [MeanRating(input=word, output=form, predicted=mean) for word, form, mean in rows]
+
+    def _harmonies(self, tableaux: Tableaux, given: Given) -> "Harmonies":
+        from wugd.models.averaging import Harmonies
+
+        return Harmonies(
+            self.hierarchy or Hierarchy(), self.weights, tableaux, given, self.temperature
+        )
 
     def predict_json(self, request: bytes, control: Control | None) -> Predictions | None:
         """`predict` for `{"inputs": [...]}`, without a Python string for each; else None."""
@@ -131,7 +194,7 @@ class Model:
 
     def predict_corpus(self, corpus: Corpus, control: Control | None) -> Predictions:
         """For a word list that is read by this model's grammar."""
-        if maxent := self.maxent():
+        if (maxent := self.maxent()) and (not self.hierarchy or corpus.grammar.may_need_lattices):
             return corpus.predict(maxent, control)
         return self.evaluate(corpus.tableaux(control), None, control)
 
@@ -141,9 +204,17 @@ class Model:
         return evaluator if isinstance(evaluator, MaxEnt) else None
 
     def evaluate(
-        self, tableaux: Tableaux, temperature: float | None, control: Control | None
+        self,
+        tableaux: Tableaux,
+        temperature: float | None,
+        control: Control | None,
+        given: Given = _NOTHING,
     ) -> Predictions:
         """Predictions for tableaux that have this model's constraints, in its order."""
+        if self.hierarchy:
+            return self._harmonies(tableaux, given).probabilities(
+                temperature or self.temperature, control
+            )
         evaluator = self._evaluator if temperature is None else self._evaluator_at(temperature)
         return evaluator.evaluate(tableaux, control)
 

@@ -139,7 +139,7 @@ def _width(picture: Picture) -> float:
 def _height(picture: Picture) -> float:
     if picture.intervals:
         rows = len({it.label for it in picture.intervals})
-        return 1.5 + 0.17 * rows + 0.09 * len(picture.intervals)
+        return 1.5 + 0.17 * rows + 0.09 * len({(it.label, it.group) for it in picture.intervals})
     if picture.rankings:
         return 1.4 + 0.26 * len(values := picture.rankings.values) + 0.14 * min(len(values), 20)
     if picture.scatter:

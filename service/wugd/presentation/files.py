@@ -15,7 +15,7 @@ def table_file(result: BaseResult, format: writing.Format, title: str | None = N
     if not main.data():
         raise InvalidInput("this result holds no table; write it as JSON")
     has_room = title is None and format not in ("csv", "tsv", "otsoft")
-    others = [it for it in result.tables()[1:] if it.shown] if has_room else []
+    others = [it for it in result.tables()[1:] if has_room and (it.shown or format == "xlsx")]
     return writing.write_table(_columns(main, format), format, further_tables(others, format))
 
 

@@ -426,6 +426,77 @@ class ConstraintValues(_message.Message):
 Global___ConstraintValues: _TypeAlias = ConstraintValues  # noqa: Y015
 
 @_typing.final
+class Structure(_message.Message):
+    """What varies in a model."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SLOPE_FIELD_NUMBER: _builtins.int
+    INTERCEPT_FIELD_NUMBER: _builtins.int
+    CORRELATED_FIELD_NUMBER: _builtins.int
+    COVARIATE_FIELD_NUMBER: _builtins.int
+    REFERENCE_FIELD_NUMBER: _builtins.int
+    RATING_FIELD_NUMBER: _builtins.int
+    SD_SIGMA_FIELD_NUMBER: _builtins.int
+    INDEPENDENT_FIELD_NUMBER: _builtins.int
+    rating: _builtins.str
+    """Fit the ordered ratings in this column, in place of choices."""
+    sd_sigma: _builtins.float
+    """Adds SD² / 2X² to the objective for each standard deviation. It is 2 in the default model and
+    with `bayes`, and otherwise "none", which is the same as 1e9.
+    """
+    independent: _builtins.bool
+    """Treat all responses as independent, even if the table has participants."""
+    @_builtins.property
+    def slope(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Random slopes: all weights, or those named with commas, differ among this column's levels."""
+
+    @_builtins.property
+    def intercept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A random intercept: each level of this column favours some candidates, whatever their marks.
+        `item` is the input, unless a column has that heading.
+        """
+
+    @_builtins.property
+    def correlated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Fit the correlations among this column's slopes and intercept."""
+
+    @_builtins.property
+    def covariate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All weights, or those named with commas, change with this column's numbers or categories."""
+
+    @_builtins.property
+    def reference(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where the plain weights hold. By default, at a covariate's mean or its first category."""
+
+    def __init__(
+        self,
+        *,
+        slope: _abc.Iterable[_builtins.str] | None = ...,
+        intercept: _abc.Iterable[_builtins.str] | None = ...,
+        correlated: _abc.Iterable[_builtins.str] | None = ...,
+        covariate: _abc.Iterable[_builtins.str] | None = ...,
+        reference: _abc.Iterable[_builtins.str] | None = ...,
+        rating: _builtins.str | None = ...,
+        sd_sigma: _builtins.float | None = ...,
+        independent: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "rating", b"rating", "sd_sigma", b"sd_sigma"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "correlated", b"correlated", "covariate", b"covariate", "independent", b"independent", "intercept", b"intercept", "rating", b"rating", "reference", b"reference", "sd_sigma", b"sd_sigma", "slope", b"slope"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
+    _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+    _WhichOneofReturnType__sd_sigma: _TypeAlias = _typing.Literal["sd_sigma"]  # noqa: Y015
+    _WhichOneofArgType__sd_sigma: _TypeAlias = _typing.Literal["_sd_sigma", b"_sd_sigma"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sd_sigma) -> _WhichOneofReturnType__sd_sigma | None: ...
+
+Global___Structure: _TypeAlias = Structure  # noqa: Y015
+
+@_typing.final
 class Prediction(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -524,6 +524,9 @@ class PowerRequest(_message.Message):
     POWER_FIELD_NUMBER: _builtins.int
     ALPHA_FIELD_NUMBER: _builtins.int
     RUNS_FIELD_NUMBER: _builtins.int
+    PARTICIPANT_SD_FIELD_NUMBER: _builtins.int
+    ITEM_SD_FIELD_NUMBER: _builtins.int
+    INDEPENDENT_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """A bundled or saved name, or one version, as `L@2`."""
     seed: _builtins.int
@@ -536,6 +539,12 @@ class PowerRequest(_message.Message):
     """The level of the likelihood-ratio test. By default 0.05."""
     runs: _builtins.int
     """Simulated experiments of each size. By default 1000."""
+    participant_sd: _builtins.float
+    """How much each weight varies among participants. By default as the model has it, or 0.5."""
+    item_sd: _builtins.float
+    """How much items differ, as the SD of an intercept. By default as the model has it, or 0.5."""
+    independent: _builtins.bool
+    """Assume that participants and items do not differ at all."""
     @_builtins.property
     def items(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The inputs that may be asked, in place of a design."""
@@ -570,13 +579,20 @@ class PowerRequest(_message.Message):
         power: _builtins.float | None = ...,
         alpha: _builtins.float | None = ...,
         runs: _builtins.int | None = ...,
+        participant_sd: _builtins.float | None = ...,
+        item_sd: _builtins.float | None = ...,
+        independent: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_power", b"_power", "_runs", b"_runs", "_trials_each", b"_trials_each", "alpha", b"alpha", "design", b"design", "lexicon", b"lexicon", "ngrams", b"ngrams", "power", b"power", "runs", b"runs", "trials_each", b"trials_each"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_item_sd", b"_item_sd", "_participant_sd", b"_participant_sd", "_power", b"_power", "_runs", b"_runs", "_trials_each", b"_trials_each", "alpha", b"alpha", "design", b"design", "item_sd", b"item_sd", "lexicon", b"lexicon", "ngrams", b"ngrams", "participant_sd", b"participant_sd", "power", b"power", "runs", b"runs", "trials_each", b"trials_each"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_power", b"_power", "_runs", b"_runs", "_trials_each", b"_trials_each", "alpha", b"alpha", "constraints", b"constraints", "design", b"design", "items", b"items", "lexicon", b"lexicon", "model", b"model", "ngrams", b"ngrams", "power", b"power", "runs", b"runs", "seed", b"seed", "trials_each", b"trials_each"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_item_sd", b"_item_sd", "_participant_sd", b"_participant_sd", "_power", b"_power", "_runs", b"_runs", "_trials_each", b"_trials_each", "alpha", b"alpha", "constraints", b"constraints", "design", b"design", "independent", b"independent", "item_sd", b"item_sd", "items", b"items", "lexicon", b"lexicon", "model", b"model", "ngrams", b"ngrams", "participant_sd", b"participant_sd", "power", b"power", "runs", b"runs", "seed", b"seed", "trials_each", b"trials_each"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__alpha: _TypeAlias = _typing.Literal["alpha"]  # noqa: Y015
     _WhichOneofArgType__alpha: _TypeAlias = _typing.Literal["_alpha", b"_alpha"]  # noqa: Y015
+    _WhichOneofReturnType__item_sd: _TypeAlias = _typing.Literal["item_sd"]  # noqa: Y015
+    _WhichOneofArgType__item_sd: _TypeAlias = _typing.Literal["_item_sd", b"_item_sd"]  # noqa: Y015
+    _WhichOneofReturnType__participant_sd: _TypeAlias = _typing.Literal["participant_sd"]  # noqa: Y015
+    _WhichOneofArgType__participant_sd: _TypeAlias = _typing.Literal["_participant_sd", b"_participant_sd"]  # noqa: Y015
     _WhichOneofReturnType__power: _TypeAlias = _typing.Literal["power"]  # noqa: Y015
     _WhichOneofArgType__power: _TypeAlias = _typing.Literal["_power", b"_power"]  # noqa: Y015
     _WhichOneofReturnType__runs: _TypeAlias = _typing.Literal["runs"]  # noqa: Y015
@@ -585,6 +601,10 @@ class PowerRequest(_message.Message):
     _WhichOneofArgType__trials_each: _TypeAlias = _typing.Literal["_trials_each", b"_trials_each"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__alpha) -> _WhichOneofReturnType__alpha | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__item_sd) -> _WhichOneofReturnType__item_sd | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__participant_sd) -> _WhichOneofReturnType__participant_sd | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__power) -> _WhichOneofReturnType__power | None: ...
     @_typing.overload
@@ -626,6 +646,7 @@ class PowerResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     trials_each: _builtins.int
     power: _builtins.float
     alpha: _builtins.float
@@ -643,6 +664,10 @@ class PowerResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The variation that was assumed."""
+
     def __init__(
         self,
         *,
@@ -654,10 +679,11 @@ class PowerResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "alpha", b"alpha", "columns", b"columns", "constraints", b"constraints", "data", b"data", "power", b"power", "settings", b"settings", "trials_each", b"trials_each", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "alpha", b"alpha", "columns", b"columns", "constraints", b"constraints", "data", b"data", "notes", b"notes", "power", b"power", "settings", b"settings", "trials_each", b"trials_each", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015

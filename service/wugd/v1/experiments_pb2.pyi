@@ -1379,6 +1379,20 @@ class FitResponsesRequest(_message.Message):
     GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
     WHERE_FIELD_NUMBER: _builtins.int
     QUESTION_FIELD_NUMBER: _builtins.int
+    SLOPE_FIELD_NUMBER: _builtins.int
+    INTERCEPT_FIELD_NUMBER: _builtins.int
+    CORRELATED_FIELD_NUMBER: _builtins.int
+    COVARIATE_FIELD_NUMBER: _builtins.int
+    REFERENCE_FIELD_NUMBER: _builtins.int
+    RATING_FIELD_NUMBER: _builtins.int
+    SD_SIGMA_FIELD_NUMBER: _builtins.int
+    INDEPENDENT_FIELD_NUMBER: _builtins.int
+    BAYES_FIELD_NUMBER: _builtins.int
+    CHAINS_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    WARMUP_FIELD_NUMBER: _builtins.int
+    KEEP_FIELD_NUMBER: _builtins.int
+    SEED_FIELD_NUMBER: _builtins.int
     save: _builtins.str
     """Save the model under this name, as its next version."""
     public: _builtins.bool
@@ -1399,6 +1413,26 @@ class FitResponsesRequest(_message.Message):
     """A grammar file's text."""
     question: _builtins.str
     """The name of the question to read, where one response of jsPsych's answers several."""
+    rating: _builtins.str
+    """Fit the ordered ratings in this column, in place of choices."""
+    sd_sigma: _builtins.float
+    """Adds SD² / 2X² to the objective for each standard deviation. It is 2 in the default model and
+    with `bayes`, and otherwise "none", which is the same as 1e9.
+    """
+    independent: _builtins.bool
+    """Treat all responses as independent, even if the table has participants."""
+    bayes: _builtins.bool
+    """Sample the posterior by NUTS. `sigma` is then 5 by default."""
+    chains: _builtins.int
+    """With `bayes`: independent runs of the sampler. By default 4."""
+    draws: _builtins.int
+    """With `bayes`: the draws that each chain keeps. By default 1000."""
+    warmup: _builtins.int
+    """With `bayes`: the draws with which each chain first tunes itself. By default 300."""
+    keep: _builtins.bool
+    """With `bayes`: also give every draw."""
+    seed: _builtins.int
+    """With `bayes`; 0 by default."""
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.File]:
         """Results from jsPsych, PsychoPy, PCIbex, Gorilla or Qualtrics, or other tables of trials."""
@@ -1427,6 +1461,28 @@ class FitResponsesRequest(_message.Message):
     def where(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Read only the rows that have these cells, by heading."""
 
+    @_builtins.property
+    def slope(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Random slopes: all weights, or those named with commas, differ among this column's levels."""
+
+    @_builtins.property
+    def intercept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A random intercept: each level of this column favours some candidates, whatever their marks.
+        `item` is the input, unless a column has that heading.
+        """
+
+    @_builtins.property
+    def correlated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Fit the correlations among this column's slopes and intercept."""
+
+    @_builtins.property
+    def covariate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All weights, or those named with commas, change with this column's numbers or categories."""
+
+    @_builtins.property
+    def reference(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where the plain weights hold. By default, at a covariate's mean or its first category."""
+
     def __init__(
         self,
         *,
@@ -1447,11 +1503,29 @@ class FitResponsesRequest(_message.Message):
         grammar_text: _builtins.str | None = ...,
         where: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         question: _builtins.str | None = ...,
+        slope: _abc.Iterable[_builtins.str] | None = ...,
+        intercept: _abc.Iterable[_builtins.str] | None = ...,
+        correlated: _abc.Iterable[_builtins.str] | None = ...,
+        covariate: _abc.Iterable[_builtins.str] | None = ...,
+        reference: _abc.Iterable[_builtins.str] | None = ...,
+        rating: _builtins.str | None = ...,
+        sd_sigma: _builtins.float | None = ...,
+        independent: _builtins.bool = ...,
+        bayes: _builtins.bool = ...,
+        chains: _builtins.int | None = ...,
+        draws: _builtins.int | None = ...,
+        warmup: _builtins.int | None = ...,
+        keep: _builtins.bool = ...,
+        seed: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_question", b"_question", "_save", b"_save", "experiment", b"experiment", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "public", b"public", "question", b"question", "save", b"save", "sigma", b"sigma"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chains", b"_chains", "_draws", b"_draws", "_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_question", b"_question", "_rating", b"_rating", "_save", b"_save", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_warmup", b"_warmup", "chains", b"chains", "draws", b"draws", "experiment", b"experiment", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "public", b"public", "question", b"question", "rating", b"rating", "save", b"save", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "warmup", b"warmup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_question", b"_question", "_save", b"_save", "allow_negative", b"allow_negative", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep_failed", b"keep_failed", "keys", b"keys", "mu", b"mu", "options", b"options", "predictions", b"predictions", "public", b"public", "question", b"question", "save", b"save", "sigma", b"sigma", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chains", b"_chains", "_draws", b"_draws", "_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_question", b"_question", "_rating", b"_rating", "_save", b"_save", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_warmup", b"_warmup", "allow_negative", b"allow_negative", "bayes", b"bayes", "chains", b"chains", "correlated", b"correlated", "covariate", b"covariate", "draws", b"draws", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "keep", b"keep", "keep_failed", b"keep_failed", "keys", b"keys", "mu", b"mu", "options", b"options", "predictions", b"predictions", "public", b"public", "question", b"question", "rating", b"rating", "reference", b"reference", "save", b"save", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope", "warmup", b"warmup", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__chains: _TypeAlias = _typing.Literal["chains"]  # noqa: Y015
+    _WhichOneofArgType__chains: _TypeAlias = _typing.Literal["_chains", b"_chains"]  # noqa: Y015
+    _WhichOneofReturnType__draws: _TypeAlias = _typing.Literal["draws"]  # noqa: Y015
+    _WhichOneofArgType__draws: _TypeAlias = _typing.Literal["_draws", b"_draws"]  # noqa: Y015
     _WhichOneofReturnType__experiment: _TypeAlias = _typing.Literal["experiment"]  # noqa: Y015
     _WhichOneofArgType__experiment: _TypeAlias = _typing.Literal["_experiment", b"_experiment"]  # noqa: Y015
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
@@ -1462,8 +1536,20 @@ class FitResponsesRequest(_message.Message):
     _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
     _WhichOneofReturnType__question: _TypeAlias = _typing.Literal["question"]  # noqa: Y015
     _WhichOneofArgType__question: _TypeAlias = _typing.Literal["_question", b"_question"]  # noqa: Y015
+    _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
+    _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
     _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
     _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
+    _WhichOneofReturnType__sd_sigma: _TypeAlias = _typing.Literal["sd_sigma"]  # noqa: Y015
+    _WhichOneofArgType__sd_sigma: _TypeAlias = _typing.Literal["_sd_sigma", b"_sd_sigma"]  # noqa: Y015
+    _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
+    _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__warmup: _TypeAlias = _typing.Literal["warmup"]  # noqa: Y015
+    _WhichOneofArgType__warmup: _TypeAlias = _typing.Literal["_warmup", b"_warmup"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__chains) -> _WhichOneofReturnType__chains | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__draws) -> _WhichOneofReturnType__draws | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__experiment) -> _WhichOneofReturnType__experiment | None: ...
     @_typing.overload
@@ -1475,6 +1561,14 @@ class FitResponsesRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__question) -> _WhichOneofReturnType__question | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sd_sigma) -> _WhichOneofReturnType__sd_sigma | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__warmup) -> _WhichOneofReturnType__warmup | None: ...
 
 Global___FitResponsesRequest: _TypeAlias = FitResponsesRequest  # noqa: Y015

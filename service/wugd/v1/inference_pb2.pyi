@@ -330,6 +330,15 @@ class CompareRequest(_message.Message):
     PER_INPUT_FIELD_NUMBER: _builtins.int
     MODELS_FIELD_NUMBER: _builtins.int
     TRIALS_FIELD_NUMBER: _builtins.int
+    SLOPE_FIELD_NUMBER: _builtins.int
+    INTERCEPT_FIELD_NUMBER: _builtins.int
+    CORRELATED_FIELD_NUMBER: _builtins.int
+    COVARIATE_FIELD_NUMBER: _builtins.int
+    REFERENCE_FIELD_NUMBER: _builtins.int
+    RATING_FIELD_NUMBER: _builtins.int
+    SD_SIGMA_FIELD_NUMBER: _builtins.int
+    INDEPENDENT_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -348,6 +357,14 @@ class CompareRequest(_message.Message):
     """Scale each tableau's frequencies to sum to 1."""
     trials: _builtins.int
     """For `ot` and `hg`, which are learned online. By default 200000."""
+    rating: _builtins.str
+    """Fit the ordered ratings in this column, in place of choices."""
+    sd_sigma: _builtins.float
+    """Adds SD² / 2X² to the objective for each standard deviation. It is 2 in the default model and
+    with `bayes`, and otherwise "none", which is the same as 1e9.
+    """
+    independent: _builtins.bool
+    """Treat all responses as independent, even if the table has participants."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -374,6 +391,34 @@ class CompareRequest(_message.Message):
         name of a saved model, which is scored as it is and may have other constraints.
         """
 
+    @_builtins.property
+    def slope(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Random slopes: all weights, or those named with commas, differ among this column's levels."""
+
+    @_builtins.property
+    def intercept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A random intercept: each level of this column favours some candidates, whatever their marks.
+        `item` is the input, unless a column has that heading.
+        """
+
+    @_builtins.property
+    def correlated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Fit the correlations among this column's slopes and intercept."""
+
+    @_builtins.property
+    def covariate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All weights, or those named with commas, change with this column's numbers or categories."""
+
+    @_builtins.property
+    def reference(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where the plain weights hold. By default, at a covariate's mean or its first category."""
+
+    @_builtins.property
+    def choices(self) -> _data_pb2.File:
+        """A row for each trial, with its input and choice, in place of the data's frequencies. With a
+        grammar, the data may be this table.
+        """
+
     def __init__(
         self,
         *,
@@ -391,10 +436,19 @@ class CompareRequest(_message.Message):
         per_input: _builtins.bool = ...,
         models: _abc.Iterable[_builtins.str] | None = ...,
         trials: _builtins.int | None = ...,
+        slope: _abc.Iterable[_builtins.str] | None = ...,
+        intercept: _abc.Iterable[_builtins.str] | None = ...,
+        correlated: _abc.Iterable[_builtins.str] | None = ...,
+        covariate: _abc.Iterable[_builtins.str] | None = ...,
+        reference: _abc.Iterable[_builtins.str] | None = ...,
+        rating: _builtins.str | None = ...,
+        sd_sigma: _builtins.float | None = ...,
+        independent: _builtins.bool = ...,
+        choices: _data_pb2.File | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "_trials", b"_trials", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma", "trials", b"trials"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_trials", b"_trials", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "trials", b"trials"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "_trials", b"_trials", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "models", b"models", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_trials", b"_trials", "allow_negative", b"allow_negative", "choices", b"choices", "correlated", b"correlated", "covariate", b"covariate", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "models", b"models", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "reference", b"reference", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
@@ -402,6 +456,10 @@ class CompareRequest(_message.Message):
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
     _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
     _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
+    _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
+    _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+    _WhichOneofReturnType__sd_sigma: _TypeAlias = _typing.Literal["sd_sigma"]  # noqa: Y015
+    _WhichOneofArgType__sd_sigma: _TypeAlias = _typing.Literal["_sd_sigma", b"_sd_sigma"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
@@ -412,6 +470,10 @@ class CompareRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sd_sigma) -> _WhichOneofReturnType__sd_sigma | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
     @_typing.overload
@@ -451,10 +513,16 @@ class CompareResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    ERRORS_FIELD_NUMBER: _builtins.int
+    STRUCTURE_FIELD_NUMBER: _builtins.int
     best: _builtins.str
     """By AIC or, if no model has one, by squared error."""
     data: _builtins.str
     """The name of the data, without its folder."""
+    errors: _builtins.str
+    """What the tests allow for. One of "independent", "clustered", "hierarchical". By default
+    independent.
+    """
     @_builtins.property
     def models(self) -> _containers.RepeatedCompositeFieldContainer[Global___Contender]:
         """In the order given."""
@@ -477,6 +545,10 @@ class CompareResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def structure(self) -> _data_pb2.Structure:
+        """The options that would give the model. Absent for plain fits."""
+
     def __init__(
         self,
         *,
@@ -488,14 +560,21 @@ class CompareResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        errors: _builtins.str | None = ...,
+        structure: _data_pb2.Structure | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_errors", b"_errors", "data", b"data", "errors", b"errors", "structure", b"structure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "best", b"best", "columns", b"columns", "data", b"data", "models", b"models", "notes", b"notes", "settings", b"settings", "tests", b"tests", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_errors", b"_errors", "best", b"best", "columns", b"columns", "data", b"data", "errors", b"errors", "models", b"models", "notes", b"notes", "settings", b"settings", "structure", b"structure", "tests", b"tests", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__errors: _TypeAlias = _typing.Literal["errors"]  # noqa: Y015
+    _WhichOneofArgType__errors: _TypeAlias = _typing.Literal["_errors", b"_errors"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__errors) -> _WhichOneofReturnType__errors | None: ...
 
 Global___CompareResult: _TypeAlias = CompareResult  # noqa: Y015
 
@@ -1539,6 +1618,15 @@ class DropOneRequest(_message.Message):
     ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     PER_INPUT_FIELD_NUMBER: _builtins.int
+    SLOPE_FIELD_NUMBER: _builtins.int
+    INTERCEPT_FIELD_NUMBER: _builtins.int
+    CORRELATED_FIELD_NUMBER: _builtins.int
+    COVARIATE_FIELD_NUMBER: _builtins.int
+    REFERENCE_FIELD_NUMBER: _builtins.int
+    RATING_FIELD_NUMBER: _builtins.int
+    SD_SIGMA_FIELD_NUMBER: _builtins.int
+    INDEPENDENT_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -1555,6 +1643,14 @@ class DropOneRequest(_message.Message):
     """0 by default."""
     per_input: _builtins.bool
     """Scale each tableau's frequencies to sum to 1."""
+    rating: _builtins.str
+    """Fit the ordered ratings in this column, in place of choices."""
+    sd_sigma: _builtins.float
+    """Adds SD² / 2X² to the objective for each standard deviation. It is 2 in the default model and
+    with `bayes`, and otherwise "none", which is the same as 1e9.
+    """
+    independent: _builtins.bool
+    """Treat all responses as independent, even if the table has participants."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -1575,6 +1671,34 @@ class DropOneRequest(_message.Message):
     def fixed(self) -> _data_pb2.ConstraintValues:
         """Weights that are not fitted."""
 
+    @_builtins.property
+    def slope(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Random slopes: all weights, or those named with commas, differ among this column's levels."""
+
+    @_builtins.property
+    def intercept(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """A random intercept: each level of this column favours some candidates, whatever their marks.
+        `item` is the input, unless a column has that heading.
+        """
+
+    @_builtins.property
+    def correlated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Fit the correlations among this column's slopes and intercept."""
+
+    @_builtins.property
+    def covariate(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """All weights, or those named with commas, change with this column's numbers or categories."""
+
+    @_builtins.property
+    def reference(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Where the plain weights hold. By default, at a covariate's mean or its first category."""
+
+    @_builtins.property
+    def choices(self) -> _data_pb2.File:
+        """A row for each trial, with its input and choice, in place of the data's frequencies. With a
+        grammar, the data may be this table.
+        """
+
     def __init__(
         self,
         *,
@@ -1590,10 +1714,19 @@ class DropOneRequest(_message.Message):
         allow_negative: _builtins.bool = ...,
         seed: _builtins.int | None = ...,
         per_input: _builtins.bool = ...,
+        slope: _abc.Iterable[_builtins.str] | None = ...,
+        intercept: _abc.Iterable[_builtins.str] | None = ...,
+        correlated: _abc.Iterable[_builtins.str] | None = ...,
+        covariate: _abc.Iterable[_builtins.str] | None = ...,
+        reference: _abc.Iterable[_builtins.str] | None = ...,
+        rating: _builtins.str | None = ...,
+        sd_sigma: _builtins.float | None = ...,
+        independent: _builtins.bool = ...,
+        choices: _data_pb2.File | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "allow_negative", b"allow_negative", "choices", b"choices", "correlated", b"correlated", "covariate", b"covariate", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "reference", b"reference", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
@@ -1601,6 +1734,10 @@ class DropOneRequest(_message.Message):
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
     _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
     _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
+    _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
+    _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+    _WhichOneofReturnType__sd_sigma: _TypeAlias = _typing.Literal["sd_sigma"]  # noqa: Y015
+    _WhichOneofArgType__sd_sigma: _TypeAlias = _typing.Literal["_sd_sigma", b"_sd_sigma"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     @_typing.overload
@@ -1609,6 +1746,10 @@ class DropOneRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sd_sigma) -> _WhichOneofReturnType__sd_sigma | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
 
@@ -1672,6 +1813,8 @@ class DropOneResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    ERRORS_FIELD_NUMBER: _builtins.int
+    STRUCTURE_FIELD_NUMBER: _builtins.int
     parameters: _builtins.int
     log_likelihood: _builtins.float
     aic: _builtins.float
@@ -1680,6 +1823,10 @@ class DropOneResult(_message.Message):
     bic: _builtins.float
     data: _builtins.str
     """The name of the data, without its folder."""
+    errors: _builtins.str
+    """What the tests allow for. One of "independent", "clustered", "hierarchical". By default
+    independent.
+    """
     @_builtins.property
     def weights(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]: ...
     @_builtins.property
@@ -1698,6 +1845,10 @@ class DropOneResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def structure(self) -> _data_pb2.Structure:
+        """The options that would give the model. Absent for plain fits."""
+
     def __init__(
         self,
         *,
@@ -1713,19 +1864,25 @@ class DropOneResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        errors: _builtins.str | None = ...,
+        structure: _data_pb2.Structure | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "aicc", b"aicc", "data", b"data"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "_errors", b"_errors", "aicc", b"aicc", "data", b"data", "errors", b"errors", "structure", b"structure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "columns", b"columns", "data", b"data", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "settings", b"settings", "tests", b"tests", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "_errors", b"_errors", "aic", b"aic", "aicc", b"aicc", "bic", b"bic", "columns", b"columns", "data", b"data", "errors", b"errors", "log_likelihood", b"log_likelihood", "notes", b"notes", "parameters", b"parameters", "settings", b"settings", "structure", b"structure", "tests", b"tests", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__errors: _TypeAlias = _typing.Literal["errors"]  # noqa: Y015
+    _WhichOneofArgType__errors: _TypeAlias = _typing.Literal["_errors", b"_errors"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__aicc) -> _WhichOneofReturnType__aicc | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__errors) -> _WhichOneofReturnType__errors | None: ...
 
 Global___DropOneResult: _TypeAlias = DropOneResult  # noqa: Y015
 

@@ -23,6 +23,9 @@ def power(
     power: float | None = None,
     alpha: float | None = None,
     runs: int | None = None,
+    participant_sd: float | None = None,
+    item_sd: float | None = None,
+    independent: bool = False,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -45,6 +48,11 @@ def power(
         power: The share of experiments that should detect one. By default 0.8.
         alpha: The level of the likelihood-ratio test. By default 0.05.
         runs: Simulated experiments of each size. By default 1,000.
+        participant_sd: How much each weight varies among participants. By default as the model
+            has it, or 0.5.
+        item_sd: How much items differ, as the SD of an intercept. By default as the model has
+            it, or 0.5.
+        independent: Assume that participants and items do not differ at all.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

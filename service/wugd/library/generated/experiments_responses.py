@@ -82,6 +82,19 @@ def fit_responses(
     grammar_text: str | None = None,
     save: str | None = None,
     public: bool | None = None,
+    slope: Texts | None = None,
+    intercept: Texts | None = None,
+    correlated: Texts | None = None,
+    covariate: Texts | None = None,
+    reference: Texts | None = None,
+    rating: str | None = None,
+    sd_sigma: float | None = None,
+    independent: bool = False,
+    bayes: bool = False,
+    chains: int | None = None,
+    draws: int | None = None,
+    warmup: int | None = None,
+    keep: bool = False,
     finished_only: bool = False,
     keep_failed: bool = False,
     sigma: Values | None = None,
@@ -89,6 +102,7 @@ def fit_responses(
     fixed: Values | None = None,
     allow_negative: bool = False,
     predictions: bool = False,
+    seed: int | None = None,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -113,6 +127,25 @@ def fit_responses(
         save: Save the model under this name, as its next version.
         public: Let anyone ask it for predictions, without a key. By default, as its last
             version did.
+        slope: Random slopes: all weights, or those named with commas, differ among this
+            column's levels.
+        intercept: A random intercept: each level of this column favours some candidates,
+            whatever their marks. `item` is the input, unless a column has that heading.
+        correlated: Fit the correlations among this column's slopes and intercept.
+        covariate: All weights, or those named with commas, change with this column's numbers or
+            categories.
+        reference: Where the plain weights hold. By default, at a covariate's mean or its first
+            category.
+        rating: Fit the ordered ratings in this column, in place of choices.
+        sd_sigma: Adds SD² / 2X² to the objective for each standard deviation. It is 2 in the
+            default model and with `bayes`, and otherwise "none", which is the same as 1e9.
+        independent: Treat all responses as independent, even if the table has participants.
+        bayes: Sample the posterior by NUTS. `sigma` is then 5 by default.
+        chains: With `bayes`: independent runs of the sampler. By default 4.
+        draws: With `bayes`: the draws that each chain keeps. By default 1,000.
+        warmup: With `bayes`: the draws with which each chain first tunes itself. By default
+            300.
+        keep: With `bayes`: also give every draw.
         finished_only: Leave out participants who have not finished.
         keep_failed: Keep those who failed the attention checks.
         sigma: The Gaussian prior's standard deviation. By default there is no prior.
@@ -120,6 +153,7 @@ def fit_responses(
         fixed: Weights that are not fitted.
         allow_negative: Let weights be negative.
         predictions: Also give the fitted probabilities, beside the counts.
+        seed: With `bayes`; 0 by default.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

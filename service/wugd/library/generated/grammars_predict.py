@@ -17,6 +17,8 @@ def predict(
     tableaux: DataLike | None = None,
     temperature: float | None = None,
     top: int | None = None,
+    participant: str | None = None,
+    given: Mapping[str, str] | None = None,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -36,6 +38,9 @@ def predict(
         temperature: In place of the model's.
         top: List only this many outputs for each input. By default all, or 10 if they are very
             many.
+        participant: For a hierarchical model, who answers. For one that it does not know, it
+            averages.
+        given: Likewise, the level of another grouping, or the value of a covariate.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

@@ -16,6 +16,15 @@ def drop_one(
     *,
     grammar_text: str | None = None,
     own_candidates: bool = False,
+    slope: Texts | None = None,
+    intercept: Texts | None = None,
+    correlated: Texts | None = None,
+    covariate: Texts | None = None,
+    reference: Texts | None = None,
+    rating: str | None = None,
+    sd_sigma: float | None = None,
+    independent: bool = False,
+    choices: DataLike | None = None,
     prior: DataLike | None = None,
     prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
     sigma: Values | None = None,
@@ -40,6 +49,21 @@ def drop_one(
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
+        slope: Random slopes: all weights, or those named with commas, differ among this
+            column's levels.
+        intercept: A random intercept: each level of this column favours some candidates,
+            whatever their marks. `item` is the input, unless a column has that heading.
+        correlated: Fit the correlations among this column's slopes and intercept.
+        covariate: All weights, or those named with commas, change with this column's numbers or
+            categories.
+        reference: Where the plain weights hold. By default, at a covariate's mean or its first
+            category.
+        rating: Fit the ordered ratings in this column, in place of choices.
+        sd_sigma: Adds SD² / 2X² to the objective for each standard deviation. It is 2 in the
+            default model and with `bayes`, and otherwise "none", which is the same as 1e9.
+        independent: Treat all responses as independent, even if the table has participants.
+        choices: A row for each trial, with its input and choice, in place of the data's
+            frequencies. With a grammar, the data may be this table.
         prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
             rest.
         prior_spread: What the prior's third column holds, unless its heading says.

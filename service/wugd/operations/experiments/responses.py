@@ -1,9 +1,9 @@
 """Exporting responses, reading other programs', and fitting a grammar to either."""
 
-from collections.abc import Iterable
-from itertools import compress
+from collections.abc import Iterable, Sequence
+from itertools import compress, repeat
 from pathlib import PurePath
-from typing import Annotated, Literal, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
@@ -12,17 +12,34 @@ from wugd.errors import InvalidInput, at
 from wugd.experiments import choices, export
 from wugd.experiments.experiment import load
 from wugd.experiments.file import Name, Options
+from wugd.formats import Responses
+from wugd.formats.further_columns import Column
+from wugd.formats.headings import fold
 from wugd.formats.jspsych import Records, Trial, is_alike
+from wugd.frameworks import Seed
 from wugd.grammar import Grammar
-from wugd.messages import ColumnUse, Message, Option, PerConstraint, Tableau, building_many, decoded
+from wugd.messages import (
+    ColumnUse,
+    Message,
+    Option,
+    PerConstraint,
+    Tableau,
+    building_many,
+    decoded,
+    listing,
+)
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.experiments.experiments import Files
 from wugd.operations.experiments.participants import ExperimentRequest
 from wugd.operations.grammars.models import Saving
 from wugd.operations.inputs.data import WithGrammar, source_of
-from wugd.operations.learning.fit import FitRequest, FitResult, fit
+from wugd.operations.learning.fit import FitRequest, FitResult, fitted
+from wugd.operations.learning.hierarchical.options import Sampling, Structure
 from wugd.presentation import FileResult
+
+if TYPE_CHECKING:
+    from wugd.operations.learning.hierarchical.trials import Trials
 
 # Measured for an export, with its reply.
 _BYTES_PER_RESPONSE = 1700
@@ -101,11 +118,12 @@ class ImportResponsesRequest(Message):
     question: str | None = None
     """The name of the question to read, where one response of jsPsych's answers several."""
 
-    def read(self) -> Iterable[_Read]:
+    def read(self, further: Sequence[str] = ()) -> Iterable[_Read]:
+        """With the columns that have these `further` headings."""
         if not self.files:
             raise InvalidInput("files: give at least one")
         for source in map(source_of, self.files):
-            whole = Records.read(source, [*self.where, "kind", "passed_checks", "state"])
+            whole = Records.read(source, [*self.where, *further, "kind", "passed_checks", "state"])
             with at(source.name):
                 kinds = (kind.casefold() for kind in whole.first("kind"))
                 records = whole.keeping([kind not in ("filler", "check") for kind in kinds])
@@ -172,7 +190,7 @@ def _counted(output: str, times: int) -> dict[str, object]:
     return {"output": output, "frequency": times, "violations": []}
 
 
-class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
+class FitResponsesRequest(Sampling, Structure, Saving, WithGrammar, ImportResponsesRequest):
     experiment: Name | None = None
     """A saved experiment, in place of `files`. It needs no grammar."""
     finished_only: bool = False
@@ -189,6 +207,11 @@ class FitResponsesRequest(Saving, WithGrammar, ImportResponsesRequest):
     """Let weights be negative."""
     predictions: bool = False
     """Also give the fitted probabilities, beside the counts."""
+    seed: Seed | None = None
+    """With `bayes`; 0 by default."""
+
+    def for_pictures(self) -> dict[str, bool]:
+        return {"keep": True} if self.bayes and not self.keep else {}
 
 
 @operation(
@@ -204,92 +227,128 @@ def fit_responses(request: FitResponsesRequest, context: Context) -> FitResult:
     """Fit MaxEnt weights to an experiment's responses, or to other programs' results."""
     if (request.experiment is None) != bool(request.files):
         raise InvalidInput("give one of experiment and files")
-    source, tableaux, notes = _observed(request, context)
-    if not tableaux.total_frequency:
-        raise InvalidInput(" ".join(["there is nothing to fit.", *notes]))
+    request.check()
+    trials, notes = _observed(request, context)
     settings = {name: value for name, value in request if name in FitRequest.model_fields}
-    grammar = source if isinstance(source, Grammar) else None
-    data = {"data": tableaux, "grammar": grammar, "grammar_text": None}
-    asked = FitRequest.checked(settings | data)
-    result = decoded(fit.run(asked, context))
-    result.notes += [f"Responses fitted: {tableaux.total_frequency:,.0f}.", *notes]
+    data = {"data": trials.tableaux, "grammar": trials.grammar, "grammar_text": None}
+    result = decoded(fitted(FitRequest.checked(settings | data), context, trials=trials))
+    result.notes[:0] = [f"Responses fitted: {trials.counts.sum():,.0f}.", *notes]
     return result
 
 
-@building_many()
-def _observed(
-    request: FitResponsesRequest, context: Context
-) -> tuple[Grammar | Tableaux, Tableaux, list[str]]:
-    source: Grammar | Tableaux | None = request.load_grammar(context)
-    if request.experiment:
-        if request.options or request.keys or request.where or request.question:
-            raise InvalidInput("options, keys and where are for files; export the experiment")
-        answers, model = _stored(request.experiment, context)
-        source = source or model.source
-    elif source is None:
-        raise InvalidInput("grammar: files need one, for its constraints")
-    else:
-        answers = _in_files(request.read())
-    trials, notes = _wanted(answers, request)
-    if not (counts := choices.count(trials)):
-        raise InvalidInput(" ".join(["there are no choices or typed answers to fit.", *notes]))
-    tableaux, on_strays = choices.observed(source, counts, context.control)
-    return source, tableaux, notes + on_strays
+class _Answer(NamedTuple):
+    participant: str
+    trial: Trial
+    """For a rating, its choice is the form that was rated."""
+    rating: float | None
+    cells: tuple[str, ...]
+    """In the further columns that the model names."""
 
 
 class _Answers(NamedTuple):
-    trials: list[Trial]
-    participants: list[str]
-    """Each trial's."""
+    rows: list[_Answer]
     failed: set[str]
     running: set[str]
 
 
-def _stored(name: str, context: Context) -> tuple[_Answers, Model]:
+@building_many()
+def _observed(request: FitResponsesRequest, context: Context) -> tuple["Trials", list[str]]:
+    from wugd.operations.learning.hierarchical.trials import IMPLICIT, of_responses
+
+    source: Grammar | Tableaux | None = request.load_grammar(context)
+    further = [it for it in request.named_columns if fold(it) not in ("participant", *IMPLICIT)]
+    if request.experiment:
+        if request.options or request.keys or request.where or request.question:
+            raise InvalidInput("options, keys and where are for files; export the experiment")
+        answers, model = _stored(request.experiment, further, bool(request.rating), context)
+        source = source or model.source
+    elif source is None:
+        raise InvalidInput("grammar: files need one, for its constraints")
+    else:
+        answers = _in_files(request.read(further), further, bool(request.rating))
+    rows, notes = _wanted(answers, request)
+    if not rows:
+        kind = "ratings" if request.rating else "choices or typed answers"
+        raise InvalidInput(" ".join([f"there are no {kind} to fit.", *notes]))
+    people, trials, ratings, cells = zip(*rows, strict=True)
+    words, options, forms = map(list, zip(*trials, strict=True))
+    responses = Responses("responses", [], words, forms, None, None, None, "choice")
+    responses.lines = list(range(1, len(rows) + 1))
+    responses.ratings, responses.options = (
+        (list(ratings), None) if request.rating else (None, options)
+    )
+    columns = zip(["participant", *further], [people, *zip(*cells, strict=True)], strict=True)
+    named = {name: Column(name, list(own)) for name, own in columns}
+    return of_responses(responses, named, source, context.control), notes
+
+
+def _stored(
+    name: str, further: list[str], are_rated: bool, context: Context
+) -> tuple[_Answers, Model]:
     key = context.store.experiments.get(name).experiment
     experiment = load(context.store.experiments, key)
-    answers = _Answers([], [], set(), set())
+    asked = {f"screening_{it.name}": it.name for it in experiment.file.screening}
+    known = {fold(it): it for it in ("condition", "task", "frame", "trial", *asked)}
+    known = {fold(name): it for it, name in asked.items()} | known
+    if strays := [it for it in further if fold(it) not in known]:
+        columns = listing(["participant", "item", *dict.fromkeys(known.values())])
+        raise InvalidInput(f"the experiment has no column '{strays[0]:.60}'; it has {columns}")
+    answers, headings = _Answers([], set(), set()), [known[fold(it)] for it in further]
     stored = export.answered(context.each("reading", _responses(key, context)))
-    for who, _, plan, choice, _, _ in stored:
-        if plan.kind == "item" and choice:
-            answers.trials.append(Trial(plan.input, tuple(plan.options), choice))
-            answers.participants.append(who.participant)
-            if who.misses > experiment.file.allowed_misses:
-                answers.failed.add(who.participant)
-            if who.state == "running":
-                answers.running.add(who.participant)
+    for who, response, plan, choice, ratings, _ in stored:
+        if plan.kind != "item" or not (ratings if are_rated else choice):
+            continue
+        values = (
+            who.screening[asked[it]]
+            if it in asked
+            else getattr(response if it == "trial" else plan, it)
+            for it in headings
+        )
+        cells = tuple("" if value is None else str(value) for value in values)
+        for form, rating in ratings.items() if are_rated else [(choice, None)]:
+            trial = Trial(plan.input, tuple(plan.options), form)
+            answers.rows.append(_Answer(who.participant, trial, rating, cells))
+        if who.misses > experiment.file.allowed_misses:
+            answers.failed.add(who.participant)
+        if who.state == "running":
+            answers.running.add(who.participant)
     return answers, experiment.model
 
 
-def _in_files(files: Iterable[_Read]) -> _Answers:
+def _in_files(files: Iterable[_Read], further: list[str], are_rated: bool) -> _Answers:
     """Only wugd's own export says who failed the checks, or has not finished."""
-    answers = _Answers([], [], set(), set())
+    answers = _Answers([], set(), set())
     for file in files:
-        if file.ratings:
-            raise InvalidInput(
-                f"{file.name}: it has ratings; import it, and use `score` or `scale`"
-            )
+        if file.ratings and not are_rated:
+            raise InvalidInput(f"{file.name}: it has ratings; add --rating rating to fit them")
+        if are_rated and not file.ratings:
+            raise InvalidInput(f"{file.name}: it has choices; give ratings of its options to `fit`")
         who, passed = file.participants(), file.records.first("passedchecks")
         states = file.records.first("state")
         failing = {cell for cell in set(passed) if cell and not is_alike(cell, "TRUE")}
         if odd := [cell for cell in failing if not is_alike(cell, "FALSE")]:
             raise InvalidInput(f"{file.name}: passed_checks is TRUE or FALSE, not '{odd[0]:.60}'")
-        answers.trials.extend(file.trials)
-        answers.participants.extend(who)
+        with at(file.name):
+            columns = [file.records.headed(heading) for heading in further]
+        cells = zip(*columns, strict=True) if columns else repeat(())
+        rated = [Trial(word, (), None if it is None else word) for word, it in file.ratings]
+        ratings = [rating for _, rating in file.ratings] or repeat(None)
+        answers.rows.extend(map(_Answer, who, rated or file.trials, ratings, cells))
         answers.failed.update(compress(who, map(failing.__contains__, passed)))
         answers.running.update(compress(who, (it.lower() == "running" for it in states)))
     return answers
 
 
-def _wanted(answers: _Answers, request: FitResponsesRequest) -> tuple[list[Trial], list[str]]:
+def _wanted(answers: _Answers, request: FitResponsesRequest) -> tuple[list[_Answer], list[str]]:
     """Those that count, and a note on each kind that does not."""
     failed = set() if request.keep_failed else answers.failed
     running = answers.running if request.finished_only else set()
     unwanted = failed | running
-    kept = list(compress(answers.trials, (who not in unwanted for who in answers.participants)))
+    kept = [row for row in answers.rows if row.participant not in unwanted]
+    answered = [row for row in kept if row.trial.choice is not None]
     left_out = {
         "Participants who failed the attention checks": len(failed),
         "Participants who have not finished": len(running),
-        "Unanswered trials": sum(trial.choice is None for trial in kept),
+        "Unanswered trials": len(kept) - len(answered),
     }
-    return kept, [f"{what}, left out: {count:,}." for what, count in left_out.items() if count]
+    return answered, [f"{what}, left out: {count:,}." for what, count in left_out.items() if count]

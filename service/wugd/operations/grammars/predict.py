@@ -3,15 +3,20 @@
 from functools import partial
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from wugd import plots
 from wugd._core import Predictions, Tableaux
+from wugd.errors import InvalidInput
+from wugd.grammar import Grammar
 from wugd.messages import Encoded, Lazy, M, Message, Option, Prediction, Tableau, sent_as
 from wugd.models import Model, NamedModel
+from wugd.models.hierarchy import MeanRating
 from wugd.operations.base import Context, operation
-from wugd.presentation import BaseResult, Parts, Pictures, cells
+from wugd.presentation import BaseResult, Parts, Pictures, Table, cells
 from wugd.presentation.grammars import prediction_table
+
+Label = Annotated[str, BeforeValidator(lambda it: str(it) if type(it) in (int, float) else it)]
 
 
 class PredictRequest(Message):
@@ -27,6 +32,12 @@ class PredictRequest(Message):
     """In place of the model's."""
     top: int | None = Field(None, ge=1, le=1000)
     """List only this many outputs for each input. By default all, or 10 if they are very many."""
+    participant: Label | None = None
+    """For a hierarchical model, who answers. For one that it does not know, it averages."""
+    given: Annotated[dict[str, Label], Option(value="COLUMN=VALUE")] = Field(
+        default_factory=dict, max_length=200
+    )
+    """Likewise, the level of another grouping, or the value of a covariate."""
 
 
 class PredictResult(Lazy, BaseResult):
@@ -34,11 +45,19 @@ class PredictResult(Lazy, BaseResult):
     version: int | None = None
     """The saved version that answered."""
     predictions: list[Prediction]
+    ratings: list[MeanRating] | None = None
+    """For a model that was fitted to ratings, each output's mean."""
 
     def summary(self) -> str:
         return f"The predictions of {self.model} for {cells.plural(self.predictions, 'input')}."
 
     def present(self) -> Parts:
+        if self.ratings:
+            yield Table(
+                "Ratings",
+                self.ratings,
+                {"Input": "input", "Output": "output", "Mean rating": "predicted"},
+            )
         yield from prediction_table(self)
 
     def illustrate(self) -> Pictures:
@@ -56,16 +75,39 @@ class PredictResult(Lazy, BaseResult):
 def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]:
     """Give each input's candidates and their probabilities. A public model needs no key."""
     model = context.model(request.model)
+    given = request.given
+    if request.participant is not None:
+        given = given | {"participant": request.participant}
+    if request.given and not model.hierarchy:
+        raise InvalidInput(f"given: {model.name} has no groupings or covariates")
     if isinstance(request.tableaux, Tableaux):
         model = model.on(request.tableaux)
-        predictions = model.evaluate(request.tableaux, request.temperature, context.control)
+        predictions = model.evaluate(request.tableaux, request.temperature, context.control, given)
     else:
         predictions = model.predict(
-            request.inputs, request.tableaux, request.temperature, request.top, context.control
+            request.inputs,
+            request.tableaux,
+            request.temperature,
+            request.top,
+            context.control,
+            given,
         )
     if request.top:
         predictions = predictions.top(request.top)
-    return result_of(model, predictions)
+    result = result_of(model, predictions)
+    if model.hierarchy and model.hierarchy.scale:
+        ratings = model.ratings(_rated(request, model, context), request.temperature, given)
+        result.fields["ratings"] = [it.model_dump(exclude_none=True) for it in ratings]
+    return result
+
+
+def _rated(request: PredictRequest, model: Model, context: Context) -> Tableaux:
+    if isinstance(request.tableaux, Tableaux):
+        return request.tableaux
+    if isinstance(model.source, Grammar) and model.source.compiled.ignores_input:
+        own = [Tableau.checked({"input": it, "candidates": [it]}) for it in request.inputs]
+        return model.tableaux((), own + request.tableaux, context.control)
+    return model.tableaux(request.inputs, request.tableaux, context.control)
 
 
 def result_of(model: Model, predictions: Predictions) -> Encoded[PredictResult]:

@@ -17,7 +17,13 @@ from wugd.messages import ConstraintValues, Message, Names, listing, parse_json
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
 from wugd.operations.inference.observations import Observations
-from wugd.operations.inference.subsets import Subset, Subsets, Subsetting
+from wugd.operations.inference.subsets import (
+    Modelled,
+    Subset,
+    Subsets,
+    Subsetting,
+    SubsettingTrials,
+)
 from wugd.operations.learning.trainer import Trainer
 from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
 from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO
@@ -33,7 +39,7 @@ _PRECISE = 0.1
 _LEAST_WEIGHT = 1e-12
 
 
-class CompareRequest(Subsetting):
+class CompareRequest(SubsettingTrials):
     models: list[NamedModel] = Field(min_length=2, max_length=100)
     """Each is a framework to fit, as `noisy-hg`, `maxent with A, B` or `maxent without C`, or the
     name of a saved model, which is scored as it is and may have other constraints."""
@@ -64,7 +70,7 @@ class NestedTest(LikelihoodRatio):
     fuller: str
 
 
-class CompareResult(Analysis):
+class CompareResult(Modelled, Analysis):
     models: list[Contender]
     """In the order given."""
     best: str
@@ -121,6 +127,7 @@ def compare(request: CompareRequest, context: Context) -> CompareResult:
     """Compare models of the same data by information criteria, and test those that are nested."""
     recipes = list(map(_recipe, request.models))
     may_sum = all(it[1].lower() == "maxent" for it in recipes if it)
+    notes = [] if may_sum and all(recipes) else _keep_independent(request)
     subsets = request.subsets(context, may_sum) if any(recipes) else None
     observations = Observations(request, context)
     entries = [
@@ -161,8 +168,27 @@ def compare(request: CompareRequest, context: Context) -> CompareResult:
         and not any(simpler < between < fuller for between in fitted)
     ]
     return CompareResult(
-        models=models, best=best.name, tests=tests, warnings=warnings, notes=request.notes
+        models=models,
+        best=best.name,
+        tests=tests,
+        warnings=warnings,
+        notes=request.notes + notes,
+        **dict(subsets.modelled if subsets else Modelled()),
     )
+
+
+def _keep_independent(request: CompareRequest) -> list[str]:
+    """Other frameworks and saved models have a likelihood only for independent responses."""
+    only = "only MaxEnt models that are fitted here"
+    if request.is_asked_for:
+        raise InvalidInput(f"models: random effects, covariates and ratings suit {only}")
+    if request.choices and not all(map(_recipe, request.models)):
+        raise InvalidInput("choices: a saved model is scored on the data themselves")
+    has_participants = not request.independent and request.has_participants()
+    request.independent = True
+    return [
+        f"Responses were treated as independent: participants can vary in {only}."
+    ] * has_participants
 
 
 def _recipe(given: str | Model) -> re.Match[str] | None:
@@ -173,7 +199,7 @@ def _fitted(
     recipe: re.Match[str], request: CompareRequest, subsets: Subsets, context: Context
 ) -> _Entry:
     name, framework, everything = recipe[0], recipe[1].lower(), range(len(subsets.names.full))
-    named = _positions(recipe[3], subsets.names) if recipe[3] else set()
+    named = set(subsets.names.listed(recipe[3], "models")) if recipe[3] else set()
     kept = Subset(named if (recipe[2] or "").lower() == "with" else set(everything) - named)
     if framework == "maxent":
         if left := [subsets.names.full[k] for k in everything if k not in kept | subsets.all]:
@@ -183,7 +209,9 @@ def _fitted(
             subsets.tableaux, dict.fromkeys(subsets.names.full, 0.0) | subsets.weights(subset)
         )
         told, log_likelihood = subsets.warnings(subset), subsets.fit(subset)["log_likelihood"]
-        return _Entry(name, model, subsets.tableaux, len(subset), told, subset, log_likelihood)
+        return _Entry(
+            name, model, subsets.tableaux, subsets.parameters(subset), told, subset, log_likelihood
+        )
     tableaux = subsets.tableaux.keeping([k in kept for k in everything])
     settings = (
         {"algorithm": "strata"}
@@ -273,18 +301,6 @@ def _tokens(entries: list[_Entry], per_input: bool) -> float:
                 f"{entry.name} reads {size:g}, so their likelihoods cannot be compared"
             )
     return sizes[0]
-
-
-def _positions(text: str, names: Names) -> set[int]:
-    """Of names between commas. A name may hold commas itself, so the longest that fits is taken."""
-    pieces, known, found = text.split(","), {*names.full, *names.short}, set[int]()
-    longest = 1 + max(name.count(",") for name in known)
-    while pieces:
-        joined = [",".join(pieces[:size]).strip() for size in range(1, longest + 1)]
-        size = max((n for n, name in enumerate(joined, 1) if name in known), default=1)
-        found.add(names.position(joined[size - 1], "models"))
-        del pieces[:size]
-    return found
 
 
 def _score(entry: _Entry, tokens: float, per_input: bool, context: Context) -> Contender:

@@ -10,7 +10,15 @@ from wugd import plots
 from wugd.errors import TooLarge
 from wugd.messages import Option
 from wugd.operations.base import Context, operation
-from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
+from wugd.operations.inference.subsets import (
+    Criteria,
+    Criterion,
+    Modelled,
+    Subset,
+    Subsets,
+    Subsetting,
+    SubsettingTrials,
+)
 from wugd.presentation import Analysis, Column, Facts, Parts, Pictures, Row, Table, cells
 from wugd.presentation.grammars import weight_table
 from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO
@@ -22,7 +30,7 @@ _MAX_DROPPED = 2000
 _MAX_STEPWISE = 200
 
 
-class DropOneRequest(Subsetting):
+class DropOneRequest(SubsettingTrials):
     pass
 
 
@@ -33,7 +41,7 @@ class Change(LikelihoodRatio, Criteria):
     action: Literal["drop", "add"]
 
 
-class DropOneResult(Criteria, Analysis):
+class DropOneResult(Modelled, Criteria, Analysis):
     """The criteria are those of the model with every constraint."""
 
     weights: dict[str, float]
@@ -70,6 +78,7 @@ def drop_one(request: DropOneRequest, context: Context) -> DropOneResult:
     whole = subsets.all
     return DropOneResult(
         **subsets.criteria(whole),
+        **dict(subsets.modelled),
         weights=subsets.weights(whole),
         tests=[_change(subsets, whole, whole - {k}) for k in sorted(whole)],
         warnings=subsets.warnings(whole),

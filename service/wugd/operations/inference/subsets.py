@@ -11,6 +11,7 @@ from wugd.errors import at
 from wugd.messages import Message, Names
 from wugd.operations.base import Context
 from wugd.operations.learning.fit import Refitting, fit_warnings
+from wugd.operations.learning.hierarchical.options import Structure, WithTrials
 from wugd.statistics.likelihood_ratio import LikelihoodRatio, boundary_mixture, likelihood_ratio
 from wugd.statistics.wald import criteria
 
@@ -39,6 +40,33 @@ class Subsetting(Refitting):
         return Subsets(self.data_name, tableaux, names, settings, context.control)
 
 
+class SubsettingTrials(Subsetting, WithTrials):
+    """Where the data have participants, the fits are hierarchical."""
+
+    def subsets(self, context: Context, may_sum: bool = True) -> "Subsets":
+        if (trials := self.load_trials(context)) is None:
+            return super().subsets(context, may_sum)
+        from wugd.operations.inference.varying_subsets import ClusteredSubsets, HierarchicalSubsets
+
+        names = Names.of(trials.tableaux)
+        settings = self.fit_settings(names, per_input=self.per_input)
+        plan = self.plan(trials, settings)
+        self._notes, shared = (
+            plan.notes,
+            (trials.name, trials.tableaux, names, settings, context.control),
+        )
+        if plan.has_terms:
+            return HierarchicalSubsets(*shared, plan, self.sigma.default if self.sigma else None)
+        return ClusteredSubsets(*shared, plan) if plan.is_clustered else Subsets(*shared)
+
+
+class Modelled(Message):
+    errors: Literal["independent", "clustered", "hierarchical"] = "independent"
+    """What the tests allow for."""
+    structure: Structure | None = None
+    """The options that would give the model. Absent for plain fits."""
+
+
 @dataclass
 class Subsets:
     """A constraint that is left out has weight 0. One that is fixed is in every subset."""
@@ -57,14 +85,24 @@ class Subsets:
         if subset not in self._fits:
             if self.control:
                 self.control.report("fitting subsets", len(self._fits), None)
-            with at(self.data_name):
-                self._fits[subset] = _core.fit(self.tableaux, self._only(subset), self.control)
+            self._fits[subset] = self._fit(self._only(subset))
         return self._fits[subset]
 
+    def _fit(self, settings: "_core._FitSettings") -> "_core._Fit":
+        with at(self.data_name):
+            return _core.fit(self.tableaux, settings, self.control)
+
+    def parameters(self, subset: Subset) -> int:
+        return len(subset)
+
+    @property
+    def modelled(self) -> Modelled:
+        return Modelled()
+
     def criteria(self, subset: Subset) -> dict[str, Any]:
-        found = self.fit(subset)
-        fit = {"parameters": len(subset), "log_likelihood": found["log_likelihood"]}
-        return fit | criteria(found["log_likelihood"], len(subset), found["tokens"])
+        found, count = self.fit(subset), self.parameters(subset)
+        fit = {"parameters": count, "log_likelihood": found["log_likelihood"]}
+        return fit | criteria(found["log_likelihood"], count, found["tokens"])
 
     def cost(self, criterion: Criterion) -> Callable[[Subset], float]:
         return lambda subset: self.criteria(subset).get(criterion, math.inf)
@@ -82,8 +120,13 @@ class Subsets:
             if ranks[0] and ranks[1] and not self.fit(fuller)["has_hidden_structure"]:
                 freedom = max(ranks[0]["rank"] - ranks[1]["rank"], 1)
             mixture = self._mixture(fuller, simpler, tested) if is_bounded else None
-        likelihoods = (self.fit(it)["log_likelihood"] for it in (fuller, simpler))
+        effect = self._design_effect(fuller, tested)
+        likelihoods = (self.fit(it)["log_likelihood"] / effect for it in (fuller, simpler))
         return likelihood_ratio(next(likelihoods), next(likelihoods), freedom, mixture)
+
+    def _design_effect(self, fuller: Subset, tested: list[int]) -> float:
+        """How many responses are worth one independent one."""
+        return 1.0
 
     def warnings(self, subset: Subset) -> list[str]:
         """That subset's own, and any that touch the comparisons."""

@@ -1,7 +1,8 @@
 """Batch MaxEnt: the weights that make the data most likely."""
 
+from collections.abc import Mapping
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 from pydantic import Field
 
@@ -20,12 +21,16 @@ from wugd.messages import (
     listing,
 )
 from wugd.models import Model, Training
+from wugd.models.hierarchy import Hierarchy
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.classes import Classes
 from wugd.operations.inputs.data import WithData, WithPrior
 from wugd.operations.learned import Learned
+from wugd.operations.learning.hierarchical import presenting
+from wugd.operations.learning.hierarchical.options import Sampling, Structure, WithTrials
+from wugd.operations.learning.hierarchical.results import Hierarchical
 from wugd.operations.learning.listed import Stages, fit_listed
 from wugd.operations.learning.uncertainty import Limits, covariance, on_demand, uncertainty
 from wugd.presentation import Facts, Parts, Pictures, Row, Shown, Table, cells
@@ -37,7 +42,12 @@ if TYPE_CHECKING:
     from numpy import float64
     from numpy.typing import NDArray
 
+    from wugd.operations.learning.hierarchical.structure import Plan
+    from wugd.operations.learning.hierarchical.trials import Trials
+
 Method = Literal["lbfgs", "cg", "newton"]
+
+_BAYESIAN_SIGMA = 5.0
 
 
 class Assumptions(Message):
@@ -85,15 +95,20 @@ class Refitting(Assumptions, WithPrior, WithData):
         return _for_core(settings, names, None)
 
 
-class FitRequest(FitSettings, Saving, WithPrior, WithData):
+class _Recorded(Sampling, Structure, FitSettings):
+    """What a saved hierarchical model records of its request."""
+
+
+class FitRequest(Sampling, FitSettings, Saving, WithPrior, WithTrials):
     predictions: bool = False
     """Also give the fitted probabilities of the data."""
 
     def for_pictures(self) -> dict[str, Any]:
-        return {} if self.predictions else {"predictions": True}
+        added = {"predictions": not self.rating, "keep": self.bayes}
+        return {name: True for name, is_needed in added.items() if is_needed > getattr(self, name)}
 
 
-class FitResult(Learned):
+class FitResult(Hierarchical, Learned):
     weights: dict[str, float]
     standard_errors: dict[str, float] = {}
     """A weight that is fixed, undetermined or unbounded has none. With a prior, the posterior's."""
@@ -119,7 +134,7 @@ class FitResult(Learned):
     converged: bool
     """Whether these weights are the optimum. On separable data there is none."""
     stopped: Literal["converged", "unbounded", "iteration_limit", "stalled"]
-    method: Method
+    method: Literal[Method, "nuts"]
     iterations: int
     warnings: list[str]
     notes: list[str] = []
@@ -155,6 +170,7 @@ class FitResult(Learned):
             f"p ({sides}-sided)": ("p", cells.p_value),
         }
         yield Table("Weights", map(self._weight_row, self.weights), shown)
+        yield from presenting.tables(self)
         verdict = "yes" if self.converged else f"no: {self.stopped.replace('_', ' ')}"
         yield Facts(
             {
@@ -189,6 +205,13 @@ class FitResult(Learned):
         if self.weights:
             yield plots.weights(self.weights, spans, caption=caption, x_label=unit)
         yield from plots.against_data(self.predictions or [])
+        yield from presenting.pictures(self)
+
+    def as_asked(self, added: Mapping[str, Any]) -> Self:
+        result = super().as_asked({name: it for name, it in added.items() if name != "keep"})
+        if "keep" in added and self.posterior:
+            result.posterior = self.posterior.without_draws()
+        return result
 
 
 @operation(
@@ -206,17 +229,74 @@ def fit(request: FitRequest, context: Context) -> FitResult | Encoded[FitResult]
 
 
 def fitted(
-    request: FitRequest, context: Context, lazily: bool = False
+    request: FitRequest, context: Context, lazily: bool = False, trials: "Trials | None" = None
 ) -> FitResult | Encoded[FitResult]:
-    corpus = request.corpus(context)
+    """Any `trials` stand for the request's data."""
+    if request.listed and (request.is_asked_for or request.bayes or request.choices):
+        raise InvalidInput("listed: it needs a plain fit to a word list")
+    trials = trials or (None if request.listed else request.load_trials(context, request.bayes))
+    corpus = None if trials else request.corpus(context)
     if corpus and request.listed:
         corpus.list_forms(context.control)
-    tableaux, grammar = (
-        (corpus.evidence(context.control), corpus.grammar) if corpus else request.load(context)
-    )
+    if trials:
+        tableaux, grammar = trials.tableaux, trials.grammar
+    elif corpus:
+        tableaux, grammar = corpus.evidence(context.control), corpus.grammar
+    else:
+        tableaux, grammar = request.load(context)
     names = Names.of(tableaux)
     request.mu, request.sigma = request.under_prior(names, request.mu, request.sigma)
+    if request.bayes:
+        given = request.sigma or ConstraintValues()
+        request.sigma = given.model_copy(update={"default": given.default or _BAYESIAN_SIGMA})
     settings = _for_core(request, names, grammar)
+    plan, hierarchy = trials and request.plan(trials, settings, request.bayes), None
+    if plan and plan.has_terms:
+        result, hierarchy = _hierarchical(request, plan, settings, context)
+    else:
+        result = _pooled(request, tableaux, plan, settings, context, lazily)
+    result.warnings[:0] = grammar.warnings if grammar else []
+    if request.prior and None in settings["sigma"]:
+        free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
+        result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
+    make = partial(
+        Model, grammar or tableaux, result.weights, request.temperature, hierarchy=hierarchy
+    )
+    context.makers["model"] = lambda: make(_training(request, tableaux, result))
+    if request.save is None and not request.predictions:
+        return result
+    model = make(_training(request, tableaux, result) if request.save or context.is_lazy else None)
+    predictions = None
+    if request.predictions and corpus and corpus.grammar.may_need_lattices:
+        predictions = model.predict_corpus(corpus, context.control)
+    elif request.predictions and not result.scale:
+        predictions = model.evaluate(tableaux, None, context.control)
+    result.saved = request.save_model(model, context)
+    return with_predictions(result, predictions) if predictions else result
+
+
+def _hierarchical(
+    request: FitRequest, plan: "Plan", settings: "_core._FitSettings", context: Context
+) -> tuple[FitResult, Hierarchy]:
+    from wugd.operations.learning.hierarchical.fitting import fit_plan
+
+    effect_sigma = request.sigma.default if request.sigma else None
+    found = fit_plan(plan, settings, effect_sigma, request, context.control)
+    result = FitResult(**found.fields)
+    result.warnings[:0] = fit_warnings(found.pooled, plan.names)
+    context.makers["covariance"] = found.covariance.copy
+    return result, found.hierarchy
+
+
+def _pooled(
+    request: FitRequest,
+    tableaux: Tableaux,
+    plan: "Plan | None",
+    settings: "_core._FitSettings",
+    context: Context,
+    lazily: bool,
+) -> FitResult:
+    names = Names.of(tableaux)
     with at(request.data_name):
         if request.listed:
             found, stages = fit_listed(tableaux, settings, request.listed, context.control)
@@ -224,11 +304,18 @@ def fitted(
             found = _core.fit(tableaux, settings, context.control)
             stages = [(settings, found)]
 
-    lazily = lazily and request.save is None and not request.predictions
     statistics: dict[str, Any] = {
-        **criteria(found["log_likelihood"], settings["fixed"].count(None), found["tokens"]),
-        **({} if lazily else uncertainty(tableaux, stages, context.control)),
+        **criteria(found["log_likelihood"], settings["fixed"].count(None), found["tokens"])
     }
+    context.makers["covariance"] = partial(covariance, tableaux, stages)
+    lazily = lazily and request.save is None and not request.predictions
+    if plan and plan.is_clustered:
+        from wugd.operations.learning.hierarchical import clustered
+
+        fields, matrix = clustered.uncertainty(plan, settings, found, context.control)
+        statistics, context.makers["covariance"], lazily = statistics | fields, matrix.copy, False
+    elif not lazily:
+        statistics |= uncertainty(tableaux, stages, context.control)
     result = FitResult(
         weights=dict(zip(names.full, found["weights"], strict=True)),
         log_likelihood=found["log_likelihood"],
@@ -237,8 +324,8 @@ def fitted(
         stopped=found["stopped"],
         method=found["method"],
         iterations=found["iterations"],
-        warnings=[*(grammar.warnings if grammar else []), *fit_warnings(found, names)],
-        notes=request.notes,
+        warnings=fit_warnings(found, names),
+        notes=plan.notes if plan else request.notes,
         **statistics,
     )
     if reason := found["no_errors_because"]:
@@ -246,27 +333,7 @@ def fitted(
     if found["has_hidden_structure"]:
         result.start = dict(zip(names.full, found["start"], strict=True))
         result.objectives = found["objectives"]
-    if request.prior and None in settings["sigma"]:
-        free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
-        result.warnings.append(f"The prior file does not list {listing(free)}: no prior applies.")
-    context.makers["covariance"] = partial(covariance, tableaux, stages)
-    context.makers["model"] = lambda: Model(
-        grammar or tableaux,
-        result.weights,
-        request.temperature,
-        _training(request, tableaux, result),
-    )
-    if request.save is None and not request.predictions:
-        return on_demand(result, tableaux, stages) if lazily else result
-    training = _training(request, tableaux, result) if request.save or context.is_lazy else None
-    model = Model(grammar or tableaux, result.weights, request.temperature, training)
-    predictions = None
-    if request.predictions and corpus and corpus.grammar.may_need_lattices:
-        predictions = model.predict_corpus(corpus, context.control)
-    elif request.predictions:
-        predictions = model.evaluate(tableaux, None, context.control)
-    result.saved = request.save_model(model, context)
-    return with_predictions(result, predictions) if predictions else result
+    return on_demand(result, tableaux, stages) if lazily else result
 
 
 def _for_core(request: FitSettings, names: Names, grammar: Grammar | None) -> "_core._FitSettings":
@@ -309,6 +376,8 @@ _FINDINGS = {
     "the weight: {}.",
     "never_decisive": "Violated alike by all candidates of each observed input, so the data do "
     "not determine the weight: {}.",
+    "rated_alike": "Violated alike by all the rated forms, so the data do not determine the "
+    "weight: {}.",
     "duplicates": "{} duplicate each other: the data determine only the sum of their weights.",
     "unbounded": "The data are separable, so the weight would grow without bound for {}. "
     "The values shown are arbitrary; a prior (sigma) gives finite ones.",
@@ -343,8 +412,11 @@ def fit_warnings(found: "_core._Fit", names: Names) -> list[str]:
 
 def _training(request: FitRequest, tableaux: Tableaux, result: FitResult) -> Training:
     training = request.training(
-        FitSettings, tableaux.fingerprint(), result.stopped, result.warnings
+        _Recorded if result.structure else FitSettings,
+        tableaux.fingerprint(),
+        result.stopped,
+        result.warnings,
     )
     training.log_likelihood = result.log_likelihood
-    training.seed = (request.seed or 0) if len(result.objectives) > 1 else None
+    training.seed = (request.seed or 0) if len(result.objectives) > 1 or request.bayes else None
     return training

@@ -146,7 +146,7 @@ class Service:
         self, model: Model, size: int, words: bytes | Sequence[str], encode: Encoder
     ) -> bytes | None:
         """The commonest request: a few words, or their JSON, and no options. Otherwise None."""
-        if size > _BRIEF_BYTES:
+        if size > _BRIEF_BYTES or model.hierarchy:
             return None
         control = self._brief_control
         try:

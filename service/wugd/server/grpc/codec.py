@@ -6,7 +6,7 @@ from typing import Any
 
 from google.protobuf import descriptor_pool, json_format, message_factory
 from google.protobuf.any_pb2 import Any as Packed
-from google.protobuf.descriptor import Descriptor, MethodDescriptor
+from google.protobuf.descriptor import MethodDescriptor
 from google.protobuf.message import DecodeError
 
 from wugd import v1
@@ -36,7 +36,6 @@ class Codec:
         self._kind = method.input_type
         self._request = message_factory.GetMessageClass(method.input_type)
         self._result = message_factory.GetMessageClass(method.output_type)
-        self._has_values = _has_values(method.output_type)
 
     def parse(self, wire: bytes) -> Any:
         return parse(self._request, wire)
@@ -57,15 +56,19 @@ class Codec:
         return fields
 
     def encode(self, result: Message | Encoded[Any]) -> bytes:
-        # The constructor is ten times as fast as json_format, and messages concatenate as bytes.
+        # Messages concatenate as bytes.
         if isinstance(result, Encoded):
-            return result.protobuf() + self._result(**result.fields).SerializeToString()
+            return result.protobuf() + self._wire(result.fields)
         if isinstance(result, ShowJobResult) and result.result is not None:
             return self._with_packed_result(result)
-        fields = result.model_dump(exclude_none=True)
-        if self._has_values:
+        return self._wire(result.model_dump(exclude_none=True))
+
+    def _wire(self, fields: dict[str, Any]) -> bytes:
+        try:
+            return self._result(**fields).SerializeToString()
+        except TypeError:
+            # The constructor is ten times as fast, but cannot fill a `google.protobuf.Value`.
             return json_format.ParseDict(fields, self._result()).SerializeToString()
-        return self._result(**fields).SerializeToString()
 
     def _with_packed_result(self, job: ShowJobResult) -> bytes:
         operation = long_operation(job.operation)
@@ -91,9 +94,3 @@ def _unpacked_result(operation: str, packed: Packed, reader: ProtobufReader) -> 
     except (DecodeError, json_format.Error, ValueError):
         pass
     raise InvalidInput(f"result: {operation} gives a {kind.full_name}")
-
-
-def _has_values(message: Descriptor) -> bool:
-    """Whether it holds a `google.protobuf.Value`, which the constructor cannot fill."""
-    parts = [field.message_type for field in message.fields if field.message_type]
-    return message.name == "Value" or (message.name != "ListValue" and any(map(_has_values, parts)))
