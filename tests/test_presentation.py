@@ -55,6 +55,12 @@ def test_a_fit_in_a_notebook(data):
     assert fit.covariance == approx(np.asarray(reference.cov_params()), rel=1e-4)
 
 
+def test_the_heading_says_how_many_sides_p_has_without_standard_errors():
+    ridge = wugd.Source("input,output,frequency,A,B\nx,a,9,0,1\nx,b,1,1,0\n")
+    assert wugd.fit(ridge).table().grid().header[-1] == "p (one-sided)"
+    assert wugd.fit(ridge, allow_negative=True).table().grid().header[-1] == "p (two-sided)"
+
+
 def test_what_was_learned_goes_wherever_a_model_does(data):
     fit, simpler = wugd.fit(data), wugd.fit(data, fixed={"B": 0})
     assert wugd.predict(fit, "u").predictions[0].probabilities["v"] == approx(0.1)

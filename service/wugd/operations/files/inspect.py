@@ -57,7 +57,7 @@ class InspectResult(Analysis):
     warnings: list[str] = []
 
     def summary(self) -> str:
-        return f"The file was read as {self.kind}."
+        return f"The file's kind is '{self.kind}'."
 
     def present(self) -> Parts:
         yield Facts(

@@ -67,6 +67,8 @@ class EvaluateResult(Lazy, Analysis):
     def summary(self) -> str:
         if self.log_likelihood is None:
             return "This grammar gives an observed output no probability."
+        if not self.log_likelihood:
+            return "These are the grammar's probabilities."
         return f"The data have a log likelihood of {cells.number(self.log_likelihood)}."
 
     def present(self) -> Parts:

@@ -160,8 +160,8 @@ class FitResult(Hierarchical, Learned):
 
     def present(self) -> Parts:
         yield from prediction_table(self)
-        tests = self.wald.values()
-        sides = "one" if any(it.boundary_p is not None for it in tests) else "two"
+        is_signed = any(it.boundary_p is None for it in self.wald.values())
+        sides = "two" if is_signed or "allow_negative" in self.settings else "one"
         shown: Shown = {
             "Constraint": "constraint",
             "Weight": "weight",
