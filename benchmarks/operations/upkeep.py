@@ -32,6 +32,7 @@ def _one_round(ask: Callable[..., dict[str, Any]], name: str) -> None:
     ask("list_jobs")
     ask("show_job", job=job)
     ask("cancel_job", job=job)
+    ask("delete_job", job=job)
 
     files = [{"name": "kitap.wav", "content": silence()}]
     ask("create_experiment", text=_EXPERIMENT, name=name, files=files)

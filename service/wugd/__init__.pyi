@@ -25,6 +25,7 @@ from .library.files import read_words as read_words
 from .library.files import to_frame as to_frame
 from .library.files import write as write
 from .library.generated.admin_jobs import cancel_job as cancel_job
+from .library.generated.admin_jobs import delete_job as delete_job
 from .library.generated.admin_jobs import list_jobs as list_jobs
 from .library.generated.admin_jobs import show_job as show_job
 from .library.generated.admin_keys import create_key as create_key

@@ -67,6 +67,34 @@ def test_cancelling(door):
     assert "result" not in door.call("show_job", job=job)
 
 
+def test_a_job_names_its_data_and_says_what_it_did_not_find(door):
+    varying = data({"x": [("a", 1, 0, 1), ("b", 1, 1, 0)]}) | {"name": "varying.txt"}
+    request = {"data": varying, "algorithm": "bcd"}
+    job = door.call("submit_job", operation="rank", request=request)["job"]
+    assert ended(door, job)["shortfall"] == "no ranking found"
+    (listed,) = (it for it in door.call("list_jobs")["jobs"] if it["job"] == job)
+    assert (listed["data"], listed["settings"]) == ("varying.txt", {"algorithm": "bcd"})
+
+
+def test_quick_work_on_data_can_be_a_job(doors):
+    door = doors["rest"]
+    job = door.call("submit_job", operation="bounding", request={"data": DATA})["job"]
+    result = OPERATIONS["bounding"].result.model_validate(ended(door, job)["result"])
+    assert result.model_dump(exclude_none=True) == door.call("bounding", data=DATA)
+
+
+def test_only_a_job_that_has_ended_is_deleted(door):
+    job = door.call("submit_job", operation="learn", request=ENDLESS)["job"]
+    with pytest.raises(Refused, match="cancel it first"):
+        door.call("delete_job", job=job)
+    door.call("cancel_job", job=job)
+    assert door.call("delete_job", job=job) == {"job": job}
+    assert job not in [it["job"] for it in door.call("list_jobs")["jobs"]]
+    for operation in ("show_job", "delete_job"):
+        with pytest.raises(Refused, match="there is no job"):
+            door.call(operation, job=job)
+
+
 def test_what_is_refused_at_once(door):
     with pytest.raises(Refused, match="temperature"):
         door.call("submit_job", operation="fit", request={"data": DATA, "temperature": -1})

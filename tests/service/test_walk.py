@@ -149,4 +149,4 @@ def test_every_rpc(server, keys):
 
 
 def test_a_job_is_no_way_round_a_scope():
-    assert not [it.name for it in OPERATIONS.values() if it.long and it.scope == "admin"]
+    assert not [it.name for it in OPERATIONS.values() if it.can_be_job and it.scope == "admin"]

@@ -196,14 +196,14 @@ def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member, tm
     form = {"operation": "rank", "grammar": "final-devoicing"}
     words = ("words.csv", "input,output\nbad,bat\nbad+a,bada\n")
     place = member.post("/data", data=form, files={"data": words}, headers=OWN).headers["location"]
-    job = re.fullmatch(r"/workbench/~[^/]+(/jobs/(\w+))\?of=words.csv", place)
+    job = re.fullmatch(r"/workbench/~[^/]+(/jobs/(\w+))", place)
     *_, status = wugd.watch_job(job[2])
     assert status.state == "succeeded"
     strata = wugd.job_result(job[2]).strata
     shown = member.get(job[1]).text
     assert all(f"<td>{', '.join(stratum)}</td>" in shown for stratum in strata)
-    assert member.get(f"{job[1]}/grammar.csv").text.splitlines()[1] == f"{strata[0][0]},1"
-    assert member.get(f"{job[1]}/grammar.xlsx").content.startswith(b"PK")
+    assert member.get(f"{job[1]}/table-1.csv").text.splitlines()[1] == f"{strata[0][0]},1"
+    assert member.get(f"{job[1]}/table-1.xlsx").content.startswith(b"PK")
     command_in_process("jobs", "show", job[2], "--report", page := tmp_path / "job.html")
     assert member.get(f"{job[1]}/report.html").content == page.read_bytes()
     assert member.get(f"{job[1]}/pictures.gif").status_code == 422

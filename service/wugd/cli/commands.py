@@ -28,7 +28,7 @@ _GROUPS = {
     "design": "Design a wug test: its words, size and order.",
     "experiment": "Run wug tests, and fit grammars to the answers.",
     "induce": "Induce constraints, by seven published methods.",
-    "jobs": "List, show, watch and cancel jobs.",
+    "jobs": "List, show, watch, cancel and delete jobs.",
     "keys": "Make, list and revoke keys to the service.",
     "models": "List, show, import, export and delete models.",
     "participant": "Take part in an experiment, or delete one who did.",

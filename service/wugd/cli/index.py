@@ -14,6 +14,11 @@ COMMANDS = {
         "cancel_job",
         "Stop a job. One that has ended, or has already saved its model, is left as it is.",
     ),
+    "jobs delete": (
+        "admin.jobs",
+        "delete_job",
+        "Delete a job that has ended, with its result. A model that it saved stays.",
+    ),
     "keys create": ("admin.keys", "create_key", "Make a key."),
     "keys list": ("admin.keys", "list_keys", "List the keys' names and scopes."),
     "keys revoke": (

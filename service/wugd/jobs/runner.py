@@ -9,8 +9,9 @@ from typing import Any, TypeVar
 
 from wugd._core import Control
 from wugd.errors import Cancelled, Unreachable, WugdError
-from wugd.messages import Encoded, Message
+from wugd.messages import Encoded, Message, decoded
 from wugd.operations import Context, Operation
+from wugd.presentation import BaseResult
 from wugd.store import Store, requests
 
 T = TypeVar("T")
@@ -134,4 +135,6 @@ class Runner:
         return None
 
     def _succeed(self, job: str, result: Message | Encoded[Any]) -> None:
-        patiently(partial(self._jobs.succeed, job, result.to_json().decode()))
+        text, found = result.to_json().decode(), decoded(result)
+        shortfall = found.find_shortfall() if isinstance(found, BaseResult) else None
+        patiently(partial(self._jobs.succeed, job, text, shortfall))

@@ -12,6 +12,7 @@ from wugd.messages import Encoded, Message
 from wugd.messages.column_use import recording_uses
 from wugd.operations.context import Context as Context
 from wugd.operations.provenance import provenance
+from wugd.presentation import Analysis, FileResult
 from wugd.scopes import Needs
 
 Request = TypeVar("Request", bound=Message)
@@ -61,7 +62,7 @@ class Operation(Generic[Request, Result]):
     returns: str | None = None
     """The field that its library function gives, in place of the whole result."""
     long: bool = False
-    """Whether it can run as a job."""
+    """Whether it may take so long that its command offers to run it as a job."""
     chunks: Chunks[Request, Result, Any] | None = None
     scope: Needs = "write"
     """Who may call it remotely. A "public" one is open to anyone, with or without a key, so it
@@ -85,6 +86,12 @@ class Operation(Generic[Request, Result]):
     @property
     def arguments(self) -> list[str]:
         return [word.lower() for word in self.command.split() if word.isupper()]
+
+    @property
+    def can_be_job(self) -> bool:
+        """So can quick work on data, whose result then has an address."""
+        is_work = self.route.startswith("POST") and issubclass(self.result, Analysis | FileResult)
+        return self.long or is_work
 
     @property
     def is_repeatable(self) -> bool:

@@ -1,6 +1,6 @@
 """Values as people read them."""
 
-from collections.abc import Callable, Sized
+from collections.abc import Callable, Mapping, Sized
 
 
 class Numeral(str):
@@ -72,6 +72,10 @@ def plural(count: float | Sized, noun: str, nouns: str = "") -> str:
     """Such as "1 input" and "1,200 inputs"."""
     size = count if isinstance(count, int | float) else len(count)
     return f"{size:,.10g} {noun if size == 1 else nouns or noun + 's'}"
+
+
+def settings(given: Mapping[str, str]) -> str:
+    return "; ".join(f"{name.replace('_', ' ')} {text}" for name, text in given.items())
 
 
 def heading(name: str) -> str:

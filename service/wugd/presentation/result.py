@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, TypeAlias
 from wugd.errors import InvalidInput
 from wugd.messages import ColumnUse, Message, listing
 from wugd.plots import Picture
+from wugd.presentation import cells
 from wugd.presentation.parts import Origin, Parts, Table
 
 if TYPE_CHECKING:
@@ -27,6 +28,10 @@ class BaseResult(Message):
 
     def illustrate(self) -> Pictures:
         yield from ()
+
+    def find_shortfall(self) -> str | None:
+        """In two or three words, if it did not find what it looked for."""
+        return "not converged" if vars(self).get("converged") is False else None
 
     def as_asked(self, added: Mapping[str, Any]) -> Self:
         """Without what these fields of its request added, only for the sake of its pictures."""
@@ -107,9 +112,8 @@ class Analysis(BaseResult):
         return isinstance(other, type(self)) and dict(self) | unsaid == dict(other) | unsaid
 
     def parts(self) -> Parts:
-        said = [f"{name.replace('_', ' ')} {text}" for name, text in self.settings.items()]
         yield from super().parts()
-        yield Origin({"Data": self.data, "Settings": "; ".join(said)})
+        yield Origin({"Data": self.data, "Settings": cells.settings(self.settings)})
 
 
 class FileResult(BaseResult):

@@ -32,6 +32,9 @@ class Status(NamedTuple):
     """JSON, with a code and a message."""
     created: datetime
     finished: datetime | None
+    description: str | None
+    """JSON, with the data's name, the settings and any command."""
+    shortfall: str | None
 
 
 class Task(NamedTuple):
@@ -40,7 +43,11 @@ class Task(NamedTuple):
     budget: int
 
 
-_STATUSES = sa.select(*(jobs.c[field] for field in Status._fields))
+# A job that finished at this time has been erased, and waits for a worker to remove its row.
+_ERASED = datetime(1970, 1, 1, tzinfo=UTC)
+_STATUSES = sa.select(*(jobs.c[field] for field in Status._fields)).where(
+    jobs.c.finished.is_distinct_from(_ERASED)
+)
 _IS_OPEN = jobs.c.finished.is_(None)
 
 
@@ -48,10 +55,13 @@ class Jobs:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def add(self, task: Task, key: str | None, as_asked: str) -> str:
+    def add(
+        self, task: Task, key: str | None, as_asked: str, description: str | None = None
+    ) -> str:
         """Accept a job. A key that was used before, with the same request, gives that job."""
         job = secrets.token_hex(8)
         row = {"job": job, "operation": task.operation, "budget": task.budget}
+        row["description"] = description
         if key is not None:
             row |= {
                 "key_digest": _digest(key),
@@ -94,6 +104,15 @@ class Jobs:
         with self._database.writing() as connection:
             _end(connection, job, jobs.c.saved.is_(None), state="cancelled")
 
+    def erase(self, job: str) -> None:
+        """Remove all that an ended job holds. Its workflow is forgotten as an expired one's is."""
+        blank = dict.fromkeys(("description", "error", "key_digest", "request_digest"))
+        with self._database.writing() as connection:
+            erasing = jobs.update().where(jobs.c.job == job, ~_IS_OPEN)
+            if not connection.execute(erasing.values(finished=_ERASED, **blank)).rowcount:
+                raise InvalidInput(f"job {job} has not ended; cancel it first")
+            connection.execute(job_texts.delete().where(job_texts.c.job == job))
+
     def task(self, job: str) -> Task:
         query = (
             sa.select(jobs.c.operation, job_texts.c.text, jobs.c.budget)
@@ -128,10 +147,10 @@ class Jobs:
     def parts(self, job: str) -> Sequence[str]:
         return self._texts(job, job_texts.c.slot >= 0)
 
-    def succeed(self, job: str, result: str) -> None:
+    def succeed(self, job: str, result: str, shortfall: str | None = None) -> None:
         with self._database.writing() as connection:
             done = sa.func.coalesce(jobs.c.total, jobs.c.done)
-            if _end(connection, job, state="succeeded", done=done):
+            if _end(connection, job, state="succeeded", done=done, shortfall=shortfall):
                 _put(connection, job, _RESULT, result)
 
     def fail(self, job: str, error: WugdError) -> None:

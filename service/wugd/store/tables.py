@@ -17,7 +17,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
-REVISION = "0006"
+REVISION = "0007"
 
 metadata = MetaData()
 
@@ -77,6 +77,8 @@ jobs = Table(
     Column("error", Text),
     Column("created", DateTime(timezone=True), nullable=False, index=True),
     Column("finished", DateTime(timezone=True), index=True),
+    Column("description", Text),
+    Column("shortfall", Text),
 )
 
 # A job's request, parts and result, apart from the row that each report of progress rewrites.

@@ -25,27 +25,37 @@ _sym_db = _symbol_database.Default()
 from google.protobuf import any_pb2 as google_dot_protobuf_dot_any__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12wugd/v1/jobs.proto\x12\x07wugd.v1\x1a\x19google/protobuf/any.proto\"~\n\x10SubmitJobRequest\x12\x11\n\toperation\x18\x01 \x01(\t\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x1c\n\x0fidempotency_key\x18\x03 \x01(\tH\x00\x88\x01\x01\x42\x12\n\x10_idempotency_key\"\xd8\x01\n\tJobStatus\x12\x0b\n\x03job\x18\x01 \x01(\t\x12\x11\n\toperation\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\x12\n\x05stage\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04\x64one\x18\x05 \x01(\x03\x12\x12\n\x05total\x18\x06 \x01(\x03H\x01\x88\x01\x01\x12\x1d\n\x05\x65rror\x18\x07 \x01(\x0b\x32\x0e.wugd.v1.Fault\x12\x0f\n\x07\x63reated\x18\x08 \x01(\t\x12\x15\n\x08\x66inished\x18\t \x01(\tH\x02\x88\x01\x01\x42\x08\n\x06_stageB\x08\n\x06_totalB\x0b\n\t_finished\"&\n\x05\x46\x61ult\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"M\n\x0fListJobsRequest\x12\x12\n\x05state\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05limit\x18\x02 \x01(\x05H\x01\x88\x01\x01\x42\x08\n\x06_stateB\x08\n\x06_limit\"2\n\x0eListJobsResult\x12 \n\x04jobs\x18\x01 \x03(\x0b\x32\x12.wugd.v1.JobStatus\"\x19\n\nJobRequest\x12\x0b\n\x03job\x18\x01 \x01(\t\"\x82\x02\n\rShowJobResult\x12\x0b\n\x03job\x18\x01 \x01(\t\x12\x11\n\toperation\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\x12\n\x05stage\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04\x64one\x18\x05 \x01(\x03\x12\x12\n\x05total\x18\x06 \x01(\x03H\x01\x88\x01\x01\x12\x1d\n\x05\x65rror\x18\x07 \x01(\x0b\x32\x0e.wugd.v1.Fault\x12\x0f\n\x07\x63reated\x18\x08 \x01(\t\x12\x15\n\x08\x66inished\x18\t \x01(\tH\x02\x88\x01\x01\x12$\n\x06result\x18\n \x01(\x0b\x32\x14.google.protobuf.AnyB\x08\n\x06_stageB\x08\n\x06_totalB\x0b\n\t_finished2\xac\x02\n\nJobService\x12:\n\tSubmitJob\x12\x19.wugd.v1.SubmitJobRequest\x1a\x12.wugd.v1.JobStatus\x12=\n\x08ListJobs\x12\x18.wugd.v1.ListJobsRequest\x1a\x17.wugd.v1.ListJobsResult\x12\x36\n\x07ShowJob\x12\x13.wugd.v1.JobRequest\x1a\x16.wugd.v1.ShowJobResult\x12\x35\n\x08WatchJob\x12\x13.wugd.v1.JobRequest\x1a\x12.wugd.v1.JobStatus0\x01\x12\x34\n\tCancelJob\x12\x13.wugd.v1.JobRequest\x1a\x12.wugd.v1.JobStatusb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x12wugd/v1/jobs.proto\x12\x07wugd.v1\x1a\x19google/protobuf/any.proto\"\xa0\x01\n\x10SubmitJobRequest\x12\x11\n\toperation\x18\x01 \x01(\t\x12%\n\x07request\x18\x02 \x01(\x0b\x32\x14.google.protobuf.Any\x12\x1c\n\x0fidempotency_key\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x14\n\x07\x63ommand\x18\x04 \x01(\tH\x01\x88\x01\x01\x42\x12\n\x10_idempotency_keyB\n\n\x08_command\"\xa1\x03\n\tJobStatus\x12\x0b\n\x03job\x18\x01 \x01(\t\x12\x11\n\toperation\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\x12\n\x05stage\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04\x64one\x18\x05 \x01(\x03\x12\x12\n\x05total\x18\x06 \x01(\x03H\x01\x88\x01\x01\x12\x1d\n\x05\x65rror\x18\x07 \x01(\x0b\x32\x0e.wugd.v1.Fault\x12\x0f\n\x07\x63reated\x18\x08 \x01(\t\x12\x15\n\x08\x66inished\x18\t \x01(\tH\x02\x88\x01\x01\x12\x11\n\x04\x64\x61ta\x18\n \x01(\tH\x03\x88\x01\x01\x12\x32\n\x08settings\x18\x0b \x03(\x0b\x32 .wugd.v1.JobStatus.SettingsEntry\x12\x14\n\x07\x63ommand\x18\x0c \x01(\tH\x04\x88\x01\x01\x12\x16\n\tshortfall\x18\r \x01(\tH\x05\x88\x01\x01\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_stageB\x08\n\x06_totalB\x0b\n\t_finishedB\x07\n\x05_dataB\n\n\x08_commandB\x0c\n\n_shortfall\"&\n\x05\x46\x61ult\x12\x0c\n\x04\x63ode\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\"M\n\x0fListJobsRequest\x12\x12\n\x05state\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x12\n\x05limit\x18\x02 \x01(\x05H\x01\x88\x01\x01\x42\x08\n\x06_stateB\x08\n\x06_limit\"2\n\x0eListJobsResult\x12 \n\x04jobs\x18\x01 \x03(\x0b\x32\x12.wugd.v1.JobStatus\"\x19\n\nJobRequest\x12\x0b\n\x03job\x18\x01 \x01(\t\"\xbc\x03\n\rShowJobResult\x12\x0b\n\x03job\x18\x01 \x01(\t\x12\x11\n\toperation\x18\x02 \x01(\t\x12\r\n\x05state\x18\x03 \x01(\t\x12\x12\n\x05stage\x18\x04 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04\x64one\x18\x05 \x01(\x03\x12\x12\n\x05total\x18\x06 \x01(\x03H\x01\x88\x01\x01\x12\x1d\n\x05\x65rror\x18\x07 \x01(\x0b\x32\x0e.wugd.v1.Fault\x12\x0f\n\x07\x63reated\x18\x08 \x01(\t\x12\x15\n\x08\x66inished\x18\t \x01(\tH\x02\x88\x01\x01\x12$\n\x06result\x18\n \x01(\x0b\x32\x14.google.protobuf.Any\x12\x11\n\x04\x64\x61ta\x18\x0b \x01(\tH\x03\x88\x01\x01\x12\x36\n\x08settings\x18\x0c \x03(\x0b\x32$.wugd.v1.ShowJobResult.SettingsEntry\x12\x14\n\x07\x63ommand\x18\r \x01(\tH\x04\x88\x01\x01\x12\x11\n\tshortfall\x18\x0e \x01(\t\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x08\n\x06_stageB\x08\n\x06_totalB\x0b\n\t_finishedB\x07\n\x05_dataB\n\n\x08_command\"\x1e\n\x0f\x44\x65leteJobResult\x12\x0b\n\x03job\x18\x01 \x01(\t2\xe8\x02\n\nJobService\x12:\n\tSubmitJob\x12\x19.wugd.v1.SubmitJobRequest\x1a\x12.wugd.v1.JobStatus\x12=\n\x08ListJobs\x12\x18.wugd.v1.ListJobsRequest\x1a\x17.wugd.v1.ListJobsResult\x12\x36\n\x07ShowJob\x12\x13.wugd.v1.JobRequest\x1a\x16.wugd.v1.ShowJobResult\x12\x35\n\x08WatchJob\x12\x13.wugd.v1.JobRequest\x1a\x12.wugd.v1.JobStatus0\x01\x12\x34\n\tCancelJob\x12\x13.wugd.v1.JobRequest\x1a\x12.wugd.v1.JobStatus\x12:\n\tDeleteJob\x12\x13.wugd.v1.JobRequest\x1a\x18.wugd.v1.DeleteJobResultb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'wugd.v1.jobs_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_SUBMITJOBREQUEST']._serialized_start=58
-  _globals['_SUBMITJOBREQUEST']._serialized_end=184
-  _globals['_JOBSTATUS']._serialized_start=187
-  _globals['_JOBSTATUS']._serialized_end=403
-  _globals['_FAULT']._serialized_start=405
-  _globals['_FAULT']._serialized_end=443
-  _globals['_LISTJOBSREQUEST']._serialized_start=445
-  _globals['_LISTJOBSREQUEST']._serialized_end=522
-  _globals['_LISTJOBSRESULT']._serialized_start=524
-  _globals['_LISTJOBSRESULT']._serialized_end=574
-  _globals['_JOBREQUEST']._serialized_start=576
-  _globals['_JOBREQUEST']._serialized_end=601
-  _globals['_SHOWJOBRESULT']._serialized_start=604
-  _globals['_SHOWJOBRESULT']._serialized_end=862
-  _globals['_JOBSERVICE']._serialized_start=865
-  _globals['_JOBSERVICE']._serialized_end=1165
+  _globals['_JOBSTATUS_SETTINGSENTRY']._loaded_options = None
+  _globals['_JOBSTATUS_SETTINGSENTRY']._serialized_options = b'8\001'
+  _globals['_SHOWJOBRESULT_SETTINGSENTRY']._loaded_options = None
+  _globals['_SHOWJOBRESULT_SETTINGSENTRY']._serialized_options = b'8\001'
+  _globals['_SUBMITJOBREQUEST']._serialized_start=59
+  _globals['_SUBMITJOBREQUEST']._serialized_end=219
+  _globals['_JOBSTATUS']._serialized_start=222
+  _globals['_JOBSTATUS']._serialized_end=639
+  _globals['_JOBSTATUS_SETTINGSENTRY']._serialized_start=524
+  _globals['_JOBSTATUS_SETTINGSENTRY']._serialized_end=571
+  _globals['_FAULT']._serialized_start=641
+  _globals['_FAULT']._serialized_end=679
+  _globals['_LISTJOBSREQUEST']._serialized_start=681
+  _globals['_LISTJOBSREQUEST']._serialized_end=758
+  _globals['_LISTJOBSRESULT']._serialized_start=760
+  _globals['_LISTJOBSRESULT']._serialized_end=810
+  _globals['_JOBREQUEST']._serialized_start=812
+  _globals['_JOBREQUEST']._serialized_end=837
+  _globals['_SHOWJOBRESULT']._serialized_start=840
+  _globals['_SHOWJOBRESULT']._serialized_end=1284
+  _globals['_SHOWJOBRESULT_SETTINGSENTRY']._serialized_start=524
+  _globals['_SHOWJOBRESULT_SETTINGSENTRY']._serialized_end=571
+  _globals['_DELETEJOBRESULT']._serialized_start=1286
+  _globals['_DELETEJOBRESULT']._serialized_end=1316
+  _globals['_JOBSERVICE']._serialized_start=1319
+  _globals['_JOBSERVICE']._serialized_end=1679
 # @@protoc_insertion_point(module_scope)

@@ -6,9 +6,9 @@ from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
-import pytest
 import wugd
 from playwright.sync_api import expect
+from system.browser.workbench import downloaded, go
 from wugd.settings import Settings
 from wugd.store import Store
 
@@ -21,29 +21,6 @@ t͡ʃad\tt͡ʃad\t1\t1\t
 {MARKUP}\t=1+1\t1\t\t
 \t<script>alert(1)</script>\t1\t\t1
 """
-
-
-@pytest.fixture
-def sign_in(new_page, server):
-    def open_page(**device):
-        page = new_page(**device)
-        code = Store(Settings()).sessions.link(server.key)
-        page.goto(f"{server.url}/workbench/sign-in?code={code}")
-        expect(page.get_by_role("heading", name="Try a word")).to_be_visible()
-        return page
-
-    return open_page
-
-
-def go(page, section):
-    page.get_by_role("navigation", name="Workbench").get_by_role("link", name=section).click()
-    page.wait_for_url(f"**/{section.lower()}")
-
-
-def downloaded(page, name):
-    with page.expect_download() as download:
-        page.get_by_role("link", name=name).click()
-    return download.value.path().read_text("utf-8-sig")
 
 
 def test_a_researcher_uploads_a_file_fits_it_and_queries_the_model(sign_in, tmp_path):

@@ -5,7 +5,7 @@ from typing import Literal
 from wugd._core import Control
 from wugd.library.calls import call
 from wugd.operations.admin import jobs as _operations
-from wugd.operations.admin.jobs import JobStatus, ShowJobResult
+from wugd.operations.admin.jobs import DeleteJobResult, JobStatus, ShowJobResult
 
 
 def list_jobs(
@@ -45,3 +45,14 @@ def cancel_job(
         job: The ID that submitting it gave.
     """
     return call(_operations.cancel_job, **locals())
+
+
+def delete_job(
+    job: str,
+) -> DeleteJobResult:
+    """Delete a job that has ended, with its result. A model that it saved stays.
+
+    Args:
+        job: The ID that submitting it gave.
+    """
+    return call(_operations.delete_job, **locals())

@@ -1,4 +1,4 @@
-"""Submitting, listing, showing and cancelling jobs. `wugd.jobs` runs them."""
+"""Submitting, listing, showing, cancelling and deleting jobs. `wugd.jobs` runs them."""
 
 import json
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ from wugd.messages import Fault, Message, iso_8601, listing
 from wugd.models import Reference
 from wugd.operations import all_operations
 from wugd.operations.base import Context, Operation, Request, operation
+from wugd.operations.provenance import provenance
 from wugd.presentation import BaseResult, Facts, Parts, Pictures, Table, Text, cells
 
 if TYPE_CHECKING:
@@ -39,6 +40,14 @@ class JobStatus(BaseResult):
     created: str
     """In ISO 8601."""
     finished: str | None = None
+    data: str | None = None
+    """The name of its data, without the folder."""
+    settings: dict[str, str] = {}
+    """Those that were not left at their defaults, as text."""
+    command: str | None = None
+    """The command that repeats it, if one was submitted with it."""
+    shortfall: str | None = None
+    """If it succeeded without finding what it looked for, such as "no ranking found"."""
 
     @property
     def progress(self) -> str | None:
@@ -55,7 +64,9 @@ def _status(status: "Status") -> JobStatus:
         "created": iso_8601(status.created),
         "finished": status.finished and iso_8601(status.finished),
     }
-    return JobStatus.checked(status._asdict() | times | {"error": error})
+    fields = status._asdict() | times | {"error": error}
+    description = json.loads(fields.pop("description") or "{}")
+    return JobStatus.checked(fields | description)
 
 
 def status_of(job: str, context: Context) -> JobStatus:
@@ -71,7 +82,7 @@ def watch(job: str, context: Context) -> Iterator[JobStatus]:
 
 
 def long_operation(name: str) -> Operation[Any, Any]:
-    long = {operation.name: operation for operation in all_operations() if operation.long}
+    long = {operation.name: operation for operation in all_operations() if operation.can_be_job}
     if name not in long:
         raise InvalidInput(f"operation: '{name:.80}' cannot be a job; {listing(list(long))} can")
     return long[name]
@@ -83,7 +94,11 @@ class Submission(Message):
 
 
 def submit(
-    operation: Operation[Request, Any], request: Request, key: str | None, context: Context
+    operation: Operation[Request, Any],
+    request: Request,
+    key: str | None,
+    context: Context,
+    command: str | None = None,
 ) -> JobStatus:
     from wugd.store import requests
     from wugd.store.jobs import Task
@@ -92,7 +107,8 @@ def submit(
     as_asked, pins = requests.dump(request), _pins(request, context)
     pinned = requests.dump(request.model_copy(update=pins)) if pins else as_asked
     task = Task(operation.name, pinned, (context.control or Control()).budget)
-    return status_of(context.store.jobs.add(task, key, as_asked), context)
+    description = json.dumps(provenance(request) | {"command": command})
+    return status_of(context.store.jobs.add(task, key, as_asked, description), context)
 
 
 def _pins(request: Message, context: Context) -> dict[str, object]:
@@ -120,6 +136,8 @@ class SubmitJobRequest(Submission):
     """Such as fit, rank, learn, typology or study."""
     request: dict[str, Any]
     """What that operation takes."""
+    command: str | None = Field(None, max_length=100_000)
+    """The command that would repeat it. It is only kept, to be shown with the job."""
 
 
 @operation(SubmitJobRequest, JobStatus, rpc="JobService/SubmitJob", route="POST /v1/jobs")
@@ -128,7 +146,7 @@ def submit_job(request: SubmitJobRequest, context: Context) -> JobStatus:
     wanted = long_operation(request.operation)
     with at("request"):
         asked = wanted.request.checked(request.request)
-    return submit(wanted, asked, request.idempotency_key, context)
+    return submit(wanted, asked, request.idempotency_key, context, request.command)
 
 
 class ListJobsRequest(Message):
@@ -147,7 +165,8 @@ class ListJobsResult(BaseResult):
     def present(self) -> Parts:
         rows = (vars(it) | {"_progress": it.progress} for it in self.jobs)
         shown = {"Job": "job", "Operation": "operation", "State": "state", "Created": "created"}
-        yield Table("Jobs", rows, shown | {"Progress": "_progress"})
+        shown |= {"Progress": "_progress", "Data": "data", "Result": "shortfall"}
+        yield Table("Jobs", rows, shown)
 
 
 @operation(
@@ -228,3 +247,24 @@ def cancel_job(request: JobRequest, context: Context) -> JobStatus:
     """Stop a job. One that has ended, or has already saved its model, is left as it is."""
     context.store.jobs.cancel(request.job)
     return status_of(request.job, context)
+
+
+class DeleteJobResult(BaseResult):
+    job: str
+
+    def summary(self) -> str:
+        return f"Deleted job {self.job}."
+
+
+@operation(
+    JobRequest,
+    DeleteJobResult,
+    rpc="JobService/DeleteJob",
+    route="DELETE /v1/jobs/{job}/record",
+    command="jobs delete JOB",
+    quick=True,
+)
+def delete_job(request: JobRequest, context: Context) -> DeleteJobResult:
+    """Delete a job that has ended, with its result. A model that it saved stays."""
+    context.store.jobs.erase(status_of(request.job, context).job)
+    return DeleteJobResult(job=request.job)

@@ -132,6 +132,11 @@ class RankResult(Learned):
             return f"No {grammar} fits the data exactly; this one comes closest."
         return f"This {grammar} gives every observed winner{', but with ties' * bool(self.ties)}."
 
+    def find_shortfall(self) -> str | None:
+        if self.conflict:
+            return "no weights found" if self.algorithm == "hg" else "no ranking found"
+        return "tied winners" if self.ties else None if self.consistent else "no exact fit"
+
     def present(self) -> Parts:
         if self.conflict:
             yield _pair_table("Pairs in conflict", self.conflict)

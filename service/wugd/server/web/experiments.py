@@ -56,10 +56,9 @@ async def fit(page_request: PageRequest) -> Response:
         "predictions": True,
     }
     job = await page_request.call(submit_job, operation=fit_responses.name, request=request)
-    return redirect("jobs", job.job, of=name)
+    return redirect("jobs", job.job)
 
 
 async def download(page_request: PageRequest) -> Response:
     name = "{experiment}-{table}.csv".format_map(page_request.request.path_params)
-    # Without the mark, Excel takes UTF-8 for the local code page.
-    return attachment(name, (await page_request.call(export_experiment)).text.encode("utf-8-sig"))
+    return attachment(name, (await page_request.call(export_experiment)).text)

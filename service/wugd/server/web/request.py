@@ -1,5 +1,6 @@
 """One request to the workbench: its form, its calls of operations, and its answer."""
 
+from codecs import BOM_UTF8
 from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -16,7 +17,7 @@ from wugd.errors import Cancelled, InvalidInput, TooLarge
 from wugd.messages import Message, decoded
 from wugd.operations.base import Operation, Request, Result
 from wugd.operations.files.draw import report
-from wugd.presentation.cells import cell, heading
+from wugd.presentation.cells import cell, heading, settings
 from wugd.server.core import Caller, Service
 from wugd.server.core.leaving import while_connected
 from wugd.store.keys import Key
@@ -114,6 +115,9 @@ def redirect(*parts: str, **query: str | None) -> Response:
 
 
 def attachment(name: str, content: str | bytes) -> Response:
+    if name.endswith(".csv"):
+        # Without the mark, Excel takes UTF-8 for the local code page.
+        content = BOM_UTF8 + (content.encode() if isinstance(content, str) else content)
     disposition = {"content-disposition": f"attachment; filename*=UTF-8''{quote(name, safe='')}"}
     return Response(content, headers=disposition, media_type="application/octet-stream")
 
@@ -126,5 +130,5 @@ def _templates() -> "jinja2.Environment":
         loader=jinja2.PackageLoader("wugd.server.web"), autoescape=True, trim_blocks=True
     )
     templates.globals.update(url=url, root=ROOT, version=VERSION)
-    templates.filters.update(cell=cell, heading=heading)
+    templates.filters.update(cell=cell, heading=heading, settings=settings)
     return templates
