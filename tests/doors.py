@@ -236,7 +236,11 @@ class Grpc(Door):
         try:
             with self.stopwatch:
                 reply = rpc(message, metadata=list(self.server.authorization.items()))
-            return _with_defaults(reply)
+            # Protobuf cannot tell a list that is absent from an empty one.
+            absent = {
+                name for name, it in operation.result.model_fields.items() if it.default is None
+            }
+            return {k: it for k, it in _with_defaults(reply).items() if it != [] or k not in absent}
         except grpc.RpcError as error:
             assert error.code() in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.NOT_FOUND), (
                 error

@@ -38,4 +38,4 @@ def test_a_result_comes_back_as_a_report(door):
     assert report["pictures"] == result["pictures"]
     assert "<h1>&lt;Listed&gt;</h1>" in report["html"]
     cells = re.findall(r"<td.*?>(.*?)</td>", report["html"])
-    assert cells == ["NO", "Zero", "0", "", "Text", "a ≫ b"]
+    assert cells == ["Zero", "0", "NO", "Text", "a ≫ b", ""]

@@ -26,6 +26,14 @@ def test_every_demonstration_meets_its_band(public_data):
     assert sum(it.holds is True for it in result.figures) == 28
     assert all("reconstruction" in it.note for it in result.figures if it.holds)
 
+    def value(start):
+        return next(it.value for it in result.figures if it.name.startswith(start))
+
+    assert round(value("Hayes, with contexts as features"), 3) == 0.861
+    # Pizzo's own program has .02 to .09 with tiers, and .15 to .17 without.
+    assert value("Pizzo, Turkish, with the") < 0.09 < 0.12 < value("Pizzo, Turkish, without")
+    assert 0.7 < value("Alderete et al., Arabic") < 0.8
+
 
 def test_the_grammar_from_neighbours_has_the_penalties_of_its_learner():
     rated = {" ".join(it): float(n % 7) for n, it in enumerate(product("ptblm", repeat=3))}

@@ -27,7 +27,9 @@ def test_the_figures_are_in_their_bands():
 
 
 def test_frequency_is_regressed_on_learnability():
-    *patterns, slope, fit = attested(counts=b"pattern,languages\nFirst,9\nThird,1\nSecond,4\n")
+    *patterns, slope, fit, _, _ = attested(
+        counts=b"pattern,languages\nFirst,9\nThird,1\nSecond,4\n"
+    )
     errors = {figure.name.removesuffix(": SSE"): figure.value for figure in patterns}
     x, y = [errors[name] for name in ("First", "Second", "Third")], [9, 4, 1]
     assert slope.value == approx(np.polyfit(x, y, 1)[0])

@@ -7,6 +7,7 @@ commit, path and SHA-256 of its source. Nothing else is ever fetched, whatever a
 import csv
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -84,6 +85,7 @@ def _cause(error: Exception) -> str:
 
 def _survey(workbook: Source) -> bytes:
     """The workbook also has participants' personal details. Only these columns are taken."""
+    workbook = replace(workbook, columns={"frequency": ""})
     trials = read_choices(workbook, item="stem", choice="option_chosen")
     columns = {"stem": trials.items, "option_chosen": trials.outputs or []}
     for heading in ("nak_rating", "nek_rating"):

@@ -41,8 +41,14 @@ class StudyResult(BaseResult):
         return to_json(fields, inf_nan_mode="null")
 
     def summary(self) -> str:
-        checked = [figure.holds for figure in self.figures if figure.holds is not None]
-        return f"{sum(checked)} of {len(checked)} figures hold."
+        def count(field: str) -> str:
+            tested = [it for it in self.figures if getattr(it, field) is not None]
+            passed = [it for it in tested if getattr(it, field)]
+            weak = sum(bool(it.caveat) for it in passed)
+            return f"{len(passed)} of {len(tested)}" + f" ({weak} with a caveat)" * bool(weak)
+
+        published = f"Published claims, and figures to their last digit: {count('agrees')} agree."
+        return f"{published} wugd's own bands: {count('holds')} hold."
 
     def present(self) -> Parts:
         def briefly(value: float | str) -> str:
@@ -53,11 +59,13 @@ class StudyResult(BaseResult):
             return "the same" if row["value"] == row["expected"] else row["expected"]
 
         shown: Shown = {
-            "Holds": ("holds", lambda holds: "yes" if holds else "NO"),
             "Figure": "name",
             "Value": ("value", briefly),
             "Published": ("published", briefly),
-            "Expected": expected,
+            "Agrees": "agrees",
+            "Our band": expected,
+            "Inside": ("holds", lambda holds: "yes" if holds else "NO"),
+            "Caveat": "caveat",
             "Note": "note",
         }
         yield Text(self.about)
@@ -86,7 +94,7 @@ def study(request: StudyRequest, context: Context) -> StudyResult:
         )
     setting = Setting(request.seed, context.control, request.files)
     found = list(module.figures(setting))
-    figures = [it for it in found if isinstance(it, Figure)]
+    figures = [it.compared() for it in found if isinstance(it, Figure)]
     pictures = [it for it in found if isinstance(it, Picture)]
     about = (module.__doc__ or "").strip()
     return StudyResult(

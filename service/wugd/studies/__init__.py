@@ -4,10 +4,10 @@ A study is a module whose `figures(setting)` yields its figures, and whose docst
 them. `catalogue` lists them. This module has what they share.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import wugd
 from wugd._core import Control, Tableaux
@@ -22,11 +22,28 @@ class Figure(Message):
     """A number or a string."""
     published: float | str | None = None
     """The authors' figure, if they gave one."""
+    agrees: bool | None = None
+    """Whether the value is the published figure, give or take 1 in its last digit, or bears out the
+    published claim."""
     expected: str | None = None
-    """The band that the value must be in, from an independent implementation."""
+    """wugd's own band for the value. Most come from an independent implementation."""
     holds: bool | None = None
-    """Whether it is in that band."""
+    """Whether it is in that band. That says nothing about the published figure."""
+    caveat: Literal["tuned", "cannot fail", "own threshold"] | None = None
+    """Why it is weak evidence: settings were chosen to match it, or it follows from what was put
+    in, or its band or cut-off was chosen with wugd's results in view."""
     note: str | None = None
+
+    def compared(self) -> "Figure":
+        """With `agrees`, unless the study has said. A claim in words is what the band tests."""
+        if self.agrees is not None or self.published is None:
+            return self
+        if isinstance(self.published, str) or isinstance(self.value, str):
+            return self.model_copy(update={"agrees": self.holds})
+        # A count must be exact. Another number has at least two decimals, the last perhaps 0.
+        is_count = self.value.is_integer() and self.published.is_integer()
+        unit = 0 if is_count else 10 ** -max(len(f"{self.published:g}".partition(".")[2]), 2)
+        return self.model_copy(update={"agrees": abs(self.value - self.published) <= unit})
 
 
 @dataclass
@@ -50,6 +67,17 @@ class Setting:
         except Missing as error:
             self.warnings.append(f"{part} was left out: {error}.")
             return None
+
+    def extension(
+        self, part: str, run: Callable[..., Iterable[Figure]], *names: str
+    ) -> Iterator[Figure]:
+        """Figures that go beyond the study itself. Without their files, one figure says so."""
+        try:
+            sources = list(map(self.need, names))
+        except Missing:
+            yield Figure(name=part, value="not run", note=f"it needs {' and '.join(names)}")
+        else:
+            yield from run(self, *sources)
 
     def need(self, name: str) -> Source:
         """A data file that the study cannot do without. If it was given none, it downloads it."""

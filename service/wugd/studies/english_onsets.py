@@ -4,7 +4,8 @@ Grammars learned from 55 onsets are compared with people's judgements of new one
 Daland and others 2011). The selection by accuracy is the paper's. Its exact expectations, its
 tie-breaks and its limit on length are a reconstruction, as is the demonstration of projections.
 The recorded grammar is one user's run of the UCLA learner, not the published one. Knowing only
-whether an onset is attested predicts the ratings better than any grammar's raw penalty.
+whether an onset is attested predicts Scholes's ratings better than any grammar's raw penalty, but
+not Daland's.
 """
 
 import math
@@ -153,7 +154,13 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield above(names[1], values[1], 0.92, published=0.946)
     yield Figure(name=names[2], value=values[2])
     tau = items.tau(_penalties(default.model, items.onsets))
-    yield above("By gain, the default: Daland's 96 items, τ", tau, 0.70, published=0.740)
+    yield above(
+        "By gain, the default: Daland's 96 items, τ",
+        tau,
+        0.70,
+        published=0.740,
+        caveat="own threshold",
+    )
     yield from projection(setting)
 
 

@@ -18,7 +18,7 @@ from wugd.studies import Figure, Setting, case, dutch, exactly, near, table, tur
 def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield from _strata()
     yield from _bounding(setting.seed)
-    yield from dutch.figures(setting)
+    yield from dutch.lexicon()
     if wugs := setting.file(turkish.WUGS, "The Turkish wug test"):
         yield from turkish.against_speakers(wugs)
 

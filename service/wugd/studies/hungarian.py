@@ -6,16 +6,20 @@ are the authors'. Three constraints, and the methods of the under-learning test,
 demonstration and the search for environments, are reconstructions.
 
 Not reproduced: the published weights of Rounded and RoundedLocal, and r = .569 with the two
-multipliers. That unnatural constraints are weakened more depends on the measure: the ratings say
-so, but by the likelihood of the choices they are weakened less. The search for environments brings
+multipliers. Unnatural constraints keep less of their weight than natural ones, in W and by the
+ratings. By the likelihood of the choices they seem stronger only until FrontLocal, which speakers
+weigh more than the lexicon does, has a multiplier of its own.
+The search for environments brings
 up clusters and labials, but neither sibilants nor coronal sonorants as a class of their own.
 """
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import product
 from statistics import fmean
 from typing import TYPE_CHECKING, Any
 
@@ -104,6 +108,11 @@ def _grammar_w(fit: FitResult, lexical: FitResult) -> Iterator[Figure | Picture]
             yield near(
                 f"W: Wald p of {name}", test.p, target, 0.001, published=published, note=note
             )
+    natural = [name for name in GRAMMAR_W if name not in UNNATURAL]
+    for kind, names, published in ("unnatural", UNNATURAL, 0.34), ("natural", natural, 0.63):
+        kept, whole = (sum(it.weights[name] for name in names) for it in (fit, lexical))
+        name = f"Share of L's {kind} weight that W keeps"
+        yield Figure(name=name, value=kept / whole, published=published)
     yield _weights(fit, "Grammar W, from the wug test")
     yield plots.versus(
         {name: lexical.weights[name] for name in GRAMMAR_W},
@@ -141,9 +150,38 @@ def _correlations(
         slope = chosen.line.slope
         note = f"{slope.low:.3f} to {slope.high:.3f}; under 1, so speakers are less polarised"
         yield Figure(name="Slope of the wug choices on L", value=slope.value, note=note)
+    yield from _effects({"lexicon": stems, "wug choices": chosen})
     yield _pooled(stems, "The lexicon", "Share of -nak")
     yield _pooled(chosen, "Wug choices", "Share of -nak")
     yield _pooled(rated, "Wug ratings", "Rating of -nak less that of -nek")
+
+
+def _effects(scores: dict[str, ScoreResult]) -> Iterator[Figure]:
+    """After a back vowel, -nak is rarer the lower the neutral vowel is, and the more there are."""
+    effects = {
+        "Height effect, -nak after B + i/í, é, e": ["B[ií]", "Bé", "Be"],
+        "Count effect, -nak after BN, BNN": ["B[iíée]", "B[iíée]{2}"],
+    }
+    for (effect, endings), (data, score) in product(effects.items(), scores.items()):
+        vowels = [
+            re.sub("[aáoóuú]", "B", re.sub("[^aáoóuúiíéeöőüű]", "", it.input)) for it in score.items
+        ]
+        rates = [
+            [
+                it.observed
+                for it, own in zip(score.items, vowels, strict=True)
+                if re.search(f"{ending}$", own)
+            ]
+            for ending in endings
+        ]
+        if all(rates):
+            means = list(map(fmean, rates))
+            yield Figure(
+                name=f"{effect}: {data}",
+                value=", ".join(f"{mean:.2f}" for mean in means),
+                published="it falls",
+                agrees=means == sorted(means, reverse=True),
+            )
 
 
 def _r(name: str, score: ScoreResult, target: float, published: float) -> Figure:
@@ -190,3 +228,12 @@ def _multipliers(model: wugd.Model, wugs: wugd.Source, survey: wugd.Source) -> I
     ):
         note = found.low and f"{found.low:.2f} to {found.high:.2f}; p = {found.p:.2g} against 1"
         yield near(f"Multiplier by likelihood: {which}", found.value, target, 0.001, note=note)
+
+    apart = wugd.scale(model, wugs, groups | {"FrontLocal": ["FrontLocal"]}, by="likelihood")
+    found, before, after = apart.multipliers["unnatural"], chosen.after, apart.after
+    note = (
+        f"{found.low:.2f} to {found.high:.2f}; the log likelihood rises from "
+        f"{before.log_likelihood:.1f} to {after.log_likelihood:.1f}, so the above is a confound"
+    )
+    name = "Multiplier by likelihood: on the unnatural, once FrontLocal has its own"
+    yield Figure(name=name, value=found.value, note=note)

@@ -6,6 +6,9 @@ Pater & Smith (2011) run on real English onsets, with settings that were tuned o
 Daland et al.'s ratings are the fair test. The map for Hayes (1999) follows his paper. The others
 are Flack (2007), Boersma & Pater (2007) with Pater (2014), Moreton (2010), Pizzo (2013), and
 Alderete, Tupper & Frisch (2013).
+
+Several are reduced. Flack's listener also learns its prototypes, and ours does not. Moreton's space
+of constraints is unbounded. Pizzo's program also makes rewards, and starts from random weights.
 """
 
 import math
@@ -20,8 +23,9 @@ import wugd
 from wugd import plots
 from wugd.downloads import Missing
 from wugd.plots import Curve, Picture
-from wugd.studies import Figure, Setting, below, exactly, near, within
+from wugd.studies import Figure, Setting, below, exactly, induction_corpora, near, within
 from wugd.studies.english_onsets import english
+from wugd.studies.induction_corpora import area_under_curve
 
 RECONSTRUCTED = "reconstruction"
 
@@ -58,6 +62,12 @@ DIFFICULTY = {
     "post-oral-sonorant": (45, 28, 15, 10, 20, 30),
     "post-nasal": (155, 135, 107, 0, 0, 0),
 }
+CONTEXTS = {
+    "post-obstruent": ("post-nonsonorant", "post-oral", "medial"),
+    "initial": ("post-nonsonorant", "post-oral", "initial"),
+    "post-oral-sonorant": ("post-sonorant", "post-oral", "medial"),
+    "post-nasal": ("post-sonorant", "post-nasal", "medial"),
+}
 GROUNDED = {
     "post-nasal voiceless": 1.0,
     "post-obstruent voiced dorsal": 0.870,
@@ -78,6 +88,7 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
         for figure in demonstration(setting):
             figure.note = "; ".join(filter(None, [RECONSTRUCTED, figure.note]))
             yield figure
+    yield from induction_corpora.figures(setting)
 
 
 def _seeds(setting: Setting, count: int) -> list[int]:
@@ -107,17 +118,29 @@ def _neighbours(setting: Setting) -> Iterator[Figure | Picture]:
         at_scholes = f"{name}: Scholes, r after {trials:,} trials"
         yield Figure(name=at_scholes, value=fmean(curve[trials]), note=note)
     last = curve[100_000]
-    told = {"published": -0.829, "note": f"{note}, SD {stdev(last):.3f}"}
+    told = {"published": -0.829, "caveat": "tuned", "note": f"{note}, SD {stdev(last):.3f}"}
     yield below(f"{name}: Scholes, r after 100,000 trials", fmean(last), -0.79, **told)
     scores = (wugd.score_phonotactics(run.model, daland.onsets).scores for run in runs)
     fair = fmean(daland.r([it.penalty for it in own]) for own in scores)
     yield below(f"{name}: Daland, r", fair, -0.75, note=note)
+    for closeness in 1, 2:
+        other = wugd.induce_from_neighbours(
+            onsets,
+            chart,
+            ratings=ratings,
+            closeness=closeness,
+            seed=setting.seed,
+            control=setting.control,
+        )
+        at_scholes = f"{name}: Scholes, r with closeness {closeness} in place of 0.5"
+        yield Figure(name=at_scholes, value=other.curve[-1].correlation or 0, note="one run")
     size = fmean(run.curve[-1].constraints for run in runs)
     yield Figure(name=f"{name}: constraints", value=size, note=note)
     yield Figure(
         name=f"{name}: what Scholes's r has lost since its best",
         value=fmean(last) - min(map(fmean, curve.values())),
         published="a decline with long training",
+        agrees=fmean(last) - min(map(fmean, curve.values())) > stdev(last),
         note=f"{RECONSTRUCTED}; 0 if there is no decline",
     )
     known = wugd.read_words(onsets).inputs
@@ -150,7 +173,9 @@ def _confusion(setting: Setting) -> Iterator[Figure]:
         )
         share = fmean(induced == ["*p/#_"] for induced in runs.constraints)
         name = f"Flack, {language}: runs that induce just *#p"
-        yield within(name, share, 0.9, 1, published="nearly all")
+        # Any stop that is never heard gets a ban, whatever its perception.
+        caveat = None if frequency else "cannot fail"
+        yield within(name, share, 0.9, 1, published="nearly all", caveat=caveat)
 
 
 def _grounding(setting: Setting) -> Iterator[Figure]:
@@ -165,6 +190,16 @@ def _grounding(setting: Setting) -> Iterator[Figure]:
     yield exactly("Hayes: grounded constraints", len(grounded), len(GROUNDED))
     for name, target in GROUNDED.items():
         yield near(f"Hayes: effectiveness of *{name}", grounded.get(name, 0), target, 0.0005)
+    by_features = {(*CONTEXTS[context], *stop): it for (context, *stop), it in difficulty.items()}
+    assessed = wugd.ground_constraints(by_features, control=setting.control).constraints
+    found = [it for it in assessed if it.is_grounded and it.name == "*post-sonorant voiceless"]
+    yield Figure(
+        name="Hayes, with contexts as features: effectiveness of *post-sonorant voiceless",
+        value=found[0].effectiveness if found else "not grounded",
+        published="it is grounded",
+        agrees=bool(found),
+        note="this gives intervocalic voicing; with four plain contexts it cannot be stated",
+    )
 
 
 def _contexts(setting: Setting) -> Iterator[Figure]:
@@ -245,15 +280,8 @@ def _network(setting: Setting) -> Iterator[Figure]:
         trained = wugd.train_network(heard, chart, tests, seed=seed, control=setting.control)
         scores = [it.score for it in trained.scores]
         good, bad = scores[: len(unknown)], scores[len(unknown) :]
-        runs.append((fmean(good), fmean(bad), _area_under_curve(good, bad)))
+        runs.append((fmean(good), fmean(bad), area_under_curve(good, bad)))
     held_out, violating, area = map(fmean, zip(*runs, strict=True))
     yield Figure(name="Alderete et al.: score of held-out legal roots", value=held_out)
     yield Figure(name="Alderete et al.: score of violators", value=violating)
-    yield within("Alderete et al.: AUC", area, 0.97, 1)
-
-
-def _area_under_curve(good: list[float], bad: list[float]) -> float:
-    """The chance that a good score is above a bad one."""
-    import numpy as np
-
-    return float(np.sign(np.subtract.outer(good, bad)).mean() + 1) / 2
+    yield within("Alderete et al.: AUC", area, 0.97, 1, note="on a toy language without exceptions")

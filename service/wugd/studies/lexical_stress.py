@@ -7,24 +7,16 @@ quantity-insensitive languages with three exceptions, and the claim that every i
 keeps a non-final underlying stress. Yang's tolerance principle stands beside them as a rival.
 """
 
-from __future__ import annotations
-
-import math
 from collections.abc import Iterator
-from itertools import combinations, product
-from statistics import fmean
-from typing import TYPE_CHECKING
+from itertools import combinations
 
 import wugd
 from wugd import plots
 from wugd.plots import Interval, Picture
 from wugd.studies import Figure, Setting, above, below, exactly, near, table
+from wugd.studies.trisyllables import WORDS, Learner, read_english, stressed, tolerated
 
-if TYPE_CHECKING:
-    from wugd.operations.learning.fit import FitResult
-
-# A word is three of P (paa) and T (ta).
-WORDS = ["".join(word) for word in product("PT", repeat=3)]
+ENGLISH = "stress/clairemoorecantwell__newCMU.txt"
 EXCEPTIONS = {"a": "PTP", "b": "TTT", "c": "PPT", "d": "TPP"}
 REGULAR = [word for word in WORDS if word not in EXCEPTIONS.values()]
 INSENSITIVE = 1 / 3
@@ -50,50 +42,23 @@ EXPECTED = {
 }
 
 
-def _stressed(word: str, syllable: int) -> str:
-    syllables = [{"P": "paa", "T": "ta"}[letter] for letter in word]
-    return "".join(["ˈ" * (at == syllable) + text for at, text in enumerate(syllables)])
-
-
 def _latin(word: str) -> int:
     return 1 if word[1] == "P" else 0
 
 
-class Learner:
-    """A grammar fitted to one language, and its answers to the wug tests."""
+def _learner(exceptions: str, setting: Setting) -> Learner:
+    irregular = [EXCEPTIONS[letter] for letter in exceptions]
+    lexicon = {(word, _latin(word) ^ (word in irregular)): 1.0 for word in WORDS}
+    return Learner(lexicon, setting.seed, setting.control)
 
-    def __init__(self, exceptions: str, setting: Setting) -> None:
-        irregular = [EXCEPTIONS[letter] for letter in exceptions]
-        forms = [_stressed(word, _latin(word) ^ (word in irregular)) for word in WORDS]
-        self.fit: FitResult = wugd.fit(
-            {"words": [{"input": form, "output": form} for form in forms]},
-            "lexical-stress",
-            sigma=math.sqrt(100_000),
-            start=10,
-            bias=0.035,
-            restarts=20,
-            seed=setting.seed,
-            control=setting.control,
-        )
-        model = wugd.Model(wugd.load_grammar("lexical-stress"), self.fit.weights)
-        wugs = [_stressed(word, syllable) for word in WORDS for syllable in range(3)]
-        self._rates = table(wugd.predict(model, wugs).predictions)
 
-    def rate(self, word: str, underlying: int, surface: int) -> float:
-        return self._rates[_stressed(word, underlying), _stressed(word, surface)]
-
-    def qs_index(self) -> float:
-        """How much more often a heavy penult than a light one takes the place of a final stress."""
-        heavy, light = ([self.rate(w, 2, 1) for w in WORDS if w[1] == kind] for kind in "PT")
-        return fmean(heavy) - fmean(light)
-
-    def keeps_exceptions(self) -> float:
-        """The least probability that a wug keeps a non-final stress which Latin would move."""
-        return min(self.rate(word, 1 - _latin(word), 1 - _latin(word)) for word in REGULAR)
+def _keeps_exceptions(learner: Learner) -> float:
+    """The least probability that a wug keeps a non-final stress which Latin would move."""
+    return min(learner.rate(word, 1 - _latin(word), 1 - _latin(word)) for word in REGULAR)
 
 
 def figures(setting: Setting) -> Iterator[Figure | Picture]:
-    learners = {name: Learner(name, setting) for name in EXPECTED}
+    learners = {name: _learner(name, setting) for name in EXPECTED}
     for name, (objective, index) in EXPECTED.items():
         label, learner = f"Exceptions {name or 'none'}", learners[name]
         yield near(f"{label}: objective", learner.fit.objective, objective, 0.001)
@@ -104,6 +69,25 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield from _intermediate(learners)
     yield from _published_weights(learners[""])
     yield from _tolerance(learners)
+    yield from setting.extension("English stress", _english, ENGLISH)
+
+
+def _english(setting: Setting, source: wugd.Source) -> Iterator[Figure]:
+    lexicon = read_english(source)
+    for weight, letter, place, rule in ("heavy", "P", 1, "penult"), ("light", "T", 0, "antepenult"):
+        counts = [
+            sum(n for (w, at), n in lexicon.items() if (w[1], at) == (letter, k)) for k in range(3)
+        ]
+        total, name = sum(counts), f"English simple trisyllables with a {weight} penult"
+        yield Figure(name=f"{name}: penultimate stress", value=f"{counts[1]:g}/{total:g}")
+        exceptions, limit = total - counts[place], tolerated(total)
+        yield Figure(
+            name=f"{name}: the rule 'stress the {rule}', by the tolerance principle",
+            value="kept" if exceptions <= limit else "lost",
+            note=f"{exceptions:g} exceptions, and {limit:.1f} are tolerated",
+        )
+    index = Learner(lexicon, setting.seed, setting.control).qs_index()
+    yield Figure(name="English: QS index", value=index, note="1 is Latin, and 0 is insensitive")
 
 
 def _pictures(learners: dict[str, Learner]) -> Iterator[Picture]:
@@ -121,9 +105,15 @@ def _extremes(latin: Learner, lexical: Learner) -> Iterator[Figure]:
     yield below("Latin: weight of IdentStress", latin.fit.weights["IdentStress"], 0.01, published=0)
     regular = min(latin.rate(word, at, _latin(word)) for word in WORDS for at in range(3))
     yield above("Latin: least P(regular stress) of any wug", regular, 0.5, published="regularises")
-    yield below("Lexical: QS index", lexical.qs_index(), INSENSITIVE, published="insensitive")
+    yield below(
+        "Lexical: QS index",
+        lexical.qs_index(),
+        INSENSITIVE,
+        published="insensitive",
+        caveat="own threshold",
+    )
     name = "Lexical: least P(a swapped stress is kept)"
-    yield above(name, lexical.keeps_exceptions(), 0.98, published="faithful")
+    yield above(name, _keeps_exceptions(lexical), 0.98, published="faithful")
 
 
 def _intermediate(learners: dict[str, Learner]) -> Iterator[Figure]:
@@ -132,40 +122,47 @@ def _intermediate(learners: dict[str, Learner]) -> Iterator[Figure]:
     for count, expected, published in (1, "0/4", "0/4"), (2, "3/6", "3/6"), (3, "4/4", "3/4"):
         group = [learners["".join(letters)] for letters in combinations(EXCEPTIONS, count)]
         found = f"{sum(learner.qs_index() < INSENSITIVE for learner in group)}/{len(group)}"
-        note = None if found == published else "not reproduced"
         name = f"Quantity-insensitive languages with {count} of the exceptions"
-        yield exactly(name, found, expected, published=published, note=note)
-    faithful = [n for n, one in learners.items() if 0 < len(n) < 4 and one.keeps_exceptions() > 0.5]
+        yield exactly(
+            name,
+            found,
+            expected,
+            published=published,
+            agrees=found == published,
+            caveat="own threshold",
+        )
+    faithful = [n for n, one in learners.items() if 0 < len(n) < 4 and _keeps_exceptions(one) > 0.5]
     yield Figure(
         name="Intermediate languages that keep every swapped stress more often than not",
         value=", ".join(faithful),
         published="all 14",
-        note="not reproduced; d and cd are borderline",
+        agrees=len(faithful) == 14,
+        note="d and cd are borderline",
     )
 
 
 def _published_weights(latin: Learner) -> Iterator[Figure]:
-    forms = [_stressed(word, _latin(word)) for word in WORDS]
+    forms = [stressed(word, _latin(word)) for word in WORDS]
     rates = table(wugd.predict("lexical-stress", forms).predictions)
     yield above(
         "Published weights: least P of a Latin word", min(rates[f, f] for f in forms), 0.998
     )
     for name, published in wugd.load_grammar("lexical-stress").weights.items():
         weight = latin.fit.weights[name]
-        note = None if abs(weight - published) < 0.01 else "not reproduced"
-        yield Figure(name=f"Latin: fitted {name}", value=weight, published=published, note=note)
+        yield Figure(name=f"Latin: fitted {name}", value=weight, published=published)
 
 
 def _is_tolerated(exceptions: str) -> bool:
-    """A rule over N items survives up to N / ln N exceptions (Yang 2016)."""
-    return len(exceptions) <= len(WORDS) / math.log(len(WORDS))
+    return len(exceptions) <= tolerated(len(WORDS))
 
 
 def _tolerance(learners: dict[str, Learner]) -> Iterator[Figure]:
-    limit = len(WORDS) / math.log(len(WORDS))
-    yield near("Tolerance principle: exceptions tolerated", limit, 3.85)
+    limit = tolerated(len(WORDS))
+    yield near("Tolerance principle: exceptions tolerated", limit, 3.85, caveat="cannot fail")
     lost = ", ".join(name for name in learners if not _is_tolerated(name))
-    yield exactly("Tolerance principle: languages that lose the rule", lost, "abcd")
+    yield exactly(
+        "Tolerance principle: languages that lose the rule", lost, "abcd", caveat="cannot fail"
+    )
     gap = learners["ab"].qs_index() - learners["ad"].qs_index()
     note = "the tolerance principle cannot tell them apart"
     yield near("MaxEnt: QS index of ab less that of ad", gap, 0.55, 0.1, note=note)

@@ -1,8 +1,9 @@
 """Listed forms, after Zuraw (2000): can known words be reliable while new ones match frequencies?
 
 A known word has a stored form, and any other output violates UseListed. Hayes reports failing to
-get both results from one fit. The tableaux, in which 80% of the known words alternate, and the
-two-stage fit that does get both, are reconstructions.
+get both results from one MaxEnt fit. Zuraw's own GLA does learn the trends of the lexicon. The
+tableaux, in which 80% of the known words alternate, and the two-stage fit are reconstructions. Her
+listener and her speech community are not modelled.
 """
 
 from collections.abc import Iterator
@@ -33,11 +34,17 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
         for run in learned.runs
     )
     rate = fmean(table(grammar.predictions)[NOVEL] for grammar in grammars)
-    yield within("GLA: P(a new word alternates)", rate, 0.58, 0.74, published="fails to match")
+    yield within(
+        "GLA: P(a new word alternates)",
+        rate,
+        0.58,
+        0.74,
+        note="above chance, but short of the lexicon",
+    )
 
     two = table(wugd.fit(data, listed="two-stage", predictions=True).predictions)
     yield above("Two stages: least P of a known word", min(two[word] for word in KNOWN), 0.99)
-    yield near("Two stages: P(a new word alternates)", two[NOVEL], 0.8)
+    yield near("Two stages: P(a new word alternates)", two[NOVEL], 0.8, caveat="cannot fail")
 
     rates = {"The lexicon": 0.8, "Two stages": two[NOVEL], "GLA": rate, "One fit": one[NOVEL]}
     yield plots.weights(rates, title="How often a new word alternates", x_label="Probability")

@@ -2,7 +2,7 @@
 
 Each language has 62 words of two to seven syllables. MaxEnt sums over the parses of each observed
 form, and a language is learned if every form gets a probability above 0.9. The recorded result is
-Prickett and Pater's, without restarts.
+Prickett and Pater's, without restarts; from the same start, wugd learns a few languages fewer.
 """
 
 import csv
@@ -51,7 +51,7 @@ def _learning(
     failed = [name for name, probability in least.items() if probability <= LEARNED]
     note = f"not learned: {', '.join(failed)}" if failed else None
     name = f"Languages learned, with up to {RESTARTS} restarts"
-    yield exactly(name, len(least) - len(failed), 124, published=115, note=note)
+    yield exactly(name, len(least) - len(failed), 124, note=note)
     yield Figure(name="Languages learned from weights of 1", value=starts.count(1), published=115)
     yield Figure(name="Most starts that a language took", value=max(starts))
     yield Figure(name="Least probability of any form", value=min(least.values()))

@@ -3,7 +3,7 @@
 The questions and the German tableau are the lecture's. The algorithms, VARBRUL and Pater's (2008)
 case are from the papers that it cites. The other tableaux, the details of Albro's (2000) and
 Hayes's (2000) models, and the held-out test that Keller and Asudeh (2002) call for are
-reconstructions.
+reconstructions. Hayes gives bands to certain constraints only; here every constraint has one.
 """
 
 from __future__ import annotations
@@ -66,7 +66,14 @@ def _restrictiveness(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
         }
         figure = f"azba, {name}: illegal inputs that surface over 95% of the time"
         note = f"from 5% to 95% of the time: {illegal(faithful, 0.05, 0.95)}"
-        yield exactly(figure, illegal(faithful, 0.95), forms, published="some", note=note)
+        yield exactly(
+            figure,
+            illegal(faithful, 0.95),
+            forms,
+            published="some",
+            caveat="own threshold",
+            note=note,
+        )
 
 
 def _allophony(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
@@ -103,7 +110,7 @@ def _variation(learn: Callable[..., LearnResult]) -> Iterator[Figure | Picture]:
     yield plots.rankings(gradual.mean_weights, title=f"{name}: the GLA's ranking", caption=caption)
     yield near(f"{name}, GLA: P(/sha/ → sa)", rate, 0.8, 0.02, published=0.8)
     rate = table(wugd.fit(data, predictions=True).predictions)["sha", "sa"]
-    yield near(f"{name}, MaxEnt: P(/sha/ → sa)", rate, 0.8)
+    yield near(f"{name}, MaxEnt: P(/sha/ → sa)", rate, 0.8, caveat="cannot fail")
     yield exactly(f"{name}, RCD", wugd.rank(data).outcome, "inconsistent")
 
     demoting = learn("sashi-variable", framework="ot", rule="edcd")

@@ -4,12 +4,13 @@ The n-gram constraints, the learner and the exponential fall in the frequency of
 talk's. The agreement with its table is fitted: the word lengths (1 to 8), the base of that fall (4)
 and the candidates (every string with one main stress) were picked from many readings to match it.
 Base 2 keeps the signs, but shrinks the differences. Iterated learning is a reconstruction of what
-the talk only proposes. Not replicated, for want of Heinz's database: the mean differences over it,
-and the r² between learnability and frequency.
+the talk only proposes. The figures over Heinz's database need files that are derived from it. The
+r² between learnability and frequency is fragile: it depends on which patterns are included.
 """
 
 from __future__ import annotations
 
+import csv
 import math
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 
 PATTERNS = "stress/colincwilson__AppendixC.txt"
 COUNTS = "stress/language_counts.csv"
+HEINZ = "stress/heinz2007_qi_patterns.tsv"
 LENGTHS = range(1, 9)
 LEARNER: dict[str, Any] = {"trials": 10_000, "plasticity": 0.01, "allow_negative": True}
 
@@ -85,6 +87,7 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield from _iterated(setting)
     if patterns := setting.file(PATTERNS, "The learnability of attested patterns"):
         yield from _attested(setting, patterns)
+    yield from setting.extension("Heinz's database", _database, HEINZ)
 
 
 def data(language: Language, base: float = 4) -> dict[str, Any]:
@@ -117,9 +120,9 @@ def _footings(setting: Setting) -> Iterator[Figure | Picture]:
     found = [difference.sse for difference in result.differences]
     rows = []
     for (footing, (published, expected)), sse in zip(DIFFERENCES.items(), found, strict=True):
-        note = f"fitted; 95% interval {sse.low:.3f} to {sse.high:.3f}"
+        note = f"95% interval {sse.low:.3f} to {sse.high:.3f}"
         name = f"{footing}: SSE less the flipped language's"
-        yield near(name, sse.mean, expected, 0.08, published=published, note=note)
+        yield near(name, sse.mean, expected, 0.08, published=published, caveat="tuned", note=note)
         rows += [
             Interval(label=str(footing), value=sse.mean, low=sse.low, high=sse.high, group="wugd"),
             Interval(label=str(footing), value=published, group="Published"),
@@ -136,9 +139,9 @@ def _footings(setting: Setting) -> Iterator[Figure | Picture]:
         return f"{sum(a * b > 0 for a, b in zip(values, table, strict=True))}/{len(table)}"
 
     means = [sse.mean for sse in found]
-    yield exactly("Differences with the published sign", signs(means), "8/8")
+    yield exactly("Differences with the published sign", signs(means), "8/8", caveat="tuned")
     error = math.sqrt(fmean((a - b) ** 2 for a, b in zip(means, table, strict=True)))
-    yield below("RMS error against the published differences", error, 0.10, note="fitted")
+    yield below("RMS error against the published differences", error, 0.10, caveat="tuned")
     for language, constraints in zip(result.languages[:4:2], (37, 31), strict=True):
         yield exactly(f"{language.name}: constraints", language.constraints, constraints)
 
@@ -146,7 +149,13 @@ def _footings(setting: Setting) -> Iterator[Figure | Picture]:
     yield exactly("With base 2: differences with the published sign", signs(means), "8/8")
     sizes = f"{min(map(abs, means)):.2f} to {max(map(abs, means)):.2f}"
     note = "not reproduced: the sizes depend on the fitted base"
-    yield Figure(name="With base 2: their sizes", value=sizes, published="0.18 to 1.07", note=note)
+    yield Figure(
+        name="With base 2: their sizes",
+        value=sizes,
+        published="0.18 to 1.07",
+        agrees=False,
+        note=note,
+    )
 
 
 def _flipped(word: str) -> str:
@@ -194,15 +203,16 @@ def _typology() -> Iterator[Figure]:
     name = "Direction of footing against main stress: χ²"
     corrected, plain = (chi2_contingency(counts, correction=yates) for yates in (True, False))
     note = f"with Yates's correction; p = {corrected.pvalue:.1e}"
-    yield near(name, float(corrected.statistic), 38.1, 0.05, published=38.1, note=note)
-    yield near(f"{name}, uncorrected", float(plain.statistic), 40.1, 0.05)
-    for name, published in {
-        "Heinz's iterative systems with main stress on the first foot": "68/68",
-        "Mean difference over Heinz's database": -0.242,
-        "Mean difference over its single-stress systems": 0.003,
-        "r² of frequency and learnability over it": 0.525,
-    }.items():
-        yield Figure(name=name, value="not replicated", published=published)
+    yield near(
+        name,
+        float(corrected.statistic),
+        38.1,
+        0.05,
+        published=38.1,
+        caveat="cannot fail",
+        note=note,
+    )
+    yield near(f"{name}, uncorrected", float(plain.statistic), 40.1, 0.05, caveat="cannot fail")
 
 
 def _iterated(setting: Setting) -> Iterator[Figure | Picture]:
@@ -234,6 +244,46 @@ def _attested(setting: Setting, source: wugd.Source) -> Iterator[Figure]:
         yield from _regression(errors, counts)
 
 
+def _database(setting: Setting, source: wugd.Source) -> Iterator[Figure]:
+    rows = list(csv.DictReader(source.text().splitlines(), delimiter="\t"))
+    try:
+        patterns = {row["name"]: row["words_1_to_8_syllables"].split() for row in rows}
+        counts = [float(row["languages"]) for row in rows]
+    except (KeyError, ValueError, AttributeError):
+        cause = "it needs the columns name, languages and words_1_to_8_syllables"
+        raise wugd.InvalidInput(f"{source.name}: {cause}") from None
+    pairs = {
+        k: it for name, words in patterns.items() for k, it in _with_flipped(name, words).items()
+    }
+    result = _learn(setting, pairs, runs=50)
+    differences = {it.first: it.sse.mean for it in result.differences}
+    single = [differences[name] for name, words in patterns.items() if "2" not in "".join(words)]
+    iterative = [differences[name] for name, words in patterns.items() if "2" in "".join(words)]
+    name = "Heinz's database: mean SSE less the flipped language's"
+    yield Figure(name=f"{name}, all patterns", value=fmean(differences.values()), published=-0.242)
+    yield Figure(name=f"{name}, with secondary stress", value=fmean(iterative))
+    note = "flipping changes none of them, so this is only noise"
+    yield Figure(
+        name=f"{name}, single stress", value=fmean(single), caveat="cannot fail", note=note
+    )
+    yield from _fits("Heinz's database", [it.sse.mean for it in result.languages[::2]], counts)
+
+
+def _fits(name: str, errors: list[float], counts: list[float]) -> Iterator[Figure]:
+    """Staubs's regression is exponential, and so is linear in the logarithms of the counts."""
+    from scipy.stats import linregress
+
+    for scale, values in ("", counts), (", log counts", [math.log(it) for it in counts if it > 0]):
+        if len(values) == len(errors):
+            fit = linregress(errors, values)
+            note = f"over {len(errors)} patterns; p = {fit.pvalue:.2g}"
+            yield Figure(name=f"{name}{scale}: slope", value=float(fit.slope), note=note)
+            published = 0.525 if scale else None
+            yield Figure(
+                name=f"{name}{scale}: r²", value=float(fit.rvalue) ** 2, published=published
+            )
+
+
 def _read_patterns(source: wugd.Source) -> dict[str, Language]:
     """Lines of a name, perhaps with a remark in parentheses, a semicolon, and words."""
     patterns = {}
@@ -251,8 +301,6 @@ def _bare(name: str) -> str:
 
 
 def _regression(errors: Mapping[str, float], source: wugd.Source) -> Iterator[Figure]:
-    from scipy.stats import linregress
-
     table = wugd.read_words(source)
     names, counts = list(map(_bare, table.inputs)), table.frequencies or []
     for row, (line, name) in enumerate(zip(table.lines, names, strict=True)):
@@ -262,9 +310,4 @@ def _regression(errors: Mapping[str, float], source: wugd.Source) -> Iterator[Fi
     if len(counts) < 3 or len(set(counts)) == 1:
         cause = "it needs three patterns or more, with counts of languages that are not all equal"
         raise wugd.InvalidInput(f"{source.name}: {cause}")
-    fit = linregress([errors[name] for name in names], counts)
-    note = f"over {len(names)} patterns; p = {fit.pvalue:.2g}"
-    yield Figure(name="Languages against SSE: slope", value=float(fit.slope), note=note)
-    note = "the published figure is for Heinz's database"
-    name = "Languages against SSE: r²"
-    yield Figure(name=name, value=float(fit.rvalue) ** 2, published=0.525, note=note)
+    yield from _fits("Languages against SSE", [errors[name] for name in names], list(counts))

@@ -115,12 +115,23 @@ class Figure(_message.Message):
     EXPECTED_FIELD_NUMBER: _builtins.int
     HOLDS_FIELD_NUMBER: _builtins.int
     NOTE_FIELD_NUMBER: _builtins.int
+    AGREES_FIELD_NUMBER: _builtins.int
+    CAVEAT_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     expected: _builtins.str
-    """The band that the value must be in, from an independent implementation."""
+    """wugd's own band for the value. Most come from an independent implementation."""
     holds: _builtins.bool
-    """Whether it is in that band."""
+    """Whether it is in that band. That says nothing about the published figure."""
     note: _builtins.str
+    agrees: _builtins.bool
+    """Whether the value is the published figure, give or take 1 in its last digit, or bears out the
+    published claim.
+    """
+    caveat: _builtins.str
+    """Why it is weak evidence: settings were chosen to match it, or it follows from what was put
+    in, or its band or cut-off was chosen with wugd's results in view. One of "tuned", "cannot
+    fail", "own threshold".
+    """
     @_builtins.property
     def value(self) -> _struct_pb2.Value:
         """A number or a string."""
@@ -138,17 +149,27 @@ class Figure(_message.Message):
         expected: _builtins.str | None = ...,
         holds: _builtins.bool | None = ...,
         note: _builtins.str | None = ...,
+        agrees: _builtins.bool | None = ...,
+        caveat: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_holds", b"_holds", "_note", b"_note", "expected", b"expected", "holds", b"holds", "note", b"note", "published", b"published", "value", b"value"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_agrees", b"_agrees", "_caveat", b"_caveat", "_expected", b"_expected", "_holds", b"_holds", "_note", b"_note", "agrees", b"agrees", "caveat", b"caveat", "expected", b"expected", "holds", b"holds", "note", b"note", "published", b"published", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_expected", b"_expected", "_holds", b"_holds", "_note", b"_note", "expected", b"expected", "holds", b"holds", "name", b"name", "note", b"note", "published", b"published", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_agrees", b"_agrees", "_caveat", b"_caveat", "_expected", b"_expected", "_holds", b"_holds", "_note", b"_note", "agrees", b"agrees", "caveat", b"caveat", "expected", b"expected", "holds", b"holds", "name", b"name", "note", b"note", "published", b"published", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__agrees: _TypeAlias = _typing.Literal["agrees"]  # noqa: Y015
+    _WhichOneofArgType__agrees: _TypeAlias = _typing.Literal["_agrees", b"_agrees"]  # noqa: Y015
+    _WhichOneofReturnType__caveat: _TypeAlias = _typing.Literal["caveat"]  # noqa: Y015
+    _WhichOneofArgType__caveat: _TypeAlias = _typing.Literal["_caveat", b"_caveat"]  # noqa: Y015
     _WhichOneofReturnType__expected: _TypeAlias = _typing.Literal["expected"]  # noqa: Y015
     _WhichOneofArgType__expected: _TypeAlias = _typing.Literal["_expected", b"_expected"]  # noqa: Y015
     _WhichOneofReturnType__holds: _TypeAlias = _typing.Literal["holds"]  # noqa: Y015
     _WhichOneofArgType__holds: _TypeAlias = _typing.Literal["_holds", b"_holds"]  # noqa: Y015
     _WhichOneofReturnType__note: _TypeAlias = _typing.Literal["note"]  # noqa: Y015
     _WhichOneofArgType__note: _TypeAlias = _typing.Literal["_note", b"_note"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__agrees) -> _WhichOneofReturnType__agrees | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__caveat) -> _WhichOneofReturnType__caveat | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__expected) -> _WhichOneofReturnType__expected | None: ...
     @_typing.overload

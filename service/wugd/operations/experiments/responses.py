@@ -36,7 +36,7 @@ from wugd.operations.grammars.models import Saving
 from wugd.operations.inputs.data import WithGrammar, source_of
 from wugd.operations.learning.fit import FitRequest, FitResult, fitted
 from wugd.operations.learning.hierarchical.options import Sampling, Structure
-from wugd.presentation import FileResult
+from wugd.presentation import FileResult, cells
 
 if TYPE_CHECKING:
     from wugd.operations.learning.hierarchical.trials import Trials
@@ -150,8 +150,8 @@ class ImportResponsesResult(FileResult):
         return self.text.encode()
 
     def summary(self) -> str:
-        answers = f"{self.answered:,} trials answered and {self.unanswered:,} unanswered"
-        return f"{answers}; {self.skipped:,} other rows."
+        answered = f"{cells.plural(self.answered, 'trial')} answered"
+        return f"{answered} and {self.unanswered:,} unanswered; {self.skipped:,} other rows."
 
 
 @operation(
