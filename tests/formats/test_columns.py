@@ -128,6 +128,8 @@ def test_numbers_that_may_be_counts_are_asked_about():
         wugd.read_choices(table)
     assert wugd.read_choices(table, columns={"frequency": "Anzahl"}).counts == [9, 2]
     assert wugd.read_choices(table, columns={"frequency": ""}).counts is None
+    with pytest.raises(InvalidInput, match="--column frequency=HEADING"):
+        wugd.fit(Source("input,output,A,Anzahl\nx,a,1,10\nx,b,0,30\n"))
     tokens = Source("variant,style,Anzahl\nin,a,9\ning,a,1\nin,b,2\ning,b,8\n")
     with pytest.raises(InvalidInput, match="--column 'frequency=Anzahl'"):
         wugd.varbrul(tokens, "variant", ["style"])

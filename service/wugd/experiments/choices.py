@@ -10,7 +10,8 @@ from wugd._core import Control, Tableaux, nested_tableaux
 from wugd.errors import InvalidInput
 from wugd.experiments.matching import Matcher, allomorph_named
 from wugd.formats import Responses, WordList
-from wugd.formats.jspsych import Options, Trial
+from wugd.formats.answers import Options
+from wugd.formats.jspsych import Trial
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import Candidate, Tableau, building_many, listing
 from wugd.models import Model

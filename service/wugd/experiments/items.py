@@ -3,8 +3,9 @@
 from wugd.errors import InvalidInput, at
 from wugd.experiments.file import Check, Item
 from wugd.formats import Source, read_inputs
+from wugd.formats.answers import options_in
 from wugd.formats.headings import fold
-from wugd.formats.jspsych import TOO_MANY_CELLS, options_in, single_options
+from wugd.formats.jspsych import TOO_MANY_CELLS, single_options
 from wugd.formats.table import Row, Table, read_table
 
 _FIELDS = {fold(name): name for name in Check.model_fields if name != "option_audio"}

@@ -4,24 +4,32 @@ A position or a key means nothing without the order in which the options were sh
 written a missed trial as −1, as null and as a blank, and PsychoPy writes None.
 """
 
-import html
 import math
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache, partial
+from functools import cache
 from itertools import chain, compress, islice, pairwise, zip_longest
 from statistics import median
 from typing import NamedTuple, Self
 
-from pydantic_core import from_json, to_json
-
 from wugd import _core
 from wugd.errors import InvalidInput, TooLarge, at
+from wugd.formats.answers import (
+    KEY,
+    NO_VALUE,
+    SIDES,
+    Options,
+    choice_meant,
+    json_text,
+    key_with_code,
+    nfc,
+    options_in,
+    unwrapped,
+    without_tags,
+)
 from wugd.formats.columns import Columns, find_header, headers
-from wugd.formats.forms import form_meant
 from wugd.formats.headings import HEADINGS, LOOSE_HEADINGS, fold
 from wugd.formats.source import Source
 from wugd.formats.table import HEAD_ROWS, Row, Table, Unrecognised, is_number, read_table
@@ -30,20 +38,13 @@ from wugd.messages import listing, parse_json
 _ROLES = ("input", "options", "choice", "response", "event", "rating")
 _ONE_OPTION = re.compile(r"(?:opt|option|choice|button)(\d{1,2})|(\d{1,2})(?:st|nd|rd|th)option")
 _SIDE = re.compile(r"(?:opt|option|choice|button|text|word|form|label|stim)?")
-_SIDES = ("left", "right")
-_MISSING = {"", "null", "undefined", "NA", "N/A", "#N/A", "NaN", '"'}
-_UNANSWERED = _MISSING | {"-1", "-1.0", "-1,0", "−1", "None", "[]"}
+_UNANSWERED = NO_VALUE | {"-1", "-1.0", "-1,0", "−1", "None", "[]"}
 _NO_TRIAL = re.compile("instructions|fullscreen|preload")
 _SCALE = re.compile("slider|likert|rating|^Choice$")
 _KEYBOARD = re.compile("keyboard-response|PressedKey")
-_KEY = re.compile(r".|(arrow)?(left|right|up|down)|space|return|enter", re.IGNORECASE)
 _TRUTH = {"true": "1", "1.0": "1", "false": "0", "0.0": "0"}
 _MAX_CELLS = 100_000_000
 TOO_MANY_CELLS = "it has more cells than the header; put quotes round any that holds a separator"
-_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_BETWEEN_OPTIONS = re.compile(r"[ ']*[,;|][ ']*")
-
-Options = tuple[str, ...]
 
 
 class Trial(NamedTuple):
@@ -94,7 +95,7 @@ class Records:
                 if key not in columns:
                     _check_size(len(columns) + 1, len(trials))
                     columns[key] = [""] * len(trials)
-                columns[key][number] = _text(value)
+                columns[key][number] = json_text(value)
         found = _headed(Table.split(source, None, b"", "\t"), columns, {})
         return cls(found, "trial", range(1, len(trials) + 1), dict(enumerate(columns.values())))
 
@@ -110,7 +111,7 @@ class Records:
         read.update(*map(found.every, (*_ROLES, *roles)), _inputs(found), option_columns(found))
         read.update(responses_in(found), found.events, found.roles.values())
         # Where another header stands, some cell that is read holds a heading.
-        signs = set(filter(None, found.header.cells)) - {*_SIDES}
+        signs = set(filter(None, found.header.cells)) - {*SIDES}
         with suppress(InvalidInput):
             lines, labels = found.labels(read)
             if all(map(signs.isdisjoint, labels.values())):
@@ -160,12 +161,12 @@ class Records:
     def headed(self, heading: str) -> Sequence[str]:
         return self._first("term", [self.found.headed(heading, "column")], {""})
 
-    def first(self, role: str, missing: set[str] = _MISSING) -> Sequence[str]:
+    def first(self, role: str, missing: set[str] = NO_VALUE) -> Sequence[str]:
         """In each row, the first cell with this role or heading that is not missing."""
         headed = [k for k, word in enumerate(self.found.folded) if word == role]
         return self._first(role, self.found.every(role) if role in HEADINGS else headed, missing)
 
-    def _first(self, role: str, columns: list[int], missing: set[str] = _MISSING) -> Sequence[str]:
+    def _first(self, role: str, columns: list[int], missing: set[str] = NO_VALUE) -> Sequence[str]:
         found: Sequence[str] = [""] * len(self)
         used: list[int] = []
         for k in self._filled(columns, missing):
@@ -180,7 +181,7 @@ class Records:
         self.found.report({role: used}, adding=True)
         return found
 
-    def _filled(self, columns: Iterable[int], missing: set[str] = _MISSING) -> list[int]:
+    def _filled(self, columns: Iterable[int], missing: set[str] = NO_VALUE) -> list[int]:
         return [k for k in columns if not missing.issuperset(self.columns[k])]
 
     def milliseconds(self) -> list[float | None]:
@@ -227,8 +228,8 @@ class Records:
         if not (columns := asked._filled(_inputs(self.found))):
             raise _no_trials(self.found) if asked else InvalidInput("no row records an answer")
         # An item may be known by its number, beside the word.
-        k = min(columns, key=lambda k: all(map(is_number, set(asked.columns[k]) - _MISSING)))
-        asked = asked.keeping([cell not in _MISSING for cell in asked.columns[k]])
+        k = min(columns, key=lambda k: all(map(is_number, set(asked.columns[k]) - NO_VALUE)))
+        asked = asked.keeping([cell not in NO_VALUE for cell in asked.columns[k]])
         return asked, asked._first("input", [k]), self.found.folded[k] == "stimulus"
 
     def _are_rated(self, responses: Sequence[str], keys: Sequence[str]) -> list[bool]:
@@ -261,13 +262,13 @@ class Records:
         if not asked:
             return asked, []
         rated = []
-        cells = asked._first("rating", columns, _MISSING | {"None"})
+        cells = asked._first("rating", columns, NO_VALUE | {"None"})
         for number, word, cell in zip(asked.numbers, asked._asked()[1], cells, strict=True):
             with at(f"{self.unit} {number}"):
-                rating = _core.cell_number(cell := _unwrapped(cell, question))
+                rating = _core.cell_number(cell := unwrapped(cell, question))
                 if cell and rating is None:
                     raise InvalidInput(f"the rating '{cell:.60}' is not a number")
-            rated.append((_plain(word) if is_markup else _nfc(word), rating))
+            rated.append((without_tags(word) if is_markup else nfc(word), rating))
         return asked, rated
 
     def trials(
@@ -293,7 +294,9 @@ class Records:
         for k in answering if keys else ():
             if found.folded[k] == "keypress":
                 pairs = zip(responses, asked.columns[k], strict=True)
-                responses = [_key(given) if given == code else given for given, code in pairs]
+                responses = [
+                    key_with_code(given) if given == code else given for given, code in pairs
+                ]
         has_options = bool(singles or asked._filled(found.every("options")))
         # Qualtrics's codes count from 1, or are the experimenter's own.
         has_keys = "responseid" in found.folded or any(
@@ -305,8 +308,8 @@ class Records:
         def decode(
             word: str, order: Sequence[str], label: str, response: str, kind: str, is_rated: bool
         ) -> Trial | None:
-            word, shown = _plain(word) if is_markup else _nfc(word), listed(order)
-            label = "" if label in _MISSING and label not in shown else _nfc(label)
+            word, shown = without_tags(word) if is_markup else nfc(word), listed(order)
+            label = "" if label in NO_VALUE and label not in shown else nfc(label)
             is_keyboard = bool(_KEYBOARD.search(kind))
             # Instructions have a stimulus too. Where options are recorded, they offer no choice.
             is_page = (
@@ -318,11 +321,11 @@ class Records:
             if not word or is_rated or (is_page and offers_none):
                 return None
             # jsPsych's `choices` are then the keys that were allowed.
-            are_keys = is_keyboard and not singles and all(map(_KEY.fullmatch, shown))
+            are_keys = is_keyboard and not singles and all(map(KEY.fullmatch, shown))
             shown = usual if are_keys and usual else () if are_keys else shown or usual
-            response = _unwrapped(response, question)
+            response = unwrapped(response, question)
             is_key = is_keyboard or has_keys
-            return Trial(word, shown, _choice(word, shown, label, response, pressed, is_key))
+            return Trial(word, shown, choice_meant(word, shown, label, response, pressed, is_key))
 
         decoded: list[Trial | None] = []
         kinds, are_rated = asked.first("event"), asked._are_rated(responses, keys)
@@ -358,7 +361,7 @@ def alike(cells: Sequence[str], heading: str, wanted: str) -> set[str]:
     distinct = dict.fromkeys(cells)
     found = {cell for cell in distinct if is_alike(cell, wanted)}
     if isinstance(wanted, OrMissing):
-        found |= _MISSING.intersection(distinct)
+        found |= NO_VALUE.intersection(distinct)
     if distinct and not found:
         known = listing([f"'{cell:.40}'" for cell in distinct], 10)
         raise InvalidInput(f"where: no row has {heading:.60}={wanted:.60}; that column has {known}")
@@ -427,15 +430,15 @@ def option_columns(found: Columns) -> list[int]:
         return list(map(found.folded.index, numbered))
     sides = [
         k
-        for side in _SIDES
+        for side in SIDES
         for k, word in enumerate(found.folded)
         if side in word and _SIDE.fullmatch(word.replace(side, ""))
     ]
     # In a corpus, left and right are contexts.
     answers = ((row, row.cell(k)) for row in found.rows for k in _answers(found))
-    is_offered = (it in map(row.cell, sides) or _KEY.fullmatch(it) for row, it in answers if it)
+    is_offered = (it in map(row.cell, sides) or KEY.fullmatch(it) for row, it in answers if it)
     is_pressed = responses_in(found) or not any(
-        _KEY.fullmatch(it.cell(k)) for it in found.rows for k in _labels(found)
+        KEY.fullmatch(it.cell(k)) for it in found.rows for k in _labels(found)
     )
     return sides if len(sides) == 2 and is_pressed and any(is_offered) else []
 
@@ -460,117 +463,3 @@ def _check_size(columns: int, rows: int) -> None:
 def single_options(headings: Iterable[str]) -> list[str]:
     matches = filter(None, map(_ONE_OPTION.fullmatch, headings))
     return [match[0] for match in sorted(matches, key=lambda it: int(it[1] or it[2]))]
-
-
-_nfc = partial(unicodedata.normalize, "NFC")
-
-
-def _text(value: object) -> str:
-    return value.strip() if isinstance(value, str) else to_json(value).decode()
-
-
-def _key(code: str) -> str:
-    """jsPsych 6 gave a key by its number."""
-    return chr(int(code)) if code.isdecimal() and int(code[:9]) in range(32, 127) else code
-
-
-def options_in(order: Sequence[str]) -> Options:
-    """From one cell that lists them, or from a cell for each."""
-    if not isinstance(order, str):
-        # R writes NA where a trial had fewer options. Beside just one other, it is a form.
-        present = [option for option in order if option not in _MISSING]
-        return tuple(map(_plain, filter(None, order) if len(present) == 1 else present))
-    if order.startswith("["):
-        with suppress(ValueError):
-            return tuple(_plain(_text(option)) for option in from_json(order))
-    if '"' in order:
-        raise InvalidInput(f'the options should be a list, as ["nak", "nek"], not {order!r:.80}')
-    parts = _BETWEEN_OPTIONS.split(_plain(order).removeprefix("[").removesuffix("]").strip(" '"))
-    return tuple(parts) if len(parts) > 1 else ()
-
-
-def _choice(
-    word: str, shown: Options, label: str, response: str, keys: Options, is_key: bool
-) -> str | None:
-    if not response or (label and not shown):
-        return _option(label, word, shown) if label else None
-    is_side = len(shown) == 2 and not keys and response.casefold() not in map(str.casefold, shown)
-    keys = _SIDES if is_side and response.casefold() in _SIDES else keys
-    if is_side and response.casefold() in ("arrowleft", "arrowright"):
-        keys = "arrowleft", "arrowright"
-    if (
-        is_key
-        and response.casefold() not in keys
-        and (_KEY.fullmatch(response) or is_number(response))
-    ):
-        if label or (response in shown and not keys):
-            return _option(label or response, word, shown)
-        raise InvalidInput(
-            f"the response {response} is a key; say with --keys which option each key chose"
-            + ("" if shown else ", and give those options with --options")
-        )
-    if (position := _position(response, keys)) is None:
-        # One letter is more likely a key than an affix.
-        is_letter = not label and len(response) == 1 and response not in shown
-        return _option(label or _nfc(response), word, shown, is_letter)
-    if not shown:
-        raise InvalidInput(
-            f"the response {response} is a position, but the order in which the options were "
-            "shown is not recorded; save it with each trial as `options`, or give --options if it "
-            "never changed"
-        )
-    if position >= len(shown):
-        raise InvalidInput(
-            f"the response {response} is no position among {len(shown)} options, which count from "
-            "0; if it is a key, say with --keys which option each key chose"
-        )
-    if label and _option(label, word, shown) != shown[position]:
-        raise InvalidInput(
-            f"the response {response} means '{shown[position]}', but the choice is '{label}'"
-        )
-    return shown[position]
-
-
-@lru_cache(1024)
-def _position(response: str, keys: Options) -> int | None:
-    if response.casefold() in keys:
-        return keys.index(response.casefold())
-    number = _core.cell_number(response)
-    if number is not None and (number < 0 or not number.is_integer()):
-        raise InvalidInput(f"the response {response} is no position")
-    return None if number is None else int(number)
-
-
-def _unwrapped(response: str, question: str | None) -> str:
-    """A survey's answer to its one question or to this one, or the one key in PsychoPy's list."""
-    if listed := re.fullmatch(r"""\[['"]([^'"]*)['"]\]""", response):
-        return listed[1]
-    try:
-        answers = from_json(response) if response.startswith("{") else None
-    except ValueError:
-        answers = None
-    if answers is None:
-        return response
-    if len(answers) > 1 and question not in answers:
-        names = listing([f"'{name:.40}'" for name in answers])
-        raise InvalidInput(f"the response answers the questions {names}; choose with --question")
-    answer = _text(answers.get(question, next(iter(answers.values()), "")))
-    return "" if answer in _MISSING else answer
-
-
-def _option(answer: str, word: str, shown: Options, is_key: bool = False) -> str:
-    if not shown:
-        return answer
-    if is_key or (meant := form_meant(answer, word, shown)) is None:
-        raise InvalidInput(
-            f"'{answer:.60}' is not one of the options, {listing(shown)}; if it is a key, say "
-            "with --keys which option each key chose"
-        )
-    return meant
-
-
-def _plain(markup: str) -> str:
-    """What jsPsych showed, without the tags that styled it."""
-    if "<" in markup or "&" in markup:
-        markup = html.unescape(_TAG.sub("", markup)).strip()
-    return _nfc(markup)

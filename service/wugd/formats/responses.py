@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 
 from wugd.errors import InvalidInput
 from wugd.formats import jspsych
+from wugd.formats.answers import Options
 from wugd.formats.columns import Columns, find_header, headers
 from wugd.formats.headings import Role, fold
 from wugd.formats.labels import MISSING_LABELS, one_spelling
@@ -43,7 +44,7 @@ class Responses:
     heading: str
     """That of the ratings or choices."""
     notes: list[str] = field(default_factory=list)
-    options: list[jspsych.Options] | None = None
+    options: list[Options] | None = None
     """Those that were shown, if the table says. A typed answer then has none."""
 
     def keeping(self, is_kept: list[bool]) -> Self:

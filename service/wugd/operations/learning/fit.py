@@ -243,7 +243,7 @@ def fitted(
     elif corpus:
         tableaux, grammar = corpus.evidence(context.control), corpus.grammar
     else:
-        tableaux, grammar = request.load(context)
+        tableaux, grammar = request.load_counted(context)
     names = Names.of(tableaux)
     request.mu, request.sigma = request.under_prior(names, request.mu, request.sigma)
     if request.bayes:
