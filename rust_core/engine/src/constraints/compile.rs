@@ -21,6 +21,8 @@ use crate::segments::{Binding, Classes, SymbolSet};
 /// The most cells in the tables of all a grammar's automata together.
 const MAX_CELLS: usize = 1 << 25;
 const MAX_CONJUNCTIONS: usize = 5000;
+/// For `Align` and its kind, which take three each, and for the foci of indexed constraints.
+const MAX_FURTHER_STATES: usize = 5000;
 const MAX_CONSTRAINTS: usize = 500_000;
 
 /// What a grammar file says of its constraints, besides how they count.
@@ -159,7 +161,10 @@ impl<'a> Compiler<'a> {
             }
             let tier = own_tier.unwrap_or(if *is_on_syllables { &classes.syllables } else { &all });
             let usual = Binding::lenient_if(*is_standard);
-            for pattern in Pattern::expand((typed, &rule), tier, classes, usual)? {
+            let (patterns, tried) = Pattern::expand((typed, &rule), tier, classes, usual)?;
+            self.cells += (tried - patterns.len()) * tier.len();
+            self.check_size(typed)?;
+            for pattern in patterns {
                 self.add_to_bank(&pattern, tier, typed)?;
                 distance = self.distance(&entry.keys, &pattern, tier);
                 widest = if pattern.width > widest.0 { (pattern.width, tier) } else { widest };
@@ -264,7 +269,7 @@ impl<'a> Compiler<'a> {
     }
 
     fn check_size(&self, typed: Typed) -> Parsed<()> {
-        if self.cells > MAX_CELLS {
+        if self.cells > MAX_CELLS || self.constraints.further > MAX_FURTHER_STATES {
             return Err(typed.fault("the grammar's automata have grown too large by this rule"));
         }
         Ok(())

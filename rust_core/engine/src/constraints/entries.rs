@@ -161,8 +161,10 @@ impl Reader<'_> {
         }
         let rule = Spanned::new(item.span(), item.text.to_owned());
         let mut entries = self.read(&rule, &ConstraintEntry::default());
-        let hint = suggestion(item.text, known.map(String::as_str));
-        if !hint.is_empty() && !entries[0].rules[0].is_standard && parse_rule(item, false).is_err()
+        if !entries[0].rules[0].is_standard
+            && parse_rule(item, false).is_err()
+            && let hint = suggestion(item.text, known.map(String::as_str))
+            && !hint.is_empty()
         {
             return Err(item.fault(format!("no constraint is named '{}'{hint}", item.text)));
         }

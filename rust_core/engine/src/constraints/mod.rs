@@ -188,8 +188,7 @@ impl Constraints {
     #[inline]
     fn measure(&self, from: Side, lengths: &mut [State], pair: Pair) {
         for (ruler, length) in self.rulers.iter().zip(lengths) {
-            let symbol = if ruler.reads_input { pair.input } else { pair.output };
-            *length += State::from(ruler.from == from && ruler.tier.contains(symbol.index()));
+            *length += ruler.counts(from, pair);
         }
     }
 
@@ -201,7 +200,11 @@ impl Constraints {
         let is_plain = self.state_width() == self.banks.len() && self.indexes.is_empty();
         if may_be_unfaithful || self.has_alternatives || !is_plain {
             self.walk(form, tally, |_, _| ());
-            add_up(&mut tally.marks);
+            if self.width <= u64::BITS as usize {
+                add_up_few(&mut tally.marks)
+            } else {
+                add_up(&mut tally.marks)
+            }
             return &mut tally.marks;
         }
         let Tally { swept, trails, counts, marks, .. } = tally;
@@ -229,12 +232,20 @@ impl Constraints {
         let mut rows = states.chunks_exact_mut(width.max(1)).skip(1);
         let mut after = rows.next().unwrap_or_default();
         for (row, pair) in rows.zip(form.pairs().rev()) {
-            if width == self.banks.len() {
-                let states = row.iter_mut().zip(&*after).zip(&self.banks);
-                states.for_each(|((state, &after), bank)| *state = bank.retreat(after, pair));
-            } else {
+            if self.further > 0 {
                 row.copy_from_slice(after);
                 self.retreat(row, pair);
+            } else {
+                // A row is a few states, and copying it would take longer than the work.
+                let (banks, rulers) = row.split_at_mut(self.banks.len());
+                for ((state, &after), bank) in banks.iter_mut().zip(&*after).zip(&self.banks) {
+                    *state = bank.retreat(after, pair);
+                }
+                for ((length, after), ruler) in
+                    rulers.iter_mut().zip(&after[banks.len()..]).zip(&self.rulers)
+                {
+                    *length = after + ruler.counts(Side::Right, pair);
+                }
             }
             after = row;
         }
@@ -250,6 +261,14 @@ impl Constraints {
 
 fn cells(states: &mut [State], at: usize) -> &mut Cells {
     &mut states[at..].as_chunks_mut().0[0]
+}
+
+impl Ruler {
+    #[inline]
+    fn counts(&self, from: Side, pair: Pair) -> State {
+        let symbol = if self.reads_input { pair.input } else { pair.output };
+        State::from(self.from == from && self.tier.contains(symbol.index()))
+    }
 }
 
 impl Conjunction {
@@ -278,4 +297,15 @@ pub fn add_up(marks: &mut Vec<Mark>) {
         kept.1 += if is_same { next.1 } else { 0.0 };
         is_same
     });
+}
+
+/// [`add_up`] without sorting, for the first 64 constraints.
+#[inline]
+fn add_up_few(marks: &mut Vec<Mark>) {
+    let (mut sums, mut violated) = ([0.0; u64::BITS as usize], 0_u64);
+    for (constraint, count) in marks.drain(..) {
+        sums[constraint] += count;
+        violated |= 1 << constraint;
+    }
+    marks.extend(bits(violated).map(|constraint| (constraint, sums[constraint])));
 }

@@ -49,17 +49,20 @@ impl Pattern {
         Self::bind((typed, &rule), kind, tier, classes, Binding::default())
     }
 
-    /// A pattern for each binding of a rule's variables under which it can match.
+    /// A pattern for each binding of a rule's variables under which it can match, and how many
+    /// bindings were tried.
     pub fn expand(
         (typed, rule): (Typed, &Rule),
         tier: &SymbolSet,
         classes: &Classes,
         usual: Binding,
-    ) -> Parsed<Vec<Self>> {
-        let Some(kind) = Kind::new(&rule.head, classes.inventory)? else { return Ok(Vec::new()) };
+    ) -> Parsed<(Vec<Self>, usize)> {
+        let Some(kind) = Kind::new(&rule.head, classes.inventory)? else {
+            return Ok((Vec::new(), 0));
+        };
         let bindings = classes.bindings(typed, rule.items().map(|item| &item.term).collect())?;
-        let mut patterns = Vec::new();
-        for binding in bindings.unwrap_or(vec![usual]) {
+        let (bindings, mut patterns) = (bindings.unwrap_or(vec![usual]), Vec::new());
+        for &binding in &bindings {
             let pattern = Self::bind((typed, rule), kind.clone(), tier, classes, binding)?;
             let can_match =
                 pattern.forward.iter().chain(&pattern.backward).all(|it| it.can_match(tier));
@@ -68,7 +71,7 @@ impl Pattern {
         if patterns.is_empty() && !usual.is_lenient && !classes.is_lenient {
             return Err(typed.fault("it matches nothing, whatever the values of its variables"));
         }
-        Ok(patterns)
+        Ok((patterns, bindings.len()))
     }
 
     fn bind(

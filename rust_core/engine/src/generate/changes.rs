@@ -8,11 +8,15 @@ use crate::segments::{Classes, Feature, Inventory};
 /// By segment, the others that it may become.
 pub type Changes = Vec<Vec<usize>>;
 
+const MAX_ALTERNATIVES: usize = 500;
 /// In IPA, a change of the first feature may take the second with it.
 const FOLLOWERS: [(&str, &str); 4] =
     [("back", "front"), ("round", "lab"), ("cont", "delrel"), ("nasal", "son")];
 
 pub fn changes(alternatives: &[Typed], classes: &Classes) -> Parsed<Changes> {
+    if let Some(extra) = alternatives.get(MAX_ALTERNATIVES) {
+        return Err(extra.fault(format!("change has at most {MAX_ALTERNATIVES} alternatives")));
+    }
     let inventory = classes.inventory;
     let mut all = vec![Vec::new(); inventory.alphabet.plain().count()];
     for &typed in alternatives {
@@ -30,7 +34,7 @@ pub fn changes(alternatives: &[Typed], classes: &Classes) -> Parsed<Changes> {
         if changes.iter().all(Vec::is_empty) && inventory.open.is_none() {
             return Err(typed.fault(cause));
         }
-        for (known, more) in all.iter_mut().zip(changes) {
+        for (known, more) in all.iter_mut().zip(changes).filter(|it| !it.1.is_empty()) {
             let targets = std::mem::take(known).into_iter().chain(more);
             known.extend(indexmap::IndexSet::<usize>::from_iter(targets));
         }

@@ -74,9 +74,12 @@ impl Morphology {
                 None => self.inventory.segment_name(segment).to_owned(),
             };
             let is_vowel = self.nuclei.as_ref().is_none_or(|it| it.is_vowel[segment]);
-            let is_nucleus =
-                if alphabet.has_syllables() { alphabet.is_nucleus(output) } else { is_vowel };
-            if is_nucleus != is_vowel && (alphabet.hearing.nuclei || stress != Stress::None) {
+            // Only what is heard may count, so that all the parses of an output are written alike.
+            let is_nucleus = match alphabet.hearing.nuclei && alphabet.has_syllables() {
+                true => alphabet.is_nucleus(output),
+                false => is_vowel || stress != Stress::None,
+            };
+            if is_nucleus != is_vowel {
                 let end = word.trim_end_matches(|c| c == ':' || ('ʰ'..='˿').contains(&c)).len();
                 word.insert(end, if is_nucleus { NUCLEUS_MARK } else { MARGIN_MARK });
             }

@@ -148,7 +148,7 @@ impl Inventory {
         }
         for word in keys.heard.iter().flat_map(|heard| Typed::within(source, heard).words()) {
             let hearing = &mut self.alphabet.hearing;
-            match word.text {
+            match word.text.trim_end_matches(',') {
                 "syllables" if keys.has_syllables() => {
                     (hearing.syllables, hearing.nuclei) = (true, true);
                 }

@@ -21,6 +21,8 @@ pub struct Spelling {
     names: Vec<String>,
     /// Whether the grammar has its own way to write stress, which then replaces what was typed.
     pub spells_stress: bool,
+    /// What to do about a segment that it does not know.
+    advice: &'static str,
 }
 
 impl Spelling {
@@ -45,6 +47,11 @@ impl Spelling {
         }
         let mut spelling = Self::of(&entries, alphabet);
         spelling.name_segments(inventory, &own);
+        spelling.advice = match (inventory.is_ipa, &inventory.open) {
+            (false, _) => "",
+            (true, None) => "; add it to ipa, or end that list with ...",
+            (true, Some(_)) => "; wugd has no IPA features for it, so give it a row in a chart",
+        };
         Ok(spelling)
     }
 
@@ -82,8 +89,16 @@ impl Spelling {
             }
         }
         let (children, readings, names) = (vec![0; columns], vec![None], Vec::new());
-        let mut trie =
-            Self { column_of, columns, children, readings, alphabet, names, spells_stress: false };
+        let mut trie = Self {
+            column_of,
+            columns,
+            children,
+            readings,
+            alphabet,
+            names,
+            spells_stress: false,
+            advice: "",
+        };
         for (written, reading) in entries {
             let mut node = 0;
             for byte in written.bytes() {
@@ -145,7 +160,7 @@ impl Spelling {
             .into_iter()
             .find_map(|stress| Some((stress, text.strip_prefix(stress.sign())?.trim_start())));
         let Some((stress, rest)) = signed.filter(|_| self.alphabet.has_stress()) else {
-            return Err(unknown_symbol(text));
+            return Err(unknown_symbol(text, self.advice));
         };
         match self.longest_match(rest) {
             Some((length, [first, others @ ..])) => {
@@ -154,7 +169,9 @@ impl Spelling {
                 segments.extend(others);
                 Ok(&rest[length..])
             }
-            None if rest.starts_with(|c| !matches!(c, 'ˈ' | 'ˌ')) => Err(unknown_symbol(rest)),
+            None if rest.starts_with(|c| !matches!(c, 'ˈ' | 'ˌ')) => {
+                Err(unknown_symbol(rest, self.advice))
+            }
             _ => Err(invalid!("{} stresses the next segment, and none follows", stress.sign())),
         }
     }
@@ -217,7 +234,7 @@ impl Spelling {
 }
 
 #[cold]
-fn unknown_symbol(rest: &str) -> Error {
+fn unknown_symbol(rest: &str, advice: &str) -> Error {
     let marks = rest.chars().skip(1).take_while(|&c| is_mark(c)).take(8);
     let symbol: String = rest.chars().take(1).chain(marks).nfc().collect();
     let points: Vec<_> = symbol.chars().map(|c| format!("U+{:04X}", u32::from(c))).collect();
@@ -234,7 +251,7 @@ fn unknown_symbol(rest: &str) -> Error {
         "'" | "’" => "; stress is written ˈ (U+02C8) or ˌ (U+02CC)",
         "<" | ">" => "; a tag follows its morpheme, as in bad<loan>, and is declared in `tags`",
         _ if symbol.chars().any(char::is_uppercase) => "; case matters unless fold_case = true",
-        _ => "",
+        _ => advice,
     };
     invalid!("unknown segment '{symbol}' ({}){hint}", points.join(" "))
 }

@@ -188,7 +188,8 @@ fn an_output_is_the_input_of_another_evaluation() {
     for _ in 0..3 {
         let (space, mut listed) = (grammar.candidates(&form).unwrap(), Candidates::default());
         generator.enumerate(&Input::default(), &space, &mut listed);
-        let shortest = listed.as_slice().iter().min_by_key(|it| (it.text.len(), &it.text)).unwrap();
+        let outputs = listed.as_slice().iter().filter(|it| !it.shares_output);
+        let shortest = outputs.min_by_key(|it| (it.text.len(), &it.text)).unwrap();
         steps.push(shortest.text.clone());
         form = generator.as_input(&shortest.form);
     }
