@@ -24,7 +24,7 @@ def test_idle_constraints_are_named_and_stay_at_their_prior_mean():
     )
     never, alike = fit.warnings
     assert never.startswith("Never violated") and never.endswith(": Unseen.")
-    assert alike.startswith("Violated alike") and alike.endswith(": Shared.")
+    assert alike.startswith("Shared cannot be fitted: in each tableau")
     assert (fit.weights["Unseen"], fit.weights["Shared"], fit.converged) == (4, 0, True)
 
 

@@ -188,7 +188,7 @@ def graph(axes: Axes, found: Graph) -> None:
     for link in found.links:
         start, end = found.nodes[link.source], found.nodes[link.target]
         # A line that passes other rows bows, so that it is not taken for two shorter ones.
-        bow = 0 if abs(end.y - start.y) == 1 else 40
+        bow = 0 if abs(end.y - start.y) == 1 else -40 if start.x < end.x else 40
         t = np.linspace(0, 1, 31)
         x = start.x + (end.x - start.x) * t + 2 * bow * t * (1 - t)
         y = start.y + (end.y - start.y) * t

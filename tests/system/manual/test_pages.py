@@ -14,7 +14,7 @@ from pathlib import Path
 
 import matplotlib.font_manager  # Fills the cache now, lest a command announce that.
 import pytest
-from manual import blocks, exchanges
+from manual import PAGES, ROOT, blocks, exchanges
 from running import Server
 
 SERVES = re.compile(r"^(?:wugd serve|make run) *(?:#.*)?$", re.M)
@@ -101,4 +101,22 @@ def test_the_page_runs_as_written(page, tmp_path):
 
     text = " ".join(block.text for block in blocks(page))
     for name in re.findall(r"(?:--plot|--report|-o|>) (\w+\.\w+)", text):
+        assert (reader.folder / name).stat().st_size
+
+
+def opening(page):
+    """Its blocks before the first heading under the title."""
+    top = (ROOT / page).read_text(encoding="utf-8").partition("\n## ")[0]
+    return [block for block in blocks(page) if block.text in top]
+
+
+@pytest.mark.parametrize(
+    "page", [it for it in PAGES[1:] if any(b.language == "console" for b in opening(it))]
+)
+def test_the_example_that_opens_a_page_runs_as_written(page, tmp_path):
+    with ExitStack() as stack:
+        reader = Reader(tmp_path, stack)
+        for block in opening(page):
+            reader.follow(block)
+    for name in re.findall(r"--plot (\S+)", " ".join(block.text for block in opening(page))):
         assert (reader.folder / name).stat().st_size

@@ -374,10 +374,8 @@ def _bias(bias: ConstraintValues, names: Names, grammar: Grammar | None) -> list
 _FINDINGS = {
     "never_violated": "Never violated in the observed tableaux, so the data do not determine "
     "the weight: {}.",
-    "never_decisive": "Violated alike by all candidates of each observed input, so the data do "
-    "not determine the weight: {}.",
-    "rated_alike": "Violated alike by all the rated forms, so the data do not determine the "
-    "weight: {}.",
+    "never_decisive": "{} cannot be fitted: in each tableau, all candidates violate it equally.",
+    "rated_alike": "{} cannot be fitted: all the rated forms violate it equally.",
     "duplicates": "{} duplicate each other: the data determine only the sum of their weights.",
     "unbounded": "The data are separable, so the weight would grow without bound for {}. "
     "The values shown are arbitrary; a prior (sigma) gives finite ones.",

@@ -73,8 +73,7 @@ class IterateResult(Report, Analysis):
     languages: list[Lineage]
 
     def summary(self) -> str:
-        best = max(self.languages, key=lambda it: it.retention.mean).name
-        return f"Of {cells.plural(self.languages, 'language')}, {best} is kept best."
+        return f"What {self.runs:,} chains each made of {cells.plural(self.languages, 'language')}."
 
     def present(self) -> Parts:
         rows = (

@@ -79,8 +79,8 @@ class LearnabilityResult(Report, Analysis):
     differences: list[Difference]
 
     def summary(self) -> str:
-        best = min(self.languages, key=lambda it: it.sse.mean).name
-        return f"Of {cells.plural(self.languages, 'language')}, {best} ends with the least error."
+        languages = cells.plural(self.languages, "language")
+        return f"The errors of {self.runs:,} learners each, for {languages}."
 
     def present(self) -> Parts:
         rows = (

@@ -14,7 +14,7 @@ from wugd.messages import Encoded, Lazy, Message, Names, Option, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithData
 from wugd.operations.typology.candidates import Mapping, parse_labels
-from wugd.presentation import Analysis, Column, Facts, Parts, Row, Table
+from wugd.presentation import Analysis, Column, Facts, Parts, Row, Table, cells
 
 Theory = Literal["ot", "hg"]
 
@@ -69,7 +69,7 @@ class TypologyResult(Lazy, Analysis):
             winners = [
                 (f"/{label}/", ("_winners", itemgetter(at))) for at, label in enumerate(self.inputs)
             ]
-            volume = "R-volume", ("_volume", "{:.4g}".format)
+            volume = "R-volume", ("_volume", lambda share: cells.Numeral(f"{share:.4g}"))
             shown: list[tuple[str, Column]] = [
                 ("#", "_number"),
                 *winners,
