@@ -36,7 +36,9 @@ impl Automaton {
             let tests = |matcher: &Matcher, gap: Gap| {
                 matcher.matches_gap(gap) != matcher.matches_gap(gap | 1 << edge)
             };
-            steps.iter().any(|step| (0..GAPS).any(|gap| tests(&step.matcher, gap)))
+            steps.iter().any(|step| {
+                step.matcher.tests_edges() && (0..GAPS).any(|gap| tests(&step.matcher, gap))
+            })
         };
         let letters = (0..tier.len()).map(|symbol| match symbol {
             edge if edge < Symbol::EDGES.len() && is_tested(edge) => Letter::Edge(1 << edge),
@@ -44,9 +46,13 @@ impl Automaton {
             _ => Letter::Segment(places(steps, |step| step.matcher.segments.contains(symbol))),
         });
         let repeating = places(steps, |step| step.repeat == Repeat::Any);
-        let passable: Vec<u64> = (0..GAPS)
-            .map(|gap| places(steps, |s| s.repeat != Repeat::Once || s.matcher.matches_gap(gap)))
-            .collect();
+        let mut passable = [places(steps, |step| step.repeat != Repeat::Once); GAPS as usize];
+        for (place, step) in steps.iter().enumerate().filter(|(_, step)| step.matcher.tests_edges())
+        {
+            for (gap, passed) in (0..).zip(&mut passable) {
+                *passed |= u64::from(step.matcher.matches_gap(gap)) << place;
+            }
+        }
         let pass_gap = |(mut reached, gap): Progress| {
             for place in 0..steps.len() {
                 reached |= (reached & passable[usize::from(gap)] & 1 << place) << 1;

@@ -26,7 +26,7 @@ impl Morphology {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn realize<'a>(
         &'a self,
         input: &'a Input,
@@ -56,8 +56,13 @@ impl Morphology {
             for (at, morpheme) in input.morphemes.iter().enumerate() {
                 let mut choice = 0;
                 if let alternatives @ 2.. = self.alternatives(morpheme) {
-                    period /= alternatives as u32;
-                    (choice, rest) = ((rest / period) as usize, rest % period);
+                    // Most words have one choice, which needs no division.
+                    if period == alternatives as u32 {
+                        (choice, rest, period) = (rest as usize, 0, 1);
+                    } else {
+                        period /= alternatives as u32;
+                        (choice, rest) = ((rest / period) as usize, rest % period);
+                    }
                 }
                 let (text, segments) = self.realize(input, at, choice);
                 if is_spaced && !candidate.text.is_empty() && !text.is_empty() {

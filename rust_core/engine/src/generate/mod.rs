@@ -55,6 +55,7 @@ pub struct Generator {
     movable: Movable,
     edits: Edits,
     stages: Vec<Box<dyn Stage>>,
+    grows: bool,
     /// The length of the longest, if the candidates are all strings.
     pub strings: Option<usize>,
     /// The outputs of each input in `gen.list`.
@@ -77,10 +78,14 @@ impl Generator {
             origins: Origins::default(),
             movable: Movable::new(source, keys, inventory)?,
             stages: stage::stages(source, keys, classes)?,
+            grows: false,
             strings: None,
             listed: HashMap::default(),
             settings: settings(keys),
         };
+        generator.grows = generator.edits.are_possible()
+            || generator.movable.is_some()
+            || !generator.stages.is_empty();
         generator.morphology.nuclei = Nuclei::new(source, keys, classes)?;
         if let Some(longest) = &keys.strings {
             if generator.offers_choices() || keys.frame.is_some() || !keys.list.is_empty() {
@@ -89,7 +94,7 @@ impl Generator {
             if !(1..=MAX_STRING).contains(longest.get_ref()) {
                 return Err(Fault::at(longest, format!("strings is from 1 to {MAX_STRING}")));
             }
-            generator.strings = Some(usize::from(*longest.get_ref()));
+            (generator.strings, generator.grows) = (Some(usize::from(*longest.get_ref())), true);
         }
         let (mut input, mut listed) = (Input::default(), HashMap::default());
         for (word, outputs) in &keys.list {
@@ -134,10 +139,7 @@ impl Generator {
     /// Whether candidates come as a graph.
     #[inline]
     pub fn grows(&self) -> bool {
-        self.edits.are_possible()
-            || !self.stages.is_empty()
-            || self.movable.is_some()
-            || self.ignores_input()
+        self.grows
     }
 
     /// Whether the candidates are all strings, which compete in one tableau.
@@ -223,6 +225,8 @@ impl Generator {
         self.propose_from(input, own, candidates)
     }
 
+    // Kept out of the loop over words that have only allomorphs.
+    #[inline(never)]
     fn propose_from(
         &self,
         input: &Input,

@@ -21,6 +21,7 @@ impl Origins {
         self.in_word || !self.indexed.is_empty()
     }
 
+    #[inline(never)]
     pub fn note(
         &self,
         input: &Input,
