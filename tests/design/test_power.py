@@ -74,4 +74,5 @@ def test_variation_never_lowers_the_number_of_participants():
     asked = {"constraints": ["BackLocal", "Back", "Sibilant"], "design": "hungarian", "runs": 200}
     results = (wugd.power("hungarian", **asked, independent=it) for it in (False, True))
     varying, plain = ([it.participants for it in result.constraints] for result in results)
-    assert varying[0] is plain[0] is None and varying[1] == 5 > plain[1] and varying[2] > plain[2]
+    assert varying[0] is plain[0] is None and varying[1] == 5 > plain[1]
+    assert plain[2] <= varying[2] < 2 * plain[2]

@@ -19,6 +19,7 @@ Numbers = NDArray[np.float64]
 # An item's less likely candidates tell next to nothing.
 _LIKELIEST = 8
 _PAIRS_OF_DRAWS = 100
+_FLAT = 1e-10
 
 
 class DesignEffect:
@@ -60,7 +61,7 @@ class DesignEffect:
         self._plain = self._information(_curvatures(mean) / len(rows))
         # Each speaker's deviations, as the change of weights that would best imitate them.
         pulls = np.einsum("ick,icd->kd", self._marks, self._curvatures @ by_person)
-        changes = np.linalg.pinv(self._information(self._curvatures), hermitian=True) @ pulls
+        changes = np.linalg.pinv(self._information(self._curvatures), _FLAT, hermitian=True) @ pulls
         self._among_people = changes @ changes.T
 
     def _information(self, curvatures: Numbers) -> Numbers:
@@ -72,12 +73,13 @@ class DesignEffect:
         items = self._information(_blurred(own, self._item_covariances))
         whole = _blurred(items, self._among_people / participants)
         plain = self._chi_squared(self._plain, constraint)
-        return self._chi_squared(whole, constraint) / plain if plain > 1e-12 else 0.0
+        return self._chi_squared(whole, constraint) / plain if plain > 0 else 0.0
 
     def _chi_squared(self, information: Numbers, constraint: int) -> float:
         """The squared distance from the weights to the nearest ones without this constraint."""
         values, vectors = np.linalg.eigh(information)
-        root = (vectors * np.sqrt(values.clip(0))).T
+        # Without a floor, rounding in a flat direction could stand in for the constraint.
+        root = (vectors * np.sqrt(values.clip(_FLAT * values.max()))).T
         others = root * (np.arange(len(root)) != constraint)
         if self._weights.min() < 0:
             others = np.hstack([others, -others])
