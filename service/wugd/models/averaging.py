@@ -108,7 +108,7 @@ class Harmonies:
         root = vectors * np.sqrt(values.clip(0))
         together = np.array(list(terms.values())).reshape(len(terms), len(self.mean)).T @ root
         is_new = np.array([it is None for it in levels], bool)[self._outputs]
-        return np.hstack([together, apart]) * is_new[:, None]
+        return np.asarray(np.hstack([together, apart]) * is_new[:, None])
 
     def probabilities(self, temperature: float, control: Control | None) -> Predictions:
         scale = self._temperature / temperature

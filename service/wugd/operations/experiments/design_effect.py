@@ -89,7 +89,7 @@ class DesignEffect:
 def _blurred(information: Numbers, covariance: Numbers) -> Numbers:
     """What is left of it after noise with this covariance: (information⁻¹ + covariance)⁻¹."""
     identity = np.eye(information.shape[-1])
-    return np.linalg.solve(identity + information @ covariance, information)
+    return np.asarray(np.linalg.solve(identity + information @ covariance, information), float)
 
 
 def _curvatures(harmonies: Numbers) -> Numbers:

@@ -40,7 +40,7 @@ class Subsetting(Refitting):
         return Subsets(self.data_name, tableaux, names, settings, context.control)
 
 
-class SubsettingTrials(Subsetting, WithTrials):
+class SubsettingTrials(Subsetting, WithTrials):  # type: ignore[misc]
     """Where the data have participants, the fits are hierarchical."""
 
     def subsets(self, context: Context, may_sum: bool = True) -> "Subsets":

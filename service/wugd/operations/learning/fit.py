@@ -250,7 +250,7 @@ def fitted(
         given = request.sigma or ConstraintValues()
         request.sigma = given.model_copy(update={"default": given.default or _BAYESIAN_SIGMA})
     settings = _for_core(request, names, grammar)
-    plan, hierarchy = trials and request.plan(trials, settings, request.bayes), None
+    plan, hierarchy = request.plan(trials, settings, request.bayes) if trials else None, None
     if plan and plan.has_terms:
         result, hierarchy = _hierarchical(request, plan, settings, context)
     else:

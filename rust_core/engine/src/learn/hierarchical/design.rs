@@ -15,7 +15,7 @@ pub const MAX_NUMBERS: usize = 250_000_000;
 /// The Hessian takes a gradient for each parameter, and is factored at every step.
 const MAX_PARAMETERS: usize = 2000;
 /// A standard deviation below this, per typical mark, is reported as 0.
-const NO_VARIATION: f64 = 1e-3;
+pub const NO_VARIATION: f64 = 1e-3;
 /// The harmony of a row that only fills a lane. Its probability is exactly 0.
 const ABSENT: f64 = -1e30;
 

@@ -13,10 +13,10 @@ use faer::{Accum, Mat, MatMut, MatRef, Par};
 use super::layout::{Layout, Panel};
 use super::likelihood::Likelihood;
 use super::vectors::{
-    Column, add_scaled, axpy, invert_factor, load, products, set_scaled, sums_by_place,
-    times_lower, times_upper, vectorised,
+    Column, add_scaled, axpy, invert_factor, load, long_dot, products, set_scaled, sums_by_place,
+    times_lower, times_upper, vectorised, whole,
 };
-use crate::simd::{LANES, Lanes, dot, keep_lanes};
+use crate::simd::{LANES, Lanes, keep_lanes};
 
 #[derive(Clone)]
 pub struct Factor<'a> {
@@ -120,7 +120,7 @@ impl<'a> Factor<'a> {
             }
             log_determinant = log_determinant + invert_factor(block, q, fma);
         }
-        log_determinant.sum()
+        whole(log_determinant).sum()
     }
 
     /// The lower triangle of E.
@@ -179,15 +179,15 @@ impl<'a> Factor<'a> {
 
     fn subtract_crossings(&mut self) {
         let subtract = |from: MatMut<f64>, g: MatRef<f64>| {
-            let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+            let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
             triangular::matmul(
                 from,
                 lower,
                 Accum::Add,
                 g.transpose(),
-                whole,
+                full,
                 g,
-                whole,
+                full,
                 -1.0,
                 Par::Seq,
             );
@@ -230,7 +230,7 @@ impl<'a> Factor<'a> {
                     own.clear();
                     parts(panel).for_each(|part| own.extend_from_slice(&main[part]));
                     for (column, &at) in crossing.chunks_exact(own.len()).zip(&panel.deviations) {
-                        crossed[at] -= dot(column, own);
+                        crossed[at] -= long_dot(column, own);
                     }
                 }
                 if !crossed.is_empty() {
@@ -264,9 +264,9 @@ impl<'a> Factor<'a> {
         let size = self.schur.nrows();
         if size > 0 {
             let mut memory = MemBuffer::new(inverse::inverse_scratch::<f64>(size, Par::Seq));
-            let (whole, stack) = (&mut self.crossed_inverse, MemStack::new(&mut memory));
-            inverse::inverse(whole.as_mut(), self.schur.as_ref(), Par::Seq, stack);
-            (0..size).for_each(|j| (0..j).for_each(|i| whole[(i, j)] = whole[(j, i)]));
+            let (all, stack) = (&mut self.crossed_inverse, MemStack::new(&mut memory));
+            inverse::inverse(all.as_mut(), self.schur.as_ref(), Par::Seq, stack);
+            (0..size).for_each(|j| (0..j).for_each(|i| all[(i, j)] = all[(j, i)]));
         }
         let mut product = std::mem::take(&mut self.scratch);
         for (number, panel) in layout.panels.iter().enumerate() {

@@ -13,6 +13,8 @@ use super::vectors::{Column, add_scaled, axpy, inner, vectorised};
 use crate::simd::{Lanes, dot};
 
 const MAX_NEWTON_STEPS: usize = 200;
+/// Below this decrement a whole step is safe, and rounding may hide what it gains.
+const TINY: f64 = 1e-7;
 /// Old factors are kept while each step shrinks the Newton decrement at least this much.
 const CONTRACTION: f64 = 0.03;
 
@@ -107,8 +109,8 @@ impl<'a> Laplace<'a> {
             }
             self.is_factored = true;
             let decrement = self.newton_step();
-            // With huge counts, rounding alone leaves a decrement.
-            let is_found = decrement <= tolerance.max(1e-22 * value);
+            // With huge counts, rounding alone leaves a decrement that no step removes.
+            let is_found = decrement <= tolerance || (previous / 2.0..TINY).contains(&decrement);
             if is_fresh && is_found {
                 return Some(value - decrement / 2.0);
             }
@@ -120,7 +122,9 @@ impl<'a> Laplace<'a> {
             axpy(&mut self.mode, -length, &self.step);
             loop {
                 value = self.conditional();
-                if value <= before - 0.1 * length * decrement + 1e-12 * before.abs() {
+                if decrement < TINY
+                    || value <= before - 0.1 * length * decrement + 1e-12 * before.abs()
+                {
                     break;
                 }
                 if length < 1e-12 {

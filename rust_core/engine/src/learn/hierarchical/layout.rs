@@ -57,6 +57,8 @@ pub struct Layout {
     /// By row: its trial's responses, and those that chose it.
     pub totals: Column,
     pub chosen: Column,
+    /// Whether no lane of a row has more than one response.
+    pub is_single: Vec<bool>,
     pub offset: Column,
     pub predictors: Vec<Column>,
     pub columns: Vec<Column>,
@@ -221,6 +223,7 @@ impl Layout {
                     }
                 }
                 self.totals.resize(end, totals);
+                self.is_single.resize(end, totals.0.iter().all(|&it| it == 0.0 || it == 1.0));
                 sources.extend((0..(end - start) as u32).map(|row| {
                     heads.map(|Response { trial, step, first_output, rows, .. }| {
                         let output = if row < rows { first_output + row } else { padding };

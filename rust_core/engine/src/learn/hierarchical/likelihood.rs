@@ -6,7 +6,7 @@
 use super::design::Design;
 use super::layout::Layout;
 use super::vectors::{
-    Column, add_scaled, axpy, exp, ln, load, products, store, sums_by_place, vectorised,
+    Column, add_scaled, axpy, exp, ln, load, products, store, sums_by_place, vectorised, whole,
 };
 use crate::simd::{LANES, Lanes, dot, keep_lanes};
 
@@ -212,16 +212,27 @@ impl Layout {
 /// Turns harmonies into residuals, and returns −ln p(y), where every trial has two candidates.
 #[inline(always)]
 fn logistic(layout: &Layout, harmonies: &mut [Lanes], p: &mut [Lanes], fma: bool) -> f64 {
-    let one = Lanes::splat(1.0);
-    let mut value = Lanes::ZERO;
-    let counts = layout.totals.iter().zip(&layout.chosen);
-    for ((harmony, p), (&total, &chosen)) in harmonies.iter_mut().zip(p).zip(counts) {
-        keep_lanes();
-        let h = *harmony;
-        let odds = exp(h.map(|h| -h.abs()), fma);
-        *p = h.zip(odds, |h, odds| if h > 0.0 { 1.0 } else { odds }) / (one + odds);
-        value = value + (total * (h.max(Lanes::ZERO) + ln(one + odds, fma)) - chosen * h);
-        *harmony = total * *p - chosen;
+    let (one, mut value) = (Lanes::splat(1.0), Lanes::ZERO);
+    // Each factor of the product is at most 2, so one logarithm serves this many rows.
+    const ROWS: usize = 512;
+    for (piece, (harmonies, p)) in harmonies.chunks_mut(ROWS).zip(p.chunks_mut(ROWS)).enumerate() {
+        let (start, mut product) = (piece * ROWS, one);
+        let counts = layout.totals[start..].iter().zip(&layout.chosen[start..]);
+        let rows = harmonies.iter_mut().zip(p).zip(counts).zip(&layout.is_single[start..]);
+        for (((harmony, p), (&total, &chosen)), &is_single) in rows {
+            keep_lanes();
+            let h = *harmony;
+            let odds = exp(h.map(|h| -h.abs()), fma);
+            *p = h.zip(odds, |h, odds| if h > 0.0 { 1.0 } else { odds }) / (one + odds);
+            *harmony = total * *p - chosen;
+            value = value + (total * h.max(Lanes::ZERO) - chosen * h);
+            if is_single {
+                product = product * (one + total * odds);
+            } else {
+                value = value + total * ln(one + odds, fma);
+            }
+        }
+        value = whole(whole(value) + ln(whole(product), fma));
     }
     value.sum()
 }
@@ -238,13 +249,15 @@ fn softmax(layout: &Layout, harmonies: &mut [Lanes], p: &mut [Lanes], fma: bool)
             keep_lanes();
             best = best.max(harmony);
         }
+        let best = whole(best);
         let mut sum = exp(Lanes::ZERO - best, fma);
         for (p, &harmony) in p.iter_mut().zip(&*harmonies) {
             keep_lanes();
             *p = exp(harmony - best, fma);
             sum = sum + *p;
         }
-        value = value + (total * (best + ln(sum, fma)) - products(chosen, harmonies));
+        let sum = whole(sum);
+        value = whole(value + (total * (best + ln(sum, fma)) - products(chosen, harmonies)));
         let share = Lanes::splat(1.0) / sum;
         for ((p, residual), &chosen) in p.iter_mut().zip(harmonies).zip(chosen) {
             keep_lanes();

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::design::Design;
 use super::layout::Layout;
-use super::vectors::{axpy, exp, ln, vectorised};
+use super::vectors::{axpy, exp, ln, vectorised, whole};
 use crate::simd::{self, LANES, Lanes, keep_lanes};
 use crate::{Control, Result, parallel};
 
@@ -193,7 +193,7 @@ fn fit_pareto(excesses: &[f64], fma: bool) -> Option<(f64, f64)> {
             let (one, second) = (Lanes::splat(1.0), Lanes::splat(*pair.get(1).unwrap_or(&0.0)));
             sums = sums + ln((one - rates * Lanes::splat(pair[0])) * (one - rates * second), fma);
         }
-        for (rate, sum) in rates.0.into_iter().zip(sums.0) {
+        for (rate, sum) in rates.0.into_iter().zip(whole(sums).0) {
             grid.push((rate, count * ((-rate * count / sum).ln() - 1.0) - sum));
         }
     }

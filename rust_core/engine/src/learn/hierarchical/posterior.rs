@@ -24,7 +24,7 @@ use super::layout::Layout;
 use super::likelihood::Likelihood;
 use super::loo::{self, Loo};
 use super::prior::Prior;
-use super::vectors::{axpy, inner, vectorised};
+use super::vectors::{axpy, inner, long_dot, vectorised};
 use super::{Deviations, Model, search};
 use crate::simd::{self, dot};
 use crate::{Control, Result, invalid, parallel, random, too_large};
@@ -336,7 +336,7 @@ impl CpuLogpFunc for Density<'_> {
                     gradient[entry.parameter] += simd::sum(spreads);
                 }
                 for (slope, response) in gradient.iter_mut().zip(responses) {
-                    *slope += dot(response, &self.scores);
+                    *slope += long_dot(response, &self.scores);
                 }
             },
         );

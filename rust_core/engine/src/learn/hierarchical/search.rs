@@ -7,6 +7,7 @@
 use faer::linalg::solvers::{DenseSolveCore, Solve};
 use faer::{Mat, Side};
 
+use super::design::NO_VARIATION;
 use super::laplace::Laplace;
 use crate::optimize::Stop;
 use crate::simd::dot;
@@ -16,6 +17,8 @@ use crate::{Control, Result, invalid, parallel};
 const NEAR: f64 = 3.0;
 const CLOSE: f64 = 1e-5;
 const CONVERGED: f64 = 1e-7;
+/// The search also ends if it gains less than this from one Hessian to the next.
+const VALLEY: f64 = 1e-6;
 /// The mode's decrement, when differences of the gradient are to be taken.
 const EXACT_MODE: f64 = 1e-13;
 /// The longest step in a weight and in an entry of Λ, per typical mark.
@@ -63,13 +66,18 @@ pub fn minimize(laplace: &mut Laplace, errors: bool, control: &Control) -> Resul
     let (mut is_far, mut since_hessian, mut failures) = (true, 0, 0);
     // The covariance, and how far the point has moved since it was taken, in standard errors.
     let mut checked: Option<(Covariance, f64)> = None;
+    let mut at_hessian = f64::INFINITY;
     let stop = loop {
         control.check(STAGE, search.iterations, None)?;
         let (step, decrement) = search.direction();
         let is_checked = checked.as_ref().is_some_and(|(_, moved)| *moved < 0.01);
-        let may_be_saddle =
-            design.rows().any(|row| search.point[row.parameters.end - 1].abs() < 0.1);
-        if decrement < CONVERGED && (is_checked || !errors && !may_be_saddle) {
+        let sds = || design.rows().map(|row| search.point[row.parameters.end - 1].abs());
+        let may_be_saddle = sds().any(|sd| sd < 0.1);
+        // An SD that is on its way to 0 must get near enough to be reported as 0.
+        let is_settled = !sds().any(|sd| (NO_VARIATION..0.02).contains(&sd));
+        if decrement < if is_settled { CONVERGED } else { CONVERGED / 1000.0 }
+            && (is_checked || !errors && !may_be_saddle)
+        {
             break Stop::Converged;
         }
         if search.iterations >= limit {
@@ -82,6 +90,11 @@ pub fn minimize(laplace: &mut Laplace, errors: bool, control: &Control) -> Resul
             (search.curvature, since_hessian, is_far) = (positive, 0, false);
             let has_moved = search.leave_saddle(&hessian)?;
             checked = (!has_moved).then_some((covariance, 0.0));
+            // Where a correlated SD is 0, the optimum is a curved valley with no slope along it.
+            if !has_moved && at_hessian - search.value < VALLEY && search.direction().1 < 1e-3 {
+                break Stop::Converged;
+            }
+            at_hessian = search.value;
             continue;
         }
         let before = (search.point.clone(), search.gradient.clone());

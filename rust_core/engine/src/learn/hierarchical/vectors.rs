@@ -40,6 +40,25 @@ pub fn store(numbers: &mut [f64], at: usize, lanes: Lanes) {
     numbers[at..at + LANES].copy_from_slice(&lanes.0);
 }
 
+/// For what a loop has accumulated. Without it, the compiler keeps that as four pairs of numbers,
+/// and runs the whole loop two lanes at a time.
+#[inline(always)]
+pub fn whole(accumulated: Lanes) -> Lanes {
+    std::hint::black_box(accumulated)
+}
+
+/// [`crate::simd::dot`] for long vectors.
+#[inline(always)]
+pub fn long_dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a, our_rest), (b, their_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = Lanes::ZERO;
+    for (&a, &b) in a.iter().zip(b) {
+        keep_lanes();
+        sums = sums + Lanes(a) * Lanes(b);
+    }
+    whole(sums).sum() + crate::simd::dot(our_rest, their_rest)
+}
+
 /// Σ a × b, in each lane.
 #[inline(always)]
 pub fn products(a: &[Lanes], b: &[Lanes]) -> Lanes {
@@ -48,7 +67,7 @@ pub fn products(a: &[Lanes], b: &[Lanes]) -> Lanes {
         keep_lanes();
         sum = sum + a * b;
     }
-    sum
+    whole(sum)
 }
 
 pub fn inner(a: &[Lanes], b: &[Lanes]) -> f64 {
@@ -161,7 +180,7 @@ pub fn invert_factor(matrix: &mut [Lanes], size: usize, fma: bool) -> Lanes {
             } else {
                 // The matrix is the identity plus a positive one, so only rounding gives less.
                 let pivot = rest.max(Lanes::splat(1.0));
-                log_determinant = log_determinant + ln(pivot, fma);
+                log_determinant = whole(log_determinant + ln(pivot, fma));
                 Lanes::splat(1.0) / pivot.map(f64::sqrt)
             };
         }

@@ -19,6 +19,7 @@ from wugd.models.hierarchy import (
     INTERCEPT,
     CovariateEffect,
     Deviation,
+    DeviationCorrelation,
     Hierarchy,
     MeanRating,
     Variation,
@@ -80,7 +81,7 @@ def by_laplace(
         found = plan.core.fit(plan.terms(effect_sigma), settings, True, control)
     size = len(plan.names.full) + len(plan.effects) + len(plan.scale[1:])
     covariance = np.array(found["covariance"] or np.full((size, size), np.nan))
-    fields = {
+    fields: dict[str, Any] = {
         "errors": "hierarchical" if plan.groups else "independent",
         "log_likelihood": found["log_likelihood"],
         "objective": found["objective"],
@@ -193,10 +194,9 @@ def describe(
     if not found.intervals and fields["stopped"] == "converged":
         explained = explained | {k for k, it in enumerate(settings["fixed"]) if it is not None}
         lacking = [k for k in range(len(found.covariance)) if k not in errors.keys() | explained]
-        fields["warnings"] = [
-            *_on_undetermined(plan, lacking),
-            *_on_wide(plan, hierarchy, settings),
-        ]
+        fields["warnings"] = list(_on_undetermined(plan, lacking))
+    if not found.intervals:
+        fields["warnings"] += _on_wide(plan, hierarchy, settings)
     return fields, hierarchy
 
 
@@ -205,11 +205,13 @@ def _variation(
 ) -> Variation:
     intercept = next(values) if group.has_intercept else None
     sds = {plan.names.full[k]: next(values) for k in group.slopes}
-    pairs = [{"first": a, "second": b, "value": next(values)} for a, b in _pairs(group, plan)]
+    pairs = [
+        DeviationCorrelation(first=a, second=b, value=next(values)) for a, b in _pairs(group, plan)
+    ]
     terms = _terms(group, plan)
     matrix = np.eye(len(terms))
-    for a, b, value in (it.values() for it in pairs):
-        matrix[terms.index(str(b)), terms.index(str(a))] = value
+    for pair in pairs:
+        matrix[terms.index(pair.second), terms.index(pair.first)] = pair.value
     is_flat = bool(pairs) and np.linalg.eigvalsh(matrix)[0] < 1e-5
     below = {
         it: math.erfc(weights[it] / sd / math.sqrt(2)) / 2 if sd else float(weights[it] < 0)
@@ -268,10 +270,10 @@ def _by_input(plan: Plan) -> Iterator[tuple[str, dict[str, float | str]]]:
         if it.name not in (participant, "output")
     }
     for _, _, (name, _, reference, values) in plan.effects:
-        is_category = isinstance(reference, str)
-        columns[name] = (
-            plan.trials.column(name).cells if is_category else (values + reference).tolist()
-        )
+        if isinstance(reference, str):
+            columns[name] = plan.trials.column(name).cells
+        else:
+            columns[name] = (values + reference).tolist()
     for name, cells in columns.items():
         of_input = dict(zip(inputs, cells, strict=True))
         # Where no word recurs, a speaker's age would pass for a property of the word.

@@ -106,7 +106,7 @@ class Structure(Message):
         return Plan(self, trials, settings, is_bayesian)
 
     def as_options(self) -> str:
-        words = []
+        words = list[str]()
         for field in Structure.model_fields:
             value, flag = getattr(self, field), "--" + field.replace("_", "-")
             value = "none" if value == NO_PENALTY else value

@@ -42,11 +42,12 @@ class PosteriorSample(Message):
     def columns(self) -> dict[str, list[Any]]:
         """A row for each draw that was kept."""
         places, diverged = range(self.chains * self.draws), set(self.diverged)
-        return {
+        about: dict[str, list[Any]] = {
             "chain": [place // self.draws for place in places],
             "draw": [place % self.draws for place in places],
             "diverging": [place in diverged for place in places],
-        } | {name: it.values for name, it in self.parameters.items()}
+        }
+        return about | {name: it.values for name, it in self.parameters.items()}
 
     def to_arviz(self) -> Any:
         """The draws that were kept, for ArviZ's plots and summaries."""

@@ -104,6 +104,7 @@ def read_trials(
     if not (is_needed or _has_participants(columns, rows.counts)):
         return None
     source: Grammar | Tableaux
+    notes: list[str]
     if grammar and not request.choices and not grammar.compiled.waits_for_data:
         source, notes = grammar, []
     elif grammar and not request.choices and (corpus := request.corpus(context)):
