@@ -294,6 +294,27 @@ def intervals(
     """At a fit's optimum: each fitted constraint, its standard error, the ends of its interval,
     χ² against a weight of 0, and what those three rest on."""
 
+@final
+class Submodel:
+    """The optimum of a subset of the constraints, on data without hidden structure."""
+
+    def __new__(
+        cls,
+        tableaux: Tableaux,
+        settings: _FitSettings,
+        is_kept: Sequence[bool],
+        weights: Sequence[float],
+        control: Control | None,
+    ) -> Submodel: ...
+    @property
+    def log_likelihood(self) -> float: ...
+    @property
+    def converged(self) -> bool: ...
+    def toggled(self, changed: Sequence[int], is_next: bool, control: Control | None) -> Submodel:
+        """With those constraints dropped or added. If `is_next`, others will start from it."""
+    def most_gains(self, control: Control | None) -> list[float]:
+        """By constraint, the most that dropping or adding it can gain in log likelihood."""
+
 def outline(data: Tableaux) -> Tableaux:
     """With a tableau for each lattice, which has its observed outputs and no marks. A pool's
     outputs are numbered as these are."""

@@ -10,6 +10,7 @@ import polars as pl
 import pytest
 import wugd
 from samples import PLURALS
+from scipy import sparse
 from wugd import InvalidInput, Source
 
 OTSOFT = "\t\t\tNo Coda\tMax\n\t\t\tNC\tMax\ntat\tta\t3\t\t1\n\t-tat\t1\t0.1\t\n"
@@ -86,3 +87,30 @@ def test_reading_a_file_imports_no_frame_or_workbook_library():
         "print({'pandas', 'polars', 'numpy', 'xlsxwriter', 'python_calamine'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    "kind", ["csr_matrix", "csc_array", "coo_array", "lil_matrix", "dok_array"]
+)
+def test_sparse_matrices_give_the_same_tableaux_as_dense_ones(kind):
+    marks = np.random.default_rng(0).integers(-1, 3, (9, 4))
+    marks[-1] = 0
+    counts, labels = np.arange(9), list("aabbbcccc")
+    dense = wugd.tableaux_from_arrays(marks, counts, inputs=labels)
+    given = getattr(sparse, kind)(marks)
+    assert wugd.tableaux_from_arrays(given, counts, sizes=[2, 3, 4], inputs=list("abc")) == dense
+    assert wugd.tableaux_from_arrays(given, counts, inputs=labels) == dense
+    assert wugd.tableaux_from_arrays(marks, sizes=np.array([4, 5])).inputs == ["1", "2"]
+
+
+def test_a_sparse_matrix_may_have_zeros_and_repeats_in_any_order_and_is_not_changed():
+    given = sparse.csr_matrix(([1.0, 0, 2, 3], [2, 1, 0, 2], [0, 4, 4]), (2, 3))
+    tableaux = wugd.tableaux_from_arrays(given, sizes=[2])
+    assert tableaux.violations.tolist() == [[2, 0, 4], [0, 0, 0]]
+    assert given.indices.tolist() == [2, 1, 0, 2]
+
+
+@pytest.mark.parametrize("sizes", [[2, 1], [4, 0], [2.5, 1.5], [5, -1], 4, [np.nan], "many"])
+def test_sizes_must_cover_the_rows(sizes):
+    with pytest.raises(wugd.InvalidInput, match=r"^sizes: "):
+        wugd.tableaux_from_arrays(sparse.eye(4), sizes=sizes)

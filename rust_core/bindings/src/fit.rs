@@ -102,8 +102,8 @@ pub fn covariance(
         let packed = tableaux.packed(per_input, control)?;
         let found = Covariance::at(&tableaux.inner, packed, &settings, &weights, control)?;
         Ok(found.map(|found| {
-            let cell = |a, b| Some(found.between(a, b)? * settings.temperature.powi(2));
-            let row = |&a: &usize| among.iter().map(|&b| cell(a, b)).collect();
+            let scaled = |cell: Option<f64>| Some(cell? * settings.temperature.powi(2));
+            let row = |&k: &usize| found.row(k, &among).into_iter().map(scaled).collect();
             let error = |k| Some(found.error(k)? * settings.temperature);
             Spread {
                 standard_errors: (0..weights.len()).map(error).collect(),
@@ -130,6 +130,7 @@ pub fn intervals(
         let packed = tableaux.packed(per_input, control)?;
         let found = Covariance::at(&tableaux.inner, packed, &settings, &weights, control)?;
         let Some(covariance) = found else { return Ok(Vec::new()) };
+        let errors = Vec::from_iter((0..weights.len()).map(|k| covariance.error(k)));
         let row = |(k, interval): (usize, Option<batch::Interval>)| {
             let batch::Interval { low, high, chi_squared, basis } = interval?;
             let basis = match basis {
@@ -137,12 +138,70 @@ pub fn intervals(
                 Basis::Refitted => "refitted",
                 Basis::Approximate => "approximate",
             };
-            let error = covariance.error(k).map(|error| error * settings.temperature);
+            let error = errors[k].map(|error| error * settings.temperature);
             Some((k, error, low, high, chi_squared, basis))
         };
-        let intervals = batch::intervals(packed, &settings, &weights, &covariance, control)?;
+        let listed = (&*tableaux.inner, &*tableaux.inner.counted(per_input));
+        let intervals = batch::intervals(listed, packed, &settings, &weights, covariance, control)?;
         Ok(intervals.into_iter().enumerate().filter_map(row).collect())
     })
+}
+
+#[pyclass(frozen, module = "wugd._core")]
+pub struct Submodel {
+    inner: batch::Submodel,
+    tableaux: Py<Tableaux>,
+    per_input: bool,
+}
+
+#[pymethods]
+impl Submodel {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        tableaux: Py<Tableaux>,
+        settings: Settings,
+        is_kept: Vec<bool>,
+        weights: Vec<f64>,
+        control: Option<&Control>,
+    ) -> PyResult<Self> {
+        let (per_input, settings) = (settings.per_input, settings.for_engine().map_err(raise)?);
+        let inner = run(py, control, |control| {
+            let packed = tableaux.get().packed(per_input, control)?;
+            batch::Submodel::new(packed, &settings, is_kept, &weights, control)
+        })?;
+        Ok(Self { inner, tableaux, per_input })
+    }
+
+    #[getter]
+    fn log_likelihood(&self) -> f64 {
+        self.inner.log_likelihood
+    }
+
+    #[getter]
+    fn converged(&self) -> bool {
+        self.inner.stop == Stop::Converged
+    }
+
+    fn toggled(
+        &self,
+        py: Python<'_>,
+        changed: Vec<usize>,
+        is_next: bool,
+        control: Option<&Control>,
+    ) -> PyResult<Self> {
+        let inner = run(py, control, |control| {
+            let packed = self.tableaux.get().packed(self.per_input, control)?;
+            self.inner.toggled(packed, &changed, is_next, control)
+        })?;
+        Ok(Self { inner, tableaux: self.tableaux.clone_ref(py), per_input: self.per_input })
+    }
+
+    fn most_gains(&self, py: Python<'_>, control: Option<&Control>) -> PyResult<Vec<f64>> {
+        run(py, control, |control| {
+            self.inner.most_gains(self.tableaux.get().packed(self.per_input, control)?, control)
+        })
+    }
 }
 
 fn describe(finding: Finding) -> (&'static str, Vec<usize>) {

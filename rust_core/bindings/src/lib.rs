@@ -34,7 +34,7 @@ mod _core {
     #[pymodule_export]
     use super::environments::{EnvironmentSearch, inputs_decided};
     #[pymodule_export]
-    use super::fit::{covariance, fit, intervals};
+    use super::fit::{Submodel, covariance, fit, intervals};
     #[pymodule_export]
     use super::frameworks::{Evaluator, fringes_needed, harmonic_bounding};
     #[pymodule_export]

@@ -10,6 +10,8 @@ pub mod parallel;
 pub mod random;
 pub mod simd;
 
+pub mod products;
+
 pub mod notation;
 pub mod segments;
 

@@ -29,14 +29,16 @@ pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
             if S::IS_SCALAR { self.0.run::<false>() } else { self.0.run::<true>() }
         }
     }
-    static ARCH: LazyLock<Arch> = LazyLock::new(|| match std::env::var("WUGD_SIMD").as_deref() {
+    ARCH.dispatch(Enabled(kernel))
+}
+
+pub(crate) static ARCH: LazyLock<Arch> =
+    LazyLock::new(|| match std::env::var("WUGD_SIMD").as_deref() {
         Ok("portable") => Arch::Scalar,
         #[cfg(target_arch = "x86_64")]
         Ok("avx2") => pulp::x86::V3::try_new().map_or(Arch::Scalar, Arch::V3),
         _ => Arch::new(),
     });
-    ARCH.dispatch(Enabled(kernel))
-}
 
 /// Put in a loop over [`Lanes`], this stops the compiler from vectorising across its turns, with
 /// gathers that take ten times as long.
@@ -186,6 +188,14 @@ pub fn sum(numbers: &[f64]) -> f64 {
     let (numbers, rest) = numbers.as_chunks::<LANES>();
     let sums = numbers.iter().fold(Lanes::ZERO, |sums, &numbers| sums + Lanes(numbers));
     rest.iter().fold(sums.sum(), |sum, number| sum + number)
+}
+
+/// Likewise, the largest of some numbers and 0.
+#[inline(always)]
+pub fn largest(numbers: &[f64]) -> f64 {
+    let (numbers, rest) = numbers.as_chunks::<LANES>();
+    let most = numbers.iter().fold(Lanes::ZERO, |most, &numbers| Lanes(numbers).max(most));
+    most.0.iter().chain(rest).copied().fold(0.0, f64::max)
 }
 
 macro_rules! lanewise {

@@ -1,10 +1,10 @@
 """Data frames and arrays, in and out. Neither pandas nor polars is imported unless it is named."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from importlib import import_module
-from itertools import count
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,6 +13,9 @@ from wugd._core import Tableaux, join_columns
 from wugd.columns import Columns
 from wugd.errors import InvalidInput
 from wugd.formats.source import Source
+
+if TYPE_CHECKING:
+    from scipy.sparse import sparray, spmatrix
 
 # The names that pandas and polars make up for columns without a heading.
 _UNNAMED = re.compile(r"Unnamed: \d+|_duplicated_\d+")
@@ -51,9 +54,10 @@ def _text(cell: object) -> str:
 
 
 def tableaux_from_arrays(
-    violations: ArrayLike,
+    violations: "ArrayLike | sparray | spmatrix",
     frequencies: ArrayLike | None = None,
     *,
+    sizes: ArrayLike | None = None,
     inputs: Sequence[object] | None = None,
     outputs: Sequence[object] | None = None,
     constraints: Sequence[str] | None = None,
@@ -61,52 +65,76 @@ def tableaux_from_arrays(
     """Tableaux from an array of violations, and one of frequencies without its last axis.
 
     With three axes, they are inputs × candidates × constraints. With two, they are candidates ×
-    constraints, and `inputs` has a label per row: the rows with one label form a tableau. If
-    an input repeats its `outputs`, as trials do, each run of rows forms its own.
+    constraints, and may be a SciPy sparse matrix. Then `sizes` has the number of candidates of each
+    input, or else `inputs` has a label per row: neighbours with one label form a tableau.
     """
-    marks = _numbers(violations, "violations")
-    if marks.ndim not in (2, 3) or not marks.size:
-        raise InvalidInput(f"violations: give an array of two or three axes, not {marks.shape}")
+    is_sparse = hasattr(violations, "tocsr")
+    marks: Any = violations if is_sparse else _numbers(violations, "violations")
+    if marks.ndim not in (2, 3 - is_sparse) or not all(marks.shape):
+        axes = "two axes" if is_sparse else "two or three axes"
+        raise InvalidInput(f"violations: give an array of {axes}, not {marks.shape}")
     counts = (
         np.zeros(marks.shape[:-1]) if frequencies is None else _numbers(frequencies, "frequencies")
     )
     if counts.shape != marks.shape[:-1]:
         raise InvalidInput(f"frequencies: its shape is {counts.shape}, not {marks.shape[:-1]}")
-    default = range(1, len(marks) + 1) if marks.ndim == 3 else ["input"] * len(marks)
-    labels = _labels(default if inputs is None else inputs, len(marks), "inputs")
-    sizes = [marks.shape[1]] * len(marks)
-    if marks.ndim == 2:
-        outputs = outputs if outputs is None else _labels(outputs, len(marks), "outputs")
-        if outputs is None or len(set(zip(labels, outputs, strict=True))) == len(marks):
-            firsts: dict[str, int] = {}
-            order = np.argsort(list(map(firsts.setdefault, labels, count())), kind="stable")
-            marks, counts, labels = marks[order], counts[order], [labels[row] for row in order]
-            outputs = outputs and [outputs[row] for row in order]
-        starts = [row for row, label in enumerate(labels) if not row or label != labels[row - 1]]
-        labels, sizes = [labels[row] for row in starts], np.diff([*starts, len(marks)]).tolist()
+    labels, sizes = _inputs(marks.shape, sizes, inputs)
     if outputs is None:
         outputs = [number for size in sizes for number in range(1, size + 1)]
     if constraints is None:
         constraints = [f"C{number}" for number in range(1, marks.shape[-1] + 1)]
     names = _labels(constraints, marks.shape[-1], "constraints")
-    marks = marks.reshape(counts.size, -1)
-    rows, violated = np.nonzero(marks)
+    lengths, violated, values = _sparse_rows(marks) if is_sparse else _dense_rows(marks)
     return Tableaux(
         Columns(
             constraints=names,
             short_names=names,
             inputs=labels,
             outputs_per_input=sizes,
-            outputs=_labels(outputs, len(marks), "outputs"),
+            outputs=_labels(outputs, counts.size, "outputs"),
             frequencies=counts.ravel().astype(float).tolist(),
-            parses_per_output=[1] * len(marks),
-            parses=[""] * len(marks),
-            multiplicities=[1.0] * len(marks),
-            marks_per_parse=np.bincount(rows, minlength=len(marks)).tolist(),
+            parses_per_output=[1] * counts.size,
+            parses=[""] * counts.size,
+            multiplicities=[1.0] * counts.size,
+            marks_per_parse=lengths.tolist(),
             mark_constraints=violated.tolist(),
-            mark_counts=marks[rows, violated].astype(float).tolist(),
+            mark_counts=values.astype(float).tolist(),
         )
     )
+
+
+def _inputs(
+    shape: tuple[int, ...], sizes: ArrayLike | None, inputs: Sequence[object] | None
+) -> tuple[list[str], list[int]]:
+    """Each tableau's label, and its number of candidates."""
+    if len(shape) == 3:
+        if sizes is not None:
+            raise InvalidInput("sizes: it goes with violations that have two axes")
+        sizes = [shape[1]] * shape[0]
+    if sizes is None:
+        labels = _labels(["input"] * shape[0] if inputs is None else inputs, shape[0], "inputs")
+        starts = [row for row, label in enumerate(labels) if not row or label != labels[row - 1]]
+        return [labels[row] for row in starts], np.diff([*starts, shape[0]]).tolist()
+    sizes, rows = _numbers(sizes, "sizes"), math.prod(shape[:-1])
+    if sizes.ndim != 1 or not ((sizes >= 1) & (sizes == np.floor(sizes))).all():
+        raise InvalidInput("sizes: give a list of whole numbers above 0, one for each input")
+    if sizes.sum() != rows:
+        raise InvalidInput(f"sizes: they add up to {sizes.sum():g}, but there are {rows} rows")
+    labels = _labels(range(1, len(sizes) + 1) if inputs is None else inputs, len(sizes), "inputs")
+    return labels, sizes.astype(int).tolist()
+
+
+def _dense_rows(marks: NDArray[Any]) -> tuple[NDArray[Any], ...]:
+    """How many marks each row has, and their constraints and counts."""
+    marks = marks.reshape(-1, marks.shape[-1])
+    rows, violated = np.nonzero(marks)
+    return np.bincount(rows, minlength=len(marks)), violated, marks[rows, violated]
+
+
+def _sparse_rows(marks: Any) -> tuple[NDArray[Any], ...]:
+    rows = marks.tocsr(copy=True)
+    rows.sum_duplicates()
+    return np.diff(rows.indptr), rows.indices, _numbers(rows.data, "violations")
 
 
 def _numbers(values: ArrayLike, name: str) -> NDArray[Any]:

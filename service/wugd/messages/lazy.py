@@ -38,9 +38,16 @@ class Encoded(Generic[M]):
 class Lazy(Message):
     # A result whose costly fields are worked out when one of them, or the whole, is first read.
 
-    __slots__ = ("_compute",)
+    __slots__ = ("_alone", "_compute")
 
-    def put_off(self, names: Iterable[str], compute: Callable[[], dict[str, Any]]) -> Self:
+    def put_off(
+        self,
+        names: Iterable[str],
+        compute: Callable[[], dict[str, Any]],
+        **alone: Callable[[], Any],
+    ) -> Self:
+        """`alone` has quicker ways to some of the fields, for when no other is read."""
+        object.__setattr__(self, "_alone", alone)
         for name in names:
             del vars(self)[name]
         object.__setattr__(self, "_compute", compute)
@@ -79,8 +86,11 @@ class Lazy(Message):
     if not TYPE_CHECKING:
 
         def __getattr__(self, name):
-            is_field = name in type(self).model_fields
-            return vars(self._completed())[name] if is_field else super().__getattr__(name)
+            if name not in type(self).model_fields:
+                return super().__getattr__(name)
+            if compute := getattr(self, "_alone", {}).get(name):
+                return vars(self).setdefault(name, compute())
+            return vars(self._completed())[name]
 
         def __eq__(self, other):
             other = other._completed() if isinstance(other, Lazy) else other

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Minimum, Point, Search, Stop, difference, dot};
 use crate::Result;
-use crate::simd::{Kernel, dispatch};
+use crate::simd::{Kernel, dispatch, largest};
 
 /// A diagonal underrates the way left along a narrow valley, so its verdict is trusted less.
 const TRUST: f64 = 1e-4;
@@ -27,13 +27,18 @@ pub(super) fn minimize<S: Steering>(
 ) -> Result<Minimum> {
     let mut steering = S::default();
     let mut diagonal = search.objective.diagonal(&point.x)?;
+    let least_curvatures = search.objective.least_curvatures();
     // How far the point has moved since the diagonal was taken, and since the last restart.
     let (mut drift, mut is_restarted) = (0.0, true);
     let mut iterations = 0;
     let stop = loop {
         search.control.check("fitting", iterations, None)?;
         let inverse = preconditioner(search, &point, &diagonal);
-        let steepest = descent(&point.gradient, &inverse);
+        let mut steepest = descent(&point.gradient, &inverse);
+        // No valley is flatter than the least curvature, which leaves less to distrust.
+        for ((step, own), least) in steepest.iter_mut().zip(&diagonal).zip(least_curvatures) {
+            *step *= if TRUST * own < *least { TRUST * own / least } else { 1.0 };
+        }
         let seems_done = search.is_negligible(&point, &steepest, TRUST);
         if drift > if seems_done { 0.1 } else { 1.0 } {
             (diagonal, drift) = (search.objective.diagonal(&point.x)?, 0.0);
@@ -65,11 +70,16 @@ pub(super) fn minimize<S: Steering>(
 /// limit, so each coordinate gets a share of the steepest one's damping.
 fn preconditioner(search: &Search, point: &Point, diagonal: &[f64]) -> Vec<f64> {
     const SHARE: f64 = 1e-2;
-    let (free, scales) = (search.free(point), &search.problem.scales);
-    let in_units = |k: usize| search.damping(point, k) / scales[k].powi(2);
-    let shared = SHARE * (0..free.len()).filter(|&k| free[k]).map(in_units).fold(0.0, f64::max);
-    let curvature = |k: usize| diagonal[k] + search.damping(point, k) + shared * scales[k].powi(2);
-    (0..free.len()).map(|k| if free[k] { curvature(k).recip() } else { 0.0 }).collect()
+    let (free, scales, reach) = (search.free(point), &search.problem.scales, search.reach.get());
+    let each = point.gradient.iter().zip(scales).zip(&free);
+    let in_units =
+        each.clone().map(|((slope, scale), &free)| f64::from(free) * slope.abs() / scale);
+    let shared = SHARE * largest(&Vec::from_iter(in_units)) / reach;
+    let inverse = |(((slope, scale), &free), own): (((&f64, &f64), &bool), &f64)| {
+        let damping = (slope.abs() / reach + shared * scale) * scale + f64::MIN_POSITIVE;
+        f64::from(free) / (own + damping)
+    };
+    each.zip(diagonal).map(inverse).collect()
 }
 
 fn descent(gradient: &[f64], inverse: &[f64]) -> Vec<f64> {
@@ -103,8 +113,9 @@ impl Steering for Lbfgs {
     }
 
     fn moved(&mut self, step: Vec<f64>, gradient_change: Vec<f64>) {
-        const MEMORY: usize = 20;
-        self.history.truncate(MEMORY - 1);
+        // A long history spares a few steps, but not as many as it costs once it leaves the cache.
+        let memory = (100_000 / step.len().max(1)).clamp(4, 20);
+        self.history.truncate(memory - 1);
         let curvature = dot(&step, &gradient_change);
         self.history.push_front(Move { step, change: gradient_change, curvature });
     }

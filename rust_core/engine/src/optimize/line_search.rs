@@ -1,7 +1,10 @@
 //! A Wolfe line search along a path that bends at the bounds.
 
+use std::hint::select_unpredictable;
+
 use super::{Point, Search, difference, dot};
 use crate::Result;
+use crate::simd::sum;
 
 const MAX_TRIALS: usize = 200;
 /// A step that helps stops at this many units, and as many again as the point is from 0.
@@ -18,7 +21,8 @@ impl Search<'_> {
     ) -> Result<Option<Point>> {
         let first_slope = self.slope(from, direction);
         // Along a flat direction the slope is only rounding, and would be followed for ever.
-        let terms: f64 = from.gradient.iter().zip(direction).map(|(g, d)| (g * d).abs()).sum();
+        let terms = from.gradient.iter().zip(direction).map(|(g, d)| (g * d).abs());
+        let terms = sum(&Vec::from_iter(terms));
         if first_slope >= -1e-13 * terms || first_slope.is_nan() {
             return Ok(None);
         }
@@ -66,7 +70,7 @@ impl Search<'_> {
     /// The derivative along the path, on which coordinates stop at their bounds.
     fn slope(&self, point: &Point, direction: &[f64]) -> f64 {
         let moving = |((&d, &x), &(low, high)): ((&f64, &f64), &(f64, f64))| {
-            if (d < 0.0) & (x > low) | (d > 0.0) & (x < high) { d } else { 0.0 }
+            select_unpredictable((d < 0.0) & (x > low) | (d > 0.0) & (x < high), d, 0.0)
         };
         let path = direction.iter().zip(&point.x).zip(&self.problem.bounds).map(moving);
         dot(&point.gradient, &Vec::from_iter(path))

@@ -1,15 +1,18 @@
 //! Minimising a smooth function within bounds. This module knows no linguistics.
 
+mod factor;
 mod first_order;
+mod hessian;
 mod line_search;
 mod newton;
 
 use std::cell::Cell;
 
-use faer::Mat;
+pub use factor::{Column, Inverse};
 use first_order::{ConjugateGradient, Lbfgs};
+pub use hessian::{Blocks, Hessian, LocalPart};
 
-use crate::simd::dot;
+use crate::simd::{dot, largest};
 use crate::{Control, Result};
 
 /// How many units a coordinate's first trial step may go, until its steps have proved safe.
@@ -22,13 +25,20 @@ pub trait Objective {
     fn evaluate(&self, x: &[f64]) -> Result<(f64, Vec<f64>)>;
 
     /// The Hessian's diagonal, or a non-negative stand-in for it.
-    fn diagonal(&self, x: &[f64]) -> Result<Vec<f64>>;
+    fn diagonal(&self, x: &[f64]) -> Result<Vec<f64>> {
+        Ok(self.hessian(x)?.diagonal())
+    }
 
-    fn hessian(&self, x: &[f64]) -> Result<Mat<f64>>;
+    fn hessian(&self, x: &[f64]) -> Result<Hessian>;
 
     /// An estimate of the Hessian, where one is much cheaper.
-    fn rough_hessian(&self, _point: &Point) -> Result<Option<Mat<f64>>> {
+    fn rough_hessian(&self, _point: &Point) -> Result<Option<Hessian>> {
         Ok(None)
+    }
+
+    /// By coordinate, a curvature that the function has at least, if one is known.
+    fn least_curvatures(&self) -> &[f64] {
+        &[]
     }
 
     /// Whether a Hessian still serves after a short step.
@@ -100,7 +110,7 @@ pub fn minimize(
     let is_confirmed = objective.can_confirm_by_hessian();
     let patience = if is_confirmed { limit.min(PATIENCE) } else { limit };
     let found = match method {
-        Method::Newton => return newton::minimize(&search, point, limit, &mut Mat::new()),
+        Method::Newton => return newton::minimize(&search, point, limit, None),
         Method::Lbfgs => first_order::minimize::<Lbfgs>(&search, point, patience)?,
         Method::ConjugateGradient => {
             first_order::minimize::<ConjugateGradient>(&search, point, patience)?
@@ -110,7 +120,7 @@ pub fn minimize(
         return Ok(found);
     }
     let left = limit - found.iterations;
-    let confirmed = newton::minimize(&search, found.point, left, &mut Mat::new())?;
+    let confirmed = newton::minimize(&search, found.point, left, None)?;
     Ok(Minimum { iterations: found.iterations + confirmed.iterations, ..confirmed })
 }
 
@@ -119,12 +129,12 @@ pub fn refine(
     objective: &dyn Objective,
     problem: &Problem,
     start: &[f64],
-    hessian: &mut Mat<f64>,
+    hessian: &mut Hessian,
     control: &Control,
 ) -> Result<Minimum> {
     let search = Search { objective, problem, control, reach: Cell::new(REACH) };
     let point = search.point_at(start.iter().copied())?;
-    newton::minimize(&search, point, problem.max_iterations, hessian)
+    newton::minimize(&search, point, problem.max_iterations, Some(hessian))
 }
 
 /// What all the methods share.
@@ -139,18 +149,17 @@ impl Search<'_> {
     /// Evaluates the nearest point within the bounds.
     fn point_at(&self, x: impl Iterator<Item = f64>) -> Result<Point> {
         let bounds = &self.problem.bounds;
-        let x: Vec<_> = x.zip(bounds).map(|(x, &(low, high))| x.clamp(low, high)).collect();
+        let x: Vec<_> = x.zip(bounds).map(|(x, &(low, high))| within(x, low, high)).collect();
         let (value, gradient) = self.objective.evaluate(&x)?;
         Ok(Point { x, value, gradient })
     }
 
     /// Per coordinate, whether it may move: a bound holds those that the gradient presses on it.
     fn free(&self, point: &Point) -> Vec<bool> {
-        let is_free = |(k, &(low, high)): (usize, &(f64, f64))| {
-            let (x, slope) = (point.x[k], point.gradient[k]);
-            !(x <= low && slope >= 0.0 || x >= high && slope <= 0.0)
+        let is_free = |((&x, &slope), &(low, high)): ((&f64, &f64), &(f64, f64))| {
+            !((x <= low) & (slope >= 0.0) | (x >= high) & (slope <= 0.0))
         };
-        self.problem.bounds.iter().enumerate().map(is_free).collect()
+        point.x.iter().zip(&point.gradient).zip(&self.problem.bounds).map(is_free).collect()
     }
 
     /// Curvature to add to a coordinate so that, where the function is nearly linear, its step
@@ -161,7 +170,7 @@ impl Search<'_> {
 
     /// The longest component of a step, in units.
     fn length(&self, step: &[f64]) -> f64 {
-        step.iter().zip(&self.problem.scales).map(|(d, scale)| d.abs() * scale).fold(0.0, f64::max)
+        largest(&Vec::from_iter(step.iter().zip(&self.problem.scales).map(|(d, it)| d.abs() * it)))
     }
 
     /// Whether an estimate of the way to the minimum is negligible. A cruder estimate passes a
@@ -181,4 +190,11 @@ impl Search<'_> {
 
 pub fn difference(a: &[f64], b: &[f64]) -> Vec<f64> {
     a.iter().zip(b).map(|(a, b)| a - b).collect()
+}
+
+/// As `clamp`, but without a test of the bounds, which would keep a loop from being vectorised.
+#[inline(always)]
+fn within(x: f64, low: f64, high: f64) -> f64 {
+    let x = if x < low { low } else { x };
+    if x > high { high } else { x }
 }

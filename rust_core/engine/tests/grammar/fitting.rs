@@ -33,7 +33,7 @@ fn the_loss_and_its_derivatives_agree_on_random_grammars() {
         let loss =
             |data: &Packed, weights: &[f64]| data.loss(&data.whole, weights, control).unwrap();
         let ((value, gradient), expected) = (loss(&summed, &weights), loss(&listed, &weights));
-        let hessian = summed.hessian(&summed.whole, &weights, control).unwrap();
+        let hessian = summed.hessian(&summed.whole, &weights, control).unwrap().dense;
         let close = |a: f64, b: f64, tolerance: f64| {
             assert!(
                 (a - b).abs() <= tolerance * b.abs().max(1.0),
@@ -42,7 +42,7 @@ fn the_loss_and_its_derivatives_agree_on_random_grammars() {
             );
         };
         close(value, expected.0, 1e-9);
-        let listed_hessian = listed.hessian(&listed.whole, &weights, control).unwrap();
+        let listed_hessian = listed.hessian(&listed.whole, &weights, control).unwrap().dense;
         for k in 0..width {
             close(gradient[k], expected.1[k], 1e-9);
             (0..width).for_each(|j| close(hessian[(j, k)], listed_hessian[(j, k)], 1e-9));

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeVar
+from itertools import compress
+from typing import Any, TypeVar, cast
 
 from wugd import _core
 from wugd._core import Control, Tableaux
@@ -55,7 +56,22 @@ def on_demand(result: Result, tableaux: Tableaux, stages: Sequence[Stage]) -> Re
 
     Errors can take as long as the fit and intervals longer, and many callers want neither.
     """
-    return result.put_off((*_BY_NAME, "approximate"), lambda: uncertainty(tableaux, stages, None))
+    return result.put_off(
+        (*_BY_NAME, "approximate"),
+        lambda: uncertainty(tableaux, stages, None),
+        standard_errors=lambda: _standard_errors(tableaux, stages),
+    )
+
+
+def _standard_errors(tableaux: Tableaux, stages: Sequence[Stage]) -> dict[str, float]:
+    found, names = {}, tableaux.constraints
+    for settings, weights, unbounded in _optima(stages):
+        if spread := _core.covariance(tableaux, settings, weights, [], None):
+            errors = spread["standard_errors"]
+            for k in unbounded:
+                errors[k] = None
+            found.update(compress(zip(names, errors, strict=True), errors))
+    return cast(dict[str, float], found)
 
 
 def covariance(tableaux: Tableaux, stages: Sequence[Stage]) -> object:

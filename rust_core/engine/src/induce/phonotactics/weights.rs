@@ -7,7 +7,7 @@ use faer::Mat;
 
 use crate::constraints::add_up;
 use crate::lattice::strings::machine::{Expectations, Machine};
-use crate::optimize::{self, Method, Objective, Problem, Stop};
+use crate::optimize::{self, Hessian, Method, Objective, Problem, Stop};
 use crate::{Control, Result, random};
 
 /// A fit never gets near it, but a trial step might go on to where sums underflow.
@@ -79,7 +79,7 @@ impl Objective for Likelihood<'_> {
 
     /// The covariance of marks within each length, in a fixed sample of words. The exact one would
     /// take a pass for each constraint, and this only steers: the optimum is the exact gradient's.
-    fn hessian(&self, weights: &[f64]) -> Result<Mat<f64>> {
+    fn hessian(&self, weights: &[f64]) -> Result<Hessian> {
         let (found, size) = (self.expectations(weights), weights.len());
         let (mut random, mut marks) = (random::stream(0, 0), Vec::new());
         let mut products = Mat::<f64>::zeros(size, size);
@@ -113,6 +113,7 @@ impl Objective for Likelihood<'_> {
         Ok(Mat::from_fn(size, size, |i, j| {
             let prior = if i == j { self.variance.recip() } else { 0.0 };
             products[(i.max(j), i.min(j))] * scales[i] * scales[j] + prior
-        }))
+        })
+        .into())
     }
 }

@@ -1,6 +1,7 @@
 //! The loss's second derivatives: Σ tokens × the covariance of marks within each contest.
 
-use super::kernels::{Block, Pass, Visitor, add_marks, totals};
+use super::kernels::{Block, Pass, Visitor, add_marks};
+use super::rare::Means;
 use super::strips::Mark;
 use super::triangle::Triangle;
 use crate::simd::{Kernel, LANES, Lanes};
@@ -11,6 +12,8 @@ pub struct Variances<'a, M>(pub Pass<'a, M>);
 struct Squares {
     sums: Vec<Lanes>,
     means: Vec<Lanes>,
+    rare_sums: Vec<f64>,
+    rare_means: Means,
 }
 
 impl<M: Mark> Kernel for Variances<'_, M> {
@@ -19,9 +22,10 @@ impl<M: Mark> Kernel for Variances<'_, M> {
     #[inline(always)]
     fn run<const FMA: bool>(self) -> Vec<f64> {
         let zeros = vec![Lanes::ZERO; self.0.weights.len()];
-        let mut squares = Squares { sums: zeros.clone(), means: zeros };
+        let (rare_sums, rare_means) = (self.0.zeros(), Means::new(self.0.rare_weights.len()));
+        let mut squares = Squares { sums: zeros.clone(), means: zeros, rare_sums, rare_means };
         self.0.sweep::<FMA>(&mut squares);
-        totals(&squares.sums)
+        self.0.by_constraint(&squares.sums, squares.rare_sums)
     }
 }
 
@@ -43,6 +47,19 @@ impl<M: Mark> Visitor<M> for Squares {
                 let mean = if mean == Lanes::ZERO { continue } else { block.pool(mean) };
                 self.sums[k as usize] = self.sums[k as usize] - mean * mean * tokens;
             }
+        }
+        let spread = tokens * block.rivals * per_odds * block.reference * per_odds;
+        for entry in block.references {
+            self.rare_sums[entry.constraint()] += spread.0[entry.lane()] * entry.count().powi(2);
+        }
+        for (entries, whole) in block.contests().filter(|contest| contest.1 > 0.0) {
+            for entry in entries {
+                let expected =
+                    entry.of(block.odds) * per_odds.0[entry.lane()] * tokens.0[entry.lane()];
+                self.rare_sums[entry.constraint()] += expected * entry.count().powi(2);
+            }
+            self.rare_means.take(block, entries, &per_odds);
+            self.rare_means.found.iter().for_each(|&(k, it)| self.rare_sums[k] -= whole * it * it);
         }
     }
 }
@@ -79,7 +96,7 @@ impl<M: Mark> Kernel for Covariances<'_, M> {
             violated: vec![0; width + 1],
         };
         self.0.sweep::<FMA>(&mut moments);
-        moments.triangle.finish::<FMA>()
+        moments.triangle.finish()
     }
 }
 
@@ -105,12 +122,12 @@ impl<M: Mark> Visitor<M> for Moments {
                 let per_odds = Lanes::splat(1.0) / (block.reference + block.rivals);
                 let variance = *odds * per_odds * block.reference * per_odds;
                 let row = block.chunk.row(block.rows.start);
-                return self.triangle.add_row::<FMA, M>(row, block.tokens * variance);
+                return self.triangle.add_row(row, block.tokens * variance);
             }
             (Products::Dense { cutoff }, _) => self.add_rows::<FMA, M>(block, cutoff),
             (Products::Sparse { cutoff }, _) => self.add_candidates(block, cutoff),
         }
-        self.subtract_means::<FMA, M>(block);
+        self.subtract_means(block);
     }
 }
 
@@ -123,7 +140,7 @@ impl Moments {
             if odds.above(least) != 0 {
                 let (row, probability) = (block.chunk.row(row), *odds * per_odds);
                 add_marks::<FMA, M>(&mut self.means, row, probability);
-                self.triangle.add_row::<FMA, M>(row, block.tokens * probability);
+                self.triangle.add_row(row, block.tokens * probability);
             }
         }
     }
@@ -159,7 +176,7 @@ impl Moments {
 
     /// Also empties them for the next block.
     #[inline(always)]
-    fn subtract_means<const FMA: bool, M>(&mut self, block: &Block<M>) {
+    fn subtract_means<M: Mark>(&mut self, block: &Block<M>) {
         self.strips.clear();
         let mut count = 0;
         for (k, mean) in self.means.iter_mut().enumerate() {
@@ -171,7 +188,7 @@ impl Moments {
         }
         // Among many constraints, each contest has its own few.
         if count > self.means.len().min(3 * self.strips.len()) {
-            return self.triangle.add_strips::<FMA>(&self.strips, Lanes::ZERO - block.tokens);
+            return self.triangle.add_strips(&self.strips, Lanes::ZERO - block.tokens);
         }
         for lane in 0..LANES {
             let own = self.strips.iter().map(|(k, mean)| (*k, mean.0[lane]));
@@ -183,7 +200,7 @@ impl Moments {
 
     /// Takes the block's odds, with rivals under a `share` of them sampled, and gives their total.
     #[inline(always)]
-    fn thin<M>(&mut self, block: &Block<M>, share: f64) -> Lanes {
+    fn thin<M: Mark>(&mut self, block: &Block<M>, share: f64) -> Lanes {
         self.odds.clear();
         self.odds.extend_from_slice(block.odds);
         if share == 0.0 {

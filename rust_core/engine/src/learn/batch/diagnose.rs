@@ -1,12 +1,10 @@
 //! Which fitted weights mean less than they seem to.
 
-use faer::linalg::solvers::DenseSolveCore;
-use faer::{Mat, Side};
-use foldhash::fast::RandomState;
-use indexmap::IndexMap;
+use foldhash::{HashMap, HashMapExt};
 
 use super::loss::Loss;
-use super::{NEWTON_CONSTRAINTS, separation};
+use super::uncertainty::invert;
+use super::{MAX_DENSE, separation};
 use crate::Result;
 use crate::optimize::{Minimum, Objective, Problem, Stop};
 use crate::tableau::Tableaux;
@@ -32,24 +30,25 @@ pub fn diagnose(
     problem: &Problem,
     minimum: &Minimum,
 ) -> Result<Vec<Finding>> {
-    let columns = &loss.data.columns;
+    let columns = &loss.likelihood.data.columns;
     let is_fitted = |&k: &usize| problem.bounds[k].0 < problem.bounds[k].1;
     let mut findings =
         idle(tableaux, loss, (0..columns.len()).filter(|&k| columns[k].scale == 0.0));
 
-    let mut alike = IndexMap::<_, Vec<usize>, RandomState>::default();
-    for k in (0..columns.len()).filter(is_fitted) {
+    let mut first_with = HashMap::with_capacity(columns.len());
+    let pair = |k: usize| {
         let key = [columns[k].fingerprint, columns[k].scale].map(f64::to_bits);
-        alike.entry(key).or_default().push(k);
-    }
-    findings.extend(alike.values().filter(|g| g.len() > 1).cloned().map(Finding::Duplicates));
+        [*first_with.entry(key).or_insert(k as u32), k as u32]
+    };
+    let mut pairs = Vec::from_iter((0..columns.len()).filter(is_fitted).map(pair));
+    pairs.sort();
+    let members = |group: &[[u32; 2]]| Vec::from_iter(group.iter().map(|pair| pair[1] as usize));
+    let alike = pairs.chunk_by(|a, b| a[0] == b[0]).filter(|group| group.len() > 1);
+    findings.extend(alike.map(members).map(Finding::Duplicates));
 
     // A prior settles its weight. Of duplicates, one stands for all.
-    let mut groups: Vec<_> = alike.into_values().collect();
-    groups.iter_mut().for_each(|group| {
-        group.retain(|&k| loss.prior[k].precision == 0.0 && loss.prior[k].bias == 0.0)
-    });
-    groups.retain(|group| !group.is_empty());
+    pairs.retain(|pair| !loss.prior.settles(pair[1] as usize));
+    let mut groups = Vec::from_iter(pairs.chunk_by(|a, b| a[0] == b[0]).map(members));
     groups.sort_unstable();
     let unsettled: Vec<_> = groups.iter().map(|group| group[0]).collect();
     let with_duplicates = |chosen: Vec<usize>| {
@@ -62,12 +61,18 @@ pub fn diagnose(
     let mut unbounded = grow_freely(loss, minimum, &suspects)?;
     if unbounded.is_empty() {
         let is_pushed = |&k: &usize| minimum.point.x[k] > 0.0;
-        let unheard = suspects.iter().copied().filter(|&k| loss.data.lattices.is_never_heard(k));
+        let unheard =
+            suspects.iter().copied().filter(|&k| loss.likelihood.data.lattices.is_never_heard(k));
         unbounded.extend(unheard.filter(is_pushed));
     }
-    if unbounded.is_empty() && loss.data.lattices.is_empty() {
-        unbounded =
-            separation::unbounded(tableaux, problem, &minimum.point.x, &suspects, loss.control)?;
+    if unbounded.is_empty() && loss.likelihood.data.lattices.is_empty() {
+        unbounded = separation::unbounded(
+            tableaux,
+            problem,
+            &minimum.point.x,
+            &suspects,
+            loss.likelihood.control,
+        )?;
     }
     // One that could grow but was never needed is of no concern.
     if unbounded.iter().any(|&k| minimum.point.x[k] != 0.0) {
@@ -86,7 +91,7 @@ pub fn diagnose(
 /// Separation cannot be read off hidden structure or lattices, so it is tried: these weights grow
 /// freely if doubling them costs nothing.
 fn grow_freely(loss: &Loss, minimum: &Minimum, suspects: &[usize]) -> Result<Vec<usize>> {
-    let (data, point) = (loss.data, &minimum.point);
+    let (data, point) = (loss.likelihood.data, &minimum.point);
     let mut large = suspects.to_vec();
     large.retain(|&k| point.x[k].abs() * data.columns[k].scale > 1.0);
     if large.is_empty() || !data.has_hidden_structure && data.lattices.is_empty() {
@@ -116,7 +121,7 @@ fn idle(
             .for_each(|(k, _)| is_violated[k] = true);
     }
     let (shared, never): (Vec<_>, Vec<_>) =
-        constraints.partition(|&k| is_violated[k] || loss.data.lattices.violate(k));
+        constraints.partition(|&k| is_violated[k] || loss.likelihood.data.lattices.violate(k));
     let never = (!never.is_empty()).then_some(Finding::NeverViolated(never));
     never
         .into_iter()
@@ -132,9 +137,9 @@ fn flat_weights(
     minimum: &Minimum,
     unsettled: &[usize],
 ) -> Result<Option<Vec<(usize, f64)>>> {
-    let (data, point) = (loss.data, &minimum.point);
+    let (data, point) = (loss.likelihood.data, &minimum.point);
     if minimum.stop != Stop::Converged
-        || point.x.len() > NEWTON_CONSTRAINTS.1
+        || data.dense_width() > MAX_DENSE
         || !data.lattices.suit_newton()
     {
         return Ok(None);
@@ -143,25 +148,19 @@ fn flat_weights(
         point.gradient[k] > 1e-4 * data.least_frequency * problem.scales[k]
             && point.x[k] == problem.bounds[k].0
     };
-    let free: Vec<_> = unsettled.iter().copied().filter(|&k| !is_held(k)).collect();
+    let mut is_free = vec![false; point.x.len()];
+    unsettled.iter().for_each(|&k| is_free[k] = !is_held(k));
     let mut flat = Vec::new();
     // Where a sample of the data has curvature, the whole has too.
-    for share in data.sample.iter().chain([&data.whole]).filter(|_| !free.is_empty()) {
-        let hessian = data.hessian(share, &point.x, loss.control)?;
-        // Measured against a curvature that would be negligible, a flat weight has variance 1.
-        let negligible = |&k: &usize| {
-            (1e-7 * data.least_frequency * problem.scales[k].powi(2)
-                + 1e-11 * hessian[(k, k)].abs())
-            .sqrt()
+    for share in data.sample.iter().chain([&data.whole]).filter(|_| is_free.contains(&true)) {
+        let hessian = data.hessian(share, &point.x, loss.likelihood.control)?;
+        let negligible = |(own, scale): (&f64, &f64)| {
+            1e-7 * data.least_frequency * scale * scale + 1e-11 * own.abs()
         };
-        let units: Vec<f64> = free.iter().map(negligible).collect();
-        let scaled = Mat::from_fn(free.len(), free.len(), |i, j| {
-            hessian[(free[i], free[j])] / units[i] / units[j] + f64::from(i == j)
-        });
-        let Ok(factor) = scaled.llt(Side::Lower) else { return Ok(None) };
-        let variances = factor.inverse();
-        flat = (0..free.len()).map(|i| (free[i], variances[(i, i)])).collect();
-        flat.retain(|&(_, variance)| variance > 1e-5);
+        let ridges = Vec::from_iter(hessian.diagonal().iter().zip(&problem.scales).map(negligible));
+        let Some(inverse) = invert(&hessian, &is_free, &ridges) else { return Ok(None) };
+        flat = inverse.diagonal().iter().zip(ridges).map(|(a, b)| a * b).enumerate().collect();
+        flat.retain(|&(_, share)| share > 1e-5);
         if flat.is_empty() {
             break;
         }

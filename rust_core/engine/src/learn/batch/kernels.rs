@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::strips::{Chunk, Mark, Row};
+use super::strips::{Chunk, Entry, Mark, Row};
 use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
 
 /// Every `stride`-th block of some chunks, at some weights.
@@ -10,13 +10,19 @@ use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
 pub struct Pass<'a, M> {
     pub chunks: &'a [Chunk<M>],
     pub stride: usize,
+    /// By place in the strips, and by constraint if some are rare.
     pub weights: &'a [f64],
+    pub rare_weights: &'a [f64],
+    /// In that case, the constraint at each place.
+    pub common: &'a [usize],
 }
 
 /// A block's contests under the weights of a pass.
 pub struct Block<'a, M> {
     pub chunk: &'a Chunk<M>,
     pub rows: Range<usize>,
+    pub entries: &'a [Entry<M>],
+    pub references: &'a [Entry<M>],
     pub tokens: Lanes,
     /// e^(harmony − top): of each row, of the reference, and of all rows together.
     pub odds: &'a [Lanes],
@@ -28,7 +34,15 @@ pub struct Block<'a, M> {
     pub is_pooled: bool,
 }
 
-impl<M> Block<'_, M> {
+impl<M: Mark> Block<'_, M> {
+    /// The entries of each contest that has any, and its tokens.
+    #[inline(always)]
+    pub fn contests(&self) -> impl Iterator<Item = (&[Entry<M>], f64)> {
+        let parts = if self.is_pooled { LANES as f64 } else { 1.0 };
+        let contests = self.entries.chunk_by(|a, b| self.is_pooled || a.lane() == b.lane());
+        contests.map(move |entries| (entries, parts * self.tokens.0[entries[0].lane()]))
+    }
+
     /// Each contest's own value of a sum over rows.
     #[inline(always)]
     pub fn pool(&self, sum: Lanes) -> Lanes {
@@ -42,6 +56,19 @@ pub trait Visitor<M> {
 }
 
 impl<M: Mark> Pass<'_, M> {
+    /// For sums over entries, with room for one more.
+    pub fn zeros(&self) -> Vec<f64> {
+        let mut zeros = Vec::with_capacity(self.rare_weights.len() + 1);
+        zeros.resize(self.rare_weights.len(), 0.0);
+        zeros
+    }
+
+    /// Joins sums over strips to those over entries.
+    pub fn by_constraint(&self, strips: &[Lanes], mut entries: Vec<f64>) -> Vec<f64> {
+        self.common.iter().zip(strips).for_each(|(&k, sum)| entries[k] = sum.sum());
+        if entries.is_empty() { totals(strips) } else { entries }
+    }
+
     #[inline(always)]
     pub fn sweep<const FMA: bool>(self, visitor: &mut impl Visitor<M>) {
         let mut buffer = Vec::new();
@@ -54,13 +81,27 @@ impl<M: Mark> Pass<'_, M> {
                     *cell = harmony::<FMA, M>(chunk.row(row), self.weights);
                     top = top.max(*cell);
                 }
+                let [entries, references] = chunk.entries(block);
+                if entries.len() + references.len() > 0 {
+                    top = add_entries(odds, [entries, references], self.rare_weights);
+                }
                 let (tokens, is_pooled) = (chunk.tokens[block], block < chunk.pooled_blocks);
                 if is_pooled {
                     top = Lanes::splat(top.0.into_iter().fold(0.0, f64::max));
                 }
                 let (reference, rivals) = exponentiate::<FMA>(odds, top);
-                let mut block =
-                    Block { chunk, rows, tokens, odds, reference, rivals, top, is_pooled };
+                let mut block = Block {
+                    chunk,
+                    rows,
+                    entries,
+                    references,
+                    tokens,
+                    odds,
+                    reference,
+                    rivals,
+                    top,
+                    is_pooled,
+                };
                 if is_pooled {
                     block.rivals = block.pool(rivals);
                     block.reference = reference / Lanes::splat(LANES as f64);
@@ -69,6 +110,28 @@ impl<M: Mark> Pass<'_, M> {
             }
         }
     }
+}
+
+/// Gives the highest harmony that results.
+#[inline(always)]
+fn add_entries<M: Mark>(
+    harmonies: &mut [Lanes],
+    entries: [&[Entry<M>]; 2],
+    weights: &[f64],
+) -> Lanes {
+    let (mut reference, mut top) = (Lanes::ZERO, Lanes::ZERO);
+    for entry in entries[0] {
+        harmonies[entry.row()].0[entry.lane()] -= weights[entry.constraint()] * entry.count();
+    }
+    for entry in entries[1] {
+        reference.0[entry.lane()] -= weights[entry.constraint()] * entry.count();
+    }
+    for harmony in harmonies {
+        *harmony = *harmony - reference;
+        top = top.max(*harmony);
+        keep_lanes();
+    }
+    top
 }
 
 /// Turns harmonies into e^(harmony − top), and gives the reference's and the rivals' total.
@@ -142,11 +205,12 @@ pub fn totals<'a>(sums: impl IntoIterator<Item = &'a Lanes>) -> Vec<f64> {
     sums.into_iter().map(|lanes| lanes.sum()).collect()
 }
 
-/// Each constraint's expected marks, then Σ tokens × ln Z.
+/// The expected marks by constraint, then Σ tokens × ln Z.
 pub struct Expectations<'a, M>(pub Pass<'a, M>);
 
 struct Expected {
     marks: Vec<Lanes>,
+    rare: Vec<f64>,
     log_z: Lanes,
 }
 
@@ -155,10 +219,12 @@ impl<M: Mark> Kernel for Expectations<'_, M> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) -> Vec<f64> {
-        let mut sums =
-            Expected { marks: vec![Lanes::ZERO; self.0.weights.len()], log_z: Lanes::ZERO };
+        let (marks, rare) = (vec![Lanes::ZERO; self.0.weights.len()], self.0.zeros());
+        let mut sums = Expected { marks, rare, log_z: Lanes::ZERO };
         self.0.sweep::<FMA>(&mut sums);
-        totals(sums.marks.iter().chain([&sums.log_z]))
+        let mut all = self.0.by_constraint(&sums.marks, sums.rare);
+        all.push(sums.log_z.sum());
+        all
     }
 }
 
@@ -180,6 +246,14 @@ impl<M: Mark> Visitor<M> for Expected {
         if let [odds] = last {
             let row = block.chunk.row(block.rows.end - 1);
             add_marks::<FMA, M>(&mut self.marks, row, *odds * per_odds);
+        }
+        for entry in block.entries {
+            let expected = entry.of(block.odds) * per_odds.0[entry.lane()];
+            self.rare[entry.constraint()] += expected * entry.count();
+        }
+        for entry in block.references {
+            let expected = block.rivals.0[entry.lane()] * per_odds.0[entry.lane()];
+            self.rare[entry.constraint()] -= expected * entry.count();
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Batch MaxEnt: the weights that maximise likelihood, less a Gaussian prior's penalty.
 
+mod approximation;
 mod column_stats;
 mod contests;
 mod curvature;
@@ -9,31 +10,39 @@ mod lattices;
 mod loss;
 mod merge;
 mod packed;
+mod prior;
 mod profile;
+mod rare;
 mod refit;
 mod restarts;
 mod separation;
 mod strips;
+mod structure;
+mod submodels;
 mod transpose;
 mod triangle;
 mod uncertainty;
 
 pub use diagnose::Finding;
-use loss::{Gaussian, Loss};
+use loss::{Likelihood, Loss};
 pub use merge::distinct;
 pub use packed::Packed;
+use prior::Prior;
 pub use profile::{Basis, Interval, intervals};
 pub use refit::{Refits, reheard};
 pub use restarts::Restarts;
 use restarts::Searches;
+pub use submodels::Submodel;
 pub use uncertainty::Covariance;
 
-use crate::optimize::{self, Method, Minimum, Problem, Stop};
+use crate::optimize::{self, Method, Minimum, Objective, Problem, Stop};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, too_large};
 
-/// Newton's method is the default up to this many constraints, and allowed up to the second.
-const NEWTON_CONSTRAINTS: (usize, usize) = (200, 2000);
+/// Newton's method is the default while the dense part of the Hessian has at most this many
+/// constraints, and there is no Hessian if it would have more than the second.
+const MAX_NEWTON: usize = 200;
+const MAX_DENSE: usize = 2000;
 /// Settings stay within this factor of 1, so that no product of them overflows.
 const MAX_SETTING: f64 = 1e30;
 
@@ -97,23 +106,18 @@ pub fn fit(
     if settings.assumptions.iter().all(|assumption| assumption.start.is_none()) {
         start = warm_start(data, &prior, &problem, method, start, control)?;
     }
-    let loss = Loss { data, share: &data.whole, prior: &prior, control };
+    let loss = Loss::new(data, &prior, control);
     let Searches { best: minimum, start, values } =
         settings.restarts.search(&loss, &problem, method, start)?;
     let findings = diagnose::diagnose(tableaux, &loss, &problem, &minimum)?;
 
     let Minimum { point, iterations, stop } = minimum;
-    let penalty = loss::penalty(&prior, &point.x);
-    // Subtracting a penalty that dwarfs the likelihood would leave only rounding.
-    let unlikelihood = match penalty > point.value / 2.0 {
-        true => data.loss(&data.whole, &point.x, control)?.0,
-        false => point.value - penalty,
-    };
+    let log_likelihood = loss.log_likelihood(&point)?;
     let weight = |(x, assumption): (&f64, &Assumption)| assumption.fixed.unwrap_or(x * temperature);
     Ok(Fit {
         weights: point.x.iter().zip(&settings.assumptions).map(weight).collect(),
-        log_likelihood: 0.0 - unlikelihood.max(0.0),
-        objective: unlikelihood.max(0.0) + penalty,
+        log_likelihood,
+        objective: prior.penalty(&point.x) - log_likelihood,
         method,
         iterations,
         stop,
@@ -126,28 +130,42 @@ pub fn fit(
 /// On large data, a rough fit to a sample takes the first, long steps cheaply.
 fn warm_start(
     data: &Packed,
-    prior: &[Gaussian],
+    prior: &Prior,
     problem: &Problem,
     method: Method,
     start: Vec<f64>,
     control: &Control,
 ) -> Result<Vec<f64>> {
+    if !data.indexed().is_empty() {
+        return indexed_start(&Loss::new(data, prior, control), problem, start);
+    }
     let Some(share) = &data.sample else { return Ok(start) };
     // A weak prior of its own, since a sample may be separable where the whole is not.
-    let steady = |((prior, scale), start): ((&Gaussian, &f64), &f64)| {
-        let (own, weak) =
-            (prior.precision * share.part, data.least_frequency * (scale / 3.0).powi(2));
-        let bias = prior.bias * share.part;
-        if own > weak {
-            Gaussian { precision: own, bias, ..*prior }
-        } else {
-            Gaussian { mean: *start, precision: weak, bias }
-        }
+    let steady = |k: usize| {
+        let (own, bias) = (prior.precisions[k] * share.part, prior.biases[k] * share.part);
+        let weak = data.least_frequency * (problem.scales[k] / 3.0).powi(2);
+        if own > weak { (prior.means[k], own, bias) } else { (start[k], weak, bias) }
     };
-    let prior: Vec<_> = prior.iter().zip(&problem.scales).zip(&start).map(steady).collect();
-    let loss = Loss { data, share, prior: &prior, control };
+    let prior = &(0..start.len()).map(steady).collect();
+    let loss = Loss { likelihood: Likelihood { data, share, control }, prior };
     let rough = Problem { small_step: 0.2, max_iterations: 20, ..problem.clone() };
     Ok(optimize::minimize(&loss, &rough, method, &start, control)?.point.x)
+}
+
+/// Newton's method would approach an indexed weight by one typical mark a step. This goes at once
+/// to the log odds of its word, as if that had two candidates that were equally likely.
+fn indexed_start(loss: &Loss, problem: &Problem, start: Vec<f64>) -> Result<Vec<f64>> {
+    let each = start.iter().zip(&problem.bounds);
+    let start = Vec::from_iter(each.map(|(x, &(low, high))| x.clamp(low, high)));
+    let ((value, slopes), curvatures) = (loss.evaluate(&start)?, loss.diagonal(&start)?);
+    let (data, mut moved) = (loss.likelihood.data, start.clone());
+    for &k in data.indexed() {
+        let ((low, high), scale) = (problem.bounds[k], problem.scales[k]);
+        let smoothed = 2.0 * (curvatures[k] + loss.prior.precisions[k]) + f64::MIN_POSITIVE;
+        let share = (slopes[k] * scale / smoothed).clamp(-0.995, 0.995);
+        moved[k] = (start[k] - ((1.0 + share) / (1.0 - share)).ln() / scale).clamp(low, high);
+    }
+    Ok(if loss.evaluate(&moved)?.0 < value { moved } else { start })
 }
 
 impl Settings {
@@ -192,18 +210,17 @@ impl Settings {
     }
 
     /// On weight / temperature.
-    fn prior(&self) -> Vec<Gaussian> {
+    fn prior(&self) -> Prior {
         let temperature = self.temperature;
-        let gaussian = |assumption: &Assumption| Gaussian {
-            mean: assumption.mu / temperature,
-            precision: assumption.sigma.map_or(0.0, |sigma| (temperature / sigma).powi(2)),
-            bias: assumption.bias * temperature,
+        let gaussian = |Assumption { mu, sigma, bias, .. }: &Assumption| {
+            let precision = sigma.map_or(0.0, |sigma| (temperature / sigma).powi(2));
+            (mu / temperature, precision, bias * temperature)
         };
         self.assumptions.iter().map(gaussian).collect()
     }
 
     fn method_for(&self, data: &Packed) -> Result<Method> {
-        let (width, (suits, allowed)) = (data.columns.len(), NEWTON_CONSTRAINTS);
+        let (width, (suits, allowed)) = (data.dense_width(), (MAX_NEWTON, MAX_DENSE));
         match self.method {
             Some(Method::Newton) if width > allowed => Err(too_large!(
                 "Newton's method takes at most {allowed} constraints, not {width}; use lbfgs"

@@ -10,13 +10,17 @@ use super::contests::{LossTerm, LossTerms};
 use super::curvature::{Covariances, Products, Variances};
 use super::kernels::{Expectations, Pass};
 use super::lattices::Lattices;
-use super::merge;
+use super::rare::LocalCovariances;
 use super::strips::{Chunk, Mark};
+use super::structure::Structure;
 use super::transpose::Transpose;
+use super::{MAX_DENSE, merge, rare};
 use crate::grammar::Evidence;
+use crate::optimize::Hessian;
+use crate::products::first_cell;
 use crate::simd::{self, LANES, dispatch};
 use crate::tableau::Tableaux;
-use crate::{Control, Result, invalid, parallel};
+use crate::{Control, Result, invalid, parallel, too_large};
 
 /// About 50 µs of work for a pass, which is what waking a thread can cost.
 const MARKS_PER_CHUNK: usize = 50_000;
@@ -58,10 +62,13 @@ pub struct Share {
 #[derive(Clone, Debug)]
 pub struct Packed {
     chunks: Chunks,
+    structure: Option<Structure>,
     /// In the order of the lanes.
     contests: Vec<LossTerm>,
-    /// Whether rows are long and their strips mostly zeros.
+    /// Whether rows are long and their strips mostly zeros; and so much so that products are
+    /// quicker a candidate at a time, even if none is left out.
     is_sparse: bool,
+    is_very_sparse: bool,
     pub whole: Share,
     /// For data so large that a sample tells much about the weights.
     pub sample: Option<Share>,
@@ -72,6 +79,26 @@ pub struct Packed {
     /// Whether some observed output has several parses, which makes the loss non-convex.
     pub has_hidden_structure: bool,
     pub(super) lattices: Lattices,
+}
+
+/// Does some work on a pass, whichever type its marks have.
+macro_rules! with_pass {
+    ($data:expr, $share:expr, $all:expr, |$pass:ident| $work:expr) => {{
+        let common = $data.structure.as_ref().map(|it| &it.blocks.common[..]);
+        let picked = Vec::from_iter(common.into_iter().flatten().map(|&k| $all[k]));
+        let (weights, rare_weights) = common.map_or(($all, &[][..]), |_| (&picked[..], $all));
+        let (stride, common) = ($share.stride, common.unwrap_or_default());
+        match &$data.chunks {
+            Chunks::Bytes(chunks) => {
+                let $pass = Pass { chunks, stride, weights, rare_weights, common };
+                $work
+            }
+            Chunks::Floats(chunks) => {
+                let $pass = Pass { chunks, stride, weights, rare_weights, common };
+                $work
+            }
+        }
+    }};
 }
 
 impl Packed {
@@ -96,8 +123,11 @@ impl Packed {
             ));
         }
         let chosen = merge::to_fit(tableaux, &mut by_output)?;
-        let lineup = LossTerms::new(tableaux, &chosen, by_output, lattices.is_empty());
-        let packer = Packer { tableaux, lineup: &lineup };
+        let structure = lattices.is_empty().then(|| Structure::find(tableaux, &chosen)).flatten();
+        let blocks = structure.as_ref().map(|it| &*it.blocks);
+        let may_sample = lattices.is_empty() && blocks.is_none();
+        let lineup = LossTerms::new(tableaux, &chosen, by_output, may_sample);
+        let packer = Packer { tableaux, lineup: &lineup, structure: structure.as_ref() };
         let (chunks, [whole, sample]) = if tableaux.has_small_whole_marks() {
             packer.pack(control).map(|(chunks, sums)| (Chunks::Bytes(chunks), sums))?
         } else {
@@ -112,11 +142,18 @@ impl Packed {
         let (rows, strips) = chunks.size();
         // This is the number of marks where all are 1, and near it otherwise.
         let count = |sums: &[f64; SURVEYED]| sums[1] * (sums[1] / sums[2].max(f64::MIN_POSITIVE));
-        let marks: f64 = whole.as_chunks().0.iter().map(count).sum();
+        let is_common = |&k: &usize| blocks.is_none_or(|it| it.place(k).is_err());
+        let common = (0..columns.len()).filter(is_common);
+        let marks: f64 = common.map(|k| count(&whole.as_chunks().0[k])).sum();
         let (stride, least) = (lineup.stride, lineup.least_frequency().min(tokens));
+        let is_sparse = strips > 16 * rows && marks < 0.4 * (LANES * strips) as f64;
+        let width = blocks.map_or(columns.len(), |it| it.common.len()) as f64;
+        let (own, scanned) = (marks / (LANES * rows) as f64, strips as f64 / rows as f64);
         Ok(Self {
-            is_sparse: strips > 16 * rows && marks < 0.4 * (LANES * strips) as f64,
+            is_sparse,
+            is_very_sparse: is_sparse && 40.0 * scanned + 24.0 * own * own < width * width,
             chunks,
+            structure,
             columns,
             whole: Share::new(1, 1.0, &whole),
             sample: (stride > 1)
@@ -135,11 +172,24 @@ impl Packed {
         self.chunks.size()
     }
 
+    /// The constraints in the block-diagonal part of a Hessian.
+    pub fn indexed(&self) -> &[usize] {
+        let blocked = self.structure.as_ref().filter(|it| it.is_block_diagonal);
+        blocked.map_or(&[], |it| &it.blocks.local)
+    }
+
+    /// How many constraints the dense part of a Hessian has.
+    pub fn dense_width(&self) -> usize {
+        self.columns.len() - self.indexed().len()
+    }
+
     /// Roughly the nanoseconds that a step of Newton's method takes, if it needs no new Hessian.
     pub fn work_of_step(&self) -> f64 {
-        let ((rows, strips), width) = (self.size(), self.columns.len() as f64);
+        let ((rows, strips), width) = (self.size(), self.dense_width() as f64);
+        let indexed = self.indexed().len() as f64;
         (2 * strips + 20 * rows + 10 * self.lattices.arc_count()) as f64
             + width * width * (5.0 + width / 30.0)
+            + indexed * (80.0 + width * width / 20.0)
     }
 
     /// −log likelihood and its gradient.
@@ -163,8 +213,8 @@ impl Packed {
         Ok(variances.into_iter().map(|variance| variance.max(0.0)).collect())
     }
 
-    pub fn hessian(&self, share: &Share, weights: &[f64], control: &Control) -> Result<Mat<f64>> {
-        let products = match self.is_sparse {
+    pub fn hessian(&self, share: &Share, weights: &[f64], control: &Control) -> Result<Hessian> {
+        let products = match self.is_very_sparse {
             true => Products::Sparse { cutoff: 0.0 },
             false => Products::Dense { cutoff: 0.0 },
         };
@@ -178,8 +228,10 @@ impl Packed {
         weights: &[f64],
         loss: f64,
         control: &Control,
-    ) -> Result<Option<Mat<f64>>> {
+    ) -> Result<Option<Hessian>> {
         let products = match (self.is_sparse, self.has_hidden_structure) {
+            // The dense part must agree with the blocks, which take most of it away again.
+            _ if self.structure.is_some() => return Ok(None),
             (true, false) if self.can_spare_rivals() => Products::Sparse { cutoff: IMPROBABLE },
             // Here it is a difference of covariances, which is about as small as the loss.
             (false, true) if self.lattices.is_empty() => {
@@ -203,10 +255,16 @@ impl Packed {
         share: &Share,
         weights: &[f64],
         control: &Control,
-    ) -> Result<Mat<f64>> {
+    ) -> Result<Hessian> {
+        if self.dense_width() > MAX_DENSE {
+            return Err(too_large!("this needs a Hessian, which takes {MAX_DENSE} constraints"));
+        }
         let triangle = self.sum(Quantity::Covariances(products), share, weights, control)?;
-        let cell = |i: usize, j: usize| triangle[i.max(j) * (i.max(j) + 1) / 2 + i.min(j)];
-        Ok(Mat::from_fn(weights.len(), weights.len(), cell))
+        let cell = |i: usize, j: usize| triangle[first_cell(i.max(j)) + i.min(j)];
+        let local = self.structure.as_ref().map(|Structure { blocks, .. }| {
+            with_pass!(self, share, weights, |pass| dispatch(LocalCovariances(pass, blocks)))
+        });
+        Ok(Hessian { dense: Mat::from_fn(self.dense_width(), self.dense_width(), cell), local })
     }
 
     fn sum(
@@ -216,11 +274,7 @@ impl Packed {
         weights: &[f64],
         control: &Control,
     ) -> Result<Vec<f64>> {
-        let stride = share.stride;
-        let listed = match &self.chunks {
-            Chunks::Bytes(chunks) => of.sum(Pass { chunks, stride, weights }, control),
-            Chunks::Floats(chunks) => of.sum(Pass { chunks, stride, weights }, control),
-        };
+        let listed = with_pass!(self, share, weights, |pass| of.sum(pass, control));
         let summed = match of {
             _ if self.lattices.is_empty() => return listed,
             Quantity::Expectations => self.lattices.expectations(weights, control),
@@ -278,19 +332,22 @@ type Surveys = [Vec<f64>; 2];
 struct Packer<'a> {
     tableaux: &'a Tableaux,
     lineup: &'a LossTerms,
+    structure: Option<&'a Structure>,
 }
 
 impl Packer<'_> {
     fn pack<M: Mark>(&self, control: &Control) -> Result<(Vec<Chunk<M>>, Surveys)> {
         let (tableaux, shares) = (self.tableaux, self.shares());
+        let blocks = self.structure.map(|it| &*it.blocks);
         let (LossTerms { frequencies, stride, .. }, width) =
-            (self.lineup, tableaux.constraints().len());
+            (self.lineup, blocks.map_or(tableaux.constraints().len(), |it| it.common.len()));
         let has_multiplicities =
             tableaux.multiplicities().iter().fold(false, |any, &count| any | (count != 1.0));
         let packed = parallel::map(shares.len(), |number| {
             control.check("packing", number, Some(shares.len()))?;
             let contests = shares[number];
-            let chunk = dispatch(Transpose::<M>::new(tableaux, contests, has_multiplicities));
+            let mut chunk =
+                dispatch(Transpose::<M>::new(tableaux, contests, blocks, has_multiplicities));
             let survey = |stride| {
                 let blocks = (0..chunk.tokens.len()).step_by(stride);
                 dispatch(ColumnStats {
@@ -303,8 +360,16 @@ impl Packer<'_> {
                 })
             };
             let sample = if *stride > 1 { survey(*stride) } else { Vec::new() };
-            let surveys = (survey(1), sample);
-            Ok((chunk, surveys))
+            let mut whole = survey(1);
+            if let Some(structure @ Structure { blocks, .. }) = self.structure {
+                let common =
+                    std::mem::replace(&mut whole, vec![0.0; SURVEYED * blocks.places.len() + 1]);
+                let ((all, offsets), common) = (whole.as_chunks_mut(), common.as_chunks());
+                blocks.common.iter().zip(common.0).for_each(|(&k, sums)| all[k] = *sums);
+                offsets.copy_from_slice(common.1);
+                rare::list(&mut chunk, tableaux, contests, (structure, frequencies), all);
+            }
+            Ok((chunk, (whole, sample)))
         })?;
         let (chunks, (whole, sample)): (_, (Vec<_>, Vec<_>)) = packed.into_iter().unzip();
         Ok((chunks, [add_up(whole), add_up(sample)]))

@@ -1,9 +1,10 @@
 //! The same tableaux fitted many times over, with other frequencies, from a good start.
 
 use super::lattices::Lattices;
-use super::loss::{Gaussian, Loss};
+use super::loss::Loss;
 use super::packed::Tally;
-use super::{Covariance, NEWTON_CONSTRAINTS, Packed, Settings};
+use super::prior::Prior;
+use super::{Covariance, MAX_DENSE, Packed, Settings};
 use crate::grammar::Evidence;
 use crate::optimize::{self, Method, Problem, Stop};
 use crate::tableau::Tableaux;
@@ -17,7 +18,7 @@ pub struct Refits<'a> {
     /// How many of the outputs are in tableaux. Those that were heard in lattices follow.
     listed: usize,
     evidence: &'a [Evidence],
-    prior: Vec<Gaussian>,
+    prior: Prior,
     problem: Problem,
     method: Method,
     /// Whether every weight that is fitted has a prior, which makes it finite and determined.
@@ -37,12 +38,11 @@ impl<'a> Refits<'a> {
         settings.check(tableaux)?;
         let packed = Packed::with_lattices(tableaux, evidence, false, control)?;
         let (prior, problem) = (settings.prior(), settings.problem(&packed).0);
-        let mut pairs = prior.iter().zip(&problem.bounds);
-        let is_settled = pairs.all(|(prior, (low, high))| prior.precision > 0.0 || low == high);
-        if !is_settled && prior.len() > NEWTON_CONSTRAINTS.1 {
+        let mut pairs = prior.precisions.iter().zip(&problem.bounds);
+        let is_settled = pairs.all(|(&precision, (low, high))| precision > 0.0 || low == high);
+        if !is_settled && packed.dense_width() > MAX_DENSE {
             return Err(too_large!(
-                "resampling more than {} constraints needs a prior (sigma) on each",
-                NEWTON_CONSTRAINTS.1
+                "resampling more than {MAX_DENSE} constraints needs a prior (sigma) on each"
             ));
         }
         if !is_settled && !packed.lattices.suit_newton() {
@@ -87,11 +87,11 @@ impl<'a> Refits<'a> {
         if packed.has_hidden_structure {
             return Ok(None);
         }
-        let zeros = vec![0.0; self.prior.len()];
+        let zeros = vec![0.0; packed.columns.len()];
         let lifted =
             |&(low, high): &(f64, f64)| (if low < high { f64::NEG_INFINITY } else { low }, high);
         let bounds: Vec<_> = self.problem.bounds.iter().map(lifted).collect();
-        Covariance::within(packed, self.settings, &bounds, &zeros, control).map(Some)
+        Covariance::within(&Loss::new(packed, &self.prior, control), &bounds, &zeros).map(Some)
     }
 }
 
@@ -125,11 +125,11 @@ impl Refitter<'_> {
         self.recount(frequencies);
         let data = &self.packed;
         self.problem.small_gain = settings.small_gain(data, &self.problem.scales);
-        let loss = Loss { data, share: &data.whole, prior, control };
+        let loss = Loss::new(data, prior, control);
         let start: Vec<f64> = start.iter().map(|weight| weight / settings.temperature).collect();
         let minimum = optimize::minimize(&loss, &self.problem, *method, &start, control)?;
         let (x, bounds) = (minimum.point.x, &self.problem.bounds);
-        let spread = (!is_settled).then(|| Covariance::within(data, settings, bounds, &x, control));
+        let spread = (!is_settled).then(|| Covariance::within(&loss, bounds, &x));
         Ok(Refit {
             weights: x.iter().map(|x| x * settings.temperature).collect(),
             converged: minimum.stop == Stop::Converged,

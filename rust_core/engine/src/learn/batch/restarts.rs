@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rand::RngExt;
 
-use super::loss::Loss;
+use super::loss::{Likelihood, Loss};
 use crate::optimize::{self, Method, Minimum, Problem};
 use crate::{Result, parallel, random};
 
@@ -37,7 +37,7 @@ impl Restarts {
         method: Method,
         first: Vec<f64>,
     ) -> Result<Searches> {
-        let (data, control) = (loss.data, loss.control);
+        let Likelihood { data, control, .. } = loss.likelihood;
         let usual = if data.lattices.is_empty() { USUAL.0 } else { USUAL.1 };
         let count = 1 + if data.has_hidden_structure { self.count.unwrap_or(usual) } else { 0 };
         let negligible = 1e-6 * data.least_frequency;

@@ -6,8 +6,8 @@
 use faer::Mat;
 use foldhash::HashSet;
 
-use super::NEWTON_CONSTRAINTS;
-use crate::optimize::{self, Method, Objective, Problem};
+use super::MAX_NEWTON;
+use crate::optimize::{self, Hessian, Method, Objective, Problem};
 use crate::simd::dot;
 use crate::tableau::Tableaux;
 use crate::{Control, Result};
@@ -140,7 +140,7 @@ fn gang(pairs: &[Margin], may_fall: &[bool], start: &[f64], control: &Control) -
     let start = Vec::from_iter(start.iter().map(|it| if size > 0.0 { it / size } else { 0.0 }));
     let (scales, small_gain) = (vec![1.0; start.len()], 1e-3 * ROUNDING * ROUNDING);
     let problem = Problem { bounds, scales, small_step: 0.0, small_gain, max_iterations: 3000 };
-    let method = if start.len() <= NEWTON_CONSTRAINTS.0 { Method::Newton } else { Method::Lbfgs };
+    let method = if start.len() <= MAX_NEWTON { Method::Newton } else { Method::Lbfgs };
     let found =
         optimize::minimize(&Shortfall { pairs, totals }, &problem, method, &start, control)?;
     Ok(if found.point.value <= ROUNDING * ROUNDING { found.point.x } else { none })
@@ -177,7 +177,7 @@ impl Objective for Shortfall<'_> {
         Ok(squares)
     }
 
-    fn hessian(&self, direction: &[f64]) -> Result<Mat<f64>> {
+    fn hessian(&self, direction: &[f64]) -> Result<Hessian> {
         let (totals, size) = (&self.totals, direction.len());
         let mut hessian = Mat::from_fn(size, size, |i, j| totals[i] * totals[j]);
         for (_, pair) in self.broken(direction) {
@@ -185,7 +185,7 @@ impl Objective for Shortfall<'_> {
                 pair.iter().for_each(|&(i, it)| hessian[(i, j)] += it * other);
             }
         }
-        Ok(hessian)
+        Ok(hessian.into())
     }
 
     /// Its curvature jumps wherever a margin passes 0.

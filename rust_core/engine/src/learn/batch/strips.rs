@@ -4,6 +4,7 @@
 //! holds one rival of each contest, as a *strip* of eight marks for each constraint that any of
 //! them violates. Dense data thus cost one operation per eight marks, and sparse data skip zeros.
 //! Where rows are nearly full they have every strip, and are read without looking up constraints.
+//! If some constraints are [rare](super::structure), strips go by their places among the others.
 
 use crate::simd::{LANES, Lanes, ROUNDER};
 use crate::tableau::Spans;
@@ -75,6 +76,47 @@ pub struct Chunk<M> {
     offsets: Vec<Lanes>,
     constraints: Vec<u32>,
     marks: Vec<Strip<M>>,
+    /// The marks of rare constraints, lane by lane in each block. Both are empty if there are none.
+    pub entries: Vec<Entry<M>>,
+    /// For each block, those of its rivals and then those that only its references have.
+    pub entries_of_block: Spans,
+}
+
+/// A rival's marks for a rare constraint, less its reference's. Or a reference's own, in row 0.
+#[derive(Clone, Copy, Debug)]
+pub struct Entry<M> {
+    /// Its row in the block × [`LANES`] + its lane.
+    pub cell: u32,
+    pub constraint: u32,
+    pub count: M,
+}
+
+impl<M: Mark> Entry<M> {
+    #[inline(always)]
+    pub fn row(&self) -> usize {
+        self.cell as usize / LANES
+    }
+
+    #[inline(always)]
+    pub fn lane(&self) -> usize {
+        self.cell as usize % LANES
+    }
+
+    /// Its rival's value, among those of a block's rows.
+    #[inline(always)]
+    pub fn of(&self, rows: &[Lanes]) -> f64 {
+        rows[self.row()].0[self.lane()]
+    }
+
+    #[inline(always)]
+    pub fn constraint(&self) -> usize {
+        self.constraint as usize
+    }
+
+    #[inline(always)]
+    pub fn count(&self) -> f64 {
+        self.count.into()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -110,6 +152,15 @@ impl<M: Mark> Chunk<M> {
             constraints: &self.constraints[first as usize..][..marks.len()],
             marks,
         }
+    }
+
+    #[inline(always)]
+    pub fn entries(&self, block: usize) -> [&[Entry<M>]; 2] {
+        if self.entries.is_empty() {
+            return [&[]; 2];
+        }
+        let part = |at| &self.entries[self.entries_of_block.get(at)];
+        [part(2 * block), part(2 * block + 1)]
     }
 
     /// Rows and strips.

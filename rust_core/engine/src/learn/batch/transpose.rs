@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::contests::LossTerm;
 use super::strips::{Chunk, Mark, Row, Strip};
+use crate::optimize::Blocks;
 use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
 use crate::tableau::Tableaux;
 
@@ -19,13 +20,20 @@ pub struct Transpose<'a, M> {
     tableaux: &'a Tableaux,
     contests: &'a [LossTerm],
     has_multiplicities: bool,
-    tile: Tile<M>,
+    tile: Tile<'a, M>,
 }
 
 impl<'a, M: Mark> Transpose<'a, M> {
-    pub fn new(tableaux: &'a Tableaux, contests: &'a [LossTerm], has_multiplicities: bool) -> Self {
+    /// Only the common constraints of any `blocks` go into strips.
+    pub fn new(
+        tableaux: &'a Tableaux,
+        contests: &'a [LossTerm],
+        blocks: Option<&'a Blocks>,
+        has_multiplicities: bool,
+    ) -> Self {
         let longest = contests.iter().map(LossTerm::size).max().unwrap_or(0);
-        let tile = Tile::new(tableaux.constraints().len(), longest);
+        let width = blocks.map_or(tableaux.constraints().len(), |it| it.common.len());
+        let tile = Tile::new(width, blocks.map(|it| &it.places[..]), longest);
         Self { tableaux, contests, has_multiplicities, tile }
     }
 
@@ -91,10 +99,12 @@ fn row_count(block: &[LossTerm]) -> usize {
 }
 
 /// Some rows of a block, zeros and all.
-struct Tile<M> {
+struct Tile<'a, M> {
     width: usize,
+    /// By constraint, if some are rare. Those have places past the width.
+    places: Option<&'a [u32]>,
     height: usize,
-    /// By constraint: the references' marks, and then each row's.
+    /// By constraint: the references' marks, and then each row's. A last cell takes rare marks.
     cells: Vec<Strip<M>>,
     /// By mark of the lane that is being filled: its row of `cells`.
     targets: Vec<u8>,
@@ -108,16 +118,17 @@ struct Tile<M> {
     fullness: isize,
 }
 
-impl<M: Mark> Tile<M> {
-    fn new(width: usize, longest: usize) -> Self {
+impl<'a, M: Mark> Tile<'a, M> {
+    fn new(width: usize, places: Option<&'a [u32]>, longest: usize) -> Self {
         let fitting = TILE_BYTES / size_of::<Strip<M>>() / width.max(1);
         let height = fitting.min(longest).clamp(1, MAX_TILE_ROWS);
         Self {
             width,
+            places,
             height,
-            cells: vec![Strip::default(); (1 + height) * width],
+            cells: vec![Strip::default(); (1 + height) * width + 1],
             targets: Vec::new(),
-            is_violated: vec![[false; WINDOW]; width.div_ceil(WINDOW)],
+            is_violated: vec![[false; WINDOW]; (width + 1).div_ceil(WINDOW)],
             violated: (0..width as u32).collect(),
             constraints: vec![0; width],
             marks: vec![Strip::default(); width],
@@ -177,8 +188,18 @@ impl<M: Mark> Tile<M> {
         }
         let (cells, is_violated) = (&mut self.cells[..], self.is_violated.as_flattened_mut());
         let width = self.width;
-        for ((k, count), &target) in marks.iter().zip(&*targets) {
-            cells[usize::from(target) * width + k][lane % LANES] = M::narrow(count);
+        let each = marks.iter().zip(&*targets);
+        let Some(places) = self.places else {
+            return each.for_each(|((k, count), &target)| {
+                cells[usize::from(target) * width + k][lane % LANES] = M::narrow(count);
+                is_violated[k] = true;
+            });
+        };
+        for ((k, count), &target) in each {
+            let k = width.min(places[k] as usize);
+            let cell =
+                select_unpredictable(k < width, usize::from(target) * width + k, cells.len() - 1);
+            cells[cell][lane % LANES] = M::narrow(count);
             is_violated[k] = true;
         }
     }

@@ -1,55 +1,36 @@
 //! Σ factor × marks × marks, for each pair of constraints: the sums that a Hessian is made of.
 
 use super::strips::{Mark, Row};
+use crate::products::{BATCH, add_products, first_cell, stride};
 use crate::simd::{Lanes, keep_lanes};
-
-/// Fairly full rows are multiplied so many at a time, zeros and all. Each sum is then loaded and
-/// stored once for them all.
-const BATCH: usize = 16;
 
 pub struct Triangle {
     width: usize,
     /// The lower triangle, row by row.
     cells: Vec<f64>,
-    /// By constraint, its strips in the rows that wait; their factors; and how many they are.
-    batch: Vec<[Lanes; BATCH]>,
-    factors: [Lanes; BATCH],
-    waiting: usize,
-    /// Scratch space: one constraint's products with the others, and one row's strips.
-    products: Vec<Lanes>,
+    /// Fairly full rows wait here, zeros and all, to be multiplied together; and their factors.
+    batch: Vec<Lanes>,
+    factors: Vec<Lanes>,
+    /// Scratch space for one row.
     strips: Vec<(usize, Lanes)>,
-}
-
-#[inline(always)]
-fn first_cell(k: usize) -> usize {
-    k * (k + 1) / 2
 }
 
 impl Triangle {
     pub fn new(width: usize) -> Self {
-        Self {
-            width,
-            cells: vec![0.0; first_cell(width)],
-            batch: Vec::new(),
-            factors: [Lanes::ZERO; BATCH],
-            waiting: 0,
-            products: vec![Lanes::ZERO; width],
-            strips: Vec::new(),
-        }
+        let cells = vec![0.0; first_cell(width)];
+        Self { width, cells, batch: Vec::new(), factors: Vec::new(), strips: Vec::new() }
     }
 
     #[inline(always)]
-    pub fn finish<const FMA: bool>(mut self) -> Vec<f64> {
-        if self.waiting > 0 {
-            self.multiply_batch::<FMA>();
-        }
+    pub fn finish(mut self) -> Vec<f64> {
+        self.multiply_batch();
         self.cells
     }
 
     #[inline(always)]
-    pub fn add_row<const FMA: bool, M: Mark>(&mut self, row: Row<M>, factor: Lanes) {
+    pub fn add_row<M: Mark>(&mut self, row: Row<M>, factor: Lanes) {
         if self.is_worth_batching(row.marks.len()) {
-            return self.enter::<FMA>(row.marks.len(), row.strips(), factor);
+            return self.enter(row.marks.len(), row.strips(), factor);
         }
         let mut strips = std::mem::take(&mut self.strips);
         strips.clear();
@@ -60,9 +41,9 @@ impl Triangle {
 
     /// `strips` are in rising order of constraint.
     #[inline(always)]
-    pub fn add_strips<const FMA: bool>(&mut self, strips: &[(usize, Lanes)], factor: Lanes) {
+    pub fn add_strips(&mut self, strips: &[(usize, Lanes)], factor: Lanes) {
         if self.is_worth_batching(strips.len()) {
-            self.enter::<FMA>(strips.len(), strips.iter().copied(), factor);
+            self.enter(strips.len(), strips.iter().copied(), factor);
         } else {
             self.multiply(strips, factor);
         }
@@ -79,7 +60,7 @@ impl Triangle {
 
     #[inline(always)]
     fn is_worth_batching(&self, strips: usize) -> bool {
-        3 * strips > self.width
+        4 * strips > self.width
     }
 
     #[inline(always)]
@@ -93,55 +74,30 @@ impl Triangle {
     }
 
     #[inline(always)]
-    fn enter<const FMA: bool>(
-        &mut self,
-        count: usize,
-        strips: impl Iterator<Item = (usize, Lanes)>,
-        factor: Lanes,
-    ) {
-        if self.batch.is_empty() {
-            self.batch = vec![[Lanes::ZERO; BATCH]; self.width];
+    fn enter(&mut self, count: usize, strips: impl Iterator<Item = (usize, Lanes)>, factor: Lanes) {
+        let (stride, start) = (stride(self.width), self.factors.len() * stride(self.width));
+        if self.batch.len() == start {
+            self.batch.resize(start + stride, Lanes::ZERO);
         }
-        let (batch, place) = (&mut self.batch[..], self.waiting % BATCH);
+        let row = &mut self.batch[start..][..self.width];
         if count < self.width {
-            for strips in &mut *batch {
-                strips[place] = Lanes::ZERO;
-                keep_lanes();
-            }
+            row.fill(Lanes::ZERO);
         }
         for (k, marks) in strips {
-            batch[k][place] = marks;
+            row[k] = marks;
+            keep_lanes();
         }
-        (self.factors[place], self.waiting) = (factor, place + 1);
-        if self.waiting == BATCH {
-            self.multiply_batch::<FMA>();
+        self.factors.push(factor);
+        if self.factors.len() == BATCH {
+            self.multiply_batch();
         }
     }
 
     #[inline(always)]
-    fn multiply_batch<const FMA: bool>(&mut self) {
-        self.factors[std::mem::take(&mut self.waiting)..].fill(Lanes::ZERO);
-        let (batch, products) = (&self.batch[..], &mut self.products[..]);
-        for (k, marks) in batch.iter().enumerate() {
-            let mut scaled = [Lanes::ZERO; BATCH];
-            for place in 0..BATCH {
-                scaled[place] = marks[place] * self.factors[place];
-            }
-            for (product, other) in products[..=k].iter_mut().zip(batch) {
-                let (mut even, mut odd) = (scaled[0] * other[0], scaled[1] * other[1]);
-                for pair in 1..BATCH / 2 {
-                    even = scaled[2 * pair].mul_add::<FMA>(other[2 * pair], even);
-                    odd = scaled[2 * pair + 1].mul_add::<FMA>(other[2 * pair + 1], odd);
-                }
-                *product = even + odd;
-                // Or the compiler vectorises across cells too, and spends its time shuffling.
-                keep_lanes();
-            }
-            // In the loop above, summing would quarter the width of its vectors.
-            for (cell, product) in self.cells[first_cell(k)..].iter_mut().zip(&products[..=k]) {
-                *cell += product.sum();
-                keep_lanes();
-            }
+    fn multiply_batch(&mut self) {
+        if !self.factors.is_empty() {
+            add_products(&mut self.cells, self.width, &self.batch, &self.factors);
         }
+        self.factors.clear();
     }
 }

@@ -3,11 +3,9 @@
 //! A line search would take that error for a failure. Here, a step whose gain is lost in the error
 //! is judged by the gradients at its two ends.
 
-use faer::Mat;
-
 use super::likelihood::{Likelihood, Point};
 use crate::frameworks::normal::NormalPoints;
-use crate::optimize::{self, Method, Objective, Problem, difference};
+use crate::optimize::{self, Hessian, Method, Objective, Problem, difference};
 use crate::simd::dot;
 use crate::{Control, Result};
 
@@ -130,11 +128,7 @@ impl Objective for Model<'_> {
         Ok((dot(&bends, &step) / 2.0 - dot(rise, &step) + self.ascent.penalty(values), gradient))
     }
 
-    fn diagonal(&self, values: &[f64]) -> Result<Vec<f64>> {
-        Ok(self.hessian(values)?.diagonal().column_vector().iter().copied().collect())
-    }
-
-    fn hessian(&self, values: &[f64]) -> Result<Mat<f64>> {
+    fn hessian(&self, values: &[f64]) -> Result<Hessian> {
         let mut hessian = self.from.information.clone();
         (0..values.len()).for_each(|k| hessian[(k, k)] += self.damping);
         for (high, low, _) in self.ascent.broken(values) {
@@ -144,6 +138,6 @@ impl Objective for Model<'_> {
                 hessian[(j, k)] += sign * RANKING_PENALTY * self.ascent.unit();
             }
         }
-        Ok(hessian)
+        Ok(hessian.into())
     }
 }
