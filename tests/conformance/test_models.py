@@ -116,3 +116,14 @@ def test_a_model_is_converted_in_its_own_framework(framework, strategy, weight):
     model = wugd.Model(wugd.Grammar(PLURALS), values, framework=judge)
     text = wugd.convert(wugd.Source("input,output\ndog,dogz\n"), to="praat", grammar=model).text
     assert f"<{strategy}>" in text and f'"AgreeVoiceless" {weight} ' in text
+
+
+@pytest.mark.parametrize("learner", ["fit", "learn", "rank"])
+def test_saving_over_a_public_model_says_that_it_is_published(door, name, learner):
+    request = {"data": data({"x": [("a", 3, 0), ("b", 0, 1)]}), "save": name}
+
+    def is_told(**more):
+        return any(" is public" in it for it in door.call(learner, **request, **more)["warnings"])
+
+    told = [is_told(), is_told(public=True), is_told(), is_told(public=False), is_told()]
+    assert told == [False, False, True, False, False]

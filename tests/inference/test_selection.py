@@ -8,7 +8,7 @@ import wugd
 from doors import Refused
 from pytest import approx
 from samples import PLURALS, data
-from scipy import stats
+from scipy import special, stats
 from small_tableaux import make
 from statsmodels.genmod.generalized_linear_model import GLM
 from statsmodels.tools.eval_measures import aicc
@@ -139,3 +139,39 @@ def test_a_ready_model_is_scored_as_it_is(tmp_path):
     own, fitted = wugd.compare(words, [path, "maxent"], grammar=path).models
     assert own.log_likelihood == approx(wugd.evaluate(words, grammar=path).log_likelihood)
     assert fitted.log_likelihood == approx(2 * math.log(0.5))
+
+
+def exhaustive(tableaux, direction, settings):
+    """Stepwise selection by AIC, with a whole fit for every neighbour."""
+    names = tableaux.constraints
+
+    def aic(kept):
+        fixed = {name: 0 for name in names if name not in kept}
+        return round(wugd.fit(tableaux, fixed=fixed, **settings).aic, 6)
+
+    kept, steps = frozenset([] if direction == "forward" else names), []
+    while moves := [it for it in names if direction != "forward" or it not in kept]:
+        name = min(moves, key=lambda it: (aic(kept ^ {it}), len(kept ^ {it})))
+        if aic(kept ^ {name}) >= aic(kept):
+            break
+        kept ^= {name}
+        steps.append((name, approx(aic(kept), abs=1e-5)))
+    return steps
+
+
+@pytest.mark.parametrize("seed", range(16))
+def test_stepwise_selection_takes_the_steps_of_an_exhaustive_search(seed):
+    rng = np.random.default_rng(seed)
+    marks = rng.integers(1, 3, (60, 3, 10)) * (rng.random((60, 3, 10)) < rng.uniform(0.03, 0.5, 10))
+    marks[..., 9] = marks[..., 8] * (rng.random((60, 3)) < 0.8)
+    weights = rng.gamma(1, 0.6, 10) * (rng.random(10) < 0.6)
+    counts = rng.multinomial((1, 30)[seed % 2], special.softmax(-marks @ weights, axis=1))
+    settings = {"sigma": (None, None, 0.7, 5)[seed // 2 % 4], "allow_negative": seed % 3 == 0}
+    tableaux, direction = make(marks, counts), ("both", "forward")[seed % 5 == 0]
+    found = wugd.stepwise(tableaux, direction=direction, **settings)
+    assert [(it.constraint, it.aic) for it in found.steps] == exhaustive(
+        tableaux, direction, settings
+    )
+    for test in wugd.drop_one(tableaux, **settings).tests:
+        expected = wugd.fit(tableaux, fixed={test.constraint: 0}, **settings).log_likelihood
+        assert test.log_likelihood == approx(expected, abs=1e-5)

@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from wugd.messages import Message
 from wugd.statistics.estimates import student
-from wugd.statistics.ranks import Ranks, kendall
 from wugd.statistics.wald import Z_95
 
 _ROUNDING = 1e-11
@@ -44,14 +43,25 @@ def correlations(x: ArrayLike, y: ArrayLike) -> Correlations:
     n = len(x)
     if not (varies(x) and varies(y)):
         return Correlations(count=n)
-    ranked = Ranks(x), Ranks(y)
-    r, rho = pearson(x, y), pearson(*(it.midranks for it in ranked))
+    from scipy.stats import kendalltau
+
+    ranks = _ranks(x), _ranks(y)
+    r, rho, tau = pearson(x, y), pearson(*ranks), kendalltau(*ranks)
     return Correlations(
         count=n,
         pearson=_on_fishers_z(r, _students_p(r, n), 1, n - 3),
         spearman=_on_fishers_z(rho, _students_p(rho, n), 1 + rho**2 / 2, n - 3),
-        kendall=_on_fishers_z(*kendall(*ranked), 0.437, n - 4),
+        kendall=_on_fishers_z(float(tau.statistic), float(tau.pvalue), 0.437, n - 4),
     )
+
+
+def _ranks(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Values that differ only by rounding, as sums in another order do, share their mean rank."""
+    order, levels = values.argsort(), np.zeros(len(values), np.intp)
+    rising = values[order]
+    levels[order[1:]] = (np.diff(rising) > 1e-12 * np.abs(rising[1:])).cumsum()
+    ties = np.bincount(levels).astype(float)
+    return np.take(ties.cumsum() - (ties - 1) / 2, levels)
 
 
 def pearson(x: NDArray[np.float64], y: NDArray[np.float64]) -> float:

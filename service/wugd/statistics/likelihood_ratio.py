@@ -34,12 +34,12 @@ def likelihood_ratio(
 
 
 def _tail(freedom: int, statistic: float) -> float:
-    """P(χ² ≥ statistic). This finite sum spares a command the third of a second to load SciPy."""
-    if not (half := statistic / 2):
-        return 1.0
-    powers = (twice / 2 for twice in range(freedom - 2, -1, -2))
-    terms = (math.exp(power * math.log(half) - half - math.lgamma(power + 1)) for power in powers)
-    return min(sum(terms, math.erfc(math.sqrt(half)) * (freedom % 2)), 1.0)
+    """P(χ² ≥ statistic). The usual test, of one weight, need not wait for SciPy to load."""
+    if freedom == 1:
+        return math.erfc(math.sqrt(statistic / 2))
+    from scipy.special import chdtrc
+
+    return float(chdtrc(freedom, statistic))
 
 
 def boundary_mixture(covariances: Sequence[Sequence[float]]) -> list[float]:

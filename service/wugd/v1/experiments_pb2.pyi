@@ -1393,6 +1393,15 @@ class FitResponsesRequest(_message.Message):
     WARMUP_FIELD_NUMBER: _builtins.int
     KEEP_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    PRIOR_FIELD_NUMBER: _builtins.int
+    PRIOR_SPREAD_FIELD_NUMBER: _builtins.int
+    PER_INPUT_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    MAX_ITERATIONS_FIELD_NUMBER: _builtins.int
+    RESTARTS_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     save: _builtins.str
     """Save the model under this name, as its next version."""
     public: _builtins.bool
@@ -1432,7 +1441,21 @@ class FitResponsesRequest(_message.Message):
     keep: _builtins.bool
     """With `bayes`: also give every draw."""
     seed: _builtins.int
-    """With `bayes`; 0 by default."""
+    """0 by default."""
+    prior_spread: _builtins.str
+    """What the prior's third column holds, unless its heading says. One of "sigma", "variance",
+    "maxent-grammar-tool".
+    """
+    per_input: _builtins.bool
+    """Scale each tableau's frequencies to sum to 1."""
+    temperature: _builtins.float
+    """Divides every harmony. By default 1.0."""
+    method: _builtins.str
+    """By default, the one that suits the problem. One of "lbfgs", "cg", "newton"."""
+    max_iterations: _builtins.int
+    """The optimiser's limit. By default 10000."""
+    restarts: _builtins.int
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
     @_builtins.property
     def files(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.File]:
         """Results from jsPsych, PsychoPy, PCIbex, Gorilla or Qualtrics, or other tables of trials."""
@@ -1447,7 +1470,7 @@ class FitResponsesRequest(_message.Message):
 
     @_builtins.property
     def sigma(self) -> _data_pb2.ConstraintValues:
-        """The Gaussian prior's standard deviation. By default there is no prior."""
+        """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
 
     @_builtins.property
     def mu(self) -> _data_pb2.ConstraintValues:
@@ -1483,6 +1506,18 @@ class FitResponsesRequest(_message.Message):
     def reference(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Where the plain weights hold. By default, at a covariate's mean or its first category."""
 
+    @_builtins.property
+    def prior(self) -> _data_pb2.File:
+        """Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the rest."""
+
+    @_builtins.property
+    def start(self) -> _data_pb2.ConstraintValues:
+        """Weights to start from."""
+
+    @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A cost for each unit of weight. One number applies to the faithfulness constraints."""
+
     def __init__(
         self,
         *,
@@ -1517,10 +1552,19 @@ class FitResponsesRequest(_message.Message):
         warmup: _builtins.int | None = ...,
         keep: _builtins.bool = ...,
         seed: _builtins.int | None = ...,
+        prior: _data_pb2.File | None = ...,
+        prior_spread: _builtins.str | None = ...,
+        per_input: _builtins.bool = ...,
+        start: _data_pb2.ConstraintValues | None = ...,
+        temperature: _builtins.float | None = ...,
+        method: _builtins.str | None = ...,
+        max_iterations: _builtins.int | None = ...,
+        restarts: _builtins.int | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_chains", b"_chains", "_draws", b"_draws", "_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_question", b"_question", "_rating", b"_rating", "_save", b"_save", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_warmup", b"_warmup", "chains", b"chains", "draws", b"draws", "experiment", b"experiment", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "public", b"public", "question", b"question", "rating", b"rating", "save", b"save", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "warmup", b"warmup"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_chains", b"_chains", "_draws", b"_draws", "_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_question", b"_question", "_rating", b"_rating", "_restarts", b"_restarts", "_save", b"_save", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_temperature", b"_temperature", "_warmup", b"_warmup", "bias", b"bias", "chains", b"chains", "draws", b"draws", "experiment", b"experiment", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "question", b"question", "rating", b"rating", "restarts", b"restarts", "save", b"save", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature", "warmup", b"warmup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chains", b"_chains", "_draws", b"_draws", "_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_public", b"_public", "_question", b"_question", "_rating", b"_rating", "_save", b"_save", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_warmup", b"_warmup", "allow_negative", b"allow_negative", "bayes", b"bayes", "chains", b"chains", "correlated", b"correlated", "covariate", b"covariate", "draws", b"draws", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "keep", b"keep", "keep_failed", b"keep_failed", "keys", b"keys", "mu", b"mu", "options", b"options", "predictions", b"predictions", "public", b"public", "question", b"question", "rating", b"rating", "reference", b"reference", "save", b"save", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope", "warmup", b"warmup", "where", b"where"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chains", b"_chains", "_draws", b"_draws", "_experiment", b"_experiment", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_question", b"_question", "_rating", b"_rating", "_restarts", b"_restarts", "_save", b"_save", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_temperature", b"_temperature", "_warmup", b"_warmup", "allow_negative", b"allow_negative", "bayes", b"bayes", "bias", b"bias", "chains", b"chains", "correlated", b"correlated", "covariate", b"covariate", "draws", b"draws", "experiment", b"experiment", "files", b"files", "finished_only", b"finished_only", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "keep", b"keep", "keep_failed", b"keep_failed", "keys", b"keys", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "options", b"options", "per_input", b"per_input", "predictions", b"predictions", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "question", b"question", "rating", b"rating", "reference", b"reference", "restarts", b"restarts", "save", b"save", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope", "start", b"start", "temperature", b"temperature", "warmup", b"warmup", "where", b"where"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__chains: _TypeAlias = _typing.Literal["chains"]  # noqa: Y015
     _WhichOneofArgType__chains: _TypeAlias = _typing.Literal["_chains", b"_chains"]  # noqa: Y015
@@ -1532,18 +1576,28 @@ class FitResponsesRequest(_message.Message):
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
     _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__max_iterations: _TypeAlias = _typing.Literal["max_iterations"]  # noqa: Y015
+    _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015
+    _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
+    _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
+    _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
+    _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
     _WhichOneofReturnType__public: _TypeAlias = _typing.Literal["public"]  # noqa: Y015
     _WhichOneofArgType__public: _TypeAlias = _typing.Literal["_public", b"_public"]  # noqa: Y015
     _WhichOneofReturnType__question: _TypeAlias = _typing.Literal["question"]  # noqa: Y015
     _WhichOneofArgType__question: _TypeAlias = _typing.Literal["_question", b"_question"]  # noqa: Y015
     _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
     _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+    _WhichOneofReturnType__restarts: _TypeAlias = _typing.Literal["restarts"]  # noqa: Y015
+    _WhichOneofArgType__restarts: _TypeAlias = _typing.Literal["_restarts", b"_restarts"]  # noqa: Y015
     _WhichOneofReturnType__save: _TypeAlias = _typing.Literal["save"]  # noqa: Y015
     _WhichOneofArgType__save: _TypeAlias = _typing.Literal["_save", b"_save"]  # noqa: Y015
     _WhichOneofReturnType__sd_sigma: _TypeAlias = _typing.Literal["sd_sigma"]  # noqa: Y015
     _WhichOneofArgType__sd_sigma: _TypeAlias = _typing.Literal["_sd_sigma", b"_sd_sigma"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
     _WhichOneofReturnType__warmup: _TypeAlias = _typing.Literal["warmup"]  # noqa: Y015
     _WhichOneofArgType__warmup: _TypeAlias = _typing.Literal["_warmup", b"_warmup"]  # noqa: Y015
     @_typing.overload
@@ -1557,17 +1611,27 @@ class FitResponsesRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_iterations) -> _WhichOneofReturnType__max_iterations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__public) -> _WhichOneofReturnType__public | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__question) -> _WhichOneofReturnType__question | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__restarts) -> _WhichOneofReturnType__restarts | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__save) -> _WhichOneofReturnType__save | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sd_sigma) -> _WhichOneofReturnType__sd_sigma | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__warmup) -> _WhichOneofReturnType__warmup | None: ...
 

@@ -41,6 +41,12 @@ class BootstrapRequest(_message.Message):
     PER_INPUT_FIELD_NUMBER: _builtins.int
     CHOICES_FIELD_NUMBER: _builtins.int
     PARTICIPANT_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    MAX_ITERATIONS_FIELD_NUMBER: _builtins.int
+    RESTARTS_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     replicates: _builtins.int
     """How many times to draw data and refit. By default 1000."""
     level: _builtins.float
@@ -71,6 +77,14 @@ class BootstrapRequest(_message.Message):
     """The heading of that table's column of participants, unless it is a usual one. By default
     participant.
     """
+    temperature: _builtins.float
+    """Divides every harmony. By default 1.0."""
+    method: _builtins.str
+    """By default, the one that suits the problem. One of "lbfgs", "cg", "newton"."""
+    max_iterations: _builtins.int
+    """The optimiser's limit. By default 10000."""
+    restarts: _builtins.int
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -94,8 +108,16 @@ class BootstrapRequest(_message.Message):
     @_builtins.property
     def choices(self) -> _data_pb2.File:
         """A row for each trial, with its input and choice, in place of the data's frequencies. With a
-        grammar and the unit `participant`, the data may be this table.
+        grammar, the data may be this table.
         """
+
+    @_builtins.property
+    def start(self) -> _data_pb2.ConstraintValues:
+        """Weights to start from."""
+
+    @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A cost for each unit of weight. One number applies to the faithfulness constraints."""
 
     def __init__(
         self,
@@ -118,10 +140,16 @@ class BootstrapRequest(_message.Message):
         per_input: _builtins.bool = ...,
         choices: _data_pb2.File | None = ...,
         participant: _builtins.str | None = ...,
+        start: _data_pb2.ConstraintValues | None = ...,
+        temperature: _builtins.float | None = ...,
+        method: _builtins.str | None = ...,
+        max_iterations: _builtins.int | None = ...,
+        restarts: _builtins.int | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_level", b"_level", "_participant", b"_participant", "_prior_spread", b"_prior_spread", "_replicates", b"_replicates", "_seed", b"_seed", "_unit", b"_unit", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "level", b"level", "mu", b"mu", "participant", b"participant", "prior", b"prior", "prior_spread", b"prior_spread", "replicates", b"replicates", "seed", b"seed", "sigma", b"sigma", "unit", b"unit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_level", b"_level", "_max_iterations", b"_max_iterations", "_method", b"_method", "_participant", b"_participant", "_prior_spread", b"_prior_spread", "_replicates", b"_replicates", "_restarts", b"_restarts", "_seed", b"_seed", "_temperature", b"_temperature", "_unit", b"_unit", "bias", b"bias", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "level", b"level", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "participant", b"participant", "prior", b"prior", "prior_spread", b"prior_spread", "replicates", b"replicates", "restarts", b"restarts", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature", "unit", b"unit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_level", b"_level", "_participant", b"_participant", "_prior_spread", b"_prior_spread", "_replicates", b"_replicates", "_seed", b"_seed", "_unit", b"_unit", "allow_negative", b"allow_negative", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep", b"keep", "level", b"level", "mu", b"mu", "own_candidates", b"own_candidates", "participant", b"participant", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "replicates", b"replicates", "seed", b"seed", "sigma", b"sigma", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_level", b"_level", "_max_iterations", b"_max_iterations", "_method", b"_method", "_participant", b"_participant", "_prior_spread", b"_prior_spread", "_replicates", b"_replicates", "_restarts", b"_restarts", "_seed", b"_seed", "_temperature", b"_temperature", "_unit", b"_unit", "allow_negative", b"allow_negative", "bias", b"bias", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep", b"keep", "level", b"level", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "participant", b"participant", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "replicates", b"replicates", "restarts", b"restarts", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
@@ -129,14 +157,22 @@ class BootstrapRequest(_message.Message):
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
     _WhichOneofReturnType__level: _TypeAlias = _typing.Literal["level"]  # noqa: Y015
     _WhichOneofArgType__level: _TypeAlias = _typing.Literal["_level", b"_level"]  # noqa: Y015
+    _WhichOneofReturnType__max_iterations: _TypeAlias = _typing.Literal["max_iterations"]  # noqa: Y015
+    _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015
+    _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
+    _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
     _WhichOneofReturnType__participant: _TypeAlias = _typing.Literal["participant"]  # noqa: Y015
     _WhichOneofArgType__participant: _TypeAlias = _typing.Literal["_participant", b"_participant"]  # noqa: Y015
     _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
     _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
     _WhichOneofReturnType__replicates: _TypeAlias = _typing.Literal["replicates"]  # noqa: Y015
     _WhichOneofArgType__replicates: _TypeAlias = _typing.Literal["_replicates", b"_replicates"]  # noqa: Y015
+    _WhichOneofReturnType__restarts: _TypeAlias = _typing.Literal["restarts"]  # noqa: Y015
+    _WhichOneofArgType__restarts: _TypeAlias = _typing.Literal["_restarts", b"_restarts"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
     _WhichOneofReturnType__unit: _TypeAlias = _typing.Literal["unit"]  # noqa: Y015
     _WhichOneofArgType__unit: _TypeAlias = _typing.Literal["_unit", b"_unit"]  # noqa: Y015
     @_typing.overload
@@ -146,13 +182,21 @@ class BootstrapRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__level) -> _WhichOneofReturnType__level | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_iterations) -> _WhichOneofReturnType__max_iterations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__participant) -> _WhichOneofReturnType__participant | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__replicates) -> _WhichOneofReturnType__replicates | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__restarts) -> _WhichOneofReturnType__restarts | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__unit) -> _WhichOneofReturnType__unit | None: ...
 
@@ -339,6 +383,12 @@ class CompareRequest(_message.Message):
     SD_SIGMA_FIELD_NUMBER: _builtins.int
     INDEPENDENT_FIELD_NUMBER: _builtins.int
     CHOICES_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    MAX_ITERATIONS_FIELD_NUMBER: _builtins.int
+    RESTARTS_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -365,6 +415,14 @@ class CompareRequest(_message.Message):
     """
     independent: _builtins.bool
     """Treat all responses as independent, even if the table has participants."""
+    temperature: _builtins.float
+    """Divides every harmony. By default 1.0."""
+    method: _builtins.str
+    """By default, the one that suits the problem. One of "lbfgs", "cg", "newton"."""
+    max_iterations: _builtins.int
+    """The optimiser's limit. By default 10000."""
+    restarts: _builtins.int
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -419,6 +477,14 @@ class CompareRequest(_message.Message):
         grammar, the data may be this table.
         """
 
+    @_builtins.property
+    def start(self) -> _data_pb2.ConstraintValues:
+        """Weights to start from."""
+
+    @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A cost for each unit of weight. One number applies to the faithfulness constraints."""
+
     def __init__(
         self,
         *,
@@ -445,23 +511,37 @@ class CompareRequest(_message.Message):
         sd_sigma: _builtins.float | None = ...,
         independent: _builtins.bool = ...,
         choices: _data_pb2.File | None = ...,
+        start: _data_pb2.ConstraintValues | None = ...,
+        temperature: _builtins.float | None = ...,
+        method: _builtins.str | None = ...,
+        max_iterations: _builtins.int | None = ...,
+        restarts: _builtins.int | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_trials", b"_trials", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "trials", b"trials"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_restarts", b"_restarts", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_temperature", b"_temperature", "_trials", b"_trials", "bias", b"bias", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "restarts", b"restarts", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature", "trials", b"trials"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_trials", b"_trials", "allow_negative", b"allow_negative", "choices", b"choices", "correlated", b"correlated", "covariate", b"covariate", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "models", b"models", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "reference", b"reference", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_restarts", b"_restarts", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_temperature", b"_temperature", "_trials", b"_trials", "allow_negative", b"allow_negative", "bias", b"bias", "choices", b"choices", "correlated", b"correlated", "covariate", b"covariate", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "max_iterations", b"max_iterations", "method", b"method", "models", b"models", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "reference", b"reference", "restarts", b"restarts", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope", "start", b"start", "temperature", b"temperature", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
     _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__max_iterations: _TypeAlias = _typing.Literal["max_iterations"]  # noqa: Y015
+    _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015
+    _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
+    _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
     _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
     _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
     _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
     _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+    _WhichOneofReturnType__restarts: _TypeAlias = _typing.Literal["restarts"]  # noqa: Y015
+    _WhichOneofArgType__restarts: _TypeAlias = _typing.Literal["_restarts", b"_restarts"]  # noqa: Y015
     _WhichOneofReturnType__sd_sigma: _TypeAlias = _typing.Literal["sd_sigma"]  # noqa: Y015
     _WhichOneofArgType__sd_sigma: _TypeAlias = _typing.Literal["_sd_sigma", b"_sd_sigma"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
     _WhichOneofReturnType__trials: _TypeAlias = _typing.Literal["trials"]  # noqa: Y015
     _WhichOneofArgType__trials: _TypeAlias = _typing.Literal["_trials", b"_trials"]  # noqa: Y015
     @_typing.overload
@@ -469,13 +549,21 @@ class CompareRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_iterations) -> _WhichOneofReturnType__max_iterations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__restarts) -> _WhichOneofReturnType__restarts | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sd_sigma) -> _WhichOneofReturnType__sd_sigma | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__trials) -> _WhichOneofReturnType__trials | None: ...
 
@@ -779,6 +867,11 @@ class CrossValidateRequest(_message.Message):
     IN_ORDER_FIELD_NUMBER: _builtins.int
     SIGMAS_FIELD_NUMBER: _builtins.int
     PREDICTIONS_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    MAX_ITERATIONS_FIELD_NUMBER: _builtins.int
+    RESTARTS_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """MaxEnt is fitted in batch; other frameworks learn online. One of "maxent", "ot", "strata",
     "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-hg", "exponential-hg",
@@ -848,6 +941,12 @@ class CrossValidateRequest(_message.Message):
     """Deal the units to the folds in turn, and not at random."""
     predictions: _builtins.bool
     """With the unit `input`, also give each one's probabilities when it was held out."""
+    method: _builtins.str
+    """By default, the one that suits the problem. One of "lbfgs", "cg", "newton"."""
+    max_iterations: _builtins.int
+    """The optimiser's limit. By default 10000."""
+    restarts: _builtins.int
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -893,12 +992,20 @@ class CrossValidateRequest(_message.Message):
     @_builtins.property
     def choices(self) -> _data_pb2.File:
         """A row for each trial, with its input and choice, in place of the data's frequencies. With a
-        grammar and the unit `participant`, the data may be this table.
+        grammar, the data may be this table.
         """
 
     @_builtins.property
     def sigmas(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """Values of σ to try on the same folds. Constraints that `sigma` names keep their own."""
+
+    @_builtins.property
+    def start(self) -> _data_pb2.ConstraintValues:
+        """Weights to start from."""
+
+    @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A cost for each unit of weight. One number applies to the faithfulness constraints."""
 
     def __init__(
         self,
@@ -942,10 +1049,15 @@ class CrossValidateRequest(_message.Message):
         in_order: _builtins.bool = ...,
         sigmas: _abc.Iterable[_builtins.float] | None = ...,
         predictions: _builtins.bool = ...,
+        start: _data_pb2.ConstraintValues | None = ...,
+        method: _builtins.str | None = ...,
+        max_iterations: _builtins.int | None = ...,
+        restarts: _builtins.int | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_algorithm", b"_algorithm", "_folds", b"_folds", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_participant", b"_participant", "_prior_spread", b"_prior_spread", "_rule", b"_rule", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "_unit", b"_unit", "a_priori_gap", b"a_priori_gap", "algorithm", b"algorithm", "choices", b"choices", "data", b"data", "fixed", b"fixed", "folds", b"folds", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "mu", b"mu", "noise", b"noise", "parsing", b"parsing", "participant", b"participant", "prior", b"prior", "prior_spread", b"prior_spread", "rates", b"rates", "rule", b"rule", "samples", b"samples", "seed", b"seed", "sigma", b"sigma", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials", "unit", b"unit"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_algorithm", b"_algorithm", "_folds", b"_folds", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_max_iterations", b"_max_iterations", "_method", b"_method", "_noise", b"_noise", "_parsing", b"_parsing", "_participant", b"_participant", "_prior_spread", b"_prior_spread", "_restarts", b"_restarts", "_rule", b"_rule", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "_unit", b"_unit", "a_priori_gap", b"a_priori_gap", "algorithm", b"algorithm", "bias", b"bias", "choices", b"choices", "data", b"data", "fixed", b"fixed", "folds", b"folds", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "noise", b"noise", "parsing", b"parsing", "participant", b"participant", "prior", b"prior", "prior_spread", b"prior_spread", "rates", b"rates", "restarts", b"restarts", "rule", b"rule", "samples", b"samples", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials", "unit", b"unit"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_algorithm", b"_algorithm", "_folds", b"_folds", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_participant", b"_participant", "_prior_spread", b"_prior_spread", "_rule", b"_rule", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "_unit", b"_unit", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "algorithm", b"algorithm", "allow_negative", b"allow_negative", "choices", b"choices", "classes", b"classes", "data", b"data", "fixed", b"fixed", "folds", b"folds", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "in_order", b"in_order", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "leave_one_out", b"leave_one_out", "most_frequent", b"most_frequent", "mu", b"mu", "noise", b"noise", "own_candidates", b"own_candidates", "parsing", b"parsing", "participant", b"participant", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "predictions", b"predictions", "prior", b"prior", "prior_spread", b"prior_spread", "rates", b"rates", "rule", b"rule", "samples", b"samples", "seed", b"seed", "sigma", b"sigma", "sigmas", b"sigmas", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials", "unit", b"unit"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_algorithm", b"_algorithm", "_folds", b"_folds", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_max_iterations", b"_max_iterations", "_method", b"_method", "_noise", b"_noise", "_parsing", b"_parsing", "_participant", b"_participant", "_prior_spread", b"_prior_spread", "_restarts", b"_restarts", "_rule", b"_rule", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "_unit", b"_unit", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "algorithm", b"algorithm", "allow_negative", b"allow_negative", "bias", b"bias", "choices", b"choices", "classes", b"classes", "data", b"data", "fixed", b"fixed", "folds", b"folds", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "in_order", b"in_order", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "leave_one_out", b"leave_one_out", "max_iterations", b"max_iterations", "method", b"method", "most_frequent", b"most_frequent", "mu", b"mu", "noise", b"noise", "own_candidates", b"own_candidates", "parsing", b"parsing", "participant", b"participant", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "predictions", b"predictions", "prior", b"prior", "prior_spread", b"prior_spread", "rates", b"rates", "restarts", b"restarts", "rule", b"rule", "samples", b"samples", "seed", b"seed", "sigma", b"sigma", "sigmas", b"sigmas", "start", b"start", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials", "unit", b"unit"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__a_priori_gap: _TypeAlias = _typing.Literal["a_priori_gap"]  # noqa: Y015
     _WhichOneofArgType__a_priori_gap: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap"]  # noqa: Y015
@@ -963,6 +1075,10 @@ class CrossValidateRequest(_message.Message):
     _WhichOneofArgType__initial_faithfulness: _TypeAlias = _typing.Literal["_initial_faithfulness", b"_initial_faithfulness"]  # noqa: Y015
     _WhichOneofReturnType__initial_markedness: _TypeAlias = _typing.Literal["initial_markedness"]  # noqa: Y015
     _WhichOneofArgType__initial_markedness: _TypeAlias = _typing.Literal["_initial_markedness", b"_initial_markedness"]  # noqa: Y015
+    _WhichOneofReturnType__max_iterations: _TypeAlias = _typing.Literal["max_iterations"]  # noqa: Y015
+    _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015
+    _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
+    _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
     _WhichOneofReturnType__noise: _TypeAlias = _typing.Literal["noise"]  # noqa: Y015
     _WhichOneofArgType__noise: _TypeAlias = _typing.Literal["_noise", b"_noise"]  # noqa: Y015
     _WhichOneofReturnType__parsing: _TypeAlias = _typing.Literal["parsing"]  # noqa: Y015
@@ -971,6 +1087,8 @@ class CrossValidateRequest(_message.Message):
     _WhichOneofArgType__participant: _TypeAlias = _typing.Literal["_participant", b"_participant"]  # noqa: Y015
     _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
     _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
+    _WhichOneofReturnType__restarts: _TypeAlias = _typing.Literal["restarts"]  # noqa: Y015
+    _WhichOneofArgType__restarts: _TypeAlias = _typing.Literal["_restarts", b"_restarts"]  # noqa: Y015
     _WhichOneofReturnType__rule: _TypeAlias = _typing.Literal["rule"]  # noqa: Y015
     _WhichOneofArgType__rule: _TypeAlias = _typing.Literal["_rule", b"_rule"]  # noqa: Y015
     _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
@@ -1002,6 +1120,10 @@ class CrossValidateRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__initial_markedness) -> _WhichOneofReturnType__initial_markedness | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_iterations) -> _WhichOneofReturnType__max_iterations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__noise) -> _WhichOneofReturnType__noise | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__parsing) -> _WhichOneofReturnType__parsing | None: ...
@@ -1009,6 +1131,8 @@ class CrossValidateRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__participant) -> _WhichOneofReturnType__participant | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__restarts) -> _WhichOneofReturnType__restarts | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rule) -> _WhichOneofReturnType__rule | None: ...
     @_typing.overload
@@ -1317,6 +1441,12 @@ class MonteCarloRequest(_message.Message):
     ALLOW_NEGATIVE_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     TEMPERATURE_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    MAX_ITERATIONS_FIELD_NUMBER: _builtins.int
+    RESTARTS_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     replicates: _builtins.int
     """How many times to draw data and refit. By default 1000."""
     level: _builtins.float
@@ -1339,6 +1469,12 @@ class MonteCarloRequest(_message.Message):
     """0 by default."""
     temperature: _builtins.float
     """Divides the weights that simulate the data. By default 1, or the saved model's."""
+    method: _builtins.str
+    """By default, the one that suits the problem. One of "lbfgs", "cg", "newton"."""
+    max_iterations: _builtins.int
+    """The optimiser's limit. By default 10000."""
+    restarts: _builtins.int
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -1367,6 +1503,20 @@ class MonteCarloRequest(_message.Message):
     def fixed(self) -> _data_pb2.ConstraintValues:
         """Weights that are not fitted."""
 
+    @_builtins.property
+    def choices(self) -> _data_pb2.File:
+        """A row for each trial, with its input and choice, in place of the data's frequencies. With a
+        grammar, the data may be this table.
+        """
+
+    @_builtins.property
+    def start(self) -> _data_pb2.ConstraintValues:
+        """Weights to start from."""
+
+    @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A cost for each unit of weight. One number applies to the faithfulness constraints."""
+
     def __init__(
         self,
         *,
@@ -1387,10 +1537,16 @@ class MonteCarloRequest(_message.Message):
         allow_negative: _builtins.bool = ...,
         seed: _builtins.int | None = ...,
         temperature: _builtins.float | None = ...,
+        choices: _data_pb2.File | None = ...,
+        start: _data_pb2.ConstraintValues | None = ...,
+        method: _builtins.str | None = ...,
+        max_iterations: _builtins.int | None = ...,
+        restarts: _builtins.int | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_level", b"_level", "_prior_spread", b"_prior_spread", "_replicates", b"_replicates", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "level", b"level", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "replicates", b"replicates", "seed", b"seed", "sigma", b"sigma", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_level", b"_level", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_replicates", b"_replicates", "_restarts", b"_restarts", "_seed", b"_seed", "_temperature", b"_temperature", "bias", b"bias", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "level", b"level", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "replicates", b"replicates", "restarts", b"restarts", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_level", b"_level", "_prior_spread", b"_prior_spread", "_replicates", b"_replicates", "_seed", b"_seed", "_temperature", b"_temperature", "allow_negative", b"allow_negative", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep", b"keep", "level", b"level", "mu", b"mu", "own_candidates", b"own_candidates", "prior", b"prior", "prior_spread", b"prior_spread", "replicates", b"replicates", "seed", b"seed", "sigma", b"sigma", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_level", b"_level", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_replicates", b"_replicates", "_restarts", b"_restarts", "_seed", b"_seed", "_temperature", b"_temperature", "allow_negative", b"allow_negative", "bias", b"bias", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "keep", b"keep", "level", b"level", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "prior", b"prior", "prior_spread", b"prior_spread", "replicates", b"replicates", "restarts", b"restarts", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
@@ -1398,10 +1554,16 @@ class MonteCarloRequest(_message.Message):
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
     _WhichOneofReturnType__level: _TypeAlias = _typing.Literal["level"]  # noqa: Y015
     _WhichOneofArgType__level: _TypeAlias = _typing.Literal["_level", b"_level"]  # noqa: Y015
+    _WhichOneofReturnType__max_iterations: _TypeAlias = _typing.Literal["max_iterations"]  # noqa: Y015
+    _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015
+    _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
+    _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
     _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
     _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
     _WhichOneofReturnType__replicates: _TypeAlias = _typing.Literal["replicates"]  # noqa: Y015
     _WhichOneofArgType__replicates: _TypeAlias = _typing.Literal["_replicates", b"_replicates"]  # noqa: Y015
+    _WhichOneofReturnType__restarts: _TypeAlias = _typing.Literal["restarts"]  # noqa: Y015
+    _WhichOneofArgType__restarts: _TypeAlias = _typing.Literal["_restarts", b"_restarts"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
@@ -1413,9 +1575,15 @@ class MonteCarloRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__level) -> _WhichOneofReturnType__level | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_iterations) -> _WhichOneofReturnType__max_iterations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__replicates) -> _WhichOneofReturnType__replicates | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__restarts) -> _WhichOneofReturnType__restarts | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
     @_typing.overload
@@ -1627,6 +1795,12 @@ class DropOneRequest(_message.Message):
     SD_SIGMA_FIELD_NUMBER: _builtins.int
     INDEPENDENT_FIELD_NUMBER: _builtins.int
     CHOICES_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    MAX_ITERATIONS_FIELD_NUMBER: _builtins.int
+    RESTARTS_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -1651,6 +1825,14 @@ class DropOneRequest(_message.Message):
     """
     independent: _builtins.bool
     """Treat all responses as independent, even if the table has participants."""
+    temperature: _builtins.float
+    """Divides every harmony. By default 1.0."""
+    method: _builtins.str
+    """By default, the one that suits the problem. One of "lbfgs", "cg", "newton"."""
+    max_iterations: _builtins.int
+    """The optimiser's limit. By default 10000."""
+    restarts: _builtins.int
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -1699,6 +1881,14 @@ class DropOneRequest(_message.Message):
         grammar, the data may be this table.
         """
 
+    @_builtins.property
+    def start(self) -> _data_pb2.ConstraintValues:
+        """Weights to start from."""
+
+    @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A cost for each unit of weight. One number applies to the faithfulness constraints."""
+
     def __init__(
         self,
         *,
@@ -1723,35 +1913,57 @@ class DropOneRequest(_message.Message):
         sd_sigma: _builtins.float | None = ...,
         independent: _builtins.bool = ...,
         choices: _data_pb2.File | None = ...,
+        start: _data_pb2.ConstraintValues | None = ...,
+        temperature: _builtins.float | None = ...,
+        method: _builtins.str | None = ...,
+        max_iterations: _builtins.int | None = ...,
+        restarts: _builtins.int | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_restarts", b"_restarts", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_temperature", b"_temperature", "bias", b"bias", "choices", b"choices", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "restarts", b"restarts", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "allow_negative", b"allow_negative", "choices", b"choices", "correlated", b"correlated", "covariate", b"covariate", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "reference", b"reference", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_rating", b"_rating", "_restarts", b"_restarts", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_temperature", b"_temperature", "allow_negative", b"allow_negative", "bias", b"bias", "choices", b"choices", "correlated", b"correlated", "covariate", b"covariate", "data", b"data", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "rating", b"rating", "reference", b"reference", "restarts", b"restarts", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
     _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__max_iterations: _TypeAlias = _typing.Literal["max_iterations"]  # noqa: Y015
+    _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015
+    _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
+    _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
     _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
     _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
     _WhichOneofReturnType__rating: _TypeAlias = _typing.Literal["rating"]  # noqa: Y015
     _WhichOneofArgType__rating: _TypeAlias = _typing.Literal["_rating", b"_rating"]  # noqa: Y015
+    _WhichOneofReturnType__restarts: _TypeAlias = _typing.Literal["restarts"]  # noqa: Y015
+    _WhichOneofArgType__restarts: _TypeAlias = _typing.Literal["_restarts", b"_restarts"]  # noqa: Y015
     _WhichOneofReturnType__sd_sigma: _TypeAlias = _typing.Literal["sd_sigma"]  # noqa: Y015
     _WhichOneofArgType__sd_sigma: _TypeAlias = _typing.Literal["_sd_sigma", b"_sd_sigma"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_iterations) -> _WhichOneofReturnType__max_iterations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__rating) -> _WhichOneofReturnType__rating | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__restarts) -> _WhichOneofReturnType__restarts | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__sd_sigma) -> _WhichOneofReturnType__sd_sigma | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
 
 Global___DropOneRequest: _TypeAlias = DropOneRequest  # noqa: Y015
 
@@ -1967,6 +2179,13 @@ class StepwiseRequest(_message.Message):
     CRITERION_FIELD_NUMBER: _builtins.int
     DIRECTION_FIELD_NUMBER: _builtins.int
     ALWAYS_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
+    START_FIELD_NUMBER: _builtins.int
+    TEMPERATURE_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    MAX_ITERATIONS_FIELD_NUMBER: _builtins.int
+    RESTARTS_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -1989,6 +2208,14 @@ class StepwiseRequest(_message.Message):
     """`forward` starts from no constraints, and the others from all. `both` may add one back. One
     of "both", "backward", "forward". By default both.
     """
+    temperature: _builtins.float
+    """Divides every harmony. By default 1.0."""
+    method: _builtins.str
+    """By default, the one that suits the problem. One of "lbfgs", "cg", "newton"."""
+    max_iterations: _builtins.int
+    """The optimiser's limit. By default 10000."""
+    restarts: _builtins.int
+    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -2013,6 +2240,20 @@ class StepwiseRequest(_message.Message):
     def always(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Constraints that stay in, whatever they add."""
 
+    @_builtins.property
+    def choices(self) -> _data_pb2.File:
+        """A row for each trial, with its input and choice, in place of the data's frequencies. With a
+        grammar, the data may be this table.
+        """
+
+    @_builtins.property
+    def start(self) -> _data_pb2.ConstraintValues:
+        """Weights to start from."""
+
+    @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A cost for each unit of weight. One number applies to the faithfulness constraints."""
+
     def __init__(
         self,
         *,
@@ -2031,10 +2272,17 @@ class StepwiseRequest(_message.Message):
         criterion: _builtins.str | None = ...,
         direction: _builtins.str | None = ...,
         always: _abc.Iterable[_builtins.str] | None = ...,
+        choices: _data_pb2.File | None = ...,
+        start: _data_pb2.ConstraintValues | None = ...,
+        temperature: _builtins.float | None = ...,
+        method: _builtins.str | None = ...,
+        max_iterations: _builtins.int | None = ...,
+        restarts: _builtins.int | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_direction", b"_direction", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "criterion", b"criterion", "data", b"data", "direction", b"direction", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_direction", b"_direction", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_restarts", b"_restarts", "_seed", b"_seed", "_temperature", b"_temperature", "bias", b"bias", "choices", b"choices", "criterion", b"criterion", "data", b"data", "direction", b"direction", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "restarts", b"restarts", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_direction", b"_direction", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_prior_spread", b"_prior_spread", "_seed", b"_seed", "allow_negative", b"allow_negative", "always", b"always", "criterion", b"criterion", "data", b"data", "direction", b"direction", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "seed", b"seed", "sigma", b"sigma"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_direction", b"_direction", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_restarts", b"_restarts", "_seed", b"_seed", "_temperature", b"_temperature", "allow_negative", b"allow_negative", "always", b"always", "bias", b"bias", "choices", b"choices", "criterion", b"criterion", "data", b"data", "direction", b"direction", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "prior", b"prior", "prior_spread", b"prior_spread", "restarts", b"restarts", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__criterion: _TypeAlias = _typing.Literal["criterion"]  # noqa: Y015
     _WhichOneofArgType__criterion: _TypeAlias = _typing.Literal["_criterion", b"_criterion"]  # noqa: Y015
@@ -2044,10 +2292,18 @@ class StepwiseRequest(_message.Message):
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
     _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__max_iterations: _TypeAlias = _typing.Literal["max_iterations"]  # noqa: Y015
+    _WhichOneofArgType__max_iterations: _TypeAlias = _typing.Literal["_max_iterations", b"_max_iterations"]  # noqa: Y015
+    _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
+    _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
     _WhichOneofReturnType__prior_spread: _TypeAlias = _typing.Literal["prior_spread"]  # noqa: Y015
     _WhichOneofArgType__prior_spread: _TypeAlias = _typing.Literal["_prior_spread", b"_prior_spread"]  # noqa: Y015
+    _WhichOneofReturnType__restarts: _TypeAlias = _typing.Literal["restarts"]  # noqa: Y015
+    _WhichOneofArgType__restarts: _TypeAlias = _typing.Literal["_restarts", b"_restarts"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
+    _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__criterion) -> _WhichOneofReturnType__criterion | None: ...
     @_typing.overload
@@ -2057,9 +2313,17 @@ class StepwiseRequest(_message.Message):
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_iterations) -> _WhichOneofReturnType__max_iterations | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__prior_spread) -> _WhichOneofReturnType__prior_spread | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__restarts) -> _WhichOneofReturnType__restarts | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
 
 Global___StepwiseRequest: _TypeAlias = StepwiseRequest  # noqa: Y015
 

@@ -5,7 +5,15 @@ from typing import Literal
 
 from wugd._core import Control
 from wugd.library.calls import call
-from wugd.library.types import FileLike, GrammarLike, PathOrName, SeveralData, Texts, Values
+from wugd.library.types import (
+    DataLike,
+    FileLike,
+    GrammarLike,
+    PathOrName,
+    SeveralData,
+    Texts,
+    Values,
+)
 from wugd.operations.experiments import responses as _operations
 from wugd.operations.experiments.responses import ImportResponsesResult
 from wugd.operations.learning.fit import FitResult
@@ -80,8 +88,22 @@ def fit_responses(
     question: str | None = None,
     grammar: GrammarLike | None = None,
     grammar_text: str | None = None,
+    prior: DataLike | None = None,
+    prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
     save: str | None = None,
     public: bool | None = None,
+    per_input: bool = False,
+    sigma: Values | None = None,
+    mu: Values | None = None,
+    fixed: Values | None = None,
+    allow_negative: bool = False,
+    seed: int | None = None,
+    start: Values | None = None,
+    temperature: float | None = None,
+    method: Literal["lbfgs", "cg", "newton"] | None = None,
+    max_iterations: int | None = None,
+    restarts: int | None = None,
+    bias: Values | None = None,
     slope: Texts | None = None,
     intercept: Texts | None = None,
     correlated: Texts | None = None,
@@ -97,12 +119,7 @@ def fit_responses(
     keep: bool = False,
     finished_only: bool = False,
     keep_failed: bool = False,
-    sigma: Values | None = None,
-    mu: Values | None = None,
-    fixed: Values | None = None,
-    allow_negative: bool = False,
     predictions: bool = False,
-    seed: int | None = None,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -124,9 +141,27 @@ def fit_responses(
             several.
         grammar: The name of a bundled grammar, or of a saved model that has one.
         grammar_text: A grammar file's text.
+        prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
+            rest.
+        prior_spread: What the prior's third column holds, unless its heading says.
         save: Save the model under this name, as its next version.
         public: Let anyone ask it for predictions, without a key. By default, as its last
             version did.
+        per_input: Scale each tableau's frequencies to sum to 1.
+        sigma: The Gaussian prior's standard deviation (not its variance). By default there is
+            no prior.
+        mu: The prior's mean; 0 by default.
+        fixed: Weights that are not fitted.
+        allow_negative: Let weights be negative.
+        seed: 0 by default.
+        start: Weights to start from.
+        temperature: Divides every harmony. By default 1.
+        method: By default, the one that suits the problem.
+        max_iterations: The optimiser's limit. By default 10,000.
+        restarts: With hidden structure, further fits from random weights: by default 10, or 2
+            on lattices.
+        bias: A cost for each unit of weight. One number applies to the faithfulness
+            constraints.
         slope: Random slopes: all weights, or those named with commas, differ among this
             column's levels.
         intercept: A random intercept: each level of this column favours some candidates,
@@ -148,12 +183,7 @@ def fit_responses(
         keep: With `bayes`: also give every draw.
         finished_only: Leave out participants who have not finished.
         keep_failed: Keep those who failed the attention checks.
-        sigma: The Gaussian prior's standard deviation. By default there is no prior.
-        mu: The prior's mean; 0 by default.
-        fixed: Weights that are not fitted.
-        allow_negative: Let weights be negative.
         predictions: Also give the fitted probabilities, beside the counts.
-        seed: With `bayes`; 0 by default.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

@@ -16,6 +16,7 @@ def bootstrap(
     *,
     grammar_text: str | None = None,
     own_candidates: bool = False,
+    choices: DataLike | None = None,
     prior: DataLike | None = None,
     prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
     sigma: Values | None = None,
@@ -23,12 +24,17 @@ def bootstrap(
     fixed: Values | None = None,
     allow_negative: bool = False,
     seed: int | None = None,
+    start: Values | None = None,
+    temperature: float | None = None,
+    method: Literal["lbfgs", "cg", "newton"] | None = None,
+    max_iterations: int | None = None,
+    restarts: int | None = None,
+    bias: Values | None = None,
     replicates: int | None = None,
     level: float | None = None,
     keep: bool = False,
     unit: Literal["token", "input", "participant"] | None = None,
     per_input: bool = False,
-    choices: DataLike | None = None,
     participant: str | None = None,
     sheet: str | None = None,
     range: str | None = None,
@@ -46,6 +52,8 @@ def bootstrap(
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
+        choices: A row for each trial, with its input and choice, in place of the data's
+            frequencies. With a grammar, the data may be this table.
         prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
             rest.
         prior_spread: What the prior's third column holds, unless its heading says.
@@ -55,14 +63,20 @@ def bootstrap(
         fixed: Weights that are not fitted.
         allow_negative: Let weights be negative.
         seed: 0 by default.
+        start: Weights to start from.
+        temperature: Divides every harmony. By default 1.
+        method: By default, the one that suits the problem.
+        max_iterations: The optimiser's limit. By default 10,000.
+        restarts: With hidden structure, further fits from random weights: by default 10, or 2
+            on lattices.
+        bias: A cost for each unit of weight. One number applies to the faithfulness
+            constraints.
         replicates: How many times to draw data and refit. By default 1,000.
         level: The share of the replicates that lies from `low` to `high`. By default 0.95.
         keep: Also give every replicate's weights.
         unit: By default the participant, if there are several. Otherwise the token or, with
             `per_input`, the input.
         per_input: Scale each tableau's frequencies to sum to 1. The unit is then the input.
-        choices: A row for each trial, with its input and choice, in place of the data's
-            frequencies. With a grammar and the unit `participant`, the data may be this table.
         participant: The heading of that table's column of participants, unless it is a usual
             one. By default participant.
         sheet: A workbook's sheet, if several hold tables.

@@ -21,9 +21,11 @@ def compare(
     data: DataLike,
     models: ModelLike | Iterable[ModelLike],
     *,
+    per_input: bool = False,
     grammar: GrammarLike | None = None,
     grammar_text: str | None = None,
     own_candidates: bool = False,
+    choices: DataLike | None = None,
     slope: Texts | None = None,
     intercept: Texts | None = None,
     correlated: Texts | None = None,
@@ -32,7 +34,6 @@ def compare(
     rating: str | None = None,
     sd_sigma: float | None = None,
     independent: bool = False,
-    choices: DataLike | None = None,
     prior: DataLike | None = None,
     prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
     sigma: Values | None = None,
@@ -40,7 +41,12 @@ def compare(
     fixed: Values | None = None,
     allow_negative: bool = False,
     seed: int | None = None,
-    per_input: bool = False,
+    start: Values | None = None,
+    temperature: float | None = None,
+    method: Literal["lbfgs", "cg", "newton"] | None = None,
+    max_iterations: int | None = None,
+    restarts: int | None = None,
+    bias: Values | None = None,
     trials: int | None = None,
     sheet: str | None = None,
     range: str | None = None,
@@ -57,10 +63,13 @@ def compare(
         models: Each is a framework to fit, as `noisy-hg`, `maxent with A, B` or `maxent without
             C`, or the name of a saved model, which is scored as it is and may have other
             constraints.
+        per_input: Scale each tableau's frequencies to sum to 1.
         grammar: The name of a bundled grammar, or of a saved model that has one.
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
+        choices: A row for each trial, with its input and choice, in place of the data's
+            frequencies. With a grammar, the data may be this table.
         slope: Random slopes: all weights, or those named with commas, differ among this
             column's levels.
         intercept: A random intercept: each level of this column favours some candidates,
@@ -74,8 +83,6 @@ def compare(
         sd_sigma: Adds SD² / 2X² to the objective for each standard deviation. It is 2 in the
             default model and with `bayes`, and otherwise "none", which is the same as 1e9.
         independent: Treat all responses as independent, even if the table has participants.
-        choices: A row for each trial, with its input and choice, in place of the data's
-            frequencies. With a grammar, the data may be this table.
         prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
             rest.
         prior_spread: What the prior's third column holds, unless its heading says.
@@ -85,7 +92,14 @@ def compare(
         fixed: Weights that are not fitted.
         allow_negative: Let weights be negative.
         seed: 0 by default.
-        per_input: Scale each tableau's frequencies to sum to 1.
+        start: Weights to start from.
+        temperature: Divides every harmony. By default 1.
+        method: By default, the one that suits the problem.
+        max_iterations: The optimiser's limit. By default 10,000.
+        restarts: With hidden structure, further fits from random weights: by default 10, or 2
+            on lattices.
+        bias: A cost for each unit of weight. One number applies to the faithfulness
+            constraints.
         trials: For `ot` and `hg`, which are learned online. By default 200,000.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.

@@ -73,13 +73,18 @@ def cross_validate(
     most_frequent: bool = False,
     grammar_text: str | None = None,
     own_candidates: bool = False,
+    choices: DataLike | None = None,
     prior: DataLike | None = None,
     prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
     sigma: Values | None = None,
     mu: Values | None = None,
     fixed: Values | None = None,
+    start: Values | None = None,
+    method: Literal["lbfgs", "cg", "newton"] | None = None,
+    max_iterations: int | None = None,
+    restarts: int | None = None,
+    bias: Values | None = None,
     unit: Literal["token", "input", "participant"] | None = None,
-    choices: DataLike | None = None,
     participant: str | None = None,
     folds: int | None = None,
     leave_one_out: bool = False,
@@ -132,6 +137,8 @@ def cross_validate(
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
+        choices: A row for each trial, with its input and choice, in place of the data's
+            frequencies. With a grammar, the data may be this table.
         prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
             rest.
         prior_spread: What the prior's third column holds, unless its heading says.
@@ -139,10 +146,15 @@ def cross_validate(
             no prior.
         mu: The prior's mean; 0 by default.
         fixed: Weights that are not fitted.
+        start: Weights to start from.
+        method: By default, the one that suits the problem.
+        max_iterations: The optimiser's limit. By default 10,000.
+        restarts: With hidden structure, further fits from random weights: by default 10, or 2
+            on lattices.
+        bias: A cost for each unit of weight. One number applies to the faithfulness
+            constraints.
         unit: What is held out whole. By default the participant, if there are several, or the
             input.
-        choices: A row for each trial, with its input and choice, in place of the data's
-            frequencies. With a grammar and the unit `participant`, the data may be this table.
         participant: The heading of that table's column of participants, unless it is a usual
             one. By default participant.
         folds: By default 10, or one for each unit if there are no more.

@@ -18,6 +18,7 @@ def monte_carlo(
     grammar_text: str | None = None,
     own_candidates: bool = False,
     weights_file: DataLike | None = None,
+    choices: DataLike | None = None,
     prior: DataLike | None = None,
     prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
     sigma: Values | None = None,
@@ -25,10 +26,15 @@ def monte_carlo(
     fixed: Values | None = None,
     allow_negative: bool = False,
     seed: int | None = None,
+    start: Values | None = None,
+    temperature: float | None = None,
+    method: Literal["lbfgs", "cg", "newton"] | None = None,
+    max_iterations: int | None = None,
+    restarts: int | None = None,
+    bias: Values | None = None,
     replicates: int | None = None,
     level: float | None = None,
     keep: bool = False,
-    temperature: float | None = None,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -48,6 +54,8 @@ def monte_carlo(
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
         weights_file: Names and weights, in place of `weights`.
+        choices: A row for each trial, with its input and choice, in place of the data's
+            frequencies. With a grammar, the data may be this table.
         prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
             rest.
         prior_spread: What the prior's third column holds, unless its heading says.
@@ -57,11 +65,18 @@ def monte_carlo(
         fixed: Weights that are not fitted.
         allow_negative: Let weights be negative.
         seed: 0 by default.
+        start: Weights to start from.
+        temperature: Divides the weights that simulate the data. By default 1, or the saved
+            model's.
+        method: By default, the one that suits the problem.
+        max_iterations: The optimiser's limit. By default 10,000.
+        restarts: With hidden structure, further fits from random weights: by default 10, or 2
+            on lattices.
+        bias: A cost for each unit of weight. One number applies to the faithfulness
+            constraints.
         replicates: How many times to draw data and refit. By default 1,000.
         level: The share of the replicates that lies from `low` to `high`. By default 0.95.
         keep: Also give every replicate's weights.
-        temperature: Divides the weights that simulate the data. By default 1, or the saved
-            model's.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

@@ -14,8 +14,10 @@ def drop_one(
     data: DataLike,
     grammar: GrammarLike | None = None,
     *,
+    per_input: bool = False,
     grammar_text: str | None = None,
     own_candidates: bool = False,
+    choices: DataLike | None = None,
     slope: Texts | None = None,
     intercept: Texts | None = None,
     correlated: Texts | None = None,
@@ -24,7 +26,6 @@ def drop_one(
     rating: str | None = None,
     sd_sigma: float | None = None,
     independent: bool = False,
-    choices: DataLike | None = None,
     prior: DataLike | None = None,
     prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
     sigma: Values | None = None,
@@ -32,7 +33,12 @@ def drop_one(
     fixed: Values | None = None,
     allow_negative: bool = False,
     seed: int | None = None,
-    per_input: bool = False,
+    start: Values | None = None,
+    temperature: float | None = None,
+    method: Literal["lbfgs", "cg", "newton"] | None = None,
+    max_iterations: int | None = None,
+    restarts: int | None = None,
+    bias: Values | None = None,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -46,9 +52,12 @@ def drop_one(
     Args:
         data: Tableaux with their violations or, with a grammar, a word list.
         grammar: The name of a bundled grammar, or of a saved model that has one.
+        per_input: Scale each tableau's frequencies to sum to 1.
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
+        choices: A row for each trial, with its input and choice, in place of the data's
+            frequencies. With a grammar, the data may be this table.
         slope: Random slopes: all weights, or those named with commas, differ among this
             column's levels.
         intercept: A random intercept: each level of this column favours some candidates,
@@ -62,8 +71,6 @@ def drop_one(
         sd_sigma: Adds SD² / 2X² to the objective for each standard deviation. It is 2 in the
             default model and with `bayes`, and otherwise "none", which is the same as 1e9.
         independent: Treat all responses as independent, even if the table has participants.
-        choices: A row for each trial, with its input and choice, in place of the data's
-            frequencies. With a grammar, the data may be this table.
         prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
             rest.
         prior_spread: What the prior's third column holds, unless its heading says.
@@ -73,7 +80,14 @@ def drop_one(
         fixed: Weights that are not fitted.
         allow_negative: Let weights be negative.
         seed: 0 by default.
-        per_input: Scale each tableau's frequencies to sum to 1.
+        start: Weights to start from.
+        temperature: Divides every harmony. By default 1.
+        method: By default, the one that suits the problem.
+        max_iterations: The optimiser's limit. By default 10,000.
+        restarts: With hidden structure, further fits from random weights: by default 10, or 2
+            on lattices.
+        bias: A cost for each unit of weight. One number applies to the faithfulness
+            constraints.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,
@@ -91,8 +105,10 @@ def stepwise(
     data: DataLike,
     grammar: GrammarLike | None = None,
     *,
+    per_input: bool = False,
     grammar_text: str | None = None,
     own_candidates: bool = False,
+    choices: DataLike | None = None,
     prior: DataLike | None = None,
     prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
     sigma: Values | None = None,
@@ -100,7 +116,12 @@ def stepwise(
     fixed: Values | None = None,
     allow_negative: bool = False,
     seed: int | None = None,
-    per_input: bool = False,
+    start: Values | None = None,
+    temperature: float | None = None,
+    method: Literal["lbfgs", "cg", "newton"] | None = None,
+    max_iterations: int | None = None,
+    restarts: int | None = None,
+    bias: Values | None = None,
     criterion: Literal["aic", "aicc", "bic"] | None = None,
     direction: Literal["both", "backward", "forward"] | None = None,
     always: Texts | None = None,
@@ -117,9 +138,12 @@ def stepwise(
     Args:
         data: Tableaux with their violations or, with a grammar, a word list.
         grammar: The name of a bundled grammar, or of a saved model that has one.
+        per_input: Scale each tableau's frequencies to sum to 1.
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
+        choices: A row for each trial, with its input and choice, in place of the data's
+            frequencies. With a grammar, the data may be this table.
         prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
             rest.
         prior_spread: What the prior's third column holds, unless its heading says.
@@ -129,7 +153,14 @@ def stepwise(
         fixed: Weights that are not fitted.
         allow_negative: Let weights be negative.
         seed: 0 by default.
-        per_input: Scale each tableau's frequencies to sum to 1.
+        start: Weights to start from.
+        temperature: Divides every harmony. By default 1.
+        method: By default, the one that suits the problem.
+        max_iterations: The optimiser's limit. By default 10,000.
+        restarts: With hidden structure, further fits from random weights: by default 10, or 2
+            on lattices.
+        bias: A cost for each unit of weight. One number applies to the faithfulness
+            constraints.
         criterion: The information criterion to lower. By default aic.
         direction: `forward` starts from no constraints, and the others from all. `both` may add
             one back. By default both.

@@ -16,6 +16,7 @@ def fit(
     *,
     grammar_text: str | None = None,
     own_candidates: bool = False,
+    choices: DataLike | None = None,
     slope: Texts | None = None,
     intercept: Texts | None = None,
     correlated: Texts | None = None,
@@ -24,17 +25,16 @@ def fit(
     rating: str | None = None,
     sd_sigma: float | None = None,
     independent: bool = False,
-    choices: DataLike | None = None,
     prior: DataLike | None = None,
     prior_spread: Literal["sigma", "variance", "maxent-grammar-tool"] | None = None,
     save: str | None = None,
     public: bool | None = None,
+    per_input: bool = False,
     sigma: Values | None = None,
     mu: Values | None = None,
     fixed: Values | None = None,
     allow_negative: bool = False,
     seed: int | None = None,
-    per_input: bool = False,
     start: Values | None = None,
     temperature: float | None = None,
     method: Literal["lbfgs", "cg", "newton"] | None = None,
@@ -64,6 +64,8 @@ def fit(
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
+        choices: A row for each trial, with its input and choice, in place of the data's
+            frequencies. With a grammar, the data may be this table.
         slope: Random slopes: all weights, or those named with commas, differ among this
             column's levels.
         intercept: A random intercept: each level of this column favours some candidates,
@@ -77,21 +79,19 @@ def fit(
         sd_sigma: Adds SD² / 2X² to the objective for each standard deviation. It is 2 in the
             default model and with `bayes`, and otherwise "none", which is the same as 1e9.
         independent: Treat all responses as independent, even if the table has participants.
-        choices: A row for each trial, with its input and choice, in place of the data's
-            frequencies. With a grammar, the data may be this table.
         prior: Rows of a constraint's name, its μ and its spread. `mu` and `sigma` fill in the
             rest.
         prior_spread: What the prior's third column holds, unless its heading says.
         save: Save the model under this name, as its next version.
         public: Let anyone ask it for predictions, without a key. By default, as its last
             version did.
+        per_input: Scale each tableau's frequencies to sum to 1.
         sigma: The Gaussian prior's standard deviation (not its variance). By default there is
             no prior.
         mu: The prior's mean; 0 by default.
         fixed: Weights that are not fitted.
         allow_negative: Let weights be negative.
         seed: 0 by default.
-        per_input: Scale each tableau's frequencies to sum to 1.
         start: Weights to start from.
         temperature: Divides every harmony. By default 1.
         method: By default, the one that suits the problem.

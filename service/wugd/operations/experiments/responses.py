@@ -16,13 +16,11 @@ from wugd.formats import Responses
 from wugd.formats.further_columns import Column
 from wugd.formats.headings import fold
 from wugd.formats.jspsych import Records, Trial, is_alike
-from wugd.frameworks import Seed
 from wugd.grammar import Grammar
 from wugd.messages import (
     ColumnUse,
     Message,
     Option,
-    PerConstraint,
     Tableau,
     building_many,
     decoded,
@@ -33,9 +31,10 @@ from wugd.operations.base import Context, operation
 from wugd.operations.experiments.experiments import Files
 from wugd.operations.experiments.participants import ExperimentRequest
 from wugd.operations.grammars.models import Saving
-from wugd.operations.inputs.data import WithGrammar, source_of
+from wugd.operations.inputs.data import WithGrammar, WithPrior, source_of
 from wugd.operations.learning.fit import FitRequest, FitResult, fitted
 from wugd.operations.learning.hierarchical.options import Sampling, Structure
+from wugd.operations.learning.settings import FitSettings, PerInput
 from wugd.presentation import FileResult, cells
 
 if TYPE_CHECKING:
@@ -190,25 +189,24 @@ def _counted(output: str, times: int) -> dict[str, object]:
     return {"output": output, "frequency": times, "violations": []}
 
 
-class FitResponsesRequest(Sampling, Structure, Saving, WithGrammar, ImportResponsesRequest):
+class FitResponsesRequest(
+    Sampling,
+    Structure,
+    FitSettings,
+    PerInput,
+    Saving,
+    WithPrior,
+    WithGrammar,
+    ImportResponsesRequest,
+):
     experiment: Name | None = None
     """A saved experiment, in place of `files`. It needs no grammar."""
     finished_only: bool = False
     """Leave out participants who have not finished."""
     keep_failed: bool = False
     """Keep those who failed the attention checks."""
-    sigma: PerConstraint | None = None
-    """The Gaussian prior's standard deviation. By default there is no prior."""
-    mu: PerConstraint | None = None
-    """The prior's mean; 0 by default."""
-    fixed: PerConstraint | None = None
-    """Weights that are not fitted."""
-    allow_negative: bool = False
-    """Let weights be negative."""
     predictions: bool = False
     """Also give the fitted probabilities, beside the counts."""
-    seed: Seed | None = None
-    """With `bayes`; 0 by default."""
 
     def for_pictures(self) -> dict[str, bool]:
         return {"keep": True} if self.bayes and not self.keep else {}

@@ -190,7 +190,7 @@ def scale(request: ScaleRequest, context: Context) -> ScaleResult:
         training = request.training(ScaleSettings, summed.fingerprint(), stopped, warnings)
         training.log_likelihood = result.after.log_likelihood
         weakened = replace(weakened, training=training)
-    result.saved = request.save_model(weakened, context)
+    request.save_model(weakened, result, context)
     return result
 
 

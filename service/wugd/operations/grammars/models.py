@@ -1,6 +1,6 @@
 """Saving, listing, showing, exporting and deleting models."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Protocol
 
 from wugd import examples
 from wugd._core import VERSION, Tableaux
@@ -15,6 +15,11 @@ from wugd.presentation.grammars import grammar_picture, weight_table
 
 if TYPE_CHECKING:
     from wugd.store import Summary
+
+
+class _Savable(Protocol):
+    saved: str | None
+    warnings: list[str]
 
 
 class Saving(Message):
@@ -37,11 +42,18 @@ class Saving(Message):
             wugd_version=VERSION,
         )
 
-    def save_model(self, model: Model, context: Context) -> str | None:
+    def save_model(self, model: Model, result: _Savable, context: Context) -> None:
+        """If that is asked for. The `result` then says so."""
         context.makers["model"] = lambda: model
         if self.save is None:
-            return None
-        return context.store.models.save(self.save, model, self.public).label
+            return
+        saved = context.store.models.save(self.save, model, self.public)
+        result.saved = saved.label
+        if saved.public and self.public is None:
+            result.warnings.append(
+                f"{saved.label} is public, because the version before it was: anyone can ask it "
+                "for predictions, without a key. To prevent that, save with --private."
+            )
 
 
 class ModelSummary(BaseResult):

@@ -69,7 +69,7 @@ class Inducing(Saving, WithData):
             stopped = "passes" if errors else "converged"
             training = self.training(settings, data_hash, stopped, result.warnings)
             training.seed = getattr(self, "seed", None)
-            result.saved = self.save_model(replace(result.model, training=training), context)
+            self.save_model(replace(result.model, training=training), result, context)
         return result
 
 

@@ -121,7 +121,7 @@ def induce_from_neighbours(
         training = request.training(NeighbourSettings, data_hash, "trials", result.warnings)
         training.seed = request.seed
         model = replace(Model.of_grammar(grammar), training=training)
-        result.saved = request.save_model(model, context)
+        request.save_model(model, result, context)
     return result
 
 

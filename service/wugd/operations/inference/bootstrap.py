@@ -7,19 +7,12 @@ from wugd.errors import InvalidInput
 from wugd.messages import Names
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.inference import replicates
-from wugd.operations.inference.replicates import (
-    Column,
-    Distribution,
-    Part,
-    Plan,
-    Replicating,
-    spread_columns,
-)
+from wugd.operations.inference.replicates import Part, Plan
 from wugd.operations.inputs.units import Resampling, Unit
-from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
+from wugd.presentation import Facts, Parts, Pictures, Shown, Table, cells
 
 
-class BootstrapRequest(Resampling, Replicating):
+class BootstrapRequest(Resampling, replicates.Replicating):
     unit: Unit | None = None
     """By default the participant, if there are several. Otherwise the token or, with `per_input`,
     the input."""
@@ -30,25 +23,19 @@ class BootstrapRequest(Resampling, Replicating):
         if pool.units < 2:
             raise InvalidInput(f"{self.data_name}: there is only one {unit} to draw")
         names = Names.of(tableaux)
-        return Plan(names, pool, self.fit_settings(names))
+        return Plan(names, pool, self.fit_settings(names, context))
 
 
-class Resampled(Distribution):
+class Resampled(replicates.Distribution):
     standard_error: float | None = None
     """The replicates' standard deviation. Absent if any was unbounded."""
 
 
-class BootstrapResult(Analysis):
+class BootstrapResult(replicates.Replicated):
     unit: Unit
     units: int
     """How many the data have, and so each replicate."""
     constraints: list[Resampled]
-    replicates: int
-    seed: int
-    level: float
-    warnings: list[str]
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
 
     def summary(self) -> str:
         count = cells.plural(self.replicates, "replicate")
@@ -56,7 +43,7 @@ class BootstrapResult(Analysis):
 
     def present(self) -> Parts:
         shown: Shown = {"Constraint": "constraint", "Weight": "weight"}
-        shown |= spread_columns("Median", f"{100 * self.level:g}% interval")
+        shown |= replicates.spread_columns("Median", f"{100 * self.level:g}% interval")
         shown["Std. error"] = "standard_error"
         yield Table("Weights", self.constraints, shown, keeps_blanks=True)
         yield Facts({"Unit": f"{self.unit} ({self.units:,})", "Replicates": self.replicates})
@@ -88,14 +75,10 @@ def bootstrap(request: BootstrapRequest, context: Context, parts: list[Part]) ->
         unit=request.chosen_unit(context),
         units=request.plan(context).pool.units,
         constraints=[Resampled(**it.summary(request), standard_error=_error(it)) for it in columns],
-        replicates=request.replicates,
-        seed=request.seed or 0,
-        level=request.level,
-        warnings=replicates.warnings(columns),
-        notes=request.notes,
+        **replicates.common_fields(request, columns),
     )
 
 
-def _error(column: Column) -> float | None:
+def _error(column: replicates.Column) -> float | None:
     is_finite = len(column.rising) > 1 and np.isfinite(column.rising).all()
     return float(column.rising.std(ddof=1)) if is_finite else None

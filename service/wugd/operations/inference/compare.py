@@ -205,9 +205,8 @@ def _fitted(
         if left := [subsets.names.full[k] for k in everything if k not in kept | subsets.all]:
             raise InvalidInput(f"models: '{name:.80}' leaves out {listing(left)}, which is fixed")
         subset = kept & subsets.all
-        model = Model(
-            subsets.tableaux, dict.fromkeys(subsets.names.full, 0.0) | subsets.weights(subset)
-        )
+        weights = dict.fromkeys(subsets.names.full, 0.0) | subsets.weights(subset)
+        model = Model(subsets.tableaux, weights, request.temperature)
         told, log_likelihood = subsets.warnings(subset), subsets.fit(subset)["log_likelihood"]
         return _Entry(
             name, model, subsets.tableaux, subsets.parameters(subset), told, subset, log_likelihood

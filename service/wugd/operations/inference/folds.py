@@ -13,6 +13,7 @@ from wugd.messages import ConstraintValues, Message, Names
 from wugd.operations.base import Context
 from wugd.operations.inference.replicates import chunks
 from wugd.operations.inputs.units import Resampling, Unit
+from wugd.operations.learning.settings import FitSettings
 from wugd.operations.learning.trainer import Trainer
 
 _USUAL_FOLDS = 10
@@ -75,7 +76,7 @@ class CrossValidateRequest(Resampling, Trainer):
         names, own = Names.of(tableaux), self.sigma
         tried = [(own or ConstraintValues()).model_copy(update={"default": s}) for s in self.sigmas]
         sigmas: Sequence[ConstraintValues | None] = [*tried] or [own] * (self.family == "fit")
-        fits = [self.fit_settings(names, sigma=it, temperature=self.temperature) for it in sigmas]
+        fits = [self.fit_settings(names, context, sigma=it) for it in sigmas]
         work = (
             pool.size * len(fits) or _WORK_PER_TRIAL * self.trials + 100 * tableaux.candidate_count
         )
@@ -94,7 +95,8 @@ class CrossValidateRequest(Resampling, Trainer):
             raise InvalidInput(
                 "sigma: beside sigmas, it may only name constraints that keep theirs"
             )
-        given = [it for it in ("sigma", "sigmas", "mu", "fixed", "prior") if getattr(self, it)]
+        own = FitSettings.model_fields.keys() - Trainer.model_fields.keys() | {"sigmas", "prior"}
+        given = sorted(it for it in own if getattr(self, it) != type(self).model_fields[it].default)
         if given and self.family != "fit":
             raise InvalidInput(f"{given[0]}: this is for batch MaxEnt, not {self.learner_name}")
 

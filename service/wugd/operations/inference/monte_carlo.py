@@ -13,25 +13,22 @@ from wugd.messages import Names
 from wugd.operations.base import Context, chunked_operation
 from wugd.operations.grammars.evaluate import WithWeights
 from wugd.operations.inference import replicates
-from wugd.operations.inference.replicates import (
-    Distribution,
-    Part,
-    Plan,
-    Replicating,
-    spread_columns,
-)
+from wugd.operations.inference.replicates import Part, Plan
 from wugd.operations.inputs.data import WithGivenWeights
-from wugd.presentation import Analysis, Facts, Parts, Pictures, Row, Shown, Table, cells
+from wugd.operations.inputs.units import count_trials
+from wugd.presentation import Facts, Parts, Pictures, Row, Shown, Table, cells
 from wugd.statistics.replicates import holm, tails
 
 
-class MonteCarloRequest(Replicating, WithGivenWeights):
-    temperature: float | None = Field(None, gt=0)
+class MonteCarloRequest(replicates.Replicating, WithGivenWeights):
+    temperature: float | None = Field(None, gt=0)  # type: ignore[assignment]
     """Divides the weights that simulate the data. By default 1, or the saved model's."""
     _expected: dict[str, float] = {}
 
     def make_plan(self, context: Context) -> Plan:
         tableaux, grammar = self.load(context)
+        if self.choices:
+            tableaux, _ = count_trials(self, context, may_sum=False)
         shared = WithGivenWeights.model_fields.keys() | {"temperature"}
         given = WithWeights.checked({field: getattr(self, field) for field in shared})
         given._praat = self.praat
@@ -45,13 +42,13 @@ class MonteCarloRequest(Replicating, WithGivenWeights):
         with at(self.data_name):
             pool = Pool(tableaux, False, "input", [])
         source = MaxEnt([model.weights[name] for name in names.full], model.temperature)
-        return Plan(names, pool, self.fit_settings(names), source)
+        return Plan(names, pool, self.fit_settings(names, context, temperature=1.0), source)
 
     def for_pictures(self) -> dict[str, Any]:
         return {} if self.keep else {"keep": True}
 
 
-class Learning(Distribution):
+class Learning(replicates.Distribution):
     expected: float
     """The weight that simulated the data, divided by the temperature."""
     p_under: float | None = None
@@ -65,14 +62,8 @@ class Learning(Distribution):
     """By `adjusted_p`, against 1 − `level`."""
 
 
-class MonteCarloResult(Analysis):
+class MonteCarloResult(replicates.Replicated):
     constraints: list[Learning]
-    replicates: int
-    seed: int
-    level: float
-    warnings: list[str]
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
 
     def summary(self) -> str:
         verdicts = [it.verdict for it in self.constraints]
@@ -85,7 +76,7 @@ class MonteCarloResult(Analysis):
             "Constraint": "constraint",
             "Expected": "expected",
             "Fitted": "weight",
-            **spread_columns("Simulated median", f"Middle {100 * self.level:g}%"),
+            **replicates.spread_columns("Simulated median", f"Middle {100 * self.level:g}%"),
             "p": ("p", cells.p_value),
             "Holm's p": ("adjusted_p", cells.p_value),
             "Verdict": "verdict",
@@ -145,17 +136,10 @@ def monte_carlo(
         unusual: Literal["under-learned", "over-learned"]
         unusual = "under-learned" if under < over else "over-learned"
         row.verdict = unusual if adjusted <= 1 - request.level else "as expected"
-    warnings = replicates.warnings(columns)
+    result = MonteCarloResult(constraints=found, **replicates.common_fields(request, columns))
     if request.replicates + 1 < (needed := round(2 * len(tested) / (1 - request.level))):
-        warnings.append(f"With fewer than {needed:,} replicates no weight can stand out.")
-    return MonteCarloResult(
-        constraints=found,
-        replicates=request.replicates,
-        seed=request.seed or 0,
-        level=request.level,
-        warnings=warnings,
-        notes=request.notes,
-    )
+        result.warnings.append(f"With fewer than {needed:,} replicates no weight can stand out.")
+    return result
 
 
 _MAX_HISTOGRAMS = 15

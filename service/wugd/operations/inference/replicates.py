@@ -12,8 +12,8 @@ from wugd._core import MaxEnt, Pool
 from wugd.errors import TooLarge, at
 from wugd.messages import Message, Names, finite, listing
 from wugd.operations.base import Context
-from wugd.operations.learning.fit import Refitting
-from wugd.presentation import Row, Shown, cells
+from wugd.operations.learning.settings import Refitting
+from wugd.presentation import Analysis, Row, Shown, cells
 from wugd.statistics.replicates import Values, ordered, quantile
 
 MAX_WEIGHTS = 20_000_000
@@ -135,7 +135,22 @@ def columns(request: Replicating, context: Context, parts: list[Part]) -> list[C
     ]
 
 
-def warnings(found: list[Column]) -> list[str]:
+class Replicated(Analysis):
+    replicates: int
+    seed: int
+    level: float
+    warnings: list[str]
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
+
+
+def common_fields(request: Replicating, found: list[Column]) -> dict[str, Any]:
+    """Those of a `Replicated`."""
+    asked = {"replicates": request.replicates, "seed": request.seed or 0, "level": request.level}
+    return asked | {"warnings": _warnings(found), "notes": request.notes}
+
+
+def _warnings(found: list[Column]) -> list[str]:
     def shares(counts: dict[str, int]) -> str:
         total = len(found[0].values)
         return listing(

@@ -1,7 +1,5 @@
 """Which constraints are needed: drop-one tests, and stepwise selection."""
 
-import math
-from collections.abc import Callable, Iterator, Sequence
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -13,6 +11,7 @@ from wugd.operations.base import Context, operation
 from wugd.operations.inference.subsets import (
     Criteria,
     Criterion,
+    Direction,
     Modelled,
     Subset,
     Subsets,
@@ -23,8 +22,6 @@ from wugd.presentation import Analysis, Column, Facts, Parts, Pictures, Row, Tab
 from wugd.presentation.grammars import weight_table
 from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
-
-Direction = Literal["both", "backward", "forward"]
 
 _MAX_DROPPED = 2000
 _MAX_STEPWISE = 200
@@ -75,7 +72,7 @@ class DropOneResult(Modelled, Criteria, Analysis):
 def drop_one(request: DropOneRequest, context: Context) -> DropOneResult:
     """Refit MaxEnt without each constraint, and test what is lost by likelihood ratio."""
     subsets = _subsets(request, context, _MAX_DROPPED)
-    whole = subsets.all
+    subsets.start_near(whole := subsets.all)
     return DropOneResult(
         **subsets.criteria(whole),
         **dict(subsets.modelled),
@@ -137,7 +134,7 @@ def stepwise(request: StepwiseRequest, context: Context) -> StepwiseResult:
     start = always if request.direction == "forward" else subsets.all
     terms = [Subset([k]) for k in sorted(subsets.all - always)]
     steps, current = [], start
-    for reached in descend(start, terms, request.direction, subsets.cost(request.criterion)):
+    for reached in subsets.descend(start, terms, request.direction, request.criterion):
         steps.append(_change(subsets, current, reached))
         current = reached
     return StepwiseResult(
@@ -150,21 +147,6 @@ def stepwise(request: StepwiseRequest, context: Context) -> StepwiseResult:
         warnings=subsets.warnings(current),
         notes=request.notes,
     )
-
-
-def descend(
-    current: Subset, terms: Sequence[Subset], direction: Direction, cost: Callable[[Subset], float]
-) -> Iterator[Subset]:
-    """Each model on the way, one term from the last."""
-    while True:
-        fewer = [current - term for term in terms if term <= current and direction != "forward"]
-        more = [current | term for term in terms if not term <= current and direction != "backward"]
-        best = min([*fewer, *more], key=lambda it: (round(cost(it), 7), len(it)), default=current)
-        # With too few tokens for AICc, any smaller model is a step towards one that has it.
-        is_rescue = cost(current) == math.inf and best < current
-        if cost(best) >= cost(current) - 1e-7 and not is_rescue:
-            return
-        yield (current := best)
 
 
 def _subsets(request: Subsetting, context: Context, most: int) -> Subsets:

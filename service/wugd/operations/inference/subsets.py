@@ -1,8 +1,9 @@
 """MaxEnt fits to subsets of the constraints, and tests between them."""
 
 import math
-from collections.abc import Callable, Collection
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count
 from typing import Any, Literal
 
 from wugd import _core
@@ -10,12 +11,14 @@ from wugd._core import Control, Tableaux
 from wugd.errors import at
 from wugd.messages import Message, Names
 from wugd.operations.base import Context
-from wugd.operations.learning.fit import Refitting, fit_warnings
+from wugd.operations.learning.fit import fit_warnings
 from wugd.operations.learning.hierarchical.options import Structure, WithTrials
+from wugd.operations.learning.settings import PerInput, Refitting
 from wugd.statistics.likelihood_ratio import LikelihoodRatio, boundary_mixture, likelihood_ratio
 from wugd.statistics.wald import criteria
 
 Subset = frozenset[int]
+Direction = Literal["both", "backward", "forward"]
 Criterion = Literal["aic", "aicc", "bic"]
 
 
@@ -28,15 +31,17 @@ class Criteria(Message):
     bic: float
 
 
-class Subsetting(Refitting):
-    per_input: bool = False
-    """Scale each tableau's frequencies to sum to 1."""
-
+class Subsetting(Refitting, PerInput):
     def subsets(self, context: Context, may_sum: bool = True) -> "Subsets":
         """Unless they `may_sum` over lattices, the tableaux list every candidate."""
-        tableaux = self.evidence(context) if may_sum else self.load(context)[0]
+        if self.choices:
+            from wugd.operations.inputs.units import count_trials
+
+            tableaux, _ = count_trials(self, context, may_sum)
+        else:
+            tableaux = self.evidence(context) if may_sum else self.load(context)[0]
         names = Names.of(tableaux)
-        settings = self.fit_settings(names, per_input=self.per_input)
+        settings = self.fit_settings(names, context, self.per_input)
         return Subsets(self.data_name, tableaux, names, settings, context.control)
 
 
@@ -49,7 +54,7 @@ class SubsettingTrials(Subsetting, WithTrials):  # type: ignore[misc]
         from wugd.operations.inference.varying_subsets import ClusteredSubsets, HierarchicalSubsets
 
         names = Names.of(trials.tableaux)
-        settings = self.fit_settings(names, per_input=self.per_input)
+        settings = self.fit_settings(names, context, self.per_input)
         plan = self.plan(trials, settings)
         self._notes, shared = (
             plan.notes,
@@ -80,13 +85,42 @@ class Subsets:
     def __post_init__(self) -> None:
         self.all = Subset(k for k, weight in enumerate(self.settings["fixed"]) if weight is None)
         self._fits: dict[Subset, _core._Fit] = {}
+        self._likelihoods: dict[Subset, tuple[float, bool]] = {}
+        """Each with whether its fit reached the optimum."""
+        self._near: tuple[Subset, _core.Submodel] | None = None
+        self._tokens = 0.0
 
     def fit(self, subset: Subset) -> "_core._Fit":
         if subset not in self._fits:
-            if self.control:
-                self.control.report("fitting subsets", len(self._fits), None)
-            self._fits[subset] = self._fit(self._only(subset))
+            found = self._fits[subset] = self._fit(self._only(subset))
+            is_done = found["stopped"] in ("converged", "unbounded")
+            self._likelihoods.setdefault(subset, (found["log_likelihood"], is_done))
+            self._tokens = found["tokens"]
         return self._fits[subset]
+
+    def start_near(self, subset: Subset) -> None:
+        """Later likelihoods come from this subset's optimum, where any start gives the same."""
+        if self._near:
+            before, model = self._near
+            self._near = subset, model.toggled(list(before ^ subset), True, self.control)
+        elif self._is_convex(found := self.fit(subset)):
+            is_kept = [k in subset or k not in self.all for k in range(len(self.names.full))]
+            given = self.tableaux, self.settings, is_kept, found["weights"], self.control
+            self._near = subset, _core.Submodel(*given)
+
+    def _is_convex(self, found: "_core._Fit") -> bool:
+        return not found["has_hidden_structure"] and found["stopped"] in ("converged", "unbounded")
+
+    def log_likelihood(self, subset: Subset) -> float:
+        if subset not in self._likelihoods:
+            if self.control:
+                self.control.report("fitting subsets", len(self._likelihoods), None)
+            if self._near:
+                found = self._near[1].toggled(list(self._near[0] ^ subset), False, self.control)
+                self._likelihoods[subset] = found.log_likelihood, found.converged
+            else:
+                self.fit(subset)
+        return self._likelihoods[subset][0]
 
     def _fit(self, settings: "_core._FitSettings") -> "_core._Fit":
         with at(self.data_name):
@@ -100,12 +134,48 @@ class Subsets:
         return Modelled()
 
     def criteria(self, subset: Subset) -> dict[str, Any]:
-        found, count = self.fit(subset), self.parameters(subset)
-        fit = {"parameters": count, "log_likelihood": found["log_likelihood"]}
-        return fit | criteria(found["log_likelihood"], count, found["tokens"])
+        return self._criteria(self.log_likelihood(subset), self.parameters(subset))
 
-    def cost(self, criterion: Criterion) -> Callable[[Subset], float]:
-        return lambda subset: self.criteria(subset).get(criterion, math.inf)
+    def _criteria(self, log_likelihood: float, size: int) -> dict[str, Any]:
+        fit = {"parameters": size, "log_likelihood": log_likelihood}
+        return fit | criteria(log_likelihood, size, self._tokens)
+
+    def descend(
+        self, current: Subset, terms: Sequence[Subset], direction: Direction, criterion: Criterion
+    ) -> Iterator[Subset]:
+        """Each model on the way down, with the one term dropped or added that lowers it most."""
+
+        def cost(subset: Subset) -> float:
+            return float(self.criteria(subset).get(criterion, math.inf))
+
+        barred = {"forward": True, "backward": False}.get(direction)
+        while True:
+            self.start_near(current)
+            moves = [term for term in terms if (term <= current) != barred]
+            # A tie goes to the smaller model, and then to the earlier term.
+            best, limit = (math.inf, math.inf, 0, current), cost(current)
+            for least, place in sorted(zip(self._least_costs(current, moves, criterion), count())):
+                if least > min(best[0], limit) + 1e-6:
+                    break
+                other = current ^ moves[place]
+                best = min(best, (round(cost(other), 7), len(other), place, other))
+            # With too few tokens for AICc, any smaller model is a step towards one that has it.
+            is_rescue = limit == math.inf and best[3] < current
+            if cost(best[3]) >= limit - 1e-7 and not is_rescue:
+                return
+            yield (current := best[3])
+
+    def _least_costs(
+        self, current: Subset, moves: Sequence[Subset], criterion: Criterion
+    ) -> list[float]:
+        """What each move would reach at best, so that most need no fit."""
+        gains = self._near[1].most_gains(self.control) if self._near else None
+        now, least = self.log_likelihood(current), []
+        for term in moves:
+            gain = gains[min(term)] if gains and len(term) == 1 else math.inf
+            size = len(current) + (-1 if term <= current else 1)
+            least.append(self._criteria(now + gain, size).get(criterion, -math.inf))
+        return least
 
     def weights(self, subset: Subset) -> dict[str, float]:
         pairs = enumerate(zip(self.names.full, self.fit(subset)["weights"], strict=True))
@@ -121,7 +191,7 @@ class Subsets:
                 freedom = max(ranks[0]["rank"] - ranks[1]["rank"], 1)
             mixture = self._mixture(fuller, simpler, tested) if is_bounded else None
         effect = self._design_effect(fuller, tested)
-        likelihoods = (self.fit(it)["log_likelihood"] / effect for it in (fuller, simpler))
+        likelihoods = (self.log_likelihood(it) / effect for it in (fuller, simpler))
         return likelihood_ratio(next(likelihoods), next(likelihoods), freedom, mixture)
 
     def _design_effect(self, fuller: Subset, tested: list[int]) -> float:
@@ -136,10 +206,8 @@ class Subsets:
                 "With a prior the weights do not maximise the likelihood, so tests and "
                 "information criteria are only approximate."
             )
-        if short := sum(
-            it["stopped"] in ("iteration_limit", "stalled") for it in self._fits.values()
-        ):
-            told.append(f"{short} of {len(self._fits)} fits stopped short of the optimum.")
+        if short := sum(not is_done for _, is_done in self._likelihoods.values()):
+            told.append(f"{short} of {len(self._likelihoods)} fits stopped short of the optimum.")
         return told
 
     def _mixture(self, fuller: Subset, simpler: Subset, tested: list[int]) -> list[float] | None:

@@ -13,7 +13,6 @@ from wugd.formats import Source
 from wugd.formats.tokens import Tokens, read_tokens
 from wugd.messages import Message, Option, listing, sent_as
 from wugd.operations.base import Context, operation
-from wugd.operations.inference.selection import descend
 from wugd.operations.inference.subsets import Criteria, Criterion, Subset, Subsets, Subsetting
 from wugd.operations.inputs.data import File, Noting, source_of
 from wugd.presentation import Analysis, Column, Facts, Parts, Pictures, Row, Shown, Table, cells
@@ -147,7 +146,7 @@ def varbrul(request: VarbrulRequest, context: Context) -> VarbrulResult:
         coding, subsets = model = _model(cells, len(kept), context)
         terms, chosen = list(map(Subset, coding.terms)), subsets.all
         if criterion := request.select:
-            costs = descend(chosen, list(filter(None, terms)), "both", subsets.cost(criterion))
+            costs = subsets.descend(chosen, list(filter(None, terms)), "both", criterion)
             chosen = [chosen, *costs][-1]
             kept = [group for group in kept if terms[group] and terms[group] <= chosen]
             cells = _cells(tokens, application, kept)

@@ -31,6 +31,9 @@ class HierarchicalSubsets(Subsets):
     def parameters(self, subset: Subset) -> int:
         return parameter_count(self.plan, self._only(subset))
 
+    def _is_convex(self, found: "_core._Fit") -> bool:
+        return False
+
     def _fit(self, settings: "_core._FitSettings") -> "_core._Fit":
         pooled = self.plan.pooled(settings, self.control)
         settings = self.plan.after(pooled, settings)

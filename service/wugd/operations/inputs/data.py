@@ -211,6 +211,18 @@ class WithData(WithGrammar, Noting):
             return nested_tableaux(data.constraints, data.tableaux)
 
 
+class WithChoices(WithData):
+    choices: Upload = None
+    """A row for each trial, with its input and choice, in place of the data's frequencies. With a
+    grammar, the data may be this table."""
+
+    def table_of_trials(self) -> Source | None:
+        """The file that has the trials, if any can."""
+        if self.choices:
+            return source_of(self.choices)
+        return None if self.grammar is None and self.grammar_text is None else self.source()
+
+
 class WithGivenWeights(WithData):
     weights: PerConstraint | None = None
     """By default, those in the grammar file, or of the saved model that `grammar` names."""

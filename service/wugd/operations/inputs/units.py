@@ -14,8 +14,8 @@ from wugd.formats import Source, WordList
 from wugd.formats.participants import participant_heading
 from wugd.operations.base import Context
 from wugd.operations.experiments.choices import Candidates
-from wugd.operations.inputs.data import Upload, source_of
-from wugd.operations.learning.fit import Refitting
+from wugd.operations.inputs.data import WithChoices
+from wugd.operations.learning.settings import Refitting
 
 Unit = Literal["token", "input", "participant"]
 
@@ -29,17 +29,14 @@ class Resampling(Refitting):
     """By default the participant, if the data have several."""
     per_input: bool = False
     """Scale each tableau's frequencies to sum to 1. The unit is then the input."""
-    choices: Upload = None
-    """A row for each trial, with its input and choice, in place of the data's frequencies. With
-    a grammar and the unit `participant`, the data may be this table."""
     participant: str = "participant"
     """The heading of that table's column of participants, unless it is a usual one."""
 
     def chosen_unit(self, context: Context) -> Unit:
         """One participant's responses are not independent, so participants come first."""
         if self.unit is None:
-            source = None if self._needs_inputs() else self._table_of_trials(context)
-            heading = source and self._participant_heading(source)
+            source = None if self._needs_inputs() else self.table_of_trials()
+            heading = self._participant_heading(source) if source else None
             trials = formats.read_choices(source, group=heading) if source and heading else None
             has_several = trials and len(set(trials.groups or [])) > 1
             usual = "input" if self._needs_inputs() else self._USUAL_UNIT
@@ -48,11 +45,6 @@ class Resampling(Refitting):
 
     def _needs_inputs(self) -> bool:
         return self.per_input
-
-    def _table_of_trials(self, context: Context) -> Source | None:
-        if self.choices:
-            return source_of(self.choices)
-        return self.source() if self.load_grammar(context) else None
 
     def _participant_heading(self, source: Source) -> str | None:
         named = self.participant != Resampling.model_fields["participant"].default
@@ -69,47 +61,49 @@ class Resampling(Refitting):
         if self.choices is None and unit != "participant":
             tableaux = self.evidence(context) if may_sum else self.load(context)[0]
         else:
-            tableaux, chosen = self._trials(unit == "participant", may_sum, context)
+            source = self.table_of_trials() if unit == "participant" else None
+            heading = (self._participant_heading(source) or self.participant) if source else None
+            tableaux, chosen = count_trials(self, context, may_sum, heading)
         with at(self.data_name):
             pool = Pool(tableaux, self.per_input, unit, list(chosen.values()))
         return tableaux, pool, list(chosen)
 
-    def _trials(
-        self, by_participant: bool, may_sum: bool, context: Context
-    ) -> tuple[Tableaux, dict[str, list[int]]]:
-        grammar, control = self.load_grammar(context), context.control
-        if not (source := self._table_of_trials(context)):
-            raise InvalidInput(
-                "unit: participants come from a table with a row for each trial; give it as the "
-                "data, with a grammar, or as choices, beside the tableaux"
-            )
-        heading = (
-            (self._participant_heading(source) or self.participant) if by_participant else None
+
+def count_trials(
+    request: WithChoices, context: Context, may_sum: bool, heading: str | None = None
+) -> tuple[Tableaux, dict[str, list[int]]]:
+    """The tableaux with the trials' counts, and the outputs that each participant chose, if the
+    `heading` of their column is given."""
+    grammar, control = request.load_grammar(context), context.control
+    if not (source := request.table_of_trials()):
+        raise InvalidInput(
+            "unit: participants come from a table with a row for each trial; give it as the "
+            "data, with a grammar, or as choices, beside the tableaux"
         )
-        trials = formats.read_choices(source, group=heading)
-        counts = trials.counts or []
-        if by_participant and (any(count % 1 for count in counts) or sum(counts) > _MAX_TRIALS):
-            raise InvalidInput(
-                f"{source.name}: participants need a row for each trial, or whole counts of at "
-                f"most {_MAX_TRIALS:,} in all; or else give another unit"
-            )
-        counted = None
-        if grammar and not self.choices:
-            words = WordList(source.name, trials.lines, trials.items, trials=trials)
-            corpus, _ = corpus_of(grammar, words, self.own_candidates, control)
-            counted = corpus.evidence(control) if may_sum else corpus.tableaux(control)
-        tableaux = self.load(context)[0] if counted is None else counted
-        candidates = Candidates(outline(tableaux), grammar or tableaux, control)
-        trials = without_strays(trials, candidates)
-        self._notes = [*self._notes, *trials.notes]
-        with at(source.name):
-            outputs = candidates.chosen(trials)
-        chosen: dict[str, list[int]] = {}
-        rows = zip(trials.groups or [], outputs.tolist(), trials.counts or repeat(1), strict=False)
-        for participant, output, count in rows:
-            if count:
-                chosen.setdefault(participant, []).extend([output] * int(count))
-        if counted is None:
-            frequencies = np.bincount(outputs, trials.counts, len(candidates.outputs))
-            counted = tableaux.with_frequencies(frequencies.tolist())
-        return counted, chosen
+    trials = formats.read_choices(source, group=heading)
+    counts = trials.counts or []
+    if heading and (any(count % 1 for count in counts) or sum(counts) > _MAX_TRIALS):
+        raise InvalidInput(
+            f"{source.name}: participants need a row for each trial, or whole counts of at "
+            f"most {_MAX_TRIALS:,} in all; or else give another unit"
+        )
+    counted = None
+    if grammar and not request.choices:
+        words = WordList(source.name, trials.lines, trials.items, trials=trials)
+        corpus, _ = corpus_of(grammar, words, request.own_candidates, control)
+        counted = corpus.evidence(control) if may_sum else corpus.tableaux(control)
+    tableaux = request.load(context)[0] if counted is None else counted
+    candidates = Candidates(outline(tableaux), grammar or tableaux, control)
+    trials = without_strays(trials, candidates)
+    request._notes = [*request._notes, *trials.notes]
+    with at(source.name):
+        outputs = candidates.chosen(trials)
+    chosen: dict[str, list[int]] = {}
+    rows = zip(trials.groups or [], outputs.tolist(), trials.counts or repeat(1), strict=False)
+    for participant, output, count in rows:
+        if count:
+            chosen.setdefault(participant, []).extend([output] * int(count))
+    if counted is None:
+        frequencies = np.bincount(outputs, trials.counts, len(candidates.outputs))
+        counted = tableaux.with_frequencies(frequencies.tolist())
+    return counted, chosen

@@ -4,19 +4,13 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, Self
 
-from pydantic import Field
-
 from wugd import _core, plots
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
-from wugd.frameworks import Seed
-from wugd.grammar import Grammar
 from wugd.messages import (
     ConstraintValues,
     Encoded,
-    Message,
     Names,
-    PerConstraint,
     Prediction,
     listing,
 )
@@ -25,13 +19,13 @@ from wugd.models.hierarchy import Hierarchy
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.grammars.predict import with_predictions
-from wugd.operations.inputs.classes import Classes
-from wugd.operations.inputs.data import WithData, WithPrior
+from wugd.operations.inputs.data import WithPrior
 from wugd.operations.learned import Learned
 from wugd.operations.learning.hierarchical import presenting
 from wugd.operations.learning.hierarchical.options import Sampling, Structure, WithTrials
 from wugd.operations.learning.hierarchical.results import Hierarchical
 from wugd.operations.learning.listed import Stages, fit_listed
+from wugd.operations.learning.settings import FitSettings, Method, PerInput
 from wugd.operations.learning.uncertainty import Limits, covariance, on_demand, uncertainty
 from wugd.presentation import Facts, Parts, Pictures, Row, Shown, Table, cells
 from wugd.presentation.grammars import prediction_table
@@ -45,61 +39,19 @@ if TYPE_CHECKING:
     from wugd.operations.learning.hierarchical.structure import Plan
     from wugd.operations.learning.hierarchical.trials import Trials
 
-Method = Literal["lbfgs", "cg", "newton"]
-
 _BAYESIAN_SIGMA = 5.0
 
 
-class Assumptions(Message):
-    """What a fit assumes, in any analysis that fits."""
-
-    sigma: PerConstraint | None = None
-    """The Gaussian prior's standard deviation (not its variance). By default there is no prior."""
-    mu: PerConstraint | None = None
-    """The prior's mean; 0 by default."""
-    fixed: PerConstraint | None = None
-    """Weights that are not fitted."""
-    allow_negative: bool = False
-    """Let weights be negative."""
-    seed: Seed | None = None
-    """0 by default."""
-
-
-class FitSettings(Assumptions):
-    per_input: bool = False
-    """Scale each tableau's frequencies to sum to 1."""
-    start: PerConstraint | None = None
-    """Weights to start from."""
-    temperature: float = Field(1.0, gt=0)
-    """Divides every harmony."""
-    method: Method | None = None
-    """By default, the one that suits the problem."""
-    max_iterations: int = Field(10_000, ge=0, le=10**9)
-    """The optimiser's limit."""
-    restarts: int | None = Field(None, ge=0, le=10_000)
-    """With hidden structure, further fits from random weights: by default 10, or 2 on lattices."""
-    bias: PerConstraint | None = None
-    """A cost for each unit of weight. One number applies to the faithfulness constraints."""
+class _Settings(FitSettings, PerInput):
     listed: Stages | None = None
     """Store each input's most frequent output, and fit UseListed with the rest or after them."""
 
 
-class Refitting(Assumptions, WithPrior, WithData):
-    """A request for several fits to one set of data."""
-
-    def fit_settings(self, names: Names, **more: Any) -> "_core._FitSettings":
-        """With `more` of a fit's settings."""
-        given = {field: getattr(self, field) for field in Assumptions.model_fields}
-        settings = FitSettings.checked(given | more)
-        settings.mu, settings.sigma = self.under_prior(names, settings.mu, settings.sigma)
-        return _for_core(settings, names, None)
-
-
-class _Recorded(Sampling, Structure, FitSettings):
+class _Recorded(Sampling, Structure, _Settings):
     """What a saved hierarchical model records of its request."""
 
 
-class FitRequest(Sampling, FitSettings, Saving, WithPrior, WithTrials):
+class FitRequest(Sampling, _Settings, Saving, WithPrior, WithTrials):
     predictions: bool = False
     """Also give the fitted probabilities of the data."""
 
@@ -249,7 +201,7 @@ def fitted(
     if request.bayes:
         given = request.sigma or ConstraintValues()
         request.sigma = given.model_copy(update={"default": given.default or _BAYESIAN_SIGMA})
-    settings = _for_core(request, names, grammar)
+    settings = request.core_settings(names, grammar, request.per_input)
     plan, hierarchy = request.plan(trials, settings, request.bayes) if trials else None, None
     if plan and plan.has_terms:
         result, hierarchy = _hierarchical(request, plan, settings, context)
@@ -271,7 +223,7 @@ def fitted(
         predictions = model.predict_corpus(corpus, context.control)
     elif request.predictions and not result.scale:
         predictions = model.evaluate(tableaux, None, context.control)
-    result.saved = request.save_model(model, context)
+    request.save_model(model, result, context)
     return with_predictions(result, predictions) if predictions else result
 
 
@@ -336,41 +288,6 @@ def _pooled(
     return on_demand(result, tableaux, stages) if lazily else result
 
 
-def _for_core(request: FitSettings, names: Names, grammar: Grammar | None) -> "_core._FitSettings":
-    unset: list[float | None] = [None] * len(names.full)
-    mu, sigma, fixed, start = (
-        unset if (values := getattr(request, field)) is None else values.resolve(names, field)
-        for field in ("mu", "sigma", "fixed", "start")
-    )
-    if request.mu is not None:
-        pairs = zip(names.full, mu, sigma, strict=True)
-        if without := [name for name, mean, spread in pairs if mean and spread is None]:
-            raise InvalidInput(f"mu: a prior needs a sigma too, and {listing(without)} has none")
-    return {
-        "mu": mu,
-        "sigma": sigma,
-        "fixed": fixed,
-        "start": start,
-        "bias": unset if request.bias is None else _bias(request.bias, names, grammar),
-        "restarts": 0 if request.start and request.restarts is None else request.restarts,
-        "seed": request.seed or 0,
-        "per_input": request.per_input,
-        "allow_negative": request.allow_negative,
-        "temperature": request.temperature,
-        "method": request.method,
-        "max_iterations": request.max_iterations,
-    }
-
-
-def _bias(bias: ConstraintValues, names: Names, grammar: Grammar | None) -> list[float | None]:
-    own = bias.resolve_own(names, "bias")
-    flags = grammar.compiled.is_faithfulness if grammar else Classes().is_faithfulness(names)
-    if bias.default and not any(flags):
-        raise InvalidInput("bias: no constraint is known as faithfulness; give the bias by name")
-    pairs = zip(own, flags, strict=True)
-    return [bias.default if cost is None and is_faithful else cost for cost, is_faithful in pairs]
-
-
 _FINDINGS = {
     "never_violated": "Never violated in the observed tableaux, so the data do not determine "
     "the weight: {}.",
@@ -410,7 +327,7 @@ def fit_warnings(found: "_core._Fit", names: Names) -> list[str]:
 
 def _training(request: FitRequest, tableaux: Tableaux, result: FitResult) -> Training:
     training = request.training(
-        _Recorded if result.structure else FitSettings,
+        _Recorded if result.structure else _Settings,
         tableaux.fingerprint(),
         result.stopped,
         result.warnings,

@@ -315,7 +315,7 @@ def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[Lear
         if framework.kind.noise:
             framework.samples = framework.samples or SAMPLES_OF_SAVED_MODEL
         model = replace(model, training=training)
-    result.saved = request.save_model(model, context)
+    request.save_model(model, result, context)
     return with_predictions(result, predictions) if predictions else result
 
 

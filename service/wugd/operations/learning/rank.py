@@ -205,7 +205,7 @@ def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankRes
     )
     model = make(training=training)
     predictions = model.evaluate(tableaux, None, context.control) if request.predictions else None
-    result.saved = request.save_model(model, context)
+    request.save_model(model, result, context)
     return with_predictions(result, predictions) if predictions else result
 
 

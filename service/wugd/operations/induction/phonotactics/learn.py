@@ -206,7 +206,7 @@ def learn_phonotactics(
     )
     if request.save:
         training = _training(request, forms, result)
-        result.saved = request.save_model(Model(grammar, grammar.weights, 1.0, training), context)
+        request.save_model(Model(grammar, grammar.weights, 1.0, training), result, context)
     return result
 
 

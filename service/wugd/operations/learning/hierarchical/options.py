@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 from pydantic import BeforeValidator, Field
 
 from wugd.errors import InvalidInput
-from wugd.formats import Source
 from wugd.formats.participants import participant_heading
 from wugd.messages import Message, Option
 from wugd.operations.base import Context
-from wugd.operations.inputs.data import Upload, WithData, source_of
+from wugd.operations.inputs.data import WithChoices
 
 if TYPE_CHECKING:
     from wugd import _core
@@ -128,23 +127,16 @@ class Sampling(Message):
     """With `bayes`: also give every draw."""
 
 
-class WithTrials(Structure, WithData):
-    choices: Upload = None
-    """A row for each trial, with its input and choice, in place of the data's frequencies. With a
-    grammar, the data may be this table."""
-
-    def _table(self) -> Source | None:
-        if self.choices:
-            return source_of(self.choices)
-        return None if self.grammar is None and self.grammar_text is None else self.source()
-
+class WithTrials(Structure, WithChoices):
     def has_participants(self) -> bool:
-        return bool((table := self._table()) and participant_heading(table, may_count=True))
+        return bool(
+            (table := self.table_of_trials()) and participant_heading(table, may_count=True)
+        )
 
     def load_trials(self, context: Context, is_needed: bool = False) -> "Trials | None":
         """None if the data's frequencies are all that the fit needs."""
         self.check()
-        if table := self._table():
+        if table := self.table_of_trials():
             self.rating = self.rating or table.columns.get("rating") or None
         is_needed = is_needed or self.is_asked_for or self.choices is not None
         if not is_needed and (self.independent or not self.has_participants()):
