@@ -17,6 +17,7 @@ NAMES = [
     "typology",
     "hidden",
     "lattices",
+    "contenders",
     "simulation",
     "design",
     "experiments",

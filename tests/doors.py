@@ -107,6 +107,8 @@ class Library(Door):
         return result
 
     def tableau(self, explain=False, **request):
+        if request.keys() & {"show", "show_all", "comparative"}:
+            return wugd.show_tableau(**request)
         return (wugd.explain if explain else wugd.tableau)(**request)
 
     def submit_job(self, operation, request, **key):
@@ -173,6 +175,8 @@ def _option(field, value):
         return ["--open" if value else "--close"]
     if field in ("origins", "allow", "disallow"):
         return [f"{flag.removesuffix('s')}={origin}" for origin in value]
+    if field == "show_all":
+        return ["--all"] * value
     if isinstance(value, bool):
         return [flag] if value else ["--private"] if field == "public" else []
     if field == "a_priori":
@@ -183,7 +187,7 @@ def _option(field, value):
         return [f"{flag.removesuffix('s')}={item}" for item in value]
     if field == "multipliers":
         return [f"--multiplier={it['name']}={','.join(it['constraints'])}" for it in value]
-    if field in ("scored", "always", "groups", "seen", "alternating"):
+    if field in ("show", "scored", "always", "groups", "seen", "alternating"):
         return [f"{flag}={word}" for word in value]
     if field == "cores":
         return [f"--core={name}={band['low']}:{band['high']}" for name, band in value.items()]

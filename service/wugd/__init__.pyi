@@ -108,5 +108,6 @@ from .library.models import save_model as save_model
 from .library.pictures import pictures as pictures
 from .library.studies import study as study
 from .library.tableaux import explain as explain
+from .library.tableaux import show_tableau as show_tableau
 from .library.tableaux import tableau as tableau
 from .models import Model as Model

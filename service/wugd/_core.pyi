@@ -143,6 +143,18 @@ class Grammar:
     def tableaux_of_json(self, request: bytes, control: Control | None) -> Tableaux | None:
         """For `{"inputs": [...]}` and no more; None for any other request."""
     def evidence(self, words: _Words, control: Control | None) -> Tableaux: ...
+    def contenders(
+        self, words: _Inputs | _Words, plan: _Selection, control: Control | None
+    ) -> tuple[Tableaux, list[tuple[bool, list[str | None]]]]:
+        """By input: whether candidates were left out, and its label for each of `asked`."""
+    def evaluate(
+        self,
+        words: _Inputs | _Words,
+        evaluator: Evaluator,
+        most_listed: int,
+        control: Control | None,
+    ) -> Predictions:
+        """Not for MaxEnt. Past `most_listed` candidates, only winners and data are listed."""
     def explain(
         self, words: _Inputs, control: Control | None
     ) -> list[tuple[list[str], list[tuple[int, int, float]]]]:
@@ -150,6 +162,13 @@ class Grammar:
     def predict(
         self, words: _Inputs | _Words, maxent: MaxEnt, top: int, control: Control | None
     ) -> Predictions: ...
+
+class _Selection(TypedDict):
+    most_listed: int
+    evaluator: Evaluator | None
+    with_losers: bool
+    without_entailed: bool
+    asked: Sequence[str]
 
 class _SearchClass(TypedDict):
     segments: list[int]
@@ -532,6 +551,9 @@ class Evaluator:
         self, tableaux: Tableaux, control: Control | None
     ) -> list[tuple[float, float]]:
         """By output: the score and its standard error."""
+
+def split_ranking(text: str) -> list[list[str]]:
+    """The names in `A >> B, C`, by stratum from the highest."""
 
 def harmonic_bounding(tableaux: Tableaux, control: Control | None) -> list[tuple[list[int], bool]]:
     """By parse: the parses that bound it in OT, and whether it can win in HG."""

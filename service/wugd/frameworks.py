@@ -10,8 +10,8 @@ from typing import Annotated, Literal, NamedTuple, get_args
 from pydantic import BeforeValidator, Field
 
 from wugd import _core
-from wugd.errors import InvalidInput
-from wugd.messages import Message, Names, Option
+from wugd.errors import InvalidInput, at
+from wugd.messages import Message, Names, Option, listing
 
 FrameworkName = Literal[
     "maxent",
@@ -50,6 +50,11 @@ class Kind(NamedTuple):
     @property
     def is_categorical(self) -> bool:
         return self.decision in ("ranking", "weighting") and not self.noise
+
+    @property
+    def has_losers(self) -> bool:
+        """Whether some candidates have no chance, as in every framework but MaxEnt."""
+        return self.decision != "odds"
 
     @property
     def basic(self) -> Basic:
@@ -114,6 +119,21 @@ def positions(
 ) -> list[tuple[int, int]]:
     position = partial(names.position, field=field)
     return [(position(pair.higher), position(pair.lower)) for pair in rankings or []]
+
+
+def ranking_values(ranking: str, names: Names) -> dict[str, float]:
+    """From `A >> B, C`: 1 for the lowest stratum, and so on up."""
+    with at("ranking"):
+        strata = _core.split_ranking(ranking)
+    values: dict[str, float] = {}
+    for height, stratum in enumerate(reversed(strata), 1):
+        for name in (names.full[names.position(it, "ranking")] for it in stratum):
+            if name in values:
+                raise InvalidInput(f"ranking: it has '{name}' twice")
+            values[name] = float(height)
+    if missing := [name for name in names.full if name not in values]:
+        raise InvalidInput(f"ranking: it leaves out {listing(missing)}; rank every constraint")
+    return values
 
 
 class Framework(Message):

@@ -5,19 +5,40 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
+from typing import Literal, NamedTuple
 
 from wugd import _core
-from wugd._core import Control, MaxEnt, Predictions, Tableaux
+from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux
 from wugd.errors import InvalidInput, at
-from wugd.formats import WordList
+from wugd.formats import FeatureChart, WordList
 from wugd.frameworks import Framework
 from wugd.messages import Tableau
 
 USE_LISTED = "UseListed"
 ALL_STRINGS = "∅"
 """With `gen.strings`, the input whose candidates they are."""
+IPA_NOTE = "No feature chart was given, so the segments were read as IPA."
 SHORTLIST = 10
 """How many outputs a prediction lists, where they are too many to list all."""
+LISTED_IN_RESULTS = 1000
+LISTED_FOR_LEARNERS = 200_000
+"""About so many candidates are listed in all, where their contenders would serve as well."""
+Purpose = Literal["evaluating", "learning", "ranking"]
+"""Learning also needs the losers that only an observed output bounds. Finding one ranking, or one
+set of weights, needs no loser that must lose if two others do."""
+
+
+def few_for_each(listed_in_all: int, inputs: int) -> int:
+    """An input with more candidates than this keeps only its contenders."""
+    return min(max(listed_in_all // max(inputs, 1), 64), 4096, listed_in_all)
+
+
+class Contenders(NamedTuple):
+    tableaux: Tableaux
+    partial: list[int]
+    """The tableaux that leave out candidates."""
+    asked: list[list[str | None]]
+    """By tableau, its label for each output that was asked for, if it has one."""
 
 
 class Grammar:
@@ -64,6 +85,16 @@ class Grammar:
         """With a ranking, as `A >> B, C`, in place of the file's ranking or weights."""
         return self.rewritten(self.compiled.ranked_as(ranking, False))
 
+    def inputs_or(self, given: Sequence[str]) -> Sequence[str]:
+        """The words given, or else the file's own."""
+        if not (given or self.inputs):
+            raise InvalidInput(f"give at least one input, since {self.name} has no key inputs")
+        return given or self.inputs
+
+    def widened(self, words: Sequence[str]) -> "Grammar":
+        """Under `ipa = "..."`, with the segments of these words too."""
+        return self.rewritten(self.compiled.text_for((words, [])))
+
     def rewritten(self, text: str | None) -> "Grammar":
         return self if text is None else Grammar(text, self.name, self.lexicon)
 
@@ -89,6 +120,53 @@ class Grammar:
     ) -> Tableaux:
         """A tableau for each input, and then for each input that brings its own candidates."""
         return self.compiled.tableaux(words_of(inputs, with_candidates), control)
+
+    def contenders(
+        self,
+        words: "_core._Inputs | _core._Words",
+        most_listed: int,
+        control: Control | None,
+        *,
+        evaluator: Evaluator | None = None,
+        purpose: Purpose = "evaluating",
+        asked: Sequence[str] = (),
+    ) -> Contenders:
+        """Tableaux in which an input with over `most_listed` candidates keeps those that can win.
+
+        That is under the `evaluator`, or else under some ranking or positive weights. Outputs that
+        are observed or `asked` for stay too.
+        """
+        plan: _core._Selection = {
+            "most_listed": most_listed,
+            "evaluator": evaluator,
+            "with_losers": purpose != "evaluating",
+            "without_entailed": purpose == "ranking",
+            "asked": asked,
+        }
+        tableaux, selected = self.compiled.contenders(words, plan, control)
+        partial = [number for number, (is_partial, _) in enumerate(selected) if is_partial]
+        return Contenders(tableaux, partial, [labels for _, labels in selected])
+
+
+def ipa_grammar(segments: Iterable[str] = ()) -> Grammar:
+    """With no constraints. It has these segments, and takes in those of any words."""
+    listed = json.dumps(" ".join([*segments, "..."]), ensure_ascii=False)
+    return Grammar(f"wugd = 1\nipa = {listed}\n[constraints]\n", "the built-in IPA")
+
+
+def ipa_chart(grammar: Grammar) -> FeatureChart:
+    """The segments of an `ipa_grammar`, with the features in which they differ."""
+    terms = grammar.compiled.class_terms()
+    members = dict(zip(terms, map(set, grammar.compiled.members(terms)), strict=True))
+    segments = grammar.compiled.segments
+
+    def value(segment: str, feature: str) -> str:
+        return next((it for it in "+-" if segment in members[f"[{it}{feature}]"]), "0")
+
+    features = (term[2:-1] for term in terms if term.startswith("[+"))
+    features_in_use = [it for it in features if len({value(one, it) for one in segments}) > 1]
+    rows = {one: "".join(value(one, it) for it in features_in_use) for one in segments}
+    return FeatureChart(features_in_use, rows)
 
 
 def words_of(inputs: Sequence[str], with_candidates: Sequence[Tableau]) -> "_core._Inputs":
@@ -130,6 +208,13 @@ class Corpus:
         with at(self._name):
             return self.grammar.compiled.tableaux(self._words, control)
 
+    def contenders(
+        self, listed_in_all: int, purpose: Purpose, control: Control | None
+    ) -> Contenders:
+        most = few_for_each(listed_in_all, len(self._words["inputs"]))
+        with at(self._name):
+            return self.grammar.contenders(self._words, most, control, purpose=purpose)
+
     def evidence(self, control: Control | None = None) -> Tableaux:
         """For a batch fit only: inputs with many candidates go beside the tableaux, as lattices."""
         with at(self._name):
@@ -146,6 +231,12 @@ class Corpus:
     def predict(self, maxent: MaxEnt, control: Control | None = None) -> Predictions:
         with at(self._name):
             return self.grammar.compiled.predict(self._words, maxent, SHORTLIST, control)
+
+    def evaluate(self, evaluator: Evaluator, control: Control | None = None) -> Predictions:
+        """In any framework but MaxEnt."""
+        most = few_for_each(LISTED_FOR_LEARNERS, len(self._words["inputs"]))
+        with at(self._name):
+            return self.grammar.compiled.evaluate(self._words, evaluator, most, control)
 
     def under(self, grammar: Grammar) -> "Corpus":
         """The same words, for an extension of the grammar."""

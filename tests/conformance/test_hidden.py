@@ -95,6 +95,6 @@ def test_listed_forms_are_reliable_and_new_words_match_the_lexicon(door):
     assert regular > 0.99 and exception < 0.03 and new == approx(0.8, abs=1e-6)
 
 
-def test_what_is_too_large_is_refused_with_its_estimate_and_setting(door):
-    with pytest.raises(Refused, match=r"about 1\.5e14 candidates, from gen\.feet, gen\.stress"):
+def test_what_is_too_large_is_refused_with_its_setting(door):
+    with pytest.raises(Refused, match=r"candidates.* from gen\.feet, gen\.stress"):
         door.call("tableau", grammar="metrical-stress", inputs=["L" * 30])

@@ -2,6 +2,7 @@
 
 use pyo3::prelude::*;
 use wugd_engine::frameworks::{Framework, Sampling, acceptability, bounding};
+use wugd_engine::notation::{Typed, parse_ranking};
 use wugd_engine::too_large;
 
 use crate::call::{BRIEF, Control, raise, run};
@@ -12,9 +13,9 @@ use crate::tableaux::Tableaux;
 /// A framework with a value for each constraint.
 #[pyclass(frozen, module = "wugd._core")]
 pub struct Evaluator {
-    framework: Framework,
-    values: Vec<f64>,
-    sampling: Sampling,
+    pub framework: Framework,
+    pub values: Vec<f64>,
+    pub sampling: Sampling,
 }
 
 #[pymethods]
@@ -42,9 +43,7 @@ impl Evaluator {
             }
             self.framework.evaluate(&self.values, &tableaux.inner, self.sampling, control)
         })?;
-        let log_probabilities = found.probabilities.iter().map(|p| p.ln()).collect();
-        let predictions = Predictions::new(tableaux.inner.clone(), log_probabilities);
-        Ok(Predictions { evaluation: Some(found), ..predictions })
+        Ok(Predictions::evaluated(tableaux.inner.clone(), found))
     }
 
     fn pairwise_acceptability(
@@ -63,6 +62,13 @@ impl Evaluator {
             )
         })
     }
+}
+
+/// The names in a ranking such as `A >> B, C`, by stratum from the highest.
+#[pyfunction]
+pub fn split_ranking(text: &str) -> PyResult<Vec<Vec<&str>>> {
+    let strata = parse_ranking(Typed::whole(text)).map_err(|fault| raise(fault.locate(text)))?;
+    Ok(strata.iter().map(|stratum| stratum.iter().map(|name| name.text).collect()).collect())
 }
 
 #[pyfunction]

@@ -6,10 +6,13 @@ use std::sync::Arc;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedStr;
 use serde::Deserialize;
-use wugd_engine as engine;
-use wugd_engine::grammar::{self, Observations, WordList, Words};
+use wugd_engine::frameworks::Decision;
+use wugd_engine::grammar::{self, Observations, Selection, WordList, Words};
+use wugd_engine::lattice::Order;
+use wugd_engine::{self as engine, too_large};
 
-use crate::call::{Control, borrow, run};
+use crate::call::{BRIEF, Control, borrow, run};
+use crate::frameworks::Evaluator;
 use crate::predictions::{MaxEnt, Predictions};
 use crate::tableaux::Tableaux;
 
@@ -18,6 +21,9 @@ pub struct Grammar(pub grammar::Grammar);
 
 /// A candidate's positions, and the (constraint, position, count) of each of its marks.
 type Explanation = (Vec<String>, Vec<(usize, usize, f64)>);
+
+/// Whether an input's tableau leaves out candidates, and its label for each output asked for.
+type Selected = (bool, Vec<Option<String>>);
 
 #[pymethods]
 impl Grammar {
@@ -199,6 +205,46 @@ impl Grammar {
         Ok(Tableaux::beside(listed, lattices))
     }
 
+    fn contenders(
+        &self,
+        py: Python<'_>,
+        words: Given,
+        plan: Plan,
+        control: Option<&Control>,
+    ) -> PyResult<(Tableaux, Vec<Selected>)> {
+        let Plan { most_listed, evaluator, with_losers, without_entailed, asked } = plan;
+        let order = evaluator.map(|it| Order::of(&it.get().framework, &it.get().values));
+        // In MaxEnt every candidate has a chance.
+        let most_listed = if order == Some(None) { usize::MAX } else { most_listed };
+        let order = &order.flatten().unwrap_or(Order::Bounding);
+        let selection =
+            Selection { most_listed, order, with_losers, without_entailed, asked: &borrow(&asked) };
+        let (tableaux, selected) = run(py, control, |control| {
+            words.lend(|words| self.0.contenders(words, selection, control))
+        })?;
+        Ok((tableaux.into(), selected.into_iter().map(|it| (it.is_partial, it.asked)).collect()))
+    }
+
+    fn evaluate(
+        &self,
+        py: Python<'_>,
+        words: Given,
+        evaluator: &Evaluator,
+        most_listed: usize,
+        control: Option<&Control>,
+    ) -> PyResult<Predictions> {
+        let Evaluator { framework, values, sampling } = evaluator;
+        let (tableaux, found, partial) = run(py, control, |control| {
+            let may_take_long = framework.noise > 0.0 || framework.decision == Decision::Strata;
+            if control.budget <= BRIEF && may_take_long {
+                return Err(too_large!("sampling or counting rankings needs a larger budget"));
+            }
+            let grammar = (framework, &values[..], *sampling);
+            words.lend(|words| self.0.evaluate(words, grammar, most_listed, control))
+        })?;
+        Ok(Predictions { partial, ..Predictions::evaluated(Arc::new(tableaux), found) })
+    }
+
     fn explain(
         &self,
         py: Python<'_>,
@@ -235,6 +281,17 @@ impl Grammar {
             Ok(Predictions { partial, unproven, ..Predictions::new(Arc::new(tableaux), logs) })
         })
     }
+}
+
+/// A [`Selection`], whose order is an evaluator's, or else harmonic bounding.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+struct Plan {
+    most_listed: usize,
+    evaluator: Option<Py<Evaluator>>,
+    with_losers: bool,
+    without_entailed: bool,
+    asked: Vec<PyBackedStr>,
 }
 
 /// Inputs and then inputs with their own candidates, or a word list.

@@ -36,7 +36,7 @@ mod _core {
     #[pymodule_export]
     use super::fit::{Submodel, covariance, fit, intervals};
     #[pymodule_export]
-    use super::frameworks::{Evaluator, fringes_needed, harmonic_bounding};
+    use super::frameworks::{Evaluator, fringes_needed, harmonic_bounding, split_ranking};
     #[pymodule_export]
     use super::grammar::Grammar;
     #[pymodule_export]

@@ -57,6 +57,11 @@ impl Predictions {
             unproven: Vec::new(),
         }
     }
+
+    pub fn evaluated(tableaux: Arc<tableau::Tableaux>, found: Evaluation) -> Self {
+        let logs = found.probabilities.iter().map(|p| p.ln()).collect();
+        Self { evaluation: Some(found), ..Self::new(tableaux, logs) }
+    }
 }
 
 impl Probabilities for Predictions {

@@ -17,6 +17,7 @@ from wugd.cli import pictures
 from wugd.cli.output import check_output
 from wugd.cli.running import Invocation, refuse_in_background, remark
 from wugd.errors import InvalidInput, at
+from wugd.library.calls import request
 from wugd.library.opening import is_file, is_path, open_design, open_model
 from wugd.messages import parse_json
 from wugd.operations import Context
@@ -56,10 +57,20 @@ def tableau(call: Invocation, words: Words = None, candidates: Candidates = None
             raise InvalidInput("give --tableaux or inputs, not both")
     elif candidates and len(inputs) != 1:
         raise InvalidInput(f"--candidate goes with one INPUT, not {len(inputs)}")
-    elif not inputs:
+    elif not inputs and not _has_own_inputs(call):
         raise InvalidInput("give at least one INPUT, or --words FILE")
-    call.fields |= {"candidates": {inputs[0]: candidates}} if candidates else {"inputs": inputs}
+    if candidates:
+        call.fields["candidates"] = {inputs[0]: candidates}
+    elif inputs:
+        call.fields["inputs"] = inputs
     call.run()
+
+
+def _has_own_inputs(call: Invocation) -> bool:
+    """Whether the grammar file or the tableaux have any."""
+    asked, context = request(call.operation, **call.fields), Context()
+    source = asked.load(context) if hasattr(asked, "load") else asked.source(context)[0]
+    return bool(getattr(source, "source", source).inputs)
 
 
 ADAPTERS["predict"] = tableau
@@ -156,12 +167,14 @@ def study(call: Invocation, data: Annotated[Path | None, _FOLDER] = None) -> Non
     call.run()
 
 
+_SEGMENTS = Argument(metavar="GRAMMAR", help="A name or a file. By default, the built-in IPA.")
 _PHONOTACTICS = Option(metavar="NAME", help="A saved phonotactic model, to resemble.")
 
 
 @_adapter
 def wugs(
     call: Invocation,
+    grammar: Annotated[Text, _SEGMENTS] = None,
     phonotactics: Annotated[Text, _PHONOTACTICS] = None,
     order: Annotated[int | None, Option(help="Of the n-grams; by default 3.")] = None,
     count: Annotated[int | None, Option(help="Without a design; by default 20.")] = None,
@@ -170,6 +183,7 @@ def wugs(
     shortest: Annotated[int | None, Option(help="In segments; by default 2.")] = None,
     longest: Annotated[int | None, Option(help="In segments; by default 12.")] = None,
 ) -> None:
+    call.fields["grammar"] = grammar
     if call.fields["design"] and count is not None:
         raise InvalidInput("--count: a design's cells have their own counts")
     one_cell = {"cells": [{"name": "any", "count": 20 if count is None else count}]}

@@ -37,7 +37,7 @@ def _is_file(word: str, target: Path) -> bool:
 
 def result_writer(output: str) -> Callable[[Any, Any], None]:
     """What writes a result, given its request. A path that cannot serve is refused at once."""
-    from wugd.formats.writing import format_of, save
+    from wugd.formats.writing import TYPESET, format_of, save
     from wugd.library import files
     from wugd.library.calls import call
     from wugd.library.calls import request as local_request
@@ -51,7 +51,11 @@ def result_writer(output: str) -> Callable[[Any, Any], None]:
 
     def write(request: Any, result: Any) -> None:
         asked = request.model_dump(include={"predictions"}, exclude_defaults=True)
-        if hasattr(request, "generate"):
+        if hasattr(request, "for_typesetting") and format in TYPESET:
+            call(convert, output=output, **request.for_typesetting(Context()))
+        elif getattr(request, "comparative", False):
+            files.write(result, output)
+        elif hasattr(request, "generate"):
             call(convert, data=request.generate(Context()), output=output)
         elif format not in _PLAIN and (settings := _as_tableaux(request, result)):
             converting = local_request(convert, output=output, **settings)
@@ -79,6 +83,8 @@ def _as_tableaux(request: Any, result: Any) -> dict[str, Any] | None:
     usual = "maxent" if not hasattr(result, "strata") else "strata" if result.strata else "hg"
     settings = {name: getattr(request, name, None) for name in _SHARED}
     settings["framework"] = _DRAWN_AS.get(getattr(request, "framework", usual))
+    if ranking := getattr(request, "ranking", None):
+        return settings | {"ranking": ranking, "framework": None} if settings["data"] else None
     if weights := getattr(result, "weights", None):
         settings["weights"] = weights
     elif not hasattr(request, "weights"):

@@ -74,7 +74,7 @@ def _move(given: dict[str, Any], own: dict[str, Parameter]) -> None:
             given["weights_file"] = given.pop("weights")
     if "words" in own and opening.is_listed(given.get("data")):
         given["words"] = list(given.pop("data"))
-    if "ucla_grammar" in own and (ucla := opening.as_ucla_grammar(given.get("model"))):
+    if "ucla_grammar" in own and (ucla := opening.as_other_file(given.get("model"))):
         given["ucla_grammar"] = ucla
         del given["model"]
 

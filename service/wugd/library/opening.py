@@ -109,13 +109,16 @@ def open_models(models: Any) -> list[Model | str]:
     return [item if is_recipe(item) else open_model(item) for item in as_list(models)]
 
 
-def as_ucla_grammar(model: object) -> Source | None:
-    """The file, unless it is one of wugd's own."""
+def as_other_file(model: object) -> Source | None:
+    """The file, unless it is a grammar file or a model file of wugd's own."""
     if isinstance(model, str | PathLike) and is_path(model):
         model = Source.open(model)
     if not isinstance(model, Source):
         return None
-    is_own = not model.is_workbook and re.search(r"\A\s*\{|(^|[\r\n])\s*wugd *=", model.text())
+    signs = rb'"wugd-model"|(^|[\r\n\xbf])\s*wugd *='
+    content = model.content.encode() if isinstance(model.content, str) else model.content
+    # Without decoding, since the options for reading the file are not known here.
+    is_own = not model.is_workbook and re.search(signs, content.replace(b"\0", b""))
     return None if is_own else model
 
 

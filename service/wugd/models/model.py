@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Self
 
 from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux, nested_tableaux
 from wugd.errors import InvalidInput, TooLarge, at
-from wugd.frameworks import Framework
-from wugd.grammar import SHORTLIST, Corpus, Grammar, words_of
+from wugd.frameworks import Framework, ranking_values
+from wugd.grammar import LISTED_IN_RESULTS, SHORTLIST, Corpus, Grammar, few_for_each, words_of
 from wugd.messages import ConstraintValues, Names, Tableau, listing, sent_as
 from wugd.models.file import FORMAT_VERSION, ModelFile, Training
 from wugd.models.hierarchy import Hierarchy, MeanRating
@@ -23,6 +23,7 @@ Given = Mapping[str, float | str]
 _NOTHING: Given = MappingProxyType({})
 # Where inputs have more candidates than this, a hierarchical model uses its typical weights.
 _MOST_AVERAGED = 200_000
+_LISTED_FOR_SAMPLING = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,6 +84,14 @@ class Model:
         name, framework = grammar.name, grammar.framework
         return cls(grammar, grammar.weights, name=name, public=public, framework=framework)
 
+    @classmethod
+    def of_ranking(cls, source: Grammar | Tableaux, ranking: str, name: str = "model") -> Self:
+        """Under a ranking such as `A >> B, C`. A grammar takes any rule or library name in it."""
+        if isinstance(source, Grammar):
+            return replace(cls.of_grammar(source.ranked(ranking)), name=name)
+        values = ranking_values(ranking, Names.of(source))
+        return cls(source, values, name=name, framework=Framework(framework="strata"))
+
     def export(self) -> str:
         """One self-contained JSON file, at full precision."""
         grammar = self.source if isinstance(self.source, Grammar) else None
@@ -133,16 +142,23 @@ class Model:
         control: Control | None,
         given: Given = _NOTHING,
     ) -> Predictions:
-        """In MaxEnt, an input with too many candidates to list gets its `top` outputs."""
+        """An input with very many candidates gets its `top` outputs in MaxEnt, else its winners."""
         source = self.source
         if self.hierarchy and (listed := self._listed(inputs, own, control, bool(given))):
             return self.evaluate(listed, temperature, control, given)
         if isinstance(source, Grammar) and source.may_need_lattices and not _have_violations(own):
+            words = words_of(inputs, own)
             if maxent := self.maxent(temperature):
-                words = words_of(inputs, own)
                 return source.compiled.predict(words, maxent, top or SHORTLIST, control)
             if any(map(source.compiled.is_one_string, inputs)):
                 raise InvalidInput(f"{self.name}: a word's probability needs MaxEnt without noise")
+            if self.framework.kind.has_losers:
+                evaluator = self._evaluator_for(temperature)
+                assert isinstance(evaluator, Evaluator)
+                most = top or few_for_each(LISTED_IN_RESULTS, len(inputs) + len(own))
+                # What is sampled for one word must not depend on the words that come with it.
+                most = _LISTED_FOR_SAMPLING if self.framework.kind.noise else most
+                return source.compiled.evaluate(words, evaluator, most, control)
         return self.evaluate(self.tableaux(inputs, own, control), temperature, control)
 
     def _listed(
@@ -196,11 +212,13 @@ class Model:
         """For a word list that is read by this model's grammar."""
         if (maxent := self.maxent()) and (not self.hierarchy or corpus.grammar.may_need_lattices):
             return corpus.predict(maxent, control)
+        if self.framework.kind.has_losers:
+            return corpus.evaluate(self.evaluator(self.temperature), control)
         return self.evaluate(corpus.tableaux(control), None, control)
 
     def maxent(self, temperature: float | None = None) -> MaxEnt | None:
         """None for any other framework, which cannot sum over a lattice."""
-        evaluator = self._evaluator if temperature is None else self._evaluator_at(temperature)
+        evaluator = self._evaluator_for(temperature)
         return evaluator if isinstance(evaluator, MaxEnt) else None
 
     def evaluate(
@@ -215,12 +233,14 @@ class Model:
             return self._harmonies(tableaux, given).probabilities(
                 temperature or self.temperature, control
             )
-        evaluator = self._evaluator if temperature is None else self._evaluator_at(temperature)
-        return evaluator.evaluate(tableaux, control)
+        return self._evaluator_for(temperature).evaluate(tableaux, control)
 
     def evaluator(self, temperature: float) -> Evaluator:
         names = Names.of(self.source)
         return self.framework.evaluator(names, list(self.weights.values()), temperature)
+
+    def _evaluator_for(self, temperature: float | None) -> MaxEnt | Evaluator:
+        return self._evaluator if temperature is None else self._evaluator_at(temperature)
 
     def _evaluator_at(self, temperature: float) -> MaxEnt | Evaluator:
         if self.framework.is_plain_maxent:

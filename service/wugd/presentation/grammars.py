@@ -12,6 +12,8 @@ from wugd.presentation.parts import Column, Data, Parts, Row, Shown, Table
 from wugd.presentation.result import Pictures
 
 _MANY_CONSTRAINTS = 40
+_MANY_OUTPUTS = 12
+_ROUNDING = 1e-14
 
 
 def prediction_table(result: Message) -> Parts:
@@ -25,14 +27,19 @@ def prediction_table(result: Message) -> Parts:
             "Observed": "_observed",
             "Frequency": ("_frequency", exact),
         }
-        yield Table("Predictions", _outcomes(result), shown, True, unread and unread.table)
+        whole = (unread and unread.table) or Table("", _outcomes(result, True)).data
+        yield Table("Predictions", _outcomes(result, False), shown, True, whole)
 
 
-def _outcomes(result: Any) -> Iterator[Row]:
+def _outcomes(result: Any, is_whole: bool) -> Iterator[Row]:
+    """Unless it `is_whole`, a long list leaves out what neither wins nor was observed."""
     for prediction in result.predictions:
         label, remainder = prediction.input, prediction.remainder or 0
         tokens = sum(outcome.frequency or 0 for outcome in prediction.candidates)
+        shows_all = is_whole or len(prediction.candidates) <= _MANY_OUTPUTS
         for outcome in prediction.candidates:
+            if not (shows_all or outcome.probability or outcome.frequency):
+                continue
             row = {"input": prediction.input, **vars(outcome), "_label": label}
             if tokens:
                 row["_frequency"] = frequency = outcome.frequency or 0
@@ -41,7 +48,7 @@ def _outcomes(result: Any) -> Iterator[Row]:
             row["_is_tiny"] = remainder > 0.5 and outcome.probability < 0.01
             label = ""
             yield row
-        if remainder:
+        if remainder > _ROUNDING:
             others = (
                 "(all others; not proven less likely)" if prediction.unproven else "(all others)"
             )

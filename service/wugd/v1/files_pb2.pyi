@@ -33,6 +33,8 @@ class ConvertRequest(_message.Message):
     FRAMEWORK_FIELD_NUMBER: _builtins.int
     TEMPERATURE_FIELD_NUMBER: _builtins.int
     DIGITS_FIELD_NUMBER: _builtins.int
+    RANKING_FIELD_NUMBER: _builtins.int
+    COMPARATIVE_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -51,6 +53,10 @@ class ConvertRequest(_message.Message):
     """Divides every harmony. By default 1, or the saved model's."""
     digits: _builtins.int
     """Decimals in LaTeX, HTML and Markdown. By default, nothing is rounded."""
+    ranking: _builtins.str
+    """All the constraints, highest first. Those between commas come in either order."""
+    comparative: _builtins.bool
+    """In LaTeX, HTML and Markdown: a row for each winner and loser, with W and L for the marks."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -76,10 +82,12 @@ class ConvertRequest(_message.Message):
         framework: _builtins.str | None = ...,
         temperature: _builtins.float | None = ...,
         digits: _builtins.int | None = ...,
+        ranking: _builtins.str | None = ...,
+        comparative: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_digits", b"_digits", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_temperature", b"_temperature", "data", b"data", "digits", b"digits", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_digits", b"_digits", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_ranking", b"_ranking", "_temperature", b"_temperature", "data", b"data", "digits", b"digits", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "ranking", b"ranking", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_digits", b"_digits", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_temperature", b"_temperature", "data", b"data", "digits", b"digits", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "own_candidates", b"own_candidates", "temperature", b"temperature", "to", b"to", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_digits", b"_digits", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_ranking", b"_ranking", "_temperature", b"_temperature", "comparative", b"comparative", "data", b"data", "digits", b"digits", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "own_candidates", b"own_candidates", "ranking", b"ranking", "temperature", b"temperature", "to", b"to", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__digits: _TypeAlias = _typing.Literal["digits"]  # noqa: Y015
     _WhichOneofArgType__digits: _TypeAlias = _typing.Literal["_digits", b"_digits"]  # noqa: Y015
@@ -89,6 +97,8 @@ class ConvertRequest(_message.Message):
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
     _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__ranking: _TypeAlias = _typing.Literal["ranking"]  # noqa: Y015
+    _WhichOneofArgType__ranking: _TypeAlias = _typing.Literal["_ranking", b"_ranking"]  # noqa: Y015
     _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
     _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
     @_typing.overload
@@ -99,6 +109,8 @@ class ConvertRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ranking) -> _WhichOneofReturnType__ranking | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
 

@@ -831,7 +831,9 @@ class EnvironmentsRequest(_message.Message):
 
     @_builtins.property
     def features(self) -> _data_pb2.File:
-        """A feature chart, beside the grammar's own chart and classes."""
+        """A feature chart, beside the grammar's own chart and classes. For a grammar in IPA with no
+        features, the built-in ones by default.
+        """
 
     @_builtins.property
     def frames(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:

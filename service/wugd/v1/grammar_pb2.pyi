@@ -1181,6 +1181,7 @@ class EvaluateRequest(_message.Message):
     SAMPLES_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     A_PRIORI_FIELD_NUMBER: _builtins.int
+    RANKING_FIELD_NUMBER: _builtins.int
     WEIGHTS_FILE_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
@@ -1203,6 +1204,8 @@ class EvaluateRequest(_message.Message):
     """Evaluations per input, where probabilities must be sampled. By default, up to 100,000."""
     seed: _builtins.int
     """0 by default."""
+    ranking: _builtins.str
+    """All the constraints, highest first. Those between commas come in either order."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -1234,11 +1237,12 @@ class EvaluateRequest(_message.Message):
         samples: _builtins.int | None = ...,
         seed: _builtins.int | None = ...,
         a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
+        ranking: _builtins.str | None = ...,
         weights_file: _data_pb2.File | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_ranking", b"_ranking", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "ranking", b"ranking", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "per_input", b"per_input", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_ranking", b"_ranking", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "per_input", b"per_input", "ranking", b"ranking", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
     _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
@@ -1248,6 +1252,8 @@ class EvaluateRequest(_message.Message):
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
     _WhichOneofReturnType__noise: _TypeAlias = _typing.Literal["noise"]  # noqa: Y015
     _WhichOneofArgType__noise: _TypeAlias = _typing.Literal["_noise", b"_noise"]  # noqa: Y015
+    _WhichOneofReturnType__ranking: _TypeAlias = _typing.Literal["ranking"]  # noqa: Y015
+    _WhichOneofArgType__ranking: _TypeAlias = _typing.Literal["_ranking", b"_ranking"]  # noqa: Y015
     _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
     _WhichOneofArgType__samples: _TypeAlias = _typing.Literal["_samples", b"_samples"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
@@ -1262,6 +1268,8 @@ class EvaluateRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__noise) -> _WhichOneofReturnType__noise | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ranking) -> _WhichOneofReturnType__ranking | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__samples) -> _WhichOneofReturnType__samples | None: ...
     @_typing.overload
@@ -1377,17 +1385,24 @@ class PredictRequest(_message.Message):
     TOP_FIELD_NUMBER: _builtins.int
     PARTICIPANT_FIELD_NUMBER: _builtins.int
     GIVEN_FIELD_NUMBER: _builtins.int
+    RANKING_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """A bundled or saved name, or one version, as `L@2`."""
     temperature: _builtins.float
     """In place of the model's."""
     top: _builtins.int
-    """List only this many outputs for each input. By default all, or 10 if they are very many."""
+    """List only this many outputs for each input. By default all; if they are very many, 10 in
+    MaxEnt, and otherwise those that can win.
+    """
     participant: _builtins.str
     """For a hierarchical model, who answers. For one that it does not know, it averages."""
+    ranking: _builtins.str
+    """In place of the model's ranking or weights: all the constraints, highest first."""
     @_builtins.property
     def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Words; for a model without a grammar, the labels of its own inputs."""
+        """Words; for a model without a grammar, the labels of its own inputs. By default, those of its
+        grammar file or its tableaux.
+        """
 
     @_builtins.property
     def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]:
@@ -1407,19 +1422,24 @@ class PredictRequest(_message.Message):
         top: _builtins.int | None = ...,
         participant: _builtins.str | None = ...,
         given: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        ranking: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_participant", b"_participant", "_temperature", b"_temperature", "_top", b"_top", "participant", b"participant", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_participant", b"_participant", "_ranking", b"_ranking", "_temperature", b"_temperature", "_top", b"_top", "participant", b"participant", "ranking", b"ranking", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_participant", b"_participant", "_temperature", b"_temperature", "_top", b"_top", "given", b"given", "inputs", b"inputs", "model", b"model", "participant", b"participant", "tableaux", b"tableaux", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_participant", b"_participant", "_ranking", b"_ranking", "_temperature", b"_temperature", "_top", b"_top", "given", b"given", "inputs", b"inputs", "model", b"model", "participant", b"participant", "ranking", b"ranking", "tableaux", b"tableaux", "temperature", b"temperature", "top", b"top"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__participant: _TypeAlias = _typing.Literal["participant"]  # noqa: Y015
     _WhichOneofArgType__participant: _TypeAlias = _typing.Literal["_participant", b"_participant"]  # noqa: Y015
+    _WhichOneofReturnType__ranking: _TypeAlias = _typing.Literal["ranking"]  # noqa: Y015
+    _WhichOneofArgType__ranking: _TypeAlias = _typing.Literal["_ranking", b"_ranking"]  # noqa: Y015
     _WhichOneofReturnType__temperature: _TypeAlias = _typing.Literal["temperature"]  # noqa: Y015
     _WhichOneofArgType__temperature: _TypeAlias = _typing.Literal["_temperature", b"_temperature"]  # noqa: Y015
     _WhichOneofReturnType__top: _TypeAlias = _typing.Literal["top"]  # noqa: Y015
     _WhichOneofArgType__top: _TypeAlias = _typing.Literal["_top", b"_top"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__participant) -> _WhichOneofReturnType__participant | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ranking) -> _WhichOneofReturnType__ranking | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__temperature) -> _WhichOneofReturnType__temperature | None: ...
     @_typing.overload
@@ -1471,19 +1491,35 @@ class TableauRequest(_message.Message):
     INPUTS_FIELD_NUMBER: _builtins.int
     TABLEAUX_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
+    RANKING_FIELD_NUMBER: _builtins.int
+    SHOW_FIELD_NUMBER: _builtins.int
+    SHOW_ALL_FIELD_NUMBER: _builtins.int
+    COMPARATIVE_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
     """A grammar file's text."""
     explain: _builtins.bool
     """Also say where each mark falls."""
+    ranking: _builtins.str
+    """All the constraints, highest first. Those between commas come in either order."""
+    show_all: _builtins.bool
+    """Show every candidate. By default, an input with over 50 shows only its contenders."""
+    comparative: _builtins.bool
+    """Compare each winner with its losers: W if a constraint prefers it, L if the loser."""
     @_builtins.property
     def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """Words; for a saved model without a grammar, the labels of its own inputs."""
+        """Words; for a saved model without a grammar, the labels of its own inputs. By default, those
+        of the grammar file.
+        """
 
     @_builtins.property
     def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]:
         """Inputs that bring their own candidates. Their tableaux follow those of `inputs`."""
+
+    @_builtins.property
+    def show(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """An output to show beside the contenders, although it cannot win."""
 
     def __init__(
         self,
@@ -1493,19 +1529,27 @@ class TableauRequest(_message.Message):
         inputs: _abc.Iterable[_builtins.str] | None = ...,
         tableaux: _abc.Iterable[_data_pb2.Tableau] | None = ...,
         explain: _builtins.bool = ...,
+        ranking: _builtins.str | None = ...,
+        show: _abc.Iterable[_builtins.str] | None = ...,
+        show_all: _builtins.bool = ...,
+        comparative: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "grammar", b"grammar", "grammar_text", b"grammar_text"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_ranking", b"_ranking", "grammar", b"grammar", "grammar_text", b"grammar_text", "ranking", b"ranking"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "explain", b"explain", "grammar", b"grammar", "grammar_text", b"grammar_text", "inputs", b"inputs", "tableaux", b"tableaux"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_ranking", b"_ranking", "comparative", b"comparative", "explain", b"explain", "grammar", b"grammar", "grammar_text", b"grammar_text", "inputs", b"inputs", "ranking", b"ranking", "show", b"show", "show_all", b"show_all", "tableaux", b"tableaux"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
     _WhichOneofReturnType__grammar_text: _TypeAlias = _typing.Literal["grammar_text"]  # noqa: Y015
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
+    _WhichOneofReturnType__ranking: _TypeAlias = _typing.Literal["ranking"]  # noqa: Y015
+    _WhichOneofArgType__ranking: _TypeAlias = _typing.Literal["_ranking", b"_ranking"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar) -> _WhichOneofReturnType__grammar | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ranking) -> _WhichOneofReturnType__ranking | None: ...
 
 Global___TableauRequest: _TypeAlias = TableauRequest  # noqa: Y015
 
@@ -1516,24 +1560,50 @@ class TableauResult(_message.Message):
     TABLEAUX_FIELD_NUMBER: _builtins.int
     CONSTRAINTS_FIELD_NUMBER: _builtins.int
     EXPLANATIONS_FIELD_NUMBER: _builtins.int
+    CONTENDERS_FIELD_NUMBER: _builtins.int
+    COMPARISONS_FIELD_NUMBER: _builtins.int
+    STRONGEST_FIRST_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]: ...
+    def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]:
+        """Every candidate or, for an input with over 100,000, its contenders."""
+
     @_builtins.property
     def constraints(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def explanations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Explanation]:
         """If asked for: one for each candidate, through all the tableaux."""
 
+    @_builtins.property
+    def contenders(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]:
+        """If some input has over 50 candidates: the tableaux again, the best candidate first. Such an
+        input keeps those that no rival bounds, and those in `show`.
+        """
+
+    @_builtins.property
+    def comparisons(self) -> _containers.RepeatedCompositeFieldContainer[Global___WinnerAndLoser]:
+        """If asked for: each winner with each loser that is shown."""
+
+    @_builtins.property
+    def strongest_first(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With `comparisons`: the constraints in the order of their ranking or weights."""
+
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
         tableaux: _abc.Iterable[_data_pb2.Tableau] | None = ...,
         constraints: _abc.Iterable[_builtins.str] | None = ...,
         explanations: _abc.Iterable[Global___Explanation] | None = ...,
+        contenders: _abc.Iterable[_data_pb2.Tableau] | None = ...,
+        comparisons: _abc.Iterable[Global___WinnerAndLoser] | None = ...,
+        strongest_first: _abc.Iterable[_builtins.str] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["constraints", b"constraints", "explanations", b"explanations", "tableaux", b"tableaux"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparisons", b"comparisons", "constraints", b"constraints", "contenders", b"contenders", "explanations", b"explanations", "strongest_first", b"strongest_first", "tableaux", b"tableaux", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1592,3 +1662,35 @@ class Mark(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__position) -> _WhichOneofReturnType__position | None: ...
 
 Global___Mark: _TypeAlias = Mark  # noqa: Y015
+
+@_typing.final
+class WinnerAndLoser(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INPUT_FIELD_NUMBER: _builtins.int
+    WINNER_FIELD_NUMBER: _builtins.int
+    LOSER_FIELD_NUMBER: _builtins.int
+    PREFERENCES_FIELD_NUMBER: _builtins.int
+    input: _builtins.str
+    winner: _builtins.str
+    """The best candidate under the grammar; without weights, ranked from left to right."""
+    loser: _builtins.str
+    @_builtins.property
+    def preferences(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """By constraint: W if it prefers the winner, L if the loser, and otherwise empty."""
+
+    def __init__(
+        self,
+        *,
+        input: _builtins.str = ...,
+        winner: _builtins.str = ...,
+        loser: _builtins.str = ...,
+        preferences: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["input", b"input", "loser", b"loser", "preferences", b"preferences", "winner", b"winner"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___WinnerAndLoser: _TypeAlias = WinnerAndLoser  # noqa: Y015

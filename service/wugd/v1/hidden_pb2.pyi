@@ -80,7 +80,7 @@ class ParseResult(_message.Message):
     probability: _builtins.float
     """Of the output, summed over its parses."""
     log_z: _builtins.float
-    """The logarithm of Σ exp(harmony) over all the input's candidates."""
+    """In MaxEnt, the logarithm of Σ exp(harmony) over all the input's candidates."""
     @_builtins.property
     def parses(self) -> _containers.RepeatedCompositeFieldContainer[Global___Parse]:
         """The likeliest first."""

@@ -422,7 +422,7 @@ class LearnPhonotacticsRequest(_message.Message):
 
     @_builtins.property
     def features(self) -> _data_pb2.File:
-        """The feature chart."""
+        """The feature chart. By default, the words are read as IPA, with the built-in features."""
 
     @_builtins.property
     def projections(self) -> _data_pb2.File:

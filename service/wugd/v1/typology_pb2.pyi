@@ -28,6 +28,7 @@ class BoundingRequest(_message.Message):
     GRAMMAR_FIELD_NUMBER: _builtins.int
     GRAMMAR_TEXT_FIELD_NUMBER: _builtins.int
     OWN_CANDIDATES_FIELD_NUMBER: _builtins.int
+    INPUTS_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -36,7 +37,13 @@ class BoundingRequest(_message.Message):
     """Take a word list's outputs as the only candidates, in place of generated ones."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
-        """Tableaux with their violations or, with a grammar, a word list."""
+        """Tableaux with their violations or, with a grammar, a word list. Locally, a grammar may stand
+        in its place.
+        """
+
+    @_builtins.property
+    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Words for the grammar, in place of `data`. By default, those of its file."""
 
     def __init__(
         self,
@@ -45,10 +52,11 @@ class BoundingRequest(_message.Message):
         grammar: _builtins.str | None = ...,
         grammar_text: _builtins.str | None = ...,
         own_candidates: _builtins.bool = ...,
+        inputs: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "data", b"data", "grammar", b"grammar", "grammar_text", b"grammar_text"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "data", b"data", "grammar", b"grammar", "grammar_text", b"grammar_text", "own_candidates", b"own_candidates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "data", b"data", "grammar", b"grammar", "grammar_text", b"grammar_text", "inputs", b"inputs", "own_candidates", b"own_candidates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__grammar: _TypeAlias = _typing.Literal["grammar"]  # noqa: Y015
     _WhichOneofArgType__grammar: _TypeAlias = _typing.Literal["_grammar", b"_grammar"]  # noqa: Y015
@@ -89,6 +97,7 @@ class BoundingResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
     @_builtins.property
@@ -101,6 +110,8 @@ class BoundingResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     def __init__(
         self,
         *,
@@ -108,10 +119,11 @@ class BoundingResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        warnings: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -170,6 +182,7 @@ class AcceptabilityRequest(_message.Message):
     SAMPLES_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     A_PRIORI_FIELD_NUMBER: _builtins.int
+    RANKING_FIELD_NUMBER: _builtins.int
     WEIGHTS_FILE_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
@@ -190,6 +203,8 @@ class AcceptabilityRequest(_message.Message):
     """Evaluations per input, where probabilities must be sampled. By default, up to 100,000."""
     seed: _builtins.int
     """0 by default."""
+    ranking: _builtins.str
+    """All the constraints, highest first. Those between commas come in either order."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -220,11 +235,12 @@ class AcceptabilityRequest(_message.Message):
         samples: _builtins.int | None = ...,
         seed: _builtins.int | None = ...,
         a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
+        ranking: _builtins.str | None = ...,
         weights_file: _data_pb2.File | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_ranking", b"_ranking", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "ranking", b"ranking", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_noise", b"_noise", "_ranking", b"_ranking", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "noise", b"noise", "own_candidates", b"own_candidates", "ranking", b"ranking", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "weights", b"weights", "weights_file", b"weights_file"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
     _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
@@ -234,6 +250,8 @@ class AcceptabilityRequest(_message.Message):
     _WhichOneofArgType__grammar_text: _TypeAlias = _typing.Literal["_grammar_text", b"_grammar_text"]  # noqa: Y015
     _WhichOneofReturnType__noise: _TypeAlias = _typing.Literal["noise"]  # noqa: Y015
     _WhichOneofArgType__noise: _TypeAlias = _typing.Literal["_noise", b"_noise"]  # noqa: Y015
+    _WhichOneofReturnType__ranking: _TypeAlias = _typing.Literal["ranking"]  # noqa: Y015
+    _WhichOneofArgType__ranking: _TypeAlias = _typing.Literal["_ranking", b"_ranking"]  # noqa: Y015
     _WhichOneofReturnType__samples: _TypeAlias = _typing.Literal["samples"]  # noqa: Y015
     _WhichOneofArgType__samples: _TypeAlias = _typing.Literal["_samples", b"_samples"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
@@ -248,6 +266,8 @@ class AcceptabilityRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__grammar_text) -> _WhichOneofReturnType__grammar_text | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__noise) -> _WhichOneofReturnType__noise | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__ranking) -> _WhichOneofReturnType__ranking | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__samples) -> _WhichOneofReturnType__samples | None: ...
     @_typing.overload
@@ -559,6 +579,7 @@ class TypologyRequest(_message.Message):
     MERGE_TIES_FIELD_NUMBER: _builtins.int
     MAX_LANGUAGES_FIELD_NUMBER: _builtins.int
     LANGUAGES_FIELD_NUMBER: _builtins.int
+    INPUTS_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -575,11 +596,17 @@ class TypologyRequest(_message.Message):
     """List the languages, as well as counting them. By default true."""
     @_builtins.property
     def data(self) -> _data_pb2.Data:
-        """Tableaux with their violations or, with a grammar, a word list."""
+        """Tableaux with their violations or, with a grammar, a word list. Locally, a grammar may stand
+        in its place.
+        """
 
     @_builtins.property
     def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
         """Rankings that hold in every language."""
+
+    @_builtins.property
+    def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Words for the grammar, in place of `data`. By default, those of its file."""
 
     def __init__(
         self,
@@ -593,10 +620,11 @@ class TypologyRequest(_message.Message):
         merge_ties: _builtins.bool = ...,
         max_languages: _builtins.int | None = ...,
         languages: _builtins.bool | None = ...,
+        inputs: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_languages", b"_languages", "_max_languages", b"_max_languages", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "languages", b"languages", "max_languages", b"max_languages"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_languages", b"_languages", "_max_languages", b"_max_languages", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "languages", b"languages", "max_languages", b"max_languages", "merge_ties", b"merge_ties", "own_candidates", b"own_candidates"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_languages", b"_languages", "_max_languages", b"_max_languages", "a_priori", b"a_priori", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "inputs", b"inputs", "languages", b"languages", "max_languages", b"max_languages", "merge_ties", b"merge_ties", "own_candidates", b"own_candidates"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
     _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
@@ -665,7 +693,9 @@ class TypologyResult(_message.Message):
     @_builtins.property
     def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def never_win(self) -> _containers.RepeatedCompositeFieldContainer[Global___Mapping]: ...
+    def never_win(self) -> _containers.RepeatedCompositeFieldContainer[Global___Mapping]:
+        """Of an input's very many candidates, only those that no one rival bounds."""
+
     @_builtins.property
     def t_order(self) -> _containers.RepeatedCompositeFieldContainer[Global___Implication]:
         """Leaving out the mappings that every language has."""

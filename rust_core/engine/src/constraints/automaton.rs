@@ -21,6 +21,8 @@ pub struct Automaton {
     columns: usize,
     transitions: Vec<State>,
     matched: Vec<u64>,
+    /// By column: the patterns that match after it, from every state.
+    always_after: Vec<u64>,
 }
 
 /// The places reached in a pattern, a bit each, and the edges seen since the last segment.
@@ -101,8 +103,15 @@ impl Automaton {
                 transitions.push(State::try_from(states.insert_full(next(state, letter)).0).ok()?);
             }
         }
-        let matched = states.into_iter().map(matched).collect();
-        Some(Self { column_of, columns: alphabet.len(), transitions, matched })
+        let matched = Vec::from_iter(states.into_iter().map(matched));
+        let mut always_after = vec![!0; alphabet.len()];
+        for row in transitions.chunks(alphabet.len()) {
+            always_after
+                .iter_mut()
+                .zip(row)
+                .for_each(|(all, &to)| *all &= matched[usize::from(to)]);
+        }
+        Some(Self { column_of, columns: alphabet.len(), transitions, matched, always_after })
     }
 
     /// By state, the first one that behaves alike from the next symbol on.
@@ -110,6 +119,15 @@ impl Automaton {
         let mut first_with = foldhash::HashMap::default();
         let rows = self.transitions.chunks(self.columns).enumerate();
         rows.map(|(state, row)| *first_with.entry(row).or_insert(state as State)).collect()
+    }
+
+    /// The patterns that match in every state.
+    pub fn always_matched(&self) -> u64 {
+        self.matched.iter().fold(!0, |all, matched| all & matched)
+    }
+
+    pub fn always_matched_after(&self, symbol: Symbol) -> u64 {
+        self.always_after[usize::from(self.column_of[symbol.index()])]
     }
 
     pub fn transition_count(&self) -> usize {

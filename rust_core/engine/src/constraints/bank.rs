@@ -22,6 +22,8 @@ pub struct Bank {
     pub backward: Automaton,
     /// [`Automaton::representatives`] of `backward`, once the bank is complete.
     representatives: Vec<State>,
+    /// The rules whose LEFT always holds, once the bank is complete.
+    without_left: u64,
     /// By symbol, the rules whose tier holds it.
     on_tier: Vec<u64>,
     markedness: u64,
@@ -42,6 +44,7 @@ impl Bank {
             forward: Automaton::new(&pattern.forward, tier)?,
             backward: Automaton::new(&pattern.backward, tier)?,
             representatives: Vec::new(),
+            without_left: 0,
             on_tier: (0..tier.len()).map(|symbol| tier.contains(symbol).into()).collect(),
             markedness: matches!(pattern.kind, Kind::Markedness).into(),
             unpaired: matches!(pattern.kind, Kind::Max | Kind::Dep).into(),
@@ -81,6 +84,7 @@ impl Bank {
 
     pub fn complete(&mut self) {
         self.representatives = self.backward.representatives();
+        self.without_left = self.forward.always_matched();
     }
 
     /// The symbol that the bank reads, and its correspondent.
@@ -95,9 +99,9 @@ impl Bank {
         self.representatives[usize::from(self.backward.next(behind, self.sides(pair).0))]
     }
 
-    /// Reads a pair forward, and gives the rules that mark it.
-    #[inline]
-    pub fn advance(&self, ahead: &mut State, behind: State, pair: Pair) -> u64 {
+    /// The symbol that the bank reads, and the rules whose kind of mark the pair can have.
+    #[inline(always)]
+    fn applicable(&self, pair: Pair) -> (Symbol, u64) {
         let (symbol, other) = self.sides(pair);
         let mut applies = self.markedness;
         match pair.origin.link {
@@ -106,6 +110,19 @@ impl Bank {
             Link::Merged => applies |= self.linked[Link::Merged as usize],
             link => applies |= self.linked[link as usize] | self.differing(pair.source(), symbol),
         }
+        (symbol, applies)
+    }
+
+    /// That symbol, and the rules that mark the pair if what follows fits, whatever precedes.
+    pub fn sure_rules(&self, pair: Pair) -> (Symbol, u64) {
+        let (symbol, applies) = self.applicable(pair);
+        (symbol, applies & self.without_left & self.on_tier[symbol.index()])
+    }
+
+    /// Reads a pair forward, and gives the rules that mark it.
+    #[inline]
+    pub fn advance(&self, ahead: &mut State, behind: State, pair: Pair) -> u64 {
+        let (symbol, applies) = self.applicable(pair);
         let left = self.forward.matched(*ahead) & self.on_tier[symbol.index()];
         *ahead = self.forward.next(*ahead, symbol);
         applies & left & self.backward.matched(self.backward.next(behind, symbol))

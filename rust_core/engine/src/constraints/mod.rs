@@ -13,6 +13,7 @@ mod compile;
 mod edges;
 mod entries;
 mod indexed;
+mod lower_bound;
 mod ngrams;
 mod pattern;
 
@@ -23,6 +24,7 @@ use edges::{Cells, EdgeConstraint};
 pub use entries::{Entry, entries};
 use indexed::Index;
 pub use indexed::morpheme_key;
+pub use lower_bound::SureRules;
 pub use ngrams::Template;
 pub use pattern::{Environment, Pattern, Step, sequence};
 

@@ -87,6 +87,17 @@ impl Graph {
         (live > 0).then_some(graph)
     }
 
+    /// Exactly these paths, in their order.
+    pub fn of_paths(paths: &[Vec<Move>]) -> Option<Self> {
+        Self::explore((0, 0), |(path, position), emit| {
+            let taken = if position == 0 { 0..paths.len() } else { path..path + 1 };
+            for path in taken {
+                let next = (position + 1 < paths[path].len()).then_some((path, position + 1));
+                emit(paths[path][position], next);
+            }
+        })
+    }
+
     /// The last node, which has no arcs.
     pub fn end(&self) -> usize {
         self.first_arcs.len() - 1

@@ -29,7 +29,7 @@ impl Generator {
         if count > MAX_CANDIDATES as f64 {
             return Err(too_large!(
                 "it would have {} candidates, from {}; a tableau holds at most {MAX_CANDIDATES}, \
-                 though MaxEnt fits and predicts without one",
+                 though predict, fit, rank and typology need no such list",
                 about(count),
                 self.settings,
             ));

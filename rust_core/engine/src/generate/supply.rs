@@ -103,14 +103,10 @@ impl Generator {
 
     /// Supplied candidates keep their stress, and take any structure that fits what is written.
     pub(super) fn structure(&self, supplied: Vec<Candidate>) -> Result<Space> {
-        let forms: Vec<Vec<_>> = supplied.iter().map(|it| it.form.pairs().collect()).collect();
-        let chains = Graph::explore((0, 0), |(source, position), emit| {
-            let sources = if position == 0 { 0..forms.len() } else { source..source + 1 };
-            for source in sources {
-                let next = (position + 1 < forms[source].len()).then_some((source, position + 1));
-                emit(Move::new(forms[source][position], source as u32), next);
-            }
-        });
+        let path = |(source, it): (u32, &Candidate)| {
+            it.form.pairs().map(|pair| Move::new(pair, source)).collect()
+        };
+        let chains = Graph::of_paths(&Vec::from_iter((0..).zip(&supplied).map(path)));
         let written = supplied.iter().map(|it| self.morphology.read_heard(&[&it.text]));
         let written = written.collect::<Result<Vec<_>>>()?;
         let mut graph = chains

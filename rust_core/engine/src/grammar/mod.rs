@@ -1,6 +1,7 @@
 //! A compiled grammar file, which makes tableaux or lattices for any word.
 
 mod choices;
+mod contenders;
 mod explain;
 mod forms;
 mod lexicon;
@@ -15,6 +16,7 @@ mod word_list;
 use std::sync::Arc;
 
 pub use choices::{Choice, Choices, Odds, WithHeard};
+pub use contenders::{Selected, Selection};
 pub use explain::{Explanation, PlacedMark};
 use lexicon::Lexicon;
 pub use lexicon::{USE_LISTED, most_frequent};

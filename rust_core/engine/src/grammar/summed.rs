@@ -175,12 +175,12 @@ impl Grammar {
     }
 
     fn most_listed(&self, words: Words) -> f64 {
+        let share = |count: usize| (LISTED_IN_ALL / count as f64).clamp(ALWAYS_LISTED, MOST_LISTED);
         match words {
             Words::Observed(list) if list.counts_allomorphs() => f64::INFINITY,
-            Words::Observed(list) if !self.generator.ignores_input() => {
-                (LISTED_IN_ALL / list.inputs.len() as f64).clamp(ALWAYS_LISTED, MOST_LISTED)
-            }
-            _ => MOST_LISTED,
+            _ if self.generator.ignores_input() => MOST_LISTED,
+            Words::Observed(list) => share(list.inputs.len()),
+            Words::Inputs(inputs, own) => share(inputs.len() + own.len()),
         }
     }
 }

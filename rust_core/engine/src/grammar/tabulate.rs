@@ -6,7 +6,7 @@ use super::{Grammar, WordList};
 use crate::constraints::Tally;
 use crate::error::excerpt;
 use crate::generate::{Candidates, Graph, Input, MAX_ARCS, Space};
-use crate::lattice::Lattice;
+use crate::lattice::{Lattice, Pruning};
 use crate::tableau::{Builder, Tableaux};
 use crate::{Control, Error, Result, parallel, too_large};
 
@@ -124,7 +124,7 @@ pub(super) struct Tabulator<'a> {
     run: &'a Run<'a>,
     /// Which of how many inputs is open.
     pub index: usize,
-    count: usize,
+    pub count: usize,
     /// This thread reports its share of the budget now and then, so that threads seldom meet.
     unreported: usize,
     pub builder: Builder,
@@ -192,9 +192,15 @@ impl<'a> Tabulator<'a> {
             self.space = Some(space);
             return Ok(());
         }
-        grammar.generator.check_listable(count)?;
+        self.list(&space)
+    }
+
+    /// Makes `candidates` all those of a space.
+    pub fn list(&mut self, space: &Space) -> Result<()> {
+        let (generator, count) = (&self.grammar.generator, space.graph.path_count());
+        generator.check_listable(count)?;
         self.spend(count as usize * (2 + space.graph.longest_path() / 8))?;
-        grammar.generator.enumerate(&self.input, &space, &mut self.candidates);
+        generator.enumerate(&self.input, space, &mut self.candidates);
         Ok(())
     }
 
@@ -224,9 +230,19 @@ impl<'a> Tabulator<'a> {
 
     /// The lattice of the open space, or of a part of it.
     pub fn lattice(&mut self, graph: &Graph) -> Result<Lattice> {
+        self.pruned_lattice(graph, None, MAX_ARCS)
+    }
+
+    pub fn pruned_lattice(
+        &mut self,
+        graph: &Graph,
+        pruning: Option<&Pruning>,
+        max_arcs: usize,
+    ) -> Result<Lattice> {
         let (grammar, control) = (self.grammar, self.run.control);
-        let max_arcs = MAX_ARCS.min(control.budget.saturating_mul(ARCS_PER_CANDIDATE));
-        let lattice = Lattice::new(graph, &grammar.constraints, max_arcs, control);
+        let max_arcs =
+            max_arcs.min(MAX_ARCS).min(control.budget.saturating_mul(ARCS_PER_CANDIDATE));
+        let lattice = Lattice::new(graph, &grammar.constraints, pruning, max_arcs, control);
         let lattice = lattice.map_err(|error| match error {
             Error::TooLarge(cause) => too_large!(
                 "{cause}; the candidates come from {}, and each constraint with a long context, \

@@ -4,20 +4,26 @@
 //! either store then answers through [`Distribution`]: log Z, expectations, the best, and samples.
 
 mod best;
+mod contenders;
 mod distribution;
 mod intersect;
+mod order;
 mod outputs;
+mod rows;
 pub mod strings;
 
 use std::ops::Range;
 
+pub use contenders::drop_entailed;
 pub use distribution::Distribution;
+pub use order::{Order, Pruning};
 pub use outputs::BestOutputs;
 
 use crate::constraints::{Mark, add_up};
 use crate::tableau::{MarkRows, Marks, Spans, Tableaux};
 
-/// Paths run from state 0 to the last state, through rising numbers, and every state is on one.
+/// Paths run from state 0 to the last state, through rising numbers, and every state is on one
+/// unless the lattice was pruned.
 #[derive(Clone, Debug, Default)]
 pub struct Lattice {
     /// For each state but the last.

@@ -4,9 +4,10 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import accumulate, groupby
+from itertools import accumulate
 
 from wugd._core import Tableaux
+from wugd.formats.writing import comparative
 from wugd.formats.writing.scored import Candidate, Scoring, candidates, exact
 
 WINNER = "☞"
@@ -39,10 +40,15 @@ def plain(columns: Mapping[str, Sequence[str] | Sequence[float]]) -> Grid:
 def draw(tableaux: Tableaux, scoring: Scoring) -> Iterator[Grid]:
     names, is_ranked = tableaux.constraints, scoring.framework == "ot"
     weights = scoring.weights or range(len(names), 0, -1)
-    order = sorted(range(len(names)), key=lambda k: -weights[k])
-    strata = [list(stratum) for _, stratum in groupby(order, weights.__getitem__)]
+    strata = comparative.strata(scoring, len(names))
+    order = [k for stratum in strata for k in stratum]
     starts = set(accumulate(map(len, strata), initial=0))
     pooled = [at for at in range(len(names)) if is_ranked and at not in starts]
+    if scoring.is_comparative:
+        titles = ["Input", "Winner", "Loser", *(names[k] for k in order)]
+        unranked = {3 + at for at in pooled}
+        yield Grid([titles], _compared(tableaux, scoring, order), 3, False, unranked)
+        return
     is_maxent = scoring.framework == "maxent"
     is_observed = is_maxent and tableaux.total_frequency > 0
     scores = [*["H"] * (not is_ranked), *["p"] * is_maxent, *["Observed"] * is_observed]
@@ -65,6 +71,15 @@ def draw(tableaux: Tableaux, scoring: Scoring) -> Iterator[Grid]:
             for position, row in enumerate(rows)
         ]
         yield Grid(header, body, text_columns, True, {text_columns + at for at in pooled})
+
+
+def _compared(tableaux: Tableaux, scoring: Scoring, order: list[int]) -> list[list[str]]:
+    return [
+        [label, winner.label, loser.label, *map(preferences.__getitem__, order)]
+        for label, winner, losers in comparative.contests(tableaux, scoring)
+        for loser in losers
+        for preferences in [comparative.preferences(winner, loser)]
+    ]
 
 
 def _hands(rows: list[Candidate], winners: set[int], framework: str) -> list[str]:

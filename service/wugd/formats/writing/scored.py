@@ -24,6 +24,8 @@ class Scoring:
     """Decimals in typeset numbers; by default, all."""
     praat: OtGrammar | None = None
     """The same grammar in its own framework, which Praat can hold. It may leave out its values."""
+    is_comparative: bool = False
+    """Whether typeset tableaux have W and L in place of marks."""
 
 
 class Candidate(NamedTuple):
@@ -37,6 +39,12 @@ class Candidate(NamedTuple):
     harmony: float
     probability: float
     """Of its output."""
+
+    @property
+    def label(self) -> str:
+        """Hidden structure follows its output, in angle brackets."""
+        is_ambiguous = self.parse and len(self.parses) > 1
+        return (self.output or "∅") + f" ⟨{self.parse}⟩" * bool(is_ambiguous)
 
 
 def candidates(

@@ -29,6 +29,8 @@ def wugs(
 ) -> WugsResult:
     """Draw words that resemble a lexicon, are not in it, and fill a design's cells.
 
+    They are made of the grammar's segments. With no grammar, the lexicon is read as IPA.
+
     Args:
         grammar: The name of a bundled grammar, or of a saved model that has one.
         design: The cells that the words fill.

@@ -19,6 +19,7 @@ def convert(
     own_candidates: bool = False,
     weights: Weights | None = None,
     weights_file: DataLike | None = None,
+    ranking: str | None = None,
     to: Literal[
         "otsoft",
         "csv",
@@ -36,6 +37,7 @@ def convert(
     framework: Literal["maxent", "hg", "ot"] | None = None,
     temperature: float | None = None,
     digits: int | None = None,
+    comparative: bool = False,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -56,11 +58,14 @@ def convert(
         weights: By default, those in the grammar file, or of the saved model that `grammar`
             names.
         weights_file: Names and weights, in place of `weights`.
+        ranking: All the constraints, highest first. Those between commas come in either order.
         to: With `grammar` the data are a feature chart, and otherwise tableaux.
         framework: What picks the winners. By default the file's; else MaxEnt with weights, and
             OT without.
         temperature: Divides every harmony. By default 1, or the saved model's.
         digits: Decimals in LaTeX, HTML and Markdown. By default, nothing is rounded.
+        comparative: In LaTeX, HTML and Markdown: a row for each winner and loser, with W and L
+            for the marks.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

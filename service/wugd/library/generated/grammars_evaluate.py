@@ -18,6 +18,7 @@ def evaluate(
     grammar_text: str | None = None,
     own_candidates: bool = False,
     weights_file: DataLike | None = None,
+    ranking: str | None = None,
     framework: Literal[
         "maxent",
         "ot",
@@ -56,6 +57,7 @@ def evaluate(
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
         weights_file: Names and weights, in place of `weights`.
+        ranking: All the constraints, highest first. Those between commas come in either order.
         framework: What turns violations into probabilities. By default maxent.
         noise: The standard deviation added to each value: by default 2 in Stochastic OT, 1 in
             Noisy HG.

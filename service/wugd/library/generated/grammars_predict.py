@@ -19,6 +19,7 @@ def predict(
     top: int | None = None,
     participant: str | None = None,
     given: Mapping[str, str] | None = None,
+    ranking: str | None = None,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -32,15 +33,17 @@ def predict(
 
     Args:
         model: A bundled or saved name, or one version, as `L@2`.
-        inputs: Words; for a model without a grammar, the labels of its own inputs.
+        inputs: Words; for a model without a grammar, the labels of its own inputs. By default,
+            those of its grammar file or its tableaux.
         tableaux: Inputs that bring their own candidates, with or without violations. They
             follow `inputs`.
         temperature: In place of the model's.
-        top: List only this many outputs for each input. By default all, or 10 if they are very
-            many.
+        top: List only this many outputs for each input. By default all; if they are very many,
+            10 in MaxEnt, and otherwise those that can win.
         participant: For a hierarchical model, who answers. For one that it does not know, it
             averages.
         given: Likewise, the level of another grouping, or the value of a covariate.
+        ranking: In place of the model's ranking or weights: all the constraints, highest first.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

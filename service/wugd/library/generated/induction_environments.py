@@ -43,7 +43,8 @@ def environments(
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
-        features: A feature chart, beside the grammar's own chart and classes.
+        features: A feature chart, beside the grammar's own chart and classes. For a grammar in
+            IPA with no features, the built-in ones by default.
         frames: Rules with one or two holes, written {}. By default, some that suit the grammar.
         tier: The segments that the frames see.
         max_features: The most feature values and named classes that define one class. By

@@ -11,8 +11,8 @@ from wugd.operations.induction.phonotactics.learn import LearnPhonotacticsResult
 
 
 def learn_phonotactics(
-    data: DataLike,
-    features: DataLike,
+    data: DataLike | None = None,
+    features: DataLike | None = None,
     *,
     words: Texts | None = None,
     save: str | None = None,
@@ -43,7 +43,8 @@ def learn_phonotactics(
 
     Args:
         data: A word list, in place of `words`.
-        features: The feature chart.
+        features: The feature chart. By default, the words are read as IPA, with the built-in
+            features.
         words: With spaces between all their segments, or with none.
         save: Save the model under this name, as its next version.
         public: Let anyone ask it for predictions, without a key. By default, as its last

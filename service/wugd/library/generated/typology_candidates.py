@@ -5,17 +5,18 @@ from typing import Any, Literal
 
 from wugd._core import Control
 from wugd.library.calls import call
-from wugd.library.types import DataLike, FileLike, GrammarLike, Rankings, Weights
+from wugd.library.types import DataLike, FileLike, GrammarLike, Inputs, Rankings, Weights
 from wugd.operations.typology import candidates as _operations
 from wugd.operations.typology.candidates import Judgment, Score, Standing
 
 
 def bounding(
-    data: DataLike,
+    data: DataLike | None = None,
     *,
     grammar: GrammarLike | None = None,
     grammar_text: str | None = None,
     own_candidates: bool = False,
+    inputs: Inputs | None = None,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -27,11 +28,13 @@ def bounding(
     """Say which candidates are harmonically bounded, and by which rivals.
 
     Args:
-        data: Tableaux with their violations or, with a grammar, a word list.
+        data: Tableaux with their violations or, with a grammar, a word list. Locally, a grammar
+            may stand in its place.
         grammar: The name of a bundled grammar, or of a saved model that has one.
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
+        inputs: Words for the grammar, in place of `data`. By default, those of its file.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,
@@ -53,6 +56,7 @@ def acceptability(
     grammar_text: str | None = None,
     own_candidates: bool = False,
     weights_file: DataLike | None = None,
+    ranking: str | None = None,
     framework: Literal[
         "maxent",
         "ot",
@@ -90,6 +94,7 @@ def acceptability(
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
         weights_file: Names and weights, in place of `weights`.
+        ranking: All the constraints, highest first. Those between commas come in either order.
         framework: What turns violations into probabilities. By default stochastic-ot.
         noise: The standard deviation added to each value: by default 2 in Stochastic OT, 1 in
             Noisy HG.

@@ -5,18 +5,19 @@ from typing import Literal
 
 from wugd._core import Control
 from wugd.library.calls import call
-from wugd.library.types import DataLike, FileLike, GrammarLike, Rankings
+from wugd.library.types import DataLike, FileLike, GrammarLike, Inputs, Rankings
 from wugd.operations.typology import typology as _operations
 from wugd.operations.typology.typology import TypologyResult
 
 
 def typology(
-    data: DataLike,
+    data: DataLike | None = None,
     framework: Literal["ot", "hg"] | None = None,
     *,
     grammar: GrammarLike | None = None,
     grammar_text: str | None = None,
     own_candidates: bool = False,
+    inputs: Inputs | None = None,
     a_priori: Rankings | None = None,
     merge_ties: bool = False,
     max_languages: int | None = None,
@@ -32,12 +33,14 @@ def typology(
     """Find every language that some ranking, or some positive weights, can give.
 
     Args:
-        data: Tableaux with their violations or, with a grammar, a word list.
+        data: Tableaux with their violations or, with a grammar, a word list. Locally, a grammar
+            may stand in its place.
         framework: Rankings (ot) or weights (hg). By default ot.
         grammar: The name of a bundled grammar, or of a saved model that has one.
         grammar_text: A grammar file's text.
         own_candidates: Take a word list's outputs as the only candidates, in place of generated
             ones.
+        inputs: Words for the grammar, in place of `data`. By default, those of its file.
         a_priori: Rankings that hold in every language.
         merge_ties: Count outputs that have the same marks as one winner, and not as one
             language each.

@@ -14,10 +14,11 @@ from wugd.messages import Binary, ColumnUse, Names
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.data import WithGivenWeights
+from wugd.operations.inputs.ranking import WithRanking
 from wugd.presentation import FileResult
 
 
-class ConvertRequest(WithGivenWeights):
+class ConvertRequest(WithRanking, WithGivenWeights):
     to: writing.Format
     """With `grammar` the data are a feature chart, and otherwise tableaux."""
     framework: Basic | None = None
@@ -26,6 +27,8 @@ class ConvertRequest(WithGivenWeights):
     """Divides every harmony. By default 1, or the saved model's."""
     digits: int | None = Field(None, ge=0, le=17)
     """Decimals in LaTeX, HTML and Markdown. By default, nothing is rounded."""
+    comparative: bool = False
+    """In LaTeX, HTML and Markdown: a row for each winner and loser, with W and L for the marks."""
     _further: list[writing.Columns] = PrivateAttr([])
 
     def add_tables(self, tables: list[writing.Columns]) -> None:
@@ -66,8 +69,11 @@ def convert(request: ConvertRequest, context: Context) -> ConvertResult:
             return ConvertResult(
                 text=chart.as_grammar(), notes=chart.notes, warnings=chart.warnings
             )
+    if request.comparative and request.to not in writing.TYPESET:
+        raise InvalidInput(f"comparative: it is for {', '.join(writing.TYPESET)}, not {request.to}")
     reading, grammar = request.read(context, unmarked=True)
     scoring = _scoring(request, reading, grammar, context)
+    scoring = replace(scoring, is_comparative=request.comparative)
     with at(request.data_name):
         written = writing.write_tableaux(reading.tableaux, request.to, scoring, request._further)
     result = ConvertResult(
@@ -75,7 +81,7 @@ def convert(request: ConvertRequest, context: Context) -> ConvertResult:
     )
     if reading.fixed_rankings and not request.to.startswith("praat"):
         result.warnings.append("Only an OTGrammar has a place for the fixed rankings.")
-    has_weights = reading.weights or request.weights or request.weights_file
+    has_weights = reading.weights or request.weights or request.weights_file or request.ranking
     if has_weights and request.to in ("otsoft", "csv", "tsv"):
         result.warnings.append("This format has no place for the weights, as JSON and xlsx have.")
     if request.to == "xlsx":
@@ -90,7 +96,15 @@ def _scoring(
 ) -> writing.Scoring:
     names = Names.of(reading.tableaux)
     weights, temperature = None, 1.0
-    if not (own := request.praat_weights(names)):
+    own: OtGrammar | None
+    if request.ranking is not None:
+        request.check_ranking(request.framework)
+        tableaux = reading.tableaux
+        ranked = (
+            Model.of_grammar(grammar) if grammar else Model.of_ranking(tableaux, request.ranking)
+        )
+        own = OtGrammar("ot", dict(ranked.weights))
+    elif not (own := request.praat_weights(names)):
         weights = request.given_weights(names)
     if not own and weights is None:
         model = request.grammar_model(context)

@@ -15,11 +15,12 @@ from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.predict import with_predictions
 from wugd.operations.inputs.data import WithGivenWeights
+from wugd.operations.inputs.ranking import WithRanking
 from wugd.presentation import Analysis, Facts, Parts, Pictures, cells
 from wugd.presentation.grammars import prediction_table
 
 
-class WithWeights(Framework, WithGivenWeights):
+class WithWeights(Framework, WithRanking, WithGivenWeights):
     """A model, grammar or Praat file with the weights gives the framework, unless one is named."""
 
     temperature: float | None = Field(None, gt=0)
@@ -34,7 +35,11 @@ class WithWeights(Framework, WithGivenWeights):
     ) -> Model:
         names = Names.of(source)
         is_own = False
-        if praat := self.praat_weights(names):
+        if self.ranking is not None:
+            self.check_ranking(self.framework if "framework" in self.model_fields_set else None)
+            model = Model.of_grammar(grammar) if grammar else Model.of_ranking(source, self.ranking)
+            is_own = True
+        elif praat := self.praat_weights(names):
             name = self.framework if "framework" in self.model_fields_set else praat.framework
             own = Framework(framework=name)
             model, is_own = Model(source, praat.values_for(own.kind), framework=own), True

@@ -1,6 +1,8 @@
-"""One input's candidates under MaxEnt, however many they are: the likeliest, and samples."""
+"""One input's candidates, however many they are: the likeliest and, under MaxEnt, samples."""
 
 import math
+from collections.abc import Mapping
+from typing import Any
 
 from pydantic import Field
 
@@ -10,7 +12,8 @@ from wugd.errors import InvalidInput, TooLarge
 from wugd.frameworks import Seed
 from wugd.grammar import ALL_STRINGS
 from wugd.messages import Message
-from wugd.models import NamedModel
+from wugd.models import Model, NamedModel
+from wugd.models.parses import winning_parses
 from wugd.operations.base import Context, operation
 from wugd.presentation import BaseResult, Facts, Parts, Row, Shown, Table, cells
 from wugd.presentation.grammars import mark_columns
@@ -18,21 +21,20 @@ from wugd.presentation.grammars import mark_columns
 _MAX_SAMPLES = 1_000_000
 
 
-class WithMaxEnt(Message):
+class WithModel(Message):
     model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
     temperature: float | None = Field(None, gt=0)
     """In place of the model's."""
 
-    def load(self, context: Context) -> tuple[_core.Grammar | Tableaux, MaxEnt]:
-        model = context.model(self.model)
+    def under_maxent(self, model: Model) -> tuple[_core.Grammar | Tableaux, MaxEnt]:
         if (maxent := model.maxent(self.temperature)) is None:
             raise InvalidInput(f"{model.name}: this needs a MaxEnt model without noise")
         source = model.source
         return source if isinstance(source, Tableaux) else source.compiled, maxent
 
 
-class ParseRequest(WithMaxEnt):
+class ParseRequest(WithModel):
     input: str
     """The underlying form."""
     output: str | None = None
@@ -60,8 +62,8 @@ class ParseResult(BaseResult):
     """The mean over all of them, listed or not."""
     probability: float | None = None
     """Of the output, summed over its parses."""
-    log_z: float
-    """The logarithm of Σ exp(harmony) over all the input's candidates."""
+    log_z: float | None = None
+    """In MaxEnt, the logarithm of Σ exp(harmony) over all the input's candidates."""
 
     def summary(self) -> str:
         return f"The likeliest {cells.plural(self.parses, 'parse')}."
@@ -88,14 +90,18 @@ class ParseResult(BaseResult):
 )
 def parse(request: ParseRequest, context: Context) -> ParseResult:
     """Give the posterior over an output's parses or, without an output, the best candidates."""
-    source, maxent = request.load(context)
-    word = request.input, request.output
-    found = _core.best_parses(source, maxent, word, request.top, context.control)
+    model, word = context.model(request.model), (request.input, request.output)
+    found: Mapping[str, Any]
+    if model.framework.is_plain_maxent:
+        found = _core.best_parses(*request.under_maxent(model), word, request.top, context.control)
+    else:
+        found = winning_parses(model, word, request.top, request.temperature, context.control)
     remainder = max(0.0, 1 - math.fsum(parse["probability"] for parse in found["parses"]))
-    return ParseResult.checked({"constraints": source.constraints, "remainder": remainder, **found})
+    constraints = model.source.constraints
+    return ParseResult.checked({"constraints": constraints, "remainder": remainder, **found})
 
 
-class SampleRequest(WithMaxEnt):
+class SampleRequest(WithModel):
     inputs: list[str] = []
     """A phonotactic grammar needs none."""
     count: int = Field(1, ge=1)
@@ -132,7 +138,7 @@ class SampleResult(BaseResult):
 )
 def sample(request: SampleRequest, context: Context) -> SampleResult:
     """Draw outputs for each input, with the model's probabilities."""
-    source, maxent = request.load(context)
+    source, maxent = request.under_maxent(context.model(request.model))
     has_strings = isinstance(source, _core.Grammar) and source.ignores_input
     if not has_strings and "inputs" not in request.model_fields_set:
         raise InvalidInput("inputs: give at least one; only a phonotactic grammar needs none")

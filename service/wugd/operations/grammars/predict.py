@@ -5,14 +5,15 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from wugd import plots
-from wugd._core import Predictions, Tableaux
-from wugd.errors import InvalidInput
+from wugd import examples, plots
+from wugd._core import BRIEF, Predictions, Tableaux
+from wugd.errors import InvalidInput, TooLarge
 from wugd.grammar import Grammar
 from wugd.messages import Encoded, Lazy, M, Message, Option, Prediction, Tableau, sent_as
 from wugd.models import Model, NamedModel
 from wugd.models.hierarchy import MeanRating
 from wugd.operations.base import Context, operation
+from wugd.operations.inputs.ranking import RankingText
 from wugd.presentation import BaseResult, Parts, Pictures, Table, cells
 from wugd.presentation.grammars import prediction_table
 
@@ -23,7 +24,8 @@ class PredictRequest(Message):
     model: NamedModel
     """A bundled or saved name, or one version, as `L@2`."""
     inputs: list[str] = Field(default_factory=list)
-    """Words; for a model without a grammar, the labels of its own inputs."""
+    """Words; for a model without a grammar, the labels of its own inputs. By default, those
+    of its grammar file or its tableaux."""
     tableaux: Annotated[
         list[Tableau] | Tableaux, sent_as(list[Tableau], Tableaux), Option(value="FILE")
     ] = Field(default_factory=list)
@@ -31,13 +33,27 @@ class PredictRequest(Message):
     temperature: float | None = Field(None, gt=0)
     """In place of the model's."""
     top: int | None = Field(None, ge=1, le=1000)
-    """List only this many outputs for each input. By default all, or 10 if they are very many."""
+    """List only this many outputs for each input. By default all; if they are very many, 10 in
+    MaxEnt, and otherwise those that can win."""
     participant: Label | None = None
     """For a hierarchical model, who answers. For one that it does not know, it averages."""
     given: Annotated[dict[str, Label], Option(value="COLUMN=VALUE")] = Field(
         default_factory=dict, max_length=200
     )
     """Likewise, the level of another grouping, or the value of a covariate."""
+    ranking: RankingText = None
+    """In place of the model's ranking or weights: all the constraints, highest first."""
+
+    def load(self, context: Context) -> Model:
+        if self.ranking is None:
+            return context.model(self.model)
+        if context.control and context.control.budget <= BRIEF:
+            raise TooLarge("compiling a ranking needs a larger budget")
+        # A bundled grammar need have no weights of its own.
+        if isinstance(self.model, str) and self.model in examples.NAMES:
+            return Model.of_ranking(examples.grammar(self.model), self.ranking, self.model)
+        model = context.model(self.model)
+        return Model.of_ranking(model.source, self.ranking, model.name)
 
 
 class PredictResult(Lazy, BaseResult):
@@ -74,7 +90,9 @@ class PredictResult(Lazy, BaseResult):
 )
 def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]:
     """Give each input's candidates and their probabilities. A public model needs no key."""
-    model = context.model(request.model)
+    model = request.load(context)
+    is_given = request.tableaux or "inputs" in request.model_fields_set
+    inputs = request.inputs if is_given else model.source.inputs
     given = request.given
     if request.participant is not None:
         given = given | {"participant": request.participant}
@@ -85,7 +103,7 @@ def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]
         predictions = model.evaluate(request.tableaux, request.temperature, context.control, given)
     else:
         predictions = model.predict(
-            request.inputs,
+            inputs,
             request.tableaux,
             request.temperature,
             request.top,
@@ -96,18 +114,18 @@ def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]
         predictions = predictions.top(request.top)
     result = result_of(model, predictions)
     if model.hierarchy and model.hierarchy.scale:
-        ratings = model.ratings(_rated(request, model, context), request.temperature, given)
+        ratings = model.ratings(_rated(request, inputs, model, context), request.temperature, given)
         result.fields["ratings"] = [it.model_dump(exclude_none=True) for it in ratings]
     return result
 
 
-def _rated(request: PredictRequest, model: Model, context: Context) -> Tableaux:
+def _rated(request: PredictRequest, inputs: list[str], model: Model, context: Context) -> Tableaux:
     if isinstance(request.tableaux, Tableaux):
         return request.tableaux
     if isinstance(model.source, Grammar) and model.source.compiled.ignores_input:
-        own = [Tableau.checked({"input": it, "candidates": [it]}) for it in request.inputs]
+        own = [Tableau.checked({"input": it, "candidates": [it]}) for it in inputs]
         return model.tableaux((), own + request.tableaux, context.control)
-    return model.tableaux(request.inputs, request.tableaux, context.control)
+    return model.tableaux(inputs, request.tableaux, context.control)
 
 
 def result_of(model: Model, predictions: Predictions) -> Encoded[PredictResult]:

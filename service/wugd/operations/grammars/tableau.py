@@ -1,40 +1,86 @@
 """Candidates and their violations, for any words."""
 
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Annotated
+
+from pydantic import Field
 
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge
-from wugd.grammar import Grammar, words_of
-from wugd.messages import Encoded, Lazy, Message, Option, Tableau
+from wugd.formats.writing import Scoring, comparative, scored
+from wugd.grammar import Contenders, Grammar, words_of
+from wugd.messages import Candidate, Encoded, Lazy, Message, Option, Tableau, listing
+from wugd.models import Model
 from wugd.operations.base import Context, operation
-from wugd.operations.inputs.data import WithGrammar
-from wugd.presentation import BaseResult, Parts, Shown, Table, cells
+from wugd.operations.inputs.ranking import WithRanking
+from wugd.presentation import BaseResult, Facts, Parts, Row, Shown, Table, cells
 from wugd.presentation.grammars import by_position, mark_columns
 
 _MAX_CELLS = 100_000_000
 _MAX_EXPLAINED = 20_000
+_MOST_LISTED = 100_000
+_MOST_SHOWN = 50
 
 
-class TableauRequest(WithGrammar):
+class TableauRequest(WithRanking):
     inputs: list[str] = []
-    """Words; for a saved model without a grammar, the labels of its own inputs."""
+    """Words; for a saved model without a grammar, the labels of its own inputs. By default, those
+    of the grammar file."""
     tableaux: Annotated[list[Tableau], Option(hidden=True)] = []
     """Inputs that bring their own candidates. Their tableaux follow those of `inputs`."""
     explain: bool = False
     """Also say where each mark falls."""
+    show: Annotated[list[str], Option("--show", value="FORM")] = Field([], max_length=100)
+    """An output to show beside the contenders, although it cannot win."""
+    show_all: Annotated[bool, Option("--all")] = False
+    """Show every candidate. By default, an input with over 50 shows only its contenders."""
+    comparative: bool = False
+    """Compare each winner with its losers: W if a constraint prefers it, L if the loser."""
 
-    def needed_grammar(self, context: Context) -> Grammar:
-        grammar = self.load_grammar(context)
-        if grammar is None:
-            raise InvalidInput("give grammar or grammar_text")
-        return grammar
+    def source(self, context: Context) -> tuple[Grammar | Model, Scoring]:
+        """What has the candidates, which is a model only if it has no grammar; and their order."""
+        model = None if self.grammar_text is not None else self.grammar_model(context)
+        if model is None:
+            if (grammar := self.load_grammar(context)) is None:
+                raise InvalidInput("give grammar or grammar_text")
+            if len(grammar.weights) < len(grammar.constraints):
+                return grammar, Scoring()
+            model = Model.of_grammar(grammar)
+        kind = model.framework.kind
+        scoring = Scoring(list(map(kind.weight, model.weights.values())), kind.basic)
+        return model.source if isinstance(model.source, Grammar) else model, scoring
+
+    def words(self, source: Grammar | Model) -> tuple[Sequence[str], list[Tableau]]:
+        is_given = self.tableaux or "inputs" in self.model_fields_set
+        own = source.inputs if isinstance(source, Grammar) else source.source.inputs
+        return self.inputs if is_given else own, self.tableaux
 
     def generate(self, context: Context) -> Tableaux:
-        if self.grammar_text is None and (model := self.grammar_model(context)):
-            if isinstance(model.source, Tableaux):
-                return model.tableaux(self.inputs, self.tableaux, context.control)
-            return model.source.tableaux(self.inputs, self.tableaux, context.control)
-        return self.needed_grammar(context).tableaux(self.inputs, self.tableaux, context.control)
+        """Every candidate."""
+        source, _ = self.source(context)
+        return source.tableaux(*self.words(source), context.control)
+
+    def select(self, source: Grammar | Model, is_shown: bool, context: Context) -> Contenders:
+        """The candidates to show to people, or else all those that can be listed."""
+        if not isinstance(source, Grammar) or not source.may_need_lattices or self.explain:
+            return Contenders(source.tableaux(*self.words(source), context.control), [], [])
+        most = _MOST_SHOWN if is_shown and not self.show_all else _MOST_LISTED
+        words = words_of(*self.words(source))
+        found = source.contenders(words, most, context.control, asked=self.show)
+        for number, form in enumerate(self.show):
+            if all(labels[number] is None for labels in found.asked):
+                raise InvalidInput(f"show: '{form:.80}' is not among the candidates")
+        return found
+
+    def for_typesetting(self, context: Context) -> dict[str, object]:
+        """The fields of `convert` for what is shown."""
+        source, scoring = self.source(context)
+        fields = {"data": self.select(source, True, context).tableaux}
+        # MaxEnt's probabilities would need the candidates that are not shown.
+        framework = "hg" if scoring.framework == "maxent" else scoring.framework
+        grammar = {"weights": scoring.weights, "framework": framework}
+        return {**fields, **grammar, "comparative": self.comparative}
 
 
 class Mark(Message):
@@ -50,33 +96,91 @@ class Explanation(Message):
     marks: list[Mark]
 
 
+class WinnerAndLoser(Message):
+    input: str
+    winner: str
+    """The best candidate under the grammar; without weights, ranked from left to right."""
+    loser: str
+    preferences: list[str]
+    """By constraint: W if it prefers the winner, L if the loser, and otherwise empty."""
+
+
 class TableauResult(Lazy, BaseResult):
     constraints: list[str]
     tableaux: list[Tableau]
+    """Every candidate or, for an input with over 100,000, its contenders."""
     explanations: list[Explanation] = []
     """If asked for: one for each candidate, through all the tableaux."""
+    contenders: list[Tableau] = []
+    """If some input has over 50 candidates: the tableaux again, the best candidate first. Such an
+    input keeps those that no rival bounds, and those in `show`."""
+    comparisons: list[WinnerAndLoser] = []
+    """If asked for: each winner with each loser that is shown."""
+    strongest_first: list[str] = []
+    """With `comparisons`: the constraints in the order of their ranking or weights."""
+    warnings: list[str] = []
 
     def summary(self) -> str:
-        count = cells.plural(sum(len(it.candidates) for it in self.tableaux), "candidate")
-        return f"{count} for {cells.plural(self.tableaux, 'input')}."
+        tableaux = self.contenders or self.tableaux
+        count = cells.plural(sum(len(it.candidates) for it in tableaux), "candidate")
+        others = " The others can never win, since one of these bounds each." * bool(
+            self.contenders
+        )
+        return f"{count} for {cells.plural(tableaux, 'input')}.{others}"
 
     def present(self) -> Parts:
-        rows = [
-            {"input": tableau.input, **vars(it), "_label": "" if at else tableau.input}
-            for tableau in self.tableaux
-            for at, it in enumerate(tableau.candidates)
-        ]
-        shown: Shown = {
-            "Input": "_label",
-            "Candidate": lambda it: it["parse"] or it["output"],
-        }
-        marks = mark_columns(self.constraints, [row["violations"] for row in rows])
-        yield Table("Tableaux", rows, [*shown.items(), *marks], spread=self.constraints)
+        if self.comparisons:
+            yield self._comparative()
+        elif self.contenders:
+            yield self._table("Contenders", list(_rows(self.contenders)))
+        if self.comparisons or self.contenders:
+            is_main = not self.comparisons
+            yield Table("Tableaux", self._all_rows(), (), is_main, spread=self.constraints)
+            yield from [Facts()] * is_main
+            rows = list(self._all_rows()) if self.explanations else []
+        else:
+            yield self._table("Tableaux", rows := list(self._all_rows()))
         for row, explanation in zip(rows, self.explanations, strict=False):
             placed: dict[str, dict[int, float]] = {name: {} for name in self.constraints}
             for mark in explanation.marks:
                 placed[mark.constraint][mark.position] = mark.count
             yield by_position(f"{row['input']} → {row['output']}", explanation.positions, placed)
+
+    def _all_rows(self) -> Iterator[Row]:
+        # As a generator, it builds the long list only if it is read.
+        yield from _rows(self.tableaux)
+
+    def _table(self, title: str, rows: list[Row]) -> Table:
+        shown: Shown = {"Input": "_label", "Candidate": lambda it: it["parse"] or it["output"]}
+        if title == "Contenders":
+            shown |= {"Candidate": "output", "Parse": "parse"}
+        marks = mark_columns(self.constraints, [row["violations"] for row in rows])
+        return Table(title, rows, [*shown.items(), *marks], spread=self.constraints)
+
+    def _comparative(self) -> Table:
+        rows = [
+            {
+                "input": it.input,
+                "winner": it.winner,
+                "loser": it.loser,
+                "violations": it.preferences,
+            }
+            for it in self.comparisons
+        ]
+        place = {name: k for k, name in enumerate(self.constraints)}
+        shown: Shown = {"Input": "input", "Winner": "winner", "Loser": "loser"}
+        columns = [(name, partial(_preference, place[name])) for name in self.strongest_first]
+        return Table("Comparisons", rows, [*shown.items(), *columns], spread=self.constraints)
+
+
+def _preference(constraint: int, row: Row) -> object:
+    return row["violations"][constraint]
+
+
+def _rows(tableaux: list[Tableau]) -> Iterator[Row]:
+    for tableau in tableaux:
+        for at, it in enumerate(tableau.candidates):
+            yield {"input": tableau.input, **vars(it), "_label": "" if at else tableau.input}
 
 
 @operation(
@@ -88,21 +192,51 @@ class TableauResult(Lazy, BaseResult):
 )
 def tableau(request: TableauRequest, context: Context) -> Encoded[TableauResult]:
     """Generate each input's candidates and count their violations."""
-    tableaux = request.generate(context)
-    if (cells := tableaux.candidate_count * len(tableaux.constraints)) > _MAX_CELLS:
+    source, scoring = request.source(context)
+    shown = request.select(source, True, context)
+    listed = request.select(source, False, context) if shown.partial else shown
+    tableaux, names = listed.tableaux, listed.tableaux.constraints
+    if (cells := tableaux.candidate_count * len(names)) > _MAX_CELLS:
         raise TooLarge(f"these tableaux have {cells:,} cells; the limit is {_MAX_CELLS:,}")
-    fields: dict[str, object] = {"constraints": tableaux.constraints}
+    fields: dict[str, object] = {"constraints": names}
+    if listed.partial:
+        inputs = listing(list(map(tableaux.inputs.__getitem__, listed.partial)))
+        fields["warnings"] = [f"Over {_MOST_LISTED:,} candidates, so only contenders: {inputs}."]
+    if shown.partial:
+        fields["contenders"] = list(_best_first(shown.tableaux, scoring))
+    if request.comparative:
+        fields["comparisons"] = list(_comparisons(shown.tableaux, scoring))
+        strata = comparative.strata(scoring, len(names))
+        fields["strongest_first"] = [names[k] for stratum in strata for k in stratum]
     if request.explain:
         if (count := tableaux.candidate_count) > _MAX_EXPLAINED:
             raise TooLarge(
                 f"explain: there are {count:,} candidates; the limit is {_MAX_EXPLAINED:,}"
             )
-        fields["explanations"] = _explanations(request.needed_grammar(context), request, context)
+        grammar = source if isinstance(source, Grammar) else source.grammar
+        fields["explanations"] = _explanations(grammar, request, context)
     return Encoded(TableauResult, fields, "tableaux", tableaux.json, tableaux.protobuf)
 
 
+def _best_first(tableaux: Tableaux, scoring: Scoring) -> Iterator[object]:
+    cost = comparative.penalty(scoring, len(tableaux.constraints))
+    for label, rows in scored.candidates(tableaux):
+        listed = (
+            Candidate(output=row.output, parse=row.parse or None, violations=row.marks)
+            for row in sorted(rows, key=lambda row: cost(row.marks))
+        )
+        yield {"input": label, "candidates": [it.model_dump(exclude_none=True) for it in listed]}
+
+
+def _comparisons(tableaux: Tableaux, scoring: Scoring) -> Iterator[object]:
+    for label, winner, losers in comparative.contests(tableaux, scoring):
+        for loser in losers:
+            pair = {"input": label, "winner": winner.label, "loser": loser.label}
+            yield {**pair, "preferences": comparative.preferences(winner, loser)}
+
+
 def _explanations(grammar: Grammar, request: TableauRequest, context: Context) -> list[object]:
-    words, names = words_of(request.inputs, request.tableaux), grammar.constraints
+    words, names = words_of(*request.words(grammar)), grammar.constraints
     return [
         {
             "positions": positions,

@@ -14,7 +14,7 @@ from wugd.formats.constraints import Spread
 from wugd.formats.praat import OtGrammar
 from wugd.formats.tableaux import NO_COUNTS, is_praat, read_praat
 from wugd.frameworks import Dominance
-from wugd.grammar import Corpus, Grammar
+from wugd.grammar import Corpus, Grammar, Purpose
 from wugd.messages import ConstraintValues, Message, Names, Option, PerConstraint, Tableau, sent_as
 from wugd.models import Model
 from wugd.operations.base import Context
@@ -152,6 +152,15 @@ class WithData(WithGrammar, Noting):
     def load(self, context: Context) -> tuple[Tableaux, Grammar | None]:
         reading, grammar = self.read(context)
         return reading.tableaux, grammar
+
+    def contenders(
+        self, context: Context, listed_in_all: int, purpose: Purpose = "evaluating"
+    ) -> tuple[Tableaux, Grammar | None, list[int]]:
+        """For rankings and positive weights. The list has the tableaux that leave out losers."""
+        if (corpus := self.corpus(context)) is None:
+            return *self.load(context), []
+        found = corpus.contenders(listed_in_all, purpose, context.control)
+        return found.tableaux, corpus.grammar, found.partial
 
     def evidence(self, context: Context) -> Tableaux:
         """For batch fits alone, which sum over lattices where candidates are many."""

@@ -11,6 +11,7 @@ from wugd import _core, plots
 from wugd.errors import InvalidInput, at
 from wugd.formats.praat import OtGrammar
 from wugd.frameworks import Framework, FrameworkName, Kind, positions
+from wugd.grammar import LISTED_FOR_LEARNERS
 from wugd.messages import (
     ConstraintValues,
     Encoded,
@@ -101,6 +102,14 @@ class Learner(Framework, Classes):
     @property
     def chosen_rule(self) -> Rule:
         return self.rule or _usual_rule(self.kind)
+
+    @property
+    def needs_only_contenders(self) -> bool:
+        """Whether no bounded candidate can win, whatever values the learner reaches."""
+        kind = self.kind
+        if kind.decision == "weighting" and kind.link in ("identity", "at_least_zero"):
+            return not (kind.noise or self.allow_negative)
+        return kind.has_losers
 
     @property
     def evaluation(self) -> Framework:
@@ -285,7 +294,10 @@ class LearnResult(Learned):
 )
 def learn(request: LearnRequest, context: Context) -> LearnResult | Encoded[LearnResult]:
     """Learn weights or ranking values from one datum at a time, as the GLA does."""
-    tableaux, grammar = request.load(context)
+    if request.needs_only_contenders:
+        tableaux, grammar, _ = request.contenders(context, LISTED_FOR_LEARNERS, "learning")
+    else:
+        tableaux, grammar = request.load(context)
     request.take_classes_from(grammar)
     request.a_priori = request.rankings(request.a_priori)
     names = Names.of(tableaux)

@@ -11,6 +11,7 @@ from wugd import _core, plots
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Framework, Rankings, Seed, positions
+from wugd.grammar import LISTED_FOR_LEARNERS, Purpose
 from wugd.messages import Encoded, Message, Names, Option, Prediction, listing
 from wugd.models import Model
 from wugd.operations.base import Context, operation
@@ -184,7 +185,9 @@ class RankResult(Learned):
 )
 def rank(request: RankRequest, context: Context) -> RankResult | Encoded[RankResult]:
     """Find a ranking, or HG weights, that gives the observed winners, or show why none does."""
-    tableaux, grammar = request.load(context)
+    # The other algorithms count pairs, or compare marks, and so could tell what was left out.
+    purpose: Purpose = "ranking" if request.algorithm in ("rcd", "hg") else "learning"
+    tableaux, grammar, _ = request.contenders(context, LISTED_FOR_LEARNERS, purpose)
     request.take_classes_from(grammar)
     request.a_priori = request.rankings(request.a_priori)
     ranker = _Ranker(request, tableaux, context)

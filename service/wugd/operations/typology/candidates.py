@@ -13,8 +13,11 @@ from wugd.frameworks import FrameworkName
 from wugd.messages import M, Message, Names, Option, building_many, listing
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.evaluate import WithWeights
+from wugd.operations.inputs.competing import WithCandidates
 from wugd.operations.inputs.data import WithData
 from wugd.presentation import Analysis, Parts, Table, cells
+
+_LISTED_FOR_BOUNDING = 20_000
 
 
 class Mapping(Message):
@@ -46,7 +49,7 @@ def _listing(result: type[M], candidates: Iterator[object]) -> M:
     return result.model_validate({"candidates": candidates})
 
 
-class BoundingRequest(WithData):
+class BoundingRequest(WithCandidates):
     pass
 
 
@@ -60,6 +63,7 @@ class Standing(Mapping):
 
 class BoundingResult(Analysis):
     candidates: list[Standing]
+    warnings: list[str] = []
 
     def summary(self) -> str:
         bounded = sum(it.bounded != "no" for it in self.candidates)
@@ -75,12 +79,13 @@ class BoundingResult(Analysis):
     BoundingResult,
     rpc="TypologyService/Bounding",
     route="POST /v1/bounding",
-    command="bounding DATA",
+    command="bounding DATA INPUTS",
+    positional="data",
     returns="candidates",
 )
 def bounding(request: BoundingRequest, context: Context) -> BoundingResult:
     """Say which candidates are harmonically bounded, and by which rivals."""
-    tableaux, _ = request.load(context)
+    tableaux, _, warnings = request.candidates(context, _LISTED_FOR_BOUNDING)
     with at(request.data_name):
         found = _core.harmonic_bounding(tableaux, context.control)
     labels = parse_labels(tableaux)
@@ -94,7 +99,9 @@ def bounding(request: BoundingRequest, context: Context) -> BoundingResult:
         }
         for (label, output), (rivals, wins_in_hg) in zip(labels, found, strict=True)
     )
-    return _listing(BoundingResult, rows)
+    result = _listing(BoundingResult, rows)
+    result.warnings = warnings
+    return result
 
 
 class AcceptabilityRequest(WithWeights):

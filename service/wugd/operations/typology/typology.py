@@ -10,16 +10,17 @@ from pydantic import Field
 from wugd._core import Typology
 from wugd.errors import at
 from wugd.frameworks import Rankings, positions
+from wugd.grammar import LISTED_IN_RESULTS
 from wugd.messages import Encoded, Lazy, Message, Names, Option, listing
 from wugd.operations.base import Context, operation
-from wugd.operations.inputs.data import WithData
+from wugd.operations.inputs.competing import WithCandidates
 from wugd.operations.typology.candidates import Mapping, parse_labels
 from wugd.presentation import Analysis, Column, Facts, Parts, Row, Table, cells
 
 Theory = Literal["ot", "hg"]
 
 
-class TypologyRequest(WithData):
+class TypologyRequest(WithCandidates):
     framework: Theory = "ot"
     """Rankings (ot) or weights (hg)."""
     a_priori: Annotated[Rankings | None, Option(value="FILE|'A >> B'")] = None
@@ -55,6 +56,7 @@ class TypologyResult(Lazy, Analysis):
     count: int
     inputs: list[str]
     never_win: list[Mapping]
+    """Of an input's very many candidates, only those that no one rival bounds."""
     t_order: list[Implication]
     """Leaving out the mappings that every language has."""
     warnings: list[str]
@@ -118,7 +120,7 @@ class TypologyResult(Lazy, Analysis):
     TypologyResult,
     rpc="TypologyService/Typology",
     route="POST /v1/typology",
-    command="typology DATA",
+    command="typology DATA INPUTS",
     positional="data framework",
     long=True,
 )
@@ -126,9 +128,12 @@ def typology(
     request: TypologyRequest, context: Context
 ) -> TypologyResult | Encoded[TypologyResult]:
     """Find every language that some ranking, or some positive weights, can give."""
-    tableaux, _ = request.load(context)
+    # Of a grammar's own candidates, nobody expects to be told each one that never wins.
+    has_data = request.data is not None
+    tableaux, grammar, omitted = request.candidates(context, LISTED_IN_RESULTS * has_data)
     names = Names.of(tableaux)
     a_priori = positions(request.rankings(request.a_priori), names, "a_priori")
+    a_priori += grammar.compiled.fixed_rankings if grammar else []
     settings = request.framework == "hg", a_priori, request.merge_ties, request.max_languages
     with at(request.data_name):
         found = Typology(tableaux, *settings, context.control)
@@ -150,7 +155,7 @@ def typology(
         t_order=[
             Implication(premise=contenders[a], consequence=contenders[b]) for a, b in t_order or []
         ],
-        warnings=[],
+        warnings=omitted if has_data else [],
     )
     if ties := [str(together(parses)) for parses in found.ties]:
         result.warnings.append(
