@@ -108,6 +108,9 @@ class WugMaker:
             if phonotactics
             else []
         )
+        if grammar.compiled.has_open_inventory:
+            segments = dict.fromkeys(it for ngram in design.ngrams for it in ngram.split())
+            grammar = grammar.widened([*design.lexicon, *segments, *fields["stock"]])
         self._maker = _core.WugMaker(grammar.compiled, fields, control)
         self.warnings = self._maker.warnings
         # A cell with too few new words shows now, and not when a participant joins.

@@ -8,7 +8,7 @@ from wugd import formats
 from wugd.errors import InvalidInput, TooLarge
 from wugd.experiments.words import MAX_BATCH, Wug, WugDesign, WugMaker, read_ngrams
 from wugd.frameworks import Seed
-from wugd.grammar import Grammar
+from wugd.grammar import Grammar, ipa_grammar
 from wugd.messages import Message, Option
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context, operation
@@ -77,10 +77,11 @@ class WugsResult(Analysis):
     positional="grammar design",
 )
 def wugs(request: WugsRequest, context: Context) -> WugsResult:
-    """Draw words that resemble a lexicon, are not in it, and fill a design's cells."""
-    if (grammar := request.load_grammar(context)) is None:
-        raise InvalidInput("give a grammar, whose segments and classes the words are made of")
-    maker = request.maker(grammar, context)
+    """Draw words that resemble a lexicon, are not in it, and fill a design's cells.
+
+    They are made of the grammar's segments. With no grammar, the lexicon is read as IPA.
+    """
+    maker = request.maker(request.load_grammar(context) or ipa_grammar(), context)
     if (total := maker.size * request.batches) > MAX_BATCH:
         raise TooLarge(f"batches: that makes {total:,} words; the limit is {MAX_BATCH:,}")
     drawn = (maker.batch(request.seed, n, context.control) for n in range(request.batches))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from wugd.errors import InvalidInput, TooLarge
 from wugd.formats import FeatureChart
-from wugd.grammar import Grammar
+from wugd.grammar import Grammar, ipa_chart, ipa_grammar
 from wugd.messages import listing
 
 HOLE = "{}"
@@ -88,6 +88,16 @@ def alphabet(
         listed = "{" + " ".join(segments[number] for number in members) + "}"
         classes.append(Class(features if is_own else listed, features, members, len(parts)))
     return Alphabet(segments, classes, warnings)
+
+
+def default_chart(grammar: Grammar) -> FeatureChart | None:
+    """The built-in features, for a grammar that has none, if all its segments are IPA."""
+    if any(term.startswith("[") for term in grammar.compiled.class_terms()):
+        return None
+    try:
+        return ipa_chart(ipa_grammar(grammar.compiled.segments))
+    except InvalidInput:
+        return None
 
 
 def _intersections(

@@ -13,10 +13,17 @@ from wugd import _core, formats, plots
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.frameworks import Seed
-from wugd.grammar import Corpus, Grammar
+from wugd.grammar import IPA_NOTE, Corpus, Grammar
 from wugd.messages import Message, Option, decoded, listing
 from wugd.operations.base import Context, operation
-from wugd.operations.induction.contexts import HOLE, Alphabet, alphabet, default_frames, filled
+from wugd.operations.induction.contexts import (
+    HOLE,
+    Alphabet,
+    alphabet,
+    default_chart,
+    default_frames,
+    filled,
+)
 from wugd.operations.inputs.data import Upload, WithData, source_of
 from wugd.operations.learning.fit import FitRequest, FitResult, fitted
 from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, Text, cells
@@ -27,7 +34,8 @@ _REFITTED = 30
 
 class EnvironmentsRequest(WithData):
     features: Upload = None
-    """A feature chart, beside the grammar's own chart and classes."""
+    """A feature chart, beside the grammar's own chart and classes. For a grammar in IPA with
+    no features, the built-in ones by default."""
     frames: Annotated[
         list[Annotated[str, Field(max_length=1000)]], Option("--frame", value="RULE")
     ] = Field([], max_length=100)
@@ -176,6 +184,8 @@ class _Search:
         if request.features:
             [segments] = grammar.compiled.members(["[]"])
             chart = formats.read_chart(source_of(request.features), segments)
+        elif chart := default_chart(grammar):
+            request.notes.append(IPA_NOTE)
         letters = alphabet(grammar, chart, request.tier, request.max_features)
         frames = list(dict.fromkeys(request.frames)) or default_frames(grammar)
         if request.tier and not request.frames:

@@ -1,5 +1,6 @@
 """How words and phonotactic grammars come into a request."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -14,7 +15,7 @@ from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats import FeatureChart, Responses, Source, ucla
 from wugd.formats.charts import MOST_IN_A_LANGUAGE
 from wugd.formats.words import Forms, read_counted, read_labelled
-from wugd.grammar import Grammar
+from wugd.grammar import Grammar, ipa_chart, ipa_grammar
 from wugd.messages import Message, Option, sent_as
 from wugd.models import Model
 from wugd.models.phonotactics import grammar_of
@@ -101,6 +102,27 @@ def open_chart(source: Source, *lists: Forms) -> tuple[FeatureChart, Grammar]:
             return chart, bare
     chart = _occurring(chart, source.name, lists)
     return chart, _bare(chart, source.name)
+
+
+def chart_of_ipa(forms: Forms) -> tuple[FeatureChart, Grammar]:
+    """The same from the built-in features, for the segments of some words."""
+    # Where spaces divide the words, `ts` between them is one segment.
+    is_spaced = any(" " in word for word in forms.forms)
+    pieces = list(dict.fromkeys(piece for word in forms.forms for piece in word.split()))
+    try:
+        grammar = ipa_grammar(pieces) if is_spaced else ipa_grammar().widened(pieces)
+        segmented(grammar, forms, None)
+    except InvalidInput as error:
+        cause = re.sub(
+            r"^the built-in IPA: (line \d+, column \d+: )?|\n.*", "", str(error), flags=re.S
+        )
+        raise InvalidInput(
+            f"{cause}; with no chart in features, the words must be in IPA"
+        ) from None
+    chart = ipa_chart(grammar)
+    if not chart.features:
+        raise InvalidInput(f"{forms.name}: the words need at least two different segments")
+    return chart, _bare(chart, grammar.name)
 
 
 def _plainest(segment: str) -> tuple[int, str]:

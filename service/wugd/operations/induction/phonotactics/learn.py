@@ -1,4 +1,4 @@
-"""Inducing phonotactic constraints from a word list and a feature chart."""
+"""Inducing phonotactic constraints from a word list and features."""
 
 import hashlib
 from typing import Annotated, Literal
@@ -10,14 +10,15 @@ from wugd.errors import at
 from wugd.formats import FeatureChart, ucla
 from wugd.formats.ucla import EDGE, Ngram, Projection, Term
 from wugd.formats.words import Forms
+from wugd.grammar import IPA_NOTE
 from wugd.messages import Message, Option
 from wugd.models import Model, Training
 from wugd.models.phonotactics import grammar_of, length_costs, name_of
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.induction.phonotactics.counting import Counting
-from wugd.operations.induction.phonotactics.inputs import WithWords, open_chart
-from wugd.operations.inputs.data import NeededFile, Upload, source_of
+from wugd.operations.induction.phonotactics.inputs import WithWords, chart_of_ipa, open_chart
+from wugd.operations.inputs.data import Upload, source_of
 from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
 from wugd.presentation.grammars import grammar_picture
 
@@ -66,8 +67,8 @@ class PhonotacticSettings(Counting):
 
 
 class LearnPhonotacticsRequest(PhonotacticSettings, Saving, WithWords):
-    features: NeededFile
-    """The feature chart."""
+    features: Upload = None
+    """The feature chart. By default, the words are read as IPA, with the built-in features."""
     projections: Upload = None
     """Tiers, in the UCLA learner's file."""
 
@@ -158,7 +159,8 @@ def learn_phonotactics(
 ) -> LearnPhonotacticsResult:
     """Learn which sequences of natural classes a word list avoids, and how strongly."""
     forms = request.forms(counted=True)
-    chart, bare = open_chart(source_of(request.features), forms)
+    given_chart = request.features and source_of(request.features)
+    chart, bare = open_chart(given_chart, forms) if given_chart else chart_of_ipa(forms)
     with at(bare.name):
         _core.natural_classes(bare.compiled)
     forms = request.counted(bare, forms, context.control)
@@ -195,7 +197,7 @@ def learn_phonotactics(
         log_likelihood=found["log_likelihood"],
         stopped=found["stopped"],
         grammar=grammar.text,
-        notes=[*forms.notes, *chart.notes, *request.notes],
+        notes=[*forms.notes, *chart.notes, *request.notes, *[IPA_NOTE] * (not given_chart)],
         warnings=[
             *chart.warnings,
             *(longer.format(tier.name) for tier in given if tier.grams > _MAX_GRAMS),
