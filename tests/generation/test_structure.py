@@ -110,3 +110,9 @@ def test_a_learner_can_write_weights_into_any_grammar(name):
     grammar = wugd.load_grammar(name) if name else wugd.Grammar(own)
     weights = {it: float(at) for at, it in enumerate(grammar.constraints)}
     assert weighted(grammar, weights).weights == weights
+
+
+def test_samples_are_drawn_for_the_inputs_of_the_file():
+    grammar = wugd.Grammar("wugd = 1\nipa = '...'\ninputs = 'pa ti'\nconstraints.'*Hiatus' = 1")
+    drawn = wugd.sample(wugd.Model.of_grammar(grammar)).samples
+    assert [it.outputs for it in drawn] == [["pa"], ["ti"]]

@@ -177,7 +177,7 @@ class SampleRequest(_message.Message):
     """In place of the model's."""
     @_builtins.property
     def inputs(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """A phonotactic grammar needs none."""
+        """By default, those of the grammar file. A phonotactic grammar needs none."""
 
     def __init__(
         self,

@@ -51,7 +51,7 @@ def sample(
 
     Args:
         model: A bundled or saved name, or one version, as `L@2`.
-        inputs: A phonotactic grammar needs none.
+        inputs: By default, those of the grammar file. A phonotactic grammar needs none.
         count: Outputs for each input. By default 1.
         temperature: In place of the model's.
         seed: For the random numbers. The same seed gives the same result. By default 0.

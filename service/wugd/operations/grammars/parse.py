@@ -103,7 +103,7 @@ def parse(request: ParseRequest, context: Context) -> ParseResult:
 
 class SampleRequest(WithModel):
     inputs: list[str] = []
-    """A phonotactic grammar needs none."""
+    """By default, those of the grammar file. A phonotactic grammar needs none."""
     count: int = Field(1, ge=1)
     """Outputs for each input."""
     seed: Seed = 0
@@ -139,10 +139,12 @@ class SampleResult(BaseResult):
 def sample(request: SampleRequest, context: Context) -> SampleResult:
     """Draw outputs for each input, with the model's probabilities."""
     source, maxent = request.under_maxent(context.model(request.model))
-    has_strings = isinstance(source, _core.Grammar) and source.ignores_input
-    if not has_strings and "inputs" not in request.model_fields_set:
+    usual: list[str] = []
+    if isinstance(source, _core.Grammar):
+        usual = [ALL_STRINGS] if source.ignores_input else source.inputs
+    if not usual and "inputs" not in request.model_fields_set:
         raise InvalidInput("inputs: give at least one; only a phonotactic grammar needs none")
-    inputs = request.inputs or [ALL_STRINGS] * has_strings
+    inputs = request.inputs or usual
     if (total := request.count * len(inputs)) > _MAX_SAMPLES:
         raise TooLarge(f"count: that makes {total:,} samples; the limit is {_MAX_SAMPLES:,}")
     drawn = _core.sample_outputs(
