@@ -32,11 +32,11 @@ def prediction_table(result: Message) -> Parts:
 
 
 def _outcomes(result: Any, is_whole: bool) -> Iterator[Row]:
-    """Unless it `is_whole`, a long list leaves out what neither wins nor was observed."""
+    """Unless it `is_whole`, long lists leave out what neither wins nor was observed."""
+    shows_all = is_whole or all(len(it.candidates) <= _MANY_OUTPUTS for it in result.predictions)
     for prediction in result.predictions:
         label, remainder = prediction.input, prediction.remainder or 0
         tokens = sum(outcome.frequency or 0 for outcome in prediction.candidates)
-        shows_all = is_whole or len(prediction.candidates) <= _MANY_OUTPUTS
         for outcome in prediction.candidates:
             if not (shows_all or outcome.probability or outcome.frequency):
                 continue

@@ -1,7 +1,8 @@
 """Factorial typology: every language that the constraints allow."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
+from itertools import chain, compress
 from operator import itemgetter
 from typing import Annotated, Any, Literal
 
@@ -138,22 +139,29 @@ def typology(
     with at(request.data_name):
         found = Typology(tableaux, *settings, context.control)
 
-    candidates = [Mapping(input=a, output=b) for a, b in parse_labels(tableaux)]
+    candidates, contenders = parse_labels(tableaux), found.contenders
+
+    def label(parses: list[int]) -> str:
+        return " ~ ".join(candidates[parse][1] for parse in parses)
 
     def together(parses: list[int]) -> Mapping:
-        outputs = " ~ ".join(candidates[parse].output for parse in parses)
-        return Mapping(input=candidates[parses[0]].input, output=outputs)
+        return Mapping(input=candidates[parses[0]][0], output=label(parses))
 
-    contenders = list(map(together, found.contenders))
-    winning = {parse for parses in found.contenders for parse in parses}
+    @cache
+    def contender(number: int) -> Mapping:
+        return together(contenders[number])
+
+    never_wins = [True] * len(candidates)
+    for parse in chain.from_iterable(contenders):
+        never_wins[parse] = False
     t_order = found.t_order(context.control)
     result = TypologyResult(
         framework=request.framework,
         count=len(found),
         inputs=tableaux.inputs,
-        never_win=[mapping for parse, mapping in enumerate(candidates) if parse not in winning],
+        never_win=[Mapping(input=a, output=b) for a, b in compress(candidates, never_wins)],
         t_order=[
-            Implication(premise=contenders[a], consequence=contenders[b]) for a, b in t_order or []
+            Implication(premise=contender(a), consequence=contender(b)) for a, b in t_order or []
         ],
         warnings=omitted if has_data else [],
     )
@@ -168,7 +176,7 @@ def typology(
         result.warnings.append("The rankings are too many to count, so there are no r-volumes.")
     if not request.languages:
         return result
-    labels = [contender.output for contender in contenders]
+    labels = list(map(label, contenders))
     fields = result.model_dump(exclude={"languages"})
     json, protobuf = partial(found.json, labels), partial(found.protobuf, labels)
     return Encoded(TypologyResult, fields, "languages", json, protobuf)
