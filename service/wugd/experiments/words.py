@@ -103,14 +103,14 @@ class WugMaker:
         if shortest > longest:
             raise InvalidInput(f"shortest is {shortest}, but longest is {longest}")
         fields = design.model_dump() | {"shortest": shortest, "longest": longest}
-        fields["stock"] = (
+        fields["stock"] = stock = (
             sample_words(phonotactics, _STOCK, 0, shortest, longest, control)
             if phonotactics
             else []
         )
         if grammar.compiled.has_open_inventory:
             segments = dict.fromkeys(it for ngram in design.ngrams for it in ngram.split())
-            grammar = grammar.widened([*design.lexicon, *segments, *fields["stock"]])
+            grammar = grammar.widened([*design.lexicon, *segments, *stock])
         self._maker = _core.WugMaker(grammar.compiled, fields, control)
         self.warnings = self._maker.warnings
         # A cell with too few new words shows now, and not when a participant joins.
