@@ -15,6 +15,8 @@ use crate::simd::{Lanes, dot};
 const MAX_NEWTON_STEPS: usize = 200;
 /// Below this decrement a whole step is safe, and rounding may hide what it gains.
 const TINY: f64 = 1e-7;
+/// Few levels may say nothing about some entries of Λ, whose steps would then dwarf all others.
+const LEAST_INFORMATION: f64 = 0.2;
 /// Old factors are kept while each step shrinks the Newton decrement at least this much.
 const CONTRACTION: f64 = 0.03;
 
@@ -225,6 +227,7 @@ impl<'a> Laplace<'a> {
             let beyond_prior = gradient[at] / point[at] - self.prior.curvature(at, point[at]);
             information[(at, at)] += beyond_prior.max(0.0);
         }
+        (fixed..count).for_each(|at| information[(at, at)] += LEAST_INFORMATION);
         information
     }
 

@@ -114,8 +114,8 @@ impl Layout {
         let mut layout = Self::default();
         let (sources, ranks) = layout.arrange(design, main, others.first().copied())?;
         let by_output = |values: &Vec<f64>| column(&sources, |it| values[it.output as usize]);
-        layout.offset = by_output(&design.offset);
         layout.columns = design.columns.iter().map(by_output).collect();
+        layout.offset = by_output(&design.offset);
         for predictor in &design.predictors {
             let value = |it: Source| {
                 design.value(predictor, it.trial as usize, it.output as usize, it.step)

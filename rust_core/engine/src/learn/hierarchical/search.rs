@@ -17,6 +17,8 @@ use crate::{Control, Result, invalid, parallel};
 const NEAR: f64 = 3.0;
 const CLOSE: f64 = 1e-5;
 const CONVERGED: f64 = 1e-7;
+/// With few trials the information misjudges the decrement, so BFGS takes over after this many.
+const MOST_FAR_STEPS: usize = 15;
 /// The search also ends if it gains less than this from one Hessian to the next.
 const VALLEY: f64 = 1e-6;
 /// The mode's decrement, when differences of the gradient are to be taken.
@@ -110,7 +112,7 @@ pub fn minimize(laplace: &mut Laplace, errors: bool, control: &Control) -> Resul
             continue;
         }
         checked.iter_mut().for_each(|(_, moved)| *moved += decrement.sqrt());
-        is_far &= decrement > NEAR;
+        is_far &= decrement > NEAR && search.iterations < MOST_FAR_STEPS;
         if is_far {
             search.curvature = search.laplace.information(&search.gradient);
         } else {
