@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import wugd
+from designs import HEAD, new_name
 from statsmodels.api import Logit
 from statsmodels.stats.sandwich_covariance import cov_cluster_2groups
 from wugd import InvalidInput
@@ -13,6 +14,14 @@ from wugd import InvalidInput
 from benchmarks.hierarchical_cases import case, simulated
 
 FAULTS = Path(__file__).parent.parent / "faults" / "numbers"
+PHONOTACTICS = """wugd = 1
+[segments]
+S = "a b"
+[gen]
+strings = 4
+[constraints]
+NoB = "*b"
+"""
 
 
 def test_participants_get_the_default_model_and_its_options_repeat_it(trials, grammar):
@@ -53,8 +62,8 @@ def test_the_form_of_the_table_does_not_matter(trials, grammar):
 
 
 def test_a_row_with_a_blank_is_left_out_with_a_note(trials, grammar):
-    holed = trials.astype({"age": float})
-    holed.loc[:2, "age"], holed.loc[5, "participant"] = np.nan, ""
+    holed = trials.astype({"age": object})
+    holed.loc[:2, "age"], holed.loc[5, "participant"] = [np.nan, "n/a", "NA"], ""
     fit = wugd.fit(holed, grammar, covariate="age")
     assert {"Left out 3 rows with no age.", "Left out 1 row with no participant."} <= {*fit.notes}
     whole = wugd.fit(trials.drop([0, 1, 2, 5]), grammar, covariate="age")
@@ -161,7 +170,7 @@ def test_separation_and_terms_that_repeat_each_other_are_named(trials, grammar):
 def test_a_weight_that_nothing_determines_stays_at_0(trials, grammar):
     fit = wugd.fit(trials.drop(columns="choice").assign(output="ne"), grammar, rating="score")
     assert fit.weights == {"NoE": 0, "AfterI": 0} and not fit.variation["participant"].sd
-    assert len(fit.warnings) == 1 and "alike by all the rated forms" in fit.warnings[0]
+    assert len(fit.warnings) == 1 and "all the rated forms violate" in fit.warnings[0]
 
 
 @pytest.mark.parametrize(
@@ -185,6 +194,43 @@ def test_a_model_that_cannot_be_fitted_is_explained(trials, grammar, options, me
     slip = trials.age.astype(str).where(trials.index != 3, "3O")
     with pytest.raises(InvalidInput, match=message):
         wugd.fit(trials.assign(same="x", slip=slip), grammar, **options)
+
+
+def test_a_faulty_word_is_reported_with_its_line(trials, grammar):
+    trials.loc[100, "input"] = "baz"
+    with pytest.raises(InvalidInput, match=r"line 102.*unknown segment 'z'"):
+        wugd.fit(trials, grammar)
+
+
+def test_hidden_structure_gets_clustered_errors():
+    rows = "x,a,a1,1,0\nx,a,a2,1,1\nx,b,b1,1,1\n"
+    tableaux = wugd.Source("input,output,hidden,frequency,A\n" + rows)
+    people = np.repeat(np.arange(12), 10)
+    choices = np.where(np.arange(120) % 10 < people % 2 * 3, "b", "a")
+    table = pd.DataFrame({"participant": people, "input": "x", "choice": choices})
+    fit, plain = (wugd.fit(tableaux, choices=table, independent=it) for it in (False, True))
+    # Each error is that of the share of b, times the slope of the weight in that share.
+    shares = (table.choice == "b").groupby(people).mean()
+    ratio = shares.sem() / (0.15 * 0.85 / 120) ** 0.5
+    assert fit.errors == "clustered" and fit.weights == pytest.approx(plain.weights)
+    assert fit.standard_errors["A"] == pytest.approx(ratio * plain.standard_errors["A"], rel=1e-3)
+    with pytest.raises(InvalidInput, match="cannot be fitted with hidden structure"):
+        wugd.fit(tableaux, choices=table, slope="participant")
+
+
+def test_a_phonotactic_grammar_is_fitted_to_ratings_of_words():
+    grammar = wugd.Grammar(PHONOTACTICS)
+    random, words = np.random.default_rng(0), ["ab", "ba", "abb", "bab", "aab", "bba", "aba", "bbb"]
+    d = pd.DataFrame({"participant": np.repeat(np.arange(10), 8), "word": words * 10})
+    d["NoB"] = d.word.str.count("b")
+    d["rating"] = np.digitize(random.logistic(size=80) - d.NoB, [-3, -2, -1])
+    fit = wugd.fit(d.drop(columns="NoB"), grammar, rating="rating")
+    listed = case(
+        d, {"form": d[["NoB"]]}, d[["participant", "rating"]].assign(item=d.word), rating="rating"
+    )
+    assert fit.log_likelihood == pytest.approx(listed.fit().log_likelihood, abs=1e-5)
+    few, many = wugd.predict(fit.model, ["aaab", "bbba"]).ratings
+    assert few.predicted > many.predicted
 
 
 def test_a_seed_repeats_the_draws_which_go_to_a_frame(trials, grammar):
@@ -226,3 +272,30 @@ def test_every_part_has_a_table_and_a_picture(trials, grammar):
     assert any(title.startswith("Trace of") for title in titles) and fit.plot().axes
     assert all(word in str(fit) for word in ("Threshold", "R-hat", "LOO", "village"))
     assert len(fit.to_frame(table="deviations")) == 16 * 2 + 24
+
+
+def test_a_saved_experiment_is_fitted_as_its_export_is():
+    name, random = new_name(), np.random.default_rng(0)
+    text = """ratings = { scale = 5 }
+screening = [{ name = "home", question = "Where?", options = ["town", "farm"] }]
+items = ["hádél", "vádém", "szik", "bontért"]
+"""
+    wugd.create_experiment(text=wugd.Source(HEAD + text), name=name)
+    for person in range(8):
+        own = wugd.join_experiment(
+            name, consent=True, screening={"home": ["town", "farm"][person % 2]}
+        )
+        for trial in own.trials:
+            ratings = {form: int(random.integers(1, 4) + person // 3) for form in trial.options}
+            wugd.respond(
+                own.participant, trial.trial, choice=random.choice(trial.options), ratings=ratings
+            )
+    for table, rating in (("responses", None), ("ratings", "rating")):
+        options = {"covariate": "Back=screening_home", "rating": rating, "sigma": 2}
+        stored = wugd.fit_responses(name, **options)
+        exported = wugd.fit(
+            wugd.Source(wugd.export_experiment(name, table=table)), "hungarian", **options
+        )
+        assert stored.errors == "hierarchical" and stored.structure == exported.structure
+        assert stored.log_likelihood == pytest.approx(exported.log_likelihood, abs=1e-5)
+    assert stored.structure.intercept == ["participant", "output"]

@@ -277,7 +277,7 @@ def _observed(request: FitResponsesRequest, context: Context) -> tuple["Trials",
     )
     columns = zip(["participant", *further], [people, *zip(*cells, strict=True)], strict=True)
     named = {name: Column(name, list(own)) for name, own in columns}
-    return of_responses(responses, named, source, context.control), notes
+    return of_responses(responses, named, source, context.control, has_lines=False), notes
 
 
 def _stored(

@@ -33,9 +33,9 @@ def covariates_in(column: Column, reference: str | None, trials: Trials) -> Iter
     heading, (levels, places) = column.heading, numbered(column.cells)
     words = [level for level in levels if cell_number(level) is None]
     if words and len(levels) - len(words) > _FEW_NUMBERS:
-        line = trials.lines[column.cells.index(words[0])]
+        place = f" line {trials.lines[column.cells.index(words[0])]}:" if trials.lines else ""
         raise InvalidInput(
-            f"{trials.name}: line {line}: {heading} holds numbers, and '{words[0]:.60}' is none"
+            f"{trials.name}:{place} {heading} holds numbers, and '{words[0]:.60}' is none"
         )
     if len(levels) < 2:
         raise InvalidInput(f"covariate: {heading} is '{levels[0]:.60}' in every row")
@@ -67,7 +67,7 @@ def covariates_in(column: Column, reference: str | None, trials: Trials) -> Iter
 
 def steps_of(ratings: list[float], notes: list[str]) -> tuple[list[float], NDArray[np.uint32]]:
     """The ratings that occur, and each one's place among them."""
-    scale, steps = np.unique(ratings, return_inverse=True)
+    scale, steps = np.unique(np.array(ratings, float), return_inverse=True)
     if len(scale) < 2:
         raise InvalidInput(f"rating: every rating is {scale[0]:g}, so there is nothing to fit")
     if len(scale) > _MAX_STEPS:

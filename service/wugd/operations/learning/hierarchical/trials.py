@@ -1,7 +1,8 @@
 """Single responses, each with its tableau and its cells in the columns that the model names."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import compress, repeat
 
@@ -12,12 +13,12 @@ from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.experiments import choices
-from wugd.formats import Responses, Source
+from wugd.formats import Responses, Source, WordList
 from wugd.formats.further_columns import Column, read_further
 from wugd.formats.headings import fold
 from wugd.formats.labels import MISSING_LABELS, one_spelling
 from wugd.formats.responses import kind_of, read_allomorph_counts
-from wugd.grammar import Grammar
+from wugd.grammar import Corpus, Grammar
 from wugd.operations.base import Context
 from wugd.operations.experiments.choices import Candidates, Indices, numbered, offered
 from wugd.operations.learning.hierarchical.options import Structure, WithTrials
@@ -25,6 +26,7 @@ from wugd.operations.learning.hierarchical.options import Structure, WithTrials
 FEWEST_PARTICIPANTS = 5
 IMPLICIT = ("item", "input", "output")
 """These name the input or the output, where no column has the heading."""
+_NO_NUMBER = ("n/a", "nan")
 
 
 @dataclass
@@ -165,16 +167,16 @@ def of_responses(
     named: Mapping[str, Column],
     source: Grammar | Tableaux,
     control: Control | None,
+    has_lines: bool = True,
 ) -> Trials:
-    """`named` has a cell for each row. A row with a blank one is left out."""
+    """`named` has a cell for each row. A row with a blank one is left out. The rows' numbers are
+    quoted only if they are the lines of a file."""
     columns, notes = {fold(name): it for name, it in named.items()}, list(rows.notes)
     is_kept = [True] * len(rows.lines)
     for heading, cells in {it.heading: it.cells for it in columns.values()}.items():
-        if not MISSING_LABELS.isdisjoint(cells):
+        if blanks := {it for it in set(cells) if it in MISSING_LABELS or it.lower() in _NO_NUMBER}:
             before = sum(is_kept)
-            is_kept = [
-                kept and it not in MISSING_LABELS for kept, it in zip(is_kept, cells, strict=True)
-            ]
+            is_kept = [kept and it not in blanks for kept, it in zip(is_kept, cells, strict=True)]
             if blank := before - sum(is_kept):
                 notes.append(f"Left out {blank:,} row{'s' * (blank > 1)} with no {heading}.")
     if not any(is_kept):
@@ -182,11 +184,11 @@ def of_responses(
     # Whatever rows the matching leaves out, their places follow the rest.
     places = list(map(str, compress(range(len(is_kept)), is_kept)))
     rows = replace(rows.keeping(is_kept), groups=places, notes=notes)
-    with at(rows.name):
+    with _placing(rows, source, has_lines):
         if rows.ratings is None:
             rows, candidates, items = offered(source, rows, control)
             tableaux = candidates.tableaux
-            outputs = candidates.find_all(items, rows.outputs or [], rows.lines)
+            outputs = candidates.find_all(items, rows.outputs or [], rows.lines * has_lines)
             if rows.options and (whole := choices.matcher_for(source, rows.items, control)):
                 shown = {word: candidates.candidates(word) for word in candidates.numbers}
                 rows.notes += (
@@ -211,8 +213,30 @@ def of_responses(
     outputs, counts = outputs[counts > 0], counts[counts > 0]
     notes = list(dict.fromkeys(notes))
     return Trials(
-        rows.name, grammar, tableaux, outputs, counts, rows.ratings, rows.lines, columns, notes
+        rows.name,
+        grammar,
+        tableaux,
+        outputs,
+        counts,
+        rows.ratings,
+        rows.lines * has_lines,
+        columns,
+        notes,
     )
+
+
+@contextmanager
+def _placing(rows: Responses, source: Grammar | Tableaux, has_lines: bool) -> Iterator[None]:
+    """Gives an error the file's name and, if a word is at fault, its line."""
+    try:
+        with at(rows.name):
+            yield
+    except TooLarge:
+        raise
+    except InvalidInput:
+        if has_lines and isinstance(source, Grammar):
+            Corpus(source, WordList(rows.name, rows.lines, rows.items)).evidence()
+        raise
 
 
 def _rated(
