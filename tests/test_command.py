@@ -11,7 +11,7 @@ from samples import otsoft
 from wugd import InvalidInput
 from wugd.cli.commands import root
 from wugd.cli.help import Command
-from wugd.cli.values import constraint_values
+from wugd.library.values import constraint_values
 from wugd.operations import all_operations
 from wugd.operations.induction.phonotactics.score import ScorePhonotacticsResult
 

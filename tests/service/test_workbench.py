@@ -1,8 +1,12 @@
 """The workbench's sessions, guards and pages, without a browser."""
 
 import html
+import json
 import re
+import shlex
 from datetime import timedelta
+from pathlib import Path
+from urllib.parse import unquote
 
 import httpx
 import pytest
@@ -10,9 +14,13 @@ import wugd
 from designs import HEAD, items, new_name
 from running import command_in_process
 from wugd import examples
+from wugd.operations.parameters import parameters
+from wugd.server.web.analyses import analyses
+from wugd.server.web.ipa import LETTERS
 from wugd.settings import Settings
 from wugd.store import Store, sessions
 
+DOCS = Path(__file__).parents[2] / "docs"
 OWN = {"sec-fetch-site": "same-origin"}
 
 
@@ -157,7 +165,10 @@ def test_a_words_rows_have_the_models_probabilities_and_harmonies(member, model,
         ("/?model=none", 404, "none"),
         ("/jobs/none", 404, "none"),
         ("/experiments/none", 404, "none"),
-        ("/models/hungarian?against=lexical-stress", 422, "no constraint in common"),
+        ("/?values=1,2", 422, "one number for each"),
+        ("/?model=final-devoicing&values=1,2,3,4,5,nan", 422, "finite"),
+        ("/analyses/delete_model", 404, "no such analysis"),
+        ("/manual/..%2Fapp.py", 404, "no such page"),
     ],
 )
 def test_a_fault_is_told_on_the_page(member, path, status, message):
@@ -177,13 +188,15 @@ def test_every_bundled_grammar_opens_in_the_editor(member, name):
 
 def test_an_uploaded_experiment_is_named_exported_and_fitted(member):
     name = new_name()
-    file = {"file": (f"{name}.toml", HEAD + items(["híd"]))}
+    file = {"files": (f"{name}.toml", HEAD + items(["híd"]))}
     assert member.post("/experiments", files=file, headers=OWN).headers["location"].endswith(name)
     for choice in "hídnak", "hídnak", "hídnek":
         wugd.respond(wugd.join_experiment(name, consent=True).participant, 1, choice)
     exported = member.get(f"/experiments/{name}/responses.csv").content
     assert exported == wugd.export_experiment(name).encode("utf-8-sig")
-    place = member.post(f"/experiments/{name}/fit", data={"sigma": 1}, headers=OWN)
+    place = member.post(
+        "/analyses/fit_responses", data={"experiment": name, "sigma": 1}, headers=OWN
+    )
     job = re.search(r"/jobs/(\w+)", place.headers["location"])
     *_, status = wugd.watch_job(job[1])
     assert status.state == "succeeded"
@@ -193,9 +206,9 @@ def test_an_uploaded_experiment_is_named_exported_and_fitted(member):
 
 
 def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member, tmp_path):
-    form = {"operation": "rank", "grammar": "final-devoicing"}
-    words = ("words.csv", "input,output\nbad,bat\nbad+a,bada\n")
-    place = member.post("/data", data=form, files={"data": words}, headers=OWN).headers["location"]
+    form = {"grammar": "final-devoicing"}
+    words = {"data-file": ("words.csv", "input,output\nbad,bat\nbad+a,bada\n")}
+    place = member.post("/analyses/rank", data=form, files=words, headers=OWN).headers["location"]
     job = re.fullmatch(r"/workbench/~[^/]+(/jobs/(\w+))", place)
     *_, status = wugd.watch_job(job[2])
     assert status.state == "succeeded"
@@ -208,3 +221,116 @@ def test_a_word_list_is_ranked_as_a_job_whose_files_can_be_downloaded(member, tm
     assert member.get(f"{job[1]}/report.html").content == page.read_bytes()
     assert member.get(f"{job[1]}/pictures.gif").status_code == 422
     assert member.get(f"{job[1]}/other.txt").status_code == 404
+
+
+def test_an_address_outlasts_signing_in(server, visitor):
+    asked = visitor.get("/models/hungarian", params={"a": "í"}).text
+    place = html.unescape(re.search(r'name="next" value="(.*?)"', asked)[1])
+    for own in place, "//elsewhere/":
+        reply = visitor.post("/sign-in", data={"key": server.key, "next": own}, headers=OWN)
+        assert re.fullmatch(rf"/workbench/~[^/]+/{re.escape(own)}", reply.headers["location"])
+    assert place == "models/hungarian?a=%C3%AD"
+
+
+def test_every_analysis_has_a_form_with_all_its_options_and_a_page_of_the_manual(member):
+    listed = member.get("/analyses").text
+    assert analyses().keys() >= {"fit", "typology", "compare", "learn_phonotactics", "wugs"}
+    for name, operation in analyses().items():
+        assert f'/analyses/{name}"' in listed
+        page = member.get(f"/analyses/{name}").text
+        shown = {it.removesuffix("-file") for it in re.findall(r' name="(.*?)"', page)}
+        own = parameters(operation.request)
+        assert shown >= {field for field, it in own.items() if not it.option.hidden}
+        assert (DOCS / re.search(r'class="help" href=".*?/manual/([^"#]*)', page)[1]).exists()
+
+
+CASES = Path(examples.__file__).with_name("cases")
+COUNTED = "form,made,times,A,B\nx,a,3,1,0\nx,b,1,0,1\n"
+RANKED = "wugd = 1\nipa = 'p a t'\n[gen]\ndelete = 'C'\n[constraints]\nMax = 'Max'\nEnd = '*C #'"
+
+
+@pytest.mark.parametrize(
+    ("analysis", "form", "files"),
+    [
+        (
+            "fit",
+            {"sigma": "2; A=0.5", "allow_negative": "yes", "decimal": "point"}
+            | {"columns": "input=form\noutput=made\nfrequency=times"},
+            {"data": ("-my data.csv", COUNTED)},
+        ),
+        (
+            "rank",
+            {"algorithm": "bcd", "classes": "Max=F\nEnd=M", "a_priori": "End >> Max"},
+            {"data": ("words.csv", "input,output\npat,pa\n"), "grammar": ("own.toml", RANKED)},
+        ),
+        ("learn", {"plasticity": "2,0.2", "trials": "50"}, {"data": "sashi-variable.txt"}),
+        ("compare", {"models": "maxent\nhg", "trials": "50"}, {"data": "sashi.txt"}),
+        ("learnability", {"trials": "20", "runs": "2"}, {"languages": "sashi.txt"}),
+        (
+            "evaluate",
+            {},
+            {"data": ("d.csv", "input,output,frequency,A,B\nx,a,3,1,0\nx,b,1,0,1\n")}
+            | {"weights": ("w.csv", "A,1\nB,2\n")},
+        ),
+        ("wugs", {"grammar": "hungarian", "design": "hungarian", "seed": "3"}, {}),
+    ],
+)
+def test_a_jobs_command_repeats_it(member, tmp_path, monkeypatch, analysis, form, files):
+    sent = {
+        f"{field}-file": (it, (CASES / it).read_text("utf-8")) if isinstance(it, str) else it
+        for field, it in files.items()
+    }
+    reply = member.post(f"/analyses/{analysis}", data=form, files=sent, headers=OWN)
+    assert reply.status_code == 303, re.findall(r'class="error".*', reply.text)
+    job = reply.headers["location"].rpartition("/")[2]
+    found = json.loads(wugd.job_result(job).to_json())
+    assert 'class="error"' not in member.get(f"/jobs/{job}").text
+    monkeypatch.chdir(tmp_path)
+    for name, text in sent.values():
+        Path(name).write_text(text, "utf-8")
+    words = shlex.split(wugd.show_job(job).command)[1:]
+    words.insert(len(analyses()[analysis].words), "--json")
+    repeated = command_in_process(*words)
+    assert repeated.returncode == 0, repeated.stderr
+    repeated = json.loads(repeated.stdout)
+    # The page also asks for what its pictures need.
+    same = repeated.keys() - {"predictions", "runs"}
+    assert {key: found[key] for key in same} == {key: repeated[key] for key in same}
+
+
+@pytest.mark.parametrize("field", ["grammar", "weights", "a_priori", "data"])
+def test_typed_text_is_never_a_path(member, tmp_path, field):
+    (path := tmp_path / "own.txt").write_text("A\t1\n")
+    files = {} if field == "data" else {"data-file": ("d.csv", COUNTED)}
+    reply = member.post("/analyses/evaluate", data={field: str(path)}, files=files, headers=OWN)
+    assert reply.status_code == 422
+    assert f'data-field="{field}"' in reply.text or "is not a name" in reply.text
+
+
+def test_every_link_of_the_manual_leads_to_its_place(member):
+    pages = {it.name: member.get(f"/manual/{it.name}").text for it in DOCS.glob("*.md")}
+    pages |= {path: member.get(path).text for path in ("/", "/tableau", "/analyses", "/grammar")}
+    for text in pages.values():
+        assert " style=" not in text
+        for name, anchor in re.findall(r'(?:href|src)="[^"]*/manual/([^"#]+)#?([^"]*)"', text):
+            assert (DOCS / name).exists()
+            assert not anchor or f'id="{unquote(anchor)}"' in pages[name]
+
+
+def test_the_editors_standard_constraints_exist(member):
+    listed = re.search(r'id="standard".*?</p>', member.get("/grammar").text, re.S)[0]
+    names = re.findall(r"<code>(.*?)</code>", listed)
+    text = f'wugd = 1\nipa = "p a n"\nranking = "{", ".join(names)}"\n'
+    text += '[gen]\nsyllables = true\nstress = "main"\nfeet = true\n'
+    assert sorted(wugd.Grammar(text).constraints) == sorted(names)
+
+
+def test_the_codes_for_ipa_are_praats():
+    from parselmouth import praat
+
+    letters = [it for group in LETTERS.values() for it in group]
+    script = "\n".join(
+        f'appendInfoLine: backslashTrigraphsToUnicode$("\\{it.code}")' for it in letters
+    )
+    _, printed = praat.run(script, capture_output=True)
+    assert printed.split("\n")[:-1] == [it.letter for it in letters]

@@ -5,9 +5,9 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from wugd.cli import values
 from wugd.cli.commands import SECTIONS
 from wugd.docstrings import field_docstring
+from wugd.library import values
 from wugd.operations import Operation, all_operations
 from wugd.operations.parameters import LocalReading, Parameter, parameters, reading_parameters
 from wugd.presentation import Analysis

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from wugd.cli import values
 from wugd.cli.adapters import ADAPTERS
 from wugd.cli.help import PER_CONSTRAINT
 from wugd.cli.running import Invocation
+from wugd.library import values
 from wugd.operations import Operation
 from wugd.operations.parameters import LocalReading, Parameter, parameters, reading_parameters
 from wugd.presentation import BaseResult, FileResult

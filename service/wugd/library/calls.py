@@ -49,7 +49,7 @@ def request(operation: Operation[Request, Result], /, **fields: Any) -> Request:
         given[name] = openers[name](given[name], **options if name in MAIN_FILES else {})
         if is_listed and isinstance(given[name], Source):
             given[name] = replace(given[name], name=name)
-    return operation.request.checked(_with_columns(given))
+    return operation.request.checked(with_columns(given))
 
 
 @cache
@@ -79,7 +79,7 @@ def _move(given: dict[str, Any], own: dict[str, Parameter]) -> None:
         del given["model"]
 
 
-def _with_columns(fields: dict[str, Any]) -> dict[str, Any]:
+def with_columns(fields: dict[str, Any]) -> dict[str, Any]:
     """A call has one choice of `columns`, however many tables it reads. Each heading goes to the
     first table that has it, starting with the data."""
     names = [name for name, value in fields.items() if isinstance(value, Source)]
@@ -89,7 +89,7 @@ def _with_columns(fields: dict[str, Any]) -> dict[str, Any]:
         if not (fields.get("files") or fields.get("languages")):
             raise InvalidInput("columns: they can be named only for a file or a data frame")
         for file in fields.get("languages", ()):
-            file["data"] = _with_columns({"data": file["data"], "columns": columns})["data"]
+            file["data"] = with_columns({"data": file["data"], "columns": columns})["data"]
         if files := fields.get("files"):
             fields["files"] = [replace(file, columns=columns) for file in files]
     elif columns:

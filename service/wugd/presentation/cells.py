@@ -80,4 +80,5 @@ def settings(given: Mapping[str, str]) -> str:
 
 def heading(name: str) -> str:
     """A field's or an operation's name as a title."""
-    return "VARBRUL" if name == "varbrul" else name.replace("_", " ").capitalize()
+    own = {"varbrul": "VARBRUL", "monte_carlo": "Monte Carlo"}
+    return own.get(name) or name.replace("_", " ").capitalize()

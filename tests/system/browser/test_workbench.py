@@ -8,7 +8,7 @@ from threading import Thread
 
 import wugd
 from playwright.sync_api import expect
-from system.browser.workbench import downloaded, go
+from system.browser.workbench import analyse, downloaded, go
 from wugd.settings import Settings
 from wugd.store import Store
 
@@ -26,8 +26,8 @@ t͡ʃad\tt͡ʃad\t1\t1\t
 def test_a_researcher_uploads_a_file_fits_it_and_queries_the_model(sign_in, tmp_path):
     (path := tmp_path / "<b>data.txt").write_text(TABLEAUX, "utf-8")
     page = sign_in()
-    go(page, "Data")
-    page.get_by_label("Data file").set_input_files(path)
+    analyse(page, "Fit")
+    page.get_by_label("Data file", exact=True).set_input_files(path)
     page.get_by_label("Prior σ").fill("10")
     page.get_by_label("Save as").fill("uploaded")
     page.keyboard.press("Enter")
@@ -36,7 +36,11 @@ def test_a_researcher_uploads_a_file_fits_it_and_queries_the_model(sign_in, tmp_
     weights = page.get_by_role("region", name="Weights")
     expect(weights).to_contain_text(f"{expected.weights['*Voice']:.4f}")
     expect(weights).to_contain_text(MARKUP)
+    page.reload()
     expect(page.get_by_role("heading", name="Fit: <b>data.txt")).to_be_visible()
+    expect(page.locator("#command")).to_have_text(
+        "wugd fit '<b>data.txt' --sigma 10 --save uploaded"
+    )
     widths = page.locator("figure img").evaluate_all(
         "all => Promise.all(all.map(it => it.decode().then(() => it.naturalWidth > 0)))"
     )
@@ -57,7 +61,7 @@ def test_a_researcher_uploads_a_file_fits_it_and_queries_the_model(sign_in, tmp_
 
 def test_a_dropped_files_fault_is_told_and_a_job_can_be_cancelled(sign_in):
     page = sign_in()
-    go(page, "Data")
+    analyse(page, "Learn")
     dropped = """text => {
         const dataTransfer = new DataTransfer();
         dataTransfer.items.add(new File([text], "dropped.txt"));
@@ -67,8 +71,7 @@ def test_a_dropped_files_fault_is_told_and_a_job_can_be_cancelled(sign_in):
     page.get_by_role("button", name="Run").click()
     expect(page.get_by_role("alert")).to_contain_text("dropped.txt: line 4")
     page.evaluate(dropped, TABLEAUX)
-    page.get_by_role("radio", name="Learn").check()
-    page.get_by_label("Trials").fill(str(10**10))
+    page.get_by_label("Trials", exact=True).fill(str(10**10))
     page.get_by_role("button", name="Run").click()
     page.get_by_role("button", name="Cancel").press("Enter")
     expect(page.locator(".badge")).to_have_text("cancelled")
@@ -92,7 +95,7 @@ def test_a_grammars_fault_is_marked_in_place_and_the_draft_survives(sign_in):
     expect(page.locator(".done")).to_contain_text("edited@1")
     assert wugd.load_model("edited").grammar.text == f"# 𝛔\n{text}"
     page.get_by_role("link", name="Try it on a word").click()
-    page.get_by_label("Model").select_option("hungarian")
+    page.get_by_role("combobox", name="Model").select_option("hungarian")
     expect(page.locator(".winner").first).to_contain_text("hádélnak")
 
 
@@ -101,11 +104,12 @@ def test_on_a_phone_no_page_is_too_wide_and_an_experiment_is_followed(sign_in, s
     for section in "Grammar", "Data", "Models", "Jobs", "Experiments":
         assert page.evaluate("document.documentElement.scrollWidth") == 360
         go(page, section)
-    page.get_by_label("Name", exact=True).fill("not a name")
-    page.get_by_role("button", name="Open to participants").tap()
+    bundled = page.get_by_role("form", name="Start a bundled one")
+    bundled.get_by_label("Name", exact=True).fill("not a name")
+    bundled.get_by_role("button", name="Open the").tap()
     expect(page.get_by_role("alert")).to_contain_text("will not do")
-    page.get_by_label("Name", exact=True).fill("followed")
-    page.get_by_role("button", name="Open to participants").tap()
+    bundled.get_by_label("Name", exact=True).fill("followed")
+    bundled.get_by_role("button", name="Open the").tap()
     expect(page.get_by_text("Some of the fresh words may be real")).to_be_visible()
     page.get_by_role("link", name="followed").tap()
     expect(page.get_by_text("Nobody has joined yet")).to_be_visible()

@@ -84,7 +84,8 @@ def check_examples(installed):
 
 
 def check_pages(url, workbench):
-    for path in "/docs", "/experiments/hungarian", workbench, f"{workbench}models/hungarian":
+    pages = [workbench + page for page in ("", "models/hungarian", "manual/notation.md")]
+    for path in "/docs", "/experiments/hungarian", *pages:
         with fetch(url + path, timeout=120) as reply:
             page = reply.read().decode()
         assets = re.findall(r'<(?:script|link)\b[^>]*\b(?:src|href)="(?!data:)([^"]+)"', page)

@@ -20,7 +20,7 @@ Format = Literal[
 
 Columns = Mapping[str, Sequence[str] | Sequence[float]]
 
-_SUFFIXES: dict[str, Format] = {
+SUFFIXES: dict[str, Format] = {
     ".txt": "otsoft",
     ".csv": "csv",
     ".tsv": "tsv",
@@ -39,10 +39,10 @@ _MAX_TYPESET_CELLS = 2_000_000
 
 
 def format_of(path: str | os.PathLike[str]) -> Format:
-    for suffix, format in _SUFFIXES.items():
+    for suffix, format in SUFFIXES.items():
         if Path(path).suffix.casefold() == suffix.casefold():
             return format
-    raise InvalidInput(f"{path}: its ending names no format; use one of {', '.join(_SUFFIXES)}")
+    raise InvalidInput(f"{path}: its ending names no format; use one of {', '.join(SUFFIXES)}")
 
 
 def write_tableaux(

@@ -1,93 +1,46 @@
-"""Learning from a file, and studies. Each is a job, so its result has an address and outlasts
-the page."""
+"""Following jobs, and their results with the files of each."""
 
 import re
 from asyncio import to_thread
 from datetime import UTC, datetime
-from pathlib import Path, PurePath
-from typing import Any, get_args
+from pathlib import PurePath
+from typing import Any
 
 from starlette.responses import Response
 
-from wugd import examples
 from wugd.errors import InvalidInput, NotFound
-from wugd.formats import Source
-from wugd.formats.writing import Format
-from wugd.frameworks import FrameworkName
-from wugd.operations.admin.jobs import JobStatus, cancel_job, list_jobs, show_job, submit_job
+from wugd.formats.writing import SUFFIXES, Format
+from wugd.operations.admin.jobs import JobStatus, cancel_job, delete_job, list_jobs, show_job
 from wugd.operations.files.draw import draw, report
-from wugd.presentation import BaseResult, Table
-from wugd.presentation.cells import settings
+from wugd.presentation import BaseResult, FileResult, Table
+from wugd.presentation.cells import heading, settings
 from wugd.presentation.files import shown_table_file
-from wugd.server.web.grammars import grammar_names
+from wugd.server.web.analyses import analyses
+from wugd.server.web.forms import fields_of, in_page_words, located
 from wugd.server.web.request import PageRequest, attachment, redirect
 
 _TABLE_FORMATS: dict[str, Format] = {"csv": "csv", "xlsx": "xlsx", "tex": "latex"}
 _WORKER_STARTS_SECONDS = 30
-_SETTINGS = {
-    "fit": ("sigma", "per_input", "allow_negative"),
-    "rank": ("algorithm", "most_frequent"),
-    "learn": ("framework", "trials", "seed"),
-}
-_FOR_PICTURES: dict[str, dict[str, Any]] = {
-    "fit": {"predictions": True},
-    "rank": {},
-    "learn": {"checkpoints": 100},
-}
-_EXAMPLES = {"fit": "turkish.txt", "rank": "azba.txt", "learn": "sashi-variable.txt"}
-
-
-async def data_page(page_request: PageRequest) -> Response:
-    frameworks = get_args(FrameworkName)
-    return page_request.show(
-        "data", grammars=await grammar_names(page_request), frameworks=frameworks
-    )
-
-
-async def submit_data(page_request: PageRequest) -> Response:
-    if (operation := page_request.text("operation") or "") not in _SETTINGS:
-        raise InvalidInput("choose whether to fit, rank or learn")
-    request: dict[str, Any] = (
-        page_request.texts("save", *_SETTINGS[operation]) | _FOR_PICTURES[operation]
-    )
-    if page_request.text("example"):
-        path = Path(examples.__file__).with_name("cases") / _EXAMPLES[operation]
-        request["data"] = {"name": path.name, "content": path.read_bytes()}
-        if operation == "fit":
-            # Its constraints overlap, and only a prior determines their weights.
-            request.setdefault("sigma", 10)
-    elif files := await page_request.files("data"):
-        request["data"] = files[0] | page_request.texts("sheet", "range", "encoding", "decimal")
-        if own := await page_request.files("grammar_file"):
-            request["grammar_text"] = await to_thread(Source(**own[0]).text)
-        else:
-            request |= page_request.texts("grammar")
-    else:
-        raise InvalidInput("choose a file, or try the example")
-    job = await page_request.call(submit_job, operation=operation, request=request)
-    return redirect("jobs", job.job)
-
-
-async def submit_study(page_request: PageRequest) -> Response:
-    job = await page_request.call(submit_job, operation="study", request=page_request.texts("name"))
-    return redirect("jobs", job.job)
 
 
 async def list_page(page_request: PageRequest) -> Response:
-    from wugd.studies.catalogue import STUDIES
-
-    jobs = (await page_request.call(list_jobs)).jobs
-    return page_request.show("jobs", jobs=jobs, studies=STUDIES)
+    return page_request.show("jobs", jobs=(await page_request.call(list_jobs)).jobs)
 
 
 async def page(page_request: PageRequest) -> Response:
     job = await page_request.call(show_job)
-    values: dict[str, Any] = {"job": job, "error": job.error and job.error.message}
+    fields = fields_of(analyses()[job.operation]) if job.operation in analyses() else {}
+    values: dict[str, Any] = {"job": job, "has_form": bool(fields)}
+    if job.error:
+        values["field"], values["error"] = located(job.error.message, fields)
     if job.state == "queued":
         values["running"] = len((await page_request.call(list_jobs, state="running")).jobs)
         waited = datetime.now(UTC) - datetime.fromisoformat(job.created)
         values["is_late"] = waited.total_seconds() > _WORKER_STARTS_SECONDS
     if result := await to_thread(job.loaded):
+        for name in vars(result).keys() & {"warnings", "notes"}:
+            vars(result)[name] = [in_page_words(it, fields) for it in vars(result)[name]]
+        values["ending"] = _ending(job) if isinstance(result, FileResult) else None
         values["tables"] = [table.title for table in await to_thread(_tables, result)]
         try:
             values["result"] = await page_request.set_out(job.operation, result)
@@ -99,6 +52,14 @@ async def page(page_request: PageRequest) -> Response:
 
 async def cancel(page_request: PageRequest) -> Response:
     return redirect("jobs", (await page_request.call(cancel_job)).job)
+
+
+async def delete(page_request: PageRequest) -> Response:
+    job = await page_request.call(show_job)
+    what = heading(job.operation) + (f" of {job.data}" if job.data else "")
+    page_request.confirm(job.job, f"Delete the job “{what}”, with its result?", "Delete")
+    await page_request.call(delete_job)
+    return redirect("jobs")
 
 
 async def download(page_request: PageRequest) -> Response:
@@ -115,6 +76,8 @@ async def download(page_request: PageRequest) -> Response:
         content = await to_thread(result.to_json)
     elif (what, format) == ("report", "html"):
         content = (await page_request.call(report, operation=job.operation, result=result)).html
+    elif what == "file" and isinstance(result, FileResult):
+        content = result.to_bytes()
     elif what == "pictures":
         pictures = await to_thread(result.all_pictures)
         content = (await page_request.call(draw, pictures=pictures, format=format)).to_bytes()
@@ -125,6 +88,12 @@ async def download(page_request: PageRequest) -> Response:
 
 def _tables(result: BaseResult) -> list[Table]:
     return [part for part in result.parts() if isinstance(part, Table)]
+
+
+def _ending(job: JobStatus) -> str:
+    """Of the file that a job has made."""
+    usual = "csv" if job.operation == "import_responses" else "txt"
+    return next((it[1:] for it, to in SUFFIXES.items() if to == job.settings.get("to")), usual)
 
 
 def _file_name(job: JobStatus, what: str) -> str:

@@ -2,6 +2,7 @@
 
 from codecs import BOM_UTF8
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote, urlencode
@@ -14,12 +15,15 @@ from starlette.types import Message as Event
 
 from wugd._core import VERSION
 from wugd.errors import Cancelled, InvalidInput, TooLarge
+from wugd.formats import Source
 from wugd.messages import Message, decoded
 from wugd.operations.base import Operation, Request, Result
 from wugd.operations.files.draw import report
 from wugd.presentation.cells import cell, heading, settings
 from wugd.server.core import Caller, Service
 from wugd.server.core.leaving import while_connected
+from wugd.server.web.forms import in_page_words
+from wugd.server.web.ipa import LETTERS
 from wugd.store.keys import Key
 
 if TYPE_CHECKING:
@@ -31,6 +35,15 @@ _MAX_FILES = 10_000
 session_path: ContextVar[str] = ContextVar("session_path", default="")
 # A form is parsed on the event loop, and the only one that needs no key holds just a key.
 _SIGN_IN_BYTES = 16 << 10
+
+
+@dataclass
+class Question(Exception):
+    """Nothing is done until the same form comes again, with `answer` as its field `confirmed`."""
+
+    answer: str
+    text: str
+    action: str
 
 
 class PageRequest:
@@ -72,12 +85,16 @@ class PageRequest:
     def texts(self, *names: str) -> dict[str, str]:
         return {name: value for name in names if (value := self.text(name))}
 
-    async def files(self, name: str) -> list[dict[str, Any]]:
-        """As requests take them."""
+    async def files(self, name: str) -> list[Source]:
         chosen = (
             it for it in self.form.getlist(name) if isinstance(it, UploadFile) and it.filename
         )
-        return [{"name": it.filename, "content": await it.read()} for it in chosen]
+        return [Source(await it.read(), (it.filename or "")[:255]) for it in chosen]
+
+    def confirm(self, answer: str, question: str, action: str) -> None:
+        """`answer` names what is at stake, so that a yes holds only while that stays the same."""
+        if self.form.get("confirmed") != answer:
+            raise Question(answer, question, action)
 
     async def call(
         self, operation: Operation[Request, Result], budget: int | None = None, /, **fields: Any
@@ -96,10 +113,16 @@ class PageRequest:
         """A result's facts, pictures and tables, as HTML."""
         return (await self.call(report, operation=operation, result=result, fragment=True)).html
 
+    @property
+    def address(self) -> str:
+        """After the workbench's root, and any secret path."""
+        own = self.request.url
+        return own.path.removeprefix(url()) + (f"?{own.query}" if own.query else "")
+
     def show(self, template: str, status: int = 200, **values: Any) -> Response:
         page = _templates().get_template(f"{template}.html")
-        section = self.request.url.path.removeprefix(url()).partition("/")[0]
-        shared = {"is_signed_in": self.key is not None, "section": section}
+        section = self.address.partition("?")[0].partition("/")[0]
+        shared = {"is_signed_in": self.key is not None, "section": section, "page": self}
         return HTMLResponse(page.render(shared | values), status)
 
 
@@ -129,6 +152,8 @@ def _templates() -> "jinja2.Environment":
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("wugd.server.web"), autoescape=True, trim_blocks=True
     )
-    templates.globals.update(url=url, root=ROOT, version=VERSION)
-    templates.filters.update(cell=cell, heading=heading, settings=settings)
+    templates.globals.update(url=url, root=ROOT, version=VERSION, ipa=LETTERS)
+    templates.filters.update(
+        cell=cell, heading=heading, settings=settings, in_page_words=in_page_words
+    )
     return templates

@@ -8,7 +8,7 @@ anything alone. static/session.js takes a signed-in browser from a plain address
 
 from asyncio import to_thread
 
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from wugd.errors import Unauthenticated
 from wugd.scopes import covers
@@ -59,7 +59,9 @@ async def sign_in(page_request: PageRequest) -> Response:
 def _enter(page_request: PageRequest, token: str) -> Response:
     path, cookie = token.split(".")
     session_path.set(path)
-    response = redirect()
+    # The page that was asked for. Since it follows the secret path, it is on this server.
+    place = url() + (page_request.text("next") or "")
+    response: Response = RedirectResponse(place, 303)
     if page_request.request.headers.get("sec-fetch-site") == "cross-site":
         # A redirect would still count as coming from there, and so go without the cookie.
         response = Response(headers={"refresh": f"0; url={url()}"}, media_type="text/html")

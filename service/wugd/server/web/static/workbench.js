@@ -4,10 +4,18 @@
 //   form[data-leaves]   goes where its answer redirects, and stays, with its files, for a fault
 //   select[data-opens]  sends its form once another option is chosen
 //   [data-refresh=URL]  is fetched again, every data-every milliseconds or else soon
+//   [data-address=URL]  is an answer with an address of its own, which the address bar then shows
+//   [data-copies=TEXT]  is a button that copies that text
+// An answer with the status 409 is a question. After a yes, the form is sent again.
+
+import { byId, copy, make, say } from "./dom.js";
+import { forgetAll } from "./storage.js";
 
 const PAUSE = 250;
 const pending = new Map();
 const timers = new Map();
+// The forms whose button has been pressed, until they are answered.
+const busy = new Set();
 
 function later(key, milliseconds, action) {
   clearTimeout(timers.get(key));
@@ -37,47 +45,70 @@ function replace(old, fresh) {
   const scrolled = old.querySelector(".scroll")?.scrollLeft;
   old.replaceWith(fresh);
   fresh.querySelector(".scroll")?.scrollTo({ left: scrolled });
-  if (focused) (document.getElementById(focused) ?? fresh).focus({ preventScroll: true });
-  if (fresh.dataset.says !== old.dataset.says) {
-    document.getElementById("status").textContent = fresh.dataset.says ?? "";
-  }
+  if (focused) (byId(focused) ?? fresh).focus({ preventScroll: true });
+  if (fresh.dataset.says !== old.dataset.says) say(fresh.dataset.says ?? "");
+  if (fresh.dataset.address) showAddress(fresh.dataset.address);
   return fresh;
 }
 
-function trouble(id, words) {
-  const element = Object.assign(document.createElement("div"), { id });
-  element.append(Object.assign(document.createElement("p"), { className: "error", role: "alert", textContent: words }));
-  return element;
+function trouble(id, ...words) {
+  return make("div", { id, tabIndex: -1 }, make("p", { className: "error", role: "alert" }, ...words));
+}
+
+// Above the page. Without words, it removes the last notice.
+export function notify(words) {
+  byId("notice").replaceWith(words ? trouble("notice", words) : make("div", { id: "notice" }));
+}
+
+export const parse = (html) => new DOMParser().parseFromString(html, "text/html");
+
+// The value of the button that says yes, or else nothing.
+function ask(dialog) {
+  dialog.removeAttribute("open");
+  dialog.querySelector("form").method = "dialog";
+  document.body.append(dialog);
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue))).finally(() =>
+    dialog.remove(),
+  );
 }
 
 // A later request for the same part drops an earlier one. `tries` counts refreshes.
+// It gives "answered" if the part was replaced, and "leaving" if the page is.
 async function load(id, url, { leaves, ...options }, tries = 0) {
   pending.get(id)?.abort();
   clearTimeout(timers.get(id));
   const request = new AbortController();
   pending.set(id, request);
-  const old = document.getElementById(id);
+  const old = byId(id);
   if (!tries) old.ariaBusy = "true";
-  let response, fresh;
+  let response, fresh, page;
   try {
     response = await fetch(inSession(url), { ...options, signal: request.signal });
     if (leaves && response.redirected) {
-      old.ariaBusy = null;
-      return location.assign(response.url);
+      document.dispatchEvent(new Event("leaving"));
+      location.assign(response.url);
+      return "leaving";
     }
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    page = parse(await response.text());
     const cause = page.querySelector(".error")?.textContent ?? `The server answered ${response.status}.`;
-    fresh = page.getElementById(id) ?? trouble(id, cause);
+    fresh = (id !== "notice" && page.getElementById(id)) || trouble(id, cause);
   } catch {
     fresh = trouble(id, "The server cannot be reached, or the file has changed since it was chosen.");
   }
   if (request.signal.aborted) return;
   old.ariaBusy = null;
+  if (response?.status === 409) {
+    follow(old);
+    const answer = await ask(page.getElementById("question"));
+    if (!answer) return;
+    options.body.set("confirmed", answer);
+    return load(id, url, { leaves, ...options });
+  }
   if (response?.status === 401) {
     // In another tab, so that nothing typed here is lost.
-    fresh = trouble(id, "Your session has ended. ");
-    const link = { href: document.querySelector(".brand").href, target: "_blank", textContent: "Sign in again" };
-    fresh.firstChild.append(Object.assign(document.createElement("a"), link), ", and then try once more.");
+    const link = make("a", { href: document.querySelector(".brand").href, target: "_blank" }, "Sign in again");
+    fresh = trouble(id, "Your session has ended. ", link, ", and then try once more.");
   }
   const mayPass = !response || [401, 429, 502, 503, 504].includes(response.status);
   if (tries && mayPass) {
@@ -86,13 +117,17 @@ async function load(id, url, { leaves, ...options }, tries = 0) {
   }
   follow(replace(old, fresh), tries);
   document.dispatchEvent(new Event("answered"));
+  return "answered";
 }
 
-async function send(form, submitter) {
+export async function send(form, submitter) {
+  clearTimeout(timers.get(form));
   const fields = new FormData(form, submitter);
+  // A field named "method" or "action" hides the form's own property.
+  const [method, action] = ["method", "action"].map((name) => form.getAttribute(name));
   const posting = { method: "POST", body: fields, leaves: "leaves" in form.dataset };
-  if (form.method === "post") return load(form.dataset.into, form.action, posting);
-  const url = `${form.action}?${new URLSearchParams(fields)}`;
+  if (method === "post") return load(form.dataset.into, action, posting);
+  const url = `${action}?${new URLSearchParams(fields)}`;
   showAddress(url);
   return load(form.dataset.into, url, {});
 }
@@ -101,21 +136,33 @@ document.addEventListener("submit", async (event) => {
   const { target: form, submitter } = event;
   if (!form.dataset.into || submitter?.hasAttribute("formaction")) return;
   event.preventDefault();
-  clearTimeout(timers.get(form));
-  const isSlow = form.method === "post" && !("live" in form.dataset);
-  // A second click must not start a second job.
-  if (isSlow && document.getElementById(form.dataset.into).ariaBusy) return;
-  await send(form, submitter);
-  const answer = document.getElementById(form.dataset.into);
-  if (isSlow && answer.hasAttribute("tabindex")) {
+  // A second click must not start a second job, or save a second version.
+  if (busy.has(form)) return;
+  busy.add(form);
+  const outcome = await send(form, submitter);
+  if (outcome !== "leaving") busy.delete(form);
+  const answer = byId(form.dataset.into);
+  if (outcome === "answered" && !("live" in form.dataset) && !form.querySelector("[aria-invalid]")) {
     answer.focus({ preventScroll: true });
     answer.scrollIntoView({ block: "start" });
   }
 });
+addEventListener("pageshow", () => busy.clear());
 
 document.addEventListener("input", ({ target }) => {
   const form = target.closest("form[data-live]");
-  if (form && !("still" in target.dataset)) later(form, PAUSE, () => send(form));
+  if (!form || "still" in target.dataset) return;
+  const attempt = () => (busy.has(form) ? later(form, PAUSE, attempt) : send(form));
+  later(form, target.type === "hidden" ? 20 : PAUSE, attempt);
+});
+
+document.addEventListener("click", ({ target }) => {
+  const { copies, type } = target.dataset ?? {};
+  if (copies === undefined) return;
+  const words = copy(copies, type) ? "Copied" : "This browser does not allow copying";
+  say(words);
+  target.dataset.done = words;
+  later(target, 2000, () => delete target.dataset.done);
 });
 
 // Or the list would name one model above another's tableaux. Arrow keys pass over several.
@@ -128,21 +175,11 @@ for (const list of document.querySelectorAll("select[data-opens]")) {
   list.addEventListener("blur", open);
 }
 
-// A file dropped beside the mark would otherwise replace the page.
-const drop = document.querySelector(".drop");
-if (drop) {
-  document.addEventListener("dragover", (event) => {
-    event.preventDefault();
-    drop.classList.add("over");
-  });
-  document.addEventListener("dragleave", () => drop.classList.remove("over"));
-  document.addEventListener("drop", (event) => {
-    drop.classList.remove("over");
-    if (event.target.matches("input[type=file]")) return;
-    event.preventDefault();
-    if (event.dataTransfer.files.length) drop.querySelector("input").files = event.dataTransfer.files;
-  });
-}
+byId("sign-out")?.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  await forgetAll();
+  event.target.submit();
+});
 
 localTimes(document);
 document.querySelectorAll("[data-refresh]").forEach((element) => follow(element));

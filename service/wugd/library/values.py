@@ -1,4 +1,4 @@
-"""From an option's text to its field's value."""
+"""From the text of a command's option, or of a form's field, to the request's value."""
 
 import re
 from typing import Any
@@ -26,13 +26,15 @@ def is_repeated(parameter: Parameter) -> bool:
     return parameter.kind == "values" or (parameter.shape != "one" and not is_whole)
 
 
-def parsed(parameter: Parameter, given: Any) -> object:
+def parsed(parameter: Parameter, given: Any, may_be_path: bool = True) -> object:
     """Files are left for the library to open, and all checking for the request."""
     if given is None or given == []:
         return None
     flag, option = flags(parameter)[0], parameter.option
+    if parameter.kind == "values" and parameter.name == "weights":
+        return given[0] if may_be_path and _is_path(given) else _weights(given)
     if parameter.kind == "values":
-        return weights(given) if parameter.name == "weights" else constraint_values(flag, given)
+        return constraint_values(flag, given)
     if has_commas(parameter):
         return given.split(",")
     # Classes may also be given as a file.
@@ -54,12 +56,13 @@ def _pair(text: str) -> tuple[str, str]:
     return name, value
 
 
-def weights(given: list[str] | None) -> dict[str, object] | str | None:
-    """Numbers, or else the path of a file of them."""
-    # Numbers come with = or alone; a name with an ending is a path, even if nothing is there.
-    text = given[0] if given and len(given) == 1 else ""
-    if re.fullmatch(r"[^=]+\.[a-zA-Z]{2,}", text) or is_file(text):
-        return text
+def _is_path(given: list[str]) -> bool:
+    """Numbers come with = or alone; a name with an ending is a path, even if nothing is there."""
+    text = given[0] if len(given) == 1 else ""
+    return bool(re.fullmatch(r"[^=]+\.[a-zA-Z]{2,}", text)) or is_file(text)
+
+
+def _weights(given: list[str]) -> dict[str, object] | None:
     values = constraint_values("--weights", given)
     if values and "default" in values and not values["by_name"]:
         # A lone number is a list of one, which is an error if there are more constraints.
