@@ -272,6 +272,7 @@ RANKED = "wugd = 1\nipa = 'p a t'\n[gen]\ndelete = 'C'\n[constraints]\nMax = 'Ma
             {"data": ("d.csv", "input,output,frequency,A,B\nx,a,3,1,0\nx,b,1,0,1\n")}
             | {"weights": ("w.csv", "A,1\nB,2\n")},
         ),
+        ("typology", {"grammar": "textbook-cv-typology"}, {}),
         ("wugs", {"grammar": "hungarian", "design": "hungarian", "seed": "3"}, {}),
     ],
 )

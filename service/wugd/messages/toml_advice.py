@@ -1,6 +1,10 @@
 """The commonest slips in typing TOML, each with what to write in its place."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from wugd.errors import InvalidInput
 
 # Only after a parser's complaint is a line searched for these.
 _COMPLAINT = re.compile(r"expected `|^invalid |^unclosed |^missing |straight quotes|needs quotes")
@@ -18,9 +22,17 @@ _SLIPS = [
 _LONGEST_LINE = 2000
 
 
-def advised(message: str, text: str) -> str:
-    """The parser's `line N, column M: cause`, reworded if the cause is one of these slips."""
-    if not (place := _PLACE.match(message)) or not _COMPLAINT.search(place[2]):
+@contextmanager
+def advising(text: str) -> Iterator[None]:
+    """Rewords the parser's `line N, column M: cause`, if the cause is one of these slips."""
+    try:
+        yield
+    except InvalidInput as error:
+        raise type(error)(_advised(str(error), text)) from None
+
+
+def _advised(message: str, text: str) -> str:
+    if not (place := _PLACE.search(message)) or not _COMPLAINT.search(place[2]):
         return message
     lines = list(enumerate(text.split("\n")[: int(place[1])], 1))
     # What is left open on one line is noticed only on the next.
@@ -30,7 +42,8 @@ def advised(message: str, text: str) -> str:
             start, end, advice = slip
             if number == int(place[1]) or "closing" in advice:
                 under = " " * start + "^" * (end - start)
-                return f"line {number}, column {start + 1}: {advice}\n  {line}\n  {under}"
+                where = f"{message[: place.start()]}line {number}, column {start + 1}"
+                return f"{where}: {advice}\n  {line}\n  {under}"
     return message
 
 

@@ -53,6 +53,10 @@ def test_a_tableau_is_typed_reranked_weighted_copied_and_sent_on(sign_in):
     expect(winner).to_have_text("☞ʃa")
     assert r"NoCoda & Max \& co" in copied(page, "Copy as LaTeX", "text/plain")
     assert "<td>*!</td>" in copied(page, "Copy for a word processor", "text/html")
+    page.get_by_label("Comparative view").check()
+    expect(page.get_by_role("row", name="ʃa ~ ʃat").locator("td")).to_have_text(["W", "L"])
+    assert "ʃa & ʃat & W & L" in copied(page, "Copy as LaTeX", "text/plain")
+    page.get_by_label("Comparative view").uncheck()
     press(page, "Tie NoCoda with Max & co")
     expect(winner).to_have_count(2)
 
@@ -97,6 +101,16 @@ def test_generated_candidates_are_reranked_at_an_address(sign_in, server):
     expect(page.locator(".winner th")).to_have_text("☞bat")
 
 
+def test_a_grammar_with_syllables_is_reranked(sign_in, server):
+    page = sign_in()
+    open_address(page, server, "?model=textbook-latin&words=dominus&framework=ot")
+    expect(page.locator(".winner th bdi").first).to_have_text("ˈdo.mi.nus")
+    page.locator(".chip", has_text="MainRight").drag_to(
+        page.locator(".chip", has_text="NonFinality")
+    )
+    expect(page.locator(".winner th bdi").first).to_have_text("do.ˈmi.nus")
+
+
 def test_tags_keep_their_commas_and_one_bad_word_hides_no_other(sign_in, server):
     page = sign_in()
     page.get_by_label("Words, with commas").fill("ház, taxi, víz")
@@ -108,6 +122,23 @@ def test_tags_keep_their_commas_and_one_bad_word_hides_no_other(sign_in, server)
     editor.fill(editor.input_value().replace('tags = "loan"', 'tags = "loan verb"'))
     page.get_by_label("Words to try").fill("bad<loan,verb>, bad")
     expect(page.locator(".tableau")).to_contain_text(["/bad<loan,verb>/", "/bad/"])
+
+
+def test_a_slip_in_toml_is_marked_with_what_to_write(sign_in):
+    page = sign_in()
+    go(page, "Grammar")
+    editor = page.get_by_label("Grammar file")
+    text = editor.input_value()
+    for right, wrong, advice in [
+        ("= 9", "= 5,5", "write 5.5"),
+        ("= 9", "= .5", "write 0.5"),
+        ('"Max"', "“Max”", "in place of curly ones"),
+        ("= 9 }", "= 9", "end this line with }"),
+        ("IdentOnset", "Ident Onset", 'write "Ident Onset"'),
+    ]:
+        editor.fill(text.replace(right, wrong))
+        expect(page.get_by_role("alert")).to_contain_text(advice)
+    expect(page.locator(".backdrop mark")).to_have_text("Ident Onset")
 
 
 def test_the_editor_has_a_gallery_completion_ipa_and_its_manual(sign_in):

@@ -91,7 +91,8 @@ class Field:
         if it.kind == "flag":
             return "Default" if it.default is None else "Default: yes"
         if self.control == "select":
-            return f"Default: {it.default}" if it.default else "None chosen"
+            unset = "Default" if it.choices and not it.is_required else "None chosen"
+            return f"Default: {it.default}" if it.default else unset
         if isinstance(it.default, int | float):
             return f"{it.default:.10g}"
         shapes = [shape.strip("'") for shape in it.option.value.split("|") if shape != "FILE"]

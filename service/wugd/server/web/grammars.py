@@ -11,6 +11,7 @@ from starlette.responses import Response
 from wugd import examples
 from wugd.errors import InvalidInput, NotFound
 from wugd.grammar import Grammar
+from wugd.messages.toml_advice import advising
 from wugd.models import Model
 from wugd.operations.grammars.models import list_models, save_model, show_model
 from wugd.server.web import models, words
@@ -102,7 +103,8 @@ def _compiled(text: str, fitted: Model | None) -> tuple[Grammar, Model | None]:
     """The model is None while a constraint lacks a weight."""
     if fitted and text == fitted.grammar.text.replace("\r\n", "\n"):
         return fitted.grammar, fitted
-    grammar = Grammar(text, _NAME, fitted and fitted.grammar.lexicon).checked()
+    with advising(text):
+        grammar = Grammar(text, _NAME, fitted.grammar.lexicon if fitted else None).checked()
     weights = dict(grammar.weights)
     if fitted:
         # A weight that has been changed in the file was meant.

@@ -16,6 +16,7 @@ from wugd.grammar import Grammar
 from wugd.library import values
 from wugd.library.calls import with_columns
 from wugd.library.opening import as_ucla_grammar
+from wugd.messages.toml_advice import advising
 from wugd.models.model import Model, is_model_file
 from wugd.operations import Operation
 from wugd.operations.parameters import MAIN_FILES
@@ -52,9 +53,12 @@ class Submission:
 
     def command(self) -> str:
         fields = fields_of(self.operation)
-        # The one command that takes either of two fields as its arguments.
-        is_either = self.operation.name == "fit_responses"
-        names = ["experiment", "files"] if is_either else self.operation.arguments
+        names = self.operation.arguments
+        # Two kinds of command take either of two fields as their argument.
+        if self.operation.name == "fit_responses":
+            names = ["experiment", "files"]
+        elif names == ["data"] and "grammar" in fields and not self.files.get("data"):
+            names = ["grammar"]
         arguments = [word for name in names for word in self._words(fields[name])]
         options = [word for it in fields.values() if it.name not in names for word in self._as(it)]
         is_ambiguous = any(word.startswith("-") for word in arguments)
@@ -132,12 +136,13 @@ def utf8(source: Source) -> str:
 
 
 def read_model(source: Source) -> Model:
-    return Model.parse(utf8(source), source.name)
+    with advising(text := utf8(source)):
+        return Model.parse(text, source.name)
 
 
 def _grammar(source: Source) -> Grammar | Model:
-    text = utf8(source)
-    return read_model(source) if is_model_file(text) else Grammar(text, source.name).checked()
+    with advising(text := utf8(source)):
+        return read_model(source) if is_model_file(text) else Grammar(text, source.name).checked()
 
 
 def _design(source: Source) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from wugd._core import nested_tableaux
 from wugd.errors import InvalidInput
-from wugd.formats.writing import Scoring, drawing, markup
+from wugd.formats.writing import Scoring, comparative, drawing, markup
 from wugd.frameworks import KINDS, Framework
 from wugd.messages import Candidate, Prediction, Tableau, listing
 from wugd.operations.grammars.tableau import TableauResult
@@ -17,7 +17,7 @@ from wugd.server.web.request import PageRequest
 MAX_WORDS = 20
 TOP = 12
 """Outputs for each word."""
-BUDGET = 20_000
+BUDGET = 200_000
 """Candidates that a page may have generated for their marks."""
 _MAX_ROWS = 100
 _MAX_PARSES = 3
@@ -87,6 +87,10 @@ class Shown:
     has_probabilities: bool = False
     compared: drawing.Grid | None = None
     """The comparative view, if it was asked for."""
+    has_more: bool = False
+    """Whether it has further candidates, which were not counted."""
+    derivation: str = ""
+    """The tableau of each step, as HTML."""
 
     def narrowed(self) -> "Shown":
         """Among many constraints, empty columns would push the telling ones off the screen."""
@@ -149,21 +153,10 @@ def shortlisted(
     constraints: list[str], tableau: Tableau, prediction: Prediction, evaluation: Evaluation
 ) -> Shown:
     """The likeliest outputs and then the best of the losers, each in its best parses."""
-    values = [evaluation.values[name] for name in constraints]
-    strata = [
-        [k for k, value in enumerate(values) if value == level]
-        for level in sorted(set(values), reverse=True)
-    ]
-
-    def best_first(candidate: Candidate) -> list[float]:
-        marks = candidate.violations
-        if evaluation.framework.kind.is_weighted:
-            return [sum(count * weight for count, weight in zip(marks, values, strict=True))]
-        return [sum(marks[k] for k in stratum) for stratum in strata]
-
+    cost = comparative.penalty(evaluation.scoring(constraints), len(constraints))
     likely = sorted(prediction.candidates, key=lambda it: -it.probability)
     parses: dict[str, list[Candidate]] = {it.output: [] for it in likely if it.probability}
-    for candidate in sorted(tableau.candidates, key=best_first):
+    for candidate in sorted(tableau.candidates, key=lambda it: cost(it.violations)):
         if candidate.output in parses or len(parses) < TOP:
             parses.setdefault(candidate.output, []).append(candidate)
     listed = [it for own in parses.values() for it in own[:_MAX_PARSES]]
@@ -181,6 +174,8 @@ def scored(
     shown, kind = bare(prediction), evaluation.framework.kind
     packed, scoring = nested_tableaux(constraints, [tableau]), evaluation.scoring(constraints)
     (grid,) = drawing.draw(packed, scoring)
+    if evaluation.is_comparative:
+        (shown.compared,) = drawing.draw(packed, replace(scoring, is_comparative=True))
     first = grid.text_columns
     # The weighted sum is a candidate's harmony only where weights count as they are.
     has_harmony = kind.is_weighted and kind.link == "identity"
@@ -216,10 +211,12 @@ def _rounded(number: str) -> str:
     return f"{value:z.2f}" if value == 0 or abs(value) >= 0.1 else f"{value:.2g}"
 
 
-def unweighted(found: TableauResult, tableau: Tableau) -> Shown:
+def unweighted(found: TableauResult) -> Shown:
+    (tableau,) = found.contenders or found.tableaux
     rows = [
         Row(it.output or "∅", it.parse or "", [f"{n:g}" if n else "" for n in it.violations])
         for it in tableau.candidates[:_MAX_ROWS]
     ]
     columns = list(map(Column, found.constraints))
-    return Shown(tableau.input, rows, columns, len(tableau.candidates) - len(rows)).narrowed()
+    left_out, has_more = len(tableau.candidates) - len(rows), bool(found.contenders)
+    return Shown(tableau.input, rows, columns, left_out, has_more=has_more).narrowed()

@@ -3,6 +3,7 @@
 import re
 from asyncio import to_thread
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from starlette.responses import Response
@@ -102,16 +103,23 @@ async def answers(
 async def _answer(
     page_request: PageRequest, model: Model | Grammar, word: str, is_comparative: bool
 ) -> Shown:
+    marks = partial(page_request.call, tableau, tableaux.BUDGET, grammar=model, inputs=[word])
     if isinstance(model, Grammar):
-        marked = await page_request.call(tableau, tableaux.BUDGET, grammar=model, inputs=[word])
-        return tableaux.unweighted(marked, marked.tableaux[0])
+        return await to_thread(tableaux.unweighted, await marks())
     predicted = await page_request.call(predict, model=model, inputs=[word], top=tableaux.TOP)
     prediction = predicted.predictions[0]
     try:
-        marked = await page_request.call(tableau, tableaux.BUDGET, grammar=model, inputs=[word])
+        marked = await marks(show=[it.output or "∅" for it in prediction.candidates])
     except TooLarge:
         return tableaux.bare(prediction)
-    evaluation = Evaluation(model.framework, model.weights, is_comparative)
-    return await to_thread(
-        lambda: tableaux.shortlisted(marked.constraints, marked.tableaux[0], prediction, evaluation)
-    )
+    if vars(marked).get("steps"):
+        steps = await page_request.set_out(tableau.name, marked)
+        return replace(tableaux.bare(prediction), derivation=steps)
+
+    def shortlisted() -> Shown:
+        evaluation = Evaluation(model.framework, model.weights, is_comparative)
+        (own,) = marked.contenders or marked.tableaux
+        shown = tableaux.shortlisted(marked.constraints, own, prediction, evaluation)
+        return replace(shown, has_more=bool(marked.contenders))
+
+    return await to_thread(shortlisted)
