@@ -15,7 +15,7 @@ from designs import HEAD, items, new_name
 from running import command_in_process
 from wugd import examples
 from wugd.operations.parameters import parameters
-from wugd.server.web.analyses import analyses
+from wugd.server.web.analyses import EXAMPLES, analyses
 from wugd.server.web.ipa import LETTERS
 from wugd.settings import Settings
 from wugd.store import Store, sessions
@@ -246,6 +246,9 @@ def test_every_analysis_has_a_form_with_all_its_options_and_a_page_of_the_manual
 
 CASES = Path(examples.__file__).with_name("cases")
 COUNTED = "form,made,times,A,B\nx,a,3,1,0\nx,b,1,0,1\n"
+SPOKEN = "speaker,input,output,frequency,A\n" + "".join(
+    f"s{n},x,a,{n},1\ns{n},x,b,{9 - n},0\n" for n in range(1, 7)
+)
 RANKED = "wugd = 1\nipa = 'p a t'\n[gen]\ndelete = 'C'\n[constraints]\nMax = 'Max'\nEnd = '*C #'"
 
 
@@ -273,6 +276,21 @@ RANKED = "wugd = 1\nipa = 'p a t'\n[gen]\ndelete = 'C'\n[constraints]\nMax = 'Ma
             | {"weights": ("w.csv", "A,1\nB,2\n")},
         ),
         ("typology", {"grammar": "textbook-cv-typology"}, {}),
+        (
+            "wugs",
+            {"count": "3", "must": "p", "longest": "5"},
+            {"lexicon": ("words.txt", "pata\ntapa\nkapi\npika\nkita\ntipu\n")},
+        ),
+        (
+            "learn_phonotactics",
+            {"max_constraints": "2"},
+            {"data": ("words.txt", "p a t a\nt a p a\nk a p i\np i k a\n")},
+        ),
+        (
+            "fit",
+            {"slope": "speaker", "sigma": "5"},
+            {"data": ("spoken.csv", SPOKEN)},
+        ),
         ("wugs", {"grammar": "hungarian", "design": "hungarian", "seed": "3"}, {}),
     ],
 )
@@ -297,6 +315,21 @@ def test_a_jobs_command_repeats_it(member, tmp_path, monkeypatch, analysis, form
     # The page also asks for what its pictures need.
     same = repeated.keys() - {"predictions", "runs"}
     assert {key: found[key] for key in same} == {key: repeated[key] for key in same}
+
+
+def test_a_converted_file_is_downloaded_from_its_job(member, tmp_path):
+    files = {"data-file": ("dutch.txt", (CASES / "dutch.txt").read_bytes())}
+    reply = member.post("/analyses/convert", data={"to": "xlsx"}, files=files, headers=OWN)
+    wugd.job_result(job := reply.headers["location"].rpartition("/")[2])
+    assert f"{job}/file.xlsx" in member.get(f"/jobs/{job}").text
+    (path := tmp_path / "dutch.xlsx").write_bytes(member.get(f"/jobs/{job}/file.xlsx").content)
+    assert wugd.inspect(path).total_frequency == wugd.inspect(CASES / "dutch.txt").total_frequency
+
+
+@pytest.mark.parametrize("name", EXAMPLES)
+def test_every_example_runs(member, name):
+    place = member.post(f"/analyses/{name}/example", headers=OWN).headers["location"]
+    assert wugd.job_result(place.rpartition("/")[2]).summary()
 
 
 @pytest.mark.parametrize("field", ["grammar", "weights", "a_priori", "data"])

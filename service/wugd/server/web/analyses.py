@@ -36,7 +36,7 @@ _SECTIONS = {
 _ELSEWHERE = ("draw", "report", "inspect")
 _CASES = Path(examples.__file__).with_name("cases")
 # Turkish has constraints that overlap, so only a prior determines their weights.
-_EXAMPLES = {
+EXAMPLES = {
     "fit": {"data": "turkish.txt", "sigma": "10"},
     "rank": {"data": "azba.txt"},
     "learn": {"data": "sashi-variable.txt", "framework": "stochastic-ot"},
@@ -57,7 +57,7 @@ def analyses() -> dict[str, Operation[Any, Any]]:
 
 async def list_page(page_request: PageRequest) -> Response:
     sections: dict[str, list[Operation[Any, Any]]] = {title: [] for title in _SECTIONS.values()}
-    first = list(_EXAMPLES)
+    first = list(EXAMPLES)
     for it in sorted(analyses().values(), key=lambda it: [*first, it.name].index(it.name)):
         package = it.run.__module__.split(".")[2]
         sections.setdefault(_SECTIONS.get(package) or heading(package), []).append(it)
@@ -69,7 +69,7 @@ async def page(page_request: PageRequest) -> Response:
     return page_request.show(
         "analysis",
         operation=operation,
-        example=_EXAMPLES.get(operation.name),
+        example=EXAMPLES.get(operation.name),
         help=await to_thread(manual.page_about, operation),
         **await form_values(page_request, operation),
     )
@@ -110,7 +110,7 @@ async def submit(page_request: PageRequest) -> Response:
 async def submit_example(page_request: PageRequest) -> Response:
     """It takes nothing from the form, so it saves nothing."""
     operation = _named(page_request)
-    if not (texts := dict(_EXAMPLES.get(operation.name, {}))):
+    if not (texts := dict(EXAMPLES.get(operation.name, {}))):
         raise NotFound("this analysis has no example")
     name = texts.pop("data", None)
     files = {"data": [Source((_CASES / name).read_bytes(), name)]} if name else {}
@@ -118,7 +118,7 @@ async def submit_example(page_request: PageRequest) -> Response:
 
 
 async def download_example(page_request: PageRequest) -> Response:
-    if not (name := _EXAMPLES.get(_named(page_request).name, {}).get("data")):
+    if not (name := EXAMPLES.get(_named(page_request).name, {}).get("data")):
         raise NotFound("this analysis has no example file")
     return attachment(name, (_CASES / name).read_bytes())
 

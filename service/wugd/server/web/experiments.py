@@ -67,7 +67,7 @@ async def page(page_request: PageRequest) -> Response:
         link=link,
         is_loopback=_is_loopback(link.hostname or ""),
         everyone=progress.running + progress.finished + progress.screened_out,
-        **limit,
+        limit=limit.get("limit"),
     )
 
 

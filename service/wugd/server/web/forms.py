@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
-from wugd.experiments.words import BUNDLED
+from wugd.experiments.words import BUNDLED, Cell, WugDesign
 from wugd.library import values
 from wugd.operations import Operation, all_operations
 from wugd.operations.parameters import LocalReading, Parameter, parameters, reading_parameters
@@ -25,6 +25,8 @@ _LABELS = {
     "slope": "Random slopes",
     "sigmas": "Values of σ",
 }
+# The command `design wugs` takes these parts of a design as options, and so does its form.
+DESIGN_PARTS = ("must", "must_not", "shortest", "longest", "order", "phonotactics")
 _MAIN = ("data", "files", "languages")
 
 
@@ -112,6 +114,9 @@ class Field:
 def fields_of(operation: Operation[Any, Any]) -> dict[str, Field]:
     """The data come first, and the name to save under comes last."""
     own = parameters(operation.request)
+    if operation.name == "wugs":
+        own["count"] = replace(parameters(Cell)["count"], default=20)
+        own |= {name: parameters(WugDesign)[name] for name in DESIGN_PARTS}
     found = []
     for name, it in (own | reading_parameters(own)).items():
         is_common = it.is_required or name in (*operation.arguments, *_COMMON)

@@ -4,6 +4,7 @@ import re
 from asyncio import to_thread
 from difflib import unified_diff
 from pathlib import PurePath
+from typing import Any
 
 from starlette.responses import Response
 
@@ -80,7 +81,7 @@ async def compare(page_request: PageRequest) -> Response:
     shown = [await page_request.call(show_model, model=name) for name in asked if name]
     names += (f"{it.name}@{version}" for it in shown for version in it.versions)
     labels = [it.label for it in shown]
-    values = {"names": sorted(set(names), key=_by_version), "labels": labels}
+    values: dict[str, Any] = {"names": sorted(set(names), key=_by_version), "labels": labels}
     if len(shown) < 2:
         return page_request.show("comparison", **values)
     first, second = shown

@@ -11,19 +11,17 @@ from typing import Any
 from wugd import formats
 from wugd.errors import InvalidInput, at
 from wugd.experiments.file import DesignFile
+from wugd.experiments.words import WugDesign
 from wugd.formats import Source
 from wugd.grammar import Grammar
 from wugd.library import values
 from wugd.library.calls import with_columns
-from wugd.library.opening import as_ucla_grammar
+from wugd.library.opening import as_other_file
 from wugd.messages.toml_advice import advising
 from wugd.models.model import Model, is_model_file
 from wugd.operations import Operation
 from wugd.operations.parameters import MAIN_FILES
-from wugd.server.web.forms import Field, fields_of
-
-# What `design wugs` draws when it is given no design.
-_ONE_CELL = {"cells": [{"name": "any", "count": 20}]}
+from wugd.server.web.forms import DESIGN_PARTS, Field, fields_of
 
 
 @dataclass
@@ -48,7 +46,7 @@ class Submission:
                 own = [replace(it, **reading) if name in MAIN_FILES else it for it in sources]
                 typed |= self._opened(fields[name], own, typed.get(name))
         if self.operation.name == "wugs":
-            typed.setdefault("design", _ONE_CELL)
+            typed["design"] = _wug_design(typed)
         return with_columns(typed)
 
     def command(self) -> str:
@@ -106,7 +104,7 @@ class Submission:
             raise InvalidInput(f"{name}: it has both a file and a choice; remove one of them")
         if name == "weights":
             return {"weights_file": first}
-        if name == "model" and "ucla_grammar" in own and as_ucla_grammar(first):
+        if name == "model" and "ucla_grammar" in own and as_other_file(first):
             return {"ucla_grammar": first}
         if name == "classes":
             return {name: formats.read_classes(first)}
@@ -143,6 +141,19 @@ def read_model(source: Source) -> Model:
 def _grammar(source: Source) -> Grammar | Model:
     with advising(text := utf8(source)):
         return read_model(source) if is_model_file(text) else Grammar(text, source.name).checked()
+
+
+def _wug_design(typed: dict[str, Any]) -> WugDesign:
+    """Takes its parts out of the typed fields. Without a design, all words are in one cell."""
+    if "design" in typed and "count" in typed:
+        raise InvalidInput("count: a design's cells have their own counts")
+    one_cell = {"cells": [{"name": "any", "count": typed.pop("count", 20)}]}
+    parts = {name: typed.pop(name) for name in DESIGN_PARTS if name in typed}
+    design = WugDesign.checked(typed.get("design", one_cell))
+    for name in parts.keys() & {"must", "must_not"}:
+        design = design.completed()
+        parts[name] = getattr(design, name) + parts[name]
+    return WugDesign.checked(dict(design) | parts)
 
 
 def _design(source: Source) -> dict[str, Any]:
