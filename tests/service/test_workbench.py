@@ -246,8 +246,8 @@ def test_every_analysis_has_a_form_with_all_its_options_and_a_page_of_the_manual
 
 CASES = Path(examples.__file__).with_name("cases")
 COUNTED = "form,made,times,A,B\nx,a,3,1,0\nx,b,1,0,1\n"
-SPOKEN = "speaker,input,output,frequency,A\n" + "".join(
-    f"s{n},x,a,{n},1\ns{n},x,b,{9 - n},0\n" for n in range(1, 7)
+SPOKEN = "speaker,input,output,frequency\n" + "".join(
+    f"s{n},híd,hídnak,{n}\ns{n},híd,hídnek,{9 - n}\n" for n in range(1, 7)
 )
 RANKED = "wugd = 1\nipa = 'p a t'\n[gen]\ndelete = 'C'\n[constraints]\nMax = 'Max'\nEnd = '*C #'"
 
@@ -288,7 +288,7 @@ RANKED = "wugd = 1\nipa = 'p a t'\n[gen]\ndelete = 'C'\n[constraints]\nMax = 'Ma
         ),
         (
             "fit",
-            {"slope": "speaker", "sigma": "5"},
+            {"grammar": "hungarian", "slope": "speaker=Back", "sigma": "5"},
             {"data": ("spoken.csv", SPOKEN)},
         ),
         ("wugs", {"grammar": "hungarian", "design": "hungarian", "seed": "3"}, {}),

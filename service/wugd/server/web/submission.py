@@ -55,8 +55,8 @@ class Submission:
         # Two kinds of command take either of two fields as their argument.
         if self.operation.name == "fit_responses":
             names = ["experiment", "files"]
-        elif names == ["data"] and "grammar" in fields and not self.files.get("data"):
-            names = ["grammar"]
+        elif names[:1] == ["data"] and "grammar" in fields and not self.files.get("data"):
+            names = ["grammar", *names[1:]]
         arguments = [word for name in names for word in self._words(fields[name])]
         options = [word for it in fields.values() if it.name not in names for word in self._as(it)]
         is_ambiguous = any(word.startswith("-") for word in arguments)
