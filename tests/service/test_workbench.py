@@ -288,7 +288,7 @@ RANKED = "wugd = 1\nipa = 'p a t'\n[gen]\ndelete = 'C'\n[constraints]\nMax = 'Ma
         ),
         (
             "fit",
-            {"grammar": "hungarian", "slope": "speaker=Back", "sigma": "5"},
+            {"grammar": "hungarian", "slope": "speaker=LongI", "sigma": "5"},
             {"data": ("spoken.csv", SPOKEN)},
         ),
         ("wugs", {"grammar": "hungarian", "design": "hungarian", "seed": "3"}, {}),
