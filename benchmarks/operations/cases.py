@@ -52,6 +52,12 @@ def _phonotactic(size: int) -> Request:
     return {"data": _file("\n".join(inputs.turkish_stems(size))), "features": _file(inputs.CHART)}
 
 
+def _pairs(size: int) -> Request:
+    stems = inputs.words(size, "pbtdnl", "aoie", (2, 3))
+    rows = (f"{it}\t{it}{'nak' if set(it) & set('ao') else 'nek'}\n" for it in stems)
+    return {"data": _file("input\toutput\n" + "".join(rows))}
+
+
 def _ucla(size: int) -> Request:
     rows = (f"*[{a}][{b}]\t(tier=default)\t1.5\n" for a in _VALUES for b in _VALUES)
     return _phonotactic(size) | {"ucla_grammar": _file("".join(rows))}
@@ -159,6 +165,7 @@ CASES = [
     Case("bands", "{} ragged tableaux", 3000, lambda n: _ragged(n) | {"cores": _CORES}),
     Case("import_responses", "{} jsPsych trials", 10_000, _jspsych),
     Case("fit_responses", "the same", 10_000, lambda n: _jspsych(n) | {"grammar": "hungarian"}),
+    Case("learn_alternations", "{} pairs", 10_000, _pairs),
     Case("learn_phonotactics", "{} stems", 10_000, _phonotactic),
     Case("score_phonotactics", "{} stems, UCLA files", 10_000, _ucla),
     Case(

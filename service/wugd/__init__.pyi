@@ -71,6 +71,7 @@ from .library.generated.induction_evolution import evolve_constraints as evolve_
 from .library.generated.induction_grounding import ground_constraints as ground_constraints
 from .library.generated.induction_neighbours import induce_from_neighbours as induce_from_neighbours
 from .library.generated.induction_network import train_network as train_network
+from .library.generated.induction_pairs_learn import learn_alternations as learn_alternations
 from .library.generated.induction_phonotactics_evaluate import (
     evaluate_phonotactics as evaluate_phonotactics,
 )

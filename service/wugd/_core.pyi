@@ -104,6 +104,9 @@ class Grammar:
     @property
     def may_need_lattices(self) -> bool: ...
     @property
+    def rewrites(self) -> bool:
+        """Whether its candidates come from `gen.rewrite`."""
+    @property
     def ignores_input(self) -> bool:
         """Whether it generates all strings."""
     def is_one_string(self, word: str) -> bool:
@@ -728,6 +731,41 @@ class _Scores(TypedDict):
     lengths: list[int]
     marks: list[list[tuple[int, tuple[int, float]]]]
 
+class _LearnedChange(TypedDict):
+    rule: str
+    hits: float
+    scope: float
+    examples: list[int]
+
+class _LearnedConstraint(TypedDict):
+    rule: str
+    weight: float
+    edit: str | None
+    importance: float
+    hits: float
+    scope: float
+
+class _Alternations(TypedDict):
+    changes: list[_LearnedChange]
+    constraints: list[_LearnedConstraint]
+    bases: int
+    held_out: int
+    accuracy: float | None
+    sigma: float
+    log_likelihood: float
+    exceptions: list[tuple[int, float, int | None]]
+    unaligned: list[int]
+    candidates: int
+
+def learn_alternations(
+    chart: Grammar,
+    inputs: _Listed,
+    outputs: _Listed,
+    counts: Sequence[float],
+    settings: dict[str, object],
+    control: Control | None,
+) -> _Alternations: ...
+def vowel_term(chart: Grammar) -> str | None: ...
 def learn_phonotactics(
     chart: Grammar,
     words: _Listed,

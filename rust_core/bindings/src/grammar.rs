@@ -122,6 +122,11 @@ impl Grammar {
     }
 
     #[getter]
+    fn rewrites(&self) -> bool {
+        self.0.generator().rewrites()
+    }
+
+    #[getter]
     fn may_need_lattices(&self) -> bool {
         self.0.may_need_lattices()
     }

@@ -1,5 +1,6 @@
 //! `wugd._core`: the engine's types and calls, as Python sees them. Its stubs are `_core.pyi`.
 
+mod alternations;
 mod call;
 mod choices;
 mod design;
@@ -25,6 +26,8 @@ mod typology;
 
 #[pyo3::pymodule]
 mod _core {
+    #[pymodule_export]
+    use super::alternations::{learn_alternations, vowel_term};
     #[pymodule_export]
     use super::call::Control;
     #[pymodule_export]

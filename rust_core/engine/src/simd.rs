@@ -126,7 +126,7 @@ impl Lanes {
         odd.mul_add::<FMA>(self, even)
     }
 
-    /// e^x for x ≤ 0, to two units in the last place; 0 below −700.
+    /// e^x for x ≤ 700, to two units in the last place; 0 below −700.
     #[inline(always)]
     pub fn exp<const FMA: bool>(self) -> Self {
         const TAYLOR: [f64; 14] = {

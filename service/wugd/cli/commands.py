@@ -32,6 +32,7 @@ _GROUPS = {
     "keys": "Make, list and revoke keys to the service.",
     "models": "List, show, import, export and delete models.",
     "participant": "Take part in an experiment, or delete one who did.",
+    "alternations": "Learn a grammar from pairs of words.",
     "phonotactics": "Learn which words a language allows, and score them.",
 }
 # The commands that are no operation, since only this machine's user may run them.

@@ -243,6 +243,11 @@ COMMANDS = {
         "train_network",
         "Train a network on roots of one length, and score others (Alderete, Tupper & Frisch 2013).",
     ),
+    "alternations learn": (
+        "induction.pairs.learn",
+        "learn_alternations",
+        "Learn a MaxEnt grammar that inflects new words, from bases and their derived forms.",
+    ),
     "phonotactics evaluate": (
         "induction.phonotactics.evaluate",
         "evaluate_phonotactics",

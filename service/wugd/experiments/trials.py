@@ -14,10 +14,12 @@ from wugd.experiments import choices
 from wugd.experiments.file import MAX_OPTIONS, Check, ExperimentFile, Item, Label, Ratings, Task
 from wugd.experiments.matching import Matcher
 from wugd.formats.forms import letters
+from wugd.grammar import Grammar
 from wugd.messages import Message, Option, listing
 from wugd.models import Model
 
 Kind = Literal["item", "filler", "check"]
+_MOST_OFFERED, _PLAUSIBLE = 4, 0.1
 _LIKELIEST = 20
 """How many of the model's outputs are kept, to give a typed or rated form its probability."""
 
@@ -107,13 +109,25 @@ def prepare(
     return planned
 
 
+def _offered(model: Model, words: list[str]) -> list[list[str]]:
+    """All the candidates or, since rewrites make many absurd ones, the few likeliest."""
+    if isinstance(model.source, Grammar) and model.source.compiled.rewrites:
+        found = model.predict(words, (), None, None, None).top(_MOST_OFFERED)
+        ranked = (enumerate(own["candidates"]) for own in from_json(found.json(False)))
+        return [
+            [it["output"] for rank, it in own if rank < 2 or it["probability"] >= _PLAUSIBLE]
+            for own in ranked
+        ]
+    return list(map(Matcher.of(model.source, words, None).candidates, words))
+
+
 def _complete(planned: list[Planned], model: Model) -> None:
     if bare := [trial for trial in planned if not trial.options and trial.task != "typed"]:
         with at("it lists no options, and the model has none to give"):
-            matcher = Matcher.of(model.source, (trial.input for trial in bare), None)
-        for trial in bare:
+            offered = _offered(model, [trial.input for trial in bare])
+        for trial, forms in zip(bare, offered, strict=True):
             # A choice arrives composed, whereas a candidate is spliced from pieces.
-            trial.options = [normalize("NFC", form) for form in matcher.candidates(trial.input)]
+            trial.options = [normalize("NFC", form) for form in forms]
     for trial in planned:
         _check(trial)
     # Fillers and checks may be any text, which the model need not be able to read.

@@ -1,6 +1,7 @@
 """The studies, by name."""
 
 from wugd.studies import (
+    alternations,
     dutch,
     english_onsets,
     frameworks,
@@ -25,5 +26,6 @@ STUDIES = {
     "metrical-stress": metrical_stress,
     "stress-bias": stress_bias,
     "english-onsets": english_onsets,
+    "alternations": alternations,
     "induction": induction,
 }

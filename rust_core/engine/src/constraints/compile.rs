@@ -11,6 +11,7 @@ use super::entries::{Entry, RuleText, entries, stray_parentheses};
 use super::indexed::{Index, MAX_MORPHEMES, copies, morpheme_key};
 use super::ngrams::{MAX_NGRAMS, Template};
 use super::pattern::{Pattern, TOO_INTRICATE};
+use super::rewrites::RewriteConstraints;
 use super::{Conjunction, Constraints, Ruler, Scale, State};
 use crate::error::suggestion;
 use crate::notation::{
@@ -56,6 +57,7 @@ struct Compiler<'a> {
     /// Conjunctions may name later constraints, so they are resolved last.
     conjunctions: Vec<(usize, Typed<'a>, Domain)>,
     cells: usize,
+    has_rewrites: bool,
 }
 
 impl Constraints {
@@ -69,8 +71,16 @@ impl Constraints {
         let entries = entries(source, file, classes)?;
         let constraints = Self { alphabet: classes.inventory.alphabet, ..Self::default() };
         let (declared, conjunctions) = Default::default();
-        let mut compiler =
-            Compiler { source, classes, constraints, declared, conjunctions, cells: 0 };
+        let has_rewrites = file.generator.rewrite.is_some();
+        let mut compiler = Compiler {
+            source,
+            classes,
+            constraints,
+            declared,
+            conjunctions,
+            cells: 0,
+            has_rewrites,
+        };
         let mut previous = 0;
         for entry in &entries {
             let (name, first) = (entry.name.get_ref(), compiler.declared.names.len());
@@ -119,6 +129,19 @@ impl<'a> Compiler<'a> {
         let tier = own_tier.clone().unwrap_or_else(|| self.classes.inventory.all_segments());
         let (general, mut focus) = (self.declared.names.len(), (1, tier.clone()));
         match (&entry.rules[..], keys.both.as_ref().map(typed), &keys.ngrams) {
+            ([rule], None, None)
+                if self.has_rewrites && RewriteConstraints::is_rule(typed(&rule.text)) =>
+            {
+                if keys.tier.is_some()
+                    || keys.reward
+                    || keys.distance.is_some()
+                    || keys.indexed.is_some()
+                {
+                    return Err(typed(&rule.text).fault("a rule with > takes no key but weight"));
+                }
+                self.constraints.rewrites.add(general, typed(&rule.text), self.classes)?;
+                self.declare(name.clone(), entry, None, false);
+            }
             ([_, ..], None, None) => focus = self.add_rules(entry, own_tier.as_ref())?,
             ([], Some(both), None) => {
                 if self.conjunctions.len() == MAX_CONJUNCTIONS {

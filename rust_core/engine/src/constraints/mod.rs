@@ -16,6 +16,7 @@ mod indexed;
 mod lower_bound;
 mod ngrams;
 mod pattern;
+pub mod rewrites;
 
 pub use automaton::{Automaton, State};
 use bank::{Bank, Trail, bits};
@@ -27,6 +28,7 @@ pub use indexed::morpheme_key;
 pub use lower_bound::SureRules;
 pub use ngrams::Template;
 pub use pattern::{Environment, Pattern, Step, sequence};
+use rewrites::{Matched, RewriteConstraints};
 
 use crate::notation::{Domain, Side};
 use crate::segments::{Alphabet, Form, Link, Pair, Symbol, SymbolSet};
@@ -42,6 +44,8 @@ pub struct Constraints {
     /// Each with its constraint, and where its states start among the further ones.
     edges: Vec<(EdgeConstraint, usize, usize)>,
     indexes: Vec<Index>,
+    /// Only listed candidates have edits for these to mark.
+    rewrites: RewriteConstraints,
     /// How many states those two kinds add to a row.
     further: usize,
     /// By constraint. Those past `width` are only parts of conjunctions.
@@ -87,12 +91,13 @@ pub struct Tally {
     counts: [u32; 64],
     states: Vec<State>,
     marks: Vec<Mark>,
+    matched: Matched,
 }
 
 impl Default for Tally {
     fn default() -> Self {
-        let (swept, trails) = Default::default();
-        Self { swept, trails, counts: [0; 64], states: Vec::new(), marks: Vec::new() }
+        let (swept, trails, matched) = Default::default();
+        Self { swept, trails, counts: [0; 64], states: Vec::new(), marks: Vec::new(), matched }
     }
 }
 
@@ -200,7 +205,7 @@ impl Constraints {
         tally.marks.clear();
         let may_be_unfaithful = self.has_faithfulness && !form.input.is_empty();
         let is_plain = self.state_width() == self.banks.len() && self.indexes.is_empty();
-        if may_be_unfaithful || self.has_alternatives || !is_plain {
+        if may_be_unfaithful || self.has_alternatives || !is_plain || !self.rewrites.is_empty() {
             self.walk(form, tally, |_, _| ());
             if self.width <= u64::BITS as usize {
                 add_up_few(&mut tally.marks)
@@ -227,7 +232,7 @@ impl Constraints {
 
     /// Shows each position of a form, with the marks that fall on it.
     pub fn walk(&self, form: &Form, tally: &mut Tally, mut visit: impl FnMut(usize, &[Mark])) {
-        let (Tally { states, marks, .. }, width) = (tally, self.state_width());
+        let (Tally { states, marks, matched, .. }, width) = (tally, self.state_width());
         // The row ahead, then the rows behind each position from the last to the first.
         states.clear();
         states.resize((1 + form.output.len()) * width, 0);
@@ -257,6 +262,12 @@ impl Constraints {
             let (row, first) = (behind.len() - (position + 1) * width, marks.len());
             self.advance(ahead, &behind[row..row + width], pair, marks);
             visit(position, &marks[first..]);
+        }
+        if !self.rewrites.is_empty() {
+            self.rewrites.find(form, matched, |position, mark| {
+                marks.push(mark);
+                visit(position, &[mark]);
+            });
         }
     }
 }

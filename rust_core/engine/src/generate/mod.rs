@@ -8,6 +8,7 @@ mod align;
 mod allomorphs;
 mod candidates;
 mod changes;
+mod difference;
 mod edits;
 mod graph;
 mod heard;
@@ -16,6 +17,7 @@ mod input;
 mod moras;
 mod origins;
 mod prosody;
+mod rewrites;
 mod space;
 mod stage;
 mod supply;
@@ -27,6 +29,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 
 pub use candidates::{Candidate, Candidates};
+pub use difference::{Aligner, vowel_feature};
 use edits::Edits;
 pub use graph::{Graph, Move};
 pub use heard::Heard;
@@ -34,10 +37,11 @@ use heard::Nuclei;
 use infixes::Movable;
 pub use input::{Allomorph, Input, Key, Morpheme, Morphology, NULL};
 pub use origins::Origins;
+pub use rewrites::{MAX_EDITS, Rewrites, Scratch};
 pub use space::Space;
 pub use stage::Stage;
 
-use crate::notation::{Fault, Gen, GrammarFile, Parsed, Typed};
+use crate::notation::{Fault, Gen, GrammarFile, Parsed, Texts, Typed};
 use crate::segments::{Alphabet, Classes, Form, Inventory, Origin, Pair, Parts, Symbol};
 use crate::{Result, invalid, too_large};
 
@@ -54,6 +58,7 @@ pub struct Generator {
     pub origins: Origins,
     movable: Movable,
     edits: Edits,
+    rewrites: Rewrites,
     stages: Vec<Box<dyn Stage>>,
     grows: bool,
     /// The length of the longest, if the candidates are all strings.
@@ -75,6 +80,7 @@ impl Generator {
         let mut generator = Self {
             morphology: Morphology::new(source, file, inventory.clone())?,
             edits: Edits::new(source, keys, classes)?,
+            rewrites: Rewrites::default(),
             origins: Origins::default(),
             movable: Movable::new(source, keys, inventory)?,
             stages: stage::stages(source, keys, classes)?,
@@ -87,6 +93,13 @@ impl Generator {
             || generator.movable.is_some()
             || !generator.stages.is_empty();
         generator.morphology.nuclei = Nuclei::new(source, keys, classes)?;
+        if let Some(changes) = &keys.rewrite {
+            if generator.offers_choices() || !keys.list.is_empty() || generator.alphabet().tags != 0
+            {
+                return Err(Fault::at(changes, "rewrite goes with no tags, and no key but frame"));
+            }
+            generator.rewrites = Rewrites::new(&Texts::each(source, changes), classes)?;
+        }
         if let Some(longest) = &keys.strings {
             if generator.offers_choices() || keys.frame.is_some() || !keys.list.is_empty() {
                 return Err(Fault::at(longest, "strings stands alone in [gen]"));
@@ -133,7 +146,15 @@ impl Generator {
 
     /// Whether inputs get any rival to their one faithful candidate.
     pub fn offers_choices(&self) -> bool {
-        self.morphology.has_allomorphs() || !self.listed.is_empty() || self.grows()
+        self.morphology.has_allomorphs()
+            || !self.listed.is_empty()
+            || self.grows()
+            || self.rewrites()
+    }
+
+    /// Whether candidates come from `gen.rewrite`.
+    pub fn rewrites(&self) -> bool {
+        !self.rewrites.is_empty()
     }
 
     /// Whether candidates come as a graph.
@@ -218,6 +239,9 @@ impl Generator {
         self.morphology.combine(input, candidates)?;
         if self.origins.are_needed() {
             self.origins.note(input, &self.morphology, candidates.as_mut_slice())?;
+        }
+        if self.rewrites() {
+            return self.rewrite(input, own, candidates).map(|()| None);
         }
         if own.is_empty() && self.listed.is_empty() && !self.grows() {
             return Ok(None);

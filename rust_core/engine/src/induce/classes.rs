@@ -65,9 +65,21 @@ impl Features {
         among: Segments,
         features: &[usize],
     ) -> Result<Vec<NaturalClass>> {
+        self.classes_of_at_most(usize::MAX, among, features)
+    }
+
+    /// Those of them that take at most so many values.
+    pub fn classes_of_at_most(
+        &self,
+        most_values: usize,
+        among: Segments,
+        features: &[usize],
+    ) -> Result<Vec<NaturalClass>> {
         let values = features.iter().flat_map(|&feature| [(feature, true), (feature, false)]);
-        let (mut found, mut next) = (IndexMap::from([(among, Vec::new())]), 0);
-        while let Some((&members, known)) = found.get_index(next) {
+        let (mut found, mut next) = (IndexMap::from([(among, Vec::<Value>::new())]), 0);
+        while let Some((&members, known)) =
+            found.get_index(next).filter(|it| it.1.len() < most_values)
+        {
             let known: Vec<Value> = known.clone();
             for value in values.clone() {
                 let fewer = members & self.matching(&[value]);

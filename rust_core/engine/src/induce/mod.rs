@@ -3,6 +3,7 @@
 pub mod classes;
 mod perceptron;
 
+pub mod alternations;
 pub mod phonotactics;
 
 pub mod confusion;

@@ -39,6 +39,7 @@ pub struct Gen {
     pub allomorphs: Table,
     #[serde(rename = "move")]
     pub movable: Option<Text>,
+    pub rewrite: Option<Spanned<Texts>>,
     pub change: Option<Spanned<Texts>>,
     pub insert: Option<Text>,
     pub delete: Option<Text>,

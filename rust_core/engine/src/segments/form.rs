@@ -47,6 +47,11 @@ impl Origin {
         Self { link: Link::Plain, other: Symbol::NOTHING, morphemes: [0; 2], ends: 0, index: 0 };
     pub const FIRST: u8 = 1;
     pub const LAST: u8 = 2;
+    /// Beside those, the pairs of an edit of `gen.rewrite` have this bit, and its first the next.
+    pub const IN_EDIT: u8 = 4;
+    pub const STARTS_EDIT: u8 = 8;
+    /// On the first `#` of a candidate that no rewrite makes.
+    pub const NEW_CHANGE: u8 = 16;
     /// A set of a word's morphemes is the bits of a `u16`.
     pub const MAX_MORPHEMES: usize = 16;
 }

@@ -70,6 +70,11 @@ impl Open {
         let changes = keys.change.iter().flat_map(|change| Texts::each(source, change));
         let results = changes.filter_map(|change| change.split('>').nth(1));
         let results = results.chain(keys.insert.iter().map(|it| Typed::within(source, it)));
+        let rewrites = keys.rewrite.iter().flat_map(|changes| Texts::each(source, changes));
+        let edits = rewrites.flat_map(|change| change.split(';'));
+        let results = results.chain(
+            edits.filter_map(|edit| edit.split('/').next()?.split('>').last()?.split('→').last()),
+        );
         let mut terms = Vec::from_iter(results.filter_map(|it| parse_terms(it).ok()).flatten());
         terms.reverse();
         while let Some(Term { kind, typed }) = terms.pop() {

@@ -78,6 +78,19 @@ class Candidates(Matcher):
         return found
 
 
+def _with_new_changes(
+    grammar: Grammar, whole: Candidates, rows: Responses, control: Control | None
+) -> Candidates:
+    """A form that was judged competes with the candidates, even if no rewrite makes it."""
+    own: dict[str, list[str]] = {word: [] for word in whole.numbers}
+    for word, answer in dict.fromkeys(zip(rows.items, rows.outputs or [], strict=False)):
+        if whole.form(word, answer) is None:
+            own[word] = [*(own[word] or whole.candidates(word)), answer]
+    if not any(own.values()):
+        return whole
+    return Candidates(grammar.compiled.tableaux(((), list(own.items())), control), grammar, control)
+
+
 def offered(
     source: Grammar | Tableaux, rows: Responses, control: Control | None
 ) -> tuple[Responses, Candidates, Indices]:
@@ -88,6 +101,8 @@ def offered(
     is_forced = rows.options and all(rows.options)
     if not (is_forced and isinstance(source, Grammar) and source.may_need_lattices):
         whole = Candidates.of(source, rows.items, control)
+        if isinstance(source, Grammar) and source.compiled.rewrites and not rows.options:
+            whole = _with_new_changes(source, whole, rows, control)
         rows = choices.without_strays(rows, whole)
         items = whole.tableaux_of(rows)
         shown = dict.fromkeys(zip(rows.items, rows.options or [], strict=False))

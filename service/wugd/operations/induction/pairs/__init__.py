@@ -1,0 +1,1 @@
+"""Learning alternations from pairs of words."""

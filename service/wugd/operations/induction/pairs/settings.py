@@ -1,0 +1,57 @@
+"""What the learner of alternations may be told, and what is fixed for every language."""
+
+from pydantic import Field
+
+from wugd.messages import Message
+
+# Contexts, each with what multiplies σ for it. L2 is the second segment to the left of an edit,
+# LV2 the second vowel, LC1 an adjacent consonant, LE2 the word's second segment, and LA1 any
+# segment. The core adds their mirror images.
+TEMPLATES = {
+    "": 6.0,
+    **dict.fromkeys(["L1", "L2", "L3"], 1.0),
+    **dict.fromkeys(["LV1", "LV2", "LV3"], 1.5),
+    "LA1": 0.8,
+    **dict.fromkeys(["L1 L2", "L1 R1"], 0.7),
+    **dict.fromkeys(["LV1 LV2", "LC1 LV1", "LC1 LV2", "LV1 R1"], 1.05),
+    **dict.fromkeys(["L1 L2 L3", "L1 L2 R1", "L1 L2 L3 L4", "L1 L2 R1 R2", "LE1 LE2 LE3"], 1.5),
+}
+
+# `Settings` in the core's induce/alternations says what each means.
+FIXED: dict[str, object] = {
+    "combinations": 10,
+    "tolerance": 3.0,
+    "scales": (1.0, 1.4, 0.6, 1.0),
+    "templates": list(TEMPLATES.items()),
+    "values": 2,
+    "generalise": (True, True, False, True),
+    "outputs": True,
+    "rounds": [(0.05, 1, 8), (0.15, 2, 8), (0.35, 3, 8), (0.6, 5, 8), (0.9, 8, 12), (1.0, 8, 15)],
+    "min_gain": 0.005,
+    "least_for_pairs": 10.0,
+    "value_share": 0.9,
+    "pair_share": 0.8,
+    "rival_share": 0.7,
+    "family_share": 0.1,
+}
+SIGMAS = [0.2, 0.35]
+
+
+class AlternationSettings(Message):
+    max_constraints: int = Field(2000, ge=1, le=20_000)
+    """Stop at this many constraints. With 100, the grammar is easier to read."""
+    max_changes: int = Field(500, ge=1, le=10_000)
+    """Keep this many of the most frequent changes."""
+    sigma: float | None = Field(None, ge=0.01, le=100)
+    """The Gaussian prior's standard deviation. By default, held-out words choose it."""
+    tokens: bool = False
+    """Count a pair as often as its frequency says. By default each base counts once, and
+    frequencies only share it among its forms."""
+    listed: bool = False
+    """Store each base's most frequent form, so that known words keep theirs."""
+
+    def for_core(self) -> dict[str, object]:
+        own = self.model_dump(include={"max_changes", "tokens"})
+        # One is *NewChange.
+        own["max_constraints"] = self.max_constraints - 1
+        return FIXED | own | {"sigmas": [self.sigma] if self.sigma else SIGMAS}
