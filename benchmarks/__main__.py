@@ -18,6 +18,7 @@ NAMES = [
     "hidden",
     "lattices",
     "contenders",
+    "derivations",
     "simulation",
     "design",
     "experiments",

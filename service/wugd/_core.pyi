@@ -129,6 +129,10 @@ class Grammar:
     @property
     def has_open_inventory(self) -> bool: ...
     @property
+    def has_derivations(self) -> bool: ...
+    @property
+    def levels(self) -> list[str]: ...
+    @property
     def waits_for_morphemes(self) -> bool: ...
     def ranked_as(self, ranking: str, keep_framework: bool) -> str:
         """The grammar file with this ranking. A weighted framework becomes strata, unless kept."""
@@ -293,6 +297,40 @@ class _Fit(TypedDict):
     no_errors_because: str | None
 
 def fit(tableaux: Tableaux, settings: _FitSettings, control: Control | None) -> _Fit: ...
+
+class _DerivedFit(TypedDict):
+    weights: list[float]
+    log_likelihood: float
+    objective: float
+    tokens: float
+    iterations: int
+    stopped: Literal["converged", "iteration_limit", "stalled"]
+    start: list[float]
+    objectives: list[float]
+    hessian: list[list[float]]
+    idle: list[int]
+
+def fit_derivations(
+    grammar: Grammar, words: _Words, settings: _FitSettings, control: Control | None
+) -> _DerivedFit: ...
+def derive(
+    grammar: Grammar,
+    words: _Inputs | _Words,
+    evaluator: Evaluator,
+    top: int | None,
+    control: Control | None,
+) -> tuple[Predictions, list[dict[str, object]]]:
+    """With the likeliest derivation of each output, unless the words are a list of data."""
+
+def step_tableaux(
+    grammar: Grammar, words: _Inputs, evaluator: Evaluator, control: Control | None
+) -> tuple[Tableaux, list[dict[str, object]]]:
+    """With where each stands in its derivation."""
+
+def surface_allomorphs(
+    grammar: Grammar, words: Sequence[tuple[Sequence[int], str]], control: Control | None
+) -> list[list[str]]:
+    """Cuts each output into a piece for each of its numbered morphemes."""
 
 class _Spread(TypedDict):
     standard_errors: list[float | None]
@@ -810,6 +848,14 @@ class Typology:
         limit: int,
         control: Control | None,
     ) -> Typology: ...
+    @staticmethod
+    def serial(
+        grammar: Grammar,
+        inputs: Sequence[str],
+        settings: tuple[bool, list[tuple[int, int]], bool, int],
+        control: Control | None,
+    ) -> tuple[Typology, Tableaux, int]:
+        """With each input's derivations as its candidates, and how many sets of outputs differ."""
     def __len__(self) -> int: ...
     @property
     def contenders(self) -> list[list[int]]:

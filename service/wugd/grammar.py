@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import partial
+from hashlib import sha256
 from typing import Literal, NamedTuple
 
 from wugd import _core
@@ -62,6 +63,8 @@ class Grammar:
         self.warnings = self.compiled.warnings
         self.allomorphs = self.compiled.allomorphs
         self.may_need_lattices = self.compiled.may_need_lattices
+        self.has_derivations = self.compiled.has_derivations
+        """Whether it is serial or stratal."""
         self.inputs = self.compiled.inputs
         """The words for a command that is given none."""
         values = self.compiled.ranking_values or self.compiled.weights
@@ -237,6 +240,25 @@ class Corpus:
         most = few_for_each(LISTED_FOR_LEARNERS, len(self._words["inputs"]))
         with at(self._name):
             return self.grammar.compiled.evaluate(self._words, evaluator, most, control)
+
+    def derive(self, evaluator: _core.Evaluator, control: Control | None) -> Predictions:
+        with at(self._name):
+            return _core.derive(self.grammar.compiled, self._words, evaluator, None, control)[0]
+
+    def fit_derivations(
+        self, settings: "_core._FitSettings", control: Control | None
+    ) -> "_core._DerivedFit":
+        with at(self._name):
+            return _core.fit_derivations(self.grammar.compiled, self._words, settings, control)
+
+    @property
+    def inputs(self) -> list[str]:
+        return list(dict.fromkeys(self._words["inputs"]))
+
+    def fingerprint(self) -> str:
+        """SHA-256 of the words, for a grammar that has no one tableau for each."""
+        rows = [self._words["inputs"], self._words["outputs"], self._words["frequencies"]]
+        return sha256(json.dumps(rows).encode()).hexdigest()
 
     def under(self, grammar: Grammar) -> "Corpus":
         """The same words, for an extension of the grammar."""

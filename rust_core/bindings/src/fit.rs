@@ -24,7 +24,7 @@ pub struct Settings {
     bias: PerConstraint,
     restarts: Option<usize>,
     seed: u64,
-    per_input: bool,
+    pub per_input: bool,
     allow_negative: bool,
     temperature: f64,
     method: Option<String>,

@@ -18,6 +18,12 @@ pub struct Evaluator {
     pub sampling: Sampling,
 }
 
+impl Evaluator {
+    pub fn parts(&self) -> (&Framework, &[f64], Sampling) {
+        (&self.framework, &self.values, self.sampling)
+    }
+}
+
 #[pymethods]
 impl Evaluator {
     #[new]

@@ -75,6 +75,16 @@ impl Grammar {
     }
 
     #[getter]
+    fn has_derivations(&self) -> bool {
+        self.0.has_derivations()
+    }
+
+    #[getter]
+    fn levels(&self) -> Vec<&str> {
+        self.0.levels().iter().map(|level| level.name.as_str()).collect()
+    }
+
+    #[getter]
     fn waits_for_morphemes(&self) -> bool {
         self.0.waits_for_morphemes()
     }
@@ -301,13 +311,13 @@ struct Plan {
 
 /// Inputs and then inputs with their own candidates, or a word list.
 #[derive(FromPyObject)]
-enum Given {
+pub enum Given {
     Inputs(Vec<PyBackedStr>, Vec<(PyBackedStr, Vec<PyBackedStr>)>),
     Observed(Table),
 }
 
 impl Given {
-    fn lend<T>(&self, borrower: impl FnOnce(Words) -> engine::Result<T>) -> engine::Result<T> {
+    pub fn lend<T>(&self, borrower: impl FnOnce(Words) -> engine::Result<T>) -> engine::Result<T> {
         match self {
             Self::Inputs(inputs, with_candidates) => {
                 let own = with_candidates.iter().map(|(word, own)| (&**word, borrow(own)));

@@ -3,6 +3,7 @@
 mod alternations;
 mod call;
 mod choices;
+mod derivations;
 mod design;
 mod encode;
 mod environments;
@@ -32,6 +33,8 @@ mod _core {
     use super::call::Control;
     #[pymodule_export]
     use super::choices::{best_parses, sample_outputs};
+    #[pymodule_export]
+    use super::derivations::{derive, fit_derivations, step_tableaux, surface_allomorphs};
     #[pymodule_export]
     use super::design::{Adviser, Experiments, WugMaker};
     #[pymodule_export]

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedStr;
 use pyo3::types::PyBytes;
 use wugd_engine::frameworks::a_priori::APriori;
 use wugd_engine::{tableau, typology};
 
-use crate::call::{Control, run};
+use crate::call::{Control, borrow, run};
 use crate::encode::languages::Languages;
+use crate::grammar::Grammar;
 use crate::tableaux::Tableaux;
 
 #[pyclass(frozen, module = "wugd._core")]
@@ -39,6 +41,34 @@ impl Typology {
             let inner = if merge_ties { merged } else { merged.split_ties(&tableaux, limit)? };
             Ok(Self { inner, tableaux, is_weighted })
         })
+    }
+
+    /// With each input's derivations as its candidates, and the number of distinct sets of outputs.
+    #[staticmethod]
+    fn serial(
+        py: Python<'_>,
+        grammar: &Grammar,
+        inputs: Vec<PyBackedStr>,
+        settings: (bool, Vec<(usize, usize)>, bool, usize),
+        control: Option<&Control>,
+    ) -> PyResult<(Self, Tableaux, usize)> {
+        let (is_weighted, a_priori, merge_ties, limit) = settings;
+        let (grammar, kind) = (&grammar.0, (is_weighted, merge_ties));
+        let found = run(py, control, |control| {
+            let a_priori = APriori::new(&a_priori, grammar.constraints())?;
+            typology::SerialTypology::new(
+                grammar,
+                &borrow(&inputs),
+                kind,
+                &a_priori,
+                limit,
+                control,
+            )
+        })?;
+        let derivations = Tableaux::from(found.derivations);
+        let typology =
+            Self { inner: found.typology, tableaux: derivations.inner.clone(), is_weighted };
+        Ok((typology, derivations, found.output_sets))
     }
 
     fn __len__(&self) -> usize {

@@ -28,6 +28,8 @@ pub mod readers;
 
 pub mod frameworks;
 
+pub mod derivation;
+
 pub mod environments;
 pub mod typology;
 

@@ -51,7 +51,9 @@ def result_writer(output: str) -> Callable[[Any, Any], None]:
 
     def write(request: Any, result: Any) -> None:
         asked = request.model_dump(include={"predictions"}, exclude_defaults=True)
-        if hasattr(request, "for_typesetting") and format in TYPESET:
+        if hasattr(result, "typeset") and result.steps and format in TYPESET:
+            files.write(result, output)
+        elif hasattr(request, "for_typesetting") and format in TYPESET:
             call(convert, output=output, **request.for_typesetting(Context()))
         elif getattr(request, "comparative", False):
             files.write(result, output)
@@ -76,8 +78,9 @@ def _as_tableaux(request: Any, result: Any) -> dict[str, Any] | None:
     # Cross-validation has weights too, but its result is its own table.
     if hasattr(result, "folds") or not hasattr(result, "predictions"):
         return None
-    # No one tableau shows a grammar that varies by speaker.
-    if getattr(result, "structure", None):
+    # No one tableau shows a grammar that varies by speaker, or that has derivations.
+    grammar = getattr(request, "grammar", None)
+    if getattr(result, "structure", None) or getattr(grammar, "has_derivations", False):
         return None
     # A ranking's weights number its strata, unless it has none and they are HG's.
     usual = "maxent" if not hasattr(result, "strata") else "strata" if result.strata else "hg"

@@ -78,6 +78,10 @@ def write(result: BaseResult | Tableaux, output: PathOrName, *, table: str | Non
         writing.save(output, result.to_json() + b"\n")
     elif format == "grammar" and isinstance(text := getattr(result, "grammar", None), str):
         writing.save(output, text.encode())
+    elif (
+        format in writing.TYPESET and getattr(result, "steps", None) and hasattr(result, "typeset")
+    ):
+        writing.save(output, result.typeset(format))
     else:
         writing.save(output, table_file(result, format, table))
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Self
 
+from wugd import _core
 from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux, nested_tableaux
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.frameworks import Framework, ranking_values
@@ -144,6 +145,8 @@ class Model:
     ) -> Predictions:
         """An input with very many candidates gets its `top` outputs in MaxEnt, else its winners."""
         source = self.source
+        if self.has_derivations:
+            return self.derive(inputs, own, temperature, top, control)[0]
         if self.hierarchy and (listed := self._listed(inputs, own, control, bool(given))):
             return self.evaluate(listed, temperature, control, given)
         if isinstance(source, Grammar) and source.may_need_lattices and not _have_violations(own):
@@ -160,6 +163,29 @@ class Model:
                 most = _LISTED_FOR_SAMPLING if self.framework.kind.noise else most
                 return source.compiled.evaluate(words, evaluator, most, control)
         return self.evaluate(self.tableaux(inputs, own, control), temperature, control)
+
+    @property
+    def has_derivations(self) -> bool:
+        return isinstance(self.source, Grammar) and self.source.has_derivations
+
+    def derive(
+        self,
+        inputs: Sequence[str],
+        own: Sequence[Tableau],
+        temperature: float | None,
+        top: int | None,
+        control: Control | None,
+    ) -> tuple[Predictions, list[dict[str, object]]]:
+        """By steps or levels. With the likeliest derivation of each output."""
+        evaluator = self.evaluator(temperature or self.temperature)
+        return _core.derive(self.grammar.compiled, words_of(inputs, own), evaluator, top, control)
+
+    def step_tableaux(
+        self, inputs: Sequence[str], own: Sequence[Tableau], control: Control | None
+    ) -> tuple[Tableaux, list[dict[str, object]]]:
+        """A tableau for each step or level, with where it stands in its derivation."""
+        evaluator = self.evaluator(self.temperature)
+        return _core.step_tableaux(self.grammar.compiled, words_of(inputs, own), evaluator, control)
 
     def _listed(
         self,
@@ -210,6 +236,8 @@ class Model:
 
     def predict_corpus(self, corpus: Corpus, control: Control | None) -> Predictions:
         """For a word list that is read by this model's grammar."""
+        if self.has_derivations:
+            return corpus.derive(self.evaluator(self.temperature), control)
         if (maxent := self.maxent()) and (not self.hierarchy or corpus.grammar.may_need_lattices):
             return corpus.predict(maxent, control)
         if self.framework.kind.has_losers:

@@ -260,6 +260,7 @@ class FitResult(_message.Message):
     NOTES_FIELD_NUMBER: _builtins.int
     POSTERIOR_FIELD_NUMBER: _builtins.int
     LOO_FIELD_NUMBER: _builtins.int
+    UNDERLYING_FORMS_FIELD_NUMBER: _builtins.int
     STANDARD_ERRORS_FIELD_NUMBER: _builtins.int
     INTERVALS_FIELD_NUMBER: _builtins.int
     WALD_FIELD_NUMBER: _builtins.int
@@ -359,6 +360,10 @@ class FitResult(_message.Message):
     @_builtins.property
     def loo(self) -> Global___Loo: ...
     @_builtins.property
+    def underlying_forms(self) -> _containers.RepeatedCompositeFieldContainer[Global___UnderlyingForm]:
+        """If they were proposed: each morpheme's forms, the preferred first."""
+
+    @_builtins.property
     def standard_errors(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """A weight that is fixed, undetermined or unbounded has none. With a prior, the posterior's."""
 
@@ -405,6 +410,7 @@ class FitResult(_message.Message):
         notes: _abc.Iterable[_builtins.str] | None = ...,
         posterior: Global___PosteriorSample | None = ...,
         loo: Global___Loo | None = ...,
+        underlying_forms: _abc.Iterable[Global___UnderlyingForm] | None = ...,
         standard_errors: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
         intervals: _abc.Mapping[_builtins.str, Global___ConfidenceInterval] | None = ...,
         wald: _abc.Mapping[_builtins.str, Global___Wald] | None = ...,
@@ -412,7 +418,7 @@ class FitResult(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "_errors", b"_errors", "_saved", b"_saved", "aicc", b"aicc", "data", b"data", "deviations", b"deviations", "errors", b"errors", "loo", b"loo", "posterior", b"posterior", "saved", b"saved", "structure", b"structure"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "_errors", b"_errors", "_saved", b"_saved", "aic", b"aic", "aicc", b"aicc", "approximate", b"approximate", "bic", b"bic", "chi_squared", b"chi_squared", "columns", b"columns", "converged", b"converged", "data", b"data", "deviations", b"deviations", "effects", b"effects", "errors", b"errors", "intervals", b"intervals", "iterations", b"iterations", "limits", b"limits", "log_likelihood", b"log_likelihood", "loo", b"loo", "method", b"method", "notes", b"notes", "objective", b"objective", "objectives", b"objectives", "p_values", b"p_values", "posterior", b"posterior", "predictions", b"predictions", "ratings", b"ratings", "saved", b"saved", "scale", b"scale", "settings", b"settings", "standard_errors", b"standard_errors", "start", b"start", "stopped", b"stopped", "structure", b"structure", "thresholds", b"thresholds", "variation", b"variation", "wald", b"wald", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_aicc", b"_aicc", "_data", b"_data", "_errors", b"_errors", "_saved", b"_saved", "aic", b"aic", "aicc", b"aicc", "approximate", b"approximate", "bic", b"bic", "chi_squared", b"chi_squared", "columns", b"columns", "converged", b"converged", "data", b"data", "deviations", b"deviations", "effects", b"effects", "errors", b"errors", "intervals", b"intervals", "iterations", b"iterations", "limits", b"limits", "log_likelihood", b"log_likelihood", "loo", b"loo", "method", b"method", "notes", b"notes", "objective", b"objective", "objectives", b"objectives", "p_values", b"p_values", "posterior", b"posterior", "predictions", b"predictions", "ratings", b"ratings", "saved", b"saved", "scale", b"scale", "settings", b"settings", "standard_errors", b"standard_errors", "start", b"start", "stopped", b"stopped", "structure", b"structure", "thresholds", b"thresholds", "underlying_forms", b"underlying_forms", "variation", b"variation", "wald", b"wald", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__aicc: _TypeAlias = _typing.Literal["aicc"]  # noqa: Y015
     _WhichOneofArgType__aicc: _TypeAlias = _typing.Literal["_aicc", b"_aicc"]  # noqa: Y015
@@ -907,6 +913,32 @@ class Wald(_message.Message):
 Global___Wald: _TypeAlias = Wald  # noqa: Y015
 
 @_typing.final
+class UnderlyingForm(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MORPHEME_FIELD_NUMBER: _builtins.int
+    FORM_FIELD_NUMBER: _builtins.int
+    PREFERENCE_FIELD_NUMBER: _builtins.int
+    morpheme: _builtins.str
+    form: _builtins.str
+    preference: _builtins.float
+    """Its probability under the weights of `Use` alone."""
+    def __init__(
+        self,
+        *,
+        morpheme: _builtins.str = ...,
+        form: _builtins.str = ...,
+        preference: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["form", b"form", "morpheme", b"morpheme", "preference", b"preference"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___UnderlyingForm: _TypeAlias = UnderlyingForm  # noqa: Y015
+
+@_typing.final
 class FitRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -946,6 +978,7 @@ class FitRequest(_message.Message):
     DRAWS_FIELD_NUMBER: _builtins.int
     WARMUP_FIELD_NUMBER: _builtins.int
     KEEP_FIELD_NUMBER: _builtins.int
+    UNDERLYING_FORMS_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -998,6 +1031,10 @@ class FitRequest(_message.Message):
     """With `bayes`: the draws with which each chain first tunes itself. By default 300."""
     keep: _builtins.bool
     """With `bayes`: also give every draw."""
+    underlying_forms: _builtins.bool
+    """Take the inputs as names of morphemes, propose forms for them from the outputs, and learn
+    which to use. `sigma` is then 10 by default.
+    """
     @_builtins.property
     def data(self) -> _data_pb2.Data:
         """Tableaux with their violations or, with a grammar, a word list."""
@@ -1093,10 +1130,11 @@ class FitRequest(_message.Message):
         draws: _builtins.int | None = ...,
         warmup: _builtins.int | None = ...,
         keep: _builtins.bool = ...,
+        underlying_forms: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_chains", b"_chains", "_draws", b"_draws", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_listed", b"_listed", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_rating", b"_rating", "_restarts", b"_restarts", "_save", b"_save", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_temperature", b"_temperature", "_warmup", b"_warmup", "bias", b"bias", "chains", b"chains", "choices", b"choices", "data", b"data", "draws", b"draws", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "listed", b"listed", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "rating", b"rating", "restarts", b"restarts", "save", b"save", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "start", b"start", "temperature", b"temperature", "warmup", b"warmup"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chains", b"_chains", "_draws", b"_draws", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_listed", b"_listed", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_rating", b"_rating", "_restarts", b"_restarts", "_save", b"_save", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_temperature", b"_temperature", "_warmup", b"_warmup", "allow_negative", b"allow_negative", "bayes", b"bayes", "bias", b"bias", "chains", b"chains", "choices", b"choices", "correlated", b"correlated", "covariate", b"covariate", "data", b"data", "draws", b"draws", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "keep", b"keep", "listed", b"listed", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "predictions", b"predictions", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "rating", b"rating", "reference", b"reference", "restarts", b"restarts", "save", b"save", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope", "start", b"start", "temperature", b"temperature", "warmup", b"warmup"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_chains", b"_chains", "_draws", b"_draws", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_listed", b"_listed", "_max_iterations", b"_max_iterations", "_method", b"_method", "_prior_spread", b"_prior_spread", "_public", b"_public", "_rating", b"_rating", "_restarts", b"_restarts", "_save", b"_save", "_sd_sigma", b"_sd_sigma", "_seed", b"_seed", "_temperature", b"_temperature", "_warmup", b"_warmup", "allow_negative", b"allow_negative", "bayes", b"bayes", "bias", b"bias", "chains", b"chains", "choices", b"choices", "correlated", b"correlated", "covariate", b"covariate", "data", b"data", "draws", b"draws", "fixed", b"fixed", "grammar", b"grammar", "grammar_text", b"grammar_text", "independent", b"independent", "intercept", b"intercept", "keep", b"keep", "listed", b"listed", "max_iterations", b"max_iterations", "method", b"method", "mu", b"mu", "own_candidates", b"own_candidates", "per_input", b"per_input", "predictions", b"predictions", "prior", b"prior", "prior_spread", b"prior_spread", "public", b"public", "rating", b"rating", "reference", b"reference", "restarts", b"restarts", "save", b"save", "sd_sigma", b"sd_sigma", "seed", b"seed", "sigma", b"sigma", "slope", b"slope", "start", b"start", "temperature", b"temperature", "underlying_forms", b"underlying_forms", "warmup", b"warmup"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__chains: _TypeAlias = _typing.Literal["chains"]  # noqa: Y015
     _WhichOneofArgType__chains: _TypeAlias = _typing.Literal["_chains", b"_chains"]  # noqa: Y015
@@ -1455,6 +1493,7 @@ class PredictResult(_message.Message):
     MODEL_FIELD_NUMBER: _builtins.int
     VERSION_FIELD_NUMBER: _builtins.int
     RATINGS_FIELD_NUMBER: _builtins.int
+    DERIVATIONS_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     version: _builtins.int
     """The saved version that answered."""
@@ -1464,6 +1503,10 @@ class PredictResult(_message.Message):
     def ratings(self) -> _containers.RepeatedCompositeFieldContainer[Global___MeanRating]:
         """For a model that was fitted to ratings, each output's mean."""
 
+    @_builtins.property
+    def derivations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Derivation]:
+        """For a serial or stratal grammar, the likeliest way to each output."""
+
     def __init__(
         self,
         *,
@@ -1471,16 +1514,73 @@ class PredictResult(_message.Message):
         model: _builtins.str = ...,
         version: _builtins.int | None = ...,
         ratings: _abc.Iterable[Global___MeanRating] | None = ...,
+        derivations: _abc.Iterable[Global___Derivation] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "model", b"model", "predictions", b"predictions", "ratings", b"ratings", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "derivations", b"derivations", "model", b"model", "predictions", b"predictions", "ratings", b"ratings", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
     _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType__version) -> _WhichOneofReturnType__version | None: ...
 
 Global___PredictResult: _TypeAlias = PredictResult  # noqa: Y015
+
+@_typing.final
+class Derivation(_message.Message):
+    """The likeliest way from an input to one of its outputs."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    INPUT_FIELD_NUMBER: _builtins.int
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    PROBABILITY_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    input: _builtins.str
+    output: _builtins.str
+    probability: _builtins.float
+    """Of this derivation alone."""
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___DerivedForm]: ...
+    def __init__(
+        self,
+        *,
+        input: _builtins.str = ...,
+        output: _builtins.str = ...,
+        probability: _builtins.float = ...,
+        steps: _abc.Iterable[Global___DerivedForm] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["input", b"input", "output", b"output", "probability", b"probability", "steps", b"steps"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Derivation: _TypeAlias = Derivation  # noqa: Y015
+
+@_typing.final
+class DerivedForm(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    FORM_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Of the step, as `step 1`, or of the level."""
+    form: _builtins.str
+    """What it gave."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        form: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["form", b"form", "name", b"name"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___DerivedForm: _TypeAlias = DerivedForm  # noqa: Y015
 
 @_typing.final
 class TableauRequest(_message.Message):
@@ -1564,6 +1664,11 @@ class TableauResult(_message.Message):
     COMPARISONS_FIELD_NUMBER: _builtins.int
     STRONGEST_FIRST_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    WEIGHTS_FIELD_NUMBER: _builtins.int
+    FRAMEWORK_FIELD_NUMBER: _builtins.int
+    framework: _builtins.str
+    """With `steps`: what picks the winners, apart from any noise. One of "maxent", "hg", "ot"."""
     @_builtins.property
     def tableaux(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Tableau]:
         """Every candidate or, for an input with over 100,000, its contenders."""
@@ -1590,6 +1695,14 @@ class TableauResult(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def steps(self) -> _containers.RepeatedCompositeFieldContainer[Global___DerivationStep]:
+        """For a serial or stratal grammar: where each tableau stands in its derivation."""
+
+    @_builtins.property
+    def weights(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """With `steps`: each constraint's weight or ranking value."""
+
     def __init__(
         self,
         *,
@@ -1600,12 +1713,17 @@ class TableauResult(_message.Message):
         comparisons: _abc.Iterable[Global___WinnerAndLoser] | None = ...,
         strongest_first: _abc.Iterable[_builtins.str] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        steps: _abc.Iterable[Global___DerivationStep] | None = ...,
+        weights: _abc.Iterable[_builtins.float] | None = ...,
+        framework: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "framework", b"framework"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["comparisons", b"comparisons", "constraints", b"constraints", "contenders", b"contenders", "explanations", b"explanations", "strongest_first", b"strongest_first", "tableaux", b"tableaux", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "comparisons", b"comparisons", "constraints", b"constraints", "contenders", b"contenders", "explanations", b"explanations", "framework", b"framework", "steps", b"steps", "strongest_first", b"strongest_first", "tableaux", b"tableaux", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
+    _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__framework) -> _WhichOneofReturnType__framework | None: ...
 
 Global___TableauResult: _TypeAlias = TableauResult  # noqa: Y015
 
@@ -1694,3 +1812,65 @@ class WinnerAndLoser(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___WinnerAndLoser: _TypeAlias = WinnerAndLoser  # noqa: Y015
+
+@_typing.final
+class DerivationStep(_message.Message):
+    """Where a tableau stands in a derivation."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    WORD_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    WINNERS_FIELD_NUMBER: _builtins.int
+    LEVEL_FIELD_NUMBER: _builtins.int
+    word: _builtins.str
+    name: _builtins.str
+    """Of the step, as `step 1`, or of the level."""
+    level: _builtins.str
+    """With levels, only the constraints named `level:…` count."""
+    @_builtins.property
+    def winners(self) -> _containers.RepeatedCompositeFieldContainer[Global___StepWinner]:
+        """With MaxEnt or noise, the candidate that the likeliest output comes by."""
+
+    def __init__(
+        self,
+        *,
+        word: _builtins.str = ...,
+        name: _builtins.str = ...,
+        winners: _abc.Iterable[Global___StepWinner] | None = ...,
+        level: _builtins.str | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "level", b"level"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_level", b"_level", "level", b"level", "name", b"name", "winners", b"winners", "word", b"word"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__level: _TypeAlias = _typing.Literal["level"]  # noqa: Y015
+    _WhichOneofArgType__level: _TypeAlias = _typing.Literal["_level", b"_level"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__level) -> _WhichOneofReturnType__level | None: ...
+
+Global___DerivationStep: _TypeAlias = DerivationStep  # noqa: Y015
+
+@_typing.final
+class StepWinner(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    OUTPUT_FIELD_NUMBER: _builtins.int
+    NEXT_FIELD_NUMBER: _builtins.int
+    output: _builtins.str
+    next: _builtins.int
+    """The position of the tableau that it goes on to, from 0. Absent where a derivation ends."""
+    def __init__(
+        self,
+        *,
+        output: _builtins.str = ...,
+        next: _builtins.int | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_next", b"_next", "next", b"next"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_next", b"_next", "next", b"next", "output", b"output"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__next: _TypeAlias = _typing.Literal["next"]  # noqa: Y015
+    _WhichOneofArgType__next: _TypeAlias = _typing.Literal["_next", b"_next"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__next) -> _WhichOneofReturnType__next | None: ...
+
+Global___StepWinner: _TypeAlias = StepWinner  # noqa: Y015

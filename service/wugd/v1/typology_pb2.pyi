@@ -683,11 +683,14 @@ class TypologyResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    OUTPUT_SETS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "ot", "hg"."""
     count: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
+    output_sets: _builtins.int
+    """For a serial grammar, whose winners are derivations: how many languages differ in outputs."""
     @_builtins.property
     def languages(self) -> _containers.RepeatedCompositeFieldContainer[Global___Language]: ...
     @_builtins.property
@@ -723,14 +726,20 @@ class TypologyResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        output_sets: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_output_sets", b"_output_sets", "data", b"data", "output_sets", b"output_sets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "count", b"count", "data", b"data", "framework", b"framework", "inputs", b"inputs", "languages", b"languages", "never_win", b"never_win", "settings", b"settings", "t_order", b"t_order", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_output_sets", b"_output_sets", "columns", b"columns", "count", b"count", "data", b"data", "framework", b"framework", "inputs", b"inputs", "languages", b"languages", "never_win", b"never_win", "output_sets", b"output_sets", "settings", b"settings", "t_order", b"t_order", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
+    _WhichOneofReturnType__output_sets: _TypeAlias = _typing.Literal["output_sets"]  # noqa: Y015
+    _WhichOneofArgType__output_sets: _TypeAlias = _typing.Literal["_output_sets", b"_output_sets"]  # noqa: Y015
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__data) -> _WhichOneofReturnType__data | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__output_sets) -> _WhichOneofReturnType__output_sets | None: ...
 
 Global___TypologyResult: _TypeAlias = TypologyResult  # noqa: Y015
 

@@ -12,10 +12,11 @@ use super::indexed::{Index, MAX_MORPHEMES, copies, morpheme_key};
 use super::ngrams::{MAX_NGRAMS, Template};
 use super::pattern::{Pattern, TOO_INTRICATE};
 use super::rewrites::RewriteConstraints;
-use super::{Conjunction, Constraints, Ruler, Scale, State};
+use super::{Conjunction, Constraints, Ruler, Scale, State, uses};
 use crate::error::suggestion;
 use crate::notation::{
-    ConstraintEntry, Domain, Fault, GrammarFile, Head, Indexed, Parsed, Side, Typed, parse_rule,
+    ConstraintEntry, Domain, Fault, Gen, GrammarFile, Head, Indexed, Parsed, Side, Typed,
+    parse_rule,
 };
 use crate::segments::{Binding, Classes, SymbolSet};
 
@@ -51,6 +52,7 @@ pub struct Declared {
 
 struct Compiler<'a> {
     source: &'a str,
+    keys: &'a Gen,
     classes: &'a Classes<'a>,
     constraints: Constraints,
     declared: Declared,
@@ -74,6 +76,7 @@ impl Constraints {
         let has_rewrites = file.generator.rewrite.is_some();
         let mut compiler = Compiler {
             source,
+            keys: &file.generator,
             classes,
             constraints,
             declared,
@@ -168,6 +171,9 @@ impl<'a> Compiler<'a> {
         let (mut is_faithfulness, mut distance, mut widest, mut count) = (None, None, (1, &all), 0);
         for RuleText { text, is_standard, is_on_syllables } in &entry.rules {
             let typed = Typed::within(self.source, text);
+            if let Some(allomorphs) = uses::marked_by(typed, self.keys)? {
+                return self.add_use(entry, allomorphs, typed).map(|()| (1, all));
+            }
             let rule = parse_rule(typed, classes.inventory.alphabet.has_syllables())?;
             if let Some(edges) = EdgeConstraint::new(&rule.head, own_tier, classes)? {
                 return self.add_edges(entry, edges, typed).map(|()| (1, all));
@@ -213,6 +219,21 @@ impl<'a> Compiler<'a> {
         self.declare(entry.name.get_ref().clone(), entry, None, edges.is_faithfulness());
         self.constraints.edges.push((edges, constraint, self.constraints.further));
         self.constraints.further += Cells::default().len();
+        Ok(())
+    }
+
+    fn add_use(&mut self, entry: &Entry, allomorphs: Vec<String>, typed: Typed) -> Parsed<()> {
+        if entry.rules.len() > 1 || entry.keys.distance.is_some() || entry.keys.tier.is_some() {
+            return Err(typed.fault("Use takes no other rules, no tier and no distance"));
+        }
+        for key in allomorphs {
+            let number = 1 + self.declared.indexed.insert_full(key).0;
+            if number > MAX_MORPHEMES {
+                return Err(typed.fault(format!("the limit is {MAX_MORPHEMES} allomorphs")));
+            }
+            self.constraints.uses.entry(number as u16).or_default().push(self.declared.names.len());
+        }
+        self.declare(entry.name.get_ref().clone(), entry, None, false);
         Ok(())
     }
 

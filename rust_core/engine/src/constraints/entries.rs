@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 use toml::Spanned;
 
+use super::uses::{self, USE};
 use crate::error::suggestion;
 use crate::notation::library::{self, FAMILIES};
 use crate::notation::{
@@ -33,11 +34,12 @@ pub struct RuleText {
 
 struct Reader<'a> {
     source: &'a str,
+    file: &'a GrammarFile,
     classes: &'a Classes<'a>,
 }
 
 pub fn entries(source: &str, file: &GrammarFile, classes: &Classes) -> Parsed<Vec<Entry>> {
-    let (reader, mut defined) = (Reader { source, classes }, IndexMap::new());
+    let (reader, mut defined) = (Reader { source, file, classes }, IndexMap::new());
     for (name, keys) in &file.constraints {
         if name.get_ref().is_empty() {
             return Err(Fault::at(name, "a constraint needs a name"));
@@ -51,7 +53,7 @@ pub fn entries(source: &str, file: &GrammarFile, classes: &Classes) -> Parsed<Ve
 }
 
 impl Reader<'_> {
-    /// One entry, or one for each step of the sonority scale.
+    /// One entry, or one for each step of the sonority scale, or for each allomorph.
     fn read(&self, name: &Text, keys: &ConstraintEntry) -> Vec<Entry> {
         let is_bare = keys.rule.is_none() && keys.rules.is_none();
         let own_rule = (is_bare && keys.both.is_none() && keys.ngrams.is_none()).then_some(name);
@@ -71,6 +73,15 @@ impl Reader<'_> {
                 };
                 let steps = 1..=self.classes.scale.len();
                 steps.map(|at| entry(step(name, at), &[&step(family, at)], at > 1)).collect()
+            }
+            [rule] if rule.get_ref().trim() == USE => {
+                let ranking = self.file.ranking.as_ref().map_or("", |it| it.get_ref());
+                let is_own = |rule: &String| {
+                    ranking.contains(rule) || self.file.constraints.contains_key(rule.as_str())
+                };
+                let rules = uses::all_rules(&self.file.generator).filter(|rule| !is_own(rule));
+                let rules = rules.map(|text| Spanned::new(rule.span(), text));
+                rules.map(|rule| entry(rule.clone(), &[&rule], false)).collect()
             }
             _ => vec![entry(name.clone(), &rules, false)],
         }
@@ -116,7 +127,7 @@ impl Reader<'_> {
                     }
                     (None, None) => self.undefined(item, defined.keys())?,
                 };
-                if entries.len() > 1 && items.len() > 1 {
+                if entries.iter().any(|entry| entry.is_fixed_below) && items.len() > 1 {
                     return Err(item.fault("its steps are ranked, so it stands alone between >>"));
                 }
                 for entry in &mut entries {
@@ -142,6 +153,9 @@ impl Reader<'_> {
         for entry in defined.into_values().flatten() {
             let name = format!(" {} ", key(entry.name.get_ref()));
             if !both.iter().any(|names| names.starts_with(&name) || names.ends_with(&name)) {
+                if !self.file.levels.is_empty() {
+                    continue;
+                }
                 let cause = format!("the ranking lacks {}; rank it, or remove it", name.trim());
                 return Err(Typed::within(self.source, &entry.name).fault(cause));
             }
@@ -161,7 +175,8 @@ impl Reader<'_> {
         }
         let rule = Spanned::new(item.span(), item.text.to_owned());
         let mut entries = self.read(&rule, &ConstraintEntry::default());
-        if !entries[0].rules[0].is_standard
+        if !item.text.starts_with(USE)
+            && !entries[0].rules[0].is_standard
             && parse_rule(item, false).is_err()
             && let hint = suggestion(item.text, known.map(String::as_str))
             && !hint.is_empty()

@@ -17,6 +17,7 @@ mod lower_bound;
 mod ngrams;
 mod pattern;
 pub mod rewrites;
+mod uses;
 
 pub use automaton::{Automaton, State};
 use bank::{Bank, Trail, bits};
@@ -29,6 +30,7 @@ pub use lower_bound::SureRules;
 pub use ngrams::Template;
 pub use pattern::{Environment, Pattern, Step, sequence};
 use rewrites::{Matched, RewriteConstraints};
+pub use uses::allomorph_key;
 
 use crate::notation::{Domain, Side};
 use crate::segments::{Alphabet, Form, Link, Pair, Symbol, SymbolSet};
@@ -46,6 +48,8 @@ pub struct Constraints {
     indexes: Vec<Index>,
     /// Only listed candidates have edits for these to mark.
     rewrites: RewriteConstraints,
+    /// By the number of an allomorph, the `Use` constraints that mark it.
+    uses: foldhash::HashMap<u16, Vec<usize>>,
     /// How many states those two kinds add to a row.
     further: usize,
     /// By constraint. Those past `width` are only parts of conjunctions.
@@ -182,6 +186,14 @@ impl Constraints {
                 add(marks, *constraint, times, 1);
             }
         }
+        if pair.origin.index != 0 && matches!(pair.input, Symbol::WORD_EDGE | Symbol::MORPHEME_EDGE)
+        {
+            self.uses
+                .get(&pair.origin.index)
+                .into_iter()
+                .flatten()
+                .for_each(|&k| add(marks, k, 1, 1));
+        }
         for (conjunction, seen) in self.conjunctions.iter().zip(conjunctions) {
             if conjunction.is_completed(seen, pair, &marks[first..]) {
                 add(marks, conjunction.constraint, 1, 1);
@@ -204,7 +216,9 @@ impl Constraints {
     pub fn count<'t>(&self, form: &Form, tally: &'t mut Tally) -> &'t mut Vec<Mark> {
         tally.marks.clear();
         let may_be_unfaithful = self.has_faithfulness && !form.input.is_empty();
-        let is_plain = self.state_width() == self.banks.len() && self.indexes.is_empty();
+        let is_plain = self.state_width() == self.banks.len()
+            && self.indexes.is_empty()
+            && self.uses.is_empty();
         if may_be_unfaithful || self.has_alternatives || !is_plain || !self.rewrites.is_empty() {
             self.walk(form, tally, |_, _| ());
             if self.width <= u64::BITS as usize {

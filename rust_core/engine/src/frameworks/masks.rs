@@ -9,7 +9,7 @@ pub type Mask = u128;
 pub const MAX_CONSTRAINTS: usize = Mask::BITS as usize;
 
 /// One of `winners` must dominate all of `losers`.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Condition {
     pub winners: Mask,
     pub losers: Mask,

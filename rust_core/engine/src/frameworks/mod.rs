@@ -130,7 +130,7 @@ impl Link {
     }
 
     #[inline(always)]
-    fn weight(self, value: f64) -> f64 {
+    pub fn weight(self, value: f64) -> f64 {
         match self {
             Self::Identity => value,
             Self::AtLeastZero => value.max(0.0),

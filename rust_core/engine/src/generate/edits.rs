@@ -148,7 +148,7 @@ impl Edits {
     }
 
     /// The edits that a pair counts for.
-    fn cost(&self, pair: Pair) -> u32 {
+    pub(super) fn cost(&self, pair: Pair) -> u32 {
         let segment = |it: Symbol| it.is_segment().then(|| self.alphabet.parts(it).segment);
         let differs = |source| u32::from(segment(source) != segment(pair.output));
         match pair.origin.link {

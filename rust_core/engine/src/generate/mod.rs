@@ -18,6 +18,7 @@ mod moras;
 mod origins;
 mod prosody;
 mod rewrites;
+mod serial;
 mod space;
 mod stage;
 mod supply;
@@ -38,6 +39,7 @@ use infixes::Movable;
 pub use input::{Allomorph, Input, Key, Morpheme, Morphology, NULL};
 pub use origins::Origins;
 pub use rewrites::{MAX_EDITS, Rewrites, Scratch};
+pub use serial::{Serial, Unit};
 pub use space::Space;
 pub use stage::Stage;
 
@@ -61,6 +63,7 @@ pub struct Generator {
     rewrites: Rewrites,
     stages: Vec<Box<dyn Stage>>,
     grows: bool,
+    pub serial: Option<Serial>,
     /// The length of the longest, if the candidates are all strings.
     pub strings: Option<usize>,
     /// The outputs of each input in `gen.list`.
@@ -79,18 +82,20 @@ impl Generator {
         let keys = &file.generator;
         let mut generator = Self {
             morphology: Morphology::new(source, file, inventory.clone())?,
-            edits: Edits::new(source, keys, classes)?,
+            edits: Edits::new(source, keys.for_edits().as_ref().unwrap_or(keys), classes)?,
             rewrites: Rewrites::default(),
             origins: Origins::default(),
             movable: Movable::new(source, keys, inventory)?,
             stages: stage::stages(source, keys, classes)?,
             grows: false,
+            serial: Serial::new(keys, classes)?,
             strings: None,
             listed: HashMap::default(),
             settings: settings(keys),
         };
         generator.grows = generator.edits.are_possible()
             || generator.movable.is_some()
+            || generator.serial.is_some()
             || !generator.stages.is_empty();
         generator.morphology.nuclei = Nuclei::new(source, keys, classes)?;
         if let Some(changes) = &keys.rewrite {
@@ -362,12 +367,14 @@ fn all_strings(longest: usize, alphabet: Alphabet) -> Option<Graph> {
 
 fn settings(keys: &Gen) -> String {
     let others = [&keys.delete, &keys.swap, &keys.merge, &keys.split];
-    let unbounded =
-        keys.edits.is_none() && (keys.change.is_some() || others.iter().any(|key| key.is_some()));
+    let unbounded = keys.edits.is_none()
+        && !keys.is_serial()
+        && (keys.change.is_some() || others.iter().any(|key| key.is_some()));
     let named = [
         keys.edits.as_ref().map(|edits| format!("gen.edits = {}", edits.get_ref())),
         unbounded.then(|| "edits without the limit gen.edits".to_owned()),
         keys.strings.as_ref().map(|longest| format!("gen.strings = {}", longest.get_ref())),
+        keys.is_serial().then(|| "gen.serial".to_owned()),
         keys.movable.as_ref().map(|_| "gen.move".to_owned()),
         keys.has_syllables().then(|| "gen.syllables".to_owned()),
         keys.hidden.as_ref().map(|_| "gen.hidden".to_owned()),

@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 
 use super::{Candidate, Input, Morpheme, Morphology};
-use crate::constraints::morpheme_key;
+use crate::constraints::{allomorph_key, morpheme_key};
 use crate::segments::{Form, Origin, Symbol};
 use crate::{Result, too_large};
 
@@ -11,7 +11,7 @@ use crate::{Result, too_large};
 pub struct Origins {
     /// Whether constraints ask for a segment's morpheme in the word, or if it ends the input.
     pub in_word: bool,
-    /// The morphemes that have copies of constraints.
+    /// The morphemes that have copies of constraints, and the allomorphs that `Use` marks.
     pub indexed: IndexSet<String>,
 }
 
@@ -38,7 +38,21 @@ impl Origins {
             self.indexed.get_index_of(&morpheme_key(&name)).map_or(0, |at| at as u16 + 1)
         };
         let indexes = Vec::from_iter(morphology.morpheme_names(input).map(index));
-        faithful.iter_mut().for_each(|it| self.note_form(&mut it.form, &indexes));
+        for Candidate { form, choices, .. } in faithful {
+            self.note_form(form, &indexes);
+            let edges = form.output.iter().zip(&mut form.origins).filter(|it| !it.0.is_segment());
+            for ((morpheme, &choice), (_, edge)) in
+                input.morphemes.iter().zip(&*choices).zip(edges.skip(1))
+            {
+                if let Morpheme::Listed(at) = *morpheme {
+                    let key = allomorph_key(
+                        &morphology.names[at],
+                        &morphology.morphemes[at][choice].name,
+                    );
+                    edge.index = self.indexed.get_index_of(&key).map_or(0, |at| at as u16 + 1);
+                }
+            }
+        }
         Ok(())
     }
 

@@ -14,6 +14,13 @@ pub struct Space {
     pub alphabet: Alphabet,
 }
 
+impl Space {
+    /// Whether a path's morphemes have left the order in which they were typed.
+    pub fn has_moved(&self, path: &[usize]) -> bool {
+        self.sources[self.graph.source(path)].is_reordered
+    }
+}
+
 impl Graph {
     pub fn form(&self, path: &[usize]) -> Form {
         path.iter().map(|&arc| self.moves()[arc].pair).collect()

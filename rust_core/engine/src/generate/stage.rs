@@ -29,7 +29,7 @@ pub fn stages(source: &str, keys: &Gen, classes: &Classes) -> Parsed<Vec<Box<dyn
     let all = [
         boxed(Syllables::new(source, keys, classes)?),
         boxed(Moras::new(source, keys, classes)?),
-        boxed(Prosody::new(keys, classes)?),
+        boxed(Prosody::new(keys, classes)?.filter(|_| !keys.is_serial())),
     ];
     Ok(all.into_iter().flatten().collect())
 }

@@ -4,6 +4,7 @@ mod choices;
 mod contenders;
 mod explain;
 mod forms;
+mod levels;
 mod lexicon;
 mod probe;
 mod rewrite;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 pub use choices::{Choice, Choices, Odds, WithHeard};
 pub use contenders::{Selected, Selection};
 pub use explain::{Explanation, PlacedMark};
+pub use levels::Level;
 use lexicon::Lexicon;
 pub use lexicon::{USE_LISTED, most_frequent};
 pub use probe::Probed;
@@ -27,7 +29,7 @@ pub use surface::Listed;
 pub use tabulate::Words;
 pub use word_list::{Observations, WordList};
 
-use crate::constraints::{Constraints, Declared};
+use crate::constraints::{Constraints, Declared, Mark, Tally};
 use crate::generate::{Generator, Origins, Space};
 use crate::notation::{Fault, GrammarFile, Parsed, Texts};
 use crate::segments::{Classes, Form, Inventory};
@@ -48,6 +50,7 @@ pub struct Grammar {
     framework: Option<String>,
     ranking: Option<String>,
     inputs: Vec<String>,
+    levels: Vec<Level>,
     kept: strings::Kept,
 }
 
@@ -63,14 +66,21 @@ impl Grammar {
 
     fn compile(source: &str) -> Parsed<Self> {
         let file = GrammarFile::parse(source)?;
-        let inventory = Arc::new(Inventory::new(source, &file)?);
-        let classes = Classes::new(source, &file, &inventory)?;
-        let mut generator = Generator::new(source, &file, &inventory, &classes)?;
+        if file.levels.is_empty() {
+            Self::of_file(source, &file)
+        } else {
+            Self::of_levels(source, file)
+        }
+    }
+
+    fn of_file(source: &str, file: &GrammarFile) -> Parsed<Self> {
+        let inventory = Arc::new(Inventory::new(source, file)?);
+        let classes = Classes::new(source, file, &inventory)?;
+        let mut generator = Generator::new(source, file, &inventory, &classes)?;
         let inputs = file.inputs.as_ref().map_or(Vec::new(), |inputs| Texts::items(source, inputs));
         rewrite::check_inputs(&generator, &inputs)?;
         let morphemes = rewrite::morphemes(&generator, inputs.iter().map(|it| it.text));
-        let (constraints, mut declared) =
-            Constraints::compile(source, &file, &classes, &morphemes)?;
+        let (constraints, mut declared) = Constraints::compile(source, file, &classes, &morphemes)?;
         let indexed = std::mem::take(&mut declared.indexed);
         generator.origins = Origins { in_word: declared.reads_origins, indexed };
         if let Some(strings) = &file.generator.strings
@@ -94,6 +104,7 @@ impl Grammar {
             framework: file.framework.as_ref().map(|it| it.get_ref().clone()).or(usual),
             ranking,
             inputs: inputs.iter().map(|it| it.text.to_owned()).collect(),
+            levels: Vec::new(),
             kept: Default::default(),
         })
     }
@@ -101,6 +112,11 @@ impl Grammar {
     /// The candidates of an input that is a form, as [`Generator::as_input`] makes of an output.
     pub fn candidates(&self, input: &Form) -> Result<Space> {
         self.generator.candidates(input)
+    }
+
+    /// A candidate's marks, in rising order of constraint.
+    pub fn count<'t>(&self, form: &Form, tally: &'t mut Tally) -> &'t [Mark] {
+        self.constraints.count(form, tally)
     }
 
     pub fn generator(&self) -> &Generator {
@@ -179,7 +195,7 @@ impl Grammar {
 
     /// Whether an input can have too many candidates to list.
     pub fn may_need_lattices(&self) -> bool {
-        self.generator.grows()
+        self.generator.grows() || self.has_derivations()
     }
 
     /// Whether it generates all strings, so that a word list needs no inputs.

@@ -58,6 +58,7 @@ impl Grammar {
         control: &Control,
         close: impl Close<T>,
     ) -> Result<(Tableaux, Vec<T>)> {
+        self.check_parallel()?;
         let wider = self.widened(words)?;
         let run = Run {
             grammar: wider.as_ref().unwrap_or(self),

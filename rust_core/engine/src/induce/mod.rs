@@ -4,6 +4,7 @@ pub mod classes;
 mod perceptron;
 
 pub mod alternations;
+pub mod paradigms;
 pub mod phonotactics;
 
 pub mod confusion;

@@ -1,6 +1,7 @@
 //! Learners: from observed tableaux to weights or rankings.
 
 pub mod batch;
+pub mod derivations;
 pub mod hierarchical;
 pub mod noisy;
 pub mod online;

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::levels::Level;
 use super::{Attested, Fault, Indexed, Parsed, Shape, Texts, Typed};
 
 const NOTATION_VERSION: i64 = 1;
@@ -30,9 +31,12 @@ pub struct GrammarFile {
     #[serde(rename = "gen")]
     pub generator: Gen,
     pub constraints: Table<Spanned<ConstraintEntry>>,
+    pub levels: Table<Spanned<Level>>,
+    #[serde(skip)]
+    pub keys_of_levels: Vec<Gen>,
 }
 
-#[derive(Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Gen {
     pub frame: Option<Text>,
@@ -57,11 +61,17 @@ pub struct Gen {
     pub heard: Option<Text>,
     pub list: Table,
     pub strings: Option<Spanned<u16>>,
+    pub serial: Option<Spanned<bool>>,
+    pub steps: Option<Spanned<u16>>,
 }
 
 impl Gen {
     pub fn has_syllables(&self) -> bool {
         self.syllables.as_ref().is_some_and(|it| !matches!(it.get_ref(), Shape::Usual(false)))
+    }
+
+    pub fn is_serial(&self) -> bool {
+        self.serial.as_ref().is_some_and(|serial| *serial.get_ref())
     }
 
     pub fn has_feet(&self) -> bool {
@@ -132,6 +142,7 @@ impl GrammarFile {
                 *weight = Spanned::new(span, *weight.get_ref());
             }
         }
+        file.settle_levels()?;
         Ok(file)
     }
 

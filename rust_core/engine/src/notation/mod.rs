@@ -1,6 +1,7 @@
 //! The syntax of grammar files: their TOML, and the patterns inside it.
 
 mod file;
+mod levels;
 pub mod library;
 mod pattern;
 mod ranking;

@@ -31,7 +31,7 @@ impl Texts {
     }
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "expected true, or a shape in quotes, as \"C? V C?\"")]
 pub enum Shape {
     Usual(bool),

@@ -67,9 +67,11 @@ impl Open {
         inputs.chain(words).for_each(|word| self.scan(word.text, false, &mut found));
         keys.list.values().for_each(|outputs| self.scan(outputs.get_ref(), true, &mut found));
 
-        let changes = keys.change.iter().flat_map(|change| Texts::each(source, change));
+        let changes = file.all_keys().iter().flat_map(|keys| &keys.change);
+        let changes = changes.flat_map(|change| Texts::each(source, change));
         let results = changes.filter_map(|change| change.split('>').nth(1));
-        let results = results.chain(keys.insert.iter().map(|it| Typed::within(source, it)));
+        let inserted = file.all_keys().iter().flat_map(|keys| &keys.insert);
+        let results = results.chain(inserted.map(|it| Typed::within(source, it)));
         let rewrites = keys.rewrite.iter().flat_map(|changes| Texts::each(source, changes));
         let edits = rewrites.flat_map(|change| change.split(';'));
         let results = results.chain(

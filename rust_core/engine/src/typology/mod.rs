@@ -5,12 +5,14 @@
 mod implications;
 mod ranked;
 mod search;
+mod serial;
 mod ties;
 mod weighted;
 
 use foldhash::HashMap;
 
 pub use implications::t_order;
+pub use serial::SerialTypology;
 
 use crate::frameworks::a_priori::APriori;
 use crate::frameworks::bounding::{each_parse, simple_bound};

@@ -5,7 +5,7 @@ use super::search::Theory;
 use crate::bits::members;
 use crate::frameworks::a_priori::APriori;
 use crate::frameworks::masks::{Condition, Mask, Volumes, blocked};
-use crate::tableau::Tableaux;
+use crate::tableau::{Marks, Tableaux};
 use crate::{Control, Result};
 
 pub struct Rankings {
@@ -42,6 +42,11 @@ impl Theory for Rankings {
 
     fn everything(&self) -> Self::Region {
         self.a_priori.clone()
+    }
+
+    fn add<'m>(&mut self, ours: Marks<'m>, rivals: impl Iterator<Item = Marks<'m>>) -> usize {
+        self.demands.push(joined(&[], rivals.map(|rival| Condition::prefers(ours, rival))));
+        self.demands.len() - 1
     }
 
     fn admits(&self, region: &Self::Region, contender: usize) -> Result<bool> {

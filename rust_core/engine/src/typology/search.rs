@@ -4,6 +4,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use super::{Contenders, Typology, too_many};
+use crate::tableau::Marks;
 use crate::{Control, Result, parallel};
 
 /// Enough subtrees to keep threads busy, whatever their number.
@@ -17,6 +18,8 @@ pub trait Theory: Sync {
     type Region: Clone + Sync;
 
     fn everything(&self) -> Self::Region;
+    /// Takes in one more contender, and gives its number.
+    fn add<'m>(&mut self, ours: Marks<'m>, rivals: impl Iterator<Item = Marks<'m>>) -> usize;
     /// Whether a contender wins anywhere in a region.
     fn admits(&self, region: &Self::Region, contender: usize) -> Result<bool>;
     /// The part of a region in which a contender that it admits wins.

@@ -7,7 +7,7 @@ use super::Contenders;
 use super::search::Theory;
 use crate::frameworks::a_priori::APriori;
 use crate::frameworks::simplex::{Simplex, push_dominance};
-use crate::tableau::{MarkRows, Spans, Tableaux};
+use crate::tableau::{MarkRows, Marks, Spans, Tableaux};
 use crate::{Control, Result};
 
 pub struct Weightings<'a> {
@@ -64,6 +64,13 @@ impl Theory for Weightings<'_> {
 
     fn everything(&self) -> Cone {
         Cone { rows: vec![self.demands.get(0)], lightest: self.start.clone() }
+    }
+
+    fn add<'m>(&mut self, ours: Marks<'m>, rivals: impl Iterator<Item = Marks<'m>>) -> usize {
+        let contender = self.demands.len() - 1;
+        let rows = rivals.map(|rival| self.margins.push(rival.minus(ours))).count();
+        self.demands.push(self.demands.get(contender).end + rows);
+        contender
     }
 
     fn admits(&self, cone: &Cone, contender: usize) -> Result<bool> {

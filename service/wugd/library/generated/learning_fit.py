@@ -48,6 +48,7 @@ def fit(
     warmup: int | None = None,
     keep: bool = False,
     predictions: bool = False,
+    underlying_forms: bool = False,
     sheet: str | None = None,
     range: str | None = None,
     columns: Mapping[str, str] | None = None,
@@ -109,6 +110,8 @@ def fit(
             300.
         keep: With `bayes`: also give every draw.
         predictions: Also give the fitted probabilities of the data.
+        underlying_forms: Take the inputs as names of morphemes, propose forms for them from the
+            outputs, and learn which to use. `sigma` is then 10 by default.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

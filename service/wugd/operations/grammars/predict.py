@@ -10,11 +10,13 @@ from wugd._core import BRIEF, Predictions, Tableaux
 from wugd.errors import InvalidInput, TooLarge
 from wugd.grammar import Grammar
 from wugd.messages import Encoded, Lazy, M, Message, Option, Prediction, Tableau, sent_as
+from wugd.messages.derivations import Derivation
 from wugd.models import Model, NamedModel
 from wugd.models.hierarchy import MeanRating
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.ranking import RankingText
 from wugd.presentation import BaseResult, Parts, Pictures, Table, cells
+from wugd.presentation.derivations import derivation_pictures, derivation_table
 from wugd.presentation.grammars import prediction_table
 
 Label = Annotated[str, BeforeValidator(lambda it: str(it) if type(it) in (int, float) else it)]
@@ -63,6 +65,8 @@ class PredictResult(Lazy, BaseResult):
     predictions: list[Prediction]
     ratings: list[MeanRating] | None = None
     """For a model that was fitted to ratings, each output's mean."""
+    derivations: list[Derivation] | None = None
+    """For a serial or stratal grammar, the likeliest way to each output."""
 
     def summary(self) -> str:
         return f"The predictions of {self.model} for {cells.plural(self.predictions, 'input')}."
@@ -75,8 +79,10 @@ class PredictResult(Lazy, BaseResult):
                 {"Input": "input", "Output": "output", "Mean rating": "predicted"},
             )
         yield from prediction_table(self)
+        yield from derivation_table(self.derivations or [])
 
     def illustrate(self) -> Pictures:
+        yield from derivation_pictures(self.derivations or [])
         yield from plots.probabilities(self.predictions)
 
 
@@ -98,6 +104,13 @@ def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]
         given = given | {"participant": request.participant}
     if request.given and not model.hierarchy:
         raise InvalidInput(f"given: {model.name} has no groupings or covariates")
+    if model.has_derivations and not isinstance(request.tableaux, Tableaux):
+        predictions, derivations = model.derive(
+            inputs, request.tableaux, request.temperature, request.top, context.control
+        )
+        result = result_of(model, predictions)
+        result.fields["derivations"] = derivations
+        return result
     if isinstance(request.tableaux, Tableaux):
         model = model.on(request.tableaux)
         predictions = model.evaluate(request.tableaux, request.temperature, context.control, given)

@@ -9,12 +9,15 @@ from pydantic import Field
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge
 from wugd.formats.writing import Scoring, comparative, scored
+from wugd.frameworks import Basic
 from wugd.grammar import Contenders, Grammar, words_of
 from wugd.messages import Candidate, Encoded, Lazy, Message, Option, Tableau, listing
+from wugd.messages.derivations import DerivationStep
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.inputs.ranking import WithRanking
-from wugd.presentation import BaseResult, Facts, Parts, Row, Shown, Table, cells
+from wugd.presentation import BaseResult, Facts, Parts, Pictures, Row, Shown, Table, cells
+from wugd.presentation.derivations import StepTableaux
 from wugd.presentation.grammars import by_position, mark_columns
 
 _MAX_CELLS = 100_000_000
@@ -39,17 +42,19 @@ class TableauRequest(WithRanking):
     """Compare each winner with its losers: W if a constraint prefers it, L if the loser."""
 
     def source(self, context: Context) -> tuple[Grammar | Model, Scoring]:
-        """What has the candidates, which is a model only if it has no grammar; and their order."""
+        """What has them: a grammar, or a model of tableaux or derivations; and their order."""
         model = None if self.grammar_text is not None else self.grammar_model(context)
         if model is None:
             if (grammar := self.load_grammar(context)) is None:
                 raise InvalidInput("give grammar or grammar_text")
-            if len(grammar.weights) < len(grammar.constraints):
+            if len(grammar.weights) < len(grammar.constraints) and not grammar.has_derivations:
                 return grammar, Scoring()
             model = Model.of_grammar(grammar)
         kind = model.framework.kind
         scoring = Scoring(list(map(kind.weight, model.weights.values())), kind.basic)
-        return model.source if isinstance(model.source, Grammar) else model, scoring
+        if isinstance(model.source, Grammar) and not model.has_derivations:
+            return model.source, scoring
+        return model, scoring
 
     def words(self, source: Grammar | Model) -> tuple[Sequence[str], list[Tableau]]:
         is_given = self.tableaux or "inputs" in self.model_fields_set
@@ -59,6 +64,8 @@ class TableauRequest(WithRanking):
     def generate(self, context: Context) -> Tableaux:
         """Every candidate."""
         source, _ = self.source(context)
+        if isinstance(source, Model) and source.has_derivations:
+            return source.step_tableaux(*self.words(source), context.control)[0]
         return source.tableaux(*self.words(source), context.control)
 
     def select(self, source: Grammar | Model, is_shown: bool, context: Context) -> Contenders:
@@ -119,6 +126,23 @@ class TableauResult(Lazy, BaseResult):
     strongest_first: list[str] = []
     """With `comparisons`: the constraints in the order of their ranking or weights."""
     warnings: list[str] = []
+    steps: list[DerivationStep] = []
+    """For a serial or stratal grammar: where each tableau stands in its derivation."""
+    weights: list[float] = []
+    """With `steps`: each constraint's weight or ranking value."""
+    framework: Basic | None = None
+    """With `steps`: what picks the winners, apart from any noise."""
+
+    @property
+    def by_step(self) -> StepTableaux:
+        return StepTableaux(self.constraints, self.weights, self.steps, self.tableaux)
+
+    def typeset(self, format: str) -> bytes:
+        return self.by_step.typeset(format, self.framework or "ot")
+
+    def illustrate(self) -> Pictures:
+        if self.steps:
+            yield from self.by_step.pictures()
 
     def summary(self) -> str:
         tableaux = self.contenders or self.tableaux
@@ -126,9 +150,13 @@ class TableauResult(Lazy, BaseResult):
         others = " The others can never win, since one of these bounds each." * bool(
             self.contenders
         )
-        return f"{count} for {cells.plural(tableaux, 'input')}.{others}"
+        return f"{count} for {cells.plural(tableaux, 'step' if self.steps else 'input')}.{others}"
 
     def present(self) -> Parts:
+        if self.steps:
+            yield Table("Tableaux", self._all_rows(), (), True, spread=self.constraints)
+            yield from self.by_step.tables()
+            return
         if self.comparisons:
             yield self._comparative()
         elif self.contenders:
@@ -193,6 +221,8 @@ def _rows(tableaux: list[Tableau]) -> Iterator[Row]:
 def tableau(request: TableauRequest, context: Context) -> Encoded[TableauResult]:
     """Generate each input's candidates and count their violations."""
     source, scoring = request.source(context)
+    if isinstance(source, Model) and source.has_derivations:
+        return _of_steps(request, source, scoring, context)
     shown = request.select(source, True, context)
     listed = request.select(source, False, context) if shown.partial else shown
     tableaux, names = listed.tableaux, listed.tableaux.constraints
@@ -216,6 +246,17 @@ def tableau(request: TableauRequest, context: Context) -> Encoded[TableauResult]
         grammar = source if isinstance(source, Grammar) else source.grammar
         fields["explanations"] = _explanations(grammar, request, context)
     return Encoded(TableauResult, fields, "tableaux", tableaux.json, tableaux.protobuf)
+
+
+def _of_steps(
+    request: TableauRequest, model: Model, scoring: Scoring, context: Context
+) -> Encoded[TableauResult]:
+    if request.explain or request.comparative:
+        raise InvalidInput("explain and comparative are not for serial or stratal grammars")
+    tableaux, steps = model.step_tableaux(*request.words(model), context.control)
+    fields = {"constraints": tableaux.constraints, "steps": steps}
+    grammar = {"weights": scoring.weights, "framework": scoring.framework}
+    return Encoded(TableauResult, fields | grammar, "tableaux", tableaux.json, tableaux.protobuf)
 
 
 def _best_first(tableaux: Tableaux, scoring: Scoring) -> Iterator[object]:

@@ -107,6 +107,13 @@ class WithGrammar(Message):
             raise InvalidInput("give grammar or grammar_text, not both")
         return Grammar(self.grammar_text, "grammar_text").checked()
 
+    def keep_grammar(self, context: Context) -> Grammar | None:
+        """Loads it once, for a request that needs no model's weights."""
+        grammar = self.load_grammar(context)
+        if self.grammar_text is not None or (grammar and grammar.has_derivations):
+            self.grammar, self.grammar_text = grammar, None
+        return grammar
+
     def grammar_model(self, context: Context) -> Model | None:
         """The model that `grammar` gives, if any. Its grammar's text may have other weights."""
         given = self.grammar
@@ -185,14 +192,16 @@ class WithData(WithGrammar, Noting):
         """The data, if they are a word list for a grammar."""
         if isinstance(self.data, Tableaux) or (grammar := self.load_grammar(context)) is None:
             return None
-        own = self.own_candidates
-        if source := self.source():
-            words = formats.read_words(source, grammar.allomorphs)
-        else:
-            assert isinstance(self.data, Data)
-            words, own = self.data.word_list(), own or bool(self.data.tableaux)
-        corpus, self._notes = corpus_of(grammar, words, own, context.control)
+        own = self.own_candidates or (isinstance(self.data, Data) and bool(self.data.tableaux))
+        corpus, self._notes = corpus_of(grammar, self.word_list(grammar), own, context.control)
         return corpus
+
+    def word_list(self, grammar: Grammar) -> WordList:
+        if source := self.source():
+            return formats.read_words(source, grammar.allomorphs)
+        if not isinstance(self.data, Data):
+            raise InvalidInput("data: give a word list, and not tableaux")
+        return self.data.word_list()
 
     def read(self, context: Context, unmarked: bool = False) -> tuple[Reading, Grammar | None]:
         if corpus := self.corpus(context):

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from wugd import _core, plots
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, at
+from wugd.grammar import Corpus
 from wugd.messages import (
     ConstraintValues,
     Encoded,
@@ -14,6 +15,7 @@ from wugd.messages import (
     Prediction,
     listing,
 )
+from wugd.messages.derivations import UnderlyingForm
 from wugd.models import Model, Training
 from wugd.models.hierarchy import Hierarchy
 from wugd.operations.base import Context, operation
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from wugd.operations.learning.hierarchical.trials import Trials
 
 _BAYESIAN_SIGMA = 5.0
+_UNDERLYING_SIGMA = 10.0
 
 
 class _Settings(FitSettings, PerInput):
@@ -54,6 +57,9 @@ class _Recorded(Sampling, Structure, _Settings):
 class FitRequest(Sampling, _Settings, Saving, WithPrior, WithTrials):
     predictions: bool = False
     """Also give the fitted probabilities of the data."""
+    underlying_forms: bool = False
+    """Take the inputs as names of morphemes, propose forms for them from the outputs, and learn
+    which to use. `sigma` is then 10 by default."""
 
     def for_pictures(self) -> dict[str, Any]:
         added = {"predictions": not self.rating, "keep": self.bayes}
@@ -98,6 +104,8 @@ class FitResult(Hierarchical, Learned):
     saved: str | None = None
     """The name and version that it was saved as."""
     predictions: list[Prediction] | None = None
+    underlying_forms: list[UnderlyingForm] = []
+    """If they were proposed: each morpheme's forms, the preferred first."""
 
     @property
     def covariance(self) -> "NDArray[float64]":
@@ -122,6 +130,9 @@ class FitResult(Hierarchical, Learned):
             f"p ({sides}-sided)": ("p", cells.p_value),
         }
         yield Table("Weights", map(self._weight_row, self.weights), shown)
+        if self.underlying_forms:
+            shown = {"Morpheme": "morpheme", "Form": "form", "Preference": "preference"}
+            yield Table("Underlying forms", self.underlying_forms, shown)
         yield from presenting.tables(self)
         verdict = "yes" if self.converged else f"no: {self.stopped.replace('_', ' ')}"
         yield Facts(
@@ -186,27 +197,41 @@ def fitted(
     """Any `trials` stand for the request's data."""
     if request.listed and (request.is_asked_for or request.bayes or request.choices):
         raise InvalidInput("listed: it needs a plain fit to a word list")
-    trials = trials or (None if request.listed else request.load_trials(context, request.bayes))
+    forms = _propose_forms(request, context) if request.underlying_forms else {}
+    derives = not trials and _has_derivations(request, context)
+    if not (trials or request.listed or derives):
+        trials = request.load_trials(context, request.bayes)
     corpus = None if trials else request.corpus(context)
     if corpus and request.listed:
         corpus.list_forms(context.control)
     if trials:
         tableaux, grammar = trials.tableaux, trials.grammar
+    elif corpus and derives:
+        grammar = corpus.grammar
+        tableaux = _core.nested_tableaux(grammar.constraints, [])
     elif corpus:
         tableaux, grammar = corpus.evidence(context.control), corpus.grammar
     else:
         tableaux, grammar = request.load_counted(context)
     names = Names.of(tableaux)
     request.mu, request.sigma = request.under_prior(names, request.mu, request.sigma)
-    if request.bayes:
+    if request.bayes or forms:
         given = request.sigma or ConstraintValues()
-        request.sigma = given.model_copy(update={"default": given.default or _BAYESIAN_SIGMA})
+        usual = _BAYESIAN_SIGMA if request.bayes else _UNDERLYING_SIGMA
+        request.sigma = given.model_copy(update={"default": given.default or usual})
     settings = request.core_settings(names, grammar, request.per_input)
     plan, hierarchy = request.plan(trials, settings, request.bayes) if trials else None, None
     if plan and plan.has_terms:
         result, hierarchy = _hierarchical(request, plan, settings, context)
+    elif corpus and derives:
+        result = _derived(request, corpus, settings, context)
     else:
         result = _pooled(request, tableaux, plan, settings, context, lazily)
+    if forms:
+        from wugd.operations.learning.underlying import preferences
+
+        result.underlying_forms = preferences(forms, result.weights)
+    data = corpus if corpus and derives else tableaux
     result.warnings[:0] = grammar.warnings if grammar else []
     if request.prior and None in settings["sigma"]:
         free = [name for name, s in zip(names.full, settings["sigma"], strict=True) if s is None]
@@ -214,10 +239,10 @@ def fitted(
     make = partial(
         Model, grammar or tableaux, result.weights, request.temperature, hierarchy=hierarchy
     )
-    context.makers["model"] = lambda: make(_training(request, tableaux, result))
+    context.makers["model"] = lambda: make(_training(request, data, result))
     if request.save is None and not request.predictions:
         return result
-    model = make(_training(request, tableaux, result) if request.save or context.is_lazy else None)
+    model = make(_training(request, data, result) if request.save or context.is_lazy else None)
     predictions = None
     if request.predictions and corpus and corpus.grammar.may_need_lattices:
         predictions = model.predict_corpus(corpus, context.control)
@@ -225,6 +250,37 @@ def fitted(
         predictions = model.evaluate(tableaux, None, context.control)
     request.save_model(model, result, context)
     return with_predictions(result, predictions) if predictions else result
+
+
+def _propose_forms(request: FitRequest, context: Context) -> Mapping[str, list[str]]:
+    """Gives the request a grammar that has them."""
+    from wugd.operations.learning.underlying import with_proposed_forms
+
+    if (grammar := request.load_grammar(context)) is None:
+        raise InvalidInput("underlying_forms: give a grammar, with its edits and constraints")
+    grammar, forms = with_proposed_forms(grammar, request.word_list(grammar), context.control)
+    request.grammar, request.grammar_text = grammar, None
+    return forms
+
+
+def _has_derivations(request: FitRequest, context: Context) -> bool:
+    grammar = request.keep_grammar(context)
+    derives = bool(grammar and grammar.has_derivations)
+    is_plain = not (request.listed or request.is_asked_for or request.bayes or request.choices)
+    if derives and (not is_plain or isinstance(request.data, Tableaux)):
+        raise InvalidInput("a serial or stratal grammar takes only a plain fit to a word list")
+    return derives
+
+
+def _derived(
+    request: FitRequest, corpus: Corpus, settings: "_core._FitSettings", context: Context
+) -> FitResult:
+    from wugd.operations.learning.derived import fit_derivations
+
+    found, statistics, matrix = fit_derivations(corpus, settings, context.control)
+    context.makers["covariance"] = matrix.copy
+    notes = [*request.notes, *["The participants were pooled."] * request.has_participants()]
+    return _result(found, Names(corpus.grammar.constraints), notes, statistics)
 
 
 def _hierarchical(
@@ -268,6 +324,13 @@ def _pooled(
         statistics, context.makers["covariance"], lazily = statistics | fields, matrix.copy, False
     elif not lazily:
         statistics |= uncertainty(tableaux, stages, context.control)
+    result = _result(found, names, plan.notes if plan else request.notes, statistics)
+    return on_demand(result, tableaux, stages) if lazily else result
+
+
+def _result(
+    found: "_core._Fit", names: Names, notes: list[str], statistics: dict[str, Any]
+) -> FitResult:
     result = FitResult(
         weights=dict(zip(names.full, found["weights"], strict=True)),
         log_likelihood=found["log_likelihood"],
@@ -277,7 +340,7 @@ def _pooled(
         method=found["method"],
         iterations=found["iterations"],
         warnings=fit_warnings(found, names),
-        notes=plan.notes if plan else request.notes,
+        notes=notes,
         **statistics,
     )
     if reason := found["no_errors_because"]:
@@ -285,7 +348,7 @@ def _pooled(
     if found["has_hidden_structure"]:
         result.start = dict(zip(names.full, found["start"], strict=True))
         result.objectives = found["objectives"]
-    return on_demand(result, tableaux, stages) if lazily else result
+    return result
 
 
 _FINDINGS = {
@@ -325,10 +388,10 @@ def fit_warnings(found: "_core._Fit", names: Names) -> list[str]:
     return warnings
 
 
-def _training(request: FitRequest, tableaux: Tableaux, result: FitResult) -> Training:
+def _training(request: FitRequest, data: Tableaux | Corpus, result: FitResult) -> Training:
     training = request.training(
         _Recorded if result.structure else _Settings,
-        tableaux.fingerprint(),
+        data.fingerprint(),
         result.stopped,
         result.warnings,
     )

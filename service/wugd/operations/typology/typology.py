@@ -62,9 +62,14 @@ class TypologyResult(Lazy, Analysis):
     """Leaving out the mappings that every language has."""
     warnings: list[str]
     languages: list[Language] | None = None
+    output_sets: int | None = None
+    """For a serial grammar, whose winners are derivations: how many languages differ in outputs."""
 
     def summary(self) -> str:
-        return f"Languages in {self.framework.upper()}: {self.count:,}"
+        sets = (
+            f", with {cells.plural(self.output_sets, 'set')} of outputs" if self.output_sets else ""
+        )
+        return f"Languages in {self.framework.upper()}: {self.count:,}{sets}"
 
     def present(self) -> Parts:
         unread = self.unread
@@ -131,13 +136,23 @@ def typology(
     """Find every language that some ranking, or some positive weights, can give."""
     # Of a grammar's own candidates, nobody expects to be told each one that never wins.
     has_data = request.data is not None
-    tableaux, grammar, omitted = request.candidates(context, LISTED_IN_RESULTS * has_data)
-    names = Names.of(tableaux)
+    grammar, omitted, output_sets = request.keep_grammar(context), list[str](), None
+    serial = grammar if grammar and grammar.has_derivations else None
+    if not serial:
+        tableaux, grammar, omitted = request.candidates(context, LISTED_IN_RESULTS * has_data)
+    names = Names.of(serial or tableaux)
     a_priori = positions(request.rankings(request.a_priori), names, "a_priori")
     a_priori += grammar.compiled.fixed_rankings if grammar else []
     settings = request.framework == "hg", a_priori, request.merge_ties, request.max_languages
-    with at(request.data_name):
-        found = Typology(tableaux, *settings, context.control)
+    if serial:
+        corpus = request.corpus(context) if has_data else None
+        inputs = corpus.inputs if corpus else serial.inputs_or(request.inputs)
+        found, tableaux, output_sets = Typology.serial(
+            serial.compiled, inputs, settings, context.control
+        )
+    else:
+        with at(request.data_name):
+            found = Typology(tableaux, *settings, context.control)
 
     candidates, contenders = parse_labels(tableaux), found.contenders
 
@@ -158,6 +173,7 @@ def typology(
     result = TypologyResult(
         framework=request.framework,
         count=len(found),
+        output_sets=output_sets,
         inputs=tableaux.inputs,
         never_win=[Mapping(input=a, output=b) for a, b in compress(candidates, never_wins)],
         t_order=[
@@ -177,6 +193,6 @@ def typology(
     if not request.languages:
         return result
     labels = list(map(label, contenders))
-    fields = result.model_dump(exclude={"languages"})
+    fields = result.model_dump(exclude={"languages"}, exclude_none=True)
     json, protobuf = partial(found.json, labels), partial(found.protobuf, labels)
     return Encoded(TypologyResult, fields, "languages", json, protobuf)
