@@ -77,7 +77,7 @@ def compare(name: str) -> None:
 def growth() -> None:
     print_header("Constraints", "`drop_one`", "`stepwise`")
     for width in (20, 200):
-        tableaux = make_shape(f"many:300:5:{width}").tableaux()
+        tableaux = make_shape(f"many:3000:5:{width}").tableaux()
         times = (least_seconds(it, lambda: tableaux)[0] for it in (wugd.drop_one, wugd.stepwise))  # noqa: B023
         print_row([width, *map(duration, times)])
 

@@ -109,7 +109,8 @@ def _pass(rows, columns, counts, sizes, frequencies, weights, gradient, hessian)
                     for other in range(first, at + 1):
                         hessian[k, columns[other]] += expected * counts[at] * counts[other]
         for k in range(len(hessian)):
-            if mean := means[k] / tokens:
+            mean = means[k] / tokens
+            if mean:
                 for j in range(k + 1):
                     hessian[k, j] -= mean * means[j]
         means[:] = 0
