@@ -43,6 +43,7 @@ pub fn list<M: Mark>(
         }
         let is_alone = |k: usize| may_stand_alone && seen_in[k] != number;
         references.extend(reference.iter().filter(|it| is_alone(it.0)).map(|it| entry(lane, it)));
+        let first = chunk.entries.len();
         for (row, parse) in rivals.enumerate() {
             let frequency = if contest.tokens > 0.0 { frequencies[parse] } else { 0.0 };
             for (k, count) in ours.of(tableaux.marks(parse), blocks).minus(reference) {
@@ -53,6 +54,10 @@ pub fn list<M: Mark>(
                     [frequency * count, count.abs(), count * count, count * scramble(parse)];
                 survey[k].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
             }
+        }
+        if may_stand_alone {
+            // Entries of one parse that follow each other would each wait for the last one's sum.
+            chunk.entries[first..].sort_by_key(Entry::constraint);
         }
         if lane + 1 == LANES || number + 1 == contests.len() {
             chunk.entries_of_block.push(chunk.entries.len());
