@@ -68,8 +68,9 @@ def tableaux_from_arrays(
     constraints, and may be a SciPy sparse matrix. Then `sizes` has the number of candidates of each
     input, or else `inputs` has a label per row: neighbours with one label form a tableau.
     """
-    is_sparse = hasattr(violations, "tocsr")
-    marks: Any = violations if is_sparse else _numbers(violations, "violations")
+    marks: Any = violations
+    if not (is_sparse := hasattr(marks, "tocsr")):
+        marks = _numbers(marks, "violations")
     if marks.ndim not in (2, 3 - is_sparse) or not all(marks.shape):
         axes = "two axes" if is_sparse else "two or three axes"
         raise InvalidInput(f"violations: give an array of {axes}, not {marks.shape}")

@@ -64,7 +64,7 @@ def on_demand(result: Result, tableaux: Tableaux, stages: Sequence[Stage]) -> Re
 
 
 def _standard_errors(tableaux: Tableaux, stages: Sequence[Stage]) -> dict[str, float]:
-    found, names = {}, tableaux.constraints
+    found, names = dict[str, float | None](), tableaux.constraints
     for settings, weights, unbounded in _optima(stages):
         if spread := _core.covariance(tableaux, settings, weights, [], None):
             errors = spread["standard_errors"]

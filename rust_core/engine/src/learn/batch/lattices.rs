@@ -14,7 +14,9 @@ const ARCS_PER_PIECE: usize = 20_000;
 const MAX_PIECES: usize = 32;
 /// Variances are taken for this many constraints at a time, since each state keeps a sum for each.
 const BLOCK: usize = 16;
-/// The most arcs × constraints² that a Hessian may cost, if every step is to have one.
+/// Up to this many constraints a Hessian costs only a few gradients, however many words there are.
+const NEWTON_WIDTH: usize = 50;
+/// With more, the most arcs × constraints² that one may cost, if every step is to have one.
 const MAX_HESSIAN_WORK: f64 = 1e9;
 /// Up to this many constraints, one Hessian takes no longer than a fit without any.
 pub const MAX_HESSIAN_WIDTH: usize = 300;
@@ -83,7 +85,8 @@ impl Lattices {
     }
 
     pub fn suit_newton(&self) -> bool {
-        self.have_hessian() && self.arcs as f64 * (self.width as f64).powi(2) <= MAX_HESSIAN_WORK
+        let work = self.arcs as f64 * (self.width as f64).powi(2);
+        self.have_hessian() && (self.width <= NEWTON_WIDTH || work <= MAX_HESSIAN_WORK)
     }
 
     /// Whether some candidate violates a constraint.
