@@ -136,6 +136,10 @@ class Grammar:
     def waits_for_morphemes(self) -> bool: ...
     def ranked_as(self, ranking: str, keep_framework: bool) -> str:
         """The grammar file with this ranking. A weighted framework becomes strata, unless kept."""
+    @property
+    def has_bases(self) -> bool: ...
+    def evaluated_by(self, evaluator: Evaluator) -> Grammar:
+        """The grammar that finds the output bases that data lack with this evaluator."""
     def indexed_to(self, words: Sequence[str]) -> str:
         """The grammar file, with each `indexed = true` replaced by these words' morphemes."""
     def text_for(self, words: _Inputs | _Words) -> str | None:

@@ -13,7 +13,7 @@ from wugd._core import Control, Evaluator, MaxEnt, Predictions, Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.formats import FeatureChart, WordList
 from wugd.frameworks import Framework
-from wugd.messages import Tableau
+from wugd.messages import Names, Tableau
 
 USE_LISTED = "UseListed"
 ALL_STRINGS = "∅"
@@ -58,6 +58,7 @@ class Grammar:
             self.compiled = _core.Grammar(text, self.lexicon)
             self.framework = Framework.checked({"framework": self.compiled.framework or "maxent"})
             """The one that the file's weights are for."""
+        self._evaluator: _core.Evaluator | None = None
         self.constraints = self.compiled.constraints
         self.short_names: Sequence[str] = ()
         self.warnings = self.compiled.warnings
@@ -99,7 +100,17 @@ class Grammar:
         return self.rewritten(self.compiled.text_for((words, [])))
 
     def rewritten(self, text: str | None) -> "Grammar":
-        return self if text is None else Grammar(text, self.name, self.lexicon)
+        if text is None:
+            return self
+        other = Grammar(text, self.name, self.lexicon)
+        is_alike = other.constraints == self.constraints and other.weights == self.weights
+        return other.evaluated_by(self._evaluator) if self._evaluator and is_alike else other
+
+    def evaluated_by(self, evaluator: _core.Evaluator) -> "Grammar":
+        """With a way to predict the output bases that data lack."""
+        other = copy(self)
+        other.compiled, other._evaluator = self.compiled.evaluated_by(evaluator), evaluator
+        return other
 
     def extended(self, constraints: Mapping[str, Mapping[str, object]]) -> "Grammar":
         """With more constraints, each given as its keys in a grammar file."""
@@ -122,7 +133,11 @@ class Grammar:
         control: Control | None = None,
     ) -> Tableaux:
         """A tableau for each input, and then for each input that brings its own candidates."""
-        return self.compiled.tableaux(words_of(inputs, with_candidates), control)
+        grammar, names = self, self.constraints
+        if self.compiled.has_bases and not self._evaluator and len(self.weights) == len(names):
+            values = list(self.weights.values())
+            grammar = self.evaluated_by(self.framework.evaluator(Names(names), values, 1.0))
+        return grammar.compiled.tableaux(words_of(inputs, with_candidates), control)
 
     def contenders(
         self,

@@ -93,6 +93,15 @@ impl Grammar {
         run(py, None, |_| self.0.ranked_as(ranking, keep_framework))
     }
 
+    #[getter]
+    fn has_bases(&self) -> bool {
+        self.0.has_bases()
+    }
+
+    fn evaluated_by(&self, py: Python<'_>, evaluator: &Evaluator) -> PyResult<Self> {
+        run(py, None, |_| self.0.evaluated_by(&evaluator.framework, &evaluator.values)).map(Self)
+    }
+
     fn indexed_to(&self, py: Python<'_>, words: Vec<PyBackedStr>) -> PyResult<String> {
         run(py, None, |_| Ok(self.0.indexed_to(&borrow(&words))))
     }

@@ -51,6 +51,9 @@ class Model:
             self, "weights", dict(zip(self.source.constraints, weights, strict=True))
         )
         object.__setattr__(self, "_evaluator", self._evaluator_at(self.temperature))
+        if isinstance(self.source, Grammar) and self.source.compiled.has_bases:
+            source = self.source.evaluated_by(self.evaluator(self.temperature))
+            object.__setattr__(self, "source", source)
 
     @classmethod
     def parse(cls, text: str, name: str) -> Self:

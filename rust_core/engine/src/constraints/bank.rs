@@ -2,6 +2,7 @@
 
 use super::automaton::{Automaton, State};
 use super::pattern::{Kind, Pattern};
+use crate::notation::Relation;
 use crate::segments::{Alphabet, Link, Pair, Symbol, SymbolSet};
 
 /// Past this many transitions a shared automaton would no longer stay in the cache.
@@ -18,6 +19,7 @@ pub struct Bank {
     pub widths: Vec<usize>,
     /// `Max` and `Integrity` read the input, and every other rule the output.
     pub reads_input: bool,
+    pub relation: Relation,
     pub forward: Automaton,
     pub backward: Automaton,
     /// [`Automaton::representatives`] of `backward`, once the bank is complete.
@@ -36,11 +38,17 @@ pub struct Bank {
 
 impl Bank {
     /// `None` if the pattern needs too large an automaton.
-    pub fn new(constraint: usize, pattern: &Pattern, tier: &SymbolSet) -> Option<Self> {
+    pub fn new(
+        constraint: usize,
+        pattern: &Pattern,
+        tier: &SymbolSet,
+        relation: Relation,
+    ) -> Option<Self> {
         Some(Self {
             constraints: vec![constraint],
             widths: vec![pattern.width],
             reads_input: pattern.kind.reads_input(),
+            relation,
             forward: Automaton::new(&pattern.forward, tier)?,
             backward: Automaton::new(&pattern.backward, tier)?,
             representatives: Vec::new(),
@@ -87,6 +95,12 @@ impl Bank {
         self.without_left = self.forward.always_matched();
     }
 
+    /// A pair under the bank's relation.
+    #[inline(always)]
+    pub fn view(&self, pair: Pair) -> Pair {
+        pair.under(self.relation, self.reads_input)
+    }
+
     /// The symbol that the bank reads, and its correspondent.
     #[inline]
     fn sides(&self, pair: Pair) -> (Symbol, Symbol) {
@@ -96,7 +110,7 @@ impl Bank {
     /// Reads a pair backward, and forgets what no earlier mark depends on.
     #[inline]
     pub fn retreat(&self, behind: State, pair: Pair) -> State {
-        self.representatives[usize::from(self.backward.next(behind, self.sides(pair).0))]
+        self.representatives[usize::from(self.backward.next(behind, self.sides(self.view(pair)).0))]
     }
 
     /// The symbol that the bank reads, and the rules whose kind of mark the pair can have.
@@ -107,6 +121,7 @@ impl Bank {
         match pair.origin.link {
             Link::Plain if other == Symbol::NOTHING => applies |= self.unpaired,
             Link::Plain if other == symbol => {}
+            Link::Unrelated => {}
             Link::Merged => applies |= self.linked[Link::Merged as usize],
             link => applies |= self.linked[link as usize] | self.differing(pair.source(), symbol),
         }
@@ -115,11 +130,11 @@ impl Bank {
 
     /// That symbol, and the rules that mark the pair if what follows fits, whatever precedes.
     pub fn sure_rules(&self, pair: Pair) -> (Symbol, u64) {
-        let (symbol, applies) = self.applicable(pair);
+        let (symbol, applies) = self.applicable(self.view(pair));
         (symbol, applies & self.without_left & self.on_tier[symbol.index()])
     }
 
-    /// Reads a pair forward, and gives the rules that mark it.
+    /// Reads the [`Self::view`] of a pair forward, and gives the rules that mark it.
     #[inline]
     pub fn advance(&self, ahead: &mut State, behind: State, pair: Pair) -> u64 {
         let (symbol, applies) = self.applicable(pair);

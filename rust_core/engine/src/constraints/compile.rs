@@ -15,8 +15,8 @@ use super::rewrites::RewriteConstraints;
 use super::{Conjunction, Constraints, Ruler, Scale, State, uses};
 use crate::error::suggestion;
 use crate::notation::{
-    ConstraintEntry, Domain, Fault, Gen, GrammarFile, Head, Indexed, Parsed, Side, Typed,
-    parse_rule,
+    ConstraintEntry, Domain, Fault, Gen, GrammarFile, Head, Indexed, Parsed, Relation, Rule, Side,
+    Typed, parse_rule,
 };
 use crate::segments::{Binding, Classes, SymbolSet};
 
@@ -43,6 +43,8 @@ pub struct Declared {
     pub waits_for_morphemes: Vec<Range<usize>>,
     /// Whether some constraint asks which morpheme or end of the input a segment comes from.
     pub reads_origins: bool,
+    /// Whether one asks for the stress, tones or syllables of a reduplicant's base.
+    pub reads_base_structure: bool,
     /// The templates that wait for data, to keep what is attested there.
     pub templates: Vec<Template>,
     pub warnings: Vec<String>,
@@ -128,8 +130,9 @@ impl<'a> Compiler<'a> {
         let (keys, name) = (&entry.keys, entry.name.get_ref());
         check_keys(keys)?;
         let typed = |text| Typed::within(self.source, text);
-        let own_tier = keys.tier.as_ref().map(|it| self.classes.segments(typed(it))).transpose()?;
-        let tier = own_tier.clone().unwrap_or_else(|| self.classes.inventory.all_segments());
+        let classes = self.classes_for(entry)?;
+        let own_tier = keys.tier.as_ref().map(|it| classes.segments(typed(it))).transpose()?;
+        let tier = own_tier.clone().unwrap_or_else(|| classes.inventory.all_segments());
         let (general, mut focus) = (self.declared.names.len(), (1, tier.clone()));
         match (&entry.rules[..], keys.both.as_ref().map(typed), &keys.ngrams) {
             ([rule], None, None)
@@ -145,7 +148,7 @@ impl<'a> Compiler<'a> {
                 self.constraints.rewrites.add(general, typed(&rule.text), self.classes)?;
                 self.declare(name.clone(), entry, None, false);
             }
-            ([_, ..], None, None) => focus = self.add_rules(entry, own_tier.as_ref())?,
+            ([_, ..], None, None) => focus = self.add_rules(entry, own_tier.as_ref(), classes)?,
             ([], Some(both), None) => {
                 if self.conjunctions.len() == MAX_CONJUNCTIONS {
                     return Err(both
@@ -161,13 +164,60 @@ impl<'a> Compiler<'a> {
         keys.indexed.as_ref().map_or(Ok(()), |key| self.add_copies(entry, key, focus, morphemes))
     }
 
+    /// Those of the tier of tones, if its rules name tones.
+    fn classes_for(&self, entry: &Entry) -> Parsed<&'a Classes<'a>> {
+        let classes = self.classes;
+        for RuleText { text, is_standard, .. } in
+            entry.rules.iter().filter(|_| classes.tones.is_some())
+        {
+            let rule = parse_rule(
+                Typed::within(self.source, text),
+                classes.inventory.alphabet.has_syllables(),
+            )?;
+            if let Some(tones) =
+                rule.items().find_map(|it| classes.of_tones(&it.term, *is_standard))
+            {
+                return Ok(tones);
+            }
+        }
+        Ok(classes)
+    }
+
+    /// What a rule compares or reads, if the generator and the constraint's keys allow that.
+    fn relation(
+        &self,
+        entry: &Entry,
+        (typed, rule): (Typed, &Rule),
+        is_on_tones: bool,
+    ) -> Parsed<Relation> {
+        let (keys, own) = (self.keys, &entry.keys);
+        let cause = match (&rule.head, rule.relation) {
+            (Head::Template(_), _) | (_, Relation::BaseReduplicant) if keys.copy.is_none() => {
+                "it needs gen.copy"
+            }
+            (_, Relation::OutputOutput) if keys.base.is_none() => "it needs gen.base",
+            (Head::Links(_), _) if keys.tones.is_none() => "it needs gen.tones",
+            (_, Relation::InputOutput) if !is_on_tones => return Ok(rule.relation),
+            _ if own.distance.is_some() || own.indexed.is_some() => {
+                "a rule on tones, or with -BR or -OO, takes neither distance nor indexed; \
+                 for single morphemes, use a tag"
+            }
+            (_, Relation::InputOutput) => return Ok(Relation::Tones),
+            _ if is_on_tones => "compare the tones of bearers, as in Ident-BR[H] or Ident-OO[H]",
+            _ => return Ok(rule.relation),
+        };
+        Err(typed.fault(cause))
+    }
+
     /// Declares a constraint of rules, and gives the width and tier of its widest focus.
     fn add_rules(
         &mut self,
         entry: &Entry,
         own_tier: Option<&SymbolSet>,
+        classes: &Classes,
     ) -> Parsed<(usize, SymbolSet)> {
-        let (classes, all) = (self.classes, self.classes.inventory.all_segments());
+        let (is_on_tones, all) =
+            (!std::ptr::addr_eq(classes, self.classes), classes.inventory.all_segments());
         let (mut is_faithfulness, mut distance, mut widest, mut count) = (None, None, (1, &all), 0);
         for RuleText { text, is_standard, is_on_syllables } in &entry.rules {
             let typed = Typed::within(self.source, text);
@@ -175,7 +225,8 @@ impl<'a> Compiler<'a> {
                 return self.add_use(entry, allomorphs, typed).map(|()| (1, all));
             }
             let rule = parse_rule(typed, classes.inventory.alphabet.has_syllables())?;
-            if let Some(edges) = EdgeConstraint::new(&rule.head, own_tier, classes)? {
+            let relation = self.relation(entry, (typed, &rule), is_on_tones)?;
+            if let Some(edges) = EdgeConstraint::new((typed, &rule), own_tier, classes)? {
                 return self.add_edges(entry, edges, typed).map(|()| (1, all));
             }
             if *is_standard
@@ -194,7 +245,9 @@ impl<'a> Compiler<'a> {
             self.cells += (tried - patterns.len()) * tier.len();
             self.check_size(typed)?;
             for pattern in patterns {
-                self.add_to_bank(&pattern, tier, typed)?;
+                self.add_to_bank(&pattern, tier, relation, typed)?;
+                self.declared.reads_base_structure |= relation == Relation::BaseReduplicant
+                    && pattern.reads_structure_of_source(classes.inventory.alphabet);
                 distance = self.distance(&entry.keys, &pattern, tier);
                 widest = if pattern.width > widest.0 { (pattern.width, tier) } else { widest };
                 count += 1;
@@ -291,7 +344,7 @@ impl<'a> Compiler<'a> {
         for ngram in ngrams.into_iter().flatten() {
             let pattern =
                 template.pattern(&ngram).ok_or_else(|| terms.fault("it has no segment"))?;
-            self.add_to_bank(&pattern, &template.tier, terms)?;
+            self.add_to_bank(&pattern, &template.tier, Relation::InputOutput, terms)?;
             let distance = self.distance(&entry.keys, &pattern, &template.tier);
             self.declare(format!("{name}[{}]", template.text(&ngram)), entry, distance, false);
         }
@@ -320,14 +373,23 @@ impl<'a> Compiler<'a> {
     }
 
     /// As a rule of the constraint that is declared next.
-    fn add_to_bank(&mut self, pattern: &Pattern, tier: &SymbolSet, typed: Typed) -> Parsed<()> {
-        let bank = Bank::new(self.declared.names.len(), pattern, tier);
+    fn add_to_bank(
+        &mut self,
+        pattern: &Pattern,
+        tier: &SymbolSet,
+        relation: Relation,
+        typed: Typed,
+    ) -> Parsed<()> {
+        let bank = Bank::new(self.declared.names.len(), pattern, tier, relation);
+        self.constraints.has_relations |= relation != Relation::InputOutput;
         let bank = bank.ok_or_else(|| typed.fault(TOO_INTRICATE))?;
         self.cells +=
             bank.forward.transition_count() + bank.backward.transition_count() + tier.len();
         self.check_size(typed)?;
         let banks = &mut self.constraints.banks;
-        let open = banks.iter_mut().rfind(|other| other.reads_input == bank.reads_input);
+        let open = banks
+            .iter_mut()
+            .rfind(|other| (other.reads_input, other.relation) == (bank.reads_input, relation));
         if open.and_then(|open| open.absorb(&bank)).is_none() {
             banks.push(bank);
         }

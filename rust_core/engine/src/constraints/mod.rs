@@ -17,6 +17,7 @@ mod lower_bound;
 mod ngrams;
 mod pattern;
 pub mod rewrites;
+mod templates;
 mod uses;
 
 pub use automaton::{Automaton, State};
@@ -57,6 +58,8 @@ pub struct Constraints {
     width: usize,
     alphabet: Alphabet,
     has_faithfulness: bool,
+    /// Whether some rule reads a base or the tier of tones.
+    has_relations: bool,
     /// Whether some constraint has several rules.
     has_alternatives: bool,
 }
@@ -126,9 +129,7 @@ impl Constraints {
         self.measure(Side::Right, rulers, pair);
         if self.further > 0 {
             let further = &mut rulers[self.rulers.len() + self.conjunctions.len()..];
-            self.edges
-                .iter()
-                .for_each(|(it, _, at)| it.read(Side::Right, cells(further, *at), pair));
+            self.edges.iter().for_each(|(it, _, at)| it.retreat(cells(further, *at), pair));
             self.indexes.iter().for_each(|index| index.retreat(further, pair));
         }
     }
@@ -157,11 +158,12 @@ impl Constraints {
             }
         };
         for ((bank, state), &after) in self.banks.iter().zip(banks).zip(behind) {
-            let [one, other] = match pair.origin.link {
-                Link::Merged => bank.merged_idents([*state, after], pair, self.alphabet),
+            let own = bank.view(pair);
+            let [one, other] = match own.origin.link {
+                Link::Merged => bank.merged_idents([*state, after], own, self.alphabet),
                 _ => [0, 0],
             };
-            for rule in bits(bank.advance(state, after, pair) | one | other) {
+            for rule in bits(bank.advance(state, after, own) | one | other) {
                 let constraint = bank.constraints[rule];
                 let times = self.scales[constraint].distance.map_or(1, |(ruler, own)| {
                     match self.rulers[ruler].from {
@@ -218,8 +220,10 @@ impl Constraints {
         let may_be_unfaithful = self.has_faithfulness && !form.input.is_empty();
         let is_plain = self.state_width() == self.banks.len()
             && self.indexes.is_empty()
-            && self.uses.is_empty();
-        if may_be_unfaithful || self.has_alternatives || !is_plain || !self.rewrites.is_empty() {
+            && self.uses.is_empty()
+            && self.rewrites.is_empty()
+            && !self.has_relations;
+        if may_be_unfaithful || self.has_alternatives || !is_plain {
             self.walk(form, tally, |_, _| ());
             if self.width <= u64::BITS as usize {
                 add_up_few(&mut tally.marks)

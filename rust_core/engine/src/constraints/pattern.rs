@@ -4,9 +4,12 @@ use indexmap::IndexSet;
 
 use super::automaton::Automaton;
 use crate::notation::{
-    Context, Head, Item, Parsed, Repeat, Rule, Typed, parse_context, parse_items, parse_rule,
+    Context, Head, Item, Parsed, Relation, Repeat, Rule, Typed, parse_context, parse_items,
+    parse_rule,
 };
-use crate::segments::{Binding, Classes, Feature, Inventory, Link, Matcher, Symbol, SymbolSet};
+use crate::segments::{
+    Alphabet, Binding, Classes, Feature, Inventory, Link, Matcher, Parts, Stress, Symbol, SymbolSet,
+};
 
 /// An automaton keeps its places in a pattern as the bits of a `u64`.
 const MAX_TERMS: usize = 63;
@@ -94,7 +97,19 @@ impl Pattern {
             focus.push(Step::once(Matcher::of_segments(tier.clone())));
         }
         let (left, right) = sides(typed, &rule.context, focus.len(), tier, classes, binding)?;
-        if kind.reads_input() && classes.inventory.alphabet.has_syllables() {
+        let mut terms = rule.items().map(|item| item.term.typed);
+        if kind.reads_input()
+            && rule.relation != Relation::InputOutput
+            && let Some(edge) = terms.find(|it| [".", "(", ")"].contains(&it.text))
+        {
+            return Err(edge.fault(
+                "this rule reads a base, which has no such edges; use features, as [+coda]",
+            ));
+        }
+        if kind.reads_input()
+            && rule.relation == Relation::InputOutput
+            && classes.inventory.alphabet.has_syllables()
+        {
             check_unsyllabified(
                 rule.items().zip(left.iter().chain(&focus[..rule.focus.len()]).chain(&right)),
                 classes,
@@ -106,6 +121,21 @@ impl Pattern {
                 "the focus of a faithfulness rule is one segment; move the rest into the context",
             )),
             Some(pattern) => Ok(pattern),
+        }
+    }
+
+    /// Whether it tells some sources apart by their stress, their tones or their syllables.
+    pub fn reads_structure_of_source(&self, alphabet: Alphabet) -> bool {
+        let bare = |symbol| {
+            let Parts { segment, traits, .. } = alphabet.parts(symbol);
+            alphabet.symbol(Parts { segment, stress: Stress::None, traits: traits & alphabet.tags })
+        };
+        let mut pairs = alphabet.symbols().map(|it| (it.index(), bare(it).index()));
+        let sets = || self.forward.iter().chain(&self.backward).map(|it| &it.matcher.segments);
+        match &self.kind {
+            Kind::Ident(values) => pairs.any(|(a, b)| values[a] != values[b]),
+            Kind::Max => pairs.any(|(a, b)| sets().any(|it| it.contains(a) != it.contains(b))),
+            _ => false,
         }
     }
 
@@ -140,7 +170,11 @@ impl Kind {
             Head::Linearity => return Ok(Some(Self::Linked(Link::WentRight))),
             Head::Uniformity => return Ok(Some(Self::Linked(Link::Merged))),
             Head::Integrity => return Ok(Some(Self::Linked(Link::Split))),
-            Head::Contiguity | Head::Anchor(_) | Head::Align(_) => return Ok(None),
+            Head::Contiguity
+            | Head::Anchor(_)
+            | Head::Align(_)
+            | Head::Links(_)
+            | Head::Template(_) => return Ok(None),
             Head::Ident(names) => names,
         };
         let mut features = Vec::new();
@@ -178,7 +212,8 @@ fn check_unsyllabified<'a>(
     classes: &Classes,
 ) -> Parsed<()> {
     let Inventory { alphabet, .. } = classes.inventory;
-    let bare = classes.inventory.with_variants(|it| it.traits & !alphabet.tags == 0);
+    let bare =
+        classes.inventory.with_variants(|it| it.traits & !(alphabet.tags | alphabet.melody) == 0);
     let needs_syllables = |(item, Step { matcher, .. }): &(&Item, &Step)| {
         item.term.typed.text == "." && matcher.tests_edges()
             || !matcher.segments.is_clear() && matcher.segments.is_disjoint(&bare)

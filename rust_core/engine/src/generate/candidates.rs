@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 
 use super::infixes::Infix;
+use super::tones::InputTones;
 use crate::segments::{Alphabet, Form, Symbol};
 
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,7 @@ pub struct Candidate {
     /// Whether its morphemes have left the order in which they were typed, and those that moved.
     pub(super) is_reordered: bool,
     pub(super) infixes: Vec<Infix>,
+    pub(super) tones: InputTones,
     /// The number of its output, while candidates are being grouped.
     pub(super) group: usize,
 }

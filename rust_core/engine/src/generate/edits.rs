@@ -13,8 +13,8 @@ const MAX_EDITS: u16 = 1000;
 #[derive(Debug)]
 pub struct Edits {
     changes: Changes,
-    insertions: Vec<Symbol>,
-    deletions: SymbolSet,
+    pub(super) insertions: Vec<Symbol>,
+    pub(super) deletions: SymbolSet,
     swaps: SymbolSet,
     mergers: SymbolSet,
     splits: SymbolSet,
@@ -22,9 +22,9 @@ pub struct Edits {
     are_possible: bool,
     has_links: bool,
     /// The most edits of one candidate.
-    limit: Option<u16>,
-    environment: Option<Environment>,
-    alphabet: Alphabet,
+    pub(super) limit: Option<u16>,
+    pub(super) environment: Option<Environment>,
+    pub(super) alphabet: Alphabet,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -70,12 +70,16 @@ impl Edits {
             members.unwrap_or(Ok(SymbolSet::new()))
         };
         let alternatives = keys.change.as_ref().map(|change| Texts::each(source, change));
-        let inserted = segments(&keys.insert)?;
+        let without_tones = |terms: &Option<_>| match terms {
+            Some(terms) => Ok(classes.segments_and_tones(Typed::within(source, terms))?.0),
+            None => Ok(SymbolSet::new()),
+        };
+        let inserted = without_tones(&keys.insert)?;
         let has_links = keys.swap.is_some() || keys.merge.is_some() || keys.split.is_some();
         let mut edits = Self {
             changes: changes(&alternatives.unwrap_or_default(), classes)?,
             insertions: alphabet.plain().filter(|it| inserted.contains(it.index())).collect(),
-            deletions: segments(&keys.delete)?,
+            deletions: without_tones(&keys.delete)?,
             swaps: segments(&keys.swap)?,
             mergers: segments(&keys.merge)?,
             splits: segments(&keys.split)?,
@@ -205,7 +209,7 @@ impl Edits {
     }
 
     /// What a segment may become, with its own stress and tags.
-    fn changed(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
+    pub(super) fn changed(&self, symbol: Symbol) -> impl Iterator<Item = Symbol> {
         let parts = self.alphabet.parts(symbol);
         let targets = self.changes[parts.segment].iter();
         targets.map(move |&segment| self.alphabet.symbol(Parts { segment, ..parts }))
@@ -333,10 +337,11 @@ impl Editor<'_, '_> {
                     other: first.input,
                     morphemes: [second, first].map(|it| it.origin.morphemes[0]),
                     ends: first.origin.ends | second.origin.ends,
-                    index: second.origin.index,
+                    ..second.origin
                 };
                 let with_tags = |(one, other): (Pair, Pair)| {
-                    edits.alphabet.with_traits(one.input, edits.alphabet.parts(other.input).traits)
+                    let traits = edits.alphabet.parts(other.input).traits;
+                    edits.alphabet.with_melody(edits.alphabet.with_traits(one.input, traits), 0)
                 };
                 let copies = [(first, second), (second, first)].map(with_tags);
                 let changed = copies.into_iter().flat_map(|it| edits.changed(it)).map(|it| (it, 1));

@@ -214,12 +214,13 @@ impl Morphology {
             waiting = letter.stress.or(waiting);
             let Some(parts) = letter.symbol.map(|it| alphabet.parts(it)) else { break };
             waiting = waiting.or((parts.stress != Stress::None).then_some(parts.stress));
+            let melody = parts.traits & alphabet.melody;
             let is_vowel = self.nuclei.as_ref().is_none_or(|it| it.is_vowel[parts.segment]);
-            let is_nucleus = letter.is_nucleus.unwrap_or(is_vowel);
+            let is_nucleus = letter.is_nucleus.unwrap_or(is_vowel || melody != 0);
             let stress = waiting.take_if(|_| is_nucleus).unwrap_or(Stress::None);
             shows.nuclei |= letter.is_nucleus.is_some() && stress == Stress::None;
             nuclei.last_mut().into_iter().for_each(|count| *count += usize::from(is_nucleus));
-            let traits = if is_nucleus { alphabet.nucleus() } else { alphabet.onset() };
+            let traits = melody | if is_nucleus { alphabet.nucleus() } else { alphabet.onset() };
             form.push(alphabet.symbol(Parts { stress, traits, ..parts }));
         }
         if let Some(stress) = waiting {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Candidate, Candidates, Input};
-use crate::notation::{Gen, Parsed, Typed};
+use crate::notation::{Gen, Parsed};
 use crate::segments::{Inventory, Pair, Symbol, Traits};
 use crate::{Result, too_large};
 
@@ -23,18 +23,16 @@ pub struct Infix {
 
 impl Movable {
     pub fn new(source: &str, keys: &Gen, inventory: &Inventory) -> Parsed<Self> {
-        let mut tags = 0;
-        for name in keys.movable.iter().flat_map(|names| Typed::within(source, names).words()) {
-            let cause =
-                || format!("move takes tags; declare this one with tags = \"{}\"", name.text);
-            tags |= inventory.tag(name.text).ok_or_else(|| name.fault(cause()))?;
-        }
-        Ok(Self(tags))
+        inventory.tags_of_key(source, "move", &keys.movable).map(Self)
     }
 
     #[inline]
     pub fn is_some(self) -> bool {
         self.0 != 0
+    }
+
+    pub fn has(self, tags: Traits) -> bool {
+        self.0 & tags != 0
     }
 
     fn among(self, input: &Input) -> impl Iterator<Item = usize> {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 
+use super::OutputBase;
 use super::heard::Nuclei;
 use crate::error::{excerpt, suggestion};
 use crate::notation::{GrammarFile, Parsed, Typed};
@@ -56,6 +57,8 @@ pub struct Input {
     pub tags: Vec<Traits>,
     /// What its observed outputs show, where that decides which candidates are one output.
     pub hearing: Option<Hearing>,
+    /// Its output base, once that is found.
+    pub base: Option<OutputBase>,
     normal: String,
 }
 

@@ -16,14 +16,19 @@ mod infixes;
 mod input;
 mod moras;
 mod origins;
+mod output_base;
 mod prosody;
+mod reduplication;
+mod relations;
 mod rewrites;
 mod serial;
 mod space;
 mod stage;
 mod supply;
 mod syllables;
+mod tones;
 mod write;
+mod write_tones;
 
 use std::sync::Arc;
 
@@ -38,13 +43,16 @@ use heard::Nuclei;
 use infixes::Movable;
 pub use input::{Allomorph, Input, Key, Morpheme, Morphology, NULL};
 pub use origins::Origins;
+pub use output_base::OutputBase;
+use reduplication::Reduplication;
 pub use rewrites::{MAX_EDITS, Rewrites, Scratch};
 pub use serial::{Serial, Unit};
 pub use space::Space;
 pub use stage::Stage;
+use tones::{InputTones, Tones};
 
 use crate::notation::{Fault, Gen, GrammarFile, Parsed, Texts, Typed};
-use crate::segments::{Alphabet, Classes, Form, Inventory, Origin, Pair, Parts, Symbol};
+use crate::segments::{Alphabet, Classes, Form, Inventory, Origin, Pair, Parts, Symbol, Traits};
 use crate::{Result, invalid, too_large};
 
 /// The most candidates that one tableau may have.
@@ -61,9 +69,13 @@ pub struct Generator {
     movable: Movable,
     edits: Edits,
     rewrites: Rewrites,
+    pub reduplication: Option<Reduplication>,
     stages: Vec<Box<dyn Stage>>,
     grows: bool,
     pub serial: Option<Serial>,
+    tones: Option<Tones>,
+    /// The tags of the morphemes that give a word an output base.
+    base_tags: Traits,
     /// The length of the longest, if the candidates are all strings.
     pub strings: Option<usize>,
     /// The outputs of each input in `gen.list`.
@@ -89,11 +101,16 @@ impl Generator {
             stages: stage::stages(source, keys, classes)?,
             grows: false,
             serial: Serial::new(keys, classes)?,
+            reduplication: None,
+            tones: Tones::new(source, keys, classes)?,
+            base_tags: inventory.tags_of_key(source, "base", &keys.base)?,
             strings: None,
             listed: HashMap::default(),
             settings: settings(keys),
         };
+        generator.reduplication = Reduplication::new(keys, &generator.morphology);
         generator.grows = generator.edits.are_possible()
+            || generator.has_relations()
             || generator.movable.is_some()
             || generator.serial.is_some()
             || !generator.stages.is_empty();
@@ -105,6 +122,7 @@ impl Generator {
             }
             generator.rewrites = Rewrites::new(&Texts::each(source, changes), classes)?;
         }
+        generator.origins.in_word = keys.copy.is_some() || keys.base.is_some();
         if let Some(longest) = &keys.strings {
             if generator.offers_choices() || keys.frame.is_some() || !keys.list.is_empty() {
                 return Err(Fault::at(longest, "strings stands alone in [gen]"));
@@ -223,12 +241,7 @@ impl Generator {
                     (forms * symbols) as f64 * placements * self.edits.arcs_per_symbol()
                 }
             };
-        if arcs > MAX_ARCS as f64 {
-            return Err(too_large!(
-                "its candidates would need about {arcs:.1e} arcs, from {}; the limit is {MAX_ARCS}",
-                self.settings
-            ));
-        }
+        self.check_arcs(arcs)?;
         Ok(arcs as usize)
     }
 
@@ -242,6 +255,9 @@ impl Generator {
         candidates: &mut Candidates,
     ) -> Result<Option<Space>> {
         self.morphology.combine(input, candidates)?;
+        if self.tones.is_some() {
+            self.remove_floating(candidates);
+        }
         if self.origins.are_needed() {
             self.origins.note(input, &self.morphology, candidates.as_mut_slice())?;
         }
@@ -264,8 +280,13 @@ impl Generator {
     ) -> Result<Option<Space>> {
         let listed = self.listed.get(&input.key()).into_iter().flatten();
         let listed: Vec<_> = listed.map(String::as_str).collect();
+        // No alignment could find the structure of these, so supplied outputs are generated too.
+        let generates_own = self.reduplication.is_some() || self.tones.is_some();
         if self.grows() {
-            self.estimate(input, own)?;
+            self.estimate(input, if generates_own { &[] } else { own })?;
+        }
+        if self.has_relations() {
+            self.note_positions(input, faithful)?;
         }
         if let Some(nuclei) =
             self.morphology.nuclei.as_ref().filter(|_| self.alphabet().has_stress())
@@ -276,9 +297,15 @@ impl Generator {
         if self.movable.is_some() {
             self.movable.place(input, faithful);
         }
+        if generates_own {
+            self.separate(input, faithful)?;
+        }
         match (own, &listed[..]) {
+            ([_, ..], _) if generates_own => {
+                self.keep_supplied(own, &self.grow(input, faithful.as_slice().to_vec())?).map(Some)
+            }
             ([], _) if self.grows() => {
-                let mut space = self.grow(faithful.as_slice().to_vec())?;
+                let mut space = self.grow(input, faithful.as_slice().to_vec())?;
                 if !listed.is_empty() {
                     let Heard { alphabet, outputs } = self.morphology.read_heard(&listed)?;
                     let kept = space.graph.heard_as(&outputs, alphabet);
@@ -294,8 +321,10 @@ impl Generator {
             }
             ([], outputs) | (outputs, _) => {
                 let supplied = self.supply(outputs, faithful.as_slice())?;
-                if self.alphabet().has_structure() {
-                    return self.structure(supplied).map(Some);
+                if self.alphabet().has_structure() || input.base.is_some() {
+                    let space = self.structure(supplied)?;
+                    let graph = relations::aligned_with_base(space.graph, input);
+                    return Ok(Some(Space { graph, ..space }));
                 }
                 faithful.replace(supplied);
                 Ok(None)
@@ -305,6 +334,11 @@ impl Generator {
 
     /// The candidates of an input that is a form: segments, with any stress and tags, and `+`.
     pub fn candidates(&self, input: &Form) -> Result<Space> {
+        self.candidates_with(input, InputTones::default())
+    }
+
+    /// `tones` are linked to its segments, counting from 1.
+    fn candidates_with(&self, input: &Form, tones: InputTones) -> Result<Space> {
         input::check_form(&input.output)?;
         let mut form = Form { output: input.output.clone(), ..Form::default() };
         let first_of_morphemes =
@@ -313,7 +347,10 @@ impl Generator {
         if self.origins.are_needed() {
             self.origins.note_form(&mut form, &indexes);
         }
-        self.grow(vec![Candidate { form, ..Candidate::default() }])
+        if self.tones.is_some() {
+            relations::number(&mut form, 1..);
+        }
+        self.grow(&Input::default(), vec![Candidate { form, tones, ..Candidate::default() }])
     }
 
     /// An output as the input of another evaluation: its segments, their stress and tags, and `+`.
@@ -334,17 +371,14 @@ impl Generator {
         output.pairs().filter_map(bare).collect()
     }
 
-    fn grow(&self, sources: Vec<Candidate>) -> Result<Space> {
+    fn grow(&self, input: &Input, sources: Vec<Candidate>) -> Result<Space> {
         let alphabet = self.alphabet();
         let graph = match self.strings {
             Some(longest) => all_strings(longest, alphabet),
             None => self.edits.graph(&sources),
         };
-        let mut graph = graph.ok_or_else(|| invalid!("it has no candidates"))?;
-        for stage in &self.stages {
-            let obstacle = || invalid!("it has no candidates, since {}", stage.obstacle());
-            graph = stage.apply(&graph, false).ok_or_else(obstacle)?;
-        }
+        let graph = graph.ok_or_else(|| invalid!("it has no candidates"))?;
+        let graph = self.add_structure(graph, input, &sources)?;
         Ok(Space { graph, sources, is_supplied: false, alphabet })
     }
 }
@@ -376,6 +410,8 @@ fn settings(keys: &Gen) -> String {
         keys.strings.as_ref().map(|longest| format!("gen.strings = {}", longest.get_ref())),
         keys.is_serial().then(|| "gen.serial".to_owned()),
         keys.movable.as_ref().map(|_| "gen.move".to_owned()),
+        keys.copy.as_ref().map(|_| "gen.copy".to_owned()),
+        keys.tones.as_ref().map(|_| "gen.tones".to_owned()),
         keys.has_syllables().then(|| "gen.syllables".to_owned()),
         keys.hidden.as_ref().map(|_| "gen.hidden".to_owned()),
         keys.has_feet().then(|| "gen.feet".to_owned()),

@@ -3,11 +3,12 @@
 
 use toml::Spanned;
 
-use super::{Candidates, Generator, Input, Space};
+use super::tones::InputTones;
+use super::{Candidate, Candidates, Generator, Input, Space};
 use crate::Result;
 use crate::notation::{Fault, Gen, Parsed, Stresses};
 use crate::segments::{
-    Alphabet, Classes, Form, Link, Origin, Pair, Parts, Stress, Symbol, SymbolSet,
+    Alphabet, Classes, Form, Link, Origin, Pair, Parts, Stress, Symbol, SymbolSet, ToneTier,
 };
 
 const USUAL_STEPS: u16 = 100;
@@ -24,7 +25,8 @@ pub struct Serial {
     alphabet: Alphabet,
 }
 
-/// An edge or a segment of a step's input, which has no syllables.
+/// An edge or a segment of a step's input, which has no syllables. Any tones follow the word, as
+/// [`add_tones`] writes them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Unit {
     symbol: Symbol,
@@ -53,6 +55,7 @@ struct Builder<'a, 'v> {
     /// The step's input, unless no candidate counts as unchanged.
     input: Option<&'a [Unit]>,
     pairs: &'a [Pair],
+    tier: Option<&'a ToneTier>,
     syllables: Vec<Syllable>,
     built: Vec<Pair>,
     units: Vec<Unit>,
@@ -79,6 +82,9 @@ impl Serial {
         };
         if keys.hidden.is_some() || keys.strings.is_some() || !keys.list.is_empty() {
             return Err(Fault::at(serial, "serial does not go with hidden, strings or list"));
+        }
+        if keys.copy.is_some() || keys.base.is_some() {
+            return Err(Fault::at(serial, "serial does not go with copy or base"));
         }
         if let Some(steps) =
             keys.steps.as_ref().filter(|it| !(1..=MAX_STEPS).contains(it.get_ref()))
@@ -227,7 +233,11 @@ impl Builder<'_, '_> {
                 Some(_) => (stress, if is_footed { feet } else { 0 }),
                 None => (Stress::None, 0),
             };
-            let symbol = alphabet.symbol(Parts { stress, traits: traits & alphabet.tags, ..parts });
+            let symbol = alphabet.symbol(Parts {
+                stress,
+                traits: traits & (alphabet.tags | alphabet.melody),
+                ..parts
+            });
             units.push(Unit { symbol, index: pair.origin.index, foot });
             if let Some(own) = own.filter(|it| it.last == at) {
                 next += 1;
@@ -239,28 +249,50 @@ impl Builder<'_, '_> {
         }
         self.form.clear();
         self.form.extend(built.iter().copied());
+        if let Some(tier) = self.tier {
+            add_tones(&InputTones::of_form(&self.form, tier), units);
+        }
         (self.visit)(&self.form, (self.input != Some(units)).then_some(units))
     }
 }
 
-fn units_of(form: &Form) -> Vec<Unit> {
-    let index = |pair: Pair| if pair.output.is_segment() { pair.origin.index } else { 0 };
-    form.pairs().map(|it| Unit { symbol: it.output, index: index(it), foot: 0 }).collect()
+/// Appends an empty unit, then the tier, then a unit for each link, with its position and its tone.
+fn add_tones(tones: &InputTones, units: &mut Vec<Unit>) {
+    let tier = std::iter::once(&Symbol::NOTHING).chain(&tones.symbols);
+    units.extend(tier.map(|&symbol| Unit { symbol, index: 0, foot: 0 }));
+    units.extend(tones.links().map(|(index, foot)| Unit { symbol: Symbol::NOTHING, index, foot }));
 }
 
 impl Generator {
+    fn units_of(&self, Candidate { form, tones, .. }: &Candidate) -> Vec<Unit> {
+        let index = |pair: Pair| if pair.output.is_segment() { pair.origin.index } else { 0 };
+        let unit = |it: Pair| Unit { symbol: it.output, index: index(it), foot: 0 };
+        let mut units = Vec::from_iter(form.pairs().map(unit));
+        if self.tones.is_some() {
+            add_tones(&tones.renumbered(form), &mut units);
+        }
+        units
+    }
+
+    /// The units of the word, and those of its tones.
+    fn split_tiers<'u>(&self, units: &'u [Unit]) -> (&'u [Unit], &'u [Unit]) {
+        let is_empty = |unit: &Unit| unit.symbol == Symbol::NOTHING;
+        let end = self.tones.as_ref().and_then(|_| units.iter().position(is_empty));
+        end.map_or((units, &[]), |end| (&units[..end], &units[end + 1..]))
+    }
+
     /// A word as the first step's input, unless that step has allomorphs or places to choose among.
     pub fn only_source(&self, word: &Input) -> Result<Option<Vec<Unit>>> {
         Ok(self
             .propose(word, &[], &mut Candidates::default())?
-            .and_then(|space| (space.sources.len() == 1).then(|| units_of(&space.sources[0].form))))
+            .and_then(|space| (space.sources.len() == 1).then(|| self.units_of(&space.sources[0]))))
     }
 
     pub fn first_step(&self, word: &Input, visit: &mut Visit) -> Result<()> {
         let Some(space) = self.propose(word, &[], &mut Candidates::default())? else {
             return Ok(());
         };
-        let inputs = Vec::from_iter(space.sources.iter().map(|it| units_of(&it.form)));
+        let inputs = Vec::from_iter(space.sources.iter().map(|it| self.units_of(it)));
         self.step_through(&space, &inputs, visit)
     }
 
@@ -269,11 +301,23 @@ impl Generator {
             origin: Origin { index: unit.index, ..Origin::PLAIN },
             ..Pair::faithful(unit.symbol)
         };
-        let pairs = Vec::from_iter(input.iter().map(pair));
-        if !self.edits.are_possible() && self.stages.is_empty() && !self.origins.in_word {
+        let ((word, tier), mut tones) = (self.split_tiers(input), InputTones::default());
+        let pairs = Vec::from_iter(word.iter().map(pair));
+        if !self.edits.are_possible()
+            && self.stages.is_empty()
+            && !self.origins.in_word
+            && self.tones.is_none()
+        {
             return self.add_prosody(input, true, &pairs, visit);
         }
-        self.step_through(&self.candidates(&pairs.into_iter().collect())?, &[input.to_vec()], visit)
+        for unit in tier {
+            match unit.symbol {
+                Symbol::NOTHING => tones.link(unit.index, unit.foot.into()),
+                symbol => tones.symbols.push(symbol),
+            }
+        }
+        let space = self.candidates_with(&pairs.into_iter().collect(), tones)?;
+        self.step_through(&space, &[input.to_vec()], visit)
     }
 
     fn step_through(&self, space: &Space, inputs: &[Vec<Unit>], visit: &mut Visit) -> Result<()> {
@@ -299,10 +343,14 @@ impl Generator {
         visit: &mut Visit,
     ) -> Result<()> {
         let Some(serial) = &self.serial else { return Ok(()) };
-        let Some(syllables) = serial.inherit(input, pairs) else { return Ok(()) };
+        let Some(syllables) = serial.inherit(self.split_tiers(input).0, pairs) else {
+            return Ok(());
+        };
         let spent: u32 = pairs.iter().map(|&pair| self.edits.cost(pair)).sum();
+        let tier = self.tier();
+        let spent = spent + tier.map_or(0, |_| super::tones::serial_edits(pairs));
         let (input, (built, units, form)) = (may_end.then_some(input), Default::default());
-        Builder { serial, input, pairs, syllables, built, units, form, visit }
+        Builder { serial, input, pairs, tier, syllables, built, units, form, visit }
             .extend(0, serial.edits.saturating_sub(spent))
     }
 }

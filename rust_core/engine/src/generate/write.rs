@@ -2,9 +2,10 @@
 
 use super::heard::Nuclei;
 use super::input::NULL;
+use super::write_tones::ToneWriter;
 use super::{Input, Morphology};
 use crate::segments::{
-    Alphabet, Form, Hearing, Link, MARGIN_MARK, NUCLEUS_MARK, Pair, Parts, Stress, Symbol,
+    Alphabet, Form, Hearing, Link, MARGIN_MARK, NUCLEUS_MARK, Pair, Parts, Role, Stress, Symbol,
 };
 
 impl Morphology {
@@ -15,7 +16,8 @@ impl Morphology {
         choices: &[usize],
     ) -> Vec<(&'a str, usize)> {
         let mut pieces = Vec::new();
-        for (at, &choice) in choices.iter().enumerate().filter(|_| !self.spelling.spells_stress) {
+        let is_respelled = self.spelling.spells_stress || self.inventory.tones.is_some();
+        for (at, &choice) in choices.iter().enumerate().filter(|_| !is_respelled) {
             let is_typed = matches!(input.morphemes[at], super::Morpheme::Written { .. });
             let text = self.realize(input, at, choice).0;
             pieces.extend(self.spelling.pieces(text, self.fold_case && is_typed));
@@ -66,12 +68,17 @@ impl Morphology {
                 }
                 continue;
             }
-            let Parts { segment, stress, .. } = alphabet.parts(alphabet.heard(output));
+            let Parts { segment, stress, traits } = alphabet.parts(alphabet.heard(output));
             let typed = typed.filter(|_| alphabet.parts(input).segment == segment);
             let mut word = match typed {
                 _ if self.spelling.spells_stress => self.spelling.name(output).to_owned(),
                 Some(typed) => typed.trim_start_matches(['ˈ', 'ˌ', ' ']).to_owned(),
-                None => self.inventory.segment_name(segment).to_owned(),
+                None => {
+                    let (stress, traits) = (Stress::None, traits & alphabet.melody);
+                    self.spelling
+                        .name(alphabet.symbol(Parts { segment, stress, traits }))
+                        .to_owned()
+                }
             };
             let is_vowel = self.nuclei.as_ref().is_none_or(|it| it.is_vowel[segment]);
             // Only what is heard may count, so that all the parses of an output are written alike.
@@ -133,16 +140,25 @@ impl Morphology {
     }
 
     /// A form with its alignment and structure: `(ˈpaa[+heavy] ta) d→t ∅→a`. Swapped segments are
-    /// written `⇄s ⇄t`, a merger `n& &p→m`, and a split `a& &a`.
+    /// written `⇄s ⇄t`, a merger `n& &p→m`, and a split `a& &a`. What a reduplicant or a word lacks of
+    /// its base is `⟨n⟩`. Tones follow the segments, and numbers link the two: `m b â₁,₂ ‖ H₁ L₂ (H)`.
     pub fn write_parse(&self, form: &Form) -> String {
         let (mut text, mut is_opening) = (String::with_capacity(4 * form.output.len()), true);
+        let mut tones = ToneWriter::default();
         for pair in form.pairs().filter(|pair| pair.output != Symbol::WORD_EDGE) {
+            let own = pair.origin.correspondent;
+            if pair.is_empty() && !matches!(own.role, Role::Lost | Role::Deleted) {
+                self.inventory.tones.iter().for_each(|tier| tones.add(own, tier));
+                continue;
+            }
             if !is_opening && pair.output != Symbol::FOOT_END {
                 text.push(' ');
             }
             self.write_pair(pair, &mut text);
+            tones.write_links(pair.origin.tones, &mut text);
             is_opening = pair.output == Symbol::FOOT_START;
         }
+        tones.finish(&mut text);
         text
     }
 
@@ -150,11 +166,14 @@ impl Morphology {
     pub fn write_pair(&self, pair: Pair, text: &mut String) {
         let (alphabet, source, output) = (self.inventory.alphabet, pair.source(), pair.output);
         let segment = |symbol: Symbol| symbol.is_segment().then(|| alphabet.parts(symbol).segment);
+        if pair.is_empty() {
+            return self.write_correspondent(pair.origin.correspondent, text);
+        }
         match pair.origin.link {
             Link::Absorbed => return text.extend([self.spelling.name(source), "&"]),
             Link::WentLeft | Link::WentRight => text.push('⇄'),
             Link::Merged | Link::Copy => text.push('&'),
-            Link::Plain | Link::Split => {}
+            Link::Plain | Link::Split | Link::Unrelated => {}
         }
         if source != output && (segment(source) != segment(output) || output == Symbol::NOTHING) {
             text.push_str(self.spelling.name(source));

@@ -109,7 +109,7 @@ fn most_listed(words: Words, selection: Selection) -> f64 {
 impl Tabulator<'_> {
     /// Lists the selected candidates of the open input, if it is still a space. Supplied ones are
     /// all kept.
-    fn select(&mut self, selection: Selection) -> Result<Selected> {
+    pub fn select(&mut self, selection: Selection) -> Result<Selected> {
         let generator = &self.grammar.generator;
         let Some(space) = self.space.take() else {
             let listed = self.candidates.as_slice();

@@ -1,5 +1,6 @@
 //! A compiled grammar file, which makes tableaux or lattices for any word.
 
+mod bases;
 mod choices;
 mod contenders;
 mod explain;
@@ -30,6 +31,7 @@ pub use tabulate::Words;
 pub use word_list::{Observations, WordList};
 
 use crate::constraints::{Constraints, Declared, Mark, Tally};
+use crate::frameworks::Framework;
 use crate::generate::{Generator, Origins, Space};
 use crate::notation::{Fault, GrammarFile, Parsed, Texts};
 use crate::segments::{Classes, Form, Inventory};
@@ -51,6 +53,8 @@ pub struct Grammar {
     ranking: Option<String>,
     inputs: Vec<String>,
     levels: Vec<Level>,
+    /// What decides an output base that was not observed.
+    evaluator: Option<(Framework, Vec<f64>)>,
     kept: strings::Kept,
 }
 
@@ -82,7 +86,11 @@ impl Grammar {
         let morphemes = rewrite::morphemes(&generator, inputs.iter().map(|it| it.text));
         let (constraints, mut declared) = Constraints::compile(source, file, &classes, &morphemes)?;
         let indexed = std::mem::take(&mut declared.indexed);
-        generator.origins = Origins { in_word: declared.reads_origins, indexed };
+        let in_word = generator.origins.in_word || declared.reads_origins;
+        generator.origins = Origins { in_word, indexed };
+        if let Some(copy) = &mut generator.reduplication {
+            copy.reads_structure = declared.reads_base_structure;
+        }
         if let Some(strings) = &file.generator.strings
             && let Some(at) = declared.is_faithfulness.iter().position(|&it| it)
         {
@@ -105,6 +113,7 @@ impl Grammar {
             ranking,
             inputs: inputs.iter().map(|it| it.text.to_owned()).collect(),
             levels: Vec::new(),
+            evaluator: None,
             kept: Default::default(),
         })
     }

@@ -48,10 +48,14 @@ impl Grammar {
 
     /// The grammar that has the segments of these words, unless this one has them all.
     pub fn widened(&self, words: Words) -> Result<Option<Self>> {
-        let Some(source) = self.source_for(words) else { return Ok(None) };
-        let wider = Self::parse(&source)?;
-        let Some(entries) = &self.lexicon.entries else { return Ok(Some(wider)) };
-        wider.with_lexicon(&Vec::from_iter(entries.iter().map(|it| (&*it.0, &*it.1)))).map(Some)
+        self.source_for(words).map(|source| self.with_source(&source)).transpose()
+    }
+
+    /// The grammar of another file, with this one's lexicon and evaluator.
+    pub(super) fn with_source(&self, source: &str) -> Result<Self> {
+        let other = Self { evaluator: self.evaluator.clone(), ..Self::parse(source)? };
+        let Some(entries) = &self.lexicon.entries else { return Ok(other) };
+        other.with_lexicon(&Vec::from_iter(entries.iter().map(|it| (&*it.0, &*it.1))))
     }
 
     /// The file with each `indexed = true` replaced by the morphemes of these words and its own.

@@ -84,10 +84,10 @@ pub struct Shortlist {
     pub is_proven: bool,
 }
 
-struct Likeliest {
+pub(super) struct Likeliest {
     log_z: f64,
     /// With their log probabilities.
-    outputs: Vec<(String, f64)>,
+    pub outputs: Vec<(String, f64)>,
     is_proven: bool,
 }
 
@@ -112,6 +112,7 @@ impl Grammar {
     ) -> Result<(Tableaux, Vec<Evidence>)> {
         let words = Words::Observed(list);
         self.tabulate(words, self.most_listed(words), control, |tabulator: &mut Tabulator| {
+            tabulator.check_observed_base()?;
             let Some(space) = tabulator.space.take() else {
                 return tabulator.write().map(|()| None);
             };
@@ -198,7 +199,7 @@ impl Tabulator<'_> {
         })
     }
 
-    fn likeliest(&mut self, space: &Space, weights: &[f64], top: usize) -> Result<Likeliest> {
+    pub fn likeliest(&mut self, space: &Space, weights: &[f64], top: usize) -> Result<Likeliest> {
         let (grammar, control) = (self.grammar, self.control());
         if grammar.ignores_input()
             && let Some(words) = if_possible(grammar.vocabulary(weights, ANY_LENGTH, control))?

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::bases::ObservedOutputs;
 use super::{Grammar, WordList};
 use crate::constraints::Tally;
 use crate::error::excerpt;
@@ -60,8 +61,10 @@ impl Grammar {
     ) -> Result<(Tableaux, Vec<T>)> {
         self.check_parallel()?;
         let wider = self.widened(words)?;
+        let grammar = wider.as_ref().unwrap_or(self);
         let run = Run {
-            grammar: wider.as_ref().unwrap_or(self),
+            grammar,
+            observed: ObservedOutputs::new(&grammar.generator, words),
             most_listed,
             control,
             spent: AtomicUsize::new(0),
@@ -87,6 +90,7 @@ impl Grammar {
 /// What the threads of one call share.
 pub(super) struct Run<'a> {
     pub grammar: &'a Grammar,
+    observed: ObservedOutputs,
     most_listed: f64,
     control: &'a Control<'a>,
     spent: AtomicUsize,
@@ -161,6 +165,15 @@ impl<'a> Tabulator<'a> {
         }
     }
 
+    /// Another for the same call, with an input that is read.
+    pub fn beside(&self, input: Input) -> Self {
+        Self { input, index: self.index, ..Self::new(self.run, self.count) }
+    }
+
+    pub fn observed(&self) -> &'a ObservedOutputs {
+        &self.run.observed
+    }
+
     /// Finds a word's candidates: its own, or generated ones if it brings none. One of all strings
     /// is its own only candidate.
     #[inline]
@@ -176,8 +189,17 @@ impl<'a> Tabulator<'a> {
         if generator.grows() {
             self.spend_on_arcs(generator.estimate(&self.input, own)?)?;
         }
+        if generator.has_bases() {
+            self.find_base()?;
+        }
         self.space = generator.propose(&self.input, own, &mut self.candidates)?;
         if let Some(space) = self.space.take() {
+            // The estimate leaves these out.
+            self.spend_on_arcs(if generator.has_relations() {
+                space.graph.moves().len()
+            } else {
+                0
+            })?;
             self.list_if_few(space)?;
         }
         self.frequencies.clear();
@@ -270,7 +292,7 @@ impl<'a> Tabulator<'a> {
         if self.unreported > 1000 { self.report() } else { Ok(()) }
     }
 
-    fn report(&mut self) -> Result<()> {
+    pub fn report(&mut self) -> Result<()> {
         let (amount, control) = (std::mem::take(&mut self.unreported), self.run.control);
         if self.run.spent.fetch_add(amount, Relaxed) + amount > control.budget {
             return Err(too_large!(

@@ -53,6 +53,9 @@ pub struct Gen {
     pub edits: Option<Spanned<u16>>,
     #[serde(rename = "where")]
     pub context: Option<Text>,
+    pub copy: Option<Text>,
+    pub base: Option<Text>,
+    pub tones: Option<Text>,
     pub syllables: Option<Spanned<Shape>>,
     pub moras: Option<Text>,
     pub stress: Option<Spanned<Stresses>>,
@@ -132,6 +135,7 @@ impl GrammarFile {
             let cause = format!("this release reads notation version {NOTATION_VERSION} only");
             return Err(Fault { span: version.span(), cause });
         }
+        file.declare_reduplicant()?;
         for entry in file.constraints.values_mut() {
             let span = entry.span();
             if let Some(rule) = entry.get_mut().rule.as_mut().filter(|r| r.span().is_empty()) {
@@ -144,6 +148,23 @@ impl GrammarFile {
         }
         file.settle_levels()?;
         Ok(file)
+    }
+
+    /// The reduplicant is a tag, and a morpheme that has no segments of its own.
+    fn declare_reduplicant(&mut self) -> Parsed<()> {
+        let Some(name) = self.generator.copy.clone() else { return Ok(()) };
+        let text = |text: String| Spanned::new(name.span(), text);
+        if name.get_ref().is_empty() || !name.get_ref().chars().all(char::is_alphanumeric) {
+            return Err(Fault::at(&name, "copy names the reduplicant, as in copy = \"RED\""));
+        }
+        if self.generator.allomorphs.insert(name.clone(), text("∅".into())).is_some() {
+            return Err(Fault::at(&name, "the reduplicant has no allomorphs"));
+        }
+        let tags = self.tags.get_or_insert(text(String::new())).get_mut();
+        if tags.split_whitespace().all(|tag| tag != name.get_ref()) {
+            tags.extend([" ", name.get_ref()]);
+        }
+        Ok(())
     }
 
     /// Whether a name is that of one of its classes or tags.

@@ -70,6 +70,12 @@ impl GrammarFile {
         if let Some((name, _)) = self.levels.get_index(MAX_LEVELS) {
             return Err(Fault::at(name, format!("a grammar has at most {MAX_LEVELS} levels")));
         }
+        let keys = &self.generator;
+        if let Some(key) =
+            keys.base.as_ref().or(keys.tones.as_ref()).filter(|_| !self.levels.is_empty())
+        {
+            return Err(Fault::at(key, "levels do not go with base or tones"));
+        }
         for (name, level) in &mut self.levels {
             let (span, level) = (level.span(), level.get_mut());
             if let Some(ranking) = level.ranking.as_mut().filter(|it| it.span().is_empty()) {

@@ -23,6 +23,8 @@ const ON_SEGMENTS: &[Row] = &[
     ("WeightByPosition", &["*[+coda -moraic]"]),
     ("NasalPlace", &["*[C +nasal αplace] [-son -cont -αplace]"]),
     ("*NC̥", &["*[+nasal] [-son -voice]"]),
+    ("*Float", &["*[T -linked]"]),
+    ("*Spread", &["NoSpread"]),
     ("AllFeetLeft", &["Align(Foot, L, Word, L)"]),
     ("AllFeetRight", &["Align(Foot, R, Word, R)"]),
     ("MainLeft", &["Align(MainFoot, L, Word, L)"]),
@@ -42,6 +44,8 @@ const ON_SYLLABLES: &[Row] = &[
     ("NonFinalStress", &["*[+stress] / _ #"]),
     ("*Clash", &["*[+stress] [+stress]"]),
     ("*Lapse", &["*[-stress] [-stress]"]),
+    ("Specify", &["*[-toned]"]),
+    ("*Contour", &["*[+contour]"]),
     ("Headed", &["*[-main] / # _ [-main]* #"]),
 ];
 
@@ -99,7 +103,7 @@ fn with_arguments(name: &str, scale: &[String]) -> Option<Vec<String>> {
 
 /// Whether a grammar file may read syllable weight, which is costly to generate if it does not.
 pub fn may_read_weight(source: &str) -> bool {
-    let reads = |text: &&str| text.contains("heavy") || text.contains("mora");
+    let reads = |text: &&str| ["heavy", "mora", "σμ"].iter().any(|it| text.contains(it));
     let mut rows = ON_SEGMENTS.iter().chain(ON_SYLLABLES);
     reads(&source) || rows.any(|(name, rules)| rules.iter().any(reads) && source.contains(name))
 }

@@ -10,8 +10,8 @@ mod values;
 
 pub use file::{ConstraintEntry, Domain, Gen, GrammarFile, Side, Stresses, Table, Text};
 pub use pattern::{
-    Context, Head, Item, RESERVED, Repeat, Rule, Term, TermKind, parse_context, parse_items,
-    parse_rule, parse_term, parse_terms,
+    Context, Head, Item, LinkCount, RESERVED, Relation, Repeat, Rule, TemplateShape, Term,
+    TermKind, parse_context, parse_items, parse_rule, parse_term, parse_terms,
 };
 pub use ranking::parse_ranking;
 pub use typed::{Fault, Parsed, Typed};

@@ -6,7 +6,7 @@ use crate::error::suggestion;
 /// Characters that no segment's or class's name may hold.
 pub const RESERVED: &[char] = &['[', ']', '{', '}', '(', ')', '#', '+', '!', '*', '/'];
 const MAX_NESTING: usize = 32;
-const HEADS: [&str; 10] = [
+const HEADS: [&str; 12] = [
     "Ident",
     "Max",
     "Dep",
@@ -17,13 +17,41 @@ const HEADS: [&str; 10] = [
     "Anchor-L",
     "Anchor-R",
     "Align",
+    "Max-Link",
+    "Dep-Link",
 ];
 
 #[derive(Debug)]
 pub struct Rule<'a> {
     pub head: Head<'a>,
+    pub relation: Relation,
     pub focus: Vec<Item<'a>>,
     pub context: Context<'a>,
+}
+
+/// The two forms that a rule compares, or the tier that it reads.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Relation {
+    #[default]
+    InputOutput,
+    BaseReduplicant,
+    OutputOutput,
+    /// Input and output, on the tier of tones.
+    Tones,
+}
+
+/// The association lines that a constraint counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LinkCount {
+    Lost,
+    Added,
+    BeyondFirst,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum TemplateShape {
+    Syllable { is_heavy: Option<bool> },
+    Foot,
 }
 
 #[derive(Debug)]
@@ -40,12 +68,22 @@ pub enum Head<'a> {
     Anchor(Side),
     /// An edge of each of the first category, and the edge of the second that it should meet.
     Align(Box<[(Term<'a>, Side); 2]>),
+    Links(LinkCount),
+    /// The shape of the reduplicant.
+    Template(TemplateShape),
 }
 
 impl Head<'_> {
     /// Whether it takes no focus and no context.
     pub fn stands_alone(&self) -> bool {
-        matches!(self, Self::Contiguity | Self::Anchor(_) | Self::Align(_))
+        matches!(
+            self,
+            Self::Contiguity
+                | Self::Anchor(_)
+                | Self::Align(_)
+                | Self::Links(_)
+                | Self::Template(_)
+        )
     }
 }
 
@@ -105,7 +143,7 @@ pub fn parse_rule(typed: Typed<'_>, has_syllables: bool) -> Parsed<Rule<'_>> {
     let focus = parser.items()?;
     let context = if parser.eat("/") { parser.context()? } else { Context::default() };
     parser.end("a rule has one focus, then at most one / and one _")?;
-    Ok(Rule { head, focus, context })
+    Ok(Rule { head, relation: parser.relation, focus, context })
 }
 
 /// `LEFT _ RIGHT`.
@@ -145,11 +183,12 @@ struct Parser<'a> {
     typed: Typed<'a>,
     position: usize,
     has_syllables: bool,
+    relation: Relation,
 }
 
 impl<'a> Parser<'a> {
     fn new(typed: Typed<'a>) -> Self {
-        Self { typed, position: 0, has_syllables: false }
+        Self { typed, position: 0, has_syllables: false, relation: Relation::InputOutput }
     }
 
     /// What is left, after any spaces.
@@ -190,7 +229,29 @@ impl<'a> Parser<'a> {
         }
         let name = self.name().map_err(|_| self.fault_here(FORMS))?;
         let has_parenthesis = self.typed.text[self.position..].starts_with('(');
-        Ok(match name.text.strip_suffix("-IO").unwrap_or(name.text) {
+        let bare;
+        (bare, self.relation) = match name.text.rsplit_once('-') {
+            Some((bare, "IO")) => (bare, Relation::InputOutput),
+            Some((bare, "BR")) => (bare, Relation::BaseReduplicant),
+            Some((bare, "OO")) => (bare, Relation::OutputOutput),
+            _ => (name.text, Relation::InputOutput),
+        };
+        Ok(match bare {
+            "Align" | "Max-Link" | "Dep-Link" if self.relation != Relation::InputOutput => {
+                return Err(name.fault(format!("{bare} takes neither -BR nor -OO")));
+            }
+            "Max-Link" => Head::Links(LinkCount::Lost),
+            "Dep-Link" => Head::Links(LinkCount::Added),
+            "NoSpread" => Head::Links(LinkCount::BeyondFirst),
+            template if template.starts_with("RED=") => Head::Template(match &template[4..] {
+                "σ" => TemplateShape::Syllable { is_heavy: None },
+                "σμ" => TemplateShape::Syllable { is_heavy: Some(false) },
+                "σμμ" => TemplateShape::Syllable { is_heavy: Some(true) },
+                "Foot" => TemplateShape::Foot,
+                _ => {
+                    return Err(name.fault("the templates are RED=σ, RED=σμ, RED=σμμ and RED=Foot"));
+                }
+            }),
             "Align" => Head::Align(self.alignment()?.into()),
             "Ident" | "Agree" | "OCP" if has_parenthesis => {
                 let cause = format!("write the feature as in {}[voice]", name.text);

@@ -44,6 +44,8 @@ pub struct Alphabet {
     pub(super) segments: usize,
     pub(super) stresses: usize,
     pub(super) trait_bits: usize,
+    /// The tones that a bearer sounds with. These are the lowest bits, and are heard.
+    pub melody: Traits,
     pub footed: Traits,
     pub roles: Traits,
     pub moraic: Traits,
@@ -56,11 +58,11 @@ pub struct Alphabet {
 impl Alphabet {
     /// Edges and segments together.
     pub fn symbol_count(self) -> usize {
-        Symbol::FIRST_SEGMENT + (self.audible() << self.trait_bits)
+        Symbol::FIRST_SEGMENT + ((self.segments * self.stresses) << self.trait_bits)
     }
 
     fn audible(self) -> usize {
-        self.segments * self.stresses
+        self.segments * self.stresses * (usize::from(self.melody) + 1)
     }
 
     pub fn has_stress(self) -> bool {
@@ -78,7 +80,7 @@ impl Alphabet {
 
     pub fn has_hidden_structure(self) -> bool {
         let Hearing { syllables, feet, .. } = self.hearing;
-        self.hidden != 0 || self.roles != 0 && !syllables || self.footed != 0 && !feet
+        self.hidden | self.melody != 0 || self.roles != 0 && !syllables || self.footed != 0 && !feet
     }
 
     pub fn onset(self) -> Traits {
@@ -130,7 +132,7 @@ impl Alphabet {
         }
     }
 
-    /// A symbol without its traits, but for being a nucleus where that is heard. A syllable's stress
+    /// A symbol without its traits, but for its melody and for being a nucleus where that is heard. A syllable's stress
     /// is heard on its nucleus.
     #[inline]
     pub fn heard(self, symbol: Symbol) -> Symbol {
@@ -139,9 +141,8 @@ impl Alphabet {
                 let Parts { segment, stress, traits } = self.parts(symbol);
                 let is_margin = traits & self.onset() != 0;
                 let stress = if is_margin { Stress::None } else { stress };
-                let traits =
-                    if is_margin || !self.hearing.nuclei { 0 } else { traits & self.roles };
-                self.symbol(Parts { segment, stress, traits })
+                let roles = if is_margin || !self.hearing.nuclei { 0 } else { self.roles };
+                self.symbol(Parts { segment, stress, traits: traits & (roles | self.melody) })
             }
             Some(number) if number >= self.audible() => {
                 Symbol((Symbol::FIRST_SEGMENT + number % self.audible()) as u16)
@@ -167,6 +168,11 @@ impl Alphabet {
         let parts = self.parts(symbol);
         let traits = parts.traits & !self.tags | self.parts(other).traits & self.tags;
         self.symbol(Parts { traits, ..parts })
+    }
+
+    pub fn with_melody(self, symbol: Symbol, melody: Traits) -> Symbol {
+        let parts = self.parts(symbol);
+        self.symbol(Parts { traits: parts.traits & !self.melody | melody, ..parts })
     }
 
     pub fn with_traits(self, symbol: Symbol, traits: Traits) -> Symbol {

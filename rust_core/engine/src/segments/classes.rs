@@ -4,7 +4,7 @@ use foldhash::HashSet;
 use indexmap::IndexMap;
 
 use super::inventory::check_name;
-use super::{Binding, GAPS, Gap, Inventory, Symbol, SymbolSet, ipa, normalized};
+use super::{Binding, Feature, GAPS, Gap, Inventory, Symbol, SymbolSet, ipa, normalized};
 use crate::error::suggestion;
 use crate::notation::{
     Fault, GrammarFile, Parsed, Term, TermKind, Typed, library, parse_term, parse_terms,
@@ -49,11 +49,17 @@ pub struct Classes<'a> {
     pub syllables: SymbolSet,
     /// The steps of the sonority scale, each as one term, the most sonorous first.
     pub scale: Vec<String>,
+    /// Those of the tier of tones.
+    pub tones: Option<Box<Self>>,
 }
 
 impl<'a> Classes<'a> {
     pub fn new(source: &str, file: &GrammarFile, inventory: &'a Inventory) -> Parsed<Self> {
         let mut classes = Self::read(source, file, inventory, inventory.open.is_some())?;
+        if let Some(tier) = &inventory.tones {
+            classes.tones =
+                Some(Self::read(&tier.source, &tier.file, &tier.inventory, false)?.into());
+        }
         let own = file.sonority.as_ref().map(|scale| Typed::within(source, scale));
         for step in own.unwrap_or(Typed::whole(USUAL_SCALE)).split('>') {
             if own.is_some() {
@@ -84,7 +90,7 @@ impl<'a> Classes<'a> {
         is_lenient: bool,
     ) -> Parsed<Self> {
         let (named, scale, syllables) = (IndexMap::new(), Vec::new(), inventory.all_segments());
-        let mut classes = Self { inventory, named, is_lenient, syllables, scale };
+        let mut classes = Self { inventory, named, is_lenient, syllables, scale, tones: None };
         classes.define_built_in(file);
         for tag in file.tags.iter().flat_map(|tags| Typed::within(source, tags).words()) {
             let bit = inventory.tag(tag.text).unwrap_or(0);
@@ -215,6 +221,38 @@ impl<'a> Classes<'a> {
         Ok(segments)
     }
 
+    /// The classes of tones, if a term names one of them. The file's own names hide theirs, except
+    /// in the library's rules.
+    pub fn of_tones(&self, term: &Term, is_standard: bool) -> Option<&Self> {
+        let (tones, name) = (self.tones.as_deref()?, term.typed.text);
+        match &term.kind {
+            TermKind::Name => {
+                let is_tone = name == "T" || tones.inventory.segment(name).is_some();
+                (is_tone && (is_standard || !self.defines(name))).then_some(tones)
+            }
+            TermKind::Feature { name, .. } => (name.text == "linked"
+                && self.inventory.find_feature("linked").is_none())
+            .then_some(tones),
+            TermKind::AllOf(terms) | TermKind::AnyOf(terms) => {
+                terms.iter().find_map(|it| self.of_tones(it, is_standard))
+            }
+            TermKind::Not(inner) => self.of_tones(inner, is_standard),
+            TermKind::Edge(_) => None,
+        }
+    }
+
+    /// The segments of any of some terms, and the tones.
+    pub fn segments_and_tones(&self, terms: Typed) -> Parsed<(SymbolSet, SymbolSet)> {
+        let (mut segments, mut tones) = (self.inventory.set_of([]), SymbolSet::new());
+        for term in parse_terms(terms)? {
+            match self.of_tones(&term, false) {
+                Some(tier) => tones |= tier.segments(term.typed)?,
+                None => segments |= self.segments(term.typed)?,
+            }
+        }
+        Ok((segments, tones))
+    }
+
     pub fn resolve(&self, term: &Term) -> Parsed<Matcher> {
         self.bind(term, Binding::default())
     }
@@ -237,7 +275,12 @@ impl<'a> Classes<'a> {
             },
             TermKind::Feature { plus, name } => {
                 let feature = self.inventory.feature(*name)?;
-                Matcher::of_segments(self.inventory.with_value(feature, *plus))
+                let mut segments = self.inventory.with_value(feature, *plus);
+                // Only a bearer can lack a tone.
+                if !plus && matches!(feature, Feature::Melody(_)) {
+                    segments &= &self.syllables;
+                }
+                Matcher::of_segments(segments)
             }
             TermKind::Edge(written) => {
                 let edge = Symbol::EDGES.iter().take_while(|edge| *edge != written).count();
@@ -289,6 +332,15 @@ impl<'a> Classes<'a> {
             hint = "; the edge of a syllable needs gen.syllables".to_owned();
         } else if name.text.strip_prefix(library::VARIABLES) == Some("") && !is_ipa(name.text) {
             hint = "; a variable is joined to its feature, as in [αvoice]".to_owned();
+        } else if self.inventory.alphabet.hidden != 0
+            && self.named.contains_key("T")
+            && self.inventory.find_feature("linked").is_some()
+        {
+            hint =
+                " of tones; a rule with a tone reads their tier alone, and [+H] is a bearer of H"
+                    .to_owned();
+        } else if matches!(name.text, "T" | "H" | "M" | "L") {
+            hint = "; a tone is declared in gen.tones".to_owned();
         } else if matches!(name.text, "V" | "C") {
             hint = "; declare it in [classes], or use ipa".to_owned();
         } else if self.inventory.is_ipa && is_ipa(name.text) {

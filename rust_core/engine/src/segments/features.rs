@@ -19,6 +19,8 @@ pub enum Feature {
     Trait(Traits),
     /// Being an onset, a nucleus or a coda.
     Role(Traits),
+    /// Having one of some melodies, a bit for each.
+    Melody(u32),
 }
 
 impl Inventory {
@@ -31,6 +33,9 @@ impl Inventory {
         self.find_feature(name.text).ok_or_else(|| {
             let hint = match name.text {
                 "stress" | "main" => "; gen.stress supplies it".to_owned(),
+                "toned" | "contour" | "linked" if self.tones.is_none() => {
+                    "; gen.tones supplies it".to_owned()
+                }
                 "footed" => "; gen.feet supplies it".to_owned(),
                 "onset" | "nucleus" | "coda" | "moraic" | "heavy" => {
                     "; gen.syllables supplies it".to_owned()
@@ -74,6 +79,7 @@ impl Inventory {
             Feature::Stress => Some(parts.stress != Stress::None),
             Feature::Main => Some(parts.stress == Stress::Main),
             Feature::Trait(bit) => Some(parts.traits & bit != 0),
+            Feature::Melody(all) => Some(all >> (parts.traits & self.alphabet.melody) & 1 == 1),
             Feature::Role(role) => Some(parts.traits & self.alphabet.roles == role),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use super::Symbol;
+use super::{Correspondent, Symbol, ToneLinks};
 
 /// How a pair takes part in an edit that spans two positions.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,10 +22,12 @@ pub enum Link {
     Split,
     /// Its second output. It has no input here, yet it is not inserted.
     Copy,
+    /// An output that faithfulness ignores, as that to the input ignores a reduplicant.
+    Unrelated,
 }
 
 impl Link {
-    pub const COUNT: usize = 7;
+    pub const COUNT: usize = 8;
 }
 
 /// Where a pair's output comes from. A grammar that never asks leaves all but links at zero.
@@ -40,11 +42,23 @@ pub struct Origin {
     pub ends: u8,
     /// Its morpheme among those that constraints are indexed to, counting from 1.
     pub index: u16,
+    /// Where the source stands in the input, counting from 1.
+    pub position: u16,
+    pub correspondent: Correspondent,
+    pub tones: ToneLinks,
 }
 
 impl Origin {
-    pub const PLAIN: Self =
-        Self { link: Link::Plain, other: Symbol::NOTHING, morphemes: [0; 2], ends: 0, index: 0 };
+    pub const PLAIN: Self = Self {
+        link: Link::Plain,
+        other: Symbol::NOTHING,
+        morphemes: [0; 2],
+        ends: 0,
+        index: 0,
+        position: 0,
+        correspondent: Correspondent::NONE,
+        tones: ToneLinks::NONE,
+    };
     pub const FIRST: u8 = 1;
     pub const LAST: u8 = 2;
     /// Beside those, the pairs of an edit of `gen.rewrite` have this bit, and its first the next.
@@ -68,7 +82,9 @@ impl Hash for Pair {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         let [input, output, other] = [self.input, self.output, self.origin.other].map(|it| it.0);
-        let place = self.origin.index ^ u16::from(self.origin.morphemes[0]) << 8;
+        let Origin { index, morphemes, position, correspondent, .. } = self.origin;
+        let (other, place) =
+            (other ^ correspondent.source.0 << 4, index ^ u16::from(morphemes[0]) << 8 ^ position);
         hasher.write_u64(bytemuck::cast([input, output, other, place]));
     }
 }
@@ -95,7 +111,7 @@ impl Pair {
     #[inline]
     pub fn source(self) -> Symbol {
         match self.origin.link {
-            Link::WentLeft | Link::WentRight | Link::Copy => self.origin.other,
+            Link::WentLeft | Link::WentRight | Link::Copy | Link::Unrelated => self.origin.other,
             _ => self.input,
         }
     }

@@ -5,7 +5,9 @@ use indexmap::IndexMap;
 
 use super::chart::Chart;
 use super::open::{ELLIPSES, Open};
-use super::{Alphabet, Feature, Parts, Stress, Symbol, SymbolSet, Traits, ipa, normalized};
+use super::{
+    Alphabet, Feature, Parts, Stress, Symbol, SymbolSet, ToneTier, Traits, ipa, normalized,
+};
 use crate::notation::{Gen, GrammarFile, Parsed, RESERVED, Text, Typed, library};
 
 const MAX_SEGMENTS: usize = 4096;
@@ -25,6 +27,7 @@ pub struct Inventory {
     /// Whether the chart begins with IPA's columns.
     pub is_ipa: bool,
     pub open: Option<Open>,
+    pub tones: Option<Box<ToneTier>>,
 }
 
 impl Inventory {
@@ -35,8 +38,10 @@ impl Inventory {
             inventory.features.insert("stress".into(), Feature::Stress);
             inventory.features.insert("main".into(), Feature::Main);
         }
+        inventory.tones = ToneTier::new(source, file)?;
+        let melody_bits = inventory.tones.as_ref().map_or(0, |it| it.floating().ilog2() + 1);
         if keys.has_feet() {
-            inventory.features.insert("footed".into(), Feature::Trait(1));
+            inventory.features.insert("footed".into(), Feature::Trait(1 << melody_bits));
         }
         let chart = file.chart.as_ref().map(|it| Chart::parse(Typed::within(source, it)));
         match (&file.ipa, chart.transpose()?) {
@@ -57,10 +62,12 @@ impl Inventory {
         inventory.alphabet = Alphabet {
             segments: inventory.segments.len(),
             stresses: if keys.stress.is_some() { Stress::ALL.len() } else { 1 },
-            trait_bits: keys.has_feet().into(),
-            footed: keys.has_feet().into(),
+            trait_bits: usize::from(keys.has_feet()) + melody_bits as usize,
+            melody: (1 << melody_bits) - 1,
+            footed: Traits::from(keys.has_feet()) << melody_bits,
             ..Alphabet::default()
         };
+        inventory.add_tones(keys)?;
         inventory.add_syllables(source, keys)?;
         inventory.add_traits(source, &keys.hidden, &file.tags)?;
         inventory.override_values(source, file)?;
@@ -129,6 +136,25 @@ impl Inventory {
             row
         };
         (self.chart, self.is_ipa) = (self.segments.keys().enumerate().map(row).collect(), true);
+        Ok(())
+    }
+
+    fn add_tones(&mut self, keys: &Gen) -> Parsed<()> {
+        let (Some(tier), Some(key)) = (self.tones.take(), &keys.tones) else { return Ok(()) };
+        let name = |name| Typed::spanning("", key.span(), name);
+        if self.alphabet.symbol_count() > MAX_SYMBOLS {
+            let cause = format!("with tones there are over {MAX_SYMBOLS} kinds of segment");
+            return Err(name("").fault(cause));
+        }
+        self.add_feature(name("toned"), Feature::Melody(tier.melodies_with(|it| !it.is_empty())))?;
+        self.add_feature(name("contour"), Feature::Melody(tier.melodies_with(|it| it.len() > 1)))?;
+        for (tone, own) in tier.names().enumerate() {
+            self.add_feature(
+                name(own),
+                Feature::Melody(tier.melodies_with(|it| it.contains(&tone))),
+            )?;
+        }
+        self.tones = Some(tier);
         Ok(())
     }
 
@@ -269,6 +295,17 @@ impl Inventory {
 
     pub fn tag(&self, name: &str) -> Option<Traits> {
         self.tags.get(&normalized(name)).copied()
+    }
+
+    /// The tags that a key of `[gen]` lists.
+    pub fn tags_of_key(&self, source: &str, key: &str, names: &Option<Text>) -> Parsed<Traits> {
+        let mut tags = 0;
+        for name in names.iter().flat_map(|names| Typed::within(source, names).words()) {
+            let cause =
+                || format!("{key} takes tags; declare this one with tags = \"{}\"", name.text);
+            tags |= self.tag(name.text).ok_or_else(|| name.fault(cause()))?;
+        }
+        Ok(tags)
     }
 
     pub fn tag_names(&self) -> impl Iterator<Item = &str> {

@@ -3,6 +3,7 @@
 mod alphabet;
 mod chart;
 mod classes;
+mod correspondence;
 mod features;
 mod form;
 mod inventory;
@@ -10,17 +11,20 @@ mod ipa;
 mod open;
 mod spelling;
 mod text;
+mod tones;
 mod transcription;
 mod variables;
 
 pub use alphabet::{Alphabet, Hearing, Parts, Stress, Traits};
 pub use classes::{Classes, Matcher};
+pub use correspondence::{Correspondent, Role};
 pub use features::Feature;
 pub use form::{Form, Link, Origin, Pair};
 pub use inventory::Inventory;
 pub use open::{Found, Open};
 pub use spelling::Spelling;
 pub use text::{normalize, normalized};
+pub use tones::{MAX_LINKS, ToneLink, ToneLinks, ToneTier};
 pub use variables::Binding;
 
 /// On a consonant that is a nucleus, and on a vowel that is not.

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use indexmap::IndexSet;
 use unicode_normalization::UnicodeNormalization;
 
+use super::tones::remove_tones;
 use super::{MARGIN_MARK, NUCLEUS_MARK, ipa, normalize, normalized};
 use crate::notation::{GrammarFile, Term, TermKind, Texts, Typed, parse_terms};
 
@@ -24,6 +25,7 @@ pub struct Open {
     morphemes: HashSet<String>,
     fold_case: bool,
     has_syllables: bool,
+    has_tones: bool,
 }
 
 /// Segments that words have and the inventory lacks, as they are to be written.
@@ -55,6 +57,7 @@ impl Open {
                 .collect(),
             fold_case: file.fold_case,
             has_syllables: file.generator.has_syllables(),
+            has_tones: file.generator.tones.is_some(),
         })
     }
 
@@ -109,6 +112,9 @@ impl Open {
             normalize(bare, self.fold_case, &mut normal);
             if is_output && self.has_syllables {
                 normal.retain(|c| c != NUCLEUS_MARK && c != MARGIN_MARK);
+            }
+            if self.has_tones {
+                remove_tones(&mut normal, self.fold_case);
             }
             let mut rest = normal.as_str();
             while let Some(first) = rest.chars().next() {

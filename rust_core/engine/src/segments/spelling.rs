@@ -33,7 +33,14 @@ impl Spelling {
         for (tied, &segment) in &inventory.tied {
             entries.push((tied.clone(), entries[segment].1.clone()));
         }
-        let plain = Self::of(&entries, alphabet);
+        let toned = |plain: &[_]| {
+            inventory.tones.as_ref().map_or(Vec::new(), |it| it.spellings(plain, alphabet))
+        };
+        entries.extend(toned(&entries));
+        entries.extend(
+            inventory.tones.iter().flat_map(|it| it.floating_spellings(alphabet, file.fold_case)),
+        );
+        let (plain, declared) = (Self::of(&entries, alphabet), entries.len());
         for (written, reading) in &file.spelling {
             let written = Typed::within(source, written);
             if written.text.is_empty() || written.text.contains(|c: char| c.is_whitespace()) {
@@ -45,6 +52,7 @@ impl Spelling {
             }
             entries.push((normalized(written.text), segments));
         }
+        entries.splice(declared..declared, toned(&entries[declared..]));
         let mut spelling = Self::of(&entries, alphabet);
         spelling.name_segments(inventory, &own);
         spelling.advice = match (inventory.is_ipa, &inventory.open) {
@@ -60,8 +68,13 @@ impl Spelling {
         self.names = Symbol::EDGES.iter().chain(&['∅']).map(char::to_string).collect();
         let plain: Vec<_> = inventory.segments().map(|(_, name)| name).collect();
         let heard = alphabet.symbols().map(|symbol| alphabet.parts(symbol));
-        let name = |it: Parts| format!("{}{}", it.stress.sign(), plain[it.segment]);
-        self.names.extend(heard.take_while(|it| it.traits == 0).map(name));
+        let name = |it: Parts| match &inventory.tones {
+            Some(tones) => {
+                it.stress.sign().to_owned() + &tones.marked(plain[it.segment], it.traits)
+            }
+            None => format!("{}{}", it.stress.sign(), plain[it.segment]),
+        };
+        self.names.extend(heard.take_while(|it| it.traits <= alphabet.melody).map(name));
 
         let mut has_spelled_stress = vec![false; plain.len()];
         for parts in own.iter().map(|&(symbol, _)| alphabet.parts(symbol)) {
@@ -246,6 +259,9 @@ fn unknown_symbol(rest: &str, advice: &str) -> Error {
         "(" | ")" => "; only outputs have feet, and they need gen.feet",
         "," | ";" | "-" | "_" | "|" => {
             "; if it is a separator, put spaces between segments and + between morphemes"
+        }
+        "^" => {
+            "; floating tones need gen.tones, and are written as in mba^LH, at most five at once"
         }
         "ˈ" | "ˌ" => "; stress marks need gen.stress",
         "'" | "’" => "; stress is written ˈ (U+02C8) or ˌ (U+02CC)",

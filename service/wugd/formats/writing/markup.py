@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from functools import cache
 
+from wugd.formats.writing import associations
 from wugd.formats.writing.drawing import WINNER, WRONG_LOSER, Grid
 
 _LATEX_START = r"""% For \input. It needs no package.
@@ -54,7 +55,7 @@ th:has(+ .unranked), td:has(+ .unranked) { border-right: none; }
 
 def latex(grids: Iterable[Grid]) -> str:
     # Most cells hold one of a few counts.
-    text = cache(_latex_text)
+    text = cache(_latex_cell)
     return "\n".join([_LATEX_START, *(_tabular(grid, text) for grid in grids)])
 
 
@@ -79,6 +80,11 @@ def _tabular(grid: Grid, text: Callable[[str], str]) -> str:
     return "\n".join([start, *header, *body, r"\end{tabular}\par\medskip", ""])
 
 
+def _latex_cell(text: str) -> str:
+    tiers = associations.read(text)
+    return associations.latex(tiers, _latex_text) if tiers else _latex_text(text)
+
+
 def _latex_text(text: str) -> str:
     if _NUMERAL.fullmatch(text):
         return text.replace("-", "$-$")
@@ -88,8 +94,13 @@ def _latex_text(text: str) -> str:
 
 
 def page(grids: Iterable[Grid]) -> str:
-    text = cache(html.escape)
+    text = cache(_html_cell)
     return "".join([_HTML_START, *(_html_table(grid, text) for grid in grids), "</html>\n"])
+
+
+def _html_cell(text: str) -> str:
+    tiers = associations.read(text)
+    return associations.svg(tiers) if tiers else html.escape(text)
 
 
 def _html_table(grid: Grid, text: Callable[[str], str]) -> str:
