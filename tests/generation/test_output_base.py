@@ -3,6 +3,7 @@
 import math
 import random
 from collections import defaultdict
+from itertools import pairwise
 
 import pytest
 import wugd
@@ -12,7 +13,7 @@ from samples import candidates
 EDITS = {"change": "voice", "insert": "ə", "delete": "[]", "swap": "[]"}
 MARKEDNESS = {
     "*C / _ #": lambda it: int(it[-1:] in tuple("tdn")),
-    "*C C": lambda it: sum(a in "tdn" and b in "tdn" for a, b in zip(it, it[1:], strict=False)),
+    "*C C": lambda it: sum(a in "tdn" and b in "tdn" for a, b in pairwise(it)),
     "*d": lambda it: it.count("d"),
     "*V / # _": lambda it: int(it[:1] in tuple("aiə")),
 }
@@ -114,7 +115,11 @@ def test_mergers_and_splits_are_compared_with_the_base():
         return {it["output"]: it["violations"][-3:] for it in listed}
 
     faithful = rows("Uniformity >> Integrity", "tai+n<af>")
-    assert (faithful["tain"], faithful["tan"], faithful["taain"]) == ([0, 0, 0], [1, 1, 0], [0, 0, 1])
+    assert (faithful["tain"], faithful["tan"], faithful["taain"]) == (
+        [0, 0, 0],
+        [1, 1, 0],
+        [0, 0, 1],
+    )
     merged = rows("*V V >> *i", "tai+n<af>")
     assert (merged["tain"], merged["tan"], merged["tin"]) == ([1, 0, 1], [0, 0, 0], [1, 0, 0])
 

@@ -73,7 +73,10 @@ def test_the_unmarked_emerges_in_the_reduplicant():
     ("ranking", "output"),
     [
         ("Ident-BR[voice], *[-voice] / V _ V >> Ident-IO[voice]", "dabadaba"),
-        ("Ident-BR[voice], *[+voice -son] / # _ >> *[-voice] / V _ V >> Ident-IO[voice]", "tabataba"),
+        (
+            "Ident-BR[voice], *[+voice -son] / # _ >> *[-voice] / V _ V >> Ident-IO[voice]",
+            "tabataba",
+        ),
         ("*[-voice] / V _ V >> Ident-IO[voice], *[+voice -son] >> Ident-BR[voice]", "tabadaba"),
     ],
     ids=["overapplication", "underapplication", "normal"],
@@ -103,6 +106,12 @@ def test_stress_is_compared_with_that_of_the_base_as_it_is_heard():
     assert (marks["pˈpa" if "pˈpa" in marks else "ˈppa"], marks["ppa"]) == ([1, 0, 1], [1, 0, 0])
 
 
+def test_a_later_level_may_make_the_halves_differ():
+    text = "wugd = 1\nipa = 'd ...'\n[gen]\ncopy = 'RED'\nchange = 'voice'\n[levels]\n"
+    text += "stem = 'Max-BR, Ident-BR, Ident'\nword = '*t / V _ V >> Ident'"
+    assert winner(wugd.Grammar(text), "RED+ta") == "tada"
+
+
 def test_a_parse_shows_what_was_not_copied():
     parses = [it.get("parse") for it in candidates(grammar("Max-BR"), "RED+aa")]
     assert {"a ⟨a⟩ + a a", "⟨a⟩ a + a a"} <= set(parses)
@@ -122,7 +131,8 @@ def test_too_many_bases_are_refused_with_the_estimate():
 
 
 @pytest.mark.parametrize(
-    ("rule", "key"), [("Max-BR", "copy"), ("RED=σ", "copy"), ("Dep-OO", "base"), ("*Spread", "tones")]
+    ("rule", "key"),
+    [("Max-BR", "copy"), ("RED=σ", "copy"), ("Dep-OO", "base"), ("*Spread", "tones")],
 )
 def test_a_constraint_names_the_key_that_it_needs(rule, key):
     with pytest.raises(wugd.InvalidInput, match=f"needs gen.{key}"):

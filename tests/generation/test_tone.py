@@ -1,6 +1,7 @@
 """Autosegmental tone: against its definition, and in the ways that it is written."""
 
 import random
+import re
 import unicodedata
 from itertools import groupby, pairwise
 
@@ -8,6 +9,8 @@ import pytest
 import wugd
 from relations import associations, check, edited, grammar_of
 from samples import candidates
+from wugd.formats.writing import markup
+from wugd.formats.writing.drawing import Grid
 
 MARKS = {"": "", "H": "\u0301", "L": "\u0300", "HL": "\u0302", "LH": "\u030c"}
 MARKS |= {"LHL": "\u1dc8", "HLH": "\u1dc9"}
@@ -70,7 +73,9 @@ def candidate(tier, pairs, kept, runs):
         ),
         "Align(T, L, Word, L)": sum(run[0] for run in runs if run),
         "Align(H, R, Word, R)": sum(
-            len(vowels) - 1 - run[-1] for it, run in zip(names, runs, strict=True) if run and it == "H"
+            len(vowels) - 1 - run[-1]
+            for it, run in zip(names, runs, strict=True)
+            if run and it == "H"
         ),
         "Align(L, L, Word, R)": sum(
             len(vowels) - run[0] for it, run in zip(names, runs, strict=True) if run and it == "L"
@@ -166,6 +171,75 @@ def test_a_reduplicant_may_copy_tone():
 def test_a_long_word_needs_no_list():
     word = "ta" * 30 + "^LHLHL"
     assert winner(wugd.load_grammar("textbook-mende"), word) == "tàtátàtá" + "tà" * 26
+
+
+def steps(grammar, word):
+    """The candidates of each step of a derivation."""
+    found = wugd.tableau(wugd.Model.of_grammar(grammar), [word])
+    return [{it.parse for it in tableau.candidates} for tableau in found.tableaux]
+
+
+def test_a_serial_step_changes_one_link_or_deletes_one_tone():
+    own = grammar("Max T, Max-Link, Dep-Link", "serial = true\ndelete = 'T'")
+    assert steps(own, "ááa^L") == [
+        {
+            "á₁ á₁ a ‖ H₁ (L)",
+            "á₁ á₁ á₁ ‖ H₁ (L)",
+            "á₁ a a ‖ H₁ (L)",
+            "a á₁ a ‖ H₁ (L)",
+            "á₁ á₁ à₂ ‖ H₁ L₂",
+            "á₁ â₁,₂ a ‖ H₁ L₂",
+            "a a a ‖ H→∅ (L)",
+            "á₁ á₁ a ‖ H₁ L→∅",
+        }
+    ]
+
+
+def test_a_tone_spreads_step_by_step_and_stays_one_across_morphemes():
+    own = grammar("*H H, Max-Link >> Specify >> Dep-Link", "serial = true")
+    assert winner(own, "bá+na+la+ma") == "bánálámá"
+    derivation = steps(own, "bá+na+la+ma")
+    assert len(derivation) == 4
+    assert "b á₁ + n á₁ + l á₁ + m á₁ ‖ H₁" in derivation[-1]
+
+
+def test_a_tone_shifts_only_where_each_step_improves():
+    ranking = "*Float, *Spread, Max T >> Align(H, R, Word, R) >> Max-Link, Dep-Link"
+    assert winner(grammar(ranking), "bánala") == "banalá"
+    assert winner(grammar(ranking, "serial = true"), "bánala") == "bánala"
+
+
+def test_the_result_has_the_association_lines(door):
+    result = door.call("tableau", grammar="textbook-mende", inputs=["mba^LH"])
+    found = {it["parse"]: it for it in result["associations"]}
+    own = found["m b ǎ₁,₂ ‖ L₁ H₂"]
+    assert (own["segments"], own["tones"]) == (["m", "b", "ǎ"], ["L", "H"])
+    assert [(it.get("tone", 0), it["segment"]) for it in own["lines"]] == [(0, 2), (1, 2)]
+    assert found["m b à₁ ‖ L₁ (H)"]["tones"] == ["L", "(H)"]
+
+
+def test_typeset_tableaux_draw_a_line_for_each_link():
+    grid = Grid([["input"]], [["t→d â₁,₂ ∅→<b> i→∅ à₂ ‖ H₁ L→∅ ∅→L₂ (H)"]], 1)
+    assert markup.latex([grid]).count(r"\qbezier") == 3
+    page = markup.page([grid])
+    assert page.count("<line ") == 3
+    labels = re.findall(r">([^<]*)</text>", page)
+    assert labels == ["d", "â", "&lt;b&gt;", "à", "H", "L", "(H)"]
+
+
+def test_a_fit_recovers_the_weights_of_links(tmp_path):
+    text = "wugd = 1\nipa = '...'\n[gen]\ntones = 'H'\n[constraints]\n"
+    weights = {"*Float": 1.5, "*Spread": 0.7, "Max-Link": 2.0, "Align(H, R, Word, R)": 0.4}
+    own = wugd.Grammar(text + "\n".join(f"'{name}' = {it}" for name, it in weights.items()))
+    predicted = wugd.predict(wugd.Model.of_grammar(own), ["bánala", "bana^H", "bánalá"]).predictions
+    rows = [
+        f"{p.input}\t{c.output}\t{1e7 * c.probability}" for p in predicted for c in p.candidates
+    ]
+    (path := tmp_path / "words.tsv").write_text(
+        "\n".join(["input\toutput\tfrequency", *rows]), "utf-8"
+    )
+    saved = wugd.Model.parse(wugd.fit(path, grammar=own).model.export(), "saved")
+    assert saved.weights == pytest.approx(weights, abs=1e-3)
 
 
 def test_a_parse_numbers_the_links():

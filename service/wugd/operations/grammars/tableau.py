@@ -8,7 +8,8 @@ from pydantic import Field
 
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge
-from wugd.formats.writing import Scoring, comparative, scored
+from wugd.formats.writing import Scoring, associations, comparative, scored
+from wugd.formats.writing.associations import Associations
 from wugd.frameworks import Basic
 from wugd.grammar import Contenders, Grammar, words_of
 from wugd.messages import Candidate, Encoded, Lazy, Message, Option, Tableau, listing
@@ -132,6 +133,8 @@ class TableauResult(Lazy, BaseResult):
     """With `steps`: each constraint's weight or ranking value."""
     framework: Basic | None = None
     """With `steps`: what picks the winners, apart from any noise."""
+    associations: list[Associations] = []
+    """With `gen.tones`: the tones and association lines of each parse that is shown."""
 
     @property
     def by_step(self) -> StepTableaux:
@@ -234,6 +237,8 @@ def tableau(request: TableauRequest, context: Context) -> Encoded[TableauResult]
         fields["warnings"] = [f"Over {_MOST_LISTED:,} candidates, so only contenders: {inputs}."]
     if shown.partial:
         fields["contenders"] = list(_best_first(shown.tableaux, scoring))
+    if isinstance(source, Grammar) and source.may_need_lattices:
+        fields |= _associations(shown.tableaux)
     if request.comparative:
         fields["comparisons"] = list(_comparisons(shown.tableaux, scoring))
         strata = comparative.strata(scoring, len(names))
@@ -254,9 +259,15 @@ def _of_steps(
     if request.explain or request.comparative:
         raise InvalidInput("explain and comparative are not for serial or stratal grammars")
     tableaux, steps = model.step_tableaux(*request.words(model), context.control)
-    fields = {"constraints": tableaux.constraints, "steps": steps}
+    fields = {"constraints": tableaux.constraints, "steps": steps, **_associations(tableaux)}
     grammar = {"weights": scoring.weights, "framework": scoring.framework}
     return Encoded(TableauResult, fields | grammar, "tableaux", tableaux.json, tableaux.protobuf)
+
+
+def _associations(tableaux: Tableaux) -> dict[str, object]:
+    found = map(associations.read, dict.fromkeys(tableaux.columns()["parses"]))
+    listed = [it.model_dump() for it in found if it]
+    return {"associations": listed} if listed else {}
 
 
 def _best_first(tableaux: Tableaux, scoring: Scoring) -> Iterator[object]:
