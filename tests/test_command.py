@@ -32,7 +32,7 @@ def test_a_fit_shows_labels_whole_and_warns_on_standard_error(tmp_path):
     done = run("fit", path, "--predictions")
     lines = [" ".join(line.split()) for line in done.stdout.splitlines()]
     assert {
-        f"{name} 2.1972 1.0541 0.1312 to 4.2632 0.0186",
+        f"{name} 2.1972 1.0541 0.5252 to 5.1115 0.0033",
         "an pa am pa 0.9000 0.9000 9",
         "Log likelihood -3.2508",
     } <= set(lines)

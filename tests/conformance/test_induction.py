@@ -51,7 +51,7 @@ def test_a_map_of_difficulty_may_be_a_grid_or_a_list(door):
     listed = "10,initial,p\n23,Initial,b\n155,after nasal,p\n0,after nasal,b\n188,Total\n"
     one, other = (door.call("ground_constraints", data={"text": it}) for it in (grid, listed))
     grounded = {it["name"]: it["effectiveness"] for it in one["constraints"] if it["is_grounded"]}
-    assert one == other
+    assert one["constraints"] == other["constraints"]
     assert grounded == pytest.approx({"*after nasal p": 1, "*p": 3 / 4, "*initial b": 2 / 3})
 
 

@@ -109,7 +109,7 @@ def test_a_model_given_as_a_grammar_brings_its_weights(form, name, tmp_path):
 
 @pytest.mark.parametrize(
     ("framework", "strategy", "weight"),
-    [("stochastic-ot", "OptimalityTheory", -1), ("linear-ot", "HarmonicGrammar", 0)],
+    [("stochastic-ot", "OptimalityTheory", -1), ("linear-ot", "LinearOT", -1)],
 )
 def test_a_model_is_converted_in_its_own_framework(framework, strategy, weight):
     values, judge = {"AgreeVoiced": 2, "AgreeVoiceless": -1}, wugd.Framework(framework=framework)

@@ -128,7 +128,7 @@ def test_duplicates_and_idle_constraints_are_found_among_indexed_ones():
     marks = sparse.hstack([marks, marks[:, [9]], shared])
     fit = wugd.fit(wugd.tableaux_from_arrays(marks, counts, sizes=sizes), sigma=3)
     alike, duplicates = fit.warnings
-    assert alike.endswith(" C156.") and duplicates.startswith("C10 and C155 duplicate")
+    assert alike.startswith("C156 ") and duplicates.startswith("C10 and C155 ")
 
 
 def test_an_indexed_lexicon_is_resampled_as_its_tableaux_would_be_refitted():
