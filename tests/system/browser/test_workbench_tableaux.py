@@ -54,7 +54,7 @@ def test_a_tableau_is_typed_reranked_weighted_copied_and_sent_on(sign_in):
     assert r"NoCoda & Max \& co" in copied(page, "Copy as LaTeX", "text/plain")
     assert "<td>*!</td>" in copied(page, "Copy for a word processor", "text/html")
     page.get_by_label("Comparative view").check()
-    expect(page.get_by_role("row", name="ʃa ~ ʃat").locator("td")).to_have_text(["W", "L"])
+    expect(page.get_by_role("row", name="~ ʃat").locator("td")).to_have_text(["W", "L"])
     assert "ʃa & ʃat & W & L" in copied(page, "Copy as LaTeX", "text/plain")
     page.get_by_label("Comparative view").uncheck()
     press(page, "Tie NoCoda with Max & co")

@@ -21,7 +21,7 @@ from wugd.server.web.tableaux import Evaluation
 _MAX_CELLS = 5000
 _NAME = "tableau"
 _EXAMPLE = """\
-Input\tOutput\tFrequency\t*VoicedCoda\tMax\tIdent[voice]\t*VoicedStop
+Input\tOutput\tFrequency\t*VoiCoda\tMax\tIdent\t*Voice
 bed\tbet\t1\t\t\t*\t*
 \tbed\t\t*\t\t\t**
 \tpet\t\t\t\t**\t

@@ -3,6 +3,7 @@
 The library's openers take text for a path, so nothing that was typed may reach them.
 """
 
+import re
 import shlex
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -87,6 +88,11 @@ class Submission:
         pieces = self._pieces(field)
         if field.control is None:
             raise InvalidInput(f"{field.name}: choose a file")
+        if field.parameter.kind == "values" and re.fullmatch(r"-?\d+,\d+", pieces[0]):
+            raise InvalidInput(
+                f"{field.name}: write {pieces[0].replace(',', '.')}, with a point; or, for two "
+                "values, put a space after the comma"
+            )
         if field.name == "design":
             return {"bundled": pieces[0]}
         if field.name == "classes":
