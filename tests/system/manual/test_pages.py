@@ -91,7 +91,7 @@ def agrees(shown, printed):
     return bool(re.fullmatch(".*".join(map(re.escape, shown.split("…"))), printed))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/tutorial.md", "docs/pairs-tutorial.md"])
 def test_the_page_runs_as_written(page, tmp_path):
     with ExitStack() as stack:
         reader = Reader(tmp_path, stack)

@@ -77,7 +77,7 @@ def learn_alternations(
             (pairs.inputs, pairs.lines),
             (outputs, pairs.lines),
             counts,
-            request.for_core() | names,
+            request.for_core(len(outputs)) | names,
             context.control,
         )
         if not found["changes"]:

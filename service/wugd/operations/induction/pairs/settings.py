@@ -35,6 +35,8 @@ FIXED: dict[str, object] = {
     "family_share": 0.1,
 }
 SIGMAS = [0.2, 0.35]
+# With fewer pairs, so tight a prior would leave even a rule without exceptions in doubt.
+_FEW_PAIRS = 1000
 
 
 class AlternationSettings(Message):
@@ -50,8 +52,9 @@ class AlternationSettings(Message):
     listed: bool = False
     """Store each base's most frequent form, so that known words keep theirs."""
 
-    def for_core(self) -> dict[str, object]:
+    def for_core(self, pairs: int) -> dict[str, object]:
         own = self.model_dump(include={"max_changes", "tokens"})
         # One is *NewChange.
         own["max_constraints"] = self.max_constraints - 1
-        return FIXED | own | {"sigmas": [self.sigma] if self.sigma else SIGMAS}
+        usual = [round(it * max(1, _FEW_PAIRS / pairs) ** 0.25, 2) for it in SIGMAS]
+        return FIXED | own | {"sigmas": [self.sigma] if self.sigma else usual}
