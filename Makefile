@@ -1,7 +1,6 @@
 UV := $(shell command -v uv || echo .uv/bin/uv)
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
-RELEASED := adbe6b9
 
 .PHONY: setup run test test-system lint lint-rust lint-python format generate clients docs bench load
 
@@ -41,7 +40,7 @@ lint-python: setup
 	$(BIN)/stubtest wugd._core --allowlist tools/stubtest-allowlist.txt
 	$(BIN)/lint-imports --no-logo
 	$(BIN)/buf lint proto
-	$(BIN)/buf breaking proto --against '.git#ref=$(RELEASED),subdir=proto'
+	$(BIN)/buf breaking proto --against tests/released/proto.binpb.gz
 
 format: setup
 	cargo fmt

@@ -1,4 +1,4 @@
-# On a tag such as v0.1.0: wheels and a source archive, each installed and tried, in a draft
+# On a tag such as v0.2.0: wheels and a source archive, each installed and tried, in a draft
 # release. CI runs on Linux, so the Python tests run on macOS and Windows here.
 name: Release
 

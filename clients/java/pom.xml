@@ -3,7 +3,7 @@
   <modelVersion>4.0.0</modelVersion>
   <groupId>wugd</groupId>
   <artifactId>wugd-client</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>A gRPC client for the wugd service</description>
   <licenses>
     <license><name>MIT</name></license>

@@ -95,7 +95,8 @@ def _read_triples(found: Columns, tags: int, derived: str | None, base: str | No
         if tag in wanted
         for word in ([lemma] if base is None else bases[lemma] or [""])
     ]
-    return WordList(found.table.source.name, *map(list, zip(*pairs, strict=True)))
+    kept, inputs, outputs = zip(*pairs, strict=True)
+    return WordList(found.table.source.name, list(kept), list(inputs), list(outputs))
 
 
 def _matching(counts: Counter[str], wanted: str | None) -> set[str]:

@@ -28,7 +28,8 @@ FEW = 100
 
 
 def figures(setting: Setting) -> Iterator[Figure]:
-    whole, small = [], []
+    whole: list[float] = []
+    small: list[float] = []
     for language, (peer, published, baseline, accuracy) in PEERS.items():
         pairs, chart, wugs = (
             setting.need(f"pairs/{language}.{part}.tsv") for part in ("pairs", "features", "wugs")

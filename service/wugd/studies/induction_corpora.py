@@ -91,9 +91,9 @@ def _arabic(setting: Setting, source: wugd.Source) -> Iterator[Figure]:
         for kind, own in gaps.items():
             good, bad = ([scores[it] for it in some] for some in (unseen, own))
             areas.setdefault(kind, []).append(area_under_curve(good, bad))
-    for kind, own in areas.items():
+    for kind, runs in areas.items():
         name = f"Alderete et al., Arabic: AUC of held-out roots against gaps of {kind}"
-        yield Figure(name=name, value=fmean(own), note=f"{min(own):.2f} to {max(own):.2f}")
+        yield Figure(name=name, value=fmean(runs), note=f"{min(runs):.2f} to {max(runs):.2f}")
 
 
 def area_under_curve(good: list[float], bad: list[float]) -> float:

@@ -1667,6 +1667,7 @@ class TableauResult(_message.Message):
     STEPS_FIELD_NUMBER: _builtins.int
     WEIGHTS_FIELD_NUMBER: _builtins.int
     FRAMEWORK_FIELD_NUMBER: _builtins.int
+    ASSOCIATIONS_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """With `steps`: what picks the winners, apart from any noise. One of "maxent", "hg", "ot"."""
     @_builtins.property
@@ -1703,6 +1704,10 @@ class TableauResult(_message.Message):
     def weights(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """With `steps`: each constraint's weight or ranking value."""
 
+    @_builtins.property
+    def associations(self) -> _containers.RepeatedCompositeFieldContainer[Global___Associations]:
+        """With `gen.tones`: the tones and association lines of each parse that is shown."""
+
     def __init__(
         self,
         *,
@@ -1716,10 +1721,11 @@ class TableauResult(_message.Message):
         steps: _abc.Iterable[Global___DerivationStep] | None = ...,
         weights: _abc.Iterable[_builtins.float] | None = ...,
         framework: _builtins.str | None = ...,
+        associations: _abc.Iterable[Global___Associations] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "framework", b"framework"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "comparisons", b"comparisons", "constraints", b"constraints", "contenders", b"contenders", "explanations", b"explanations", "framework", b"framework", "steps", b"steps", "strongest_first", b"strongest_first", "tableaux", b"tableaux", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_framework", b"_framework", "associations", b"associations", "comparisons", b"comparisons", "constraints", b"constraints", "contenders", b"contenders", "explanations", b"explanations", "framework", b"framework", "steps", b"steps", "strongest_first", b"strongest_first", "tableaux", b"tableaux", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__framework: _TypeAlias = _typing.Literal["framework"]  # noqa: Y015
     _WhichOneofArgType__framework: _TypeAlias = _typing.Literal["_framework", b"_framework"]  # noqa: Y015
@@ -1874,3 +1880,63 @@ class StepWinner(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__next) -> _WhichOneofReturnType__next | None: ...
 
 Global___StepWinner: _TypeAlias = StepWinner  # noqa: Y015
+
+@_typing.final
+class Associations(_message.Message):
+    """The two tiers of a candidate with tones."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARSE_FIELD_NUMBER: _builtins.int
+    SEGMENTS_FIELD_NUMBER: _builtins.int
+    TONES_FIELD_NUMBER: _builtins.int
+    LINES_FIELD_NUMBER: _builtins.int
+    parse: _builtins.str
+    @_builtins.property
+    def segments(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The output's segments and edges."""
+
+    @_builtins.property
+    def tones(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The output's tones. One that has no line floats."""
+
+    @_builtins.property
+    def lines(self) -> _containers.RepeatedCompositeFieldContainer[Global___AssociationLine]: ...
+    def __init__(
+        self,
+        *,
+        parse: _builtins.str = ...,
+        segments: _abc.Iterable[_builtins.str] | None = ...,
+        tones: _abc.Iterable[_builtins.str] | None = ...,
+        lines: _abc.Iterable[Global___AssociationLine] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["lines", b"lines", "parse", b"parse", "segments", b"segments", "tones", b"tones"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Associations: _TypeAlias = Associations  # noqa: Y015
+
+@_typing.final
+class AssociationLine(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TONE_FIELD_NUMBER: _builtins.int
+    SEGMENT_FIELD_NUMBER: _builtins.int
+    tone: _builtins.int
+    segment: _builtins.int
+    """From 0, as `tone` is."""
+    def __init__(
+        self,
+        *,
+        tone: _builtins.int = ...,
+        segment: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["segment", b"segment", "tone", b"tone"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___AssociationLine: _TypeAlias = AssociationLine  # noqa: Y015

@@ -53,7 +53,7 @@ use tones::{InputTones, Tones};
 
 use crate::notation::{Fault, Gen, GrammarFile, Parsed, Texts, Typed};
 use crate::segments::{Alphabet, Classes, Form, Inventory, Origin, Pair, Parts, Symbol, Traits};
-use crate::{Result, invalid, too_large};
+use crate::{Result, invalid};
 
 /// The most candidates that one tableau may have.
 pub const MAX_CANDIDATES: usize = 100_000;

@@ -36,7 +36,7 @@ def read(parse: str) -> Associations | None:
     if not above:
         return None
     tones: list[str] = []
-    places = {}
+    places: dict[str, int] = {}
     for tone in above.split():
         if not tone.endswith("∅"):
             places |= dict.fromkeys(_NUMBERS.findall(tone), len(tones))

@@ -33,9 +33,9 @@ def covariates_in(column: Column, reference: str | None, trials: Trials) -> Iter
     heading, (levels, places) = column.heading, numbered(column.cells)
     words = [level for level in levels if cell_number(level) is None]
     if words and len(levels) - len(words) > _FEW_NUMBERS:
-        place = f" line {trials.lines[column.cells.index(words[0])]}:" if trials.lines else ""
+        line = f" line {trials.lines[column.cells.index(words[0])]}:" if trials.lines else ""
         raise InvalidInput(
-            f"{trials.name}:{place} {heading} holds numbers, and '{words[0]:.60}' is none"
+            f"{trials.name}:{line} {heading} holds numbers, and '{words[0]:.60}' is none"
         )
     if len(levels) < 2:
         raise InvalidInput(f"covariate: {heading} is '{levels[0]:.60}' in every row")
