@@ -240,11 +240,12 @@ class Grpc(Door):
         try:
             with self.stopwatch:
                 reply = rpc(message, metadata=list(self.server.authorization.items()))
-            # Protobuf cannot tell a list that is absent from an empty one.
-            absent = {
-                name for name, it in operation.result.model_fields.items() if it.default is None
-            }
-            return {k: it for k, it in _with_defaults(reply).items() if it != [] or k not in absent}
+            fields = _without_absent(_with_defaults(reply), operation)
+            if operation.name == "show_job" and "result" in fields:
+                fields["result"] = _without_absent(
+                    fields["result"], OPERATIONS[fields["operation"]]
+                )
+            return fields
         except grpc.RpcError as error:
             assert error.code() in (grpc.StatusCode.INVALID_ARGUMENT, grpc.StatusCode.NOT_FOUND), (
                 error
@@ -265,6 +266,12 @@ def _long_form(message, value):
     if isinstance(value, str):
         return {"output": value}
     return {k: _long_form(message.fields_by_name[k].message_type, v) for k, v in value.items()}
+
+
+def _without_absent(fields, operation):
+    """Protobuf cannot tell a list that is absent from an empty one."""
+    absent = {name for name, it in operation.result.model_fields.items() if it.default is None}
+    return {name: it for name, it in fields.items() if it != [] or name not in absent}
 
 
 def _with_defaults(message):

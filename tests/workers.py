@@ -25,7 +25,7 @@ if sys.platform != "win32":
     )
 
 
-def until(condition, seconds=180):
+def until(condition, seconds=90):
     """Wait for something to be true, and return it."""
     deadline = monotonic() + seconds
     while not (value := condition()):
@@ -48,6 +48,7 @@ class DrawsRequest(Saving):
 class Draws(Message):
     numbers: list[float]
     saved: str | None = None
+    warnings: list[str] = []
 
 
 def steps(log):
@@ -80,9 +81,10 @@ def _draw(request, context, index):
     DrawsRequest, Draws, Draws, count=lambda r, _: r.chunks, part=_draw, rpc="", route=""
 )
 def draws(request, context, parts):
-    saved = request.save_model(Model.parse(PLURALS, "plurals"), context)
+    result = Draws(numbers=[number for part in parts for number in part.numbers])
+    request.save_model(Model.parse(PLURALS, "plurals"), result, context)
     _reach("saved", request, context)
-    return Draws(numbers=[number for part in parts for number in part.numbers], saved=saved)
+    return result
 
 
 def submit_draws(log, **fields):

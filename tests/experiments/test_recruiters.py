@@ -111,6 +111,8 @@ def test_a_released_store_keeps_its_tokens_and_learns_who_met_a_check(tmp_path, 
             UPDATE participants SET recruiter_id = 'A' WHERE arrival > 3;
             DROP INDEX ix_participants_recruiter;
             ALTER TABLE participants DROP COLUMN checks;
+            ALTER TABLE jobs DROP COLUMN description;
+            ALTER TABLE jobs DROP COLUMN shortfall;
             UPDATE alembic_version SET version_num = '0005';
         """)
     store = Store(Settings())

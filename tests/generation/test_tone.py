@@ -175,7 +175,7 @@ def test_a_long_word_needs_no_list():
 
 def steps(grammar, word):
     """The candidates of each step of a derivation."""
-    found = wugd.tableau(wugd.Model.of_grammar(grammar), [word])
+    found = wugd.show_tableau(wugd.Model.of_grammar(grammar), [word])
     return [{it.parse for it in tableau.candidates} for tableau in found.tableaux]
 
 
@@ -210,7 +210,7 @@ def test_a_tone_shifts_only_where_each_step_improves():
 
 
 def test_the_result_has_the_association_lines(door):
-    result = door.call("tableau", grammar="textbook-mende", inputs=["mba^LH"])
+    result = door.call("tableau", grammar="textbook-mende", inputs=["mba^LH"], show_all=True)
     found = {it["parse"]: it for it in result["associations"]}
     own = found["m b ǎ₁,₂ ‖ L₁ H₂"]
     assert (own["segments"], own["tones"]) == (["m", "b", "ǎ"], ["L", "H"])

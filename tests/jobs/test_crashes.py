@@ -86,7 +86,8 @@ def test_twenty_kills_at_random_moments(database, workers, log):
     workers.start()
     for kill in range(20):
         numbers = drawn_directly(chunks=2, seed=kill)
-        assert result_of(simulations[kill]) == {"numbers": numbers, "saved": f"drawn{kill}@1"}
+        found = result_of(simulations[kill])
+        assert (found["numbers"], found["saved"]) == (numbers, f"drawn{kill}@1")
         assert result_of(fits[kill])["weights"] == wugd.fit(VARIABLE, sigma=1 + kill).weights
     assert [saved.version for saved in Context().store.models.summaries()] == [1] * 40
 

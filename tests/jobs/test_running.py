@@ -38,7 +38,7 @@ def test_workers_share_a_jobs_chunks(database, workers, log):
     until(lambda: wugd.show_job(job).done == 5)
     note(log, "go")
     until(lambda: wugd.show_job(job).finished)
-    assert wugd.show_job(job).result == {"numbers": drawn_directly()}
+    assert wugd.show_job(job).result["numbers"] == drawn_directly()
     assert sorted(steps(log)) == ["0", "1", "2", "3", "4", "5", "go", "saved"]
 
 

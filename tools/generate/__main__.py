@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tools.generate import library, proto, reference
+from tools.generate import gallery, library, proto, reference
 
 
 def _write(files: dict[Path, str]) -> None:
@@ -31,5 +31,5 @@ def _write_python(files: dict[Path, str]) -> None:
 
 
 _write_python(library.files())
-_write(proto.files() | reference.files())
+_write(proto.files() | reference.files() | gallery.files())
 _compile_protobuf()

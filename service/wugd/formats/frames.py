@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from importlib import import_module
+from itertools import count
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
@@ -66,7 +67,8 @@ def tableaux_from_arrays(
 
     With three axes, they are inputs × candidates × constraints. With two, they are candidates ×
     constraints, and may be a SciPy sparse matrix. Then `sizes` has the number of candidates of each
-    input, or else `inputs` has a label per row: neighbours with one label form a tableau.
+    input, or else `inputs` has a label per row, and the rows with one label form a tableau. If an
+    input repeats its `outputs`, as trials do, each run of rows forms its own.
     """
     marks: Any = violations
     if not (is_sparse := hasattr(marks, "tocsr")):
@@ -79,6 +81,12 @@ def tableaux_from_arrays(
     )
     if counts.shape != marks.shape[:-1]:
         raise InvalidInput(f"frequencies: its shape is {counts.shape}, not {marks.shape[:-1]}")
+    if marks.ndim == 2 and sizes is None and inputs is not None:
+        inputs = _labels(inputs, len(counts), "inputs")
+        outputs = outputs if outputs is None else _labels(outputs, len(counts), "outputs")
+        order = _gathered(inputs, outputs)
+        marks, counts = (marks.tocsr() if is_sparse else marks)[order], counts[order]
+        inputs, outputs = [inputs[row] for row in order], outputs and [outputs[r] for r in order]
     labels, sizes = _inputs(marks.shape, sizes, inputs)
     if outputs is None:
         outputs = [number for size in sizes for number in range(1, size + 1)]
@@ -102,6 +110,14 @@ def tableaux_from_arrays(
             mark_counts=values.astype(float).tolist(),
         )
     )
+
+
+def _gathered(inputs: Sequence[object], outputs: Sequence[object] | None) -> NDArray[np.intp]:
+    """The order that brings each input's rows together, unless they are trials."""
+    if outputs is not None and len(set(zip(inputs, outputs, strict=True))) < len(inputs):
+        return np.arange(len(inputs))
+    firsts: dict[object, int] = {}
+    return np.argsort(list(map(firsts.setdefault, inputs, count())), kind="stable")
 
 
 def _inputs(
@@ -146,10 +162,10 @@ def _numbers(values: ArrayLike, name: str) -> NDArray[Any]:
         raise InvalidInput(f"{name}: this is not an array of numbers: {error}") from None
 
 
-def _labels(given: Sequence[object], count: int, name: str) -> list[str]:
+def _labels(given: Sequence[object], size: int, name: str) -> list[str]:
     labels = list(map(str, np.asarray(given, object).ravel().tolist()))
-    if len(labels) != count:
-        raise InvalidInput(f"{name}: {len(labels)} given, where the violations have {count}")
+    if len(labels) != size:
+        raise InvalidInput(f"{name}: {len(labels)} given, where the violations have {size}")
     return labels
 
 

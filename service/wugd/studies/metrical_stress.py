@@ -42,11 +42,11 @@ def _learning(
             start=1,
             restarts=RESTARTS,
             seed=setting.seed,
-            predictions=True,
             control=setting.control,
         )
-        outcomes = (outcome for word in fit.predictions or [] for outcome in word.candidates)
-        least[name] = min(outcome.probability for outcome in outcomes if outcome.frequency)
+        found = wugd.predict(fit, [word["input"] for word in words]).predictions
+        pairs = zip(found, words, strict=True)
+        least[name] = min(it.probabilities.get(word["output"], 0) for it, word in pairs)
         starts.append(len(fit.objectives))
     failed = [name for name, probability in least.items() if probability <= LEARNED]
     note = f"not learned: {', '.join(failed)}" if failed else None

@@ -229,8 +229,11 @@ impl<'g> Network<'g> {
         )
     }
 
-    pub fn write_parse(&self, state: usize, form: &Form) -> String {
-        self.evaluator(state).0.generator().morphology.write_parse(form)
+    /// Empty where the output tells all: it has no other parse, and no tones on their own tier.
+    pub fn write_parse(&self, state: usize, form: &Form, is_alone: bool) -> String {
+        let morphology = &self.evaluator(state).0.generator().morphology;
+        let is_plain = is_alone && morphology.inventory.tones.is_none();
+        if is_plain { String::new() } else { morphology.write_parse(form) }
     }
 
     pub fn write_output(&self, output: usize) -> String {

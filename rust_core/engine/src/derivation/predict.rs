@@ -269,8 +269,8 @@ fn write_tableaux(word: &Word, network: &Network, chain: &Chain) -> Result<(Buil
         for (label, rows) in outputs {
             builder.output(&label, 0.0);
             for &row in &rows {
-                let parse = (rows.len() > 1).then(|| network.write_parse(state, &forms[row]));
-                builder.parse(&parse.unwrap_or_default(), 1.0, step.marks.get(row).iter());
+                let parse = network.write_parse(state, &forms[row], rows.len() == 1);
+                builder.parse(&parse, 1.0, step.marks.get(row).iter());
                 if !chain.won.contains(&(state, row)) {
                     continue;
                 }

@@ -174,7 +174,9 @@ def describe(
     hierarchy.participant = _participant(plan)
 
     count, responses = parameter_count(plan, settings), float(plan.trials.counts.sum())
-    fields: dict[str, Any] = found.fields | criteria(found.fields["log_likelihood"], count, responses)
+    fields: dict[str, Any] = found.fields | criteria(
+        found.fields["log_likelihood"], count, responses
+    )
     fields |= {
         it: getattr(hierarchy, it)
         for it in ("variation", "deviations", "effects", "thresholds", "scale")
