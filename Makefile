@@ -1,6 +1,7 @@
 UV := $(shell command -v uv || echo .uv/bin/uv)
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 3 --dist loadfile
+PEERS := glmm glum highspy numba numpyro pynini
 
 .PHONY: setup run test test-system lint lint-rust lint-python format generate clients docs bench load
 
@@ -58,8 +59,9 @@ clients: setup
 docs: setup
 	$(BIN)/mkdocs build --strict --quiet
 
+# The peers are installed for this run only.
 bench: setup
-	$(BIN)/python -m benchmarks
+	$(UV) run --no-sync $(PEERS:%=--with %) python -m benchmarks $(NAMES)
 
 load: setup
 	$(BIN)/python -m benchmarks.load

@@ -5,7 +5,9 @@ import subprocess
 import sys
 
 NAMES = [
+    "first_fit",
     "fitting",
+    "hg_weights",
     "hierarchical",
     "resampling",
     "kernel",

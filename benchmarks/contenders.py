@@ -8,12 +8,11 @@ import sys
 from collections.abc import Callable
 from functools import partial
 from importlib.util import find_spec
-from time import process_time
 
 import wugd
 
 from benchmarks import realistic
-from benchmarks.timing import duration, peak_megabytes, print_header, print_row
+from benchmarks.timing import cpu_seconds, duration, peak_megabytes, print_header, print_row
 
 WORDS = 5000
 FOMA_SECONDS = 5.2
@@ -31,15 +30,6 @@ edits = 3
 syllables = true
 heard = "syllables"
 """
-
-
-def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
-    def once() -> float:
-        start = process_time()
-        work()
-        return process_time() - start
-
-    return min(once() for _ in range(repeats))
 
 
 def model(edits: int, framework: str) -> wugd.Model:
@@ -98,9 +88,7 @@ def small_cases() -> None:
         print_row([length, duration(cpu_seconds(partial(winners, ranked, [word]), 10))])
 
 
-if len(sys.argv) > 1:
-    on_lexicon(sys.argv[1])
-else:
+def main() -> None:
     if find_spec("pynini"):
         beside_pynini()
     small_cases()
@@ -109,3 +97,7 @@ else:
     predicting = [f"predict {it}" for it in ("hg", "ot", "stochastic-ot", "noisy-hg", "maxent")]
     for task in *predicting, "rank rcd", "rank hg", "learn stochastic-ot":
         subprocess.run([sys.executable, "-m", "benchmarks.contenders", task], check=True)
+
+
+if __name__ == "__main__":
+    on_lexicon(sys.argv[1]) if sys.argv[1:] else main()

@@ -5,8 +5,7 @@ from pathlib import Path
 
 import wugd
 
-from benchmarks.contenders import cpu_seconds
-from benchmarks.timing import duration, print_header, print_row
+from benchmarks.timing import cpu_seconds, duration, print_header, print_row
 
 FOOTING = Path(__file__).parents[1] / "tests/generation/cases/peer-serial-feet.toml"
 FREDTY_SECONDS = {9: 5.4, 12: 14.0}

@@ -9,7 +9,6 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Callable
 from importlib.util import find_spec
 from pathlib import Path
 from statistics import geometric_mean
@@ -22,7 +21,7 @@ from wugd.operations.learning.hierarchical import estimate
 from wugd.statistics.mcmc import diagnostics
 
 from benchmarks import hierarchical_cases as cases
-from benchmarks.timing import duration, print_header, print_row
+from benchmarks.timing import cpu_seconds, duration, print_header, print_row
 
 HUNGARIAN = "baN + fL + nhfL + lfL + ffL + labF + corLF + sibF + CCF + CiCB"
 ENGLISH = "regular ~ base * typicality + pre + rate + (1 | word) + "
@@ -36,15 +35,6 @@ FORMULAS = {
     "Persian": "",
     "Polish": "factor(rating) ~ Sonority + Unattested + (1 | participant) + (1 | onset)",
 }
-
-
-def cpu_seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    seconds = []
-    for _ in range(repeats):
-        start = process_time()
-        work()
-        seconds.append(process_time() - start)
-    return min(seconds)
 
 
 def in_the_engine(case: cases.Case) -> float:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from copy import deepcopy
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time
 from typing import Any
 
 
@@ -14,6 +14,16 @@ def best_seconds(work: Callable[[], object], repeats: int = 5, at_least: float =
         start = perf_counter()
         work()
         seconds.append(perf_counter() - start)
+    return min(seconds)
+
+
+def cpu_seconds(work: Callable[[], object], repeats: int = 3) -> float:
+    """The least of `repeats` runs."""
+    seconds = []
+    for _ in range(repeats):
+        start = process_time()
+        work()
+        seconds.append(process_time() - start)
     return min(seconds)
 
 

@@ -621,6 +621,7 @@ class _OnlineSettings(TypedDict):
     initial: list[float]
     rates: list[float]
     floor: float | None
+    biases: list[tuple[int, float]]
     plasticity_noise: float
     a_priori: list[tuple[int, int]]
     a_priori_gap: float
@@ -767,6 +768,7 @@ class _Phonotactics(TypedDict):
     log_z: list[float]
     log_likelihood: float
     stopped: Literal["exhausted", "constraints", "size"]
+    sigma: float
 
 class _Scores(TypedDict):
     penalties: list[float]

@@ -111,6 +111,16 @@ def test_hits_and_false_alarms_are_those_of_signal_detection():
     assert (b.induced, p.induced, s.induced, s.hits) == (0, 1, 0, 1)
 
 
+def test_learned_prototypes_move_the_boundary_to_between_the_means():
+    sounds = [
+        {"segment": "b", "prototype": 0, "mean": 0, "spread": 0},
+        {"segment": "p", "prototype": 6, "mean": 2, "spread": 0},
+    ]
+    for rate, boundary in (0, 3), (0.01, 1):
+        p = wugd.induce_from_confusion(sounds, noise=1, learning_rate=rate, runs=100).sounds[1]
+        assert p.hits == pytest.approx(1 - NormalDist(2, 1).cdf(boundary), abs=0.01)
+
+
 @given(st.lists(st.integers(0, 4), min_size=12, max_size=12))
 def test_grounding_agrees_with_comparing_every_pair(values):
     dimensions = ["abc", "de", "fg"]

@@ -44,6 +44,15 @@ def test_a_tier_can_be_required_to_have_a_segment():
     assert all("m" in word for word in wugd.sample_phonotactics(found.model, 20).words)
 
 
+def test_large_counts_share_weight_among_more_constraints_unless_sigma_is_given():
+    counted = "p i\t900\nt i\t500\np u\t300\nm o\t200\nt e\t100\nm i\t50\n"
+    shared, few = learn(counted), learn(counted, sigma=3)
+    assert len(shared.constraints) > len(few.constraints)
+    assert max(it.weight for it in shared.details) < max(it.weight for it in few.details)
+    attested, backwards = penalties(shared.model, "p i", "i p")
+    assert backwards > attested + 4
+
+
 def test_order_repeats_and_spacing_do_not_change_the_grammar():
     counted = learn("".join(f"{word}\t2\n" for word in HARMONIC))
     totalled = "".join(f"{word}\t2\n" for word in HARMONIC) + f"Total\t{2 * len(HARMONIC)}"

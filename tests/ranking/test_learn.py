@@ -46,6 +46,17 @@ def test_stochastic_grammars_match_frequencies_and_settle(framework, rule):
     assert result.converged and not result.warnings
 
 
+def test_a_lasting_bias_lowers_faithfulness_without_errors_and_stops_at_zero():
+    data = wugd.Source("input,output,frequency,*Coda,Max,Dep\npa,pa,1,0,0,0\n,pat,0,1,0,1")
+
+    def values(bias):
+        found = wugd.learn(data, "ot", initial=10, plasticity=0.1, trials=6401, bias=bias)
+        return list(found.weights.values())
+
+    assert values(0.01) == approx([10, 10 - 6.4, 10 - 6.4])
+    assert values({"*Coda": 0.005, "Max": 1}) == approx([10 - 3.2, 0, 10])
+
+
 @pytest.mark.parametrize("framework", ["ot", "hg"])
 def test_categorical_grammars_settle_only_on_consistent_data(framework):
     result = wugd.learn(case("pater2008"), framework, trials=2000)

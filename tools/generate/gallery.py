@@ -7,6 +7,7 @@ import wugd
 from wugd import examples
 from wugd._core import nested_tableaux
 from wugd.formats.writing import Scoring, comparative, drawing, markup
+from wugd.frameworks import Basic
 from wugd.messages import Tableau
 
 _HEAD = """<!-- Generated from wugd.examples by `make generate`. Do not edit. -->
@@ -61,7 +62,7 @@ def _likeliest(probabilities: dict[str, float]) -> str:
 
 def _grids(name: str, word: str) -> Iterator[drawing.Grid]:
     found, grammar = wugd.show_tableau(name, [word]), examples.grammar(name)
-    framework = "ot" if "ranking" in grammar.text or grammar.has_derivations else "hg"
+    framework: Basic = "hg" if grammar.framework.kind.is_weighted else "ot"
     if not found.steps:
         scoring = Scoring(list(grammar.weights.values()), framework)
         yield from _drawn((found.contenders or found.tableaux)[0], found.constraints, scoring)

@@ -554,7 +554,10 @@ type InduceFromConfusionRequest struct {
 	// How many listeners to simulate. By default 1.
 	Runs *int32 `protobuf:"varint,7,opt,name=runs,proto3,oneof" json:"runs,omitempty"`
 	// For the random numbers. The same seed gives the same result.
-	Seed          int64 `protobuf:"varint,8,opt,name=seed,proto3" json:"seed,omitempty"`
+	Seed int64 `protobuf:"varint,8,opt,name=seed,proto3" json:"seed,omitempty"`
+	// The share of the way that a prototype moves towards each token of its sound. At 0 the
+	// prototypes stay as they are given.
+	LearningRate  float64 `protobuf:"fixed64,9,opt,name=learning_rate,json=learningRate,proto3" json:"learning_rate,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -641,6 +644,13 @@ func (x *InduceFromConfusionRequest) GetRuns() int32 {
 func (x *InduceFromConfusionRequest) GetSeed() int64 {
 	if x != nil {
 		return x.Seed
+	}
+	return 0
+}
+
+func (x *InduceFromConfusionRequest) GetLearningRate() float64 {
+	if x != nil {
+		return x.LearningRate
 	}
 	return 0
 }
@@ -1804,7 +1814,7 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\a_publicB\t\n" +
 	"\a_passesB\a\n" +
 	"\x05_rateB\b\n" +
-	"\x06_marks\"\xc0\x02\n" +
+	"\x06_marks\"\xe5\x02\n" +
 	"\x1aInduceFromConfusionRequest\x12!\n" +
 	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.FileR\x04data\x12\x1b\n" +
 	"\x06tokens\x18\x02 \x01(\x03H\x00R\x06tokens\x88\x01\x01\x12\x19\n" +
@@ -1813,7 +1823,8 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\tthreshold\x18\x05 \x01(\x01H\x03R\tthreshold\x88\x01\x01\x12\x19\n" +
 	"\x05alpha\x18\x06 \x01(\x01H\x04R\x05alpha\x88\x01\x01\x12\x17\n" +
 	"\x04runs\x18\a \x01(\x05H\x05R\x04runs\x88\x01\x01\x12\x12\n" +
-	"\x04seed\x18\b \x01(\x03R\x04seedB\t\n" +
+	"\x04seed\x18\b \x01(\x03R\x04seed\x12#\n" +
+	"\rlearning_rate\x18\t \x01(\x01R\flearningRateB\t\n" +
 	"\a_tokensB\b\n" +
 	"\x06_noiseB\t\n" +
 	"\a_memoryB\f\n" +

@@ -597,7 +597,8 @@ type LearnPhonotacticsRequest struct {
 	Discover *int32 `protobuf:"varint,9,opt,name=discover,proto3,oneof" json:"discover,omitempty"`
 	// The most classes in a constraint on one of `tiers`, or on a discovered one. By default 2.
 	TierGrams *int32 `protobuf:"varint,10,opt,name=tier_grams,json=tierGrams,proto3,oneof" json:"tier_grams,omitempty"`
-	// The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`.
+	// The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`. With large
+	// counts the default is lowered, so that similar constraints share their weight.
 	Sigma *float64 `protobuf:"fixed64,11,opt,name=sigma,proto3,oneof" json:"sigma,omitempty"`
 	// The least log likelihood that a constraint must promise.
 	MinGain *float64 `protobuf:"fixed64,12,opt,name=min_gain,json=minGain,proto3,oneof" json:"min_gain,omitempty"`

@@ -95,7 +95,10 @@ type LearnRequest struct {
 	// Save the model under this name, as its next version.
 	Save *string `protobuf:"bytes,30,opt,name=save,proto3,oneof" json:"save,omitempty"`
 	// Let anyone ask it for predictions, without a key. By default, as its last version did.
-	Public        *bool `protobuf:"varint,31,opt,name=public,proto3,oneof" json:"public,omitempty"`
+	Public *bool `protobuf:"varint,31,opt,name=public,proto3,oneof" json:"public,omitempty"`
+	// A lasting bias: on each trial a value falls by this share of the plasticity, down to 0. One
+	// number applies to every faithfulness constraint.
+	Bias          *ConstraintValues `protobuf:"bytes,32,opt,name=bias,proto3" json:"bias,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -345,6 +348,13 @@ func (x *LearnRequest) GetPublic() bool {
 		return *x.Public
 	}
 	return false
+}
+
+func (x *LearnRequest) GetBias() *ConstraintValues {
+	if x != nil {
+		return x.Bias
+	}
+	return nil
 }
 
 type LearnResult struct {
@@ -1270,7 +1280,7 @@ var File_wugd_v1_ranking_proto protoreflect.FileDescriptor
 
 const file_wugd_v1_ranking_proto_rawDesc = "" +
 	"\n" +
-	"\x15wugd/v1/ranking.proto\x12\awugd.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x12wugd/v1/data.proto\"\xc5\v\n" +
+	"\x15wugd/v1/ranking.proto\x12\awugd.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x12wugd/v1/data.proto\"\xf4\v\n" +
 	"\fLearnRequest\x12!\n" +
 	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.DataR\x04data\x12\x1d\n" +
 	"\agrammar\x18\x02 \x01(\tH\x00R\agrammar\x88\x01\x01\x12&\n" +
@@ -1307,7 +1317,8 @@ const file_wugd_v1_ranking_proto_rawDesc = "" +
 	"\vpredictions\x18\x1c \x01(\bH\x0fR\vpredictions\x88\x01\x01\x12\x1d\n" +
 	"\asamples\x18\x1d \x01(\x03H\x10R\asamples\x88\x01\x01\x12\x17\n" +
 	"\x04save\x18\x1e \x01(\tH\x11R\x04save\x88\x01\x01\x12\x1b\n" +
-	"\x06public\x18\x1f \x01(\bH\x12R\x06public\x88\x01\x01\x1a:\n" +
+	"\x06public\x18\x1f \x01(\bH\x12R\x06public\x88\x01\x01\x12-\n" +
+	"\x04bias\x18  \x01(\v2\x19.wugd.v1.ConstraintValuesR\x04bias\x1a:\n" +
 	"\fClassesEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\n" +
@@ -1523,39 +1534,40 @@ var file_wugd_v1_ranking_proto_depIdxs = []int32{
 	9,  // 2: wugd.v1.LearnRequest.classes:type_name -> wugd.v1.LearnRequest.ClassesEntry
 	20, // 3: wugd.v1.LearnRequest.rates:type_name -> wugd.v1.ConstraintValues
 	21, // 4: wugd.v1.LearnRequest.a_priori:type_name -> wugd.v1.Dominance
-	22, // 5: wugd.v1.LearnResult.predictions:type_name -> wugd.v1.Prediction
-	10, // 6: wugd.v1.LearnResult.weights:type_name -> wugd.v1.LearnResult.WeightsEntry
-	2,  // 7: wugd.v1.LearnResult.runs:type_name -> wugd.v1.Run
-	11, // 8: wugd.v1.LearnResult.mean_weights:type_name -> wugd.v1.LearnResult.MeanWeightsEntry
-	12, // 9: wugd.v1.LearnResult.standard_deviations:type_name -> wugd.v1.LearnResult.StandardDeviationsEntry
-	13, // 10: wugd.v1.LearnResult.settings:type_name -> wugd.v1.LearnResult.SettingsEntry
-	23, // 11: wugd.v1.LearnResult.columns:type_name -> wugd.v1.ColumnUse
-	14, // 12: wugd.v1.Run.weights:type_name -> wugd.v1.Run.WeightsEntry
-	3,  // 13: wugd.v1.Run.curve:type_name -> wugd.v1.Checkpoint
-	15, // 14: wugd.v1.Checkpoint.weights:type_name -> wugd.v1.Checkpoint.WeightsEntry
-	19, // 15: wugd.v1.RankRequest.data:type_name -> wugd.v1.Data
-	21, // 16: wugd.v1.RankRequest.a_priori:type_name -> wugd.v1.Dominance
-	16, // 17: wugd.v1.RankRequest.classes:type_name -> wugd.v1.RankRequest.ClassesEntry
-	21, // 18: wugd.v1.RankRequest.specificity:type_name -> wugd.v1.Dominance
-	22, // 19: wugd.v1.RankResult.predictions:type_name -> wugd.v1.Prediction
-	24, // 20: wugd.v1.RankResult.strata:type_name -> google.protobuf.ListValue
-	17, // 21: wugd.v1.RankResult.weights:type_name -> wugd.v1.RankResult.WeightsEntry
-	6,  // 22: wugd.v1.RankResult.conflict:type_name -> wugd.v1.Pair
-	6,  // 23: wugd.v1.RankResult.ties:type_name -> wugd.v1.Pair
-	7,  // 24: wugd.v1.RankResult.arguments:type_name -> wugd.v1.Argument
-	8,  // 25: wugd.v1.RankResult.posterior:type_name -> wugd.v1.Hypothesis
-	18, // 26: wugd.v1.RankResult.settings:type_name -> wugd.v1.RankResult.SettingsEntry
-	23, // 27: wugd.v1.RankResult.columns:type_name -> wugd.v1.ColumnUse
-	24, // 28: wugd.v1.Hypothesis.strata:type_name -> google.protobuf.ListValue
-	0,  // 29: wugd.v1.RankingService.Learn:input_type -> wugd.v1.LearnRequest
-	4,  // 30: wugd.v1.RankingService.Rank:input_type -> wugd.v1.RankRequest
-	1,  // 31: wugd.v1.RankingService.Learn:output_type -> wugd.v1.LearnResult
-	5,  // 32: wugd.v1.RankingService.Rank:output_type -> wugd.v1.RankResult
-	31, // [31:33] is the sub-list for method output_type
-	29, // [29:31] is the sub-list for method input_type
-	29, // [29:29] is the sub-list for extension type_name
-	29, // [29:29] is the sub-list for extension extendee
-	0,  // [0:29] is the sub-list for field type_name
+	20, // 5: wugd.v1.LearnRequest.bias:type_name -> wugd.v1.ConstraintValues
+	22, // 6: wugd.v1.LearnResult.predictions:type_name -> wugd.v1.Prediction
+	10, // 7: wugd.v1.LearnResult.weights:type_name -> wugd.v1.LearnResult.WeightsEntry
+	2,  // 8: wugd.v1.LearnResult.runs:type_name -> wugd.v1.Run
+	11, // 9: wugd.v1.LearnResult.mean_weights:type_name -> wugd.v1.LearnResult.MeanWeightsEntry
+	12, // 10: wugd.v1.LearnResult.standard_deviations:type_name -> wugd.v1.LearnResult.StandardDeviationsEntry
+	13, // 11: wugd.v1.LearnResult.settings:type_name -> wugd.v1.LearnResult.SettingsEntry
+	23, // 12: wugd.v1.LearnResult.columns:type_name -> wugd.v1.ColumnUse
+	14, // 13: wugd.v1.Run.weights:type_name -> wugd.v1.Run.WeightsEntry
+	3,  // 14: wugd.v1.Run.curve:type_name -> wugd.v1.Checkpoint
+	15, // 15: wugd.v1.Checkpoint.weights:type_name -> wugd.v1.Checkpoint.WeightsEntry
+	19, // 16: wugd.v1.RankRequest.data:type_name -> wugd.v1.Data
+	21, // 17: wugd.v1.RankRequest.a_priori:type_name -> wugd.v1.Dominance
+	16, // 18: wugd.v1.RankRequest.classes:type_name -> wugd.v1.RankRequest.ClassesEntry
+	21, // 19: wugd.v1.RankRequest.specificity:type_name -> wugd.v1.Dominance
+	22, // 20: wugd.v1.RankResult.predictions:type_name -> wugd.v1.Prediction
+	24, // 21: wugd.v1.RankResult.strata:type_name -> google.protobuf.ListValue
+	17, // 22: wugd.v1.RankResult.weights:type_name -> wugd.v1.RankResult.WeightsEntry
+	6,  // 23: wugd.v1.RankResult.conflict:type_name -> wugd.v1.Pair
+	6,  // 24: wugd.v1.RankResult.ties:type_name -> wugd.v1.Pair
+	7,  // 25: wugd.v1.RankResult.arguments:type_name -> wugd.v1.Argument
+	8,  // 26: wugd.v1.RankResult.posterior:type_name -> wugd.v1.Hypothesis
+	18, // 27: wugd.v1.RankResult.settings:type_name -> wugd.v1.RankResult.SettingsEntry
+	23, // 28: wugd.v1.RankResult.columns:type_name -> wugd.v1.ColumnUse
+	24, // 29: wugd.v1.Hypothesis.strata:type_name -> google.protobuf.ListValue
+	0,  // 30: wugd.v1.RankingService.Learn:input_type -> wugd.v1.LearnRequest
+	4,  // 31: wugd.v1.RankingService.Rank:input_type -> wugd.v1.RankRequest
+	1,  // 32: wugd.v1.RankingService.Learn:output_type -> wugd.v1.LearnResult
+	5,  // 33: wugd.v1.RankingService.Rank:output_type -> wugd.v1.RankResult
+	32, // [32:34] is the sub-list for method output_type
+	30, // [30:32] is the sub-list for method input_type
+	30, // [30:30] is the sub-list for extension type_name
+	30, // [30:30] is the sub-list for extension extendee
+	0,  // [0:30] is the sub-list for field type_name
 }
 
 func init() { file_wugd_v1_ranking_proto_init() }

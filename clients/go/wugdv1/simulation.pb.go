@@ -74,6 +74,9 @@ type IterateRequest struct {
 	// How an output that has several parses is interpreted. One of "expected", "robust". By default
 	// expected.
 	Parsing *string `protobuf:"bytes,21,opt,name=parsing,proto3,oneof" json:"parsing,omitempty"`
+	// A lasting bias: on each trial a value falls by this share of the plasticity, down to 0. One
+	// number applies to every faithfulness constraint.
+	Bias *ConstraintValues `protobuf:"bytes,22,opt,name=bias,proto3" json:"bias,omitempty"`
 	// By default, in OT and HG without noise. Otherwise ties are broken at random.
 	TiesAreErrors *bool `protobuf:"varint,23,opt,name=ties_are_errors,json=tiesAreErrors,proto3,oneof" json:"ties_are_errors,omitempty"`
 	// Hear every observed input equally often.
@@ -267,6 +270,13 @@ func (x *IterateRequest) GetParsing() string {
 		return *x.Parsing
 	}
 	return ""
+}
+
+func (x *IterateRequest) GetBias() *ConstraintValues {
+	if x != nil {
+		return x.Bias
+	}
+	return nil
 }
 
 func (x *IterateRequest) GetTiesAreErrors() bool {
@@ -893,6 +903,9 @@ type LearnabilityRequest struct {
 	// How an output that has several parses is interpreted. One of "expected", "robust". By default
 	// expected.
 	Parsing *string `protobuf:"bytes,21,opt,name=parsing,proto3,oneof" json:"parsing,omitempty"`
+	// A lasting bias: on each trial a value falls by this share of the plasticity, down to 0. One
+	// number applies to every faithfulness constraint.
+	Bias *ConstraintValues `protobuf:"bytes,22,opt,name=bias,proto3" json:"bias,omitempty"`
 	// By default, in OT and HG without noise. Otherwise ties are broken at random.
 	TiesAreErrors *bool `protobuf:"varint,23,opt,name=ties_are_errors,json=tiesAreErrors,proto3,oneof" json:"ties_are_errors,omitempty"`
 	// Hear every observed input equally often.
@@ -1086,6 +1099,13 @@ func (x *LearnabilityRequest) GetParsing() string {
 		return *x.Parsing
 	}
 	return ""
+}
+
+func (x *LearnabilityRequest) GetBias() *ConstraintValues {
+	if x != nil {
+		return x.Bias
+	}
+	return nil
 }
 
 func (x *LearnabilityRequest) GetTiesAreErrors() bool {
@@ -1592,8 +1612,7 @@ var File_wugd_v1_simulation_proto protoreflect.FileDescriptor
 
 const file_wugd_v1_simulation_proto_rawDesc = "" +
 	"\n" +
-	"\x18wugd/v1/simulation.proto\x12\awugd.v1\x1a\x12wugd/v1/data.proto\"\xf0\n" +
-	"\n" +
+	"\x18wugd/v1/simulation.proto\x12\awugd.v1\x1a\x12wugd/v1/data.proto\"\x9f\v\n" +
 	"\x0eIterateRequest\x123\n" +
 	"\tlanguages\x18\x01 \x03(\v2\x15.wugd.v1.LanguageDataR\tlanguages\x12\x1d\n" +
 	"\agrammar\x18\x02 \x01(\tH\x00R\agrammar\x88\x01\x01\x12&\n" +
@@ -1620,7 +1639,8 @@ const file_wugd_v1_simulation_proto_rawDesc = "" +
 	"\fa_priori_gap\x18\x14 \x01(\x01H\n" +
 	"R\n" +
 	"aPrioriGap\x88\x01\x01\x12\x1d\n" +
-	"\aparsing\x18\x15 \x01(\tH\vR\aparsing\x88\x01\x01\x12+\n" +
+	"\aparsing\x18\x15 \x01(\tH\vR\aparsing\x88\x01\x01\x12-\n" +
+	"\x04bias\x18\x16 \x01(\v2\x19.wugd.v1.ConstraintValuesR\x04bias\x12+\n" +
 	"\x0fties_are_errors\x18\x17 \x01(\bH\fR\rtiesAreErrors\x88\x01\x01\x12\x1b\n" +
 	"\tper_input\x18\x18 \x01(\bR\bperInput\x12\x17\n" +
 	"\x04runs\x18\x19 \x01(\x05H\rR\x04runs\x88\x01\x01\x12\x16\n" +
@@ -1709,8 +1729,7 @@ const file_wugd_v1_simulation_proto_rawDesc = "" +
 	"\x04runs\x18\x02 \x01(\x05R\x04runs\x12\x14\n" +
 	"\x05share\x18\x03 \x01(\x01R\x05share\x12\x1f\n" +
 	"\blanguage\x18\x04 \x01(\tH\x00R\blanguage\x88\x01\x01B\v\n" +
-	"\t_language\"\xfe\n" +
-	"\n" +
+	"\t_language\"\xad\v\n" +
 	"\x13LearnabilityRequest\x123\n" +
 	"\tlanguages\x18\x01 \x03(\v2\x15.wugd.v1.LanguageDataR\tlanguages\x12\x1d\n" +
 	"\agrammar\x18\x02 \x01(\tH\x00R\agrammar\x88\x01\x01\x12&\n" +
@@ -1737,7 +1756,8 @@ const file_wugd_v1_simulation_proto_rawDesc = "" +
 	"\fa_priori_gap\x18\x14 \x01(\x01H\n" +
 	"R\n" +
 	"aPrioriGap\x88\x01\x01\x12\x1d\n" +
-	"\aparsing\x18\x15 \x01(\tH\vR\aparsing\x88\x01\x01\x12+\n" +
+	"\aparsing\x18\x15 \x01(\tH\vR\aparsing\x88\x01\x01\x12-\n" +
+	"\x04bias\x18\x16 \x01(\v2\x19.wugd.v1.ConstraintValuesR\x04bias\x12+\n" +
 	"\x0fties_are_errors\x18\x17 \x01(\bH\fR\rtiesAreErrors\x88\x01\x01\x12\x1b\n" +
 	"\tper_input\x18\x18 \x01(\bR\bperInput\x12\x17\n" +
 	"\x04runs\x18\x19 \x01(\x05H\rR\x04runs\x88\x01\x01\x12\x16\n" +
@@ -1859,52 +1879,54 @@ var file_wugd_v1_simulation_proto_depIdxs = []int32{
 	13, // 2: wugd.v1.IterateRequest.classes:type_name -> wugd.v1.IterateRequest.ClassesEntry
 	17, // 3: wugd.v1.IterateRequest.rates:type_name -> wugd.v1.ConstraintValues
 	18, // 4: wugd.v1.IterateRequest.a_priori:type_name -> wugd.v1.Dominance
-	19, // 5: wugd.v1.LanguageData.data:type_name -> wugd.v1.Data
-	3,  // 6: wugd.v1.IterateResult.languages:type_name -> wugd.v1.Lineage
-	14, // 7: wugd.v1.IterateResult.settings:type_name -> wugd.v1.IterateResult.SettingsEntry
-	20, // 8: wugd.v1.IterateResult.columns:type_name -> wugd.v1.ColumnUse
-	4,  // 9: wugd.v1.Lineage.sse:type_name -> wugd.v1.Estimate
-	4,  // 10: wugd.v1.Lineage.kl:type_name -> wugd.v1.Estimate
-	4,  // 11: wugd.v1.Lineage.retention:type_name -> wugd.v1.Estimate
-	4,  // 12: wugd.v1.Lineage.success:type_name -> wugd.v1.Estimate
-	5,  // 13: wugd.v1.Lineage.generations:type_name -> wugd.v1.Generation
-	6,  // 14: wugd.v1.Lineage.endings:type_name -> wugd.v1.Descendant
-	4,  // 15: wugd.v1.Generation.sse:type_name -> wugd.v1.Estimate
-	4,  // 16: wugd.v1.Generation.kl:type_name -> wugd.v1.Estimate
-	4,  // 17: wugd.v1.Generation.retention:type_name -> wugd.v1.Estimate
-	4,  // 18: wugd.v1.Generation.success:type_name -> wugd.v1.Estimate
-	1,  // 19: wugd.v1.LearnabilityRequest.languages:type_name -> wugd.v1.LanguageData
-	17, // 20: wugd.v1.LearnabilityRequest.initial:type_name -> wugd.v1.ConstraintValues
-	15, // 21: wugd.v1.LearnabilityRequest.classes:type_name -> wugd.v1.LearnabilityRequest.ClassesEntry
-	17, // 22: wugd.v1.LearnabilityRequest.rates:type_name -> wugd.v1.ConstraintValues
-	18, // 23: wugd.v1.LearnabilityRequest.a_priori:type_name -> wugd.v1.Dominance
-	8,  // 24: wugd.v1.LearnabilityRequest.compare:type_name -> wugd.v1.Comparison
-	10, // 25: wugd.v1.LearnabilityResult.languages:type_name -> wugd.v1.Learnability
-	12, // 26: wugd.v1.LearnabilityResult.differences:type_name -> wugd.v1.Difference
-	16, // 27: wugd.v1.LearnabilityResult.settings:type_name -> wugd.v1.LearnabilityResult.SettingsEntry
-	20, // 28: wugd.v1.LearnabilityResult.columns:type_name -> wugd.v1.ColumnUse
-	4,  // 29: wugd.v1.Learnability.sse:type_name -> wugd.v1.Estimate
-	4,  // 30: wugd.v1.Learnability.kl:type_name -> wugd.v1.Estimate
-	4,  // 31: wugd.v1.Learnability.retention:type_name -> wugd.v1.Estimate
-	4,  // 32: wugd.v1.Learnability.success:type_name -> wugd.v1.Estimate
-	11, // 33: wugd.v1.Learnability.curve:type_name -> wugd.v1.CurvePoint
-	4,  // 34: wugd.v1.CurvePoint.sse:type_name -> wugd.v1.Estimate
-	4,  // 35: wugd.v1.CurvePoint.kl:type_name -> wugd.v1.Estimate
-	4,  // 36: wugd.v1.CurvePoint.retention:type_name -> wugd.v1.Estimate
-	4,  // 37: wugd.v1.CurvePoint.success:type_name -> wugd.v1.Estimate
-	4,  // 38: wugd.v1.Difference.sse:type_name -> wugd.v1.Estimate
-	4,  // 39: wugd.v1.Difference.kl:type_name -> wugd.v1.Estimate
-	4,  // 40: wugd.v1.Difference.retention:type_name -> wugd.v1.Estimate
-	4,  // 41: wugd.v1.Difference.success:type_name -> wugd.v1.Estimate
-	0,  // 42: wugd.v1.SimulationService.Iterate:input_type -> wugd.v1.IterateRequest
-	7,  // 43: wugd.v1.SimulationService.Learnability:input_type -> wugd.v1.LearnabilityRequest
-	2,  // 44: wugd.v1.SimulationService.Iterate:output_type -> wugd.v1.IterateResult
-	9,  // 45: wugd.v1.SimulationService.Learnability:output_type -> wugd.v1.LearnabilityResult
-	44, // [44:46] is the sub-list for method output_type
-	42, // [42:44] is the sub-list for method input_type
-	42, // [42:42] is the sub-list for extension type_name
-	42, // [42:42] is the sub-list for extension extendee
-	0,  // [0:42] is the sub-list for field type_name
+	17, // 5: wugd.v1.IterateRequest.bias:type_name -> wugd.v1.ConstraintValues
+	19, // 6: wugd.v1.LanguageData.data:type_name -> wugd.v1.Data
+	3,  // 7: wugd.v1.IterateResult.languages:type_name -> wugd.v1.Lineage
+	14, // 8: wugd.v1.IterateResult.settings:type_name -> wugd.v1.IterateResult.SettingsEntry
+	20, // 9: wugd.v1.IterateResult.columns:type_name -> wugd.v1.ColumnUse
+	4,  // 10: wugd.v1.Lineage.sse:type_name -> wugd.v1.Estimate
+	4,  // 11: wugd.v1.Lineage.kl:type_name -> wugd.v1.Estimate
+	4,  // 12: wugd.v1.Lineage.retention:type_name -> wugd.v1.Estimate
+	4,  // 13: wugd.v1.Lineage.success:type_name -> wugd.v1.Estimate
+	5,  // 14: wugd.v1.Lineage.generations:type_name -> wugd.v1.Generation
+	6,  // 15: wugd.v1.Lineage.endings:type_name -> wugd.v1.Descendant
+	4,  // 16: wugd.v1.Generation.sse:type_name -> wugd.v1.Estimate
+	4,  // 17: wugd.v1.Generation.kl:type_name -> wugd.v1.Estimate
+	4,  // 18: wugd.v1.Generation.retention:type_name -> wugd.v1.Estimate
+	4,  // 19: wugd.v1.Generation.success:type_name -> wugd.v1.Estimate
+	1,  // 20: wugd.v1.LearnabilityRequest.languages:type_name -> wugd.v1.LanguageData
+	17, // 21: wugd.v1.LearnabilityRequest.initial:type_name -> wugd.v1.ConstraintValues
+	15, // 22: wugd.v1.LearnabilityRequest.classes:type_name -> wugd.v1.LearnabilityRequest.ClassesEntry
+	17, // 23: wugd.v1.LearnabilityRequest.rates:type_name -> wugd.v1.ConstraintValues
+	18, // 24: wugd.v1.LearnabilityRequest.a_priori:type_name -> wugd.v1.Dominance
+	17, // 25: wugd.v1.LearnabilityRequest.bias:type_name -> wugd.v1.ConstraintValues
+	8,  // 26: wugd.v1.LearnabilityRequest.compare:type_name -> wugd.v1.Comparison
+	10, // 27: wugd.v1.LearnabilityResult.languages:type_name -> wugd.v1.Learnability
+	12, // 28: wugd.v1.LearnabilityResult.differences:type_name -> wugd.v1.Difference
+	16, // 29: wugd.v1.LearnabilityResult.settings:type_name -> wugd.v1.LearnabilityResult.SettingsEntry
+	20, // 30: wugd.v1.LearnabilityResult.columns:type_name -> wugd.v1.ColumnUse
+	4,  // 31: wugd.v1.Learnability.sse:type_name -> wugd.v1.Estimate
+	4,  // 32: wugd.v1.Learnability.kl:type_name -> wugd.v1.Estimate
+	4,  // 33: wugd.v1.Learnability.retention:type_name -> wugd.v1.Estimate
+	4,  // 34: wugd.v1.Learnability.success:type_name -> wugd.v1.Estimate
+	11, // 35: wugd.v1.Learnability.curve:type_name -> wugd.v1.CurvePoint
+	4,  // 36: wugd.v1.CurvePoint.sse:type_name -> wugd.v1.Estimate
+	4,  // 37: wugd.v1.CurvePoint.kl:type_name -> wugd.v1.Estimate
+	4,  // 38: wugd.v1.CurvePoint.retention:type_name -> wugd.v1.Estimate
+	4,  // 39: wugd.v1.CurvePoint.success:type_name -> wugd.v1.Estimate
+	4,  // 40: wugd.v1.Difference.sse:type_name -> wugd.v1.Estimate
+	4,  // 41: wugd.v1.Difference.kl:type_name -> wugd.v1.Estimate
+	4,  // 42: wugd.v1.Difference.retention:type_name -> wugd.v1.Estimate
+	4,  // 43: wugd.v1.Difference.success:type_name -> wugd.v1.Estimate
+	0,  // 44: wugd.v1.SimulationService.Iterate:input_type -> wugd.v1.IterateRequest
+	7,  // 45: wugd.v1.SimulationService.Learnability:input_type -> wugd.v1.LearnabilityRequest
+	2,  // 46: wugd.v1.SimulationService.Iterate:output_type -> wugd.v1.IterateResult
+	9,  // 47: wugd.v1.SimulationService.Learnability:output_type -> wugd.v1.LearnabilityResult
+	46, // [46:48] is the sub-list for method output_type
+	44, // [44:46] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_wugd_v1_simulation_proto_init() }

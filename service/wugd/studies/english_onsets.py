@@ -4,8 +4,8 @@ Grammars learned from 55 onsets are compared with people's judgements of new one
 Daland and others 2011). The selection by accuracy is the paper's. Its exact expectations, its
 tie-breaks and its limit on length are a reconstruction, as is the demonstration of projections.
 The recorded grammar is one user's run of the UCLA learner, not the published one. Knowing only
-whether an onset is attested predicts Scholes's ratings better than any grammar's raw penalty, but
-not Daland's.
+whether an onset is attested predicts Scholes's ratings about as well as the best grammar's raw
+penalty, but not Daland's. How the default learner shares weight was chosen with both sets in view.
 """
 
 import math
@@ -150,9 +150,9 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     default = wugd.learn_phonotactics(onsets, chart, control=setting.control)
     yield Figure(name="By gain, the default: constraints", value=len(default.constraints))
     names, values = agreement("By gain, the default", default.model)
-    yield Figure(name=names[0], value=values[0])
-    yield above(names[1], values[1], 0.92, published=0.946)
-    yield Figure(name=names[2], value=values[2])
+    yield Figure(name=names[0], value=values[0], caveat="tuned")
+    yield above(names[1], values[1], 0.92, published=0.946, caveat="tuned")
+    yield Figure(name=names[2], value=values[2], caveat="tuned")
     tau = items.tau(_penalties(default.model, items.onsets))
     yield above(
         "By gain, the default: Daland's 96 items, τ",

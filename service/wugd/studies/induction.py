@@ -7,8 +7,8 @@ Daland et al.'s ratings are the fair test. The map for Hayes (1999) follows his 
 are Flack (2007), Boersma & Pater (2007) with Pater (2014), Moreton (2010), Pizzo (2013), and
 Alderete, Tupper & Frisch (2013).
 
-Several are reduced. Flack's listener also learns its prototypes, and ours does not. Moreton's space
-of constraints is unbounded. Pizzo's program also makes rewards, and starts from random weights.
+Several are reduced. Moreton's space of constraints is unbounded. Pizzo's program also makes
+rewards, and starts from random weights. How Flack's listener learns its prototypes is our guess.
 """
 
 import math
@@ -168,14 +168,15 @@ def _confusion(setting: Setting) -> Iterator[Figure]:
             for context, pair in product(("#_", "V_V"), ("bp", "dt", "gk"))
             for stop in pair
         ]
-        runs = wugd.induce_from_confusion(
-            sounds, runs=200, seed=setting.seed, control=setting.control
-        )
-        share = fmean(induced == ["*p/#_"] for induced in runs.constraints)
-        name = f"Flack, {language}: runs that induce just *#p"
         # Any stop that is never heard gets a ban, whatever its perception.
         caveat = None if frequency else "cannot fail"
-        yield within(name, share, 0.9, 1, published="nearly all", caveat=caveat)
+        for prototypes, rate in ("fixed", 0.0), ("learned", 0.01):
+            runs = wugd.induce_from_confusion(
+                sounds, learning_rate=rate, runs=200, seed=setting.seed, control=setting.control
+            )
+            share = fmean(induced == ["*p/#_"] for induced in runs.constraints)
+            name = f"Flack, {language}, {prototypes} prototypes: runs that induce just *#p"
+            yield within(name, share, 0.9, 1, published="nearly all", caveat=caveat)
 
 
 def _grounding(setting: Setting) -> Iterator[Figure]:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 
 Rates = dict[tuple[str, str], float]
 
+_BIAS = 0.003
+
 
 def figures(setting: Setting) -> Iterator[Figure | Picture]:
     def learn(name: str, **settings: Any) -> LearnResult:
@@ -73,6 +75,15 @@ def _restrictiveness(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
             published="some",
             caveat="own threshold",
             note=note,
+        )
+    # A bias that lasts keeps faithfulness low, but cannot favour its specific version.
+    for start in 100, 0:
+        rates = _rates("azba-richbase", learn("azba", initial_faithfulness=start, bias=_BIAS))
+        faithful = {pair: rate for pair, rate in rates.items() if pair[0] == pair[1]}
+        yield Figure(
+            name=f"azba, GLA with a lasting bias, faithfulness from {start}: the same inputs",
+            value=illegal(faithful, 0.95),
+            note=f"from 5% to 95% of the time: {illegal(faithful, 0.05, 0.95)}",
         )
 
 

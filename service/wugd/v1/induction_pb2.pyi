@@ -416,6 +416,7 @@ class InduceFromConfusionRequest(_message.Message):
     ALPHA_FIELD_NUMBER: _builtins.int
     RUNS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    LEARNING_RATE_FIELD_NUMBER: _builtins.int
     tokens: _builtins.int
     """Heard in each context. By default 10000."""
     noise: _builtins.float
@@ -430,6 +431,10 @@ class InduceFromConfusionRequest(_message.Message):
     """How many listeners to simulate. By default 1."""
     seed: _builtins.int
     """For the random numbers. The same seed gives the same result."""
+    learning_rate: _builtins.float
+    """The share of the way that a prototype moves towards each token of its sound. At 0 the
+    prototypes stay as they are given.
+    """
     @_builtins.property
     def data(self) -> _data_pb2.File:
         """A row for each sound: segment and prototype, and any context, group, mean, spread and
@@ -447,10 +452,11 @@ class InduceFromConfusionRequest(_message.Message):
         alpha: _builtins.float | None = ...,
         runs: _builtins.int | None = ...,
         seed: _builtins.int = ...,
+        learning_rate: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_memory", b"_memory", "_noise", b"_noise", "_runs", b"_runs", "_threshold", b"_threshold", "_tokens", b"_tokens", "alpha", b"alpha", "data", b"data", "memory", b"memory", "noise", b"noise", "runs", b"runs", "threshold", b"threshold", "tokens", b"tokens"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_memory", b"_memory", "_noise", b"_noise", "_runs", b"_runs", "_threshold", b"_threshold", "_tokens", b"_tokens", "alpha", b"alpha", "data", b"data", "memory", b"memory", "noise", b"noise", "runs", b"runs", "seed", b"seed", "threshold", b"threshold", "tokens", b"tokens"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_alpha", b"_alpha", "_memory", b"_memory", "_noise", b"_noise", "_runs", b"_runs", "_threshold", b"_threshold", "_tokens", b"_tokens", "alpha", b"alpha", "data", b"data", "learning_rate", b"learning_rate", "memory", b"memory", "noise", b"noise", "runs", b"runs", "seed", b"seed", "threshold", b"threshold", "tokens", b"tokens"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__alpha: _TypeAlias = _typing.Literal["alpha"]  # noqa: Y015
     _WhichOneofArgType__alpha: _TypeAlias = _typing.Literal["_alpha", b"_alpha"]  # noqa: Y015

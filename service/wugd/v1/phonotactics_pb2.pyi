@@ -395,7 +395,9 @@ class LearnPhonotacticsRequest(_message.Message):
     tier_grams: _builtins.int
     """The most classes in a constraint on one of `tiers`, or on a discovered one. By default 2."""
     sigma: _builtins.float
-    """The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`."""
+    """The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`. With large
+    counts the default is lowered, so that similar constraints share their weight.
+    """
     min_gain: _builtins.float
     """The least log likelihood that a constraint must promise."""
     term_cost: _builtins.float

@@ -75,6 +75,7 @@ class LearnRequest(_message.Message):
     SAMPLES_FIELD_NUMBER: _builtins.int
     SAVE_FIELD_NUMBER: _builtins.int
     PUBLIC_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     grammar: _builtins.str
     """The name of a bundled grammar, or of a saved model that has one."""
     grammar_text: _builtins.str
@@ -162,6 +163,12 @@ class LearnRequest(_message.Message):
     def a_priori(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.Dominance]:
         """Fixed rankings. With `strata`, a partial order within them."""
 
+    @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A lasting bias: on each trial a value falls by this share of the plasticity, down to 0. One
+        number applies to every faithfulness constraint.
+        """
+
     def __init__(
         self,
         *,
@@ -196,10 +203,11 @@ class LearnRequest(_message.Message):
         samples: _builtins.int | None = ...,
         save: _builtins.str | None = ...,
         public: _builtins.bool | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_order", b"_order", "_parsing", b"_parsing", "_predictions", b"_predictions", "_public", b"_public", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_save", b"_save", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori_gap", b"a_priori_gap", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "order", b"order", "parsing", b"parsing", "predictions", b"predictions", "public", b"public", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "save", b"save", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_order", b"_order", "_parsing", b"_parsing", "_predictions", b"_predictions", "_public", b"_public", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_save", b"_save", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori_gap", b"a_priori_gap", "bias", b"bias", "data", b"data", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "order", b"order", "parsing", b"parsing", "predictions", b"predictions", "public", b"public", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "save", b"save", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_order", b"_order", "_parsing", b"_parsing", "_predictions", b"_predictions", "_public", b"_public", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_save", b"_save", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "allow_negative", b"allow_negative", "checkpoints", b"checkpoints", "classes", b"classes", "data", b"data", "first_run", b"first_run", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "order", b"order", "own_candidates", b"own_candidates", "parsing", b"parsing", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "predictions", b"predictions", "public", b"public", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "save", b"save", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_order", b"_order", "_parsing", b"_parsing", "_predictions", b"_predictions", "_public", b"_public", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_save", b"_save", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "allow_negative", b"allow_negative", "bias", b"bias", "checkpoints", b"checkpoints", "classes", b"classes", "data", b"data", "first_run", b"first_run", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "order", b"order", "own_candidates", b"own_candidates", "parsing", b"parsing", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "predictions", b"predictions", "public", b"public", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "save", b"save", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__a_priori_gap: _TypeAlias = _typing.Literal["a_priori_gap"]  # noqa: Y015
     _WhichOneofArgType__a_priori_gap: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap"]  # noqa: Y015

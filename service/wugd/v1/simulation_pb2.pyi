@@ -64,6 +64,7 @@ class IterateRequest(_message.Message):
     A_PRIORI_FIELD_NUMBER: _builtins.int
     A_PRIORI_GAP_FIELD_NUMBER: _builtins.int
     PARSING_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     TIES_ARE_ERRORS_FIELD_NUMBER: _builtins.int
     PER_INPUT_FIELD_NUMBER: _builtins.int
     RUNS_FIELD_NUMBER: _builtins.int
@@ -149,6 +150,12 @@ class IterateRequest(_message.Message):
         """Fixed rankings. With `strata`, a partial order within them."""
 
     @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A lasting bias: on each trial a value falls by this share of the plasticity, down to 0. One
+        number applies to every faithfulness constraint.
+        """
+
+    @_builtins.property
     def scored(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The inputs that scores are taken on. By default, all that were observed."""
 
@@ -176,6 +183,7 @@ class IterateRequest(_message.Message):
         a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
         a_priori_gap: _builtins.float | None = ...,
         parsing: _builtins.str | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
         ties_are_errors: _builtins.bool | None = ...,
         per_input: _builtins.bool = ...,
         runs: _builtins.int | None = ...,
@@ -184,9 +192,9 @@ class IterateRequest(_message.Message):
         endings: _builtins.int | None = ...,
         samples: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_endings", b"_endings", "_framework", b"_framework", "_generations", b"_generations", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori_gap", b"a_priori_gap", "endings", b"endings", "framework", b"framework", "generations", b"generations", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "parsing", b"parsing", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_endings", b"_endings", "_framework", b"_framework", "_generations", b"_generations", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori_gap", b"a_priori_gap", "bias", b"bias", "endings", b"endings", "framework", b"framework", "generations", b"generations", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "parsing", b"parsing", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_endings", b"_endings", "_framework", b"_framework", "_generations", b"_generations", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "allow_negative", b"allow_negative", "classes", b"classes", "endings", b"endings", "framework", b"framework", "generations", b"generations", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "languages", b"languages", "noise", b"noise", "own_candidates", b"own_candidates", "parsing", b"parsing", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "scored", b"scored", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_endings", b"_endings", "_framework", b"_framework", "_generations", b"_generations", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "allow_negative", b"allow_negative", "bias", b"bias", "classes", b"classes", "endings", b"endings", "framework", b"framework", "generations", b"generations", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "languages", b"languages", "noise", b"noise", "own_candidates", b"own_candidates", "parsing", b"parsing", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "scored", b"scored", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__a_priori_gap: _TypeAlias = _typing.Literal["a_priori_gap"]  # noqa: Y015
     _WhichOneofArgType__a_priori_gap: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap"]  # noqa: Y015
@@ -612,6 +620,7 @@ class LearnabilityRequest(_message.Message):
     A_PRIORI_FIELD_NUMBER: _builtins.int
     A_PRIORI_GAP_FIELD_NUMBER: _builtins.int
     PARSING_FIELD_NUMBER: _builtins.int
+    BIAS_FIELD_NUMBER: _builtins.int
     TIES_ARE_ERRORS_FIELD_NUMBER: _builtins.int
     PER_INPUT_FIELD_NUMBER: _builtins.int
     RUNS_FIELD_NUMBER: _builtins.int
@@ -695,6 +704,12 @@ class LearnabilityRequest(_message.Message):
         """Fixed rankings. With `strata`, a partial order within them."""
 
     @_builtins.property
+    def bias(self) -> _data_pb2.ConstraintValues:
+        """A lasting bias: on each trial a value falls by this share of the plasticity, down to 0. One
+        number applies to every faithfulness constraint.
+        """
+
+    @_builtins.property
     def scored(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The inputs that scores are taken on. By default, all that were observed."""
 
@@ -726,6 +741,7 @@ class LearnabilityRequest(_message.Message):
         a_priori: _abc.Iterable[_data_pb2.Dominance] | None = ...,
         a_priori_gap: _builtins.float | None = ...,
         parsing: _builtins.str | None = ...,
+        bias: _data_pb2.ConstraintValues | None = ...,
         ties_are_errors: _builtins.bool | None = ...,
         per_input: _builtins.bool = ...,
         runs: _builtins.int | None = ...,
@@ -734,9 +750,9 @@ class LearnabilityRequest(_message.Message):
         compare: _abc.Iterable[Global___Comparison] | None = ...,
         samples: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_checkpoints", b"_checkpoints", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori_gap", b"a_priori_gap", "checkpoints", b"checkpoints", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "parsing", b"parsing", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_checkpoints", b"_checkpoints", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori_gap", b"a_priori_gap", "bias", b"bias", "checkpoints", b"checkpoints", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "noise", b"noise", "parsing", b"parsing", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_checkpoints", b"_checkpoints", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "allow_negative", b"allow_negative", "checkpoints", b"checkpoints", "classes", b"classes", "compare", b"compare", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "languages", b"languages", "noise", b"noise", "own_candidates", b"own_candidates", "parsing", b"parsing", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "scored", b"scored", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap", "_checkpoints", b"_checkpoints", "_framework", b"_framework", "_grammar", b"_grammar", "_grammar_text", b"_grammar_text", "_initial_faithfulness", b"_initial_faithfulness", "_initial_markedness", b"_initial_markedness", "_noise", b"_noise", "_parsing", b"_parsing", "_rule", b"_rule", "_runs", b"_runs", "_samples", b"_samples", "_seed", b"_seed", "_temperature", b"_temperature", "_ties_are_errors", b"_ties_are_errors", "_trials", b"_trials", "a_priori", b"a_priori", "a_priori_gap", b"a_priori_gap", "allow_negative", b"allow_negative", "bias", b"bias", "checkpoints", b"checkpoints", "classes", b"classes", "compare", b"compare", "framework", b"framework", "grammar", b"grammar", "grammar_text", b"grammar_text", "initial", b"initial", "initial_faithfulness", b"initial_faithfulness", "initial_markedness", b"initial_markedness", "languages", b"languages", "noise", b"noise", "own_candidates", b"own_candidates", "parsing", b"parsing", "per_input", b"per_input", "plasticity", b"plasticity", "plasticity_noise", b"plasticity_noise", "rates", b"rates", "rule", b"rule", "runs", b"runs", "samples", b"samples", "scored", b"scored", "seed", b"seed", "temperature", b"temperature", "ties_are_errors", b"ties_are_errors", "trials", b"trials"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__a_priori_gap: _TypeAlias = _typing.Literal["a_priori_gap"]  # noqa: Y015
     _WhichOneofArgType__a_priori_gap: _TypeAlias = _typing.Literal["_a_priori_gap", b"_a_priori_gap"]  # noqa: Y015

@@ -9,6 +9,10 @@ use crate::tableau::{MarkRows, Marks};
 use crate::{Control, Error, Result, invalid, too_large};
 
 const MAX_CONSTRAINTS: usize = 2000;
+/// A round of row generation adds so many margins for each weight.
+const ROWS_PER_WEIGHT: usize = 1;
+const FEW_ROWS: usize = 50;
+const MAX_ROUNDS: usize = 100_000;
 /// A sum this small beside its terms is rounding error.
 const ZERO: f64 = 1e-10;
 /// How closely an answer must check out against the margins themselves.
@@ -19,6 +23,12 @@ const VERIFIED: f64 = 1e-7;
 enum Bound {
     Weight(usize),
     Margin(usize),
+}
+
+impl Bound {
+    fn row(&self) -> Option<usize> {
+        if let Self::Margin(row) = *self { Some(row) } else { None }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -89,6 +99,37 @@ impl Simplex {
 
     /// Meets `rows` of `margins` (loser's marks − winner's), which include any rows met before.
     pub fn solve(
+        &mut self,
+        margins: &MarkRows,
+        rows: impl Iterator<Item = usize> + Clone,
+        control: &Control,
+    ) -> Result<Option<Conflict>> {
+        let batch = ROWS_PER_WEIGHT * self.weights.len();
+        if rows.clone().nth(2 * batch + FEW_ROWS).is_none() {
+            return self.meet(margins, rows, control);
+        }
+        // Row generation: few margins ever matter, so the steps look only at those that were once
+        // the most broken.
+        let mut working = Vec::from_iter(self.tight.iter().filter_map(Bound::row));
+        for _ in 0..MAX_ROUNDS {
+            control.check("solving", working.len(), None)?;
+            let broken = self.broken(margins, rows.clone());
+            let mut worst = Vec::from_iter(broken.filter_map(|it| Some((it.2, it.0.row()?))));
+            if worst.is_empty() {
+                return Ok(None);
+            }
+            if worst.len() > batch {
+                worst.select_nth_unstable_by(batch, |a, b| b.0.total_cmp(&a.0));
+            }
+            working.extend(worst.iter().take(batch.max(1)).map(|it| it.1));
+            if let Some(conflict) = self.meet(margins, working.iter().copied(), control)? {
+                return Ok(Some(conflict));
+            }
+        }
+        Err(Self::imprecise())
+    }
+
+    fn meet(
         &mut self,
         margins: &MarkRows,
         rows: impl Iterator<Item = usize> + Clone,

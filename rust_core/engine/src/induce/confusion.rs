@@ -31,6 +31,8 @@ pub struct Settings {
     pub tokens: usize,
     pub noise: f64,
     pub memory: usize,
+    /// The share of the way that a prototype moves towards each token of its sound.
+    pub learning_rate: f64,
     pub threshold: f64,
     /// The z that a difference between two rates of hits must pass.
     pub critical: f64,
@@ -100,6 +102,7 @@ fn perceive(
     let sampler = AliasSampler::new(&Vec::from_iter(spoken.iter().map(|&at| sounds[at].frequency)));
     let (mut hits, mut token) = (vec![Memory::default(); sounds.len()], Vec::new());
     let mut false_alarms = hits.clone();
+    let mut prototypes = Vec::from_iter(sounds.iter().map(|it| it.prototype.clone()));
 
     for count in 0..if spoken.is_empty() { 0 } else { settings.tokens } {
         if count % 4096 == 0 {
@@ -111,12 +114,15 @@ fn perceive(
         token.clear();
         token.extend(mean.iter().map(|cue| cue + blur * random.sample::<f64, _>(StandardNormal)));
         let distance = |&at: &usize| -> f64 {
-            sounds[at].prototype.iter().zip(&token).map(|(a, b)| (a - b) * (a - b)).sum()
+            prototypes[at].iter().zip(&token).map(|(a, b)| (a - b) * (a - b)).sum()
         };
         let heard = groups[said].iter().min_by(|a, b| distance(a).total_cmp(&distance(b)));
         for at in &groups[said] {
             let memory = if *at == said { &mut hits } else { &mut false_alarms };
             memory[*at].note(heard == Some(at), settings.memory);
+        }
+        for (expected, cue) in prototypes[said].iter_mut().zip(&token) {
+            *expected += settings.learning_rate * (cue - *expected);
         }
     }
     let perception = |(own, false_alarms): (&Memory, &Memory)| {

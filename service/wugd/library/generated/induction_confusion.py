@@ -16,6 +16,7 @@ def induce_from_confusion(
     tokens: int | None = None,
     noise: float | None = None,
     memory: int | None = None,
+    learning_rate: float | None = None,
     threshold: float | None = None,
     alpha: float | None = None,
     runs: int | None = None,
@@ -36,6 +37,8 @@ def induce_from_confusion(
         tokens: Heard in each context. By default 10,000.
         noise: The standard deviation that perception adds to each cue. By default 0.7.
         memory: The last tokens that a rate is taken over. By default 400.
+        learning_rate: The share of the way that a prototype moves towards each token of its
+            sound. At 0 the prototypes stay as they are given. By default 0.
         threshold: The rate of hits below which a sound may be banned. By default 0.9.
         alpha: The level of the test of hits. By default 0.01.
         runs: How many listeners to simulate. By default 1.

@@ -61,7 +61,8 @@ def learn_phonotactics(
             `accuracy`.
         tier_grams: The most classes in a constraint on one of `tiers`, or on a discovered one.
             By default 2.
-        sigma: The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`.
+        sigma: The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`. With
+            large counts the default is lowered, so that similar constraints share their weight.
         min_gain: The least log likelihood that a constraint must promise. By default 0.
         term_cost: Taken from a constraint's gain for each of its classes and edges. By default
             2.

@@ -63,6 +63,7 @@ def cross_validate(
     initial_markedness: float | None = None,
     initial_faithfulness: float | None = None,
     rates: Values | None = None,
+    bias: Values | None = None,
     allow_negative: bool = False,
     a_priori_gap: float | None = None,
     parsing: Literal["expected", "robust"] | None = None,
@@ -83,7 +84,6 @@ def cross_validate(
     method: Literal["lbfgs", "cg", "newton"] | None = None,
     max_iterations: int | None = None,
     restarts: int | None = None,
-    bias: Values | None = None,
     unit: Literal["token", "input", "participant"] | None = None,
     participant: str | None = None,
     folds: int | None = None,
@@ -124,6 +124,8 @@ def cross_validate(
         initial_faithfulness: Where faithfulness constraints start.
         rates: What each constraint's steps are multiplied by. 0 freezes it. By default 1, or
             its plasticity in a Praat grammar.
+        bias: A cost for each unit of weight. One number applies to the faithfulness
+            constraints.
         allow_negative: Let weights be negative.
         a_priori_gap: How far apart fixed rankings are kept: by default 20 in Stochastic OT, and
             otherwise 1.
@@ -151,8 +153,6 @@ def cross_validate(
         max_iterations: The optimiser's limit. By default 10,000.
         restarts: With hidden structure, further fits from random weights: by default 10, or 2
             on lattices.
-        bias: A cost for each unit of weight. One number applies to the faithfulness
-            constraints.
         unit: What is held out whole. By default the participant, if there are several, or the
             input.
         participant: The heading of that table's column of participants, unless it is a usual

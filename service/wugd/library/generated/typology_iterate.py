@@ -66,6 +66,7 @@ def iterate(
     initial_markedness: float | None = None,
     initial_faithfulness: float | None = None,
     rates: Values | None = None,
+    bias: Values | None = None,
     allow_negative: bool = False,
     a_priori_gap: float | None = None,
     parsing: Literal["expected", "robust"] | None = None,
@@ -113,6 +114,8 @@ def iterate(
         initial_faithfulness: Where faithfulness constraints start.
         rates: What each constraint's steps are multiplied by. 0 freezes it. By default 1, or
             its plasticity in a Praat grammar.
+        bias: A lasting bias: on each trial a value falls by this share of the plasticity, down
+            to 0. One number applies to every faithfulness constraint.
         allow_negative: Let weights fall below 0.
         a_priori_gap: How far apart fixed rankings are kept: by default 20 in Stochastic OT, and
             otherwise 1.

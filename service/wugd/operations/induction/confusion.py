@@ -49,6 +49,9 @@ class InduceFromConfusionRequest(Message):
     """The standard deviation that perception adds to each cue."""
     memory: int = Field(400, ge=1, le=100_000)
     """The last tokens that a rate is taken over."""
+    learning_rate: float = Field(0.0, ge=0, le=1)
+    """The share of the way that a prototype moves towards each token of its sound. At 0 the
+    prototypes stay as they are given."""
     threshold: float = Field(0.9, ge=0, le=1)
     """The rate of hits below which a sound may be banned."""
     alpha: float = Field(0.01, ge=1e-15, lt=1)

@@ -1,13 +1,15 @@
 """Which constraints are markedness, and which faithfulness."""
 
 import re
+from collections.abc import Sequence
 from itertools import compress
 from typing import Annotated, Literal
 
 from pydantic import PrivateAttr
 
+from wugd.errors import InvalidInput
 from wugd.grammar import Grammar
-from wugd.messages import Message, Names, Option
+from wugd.messages import ConstraintValues, Message, Names, Option
 
 _FAITHFULNESS = re.compile(r"(?i:ide|fai|id[(-]|max|dep|map|\*ma)|F:")
 
@@ -33,3 +35,13 @@ class Classes(Message):
         for name, kind in self.classes.items():
             flags[names.position(name, "classes")] = kind == "faithfulness"
         return flags
+
+
+def bias_by_constraint(
+    bias: ConstraintValues, names: Names, is_faithfulness: Sequence[bool]
+) -> list[float | None]:
+    """A constraint's own bias, or else the one number if it is faithfulness."""
+    if bias.default and not any(is_faithfulness):
+        raise InvalidInput("bias: no constraint is known as faithfulness; give the bias by name")
+    pairs = zip(bias.resolve_own(names, "bias"), is_faithfulness, strict=True)
+    return [bias.default if own is None and is_faithful else own for own, is_faithful in pairs]

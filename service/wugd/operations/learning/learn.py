@@ -27,7 +27,7 @@ from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
 from wugd.operations.grammars.predict import with_predictions
-from wugd.operations.inputs.classes import Classes
+from wugd.operations.inputs.classes import Classes, bias_by_constraint
 from wugd.operations.inputs.data import WithData
 from wugd.operations.learned import Learned
 from wugd.presentation import Facts, Parts, Pictures, Table, cells
@@ -86,6 +86,9 @@ class Learner(Framework, Classes):
     rates: PerConstraint | None = None
     """What each constraint's steps are multiplied by. 0 freezes it. By default 1, or its
     plasticity in a Praat grammar."""
+    bias: PerConstraint | None = None
+    """A lasting bias: on each trial a value falls by this share of the plasticity, down to 0. One
+    number applies to every faithfulness constraint."""
     allow_negative: bool = False
     """Let weights fall below 0."""
     a_priori_gap: float | None = Field(None, ge=0)
@@ -363,10 +366,18 @@ def _settings(request: Learner, order: Order, names: Names) -> "_core._OnlineSet
         "initial": _initial(request, names),
         "rates": [1.0 if rate is None else rate for rate in rates],
         "floor": 0.0 if has_floor else None,
+        "biases": _biases(request, names),
         "plasticity_noise": request.plasticity_noise,
         "a_priori": positions(request.a_priori, names, "a_priori"),
         "a_priori_gap": gap if request.a_priori_gap is None else request.a_priori_gap,
     }
+
+
+def _biases(request: Learner, names: Names) -> list[tuple[int, float]]:
+    if request.bias is None:
+        return []
+    biases = bias_by_constraint(request.bias, names, request.is_faithfulness(names))
+    return [(k, bias) for k, bias in enumerate(biases) if bias]
 
 
 def _initial(request: Learner, names: Names) -> list[float]:

@@ -9,7 +9,7 @@ from wugd.frameworks import Seed
 from wugd.grammar import Grammar
 from wugd.messages import ConstraintValues, Message, Names, PerConstraint, listing
 from wugd.operations.base import Context
-from wugd.operations.inputs.classes import Classes
+from wugd.operations.inputs.classes import Classes, bias_by_constraint
 from wugd.operations.inputs.data import WithChoices, WithPrior
 
 if TYPE_CHECKING:
@@ -91,9 +91,5 @@ class Refitting(FitSettings, WithPrior, WithChoices):
 
 
 def _bias(bias: ConstraintValues, names: Names, grammar: Grammar | None) -> list[float | None]:
-    own = bias.resolve_own(names, "bias")
     flags = grammar.compiled.is_faithfulness if grammar else Classes().is_faithfulness(names)
-    if bias.default and not any(flags):
-        raise InvalidInput("bias: no constraint is known as faithfulness; give the bias by name")
-    pairs = zip(own, flags, strict=True)
-    return [bias.default if cost is None and is_faithful else cost for cost, is_faithful in pairs]
+    return bias_by_constraint(bias, names, flags)

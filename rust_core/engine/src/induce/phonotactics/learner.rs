@@ -16,6 +16,9 @@ const THRESHOLDS: [f64; 5] = [0.001, 0.01, 0.1, 0.2, 0.3];
 const SLACK: f64 = 1e-5;
 /// Below this, a gain may be no more than what an unfinished fit has left.
 const LEAST_GAIN: f64 = 0.5;
+/// The constraints that share weight are mostly plain bigrams, and each pays this part of its cost.
+const SHARING_HANDICAP: f64 = 4.0;
+const SHARING_COST: f64 = 0.75;
 
 pub struct Learner<'a> {
     pub corpus: &'a Corpus,
@@ -23,7 +26,7 @@ pub struct Learner<'a> {
     pub grammar: Vec<Pick>,
     /// The constraints whose weight fell to 0, which are not tried again.
     dropped: Vec<Pick>,
-    settings: &'a Settings,
+    settings: Settings,
     /// The stage, and how many constraints it may reach.
     goal: (&'static str, usize),
     pub control: &'a Control<'a>,
@@ -33,10 +36,11 @@ impl<'a> Learner<'a> {
     pub fn new(
         corpus: &'a Corpus,
         tiers: Vec<Tier>,
-        settings: &'a Settings,
+        settings: &Settings,
         goal: (&'static str, usize),
         control: &'a Control<'a>,
     ) -> Self {
+        let settings = settings.clone();
         Self { corpus, tiers, grammar: Vec::new(), dropped: Vec::new(), settings, goal, control }
     }
 
@@ -60,7 +64,7 @@ impl<'a> Learner<'a> {
     }
 
     pub fn criterion(&self, floor: f64) -> Gain {
-        let Settings { min_gain, term_cost: cost, handicap, .. } = *self.settings;
+        let Settings { min_gain, term_cost: cost, handicap, .. } = self.settings;
         Gain { floor, least: min_gain.max(LEAST_GAIN), cost, handicap }
     }
 
@@ -101,6 +105,23 @@ impl<'a> Learner<'a> {
             }
         }
         Ok(Stopped::Constraints)
+    }
+
+    /// Tightens the prior step by step. That leaves part of each gap unexplained, so constraints
+    /// that are about as good come in and share the weight, until there is no room for more.
+    pub fn share_weight(&mut self, caution: usize) -> Result<()> {
+        let Settings { least_sigma, max_constraints, handicap, term_cost, .. } = self.settings;
+        self.settings.handicap = handicap.max(SHARING_HANDICAP);
+        self.settings.term_cost = term_cost * SHARING_COST;
+        while self.settings.sigma / 2.0 >= least_sigma {
+            self.settings.sigma /= 2.0;
+            self.dropped.clear();
+            self.add(Vec::new(), LEAST_GAIN)?;
+            if self.grow(Selection::Gain, max_constraints, caution)? != Stopped::Exhausted {
+                break;
+            }
+        }
+        Ok(())
     }
 
     /// Refits with these constraints too. If that fails, the grammar stays as it was.
@@ -154,6 +175,7 @@ impl<'a> Learner<'a> {
                 log_z: found.sums.log_z.clone(),
                 log_likelihood: likelihood.log_likelihood(&weights),
                 stopped,
+                sigma: self.settings.sigma,
             })
         })
     }

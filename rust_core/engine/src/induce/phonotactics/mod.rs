@@ -59,6 +59,8 @@ pub struct Settings {
     pub tier_grams: usize,
     pub complements: bool,
     pub sigma: f64,
+    /// How far σ may be lowered once no constraint qualifies. See [`Learner::share_weight`].
+    pub least_sigma: f64,
     pub min_gain: f64,
     /// The gain that each term of a constraint costs.
     pub term_cost: f64,
@@ -104,6 +106,7 @@ pub struct Learned {
     /// Of the words, given their lengths.
     pub log_likelihood: f64,
     pub stopped: Stopped,
+    pub sigma: f64,
 }
 
 pub fn learn(
@@ -127,5 +130,8 @@ pub fn learn(
     let goal = ("choosing constraints", settings.max_constraints);
     let mut learner = Learner::new(corpus, tiers, settings, goal, control);
     let stopped = learner.grow(settings.selection, settings.max_constraints, CAUTION)?;
+    if stopped == Stopped::Exhausted {
+        learner.share_weight(CAUTION)?;
+    }
     learner.finish(stopped)
 }

@@ -54,8 +54,9 @@ impl<'a> Learner<'a> {
         let values = training.settings.initial.clone();
         let zeros = vec![0.0; values.len()];
         let Framework { decision, noise, .. } = *training.contests.framework;
-        let has_chances =
-            decision == Decision::Odds && noise == 0.0 && !training.settings.from_expectations;
+        let Settings { from_expectations, biases, .. } = training.settings;
+        let moves_only_on_errors = !from_expectations && biases.is_empty();
+        let has_chances = decision == Decision::Odds && noise == 0.0 && moves_only_on_errors;
         // A tableau's only candidate is certain for ever.
         let first = |datum: &Datum| match training.contests.rows(datum.contest).len() {
             1 => (u64::MAX, 1.0),
@@ -122,6 +123,9 @@ impl<'a> Learner<'a> {
         let turn = self.state.trials as usize % self.upcoming.len();
         if turn == 0 {
             self.draw_data();
+            if !settings.biases.is_empty() && self.state.trials > 0 {
+                self.apply_biases(plasticity * self.upcoming.len() as f64);
+            }
         }
         let datum = &self.speech.data[self.upcoming[turn]];
         self.state.trials += 1;
@@ -151,6 +155,17 @@ impl<'a> Learner<'a> {
         if settings.centred && dials.has_moved {
             let mean = dials.values.iter().sum::<f64>() / dials.values.len() as f64;
             (0..dials.values.len()).for_each(|k| dials.set(k, dials.values[k] - mean));
+        }
+        keep_a_priori(self.training, &mut dials);
+    }
+
+    /// For many trials at once, so that a learner without a bias pays nothing for it.
+    fn apply_biases(&mut self, step: f64) {
+        let settings = self.training.settings;
+        let mut dials = dials(settings, &mut self.state, step);
+        for &(k, bias) in &settings.biases {
+            let value = dials.values[k];
+            dials.set(k, (value - step * bias * dials.rates[k]).max(value.min(0.0)));
         }
         keep_a_priori(self.training, &mut dials);
     }

@@ -63,6 +63,8 @@ pub struct Settings {
     pub initial: Vec<f64>,
     pub rates: Vec<f64>,
     pub floor: Option<f64>,
+    /// Constraints that fall towards 0 on every trial, each by this share of the plasticity.
+    pub biases: Vec<(usize, f64)>,
     /// The standard deviation of each step, as a share of the plasticity.
     pub plasticity_noise: f64,
     /// (higher, lower), kept at least `a_priori_gap` apart.
@@ -149,6 +151,9 @@ impl Settings {
             ));
         }
         self.rates.iter().try_for_each(|&rate| check_step("a constraint's rate", rate))?;
+        for &(constraint, bias) in &self.biases {
+            check_step("a bias", if constraint < constraints { bias } else { f64::NAN })?;
+        }
         check_step("the plasticity noise", self.plasticity_noise)?;
         check_step("the gap between a priori rankings", self.a_priori_gap)?;
         let floor = self.floor.unwrap_or(f64::MIN);

@@ -1,6 +1,8 @@
 """Inducing phonotactic constraints from a word list and features."""
 
 import hashlib
+from collections import defaultdict
+from statistics import fmean
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -35,6 +37,10 @@ _TOKENS = (
     "If the counts are token frequencies, every accident of a common word looks significant; "
     "set types to count each word once."
 )
+_SHARED = (
+    "The forms have large counts, so sigma was lowered to {:.2g}, and similar constraints share "
+    "their weight. The first ones matter most. For a short grammar, set sigma to 3."
+)
 _NOTHING = (
     "No constraint qualified. The words may be too few, or their counts may be proportions: "
     "each is taken as a number of observations."
@@ -55,7 +61,8 @@ class PhonotacticSettings(Counting):
     tier_grams: int = Field(2, ge=2, le=_MAX_GRAMS)
     """The most classes in a constraint on one of `tiers`, or on a discovered one."""
     sigma: float | None = Field(None, ge=0.01, le=100)
-    """The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`."""
+    """The Gaussian prior's standard deviation: by default 3, or 1 with `accuracy`. With large
+    counts the default is lowered, so that similar constraints share their weight."""
     min_gain: float = Field(0.0, ge=0)
     """The least log likelihood that a constraint must promise."""
     term_cost: float = Field(2.0, ge=0, le=1e12)
@@ -166,7 +173,7 @@ def learn_phonotactics(
     forms = request.counted(bare, forms, context.control)
     given = _given_tiers(request, chart)
     with at(forms.name):
-        settings = _for_core(request, given, chart)
+        settings = _for_core(request, given, chart, forms)
         found = _core.learn_phonotactics(
             bare.compiled, forms.listed, forms.counts, settings, context.control
         )
@@ -197,7 +204,13 @@ def learn_phonotactics(
         log_likelihood=found["log_likelihood"],
         stopped=found["stopped"],
         grammar=grammar.text,
-        notes=[*forms.notes, *chart.notes, *request.notes, *[IPA_NOTE] * (not given_chart)],
+        notes=[
+            *forms.notes,
+            *chart.notes,
+            *request.notes,
+            *[IPA_NOTE] * (not given_chart),
+            *[_SHARED.format(found["sigma"])] * (found["sigma"] != settings["sigma"]),
+        ],
         warnings=[
             *chart.warnings,
             *(longer.format(tier.name) for tier in given if tier.grams > _MAX_GRAMS),
@@ -223,7 +236,7 @@ def _given_tiers(request: LearnPhonotacticsRequest, chart: FeatureChart) -> list
 
 
 def _for_core(
-    request: PhonotacticSettings, given: list[Projection], chart: FeatureChart
+    request: PhonotacticSettings, given: list[Projection], chart: FeatureChart, forms: Forms
 ) -> dict[str, object]:
     column = {name: position for position, name in enumerate(chart.names)}
     tiers = [
@@ -235,11 +248,24 @@ def _for_core(
         for tier in given
     ]
     usual = 0 if given or request.selection == "accuracy" else _TIERS
+    sigma = request.sigma or _SIGMAS[request.selection]
+    is_free = request.sigma is None and request.selection == "gain"
     return request.model_dump(include=set(PhonotacticSettings.model_fields)) | {
         "tiers": tiers,
         "max_tiers": usual if request.discover is None else request.discover,
-        "sigma": request.sigma or _SIGMAS[request.selection],
+        "sigma": sigma,
+        "least_sigma": sigma / _repeats(forms) ** 0.5 if is_free else sigma,
     }
+
+
+def _repeats(forms: Forms) -> float:
+    """The mean count of a form, if the counts differ. A few forms with large counts are far less
+    evidence than as many separate words, so the prior may be that much stronger."""
+    totals = defaultdict[str, float](float)
+    for form, count in zip(forms.forms, forms.counts, strict=True):
+        totals[form] += count
+    counts = [count for count in totals.values() if count > 0]
+    return max(1.0, fmean(counts)) if len(set(counts)) > 1 else 1.0
 
 
 def _term(found: "_core._Class | None", chart: FeatureChart) -> Term:
