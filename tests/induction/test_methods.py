@@ -23,7 +23,7 @@ def words(pairs):
 def test_every_demonstration_meets_its_band(public_data):
     result = wugd.study("induction", data=public_data)
     assert [it.name for it in result.figures if it.holds is False] == []
-    assert sum(it.holds is True for it in result.figures) == 28
+    assert sum(it.holds is True for it in result.figures) == 30
     assert all("reconstruction" in it.note for it in result.figures if it.holds)
 
     def value(start):

@@ -61,8 +61,14 @@ def _restrictiveness(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
         yield exactly(f"{name}: strata", _show(ranked.strata), strata)
         admitted = illegal(table(rich.predictions))
         yield exactly(f"{name}: illegal outputs", admitted, forms, published=published)
-    for name, start, forms in ("GLA", 100, "abza, az, za"), ("GLA, faithfulness from 0", 0, "abza"):
-        rates = _rates("azba-richbase", learn("azba", initial_faithfulness=start))
+    # A bias that lasts keeps faithfulness low, but cannot favour its specific version.
+    for name, start, bias, forms in (
+        ("GLA", 100, None, "abza, az, za"),
+        ("GLA, faithfulness from 0", 0, None, "abza"),
+        ("GLA with a lasting bias", 100, _BIAS, "abza"),
+        ("GLA with a lasting bias, faithfulness from 0", 0, _BIAS, "abza"),
+    ):
+        rates = _rates("azba-richbase", learn("azba", initial_faithfulness=start, bias=bias))
         faithful = {
             (given, output): rate for (given, output), rate in rates.items() if given == output
         }
@@ -72,18 +78,9 @@ def _restrictiveness(learn: Callable[..., LearnResult]) -> Iterator[Figure]:
             figure,
             illegal(faithful, 0.95),
             forms,
-            published="some",
+            published=None if bias else "some",
             caveat="own threshold",
             note=note,
-        )
-    # A bias that lasts keeps faithfulness low, but cannot favour its specific version.
-    for start in 100, 0:
-        rates = _rates("azba-richbase", learn("azba", initial_faithfulness=start, bias=_BIAS))
-        faithful = {pair: rate for pair, rate in rates.items() if pair[0] == pair[1]}
-        yield Figure(
-            name=f"azba, GLA with a lasting bias, faithfulness from {start}: the same inputs",
-            value=illegal(faithful, 0.95),
-            note=f"from 5% to 95% of the time: {illegal(faithful, 0.05, 0.95)}",
         )
 
 

@@ -63,7 +63,7 @@ def test_a_tableau_is_typed_reranked_weighted_copied_and_sent_on(sign_in):
     page.get_by_label("Framework").select_option("MaxEnt")
     page.get_by_label("NoCoda, as a number").fill("2.4")
     page.get_by_role("slider", name="NoCoda").press("ArrowRight")
-    expect(page.locator(".winner .chance")).to_have_text(f"{1 / (1 + math.exp(-1.5)):.3f}")
+    expect(page.locator(".winner .chance")).to_have_text([f"{1 / (1 + math.exp(-1.5)):.3f}"])
     page.get_by_label("NoCoda, as a number").fill("0.004")
     expect(page.locator("th.mark", has_text="NoCoda")).to_contain_text("0.004")
     page.reload()

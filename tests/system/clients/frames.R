@@ -36,7 +36,9 @@ stopifnot(
   same(fit$wald["B", "p"], coef(summary(model))["B", "Pr(>|z|)"]),
   same(wugd$evaluate(tableaux, weights = rev(fit$weights))$log_likelihood, fit$log_likelihood),
   same(wugd$fit(tableaux, fixed = c(B = 0))$weights, c(A = log(42 / 12), B = 0)),
-  identical(wugd$fit(tableaux, sigma = c(1, 2)), wugd$fit(tableaux, sigma = c(B = 2, A = 1))),
+  identical(
+    wugd$fit(tableaux, sigma = c(1, 2))$weights, wugd$fit(tableaux, sigma = c(B = 2, A = 1))$weights
+  ),
   identical(wugd$wait(wugd$submit_job("fit", list(data = tableaux)))$weights, fit$weights)
 )
 

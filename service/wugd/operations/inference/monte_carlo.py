@@ -69,7 +69,7 @@ class MonteCarloResult(replicates.Replicated):
         verdicts = [it.verdict for it in self.constraints]
         under, over = verdicts.count("under-learned"), verdicts.count("over-learned")
         count = cells.plural(verdicts, "constraint")
-        return f"Of {count}, {under} were under-learned and {over} over-learned."
+        return f"Of {count}: {under} under-learned and {over} over-learned."
 
     def present(self) -> Parts:
         shown: Shown = {

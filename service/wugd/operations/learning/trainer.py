@@ -6,12 +6,12 @@ from wugd import _core
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput
 from wugd.frameworks import Framework, FrameworkName, positions
-from wugd.messages import Names
+from wugd.messages import Names, PerConstraint
 from wugd.models import Model
 from wugd.operations.learning.learn import Learner
 from wugd.operations.learning.rank import Algorithm, RankSettings
 
-_SHARED = {"framework", "seed", "per_input", "allow_negative", "temperature"}
+_SHARED = {"framework", "seed", "per_input", "allow_negative", "temperature", "bias"}
 _FOR_RANKING = {"algorithm", "most_frequent", "a_priori", "classes"}
 
 
@@ -20,6 +20,8 @@ class Trainer(Learner):
 
     framework: FrameworkName = "maxent"
     """MaxEnt is fitted in batch; other frameworks learn online."""
+    bias: PerConstraint | None = None
+    """As in `fit`, or for an online learner as in `learn`."""
     algorithm: Algorithm | None = None
     """One of `rank`'s."""
     most_frequent: bool = False
@@ -29,7 +31,8 @@ class Trainer(Learner):
     def family(self) -> Literal["fit", "learn", "rank"]:
         given = self._changed(Trainer.model_fields.keys() - _SHARED)
         if self.algorithm:
-            if odd := sorted(given - _FOR_RANKING | self._changed({"framework", "temperature"})):
+            weighted = self._changed({"framework", "temperature", "bias"})
+            if odd := sorted(given - _FOR_RANKING | weighted):
                 raise InvalidInput(f"{odd[0]}: the algorithm {self.algorithm} has no such setting")
             return "rank"
         if self.most_frequent:
