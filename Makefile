@@ -22,7 +22,7 @@ test: setup
 	cargo test --locked --release --workspace --tests
 	$(PYTEST)
 
-# Needs Chromium, nginx, PostgreSQL, R and what `clients` needs.
+# Needs the programs that .ci/run installs, and what `clients` needs.
 test-system: setup
 	$(PYTEST) tests/system
 
