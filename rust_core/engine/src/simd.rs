@@ -32,6 +32,11 @@ pub fn dispatch<K: Kernel>(kernel: K) -> K::Output {
     ARCH.dispatch(Enabled(kernel))
 }
 
+/// As [`dispatch`], for an `#[inline(always)]` closure that needs no fused multiply-add.
+pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    ARCH.dispatch(work)
+}
+
 pub(crate) static ARCH: LazyLock<Arch> =
     LazyLock::new(|| match std::env::var("WUGD_SIMD").as_deref() {
         Ok("portable") => Arch::Scalar,

@@ -75,8 +75,8 @@ impl Lattice {
 
 impl Distribution<'_> {
     /// The forward pass: shows each state and arc, with the probability that a path takes it.
-    #[inline]
-    fn flow(&self, mut visit: impl FnMut(usize, usize, f64)) {
+    #[inline(always)]
+    pub(super) fn flow(&self, mut visit: impl FnMut(usize, usize, f64)) {
         let lattice = self.lattice;
         let mut reach = vec![0.0; lattice.end() + 1];
         reach[0] = 1.0;
@@ -98,42 +98,6 @@ impl Distribution<'_> {
         for (row, uses) in by_row.into_iter().enumerate() {
             lattice.rows.get(row).iter().for_each(|(k, count)| sums[k] += factor * uses * count);
         }
-    }
-
-    /// Shows each arc's probability, and how far taking it moves the expected marks of some
-    /// constraints. These moves are uncorrelated, so their products add up to the covariances.
-    pub fn deviations(&self, constraints: &[usize], mut visit: impl FnMut(f64, &[f64])) {
-        let (lattice, width) = (self.lattice, constraints.len());
-        let dense = |row| {
-            let marks = lattice.rows.get(row);
-            let at = move |&k: &usize| marks.constraints.binary_search(&(k as u32)).ok();
-            constraints.iter().map(at).map(move |at| at.map_or(0.0, |at| marks.counts[at]))
-        };
-        let rows: Vec<f64> = (0..lattice.log_multiplicities.len()).flat_map(dense).collect();
-        let row = |arc: usize| &rows[lattice.arcs[arc].row as usize * width..][..width];
-        // By state, the marks expected from there on.
-        let mut to_come = vec![0.0; (lattice.end() + 1) * width];
-        for state in (0..lattice.end()).rev() {
-            let (here, later) = to_come[state * width..].split_at_mut(width);
-            for arc in lattice.arcs_of_state.get(state) {
-                let after = &later[(lattice.target(arc) - state - 1) * width..];
-                for ((sum, mark), after) in here.iter_mut().zip(row(arc)).zip(after) {
-                    *sum += self.chances[arc] * (mark + after);
-                }
-            }
-        }
-        let mut deviation = vec![0.0; width];
-        self.flow(|state, arc, probability| {
-            if probability > 0.0 && lattice.arcs_of_state.get(state).len() > 1 {
-                let ends =
-                    to_come[lattice.target(arc) * width..].iter().zip(&to_come[state * width..]);
-                for ((moved, mark), (after, before)) in deviation.iter_mut().zip(row(arc)).zip(ends)
-                {
-                    *moved = mark + after - before;
-                }
-                visit(probability, &deviation);
-            }
-        });
     }
 
     pub fn sample(&self, random: &mut Random) -> Path {

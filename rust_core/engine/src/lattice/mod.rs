@@ -7,6 +7,7 @@ mod best;
 mod contenders;
 mod distribution;
 mod intersect;
+mod moments;
 mod order;
 mod outputs;
 mod rows;

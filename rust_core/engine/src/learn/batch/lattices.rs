@@ -8,12 +8,11 @@ use super::column_stats::{Column, add_up};
 use crate::grammar::{ANY_LENGTH, Evidence, Whole};
 use crate::lattice::strings::Strings;
 use crate::lattice::{Distribution, Lattice};
+use crate::simd::{LANES, Lanes, vectorized};
 use crate::{Control, Result, parallel, too_large};
 
 const ARCS_PER_PIECE: usize = 20_000;
 const MAX_PIECES: usize = 32;
-/// Variances are taken for this many constraints at a time, since each state keeps a sum for each.
-const BLOCK: usize = 16;
 /// Up to this many constraints a Hessian costs only a few gradients, however many words there are.
 const NEWTON_WIDTH: usize = 50;
 /// With more, the most arcs × constraints² that one may cost, if every step is to have one.
@@ -109,21 +108,39 @@ impl Lattices {
         /// A smaller difference in expected marks is rounding.
         const LEAST: f64 = 1e-9;
         let survey = |tokens, distribution: &Distribution, sums: &mut [f64]| {
-            if tokens > 0.0 {
-                self.each_deviation(distribution, |k, _, deviation| {
-                    let [arcs, size, square, fingerprint] = &mut sums.as_chunks_mut().0[k];
-                    *arcs += 1.0;
-                    if deviation.abs() > LEAST {
-                        *size += deviation.abs();
-                        *square += deviation * deviation;
-                        *fingerprint += deviation * scramble(*arcs as usize);
-                    }
-                });
+            if tokens < 0.0 {
+                return;
+            }
+            let (columns, arcs) = sums.split_at_mut(3 * self.width);
+            let before = arcs[0] as usize;
+            for block in self.blocks() {
+                let ([mut size, mut square, mut fingerprint], mut arc) = ([Lanes::ZERO; 3], before);
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        distribution.deviations(
+                            block.clone(),
+                            #[inline(always)]
+                            |_, moved| {
+                                let moved = moved.map(|it| if it.abs() > LEAST { it } else { 0.0 });
+                                arc += 1;
+                                size = size + moved.map(f64::abs);
+                                square = square + moved * moved;
+                                fingerprint = fingerprint + moved * Lanes::splat(scramble(arc));
+                            },
+                        )
+                    },
+                );
+                for (lane, sums) in columns.as_chunks_mut::<3>().0[block].iter_mut().enumerate() {
+                    sums.iter_mut()
+                        .zip([size, square, fingerprint])
+                        .for_each(|(sum, it)| *sum += it.0[lane]);
+                }
+                arcs[0] = arc as f64;
             }
         };
-        let sums = self.sum(&vec![0.0; self.width], 4 * self.width, control, survey)?;
-        for (column, &[_, size, square, fingerprint]) in columns.iter_mut().zip(sums.as_chunks().0)
-        {
+        let sums = self.sum(&vec![0.0; self.width], 3 * self.width + 1, control, survey)?;
+        for (column, &[size, square, fingerprint]) in columns.iter_mut().zip(sums.as_chunks().0) {
             column.scale = column.scale.max(if size > 0.0 { square / size } else { 0.0 });
             column.fingerprint += fingerprint;
         }
@@ -165,9 +182,22 @@ impl Lattices {
             return Ok(each.into_iter().map(|variance| tokens * variance).collect());
         }
         self.sum(weights, self.width, control, |tokens, distribution, sums| {
-            self.each_deviation(distribution, |k, probability, deviation| {
-                sums[k] += tokens * probability * deviation * deviation;
-            });
+            for block in self.blocks() {
+                let mut squares = Lanes::ZERO;
+                vectorized(
+                    #[inline(always)]
+                    || {
+                        distribution.deviations(
+                            block.clone(),
+                            #[inline(always)]
+                            |probability, moved| {
+                                squares = squares + moved * moved * Lanes::splat(probability);
+                            },
+                        )
+                    },
+                );
+                sums[block].iter_mut().zip(squares.0).for_each(|(sum, it)| *sum += tokens * it);
+            }
         })
     }
 
@@ -176,25 +206,20 @@ impl Lattices {
         if !self.have_hessian() {
             return Err(too_large!("this needs a Hessian, and the grammar has too many strings"));
         }
-        let (all, cells) = (Vec::from_iter(0..self.width), self.width * (self.width + 1) / 2);
-        self.sum(weights, cells, control, |tokens, distribution, sums| {
-            distribution.deviations(&all, |probability, deviations| {
-                for (k, deviation) in deviations.iter().enumerate().filter(|it| *it.1 != 0.0) {
-                    let (row, factor) =
-                        (&mut sums[k * (k + 1) / 2..][..=k], tokens * probability * deviation);
-                    row.iter_mut().zip(deviations).for_each(|(sum, other)| *sum += factor * other);
-                }
-            });
-        })
+        let width = self.width;
+        let half = self.sum(weights, width * width, control, |tokens, distribution, sums| {
+            vectorized(
+                #[inline(always)]
+                || distribution.add_half_covariances(tokens, width, sums),
+            );
+        })?;
+        let cells = (0..width).flat_map(|i| (0..=i).map(move |j| (i, j)));
+        Ok(cells.map(|(i, j)| half[i * width + j] + half[j * width + i]).collect())
     }
 
-    #[inline]
-    fn each_deviation(&self, distribution: &Distribution, mut visit: impl FnMut(usize, f64, f64)) {
-        for block in Vec::from_iter(0..self.width).chunks(BLOCK) {
-            distribution.deviations(block, |probability, deviations| {
-                block.iter().zip(deviations).for_each(|(&k, &it)| visit(k, probability, it));
-            });
-        }
+    /// The constraints, a vector at a time.
+    fn blocks(&self) -> impl Iterator<Item = Range<usize>> {
+        (0..self.width).step_by(LANES).map(|start| start..self.width.min(start + LANES))
     }
 
     fn sum(
