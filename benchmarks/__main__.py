@@ -26,6 +26,7 @@ NAMES = [
     "experiments",
     "phonotactics",
     "phonotactic_defaults",
+    "alternations",
     "environments",
     "operations",
 ]

@@ -45,6 +45,10 @@ def each(best: Callable[[str], str], words: list[str]) -> list[str]:
     return list(map(best, words))
 
 
+def errors(data: wugd.Source, teacher: wugd.Model) -> dict[str, float]:
+    return wugd.fit(data, grammar=teacher.source, sigma=10).standard_errors
+
+
 def beside_pynini() -> None:
     from benchmarks import transducer
 
@@ -65,6 +69,10 @@ def on_lexicon(task: str) -> None:
     work: Callable[[], object]
     if operation == "predict":
         work = partial(wugd.predict, model(2, kind), words, top=1 if kind == "maxent" else None)
+    elif operation == "fit":
+        teacher = model(2, kind)
+        rows = (f"{it.input}\t{it.outputs[0]}\n" for it in wugd.sample(teacher, words).samples)
+        work = partial(errors, wugd.Source("input\toutput\n" + "".join(rows)), teacher)
     else:
         teacher = model(2, "hg" if kind == "hg" else "ot")
         rows = (f"{a}\t{b[0]}\n" for a, b in zip(words, winners(teacher, words), strict=True))
@@ -95,7 +103,7 @@ def main() -> None:
     print()
     print_header(f"{WORDS:,} words, 2 edits", "Time", "Peak memory")
     predicting = [f"predict {it}" for it in ("hg", "ot", "stochastic-ot", "noisy-hg", "maxent")]
-    for task in *predicting, "rank rcd", "rank hg", "learn stochastic-ot":
+    for task in *predicting, "rank rcd", "rank hg", "learn stochastic-ot", "fit maxent":
         subprocess.run([sys.executable, "-m", "benchmarks.contenders", task], check=True)
 
 

@@ -51,7 +51,9 @@ def test_a_participant_finishes_despite_a_reload(start, server):
         wait = WebDriverWait(driver, 60, 0.05, [StaleElementReferenceException])
 
         def press(label):
-            wait.until(element_to_be_clickable((By.XPATH, f"//button[contains(., '{label}')]"))).click()
+            wait.until(
+                element_to_be_clickable((By.XPATH, f"//button[contains(., '{label}')]"))
+            ).click()
 
         def trial_shown(done):
             for shown in f"progress[value='{done}']", ".trial fieldset:enabled":
