@@ -55,6 +55,7 @@ fn sums_and_best_paths_equal_enumeration_on_random_grammars() {
         let (first, last) = (mean(0), mean(width - 1));
         let covariance =
             rows.iter().map(|(p, marks)| p * (marks[0] - first) * (marks[width - 1] - last)).sum();
+        let variance = rows.iter().map(|(p, marks)| p * (marks[width - 1] - last).powi(2)).sum();
         harmonies.sort_by(|a, b| b.total_cmp(a));
         let at = outputs(&listed).iter().position(|it| *it == some_output).unwrap();
 
@@ -67,9 +68,11 @@ fn sums_and_best_paths_equal_enumeration_on_random_grammars() {
             let mut expected = vec![0.0; width];
             distribution.add_expectations(1.0, &mut expected);
             (0..width).for_each(|k| assert_close(expected[k], mean(k), source));
-            let mut product = 0.0;
-            distribution.deviations(&[0, width - 1], |p, moved| product += p * moved[0] * moved[1]);
-            assert_close(product, covariance, source);
+            let (mut half, mut squares) = (vec![0.0; width * width], 0.0);
+            distribution.add_half_covariances(1.0, width, &mut half);
+            assert_close(half[width - 1] + half[(width - 1) * width], covariance, source);
+            distribution.deviations(width - 1..width, |p, moved| squares += p * moved.0[0].powi(2));
+            assert_close(squares, variance, source);
 
             let best = distribution.best(12);
             assert!(size > 100.0 || best.len() == harmonies.len().min(12));
