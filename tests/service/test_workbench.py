@@ -349,6 +349,8 @@ def test_every_link_of_the_manual_leads_to_its_place(member):
         for name, anchor in re.findall(r'(?:href|src)="[^"]*/manual/([^"#]+)#?([^"]*)"', text):
             assert (DOCS / name).exists()
             assert not anchor or f'id="{unquote(anchor)}"' in pages[name]
+        for source in re.findall(r'<img src="([^"]*)"', text):
+            assert member.get("/manual/" + source.rpartition("/manual/")[2]).status_code == 200
 
 
 def test_the_editors_standard_constraints_exist(member):
