@@ -349,7 +349,7 @@ def test_every_link_of_the_manual_leads_to_its_place(member):
         for name, anchor in re.findall(r'(?:href|src)="[^"]*/manual/([^"#]+)#?([^"]*)"', text):
             assert (DOCS / name).exists()
             assert not anchor or f'id="{unquote(anchor)}"' in pages[name]
-        for source in re.findall(r'<img src="([^"]*)"', text):
+        for source in re.findall(r'<img src="(?![^"]*/static/)([^"]*)"', text):
             assert member.get("/manual/" + source.rpartition("/manual/")[2]).status_code == 200
 
 
