@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use pyo3::prelude::*;
-use wugd_engine::grammar::{Choices, Odds};
+use wugd_engine::grammar::{CandidateDistribution, Choices};
 use wugd_engine::{self as engine, random, too_large};
 
 use crate::call::{Control, run};
@@ -38,7 +38,7 @@ impl Store<'_> {
         (input, output): (&str, Option<&str>),
         weights: &[f64],
         control: &engine::Control,
-        borrower: impl FnOnce(&dyn Odds, Option<&Choices>) -> engine::Result<T>,
+        borrower: impl FnOnce(&dyn CandidateDistribution, Option<&Choices>) -> engine::Result<T>,
     ) -> engine::Result<T> {
         match self {
             Self::Grammar(it) => it.0.with_odds((input, output), weights, control, borrower),
@@ -84,7 +84,8 @@ pub fn best_parses(
     run(py, control, |control| {
         store.with_odds((input, output), &weights, control, |whole, heard| {
             let heard = heard.map(|heard| heard.weigh(&weights)).transpose()?;
-            let odds: &dyn Odds = if let Some(heard) = &heard { heard } else { whole };
+            let odds: &dyn CandidateDistribution =
+                if let Some(heard) = &heard { heard } else { whole };
             let log_z = whole.log_z();
             let mut expected_violations = vec![0.0; weights.len()];
             odds.add_expectations(&mut expected_violations);

@@ -11,7 +11,7 @@ from wugd.errors import InvalidInput
 from wugd.experiments.matching import Matcher, allomorph_named
 from wugd.formats import Responses, WordList
 from wugd.formats.answers import Options
-from wugd.formats.jspsych import Trial
+from wugd.formats.trials import Trial
 from wugd.grammar import Corpus, Grammar
 from wugd.messages import Candidate, Tableau, building_many, listing
 from wugd.models import Model

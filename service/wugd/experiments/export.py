@@ -11,7 +11,7 @@ from wugd import _core
 from wugd.experiments.choices import matcher_for
 from wugd.experiments.file import ExperimentFile
 from wugd.experiments.trials import Planned
-from wugd.formats.jspsych import Trial
+from wugd.formats.trials import Trial
 from wugd.messages import iso_8601
 from wugd.models import Model
 

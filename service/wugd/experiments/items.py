@@ -5,8 +5,9 @@ from wugd.experiments.file import Check, Item
 from wugd.formats import Source, read_inputs
 from wugd.formats.answers import options_in
 from wugd.formats.headings import fold
-from wugd.formats.jspsych import TOO_MANY_CELLS, single_options
 from wugd.formats.table import Row, Table, read_table
+from wugd.formats.trial_columns import single_options
+from wugd.formats.trials import TOO_MANY_CELLS
 
 _FIELDS = {fold(name): name for name in Check.model_fields if name != "option_audio"}
 _FIELDS |= dict.fromkeys(("stem", "word", "wug"), "input") | {"cell": "condition", "list": "share"}

@@ -8,18 +8,19 @@ from itertools import compress, repeat
 from typing import Any, Literal, Self
 
 from wugd.errors import InvalidInput
-from wugd.formats import jspsych
+from wugd.formats import trial_columns
 from wugd.formats.answers import Options
 from wugd.formats.columns import Columns, find_header, headers
 from wugd.formats.headings import Role, fold
 from wugd.formats.labels import MISSING_LABELS, one_spelling
 from wugd.formats.source import Source
 from wugd.formats.table import MISSING, Table, Unrecognised, drop_totals, read_table
+from wugd.formats.trials import OrMissing, Records, alike
 from wugd.messages import building_many
 
 # wugd's own experiments also export fillers, attention checks, and those who failed them.
 # Someone who met no check has a blank.
-_EXPORTED = {"kind": "item", "passed_checks": jspsych.OrMissing("TRUE")}
+_EXPORTED = {"kind": "item", "passed_checks": OrMissing("TRUE")}
 _ROLES = ("input", "choice", "rating", "frequency")
 _NUMBERS = ("rating", "versus", "frequency")
 _RATINGS_APART = "`experiment export --table ratings` gives each rating with its form"
@@ -113,7 +114,7 @@ def _answers(found: Columns, role: str) -> list[int]:
     if role in found.chosen:
         return found.every(role)
     is_rating = role == "rating"
-    either = [k for k in jspsych.responses_in(found) if found.holds_numbers(k) == is_rating]
+    either = [k for k in trial_columns.responses_in(found) if found.holds_numbers(k) == is_rating]
     if not is_rating:
         return found.usual(role) or either
     rated = [k for k, word in enumerate(found.folded) if re.search("^rating|ratings?$", word)]
@@ -123,17 +124,17 @@ def _answers(found: Columns, role: str) -> list[int]:
 
 def _ordered(table: Table, named: Mapping[str, str | None] = {}) -> Columns | None:
     """The header, if its rows are trials with the options shown or from wugd's own export."""
-    if (found := jspsych.header_of(table, named)) is None:
+    if (found := trial_columns.header_of(table, named)) is None:
         return None
-    if not (found.every("choice") or jspsych.responses_in(found)):
+    if not (found.every("choice") or trial_columns.responses_in(found)):
         return None
-    is_ordered = {"task", "passedchecks"}.issubset(found.folded) or jspsych.has_orders(found)
-    return found if is_ordered and jspsych.counts_in(found) is None else None
+    is_ordered = {"task", "passedchecks"}.issubset(found.folded) or trial_columns.has_orders(found)
+    return found if is_ordered and trial_columns.counts_in(found) is None else None
 
 
 @building_many()
 def _read_ordered(found: Columns, where: Mapping[str, str] | None = None) -> Responses:
-    records, notes = jspsych.Records.of_table(found, [*(where or _EXPORTED)]), []
+    records, notes = Records.of_table(found, [*(where or _EXPORTED)]), []
     if not where and {*found.folded} >= set(map(fold, _EXPORTED)):
         where = _EXPORTED
     for heading, cell in (where or {}).items():
@@ -245,7 +246,7 @@ def _find_columns(found: Columns, answer: str) -> dict[str, int]:
             f"'{heading}' rates whichever option stood in that place; {_RATINGS_APART}"
         )
     if answer == "choice":
-        jspsych.counts_in(found, roles["choice"])
+        trial_columns.counts_in(found, roles["choice"])
     more = {"choice": ["frequency"], "rating": ["versus", "output"]}.get(answer, [])
     return {role: roles[role] for role in ["input", answer, *more, "group"] if role in roles}
 
@@ -279,7 +280,7 @@ def _read(
             is_kept[row] = False
 
     for k, name, wanted in tests:
-        unlike = set(read[k]) - jspsych.alike(read[k], name, wanted)
+        unlike = set(read[k]) - alike(read[k], name, wanted)
         leave_out(read[k], unlike.__contains__, f"without {name}={wanted}")
     for k, pattern in events.items():
         leave_out(read[k], partial(_lacks, pattern), "that record no answer")

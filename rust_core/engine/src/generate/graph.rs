@@ -196,7 +196,7 @@ impl Graph {
 
     /// The paths that are heard as one of `outputs`.
     pub fn heard_as(&self, outputs: &[Vec<Symbol>], alphabet: Alphabet) -> Option<Self> {
-        self.sift(outputs, alphabet, false)
+        self.filter_outputs(outputs, alphabet, false)
     }
 
     /// The paths that are heard as their own source was written.
@@ -215,10 +215,15 @@ impl Graph {
 
     /// The same paths, with a note on those that are heard as none of `outputs`.
     pub fn with_listed(&self, outputs: &[Vec<Symbol>], alphabet: Alphabet) -> Option<Self> {
-        self.sift(outputs, alphabet, true)
+        self.filter_outputs(outputs, alphabet, true)
     }
 
-    fn sift(&self, outputs: &[Vec<Symbol>], alphabet: Alphabet, keep_others: bool) -> Option<Self> {
+    fn filter_outputs(
+        &self,
+        outputs: &[Vec<Symbol>],
+        alphabet: Alphabet,
+        keep_others: bool,
+    ) -> Option<Self> {
         // What has been heard so far, as the first output that starts so and a length.
         type Prefix = Option<(usize, usize)>;
         let follow = |prefix: Prefix, next: Option<Symbol>| {

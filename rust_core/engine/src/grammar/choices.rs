@@ -40,7 +40,7 @@ pub struct Choice {
 pub type WithHeard<'a> = (Choices<'a>, Option<Choices<'a>>);
 
 /// Candidates under MaxEnt, whatever holds them.
-pub trait Odds {
+pub trait CandidateDistribution {
     /// The logarithm of Σ exp(harmony).
     fn log_z(&self) -> f64;
     /// Adds the expected marks of each constraint.
@@ -51,7 +51,7 @@ pub trait Odds {
     fn sample(&self, random: &mut Random) -> String;
 }
 
-impl Odds for (&Choices<'_>, Distribution<'_>) {
+impl CandidateDistribution for (&Choices<'_>, Distribution<'_>) {
     fn log_z(&self) -> f64 {
         self.1.log_z
     }
@@ -70,7 +70,7 @@ impl Odds for (&Choices<'_>, Distribution<'_>) {
 }
 
 impl<'a> Choices<'a> {
-    pub fn weigh(&self, weights: &[f64]) -> Result<impl Odds> {
+    pub fn weigh(&self, weights: &[f64]) -> Result<impl CandidateDistribution> {
         Ok((self, self.lattice.weigh(weights)?))
     }
 
@@ -135,7 +135,7 @@ impl Grammar {
         (word, output): (&str, Option<&str>),
         weights: &[f64],
         control: &Control,
-        borrower: impl FnOnce(&dyn Odds, Option<&Choices>) -> Result<T>,
+        borrower: impl FnOnce(&dyn CandidateDistribution, Option<&Choices>) -> Result<T>,
     ) -> Result<T> {
         if let Some(wider) = self.widened(Words::Inputs(&[], &[(word, Vec::from_iter(output))]))? {
             return wider.with_odds((word, output), weights, control, borrower);

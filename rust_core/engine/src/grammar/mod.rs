@@ -17,7 +17,7 @@ mod word_list;
 
 use std::sync::Arc;
 
-pub use choices::{Choice, Choices, Odds, WithHeard};
+pub use choices::{CandidateDistribution, Choice, Choices, WithHeard};
 pub use contenders::{Selected, Selection};
 pub use explain::{Explanation, PlacedMark};
 pub use levels::Level;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::Grammar;
-use super::choices::{Choice, Odds};
+use super::choices::{CandidateDistribution, Choice};
 use super::surface::enclose;
 use crate::constraints::{Entry, Pattern, Step, Tally, entries};
 use crate::lattice::strings::{EDGE, MAX_SEGMENTS, Ngram, Segments, Strings, Weighed};
@@ -138,7 +138,7 @@ impl Vocabulary<'_> {
     }
 }
 
-impl Odds for Vocabulary<'_> {
+impl CandidateDistribution for Vocabulary<'_> {
     fn log_z(&self) -> f64 {
         self.weighed.log_z
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::strings::if_possible;
 use super::tabulate::Tabulator;
-use super::{ANY_LENGTH, Grammar, Odds, WordList, Words};
+use super::{ANY_LENGTH, CandidateDistribution, Grammar, WordList, Words};
 use crate::generate::{Graph, NULL, Space};
 use crate::lattice::Lattice;
 use crate::lattice::strings::Strings;

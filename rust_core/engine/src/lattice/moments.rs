@@ -1,11 +1,11 @@
 //! How marks vary over a lattice's paths, for eight constraints at once.
 //!
-//! All of this is inlined, so that a caller can compile it with [`crate::simd::vectorized`].
+//! The loops are inlined, so that [`vectorized`] compiles them for the processor in use.
 
 use std::ops::Range;
 
 use super::Distribution;
-use crate::simd::{LANES, Lanes, keep_lanes};
+use crate::simd::{LANES, Lanes, keep_lanes, vectorized};
 
 /// Some constraints' marks in each row, and those expected from each state on.
 struct Expected {
@@ -59,8 +59,15 @@ impl Distribution<'_> {
 
     /// Shows each arc's probability, and how far taking it moves the expected marks of up to eight
     /// constraints. These moves are uncorrelated, so their squares add up to the variances.
+    pub fn deviations(&self, constraints: Range<usize>, visit: impl FnMut(f64, Lanes)) {
+        vectorized(
+            #[inline(always)]
+            || self.each_deviation(constraints, visit),
+        );
+    }
+
     #[inline(always)]
-    pub fn deviations(&self, constraints: Range<usize>, mut visit: impl FnMut(f64, Lanes)) {
+    fn each_deviation(&self, constraints: Range<usize>, mut visit: impl FnMut(f64, Lanes)) {
         let (lattice, expected) = (self.lattice, self.expected(constraints));
         self.flow(
             #[inline(always)]

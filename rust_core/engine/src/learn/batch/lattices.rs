@@ -115,20 +115,15 @@ impl Lattices {
             let before = arcs[0] as usize;
             for block in self.blocks() {
                 let ([mut size, mut square, mut fingerprint], mut arc) = ([Lanes::ZERO; 3], before);
-                vectorized(
+                distribution.deviations(
+                    block.clone(),
                     #[inline(always)]
-                    || {
-                        distribution.deviations(
-                            block.clone(),
-                            #[inline(always)]
-                            |_, moved| {
-                                let moved = moved.map(|it| if it.abs() > LEAST { it } else { 0.0 });
-                                arc += 1;
-                                size = size + moved.map(f64::abs);
-                                square = square + moved * moved;
-                                fingerprint = fingerprint + moved * Lanes::splat(scramble(arc));
-                            },
-                        )
+                    |_, moved| {
+                        let moved = moved.map(|it| if it.abs() > LEAST { it } else { 0.0 });
+                        arc += 1;
+                        size = size + moved.map(f64::abs);
+                        square = square + moved * moved;
+                        fingerprint = fingerprint + moved * Lanes::splat(scramble(arc));
                     },
                 );
                 for (lane, sums) in columns.as_chunks_mut::<3>().0[block].iter_mut().enumerate() {
@@ -184,16 +179,11 @@ impl Lattices {
         self.sum(weights, self.width, control, |tokens, distribution, sums| {
             for block in self.blocks() {
                 let mut squares = Lanes::ZERO;
-                vectorized(
+                distribution.deviations(
+                    block.clone(),
                     #[inline(always)]
-                    || {
-                        distribution.deviations(
-                            block.clone(),
-                            #[inline(always)]
-                            |probability, moved| {
-                                squares = squares + moved * moved * Lanes::splat(probability);
-                            },
-                        )
+                    |probability, moved| {
+                        squares = squares + moved * moved * Lanes::splat(probability);
                     },
                 );
                 sums[block].iter_mut().zip(squares.0).for_each(|(sum, it)| *sum += tokens * it);

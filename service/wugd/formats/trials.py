@@ -29,15 +29,23 @@ from wugd.formats.answers import (
     unwrapped,
     without_tags,
 )
-from wugd.formats.columns import Columns, find_header, headers
-from wugd.formats.headings import HEADINGS, LOOSE_HEADINGS, fold
+from wugd.formats.columns import Columns, find_header
+from wugd.formats.headings import HEADINGS, fold
 from wugd.formats.source import Source
 from wugd.formats.table import HEAD_ROWS, Row, Table, Unrecognised, is_number, read_table
+from wugd.formats.trial_columns import (
+    answers_in,
+    counts_in,
+    has_ratings,
+    header_of,
+    inputs_in,
+    labels_in,
+    option_columns,
+    responses_in,
+)
 from wugd.messages import listing, parse_json
 
 _ROLES = ("input", "options", "choice", "response", "event", "rating")
-_ONE_OPTION = re.compile(r"(?:opt|option|choice|button)(\d{1,2})|(\d{1,2})(?:st|nd|rd|th)option")
-_SIDE = re.compile(r"(?:opt|option|choice|button|text|word|form|label|stim)?")
 _UNANSWERED = NO_VALUE | {"-1", "-1.0", "-1,0", "−1", "None", "[]"}
 _NO_TRIAL = re.compile("instructions|fullscreen|preload")
 _SCALE = re.compile("slider|likert|rating|^Choice$")
@@ -108,7 +116,7 @@ class Records:
             for k, word in enumerate(found.folded)
             if word in wanted or fold(found.name(k)) in wanted
         }
-        read.update(*map(found.every, (*_ROLES, *roles)), _inputs(found), option_columns(found))
+        read.update(*map(found.every, (*_ROLES, *roles)), inputs_in(found), option_columns(found))
         read.update(responses_in(found), found.events, found.roles.values())
         # Where another header stands, some cell that is read holds a heading.
         signs = set(filter(None, found.header.cells)) - {*SIDES}
@@ -123,7 +131,7 @@ class Records:
         """For cells of several lines, and for files that were pasted together with their headers,
         perhaps in different orders."""
         rows = [row for row in found.table.sheet.rows() if row[0] >= found.header.line]
-        word, answer = (found.name(it[0]) for it in (_inputs(found), _answers(found)))
+        word, answer = (found.name(it[0]) for it in (inputs_in(found), answers_in(found)))
         signs = {fold(answer), *HEADINGS["choice"], *HEADINGS["response"]}
         starts = [k for k, (_, _, it) in enumerate(rows) if word in it and signs & {*map(fold, it)}]
         lines, columns, names = list[int](), dict[str, list[str]](), dict[str, str]()
@@ -225,7 +233,7 @@ class Records:
         kinds = asked.first("event")
         others = set(filter(_NO_TRIAL.search, set(kinds)))
         asked = asked.keeping([kind not in others for kind in kinds])
-        if not (columns := asked._filled(_inputs(self.found))):
+        if not (columns := asked._filled(inputs_in(self.found))):
             raise _no_trials(self.found) if asked else InvalidInput("no row records an answer")
         # An item may be known by its number, beside the word.
         k = min(columns, key=lambda k: all(map(is_number, set(asked.columns[k]) - NO_VALUE)))
@@ -255,7 +263,7 @@ class Records:
         """The rows that are ratings, each with its word."""
         asked, _, is_markup = self._asked()
         if not (
-            columns := asked._filled(self.found.every("rating") if _has_ratings(self.found) else [])
+            columns := asked._filled(self.found.every("rating") if has_ratings(self.found) else [])
         ):
             responses = asked._first("response", asked._responses(), _UNANSWERED)
             asked, columns = asked.keeping(asked._are_rated(responses, ())), asked._responses()
@@ -283,7 +291,7 @@ class Records:
         asked, words, is_markup = self._asked()
         answering = asked._responses()
         responses = asked._first("response", answering, _UNANSWERED)
-        labelled = [k for k in _labels(found) if k not in responses_in(found)]
+        labelled = [k for k in labels_in(found) if k not in responses_in(found)]
         if "rating" in found.roles or not (labelled or responses_in(found)):
             return asked.keeping([False] * len(asked)), []
         singles = asked._filled(option_columns(found))
@@ -344,8 +352,8 @@ def _headed(table: Table, columns: Mapping[str, list[str]], named: Mapping[str, 
 
 
 def _no_trials(found: Columns) -> InvalidInput:
-    role, what = ("response", "answer") if _inputs(found) else ("input", "word")
-    if _inputs(found) and _answers(found):
+    role, what = ("response", "answer") if inputs_in(found) else ("input", "word")
+    if inputs_in(found) and answers_in(found):
         return InvalidInput("no trial has a word; name their column with --column input=HEADING")
     return Unrecognised(
         f"it needs a column for the {what}; name it with --column {role}=HEADING ({found.known})"
@@ -374,92 +382,7 @@ def is_alike(cell: str, wanted: str) -> bool:
     return first == second
 
 
-def header_of(table: Table, named: Mapping[str, str | None] = {}) -> Columns | None:
-    return next((it for it in headers(table, named) if _inputs(it) and _answers(it)), None)
-
-
-def _inputs(found: Columns) -> list[int]:
-    """An item is often a code, and a stimulus a page or a recording."""
-    columns = found.every("input") + found.usual("input", loose=True)
-    return sorted(columns, key=lambda k: (found.folded[k] == "stimulus", found.folded[k] == "item"))
-
-
-def _labels(found: Columns) -> list[int]:
-    return found.every("choice") if "choice" in found.roles else found.usual("choice")
-
-
-def _has_ratings(found: Columns) -> bool:
-    return "rating" in found.roles or bool(found.usual("rating"))
-
-
-def _answers(found: Columns) -> list[int]:
-    return _labels(found) + responses_in(found) + found.every("rating")
-
-
-def responses_in(found: Columns) -> list[int]:
-    """The columns of positions, keys or typed answers. What the user calls the choice may be so."""
-    if chosen := [found.roles[role] for role in ("response", "choice") if role in found.roles]:
-        return chosen[:1]
-    if "pennelementtype" in found.folded:
-        return [k for k, word in enumerate(found.folded) if word == "value"]
-    # PsychoPy heads a column with a component's name, a dot, and what it recorded.
-    endings = {*LOOSE_HEADINGS["response"], "response", "rating"} - {"answer"}
-    dotted = (cell.rpartition(".") for cell in found.header.cells)
-    recorded = [k for k, (name, _, it) in enumerate(dotted) if name and fold(it) in endings]
-    return found.usual("response") or (
-        [] if found.usual("choice") else recorded or found.every("response")
-    )
-
-
-def counts_in(found: Columns, answer: int | None = None) -> int | None:
-    """The column of counts, unless each row is one trial, as it is where they are numbered."""
-    is_timed = any(cell.lower().endswith(".rt") for cell in found.header.cells)
-    if "frequency" not in found.roles and (
-        is_timed or any(map(found.every, ("trial", "event", "rt")))
-    ):
-        return None
-    answer = _answers(found)[0] if answer is None else answer
-    return found.find_counts(answer, option_columns(found), not found.every("participant"))
-
-
-def option_columns(found: Columns) -> list[int]:
-    """Those that hold one option each, in the order shown."""
-    if named := sorted(role for role in found.roles if _ONE_OPTION.fullmatch(role)):
-        return [found.roles[role] for role in single_options(named)]
-    if numbered := single_options(found.folded):
-        return list(map(found.folded.index, numbered))
-    sides = [
-        k
-        for side in SIDES
-        for k, word in enumerate(found.folded)
-        if side in word and _SIDE.fullmatch(word.replace(side, ""))
-    ]
-    # In a corpus, left and right are contexts.
-    answers = ((row, row.cell(k)) for row in found.rows for k in _answers(found))
-    is_offered = (it in map(row.cell, sides) or KEY.fullmatch(it) for row, it in answers if it)
-    is_pressed = responses_in(found) or not any(
-        KEY.fullmatch(it.cell(k)) for it in found.rows for k in _labels(found)
-    )
-    return sides if len(sides) == 2 and is_pressed and any(is_offered) else []
-
-
-def has_orders(found: Columns) -> bool:
-    """Whether its first rows list the forms that were offered, and not the points of a scale."""
-    singles, lists = option_columns(found), found.every("options")
-    orders = chain.from_iterable(
-        [tuple(map(row.cell, singles)), *map(row.cell, lists)] for row in found.rows
-    )
-    with suppress(InvalidInput):
-        return any(len(it) > 1 and not any(map(is_number, it)) for it in map(options_in, orders))
-    return True
-
-
 def _check_size(columns: int, rows: int) -> None:
     """Ragged rows are filled up, which could take far more room than the file does."""
     if columns * rows > _MAX_CELLS:
         raise TooLarge(f"its rows times its columns pass the limit of {_MAX_CELLS:,} cells")
-
-
-def single_options(headings: Iterable[str]) -> list[str]:
-    matches = filter(None, map(_ONE_OPTION.fullmatch, headings))
-    return [match[0] for match in sorted(matches, key=lambda it: int(it[1] or it[2]))]
