@@ -33,7 +33,7 @@ impl Source<'_> {
 }
 
 impl Store<'_> {
-    fn with_odds<T>(
+    fn with_distribution<T>(
         &self,
         (input, output): (&str, Option<&str>),
         weights: &[f64],
@@ -41,7 +41,9 @@ impl Store<'_> {
         borrower: impl FnOnce(&dyn CandidateDistribution, Option<&Choices>) -> engine::Result<T>,
     ) -> engine::Result<T> {
         match self {
-            Self::Grammar(it) => it.0.with_odds((input, output), weights, control, borrower),
+            Self::Grammar(it) => {
+                it.0.with_distribution((input, output), weights, control, borrower)
+            }
             Self::Tableaux(all) => {
                 let tableau = Arc::new(all.selected(&[input], control)?);
                 let (whole, heard) = Choices::of_tableau(tableau, output)?;
@@ -82,20 +84,21 @@ pub fn best_parses(
     let is_word = matches!(store, Store::Grammar(grammar) if grammar.0.is_one_string(input));
     let output = output.or(is_word.then_some(input));
     run(py, control, |control| {
-        store.with_odds((input, output), &weights, control, |whole, heard| {
+        store.with_distribution((input, output), &weights, control, |whole, heard| {
             let heard = heard.map(|heard| heard.weigh(&weights)).transpose()?;
-            let odds: &dyn CandidateDistribution =
+            let distribution: &dyn CandidateDistribution =
                 if let Some(heard) = &heard { heard } else { whole };
             let log_z = whole.log_z();
             let mut expected_violations = vec![0.0; weights.len()];
-            odds.add_expectations(&mut expected_violations);
-            let parses = odds.best(top, control)?.into_iter().map(|choice| {
+            distribution.add_expectations(&mut expected_violations);
+            let parses = distribution.best(top, control)?.into_iter().map(|choice| {
                 let mut violations = vec![0.0; weights.len()];
                 choice.marks.into_iter().for_each(|(k, count)| violations[k] = count);
                 let parse = Some(choice.parse).filter(|label| !label.is_empty());
                 Parse { output: choice.output, parse, probability: choice.probability, violations }
             });
-            let probability = heard.is_some().then(|| (odds.log_z() - log_z).min(0.0).exp());
+            let probability =
+                heard.is_some().then(|| (distribution.log_z() - log_z).min(0.0).exp());
             Ok(Parses { log_z, probability, expected_violations, parses: parses.collect() })
         })
     })
@@ -118,14 +121,14 @@ pub fn sample_outputs(
         let (mut samples, mut bytes) = (Vec::new(), 0);
         for (number, input) in inputs.iter().enumerate() {
             let (mut random, mut outputs) = (random::stream(seed, number as u64), Vec::new());
-            store.with_odds((input, None), &weights, control, |odds, _| {
+            store.with_distribution((input, None), &weights, control, |distribution, _| {
                 for drawn in 0..count {
                     control.check(
                         "sampling",
                         number * count + drawn,
                         Some(inputs.len() * count),
                     )?;
-                    outputs.push(odds.sample(&mut random));
+                    outputs.push(distribution.sample(&mut random));
                     bytes += size_of::<String>() + outputs[drawn].len();
                     if bytes > MAX_BYTES {
                         return Err(too_large!(

@@ -130,7 +130,7 @@ impl<'a> Choices<'a> {
 impl Grammar {
     /// Lends an input's candidates under some weights, with those that are heard as `output`.
     /// Among all strings, the input is only a label.
-    pub fn with_odds<T>(
+    pub fn with_distribution<T>(
         &self,
         (word, output): (&str, Option<&str>),
         weights: &[f64],
@@ -138,7 +138,7 @@ impl Grammar {
         borrower: impl FnOnce(&dyn CandidateDistribution, Option<&Choices>) -> Result<T>,
     ) -> Result<T> {
         if let Some(wider) = self.widened(Words::Inputs(&[], &[(word, Vec::from_iter(output))]))? {
-            return wider.with_odds((word, output), weights, control, borrower);
+            return wider.with_distribution((word, output), weights, control, borrower);
         }
         let word = if self.ignores_input() { NULL } else { word };
         if self.ignores_input()

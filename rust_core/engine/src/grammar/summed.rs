@@ -150,7 +150,7 @@ impl Grammar {
         self.check_weights(weights)?;
         let log_z = match words {
             Words::Inputs(inputs, own) if self.has_one_string(inputs, own) => {
-                self.with_odds((NULL, None), weights, control, |all, _| Ok(all.log_z()))?
+                self.with_distribution((NULL, None), weights, control, |all, _| Ok(all.log_z()))?
             }
             _ => 0.0,
         };
