@@ -5,12 +5,13 @@
 //! are, and a solution is a warm start for any problem that adds margins to it.
 
 use super::a_priori::APriori;
+use crate::simd::vectorized;
 use crate::tableau::{MarkRows, Marks};
 use crate::{Control, Error, Result, invalid, too_large};
 
 const MAX_CONSTRAINTS: usize = 2000;
-/// A round of row generation adds so many margins for each weight.
-const ROWS_PER_WEIGHT: usize = 1;
+/// A round of row generation looks until it has found this many times the margins that it adds.
+const CHOICE: usize = 8;
 const FEW_ROWS: usize = 50;
 const MAX_ROUNDS: usize = 100_000;
 /// A sum this small beside its terms is rounding error.
@@ -35,7 +36,7 @@ impl Bound {
 pub struct Simplex {
     weights: Vec<f64>,
     tight: Vec<Bound>,
-    /// Row j: how the weights change as `tight[j]` loosens by 1.
+    /// Column j: how each weight, and last their sum, changes as `tight[j]` loosens by 1.
     edges: Vec<f64>,
 }
 
@@ -73,6 +74,7 @@ impl Simplex {
         }
         let mut edges = vec![0.0; constraints * constraints];
         edges.iter_mut().step_by(constraints + 1).for_each(|cell| *cell = 1.0);
+        edges.resize(constraints * (constraints + 1), 1.0);
         let tight = (0..constraints).map(Bound::Weight).collect();
         Ok(Self { weights: vec![1.0; constraints], tight, edges })
     }
@@ -104,7 +106,7 @@ impl Simplex {
         rows: impl Iterator<Item = usize> + Clone,
         control: &Control,
     ) -> Result<Option<Conflict>> {
-        let batch = ROWS_PER_WEIGHT * self.weights.len();
+        let batch = self.weights.len().max(rows.size_hint().0 / 400).max(1);
         if rows.clone().nth(2 * batch + FEW_ROWS).is_none() {
             return self.meet(margins, rows, control);
         }
@@ -114,14 +116,15 @@ impl Simplex {
         for _ in 0..MAX_ROUNDS {
             control.check("solving", working.len(), None)?;
             let broken = self.broken(margins, rows.clone());
-            let mut worst = Vec::from_iter(broken.filter_map(|it| Some((it.2, it.0.row()?))));
+            let broken = broken.filter_map(|(bound, shortfall)| Some((shortfall, bound.row()?)));
+            let mut worst = Vec::from_iter(broken.take(CHOICE * batch));
             if worst.is_empty() {
                 return Ok(None);
             }
             if worst.len() > batch {
                 worst.select_nth_unstable_by(batch, |a, b| b.0.total_cmp(&a.0));
             }
-            working.extend(worst.iter().take(batch.max(1)).map(|it| it.1));
+            working.extend(worst.iter().take(batch).map(|it| it.1));
             if let Some(conflict) = self.meet(margins, working.iter().copied(), control)? {
                 return Ok(Some(conflict));
             }
@@ -137,7 +140,7 @@ impl Simplex {
     ) -> Result<Option<Conflict>> {
         let size = self.weights.len();
         let patience = 50 + 10 * size;
-        let mut slopes = vec![0.0; size];
+        let (mut slopes, mut terms) = (vec![0.0; size], vec![0.0; size]);
         for step in 1..1000 * patience {
             if step % 16 == 0 {
                 control.check("solving", step, None)?;
@@ -147,42 +150,38 @@ impl Simplex {
             let worst = if step > patience {
                 broken.min_by_key(|(bound, ..)| *bound)
             } else {
-                broken.max_by(|a, b| a.2.total_cmp(&b.2))
+                broken.max_by(|a, b| a.1.total_cmp(&b.1))
             };
-            let Some((bound, shortfall, _)) = worst else { return Ok(None) };
+            let Some((bound, shortfall)) = worst else { return Ok(None) };
             if !(f64::MIN_POSITIVE..f64::MAX).contains(&shortfall) {
                 break;
             }
-            for (slope, edge) in slopes.iter_mut().zip(self.edges.chunks_exact(size.max(1))) {
-                *slope = match bound {
-                    Bound::Weight(k) => edge[k],
-                    Bound::Margin(row) => {
-                        let (sum, terms) = dot(margins.get(row), edge);
-                        if sum.abs() > ZERO * terms { sum } else { 0.0 }
-                    }
-                };
-            }
-            let cost = |j: usize| {
-                let rise: f64 = self.edges[j * size..][..size].iter().sum();
-                if rise > ZERO { rise / slopes[j] } else { 0.0 }
-            };
+            vectorized(
+                #[inline(always)]
+                || self.slopes(margins, bound, &mut slopes, &mut terms),
+            );
+            let rises = &self.edges[size * size..];
+            let cost = |j: usize| if rises[j] > ZERO { rises[j] / slopes[j] } else { 0.0 };
             let helpful = (0..size).filter(|&j| slopes[j] > 0.0).map(|j| (cost(j), j));
             let cheapest = helpful
                 .min_by(|a, b| a.0.total_cmp(&b.0).then(self.tight[a.1].cmp(&self.tight[b.1])));
             match cheapest {
-                Some((_, loosened)) => self.pivot(loosened, bound, shortfall, &slopes),
+                Some((_, loosened)) => vectorized(
+                    #[inline(always)]
+                    || self.pivot(loosened, bound, shortfall, &slopes),
+                ),
                 None => return self.conflict(margins, bound, &slopes).map(Some),
             }
         }
         Err(Self::imprecise())
     }
 
-    /// The bounds that the weights break, with how far they fall short, plainly and to scale.
+    /// The bounds that the weights break, with how far they fall short.
     fn broken(
         &self,
         margins: &MarkRows,
         rows: impl Iterator<Item = usize>,
-    ) -> impl Iterator<Item = (Bound, f64, f64)> {
+    ) -> impl Iterator<Item = (Bound, f64)> {
         let weights = self
             .weights
             .iter()
@@ -192,26 +191,45 @@ impl Simplex {
         weights
             .chain(margins)
             .filter(|&(_, (sum, terms))| !is_met(sum, terms))
-            .map(|(bound, (sum, terms))| (bound, 1.0 - sum, (1.0 - sum) / terms))
+            .map(|(bound, (sum, _))| (bound, 1.0 - sum))
     }
 
-    fn pivot(&mut self, loosened: usize, tightened: Bound, shortfall: f64, slopes: &[f64]) {
-        let size = self.weights.len();
-        let (before, rest) = self.edges.split_at_mut(loosened * size);
-        let (edge, after) = rest.split_at_mut(size);
-        for (change, weight) in edge.iter_mut().zip(&mut self.weights) {
-            *change /= slopes[loosened];
-            *weight += shortfall * *change;
+    /// How a weight or a margin changes along each edge. `terms` is room to work in.
+    #[inline(always)]
+    fn slopes(&self, margins: &MarkRows, of: Bound, slopes: &mut [f64], terms: &mut [f64]) {
+        let size = slopes.len();
+        let row = match of {
+            Bound::Weight(k) => return slopes.copy_from_slice(&self.edges[k * size..][..size]),
+            Bound::Margin(row) => margins.get(row),
+        };
+        slopes.fill(0.0);
+        terms.fill(0.0);
+        for (k, count) in row.iter() {
+            let sums = slopes.iter_mut().zip(&mut *terms);
+            for ((slope, terms), change) in sums.zip(&self.edges[k * size..][..size]) {
+                *slope += count * change;
+                *terms += (count * change).abs();
+            }
         }
-        let others = before.chunks_exact_mut(size).zip(slopes);
-        for (other, &slope) in
-            others.chain(after.chunks_exact_mut(size).zip(&slopes[loosened + 1..]))
-        {
-            if slope != 0.0 {
-                for (cell, change) in other.iter_mut().zip(&*edge) {
-                    let new = *cell - slope * change;
-                    *cell = if new.abs() > ZERO * cell.abs() { new } else { 0.0 };
-                }
+        for (slope, terms) in slopes.iter_mut().zip(&*terms) {
+            *slope = if slope.abs() > ZERO * terms { *slope } else { 0.0 };
+        }
+    }
+
+    #[inline(always)]
+    fn pivot(&mut self, loosened: usize, tightened: Bound, shortfall: f64, slopes: &[f64]) {
+        for (k, row) in self.edges.chunks_exact_mut(slopes.len()).enumerate() {
+            let change = row[loosened] / slopes[loosened];
+            if change == 0.0 {
+                continue;
+            }
+            for (cell, slope) in row.iter_mut().zip(slopes) {
+                let new = *cell - slope * change;
+                *cell = if new.abs() > ZERO * cell.abs() { new } else { 0.0 };
+            }
+            row[loosened] = change;
+            if let Some(weight) = self.weights.get_mut(k) {
+                *weight += shortfall * change;
             }
         }
         self.tight[loosened] = tightened;

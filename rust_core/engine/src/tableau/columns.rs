@@ -182,7 +182,7 @@ impl MarkRows {
         self.rows.push(self.counts.len());
     }
 
-    pub(super) fn reserve(&mut self, rows: usize, marks_each: usize) {
+    pub fn reserve(&mut self, rows: usize, marks_each: usize) {
         self.rows.reserve(rows);
         self.constraints.reserve(rows * marks_each);
         self.counts.reserve(rows * marks_each);

@@ -87,6 +87,7 @@ fn find(
     let ranking = Ranking { ties: pairs.ties(), ..Ranking::default() };
     if settings.algorithm == Algorithm::Hg {
         let mut margins = MarkRows::default();
+        margins.reserve(tableaux.parse_count(), 2 * tableaux.mark_count() / tableaux.parse_count());
         let fixed = push_dominance(&mut margins, &a_priori);
         let rows = fixed + pairs.margins().map(|margin| margins.push(margin)).count();
         let mut simplex = Simplex::new(constraints)?;
