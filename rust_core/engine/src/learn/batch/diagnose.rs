@@ -151,8 +151,9 @@ fn flat_weights(
     let mut is_free = vec![false; point.x.len()];
     unsettled.iter().for_each(|&k| is_free[k] = !is_held(k));
     let mut flat = Vec::new();
-    // Where a sample of the data has curvature, the whole has too.
-    for share in data.sample.iter().chain([&data.whole]).filter(|_| is_free.contains(&true)) {
+    // Where a sample of the data has curvature, the whole has too, if the loss is convex.
+    let sample = data.sample.iter().filter(|_| !data.has_hidden_structure);
+    for share in sample.chain([&data.whole]).filter(|_| is_free.contains(&true)) {
         let hessian = data.hessian(share, &point.x, loss.likelihood.control)?;
         let negligible = |(own, scale): (&f64, &f64)| {
             1e-7 * data.least_frequency * scale * scale + 1e-11 * own.abs()

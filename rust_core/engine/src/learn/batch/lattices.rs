@@ -13,6 +13,8 @@ use crate::{Control, Result, parallel, too_large};
 
 const ARCS_PER_PIECE: usize = 20_000;
 const MAX_PIECES: usize = 32;
+const FEWEST_SAMPLED: usize = 300;
+const MAX_STRIDE: usize = 16;
 /// Up to this many constraints a Hessian costs only a few gradients, however many words there are.
 const NEWTON_WIDTH: usize = 50;
 /// With more, the most arcs × constraints² that one may cost, if every step is to have one.
@@ -33,10 +35,21 @@ pub struct Lattices {
 
 impl Lattices {
     pub fn new(evidence: &[Evidence], width: usize, per_input: bool) -> Self {
+        Self::of_every(1, evidence, width, per_input)
+    }
+
+    /// Some inputs that stand for all, if there are many.
+    pub fn sample(evidence: &[Evidence], width: usize, per_input: bool) -> Option<Self> {
+        let stride = (evidence.len() / FEWEST_SAMPLED.max(10 * width)).min(MAX_STRIDE);
+        let has_strings = evidence.iter().any(|it| matches!(it.whole, Whole::Strings(_)));
+        (stride > 2 && !has_strings).then(|| Self::of_every(stride, evidence, width, per_input))
+    }
+
+    fn of_every(stride: usize, evidence: &[Evidence], width: usize, per_input: bool) -> Self {
         let (mut terms, mut strings) = (Vec::new(), None);
-        for Evidence { whole, heard, .. } in evidence {
+        for Evidence { whole, heard, .. } in evidence.iter().step_by(stride) {
             let tokens: f64 = heard.iter().map(|(_, frequency, _)| frequency).sum();
-            let unit = if per_input { tokens } else { 1.0 };
+            let unit = if per_input { tokens } else { 1.0 } / stride as f64;
             match whole {
                 Whole::Lattice(lattice) => terms.push((tokens / unit, lattice.clone())),
                 Whole::Strings(all) => strings = Some((tokens / unit, all.clone())),

@@ -35,7 +35,7 @@ impl Objective for Likelihood<'_> {
         const AFFORDABLE: usize = 1200;
         let data = self.data;
         let is_known = !data.has_hidden_structure && data.lattices.have_hessian();
-        self.share.stride == 1 && data.dense_width() <= AFFORDABLE && is_known
+        self.share.is_whole() && data.dense_width() <= AFFORDABLE && is_known
     }
 }
 

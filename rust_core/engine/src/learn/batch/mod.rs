@@ -22,9 +22,10 @@ mod submodels;
 mod transpose;
 mod triangle;
 mod uncertainty;
+mod warm_start;
 
 pub use diagnose::Finding;
-use loss::{Likelihood, Loss};
+use loss::Loss;
 pub use merge::distinct;
 pub use packed::Packed;
 use prior::Prior;
@@ -34,8 +35,9 @@ pub use restarts::Restarts;
 use restarts::Searches;
 pub use submodels::Submodel;
 pub use uncertainty::Covariance;
+use warm_start::warm_start;
 
-use crate::optimize::{self, Method, Minimum, Objective, Problem, Stop};
+use crate::optimize::{Method, Minimum, Problem, Stop};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, too_large};
 
@@ -103,10 +105,10 @@ pub fn fit(
     let temperature = settings.temperature;
     let prior = settings.prior();
     let (problem, mut start) = settings.problem(data);
-    if settings.assumptions.iter().all(|assumption| assumption.start.is_none()) {
-        start = warm_start(data, &prior, &problem, method, start, control)?;
-    }
     let loss = Loss::new(data, &prior, control);
+    if settings.assumptions.iter().all(|assumption| assumption.start.is_none()) {
+        start = warm_start(&loss, &problem, method, start)?;
+    }
     let Searches { best: minimum, start, values } =
         settings.restarts.search(&loss, &problem, method, start)?;
     let findings = diagnose::diagnose(tableaux, &loss, &problem, &minimum)?;
@@ -125,47 +127,6 @@ pub fn fit(
         start: start.iter().zip(&settings.assumptions).map(weight).collect(),
         objectives: values,
     })
-}
-
-/// On large data, a rough fit to a sample takes the first, long steps cheaply.
-fn warm_start(
-    data: &Packed,
-    prior: &Prior,
-    problem: &Problem,
-    method: Method,
-    start: Vec<f64>,
-    control: &Control,
-) -> Result<Vec<f64>> {
-    if !data.indexed().is_empty() {
-        return indexed_start(&Loss::new(data, prior, control), problem, start);
-    }
-    let Some(share) = &data.sample else { return Ok(start) };
-    // A weak prior of its own, since a sample may be separable where the whole is not.
-    let steady = |k: usize| {
-        let (own, bias) = (prior.precisions[k] * share.part, prior.biases[k] * share.part);
-        let weak = data.least_frequency * (problem.scales[k] / 3.0).powi(2);
-        if own > weak { (prior.means[k], own, bias) } else { (start[k], weak, bias) }
-    };
-    let prior = &(0..start.len()).map(steady).collect();
-    let loss = Loss { likelihood: Likelihood { data, share, control }, prior };
-    let rough = Problem { small_step: 0.2, max_iterations: 20, ..problem.clone() };
-    Ok(optimize::minimize(&loss, &rough, method, &start, control)?.point.x)
-}
-
-/// Newton's method would approach an indexed weight by one typical mark a step. This goes at once
-/// to the log odds of its word, as if that had two candidates that were equally likely.
-fn indexed_start(loss: &Loss, problem: &Problem, start: Vec<f64>) -> Result<Vec<f64>> {
-    let each = start.iter().zip(&problem.bounds);
-    let start = Vec::from_iter(each.map(|(x, &(low, high))| x.clamp(low, high)));
-    let ((value, slopes), curvatures) = (loss.evaluate(&start)?, loss.diagonal(&start)?);
-    let (data, mut moved) = (loss.likelihood.data, start.clone());
-    for &k in data.indexed() {
-        let ((low, high), scale) = (problem.bounds[k], problem.scales[k]);
-        let smoothed = 2.0 * (curvatures[k] + loss.prior.precisions[k]) + f64::MIN_POSITIVE;
-        let share = (slopes[k] * scale / smoothed).clamp(-0.995, 0.995);
-        moved[k] = (start[k] - ((1.0 + share) / (1.0 - share)).ln() / scale).clamp(low, high);
-    }
-    Ok(if loss.evaluate(&moved)?.0 < value { moved } else { start })
 }
 
 impl Settings {

@@ -57,6 +57,8 @@ pub struct Share {
     pub part: f64,
     observed: Vec<f64>,
     offsets: f64,
+    /// A sample of the lattices, which counts for them all.
+    lattices: Option<Lattices>,
 }
 
 #[derive(Clone, Debug)]
@@ -156,8 +158,11 @@ impl Packed {
             structure,
             columns,
             whole: Share::new(1, 1.0, &whole),
-            sample: (stride > 1)
-                .then(|| Share::new(stride, lineup.sampled_tokens() / tokens, &sample)),
+            sample: match Lattices::sample(evidence, tableaux.constraints().len(), per_input) {
+                None if stride == 1 => None,
+                None => Some(Share::new(stride, lineup.sampled_tokens() / tokens, &sample)),
+                lattices => Some(Share { lattices, ..Share::new(1, 1.0, &whole) }),
+            },
             tokens,
             least_frequency: lattices.frequencies().fold(least, f64::min),
             has_hidden_structure: lineup.contests.iter().any(|contest| contest.tokens < 0.0)
@@ -229,6 +234,9 @@ impl Packed {
         loss: f64,
         control: &Control,
     ) -> Result<Option<Hessian>> {
+        if let Some(sample) = self.sample.as_ref().filter(|it| it.lattices.is_some()) {
+            return self.hessian(sample, weights, control).map(Some);
+        }
         let products = match (self.is_sparse, self.has_hidden_structure) {
             // The dense part must agree with the blocks, which take most of it away again.
             _ if self.structure.is_some() => return Ok(None),
@@ -275,11 +283,12 @@ impl Packed {
         control: &Control,
     ) -> Result<Vec<f64>> {
         let listed = with_pass!(self, share, weights, |pass| of.sum(pass, control));
+        let lattices = share.lattices.as_ref().unwrap_or(&self.lattices);
         let summed = match of {
-            _ if self.lattices.is_empty() => return listed,
-            Quantity::Expectations => self.lattices.expectations(weights, control),
-            Quantity::Variances => self.lattices.variances(weights, control),
-            _ => self.lattices.covariances(weights, control),
+            _ if lattices.is_empty() => return listed,
+            Quantity::Expectations => lattices.expectations(weights, control),
+            Quantity::Variances => lattices.variances(weights, control),
+            _ => lattices.covariances(weights, control),
         };
         Ok(add_up([listed?, summed?]))
     }
@@ -293,7 +302,12 @@ impl Share {
             part,
             observed: columns.iter().map(|sums| sums[0]).collect(),
             offsets: offsets[0],
+            lattices: None,
         }
+    }
+
+    pub fn is_whole(&self) -> bool {
+        self.stride == 1 && self.lattices.is_none()
     }
 }
 

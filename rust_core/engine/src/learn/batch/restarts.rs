@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use rand::RngExt;
 
 use super::loss::{Likelihood, Loss};
+use super::warm_start;
 use crate::optimize::{self, Method, Minimum, Problem};
 use crate::{Result, parallel, random};
 
@@ -49,7 +50,11 @@ impl Restarts {
                 return Ok(None);
             }
             control.check("restarting", number, Some(count))?;
-            let start = if number == 0 { first.clone() } else { self.draw(number, problem) };
+            let start = match number {
+                0 => first.clone(),
+                _ if data.lattices.is_empty() => self.draw(number, problem),
+                _ => warm_start(loss, problem, method, self.draw(number, problem))?,
+            };
             let minimum = optimize::minimize(loss, problem, method, &start, control)?;
             if minimum.point.value <= negligible {
                 perfect.fetch_min(number, Relaxed);
