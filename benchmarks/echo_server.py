@@ -1,4 +1,4 @@
-"""A gRPC stream that only sends each message back: the least that one on `grpc.aio` can cost.
+"""A gRPC call and stream that only send each message back: the least that `grpc.aio` can cost.
 
 python echo_server.py --port 50052
 """
@@ -15,8 +15,15 @@ async def echo(_requests: object, call: grpc.aio.ServicerContext) -> None:
         await call.write(message)
 
 
+async def echo_once(message: bytes, _call: object) -> bytes:
+    return message
+
+
 async def serve(port: str) -> None:
-    methods = {"PredictStream": grpc.stream_stream_rpc_method_handler(echo)}
+    methods = {
+        "Predict": grpc.unary_unary_rpc_method_handler(echo_once),
+        "PredictStream": grpc.stream_stream_rpc_method_handler(echo),
+    }
     server = grpc.aio.server(
         handlers=[grpc.method_handlers_generic_handler("wugd.v1.GrammarService", methods)]
     )

@@ -16,9 +16,11 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 import grpc
 import psutil
+import wugd
 from wugd.v1.grammar_pb2 import PredictRequest
 
 from benchmarks.stems import distinct_stems
@@ -27,7 +29,10 @@ from benchmarks.timing import print_header, print_row
 CONNECTIONS = 16
 ROUNDS = 3
 REQUESTS = {1: 10_000, 100: 2_000}
+PARTICIPANTS = 200
 Batches = list[list[str]]
+Posts = list[tuple[str, object]]
+T = TypeVar("T")
 
 
 def free_port() -> int:
@@ -52,11 +57,18 @@ def running(command: list[str], port: int, home: str) -> Iterator[psutil.Process
 
 
 def over_rest(port: int, batches: Batches) -> None:
+    post(port, [("models/hungarian/predict", {"inputs": words}) for words in batches])
+
+
+def post(port: int, calls: Posts) -> None:
     """A bare client, since a full one would be slower than the server that it measures."""
-    head = "POST /v1/models/hungarian/predict HTTP/1.1\r\nhost: localhost"
-    head += "\r\ncontent-type: application/json"
-    bodies = [json.dumps({"inputs": words}, ensure_ascii=False).encode() for words in batches]
-    requests = iter([f"{head}\r\ncontent-length: {len(b)}\r\n\r\n".encode() + b for b in bodies])
+
+    def written(path: str, fields: object) -> bytes:
+        body = json.dumps(fields, ensure_ascii=False).encode()
+        head = f"POST /v1/{path} HTTP/1.1\r\nhost: localhost\r\ncontent-type: application/json"
+        return f"{head}\r\ncontent-length: {len(body)}\r\n\r\n".encode() + body
+
+    requests = iter([written(*call) for call in calls])
 
     async def ask() -> None:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
@@ -101,7 +113,7 @@ def over_streams(count: int, port: int, batches: Batches) -> None:
     asyncio.run(ask_at_once())
 
 
-def rate(server: psutil.Process, send: Callable[[Batches], None], batches: Batches) -> float:
+def rate(server: psutil.Process, send: Callable[[list[T]], None], batches: list[T]) -> float:
     # Linux's clock of another process's CPU time. `cpu_times` counts only hundredths of a second.
     clock = ~server.pid << 3 | 2
     before = time.clock_gettime(clock)
@@ -109,11 +121,22 @@ def rate(server: psutil.Process, send: Callable[[Batches], None], batches: Batch
     return len(batches) / (time.clock_gettime(clock) - before)
 
 
+def responses() -> Posts:
+    """Of some new participants, to each trial in turn."""
+    everyone = [wugd.join_experiment("hungarian", consent=True) for _ in range(PARTICIPANTS)]
+    return [
+        (f"participants/{who.participant}/responses", {"trial": it.trial, "choice": it.options[0]})
+        for trials in zip(*(who.trials for who in everyone), strict=True)
+        for who, it in zip(everyone, trials, strict=True)
+    ]
+
+
 def script(name: str, port: int) -> list[str]:
     return [sys.executable, str(Path(__file__).with_name(name)), "--port", str(port)]
 
 
 def main() -> None:
+    os.environ.pop("WUGD_DATABASE_URL", None)
     plain_port, echo_port, port, grpc_port = (free_port() for _ in range(4))
     ours = [sys.executable, "-m", "wugd", "serve", f"--port={port}", f"--grpc-port={grpc_port}"]
     with (
@@ -126,6 +149,7 @@ def main() -> None:
             "Plain FastAPI": (peer, partial(over_rest, plain_port)),
             "REST": (server, partial(over_rest, port)),
             "gRPC": (server, partial(over_grpc, grpc_port)),
+            "gRPC, only echoing": (echo, partial(over_grpc, echo_port)),
             "One stream": (server, partial(over_streams, 1, grpc_port)),
             f"{CONNECTIONS} streams": (server, partial(over_streams, CONNECTIONS, grpc_port)),
             "The same, only echoing": (echo, partial(over_streams, CONNECTIONS, echo_port)),
@@ -145,6 +169,10 @@ def main() -> None:
             best = [max(rates) for rates in zip(*rounds, strict=True)]
             cells = [f"{round(requests, -1):,.0f}" for requests in best]
             print_row([size, *cells[:2], f"{best[1] / best[0]:.1f}×", *cells[2:]])
+        os.environ["WUGD_HOME"] = home
+        wugd.create_experiment("hungarian")
+        stored = max(rate(server, partial(post, port), responses()) for _ in range(ROUNDS))
+        print(f"\nParticipants' responses over REST: {round(stored, -1):,.0f}")
 
 
 if __name__ == "__main__":
