@@ -118,6 +118,9 @@ def _with_variants_apart(pairs: WordList, outputs: list[str]) -> WordList:
     """Forms such as `dreamed/dreamt` share their row's frequency. A gap leaves its row out."""
     rows, gaps = [], []
     counts = pairs.frequencies or [1.0] * len(outputs)
+    cells = pairs.inputs + outputs
+    if cells and _GAPS.isdisjoint(cells) and not _VARIANTS.search("\0".join(cells)):
+        return replace(pairs, frequencies=counts)
     for line, word, cell, count in zip(pairs.lines, pairs.inputs, outputs, counts, strict=True):
         forms = [it.strip() for it in _VARIANTS.split(cell) if it.strip()]
         if word in _GAPS or cell in _GAPS or not forms:

@@ -40,7 +40,7 @@ class LearnAlternationsRequest(_message.Message):
     public: _builtins.bool
     """Let anyone ask it for predictions, without a key. By default, as its last version did."""
     max_constraints: _builtins.int
-    """Stop at this many constraints. With 100, the grammar is easier to read. By default 2000."""
+    """Stop at this many constraints. With 100, the grammar is easier to read. By default 1000."""
     max_changes: _builtins.int
     """Keep this many of the most frequent changes. By default 500."""
     sigma: _builtins.float

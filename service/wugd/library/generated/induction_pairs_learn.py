@@ -41,7 +41,7 @@ def learn_alternations(
         public: Let anyone ask it for predictions, without a key. By default, as its last
             version did.
         max_constraints: Stop at this many constraints. With 100, the grammar is easier to read.
-            By default 2,000.
+            By default 1,000.
         max_changes: Keep this many of the most frequent changes. By default 500.
         sigma: The Gaussian prior's standard deviation. By default, held-out words choose it.
         tokens: Count a pair as often as its frequency says. By default each base counts once,

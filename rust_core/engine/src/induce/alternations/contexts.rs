@@ -23,18 +23,20 @@ const FROM_EDGE: usize = 9;
 /// Any segment, however far.
 const ANYWHERE: usize = 13;
 const PER_SIDE: usize = 14;
+pub const SLOTS: usize = 2 * PER_SIDE;
+/// Those of one template.
 pub const MAX_SLOTS: usize = 6;
 
 #[derive(Clone, Debug)]
 pub struct Context {
-    pub slots: [u8; 2 * PER_SIDE],
+    pub slots: [u8; SLOTS],
     /// The segments on each side.
     pub present: [Segments; 2],
 }
 
 impl Context {
     pub fn new(left: &[u8], right: &[u8], vowels: Segments) -> Self {
-        let mut context = Self { slots: [NOTHING; 2 * PER_SIDE], present: [0; 2] };
+        let mut context = Self { slots: [NOTHING; SLOTS], present: [0; 2] };
         context.fill(0, left.iter().rev().copied(), vowels);
         context.fill(1, right.iter().copied(), vowels);
         context
@@ -56,14 +58,6 @@ impl Context {
         put(&mut slots[CONSONANT..FROM_EDGE], outwards.clone().take(1).filter(|it| !is_vowel(it)));
         put(&mut slots[FROM_EDGE..ANYWHERE], outwards.clone().rev());
         self.present[side] = outwards.fold(0, |all, segment| all | 1 << segment);
-    }
-
-    #[inline]
-    pub fn has(&self, slot: usize, class: Segments) -> bool {
-        match slot % PER_SIDE {
-            ANYWHERE => self.present[slot / PER_SIDE] & class != 0,
-            _ => class >> self.slots[slot] & 1 == 1,
-        }
     }
 }
 
@@ -94,8 +88,7 @@ impl Template {
             let slots = slots.filter(|it| it.len() <= MAX_SLOTS);
             let slots = slots.ok_or_else(|| invalid!("'{names}' is no template"))?;
             for shift in [0, PER_SIDE] {
-                let mut slots =
-                    Vec::from_iter(slots.iter().map(|it| (it + shift) % (2 * PER_SIDE)));
+                let mut slots = Vec::from_iter(slots.iter().map(|it| (it + shift) % SLOTS));
                 slots.sort_unstable();
                 match all.iter_mut().find(|it| it.slots == slots) {
                     Some(known) => known.scale = *scale,

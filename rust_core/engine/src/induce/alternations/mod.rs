@@ -5,6 +5,7 @@
 //! tenth of the bases is held out until σ is chosen and the accuracy is measured.
 
 mod changes;
+mod column;
 mod contexts;
 mod search;
 mod table;
@@ -262,12 +263,13 @@ impl Learner<'_> {
                 &column,
             );
             if self.columns.insert(hash) {
-                self.likelihood.columns.push(column);
-                self.likelihood
-                    .scales
-                    .push(self.search.scale(constraint.family, constraint.template));
-                self.chosen.push(constraint);
-                self.weights.push(0.0);
+                // A family's columns are kept together, so that its parts stay in the cache.
+                let at = self.chosen.partition_point(|it| it.family <= constraint.family);
+                let scale = self.search.scale(constraint.family, constraint.template);
+                self.likelihood.columns.insert(at, column);
+                self.likelihood.scales.insert(at, scale);
+                self.chosen.insert(at, constraint);
+                self.weights.insert(at, 0.0);
             }
         }
         self.weights = self.likelihood.fit(&self.weights, steps, self.control)?;
@@ -347,6 +349,7 @@ impl Learner<'_> {
                 }
             }
         });
+        let observed = Vec::from_iter(likelihood.observed.iter().map(|&it| it as f32));
         let rows =
             self.chosen.iter().zip(&likelihood.columns).zip(likelihood.importance(&self.weights));
         for (((constraint, column), importance), &weight) in rows.zip(&self.weights) {
@@ -359,8 +362,8 @@ impl Learner<'_> {
                 weight,
                 edit: (family.focus == Focus::Exact).then(|| family.text.clone()),
                 importance,
-                hits: column.iter().map(|&it| likelihood.observed[it as usize]).sum(),
-                scope: column.iter().map(|&it| f64::from(table.reach[it as usize])).sum(),
+                hits: column.sum(&observed),
+                scope: column.sum(&table.reach),
             });
         }
         learned.constraints.sort_by(|a, b| b.importance.total_cmp(&a.importance));

@@ -3,13 +3,18 @@
 //! With G = observed − expected marks and H their variance, a new constraint gains about
 //! G² / 2(H + 1/σ²). Both add up over parts, and so over the segments of a class.
 
+use std::array::from_fn;
+use std::sync::OnceLock;
+
 use foldhash::fast::FixedState;
 use indexmap::IndexMap;
 
 use super::Settings;
-use super::contexts::{ClassList, Context, EDGE, MAX_SLOTS, NOTHING, Template};
+use super::column::Column;
+use super::contexts::{ClassList, Context, EDGE, MAX_SLOTS, NOTHING, SLOTS, Template};
 use super::table::{Family, Focus, Table};
 use crate::lattice::strings::Segments;
+use crate::simd::{LANES, keep_lanes, vectorized};
 use crate::{Control, Result, parallel};
 
 /// A part whose G is smaller is left out of the search.
@@ -33,6 +38,10 @@ pub struct Search<'a> {
     /// By template and slot, the classes that may fill it.
     fillers: Vec<Vec<Vec<usize>>>,
     settings: &'a Settings,
+    /// By family, all its parts.
+    columns: Vec<Column>,
+    /// By slot and part, the segment there.
+    slots: [OnceLock<Vec<u8>>; SLOTS],
 }
 
 /// The best few of one family and template.
@@ -81,7 +90,9 @@ impl<'a> Search<'a> {
             let most = if is_single { usize::MAX } else { 1 };
             template.slots.iter().map(|&slot| classes.for_slot(slot, most)).collect()
         });
-        Self { table, classes, templates, fillers: fillers.collect(), settings }
+        let columns = table.families.iter().map(|it| Column::new(&it.parts)).collect();
+        let (fillers, slots) = (fillers.collect(), Default::default());
+        Self { table, classes, templates, fillers, settings, columns, slots }
     }
 
     /// What multiplies σ for a constraint.
@@ -128,11 +139,15 @@ impl<'a> Search<'a> {
                     }
                     let mut leaders = Leaders { found: Vec::new(), most, floor, precision };
                     let fillers = &self.fillers[number];
-                    match template.slots[..] {
-                        [_] if is_minor && template.looks_anywhere().is_some() => {}
-                        [slot] => self.singles(&parts, (slot, template), &fillers[0], &mut leaders),
-                        [a, b] if !is_minor => {
-                            self.pairs(&parts, [a, b], fillers, &mut leaders);
+                    match (&template.slots[..], template.looks_anywhere()) {
+                        ([_], Some(_)) if is_minor => {}
+                        ([_], Some(side)) => vectorized(
+                            #[inline(always)]
+                            || self.distant(&parts, side, &fillers[0], &mut leaders),
+                        ),
+                        (&[slot], _) => self.singles(&parts, slot, &fillers[0], &mut leaders),
+                        (&[a, b], _) if !is_minor => {
+                            self.pairs(&parts, [a, b], fillers, &mut leaders)
                         }
                         _ => self.segments(&parts, &template.slots, &mut cells, &mut leaders),
                     }
@@ -158,32 +173,47 @@ impl<'a> Search<'a> {
     fn singles(
         &self,
         parts: &[(&Context, Sums)],
-        (slot, template): (usize, &Template),
+        slot: usize,
         fillers: &[usize],
         leaders: &mut Leaders,
     ) {
         let mut by_segment = [[0.0; 2]; 1 + NOTHING as usize];
         parts.iter().for_each(|it| add(&mut by_segment[usize::from(it.0.slots[slot])], it.1));
-        let anywhere = template.looks_anywhere();
-        let mut by_set = Vec::<(Segments, Sums)>::new();
-        for (context, sums) in parts.iter().filter(|_| anywhere.is_some()) {
-            let present = context.present[anywhere.unwrap_or(0)];
-            match by_set.last_mut().filter(|last| last.0 == present) {
-                Some(last) => add(&mut last.1, *sums),
-                None => by_set.push((present, *sums)),
-            }
+        for &number in fillers {
+            let mut sums = [0.0; 2];
+            self.classes.all[number].segments.iter().for_each(|&it| add(&mut sums, by_segment[it]));
+            leaders.offer(sums, self.discount(number), || filled([number]));
+        }
+    }
+
+    /// A side may have several segments of a class, so these sums do not add up over segments.
+    #[inline(always)]
+    fn distant(
+        &self,
+        parts: &[(&Context, Sums)],
+        side: usize,
+        fillers: &[usize],
+        leaders: &mut Leaders,
+    ) {
+        let words = |set: Segments| [0, 32, 64, 96].map(|shift| (set >> shift) as u32);
+        let mut blocks = vec![([[0; LANES]; 4], [[0.0; LANES]; 2]); parts.len().div_ceil(LANES)];
+        for (at, (context, sums)) in parts.iter().enumerate() {
+            let (block, present) = (&mut blocks[at / LANES], words(context.present[side]));
+            (0..4).for_each(|word| block.0[word][at % LANES] = present[word]);
+            (0..2).for_each(|kind| block.1[kind][at % LANES] = sums[kind]);
         }
         for &number in fillers {
-            let (class, mut sums) = (&self.classes.all[number], [0.0; 2]);
-            match anywhere {
-                Some(_) => {
-                    for &(present, [excess, variance]) in &by_set {
-                        let has = f32::from(u8::from(present & class.members != 0));
-                        add(&mut sums, [has * excess, has * variance]);
-                    }
+            let (class, mut totals) = (words(self.classes.all[number].members), [[0.0; LANES]; 2]);
+            for (present, sums) in &blocks {
+                for lane in 0..LANES {
+                    let shared =
+                        (0..4).fold(0, |all, word| all | present[word][lane] & class[word]);
+                    let has = f32::from(u8::from(shared != 0));
+                    (0..2).for_each(|kind| totals[kind][lane] += has * sums[kind][lane]);
                 }
-                None => class.segments.iter().for_each(|&it| add(&mut sums, by_segment[it])),
+                keep_lanes();
             }
+            let sums = totals.map(|lanes| lanes.iter().sum());
             leaders.offer(sums, self.discount(number), || filled([number]));
         }
     }
@@ -253,21 +283,22 @@ impl<'a> Search<'a> {
     }
 
     /// The parts that a constraint marks.
-    pub fn column(&self, constraint: &Constraint) -> Vec<u32> {
-        let slots = self.templates[constraint.template].slots.iter().zip(constraint.classes);
-        let tests = slots.map(|(&slot, it)| (slot, self.classes.all[it as usize].members));
-        let mut column = self.table.families[constraint.family].parts.clone();
-        // Without a branch, since whether a part passes is hard to foresee.
-        for (slot, class) in tests {
-            let mut kept = 0;
-            for at in 0..column.len() {
-                let context = self.table.context_of[column[at] as usize] as usize;
-                column[kept] = column[at];
-                kept += usize::from(self.table.contexts[context].has(slot, class));
+    pub fn column(&self, constraint: &Constraint) -> Column {
+        let Table { contexts, context_of, .. } = self.table;
+        let (template, family) = (&self.templates[constraint.template], constraint.family);
+        let mut column = self.columns[family].clone();
+        for (&slot, class) in template.slots.iter().zip(constraint.classes) {
+            let class = self.classes.all[usize::from(class)].members;
+            if let Some(side) = template.looks_anywhere() {
+                column.retain(context_of, |&it| contexts[it as usize].present[side] & class != 0);
+            } else {
+                let is_member: [bool; 256] = from_fn(|it| it < 128 && class >> it & 1 == 1);
+                let of_part = |&it: &u32| contexts[it as usize].slots[slot];
+                let segments =
+                    self.slots[slot].get_or_init(|| context_of.iter().map(of_part).collect());
+                column.retain(segments, |&it| is_member[usize::from(it)]);
             }
-            column.truncate(kept);
         }
-        column.shrink_to_fit();
         column
     }
 }

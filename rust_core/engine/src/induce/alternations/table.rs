@@ -12,6 +12,7 @@ use super::contexts::{ClassList, Context};
 use super::{Base, Settings};
 use crate::generate::{Rewrites, Scratch};
 use crate::segments::Symbol;
+use crate::simd::LANES;
 use crate::{Control, Result, too_large};
 
 type Map<K, V> = IndexMap<K, V, FixedState>;
@@ -189,7 +190,32 @@ impl Table {
                 is_at_edge,
             });
         }
+        table.group_parts();
         Ok(table)
+    }
+
+    /// Renumbers the parts family by family, so that a constraint marks few blocks of them.
+    fn group_parts(&mut self) {
+        while !self.reach.len().is_multiple_of(LANES) {
+            self.add_part(0);
+        }
+        let (mut numbers, mut order) = (vec![u32::MAX; self.reach.len()], Vec::new());
+        let in_families = self.families.iter().flat_map(|it| &it.parts).map(|&it| it as usize);
+        for part in in_families.chain(0..numbers.len()) {
+            if numbers[part] == u32::MAX {
+                numbers[part] = order.len() as u32;
+                order.push(part);
+            }
+        }
+        self.context_of = order.iter().map(|&part| self.context_of[part]).collect();
+        self.reach = order.iter().map(|&part| self.reach[part]).collect();
+        let renumber =
+            |parts: &mut [u32]| parts.iter_mut().for_each(|it| *it = numbers[*it as usize]);
+        renumber(&mut self.parts);
+        for family in &mut self.families {
+            renumber(&mut family.parts);
+            family.parts.sort_unstable();
+        }
     }
 
     /// Gives the families of each kind of edit.
@@ -235,8 +261,7 @@ impl Table {
             (IndexSet::<_, FixedState>::default(), vec![Vec::new(); kinds.len()]);
         for ((text, _), own) in members.into_iter().filter(|it| seen.insert(it.1.clone())) {
             own.iter().for_each(|&kind| of_kind[kind].push(self.families.len()));
-            let mut parts = Vec::from_iter(own.iter().flat_map(|&it| &kinds[it].0).copied());
-            parts.sort_unstable();
+            let parts = Vec::from_iter(own.iter().flat_map(|&it| &kinds[it].0).copied());
             let is_at_edge = [0, 1].map(|side| own.iter().all(|&it| kinds[it].1[side]));
             let focus = if own.len() == 1 { Focus::Exact } else { Focus::General };
             self.families.push(Family { text, focus, parts, is_at_edge });

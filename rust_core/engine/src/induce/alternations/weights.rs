@@ -2,10 +2,11 @@
 
 use std::cell::RefCell;
 
+use super::column::Column;
 use super::search::Sums;
 use super::table::Table;
 use crate::optimize::{self, Hessian, Method, Objective, Problem};
-use crate::simd::{Kernel, LANES, Lanes, dispatch};
+use crate::simd::{LANES, Lanes, dot, vectorized};
 use crate::{Control, Result, invalid};
 
 /// No fit gets near this score of a part, and a product of a candidate's parts stays finite.
@@ -14,7 +15,7 @@ const LARGEST: f64 = 55.0;
 pub struct Likelihood<'a> {
     table: &'a Table,
     /// By constraint, the parts that it marks, and what multiplies σ.
-    pub columns: Vec<Vec<u32>>,
+    pub columns: Vec<Column>,
     pub scales: Vec<f64>,
     pub sigma: f64,
     /// By base and by part.
@@ -60,14 +61,21 @@ impl<'a> Likelihood<'a> {
 
     /// By part, its score, and e to that power.
     fn scores(&self, weights: &[f64]) -> (Vec<f64>, Vec<f64>) {
-        let mut scores = vec![0.0; self.observed.len()];
-        for (column, weight) in self.columns.iter().zip(weights).filter(|it| *it.1 != 0.0) {
-            column.iter().for_each(|&part| scores[part as usize] += weight);
-        }
-        scores.iter_mut().for_each(|it| *it = it.clamp(-LARGEST, LARGEST));
-        let mut factors = scores.clone();
-        factors.resize(scores.len().next_multiple_of(LANES), 0.0);
-        dispatch(Exponentials(&mut factors));
+        let (mut sums, length) = (vec![0.0; self.observed.len()], self.observed.len());
+        let (mut scores, mut factors) = (Vec::with_capacity(length), Vec::with_capacity(length));
+        vectorized(
+            #[inline(always)]
+            || {
+                for (column, &weight) in self.columns.iter().zip(weights) {
+                    column.add_to(&mut sums, weight as f32);
+                }
+                for block in sums.as_chunks::<LANES>().0 {
+                    let block = Lanes::widen(block).map(|it| it.clamp(-LARGEST, LARGEST));
+                    scores.extend(block.0);
+                    factors.extend(block.exp::<false>().0);
+                }
+            },
+        );
         (scores, factors)
     }
 
@@ -99,11 +107,11 @@ impl<'a> Likelihood<'a> {
     /// The log likelihood. It leaves the expectations in `latest`.
     fn expect(&self, weights: &[f64]) -> f64 {
         let ((scores, factors), mut odds) = (self.scores(weights), Vec::new());
-        let (mut expected, mut value) =
-            (vec![0.0; scores.len()], crate::simd::dot(&scores, &self.observed));
+        let mut expected = vec![0.0; scores.len()];
+        let mut sums = vec![Lanes::splat(1.0); self.totals.len().div_ceil(LANES)];
         for (base, &total) in self.totals.iter().enumerate().filter(|it| *it.1 > 0.0) {
             let sum = self.odds(base, &factors, &mut odds);
-            value -= total * libm::log(sum);
+            sums[base / LANES].0[base % LANES] = sum;
             let (share, least) = (total / sum, 1e-9 * sum);
             for (candidate, odds) in
                 self.table.candidates(base).zip(&odds).filter(|it| *it.1 > least)
@@ -113,7 +121,9 @@ impl<'a> Likelihood<'a> {
             }
         }
         self.latest.replace((weights.to_vec(), expected));
-        value
+        let mut logs = Vec::from_iter(sums.iter().flat_map(|it| it.ln::<false>().0));
+        logs.truncate(self.totals.len());
+        dot(&scores, &self.observed) - dot(&logs, &self.totals)
     }
 
     /// By part, what the search needs.
@@ -132,9 +142,22 @@ impl<'a> Likelihood<'a> {
 
     /// By constraint, its part of the harmony by which attested forms beat the average candidate.
     pub fn importance(&self, weights: &[f64]) -> Vec<f64> {
-        let excess = self.sums(&vec![0.0; weights.len()]).into_iter().map(|it| f64::from(it[0]));
-        let excess = Vec::from_iter(excess);
-        self.columns.iter().zip(weights).map(|(column, it)| it * gather(column, &excess)).collect()
+        let sums = self.by_constraint(self.sums(&vec![0.0; weights.len()]).iter().map(|it| it[0]));
+        sums.iter().zip(weights).map(|(sum, weight)| sum * weight).collect()
+    }
+
+    /// Totals of values that are by part.
+    fn by_constraint(&self, values: impl Iterator<Item = f32>) -> Vec<f64> {
+        let (values, mut sums) = (Vec::from_iter(values), Vec::with_capacity(self.columns.len()));
+        vectorized(
+            #[inline(always)]
+            || {
+                for column in &self.columns {
+                    sums.push(column.sum(&values));
+                }
+            },
+        );
+        sums
     }
 
     fn precision(&self, constraint: usize) -> f64 {
@@ -142,44 +165,23 @@ impl<'a> Likelihood<'a> {
     }
 }
 
-struct Exponentials<'a>(&'a mut [f64]);
-
-impl Kernel for Exponentials<'_> {
-    type Output = ();
-
-    #[inline(always)]
-    fn run<const FMA: bool>(self) {
-        for chunk in self.0.as_chunks_mut::<LANES>().0 {
-            *chunk = Lanes(*chunk).exp::<false>().0;
-        }
-    }
-}
-
-/// Four sums at once, since each addition would otherwise wait for the last.
-#[inline]
-fn gather(column: &[u32], values: &[f64]) -> f64 {
-    let ((chunks, rest), mut sums) = (column.as_chunks::<4>(), [0.0; 4]);
-    for chunk in chunks {
-        sums.iter_mut().zip(chunk).for_each(|(sum, &part)| *sum += values[part as usize]);
-    }
-    sums.iter().sum::<f64>() + rest.iter().map(|&part| values[part as usize]).sum::<f64>()
-}
-
 impl Objective for Likelihood<'_> {
     fn evaluate(&self, weights: &[f64]) -> Result<(f64, Vec<f64>)> {
         let mut value = -self.expect(weights);
-        let excess = optimize::difference(&self.latest.borrow().1, &self.observed);
-        let gradient = Vec::from_iter(weights.iter().enumerate().map(|(k, weight)| {
+        let expected = &self.latest.borrow().1;
+        let excess = expected.iter().zip(&self.observed).map(|(ours, seen)| (ours - seen) as f32);
+        let mut gradient = self.by_constraint(excess);
+        for (k, (slope, weight)) in gradient.iter_mut().zip(weights).enumerate() {
             value += 0.5 * weight * weight * self.precision(k);
-            gather(&self.columns[k], &excess) + weight * self.precision(k)
-        }));
+            *slope += weight * self.precision(k);
+        }
         Ok((if value.is_finite() { value } else { f64::INFINITY }, gradient))
     }
 
     fn diagonal(&self, weights: &[f64]) -> Result<Vec<f64>> {
-        let variances = Vec::from_iter(self.sums(weights).iter().map(|it| f64::from(it[1])));
-        let curvature = |k: usize| gather(&self.columns[k], &variances) + self.precision(k);
-        Ok((0..weights.len()).map(curvature).collect())
+        let own =
+            self.by_constraint(self.sums(weights).iter().map(|it| it[1])).into_iter().enumerate();
+        Ok(own.map(|(k, variance)| variance + self.precision(k)).collect())
     }
 
     fn hessian(&self, _: &[f64]) -> Result<Hessian> {

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from functools import partial
 from math import log
 from typing import Annotated
 
@@ -39,7 +38,7 @@ chart = """
 """
 '''
 # TOML's strings take JSON's escapes.
-_quoted = partial(json.dumps, ensure_ascii=False)
+_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class LearnAlternationsRequest(AlternationSettings, Saving):
