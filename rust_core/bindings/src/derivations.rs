@@ -30,9 +30,8 @@ pub fn derive(
         check_budget(control)?;
         words.lend(|words| derivation::predict(&grammar.0, words, evaluator.parts(), top, control))
     })?;
-    let logs = evaluation.probabilities.iter().map(|p| p.ln()).collect();
-    let predictions = Predictions::new(Arc::new(outputs), logs);
-    Ok((Predictions { evaluation: Some(evaluation), partial, ..predictions }, Plain(derivations)))
+    let predictions = Predictions::evaluated(Arc::new(outputs), evaluation);
+    Ok((Predictions { partial, ..predictions }, Plain(derivations)))
 }
 
 #[pyfunction]

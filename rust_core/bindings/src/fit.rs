@@ -67,10 +67,8 @@ pub fn fit(
             method: METHODS.iter().find(|(_, method)| *method == fit.method).map_or("", |m| m.0),
             iterations: fit.iterations,
             stopped: match fit.stop {
-                Stop::IterationLimit => "iteration_limit",
-                _ if is_unbounded => "unbounded",
-                Stop::Stalled => "stalled",
-                Stop::Converged => "converged",
+                Stop::Converged | Stop::Stalled if is_unbounded => "unbounded",
+                stop => stop.name(),
             },
             findings: fit.findings.into_iter().map(describe).collect(),
             has_hidden_structure: packed.has_hidden_structure,

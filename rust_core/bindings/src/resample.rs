@@ -26,7 +26,7 @@ pub fn outline(data: &Tableaux) -> PyResult<Tableaux> {
 
 #[pyclass(frozen, module = "wugd._core")]
 pub struct Pool {
-    pool: resample::Pool,
+    pool: resample::MergedTableaux,
     units: Units,
 }
 
@@ -49,7 +49,8 @@ impl Pool {
             _ => Unit::Participant(participants.into_iter().map(choices).collect()),
         };
         run(py, None, |_| {
-            let pool = resample::Pool::new(&tableaux.inner, &tableaux.lattices, per_input)?;
+            let pool =
+                resample::MergedTableaux::new(&tableaux.inner, &tableaux.lattices, per_input)?;
             Ok(Self { units: Units::new(&pool, unit)?, pool })
         })
     }

@@ -37,6 +37,20 @@ pub fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     ARCH.dispatch(work)
 }
 
+/// The same, for a closure that is told whether there is one.
+#[inline(always)]
+pub fn vectorized_with_fma<T>(work: impl FnOnce(bool) -> T) -> T {
+    struct Closure<F>(F);
+    impl<T, F: FnOnce(bool) -> T> Kernel for Closure<F> {
+        type Output = T;
+        #[inline(always)]
+        fn run<const FMA: bool>(self) -> T {
+            self.0(FMA)
+        }
+    }
+    dispatch(Closure(work))
+}
+
 pub(crate) static ARCH: LazyLock<Arch> =
     LazyLock::new(|| match std::env::var("WUGD_SIMD").as_deref() {
         Ok("portable") => Arch::Scalar,
@@ -201,6 +215,12 @@ pub fn largest(numbers: &[f64]) -> f64 {
     let (numbers, rest) = numbers.as_chunks::<LANES>();
     let most = numbers.iter().fold(Lanes::ZERO, |most, &numbers| Lanes(numbers).max(most));
     most.0.iter().chain(rest).copied().fold(0.0, f64::max)
+}
+
+/// sums += factor × terms.
+#[inline(always)]
+pub fn axpy(sums: &mut [f64], factor: f64, terms: &[f64]) {
+    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }
 
 macro_rules! lanewise {

@@ -38,6 +38,9 @@ pub fn tableaux(tableaux: &Tableaux, out: &mut Vec<u8>) {
                 candidate.clear();
                 delimited(1, tableaux.output(output).as_bytes(), &mut candidate);
                 double::encode_packed(2, &tableaux.marks(parse).dense(width), &mut candidate);
+                if tableaux.frequencies()[output] > 0.0 {
+                    double::encode(3, &tableaux.frequencies()[output], &mut candidate);
+                }
                 if !tableaux.parse(parse).is_empty() {
                     delimited(4, tableaux.parse(parse).as_bytes(), &mut candidate);
                 }

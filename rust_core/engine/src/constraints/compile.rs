@@ -9,10 +9,10 @@ use super::bank::Bank;
 use super::edges::{Cells, EdgeConstraint};
 use super::entries::{Entry, RuleText, entries, stray_parentheses};
 use super::indexed::{Index, MAX_MORPHEMES, copies, morpheme_key};
-use super::ngrams::{MAX_NGRAMS, Template};
+use super::ngrams::{MAX_NGRAMS, NgramTemplate};
 use super::pattern::{Pattern, TOO_INTRICATE};
 use super::rewrites::RewriteConstraints;
-use super::{Conjunction, Constraints, Ruler, Scale, State, uses};
+use super::{Conjunction, Constraints, DistanceCounter, MarkValue, State, uses};
 use crate::error::suggestion;
 use crate::notation::{
     ConstraintEntry, Domain, Fault, Gen, GrammarFile, Head, Indexed, Parsed, Relation, Rule, Side,
@@ -46,7 +46,7 @@ pub struct Declared {
     /// Whether one asks for the stress, tones or syllables of a reduplicant's base.
     pub reads_base_structure: bool,
     /// The templates that wait for data, to keep what is attested there.
-    pub templates: Vec<Template>,
+    pub templates: Vec<NgramTemplate>,
     pub warnings: Vec<String>,
     /// What compiles but cannot be meant, with its place.
     pub mistake: Option<String>,
@@ -109,7 +109,7 @@ impl Constraints {
         }
         let Compiler { mut constraints, mut declared, .. } = compiler;
         constraints.banks.iter_mut().for_each(Bank::complete);
-        for (general, scale) in constraints.scales.iter().enumerate() {
+        for (general, scale) in constraints.mark_values.iter().enumerate() {
             for &copy in scale.index.iter().flat_map(|&it| constraints.indexes[it].copies.values())
             {
                 declared.is_faithfulness[copy] = declared.is_faithfulness[general];
@@ -326,13 +326,13 @@ impl<'a> Compiler<'a> {
         let waits = matches!(key.get_ref(), Indexed::All(true));
         self.declared.waits_for_morphemes.extend(waits.then(|| key.span()));
         self.constraints.further = index.cells.end;
-        self.constraints.scales[general].index = Some(self.constraints.indexes.len());
+        self.constraints.mark_values[general].index = Some(self.constraints.indexes.len());
         self.constraints.indexes.push(index);
         Ok(())
     }
 
     fn add_ngrams(&mut self, entry: &Entry, terms: Typed, tier: SymbolSet) -> Parsed<()> {
-        let template = Template::new(&entry.keys, terms, tier, self.classes)?;
+        let template = NgramTemplate::new(&entry.keys, terms, tier, self.classes)?;
         let (ngrams, name) = (template.expand(&entry.keys)?, entry.name.get_ref());
         if ngrams.is_none() {
             let cause = format!("{name} has over {MAX_NGRAMS} n-grams");
@@ -358,10 +358,11 @@ impl<'a> Compiler<'a> {
         pattern: &Pattern,
         tier: &SymbolSet,
     ) -> Option<(usize, State)> {
-        let (from, rulers) = (*keys.distance.as_ref()?.get_ref(), &mut self.constraints.rulers);
-        let ruler = Ruler { from, reads_input: pattern.kind.reads_input(), tier: tier.clone() };
-        let at = rulers.iter().position(|other| *other == ruler).unwrap_or(rulers.len());
-        rulers.extend((at == rulers.len()).then_some(ruler));
+        let (from, counters) = (*keys.distance.as_ref()?.get_ref(), &mut self.constraints.counters);
+        let counter =
+            DistanceCounter { from, reads_input: pattern.kind.reads_input(), tier: tier.clone() };
+        let at = counters.iter().position(|other| *other == counter).unwrap_or(counters.len());
+        counters.extend((at == counters.len()).then_some(counter));
         Some((at, if from == Side::Right { pattern.width as State - 1 } else { 0 }))
     }
 
@@ -403,7 +404,7 @@ impl<'a> Compiler<'a> {
         distance: Option<(usize, State)>,
         is_faithfulness: bool,
     ) {
-        self.constraints.scales.push(Scale {
+        self.constraints.mark_values.push(MarkValue {
             sign: if keys.reward { -1.0 } else { 1.0 },
             distance,
             index: None,
@@ -430,6 +431,9 @@ impl<'a> Compiler<'a> {
         };
         if self.conjunctions.iter().any(|other| found.contains(&other.0)) {
             return Err(both.fault("a conjunction joins two rules, not other conjunctions"));
+        }
+        if found.iter().any(|&it| self.constraints.rewrites.has(it)) {
+            return Err(both.fault("a conjunction takes no rule with >; join edits with ;"));
         }
         if found[0] == found[1] && domain == Domain::Segment {
             let cause = "a rule marks a segment once; set within to \"morpheme\" or \"word\"";

@@ -10,7 +10,7 @@ pub type SureRules = (Symbol, u64);
 impl Constraints {
     /// Whether some constraint's marks are negative, so that a path can get cheaper as it goes on.
     pub fn has_rewards(&self) -> bool {
-        self.scales.iter().any(|scale| scale.sign < 0.0)
+        self.mark_values.iter().any(|scale| scale.sign < 0.0)
     }
 
     /// By bank.
@@ -38,7 +38,7 @@ impl Constraints {
                 let constraint = bank.constraints[rule];
                 let bit = 1 << (constraint % 64);
                 let is_plain =
-                    constraint < self.width && self.scales[constraint].distance.is_none();
+                    constraint < self.width && self.mark_values[constraint].distance.is_none();
                 if is_plain && seen & bit == 0 {
                     penalty += weights[constraint];
                 }

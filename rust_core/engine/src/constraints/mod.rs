@@ -28,7 +28,7 @@ pub use entries::{Entry, entries};
 use indexed::Index;
 pub use indexed::morpheme_key;
 pub use lower_bound::SureRules;
-pub use ngrams::Template;
+pub use ngrams::NgramTemplate;
 pub use pattern::{Environment, Pattern, Step, sequence};
 use rewrites::{Matched, RewriteConstraints};
 pub use uses::allomorph_key;
@@ -42,7 +42,7 @@ pub type Mark = (usize, f64);
 #[derive(Debug, Default)]
 pub struct Constraints {
     banks: Vec<Bank>,
-    rulers: Vec<Ruler>,
+    counters: Vec<DistanceCounter>,
     conjunctions: Vec<Conjunction>,
     /// Each with its constraint, and where its states start among the further ones.
     edges: Vec<(EdgeConstraint, usize, usize)>,
@@ -51,10 +51,10 @@ pub struct Constraints {
     rewrites: RewriteConstraints,
     /// By the number of an allomorph, the `Use` constraints that mark it.
     uses: foldhash::HashMap<u16, Vec<usize>>,
-    /// How many states those two kinds add to a row.
+    /// How many states `edges` and `indexes` add to a row.
     further: usize,
     /// By constraint. Those past `width` are only parts of conjunctions.
-    scales: Vec<Scale>,
+    mark_values: Vec<MarkValue>,
     width: usize,
     alphabet: Alphabet,
     has_faithfulness: bool,
@@ -66,9 +66,9 @@ pub struct Constraints {
 
 /// What one match of a constraint counts for.
 #[derive(Debug)]
-struct Scale {
+struct MarkValue {
     sign: f64,
-    /// The ruler that multiplies it, and how much of the length is the focus's own.
+    /// The counter that multiplies it, and how much of the length is the focus's own.
     distance: Option<(usize, State)>,
     /// Its place in `indexes`, if morphemes have copies of it.
     index: Option<usize>,
@@ -76,7 +76,7 @@ struct Scale {
 
 /// Counts the segments of a tier, from one edge of the word.
 #[derive(Debug, PartialEq)]
-struct Ruler {
+struct DistanceCounter {
     from: Side,
     reads_input: bool,
     tier: SymbolSet,
@@ -114,21 +114,21 @@ impl Constraints {
         self.width
     }
 
-    /// The length of a row of states: one per bank, ruler and conjunction, and the further ones.
+    /// The length of a row of states: one per bank, counter and conjunction, and the further ones.
     pub fn state_width(&self) -> usize {
-        self.banks.len() + self.rulers.len() + self.conjunctions.len() + self.further
+        self.banks.len() + self.counters.len() + self.conjunctions.len() + self.further
     }
 
     /// Moves the states behind a pair to before it.
     #[inline]
     pub fn retreat(&self, behind: &mut [State], pair: Pair) {
-        let (banks, rulers) = behind.split_at_mut(self.banks.len());
+        let (banks, counters) = behind.split_at_mut(self.banks.len());
         for (bank, state) in self.banks.iter().zip(banks) {
             *state = bank.retreat(*state, pair);
         }
-        self.measure(Side::Right, rulers, pair);
+        self.measure(Side::Right, counters, pair);
         if self.further > 0 {
-            let further = &mut rulers[self.rulers.len() + self.conjunctions.len()..];
+            let further = &mut counters[self.counters.len() + self.conjunctions.len()..];
             self.edges.iter().for_each(|(it, _, at)| it.retreat(cells(further, *at), pair));
             self.indexes.iter().for_each(|index| index.retreat(further, pair));
         }
@@ -144,11 +144,11 @@ impl Constraints {
         marks: &mut Vec<Mark>,
     ) {
         let (banks, rest) = ahead.split_at_mut(self.banks.len());
-        let (rulers, rest) = rest.split_at_mut(self.rulers.len());
+        let (counters, rest) = rest.split_at_mut(self.counters.len());
         let (conjunctions, further) = rest.split_at_mut(self.conjunctions.len());
         let (first, further_behind) = (marks.len(), &behind[behind.len() - self.further..]);
         let add = |marks: &mut Vec<Mark>, constraint: usize, times: u32, width: usize| {
-            let Scale { sign, index, .. } = self.scales[constraint];
+            let MarkValue { sign, index, .. } = self.mark_values[constraint];
             let count = sign * f64::from(times);
             if !self.has_alternatives || marks[first..].iter().all(|it| it.0 != constraint) {
                 marks.push((constraint, count));
@@ -165,10 +165,10 @@ impl Constraints {
             };
             for rule in bits(bank.advance(state, after, own) | one | other) {
                 let constraint = bank.constraints[rule];
-                let times = self.scales[constraint].distance.map_or(1, |(ruler, own)| {
-                    match self.rulers[ruler].from {
-                        Side::Left => rulers[ruler],
-                        Side::Right => behind[self.banks.len() + ruler] - own,
+                let times = self.mark_values[constraint].distance.map_or(1, |(counter, own)| {
+                    match self.counters[counter].from {
+                        Side::Left => counters[counter],
+                        Side::Right => behind[self.banks.len() + counter] - own,
                     }
                 });
                 if times > 0 {
@@ -181,7 +181,7 @@ impl Constraints {
                 }
             }
         }
-        self.measure(Side::Left, rulers, pair);
+        self.measure(Side::Left, counters, pair);
         for (edge, constraint, at) in &self.edges {
             let behind = std::array::from_fn(|cell| further_behind[at + cell]);
             if let times @ 1.. = edge.advance(cells(further, *at), &behind, pair) {
@@ -201,15 +201,15 @@ impl Constraints {
                 add(marks, conjunction.constraint, 1, 1);
             }
         }
-        if self.scales.len() > self.width {
+        if self.mark_values.len() > self.width {
             marks.extract_if(first.., |mark| mark.0 >= self.width).for_each(drop);
         }
     }
 
     #[inline]
     fn measure(&self, from: Side, lengths: &mut [State], pair: Pair) {
-        for (ruler, length) in self.rulers.iter().zip(lengths) {
-            *length += ruler.counts(from, pair);
+        for (counter, length) in self.counters.iter().zip(lengths) {
+            *length += counter.counts(from, pair);
         }
     }
 
@@ -242,7 +242,7 @@ impl Constraints {
             for rule in bits(bank.sweep(&form.output, trail, counts)) {
                 let (constraint, count) =
                     (bank.constraints[rule], std::mem::take(&mut counts[rule]));
-                marks.push((constraint, self.scales[constraint].sign * f64::from(count)));
+                marks.push((constraint, self.mark_values[constraint].sign * f64::from(count)));
             }
         }
         marks
@@ -262,14 +262,14 @@ impl Constraints {
                 self.retreat(row, pair);
             } else {
                 // A row is a few states, and copying it would take longer than the work.
-                let (banks, rulers) = row.split_at_mut(self.banks.len());
+                let (banks, counters) = row.split_at_mut(self.banks.len());
                 for ((state, &after), bank) in banks.iter_mut().zip(&*after).zip(&self.banks) {
                     *state = bank.retreat(after, pair);
                 }
-                for ((length, after), ruler) in
-                    rulers.iter_mut().zip(&after[banks.len()..]).zip(&self.rulers)
+                for ((length, after), counter) in
+                    counters.iter_mut().zip(&after[banks.len()..]).zip(&self.counters)
                 {
-                    *length = after + ruler.counts(Side::Right, pair);
+                    *length = after + counter.counts(Side::Right, pair);
                 }
             }
             after = row;
@@ -294,7 +294,7 @@ fn cells(states: &mut [State], at: usize) -> &mut Cells {
     &mut states[at..].as_chunks_mut().0[0]
 }
 
-impl Ruler {
+impl DistanceCounter {
     #[inline]
     fn counts(&self, from: Side, pair: Pair) -> State {
         let symbol = if self.reads_input { pair.input } else { pair.output };

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::pattern::{Kind, Pattern, Step, steps};
 use crate::notation::{Attested, ConstraintEntry, Fault, Item, Parsed, Repeat, Typed, parse_terms};
 use crate::segments::{Binding, Classes, Hearing, Symbol, SymbolSet};
-use crate::{Result, too_large};
+use crate::{Result, invalid, too_large};
 
 pub const MAX_NGRAMS: usize = 5000;
 const MAX_LENGTH: u8 = 8;
@@ -15,10 +15,12 @@ const MAX_LENGTH: u8 = 8;
 type Ngram = Vec<usize>;
 
 #[derive(Debug)]
-pub struct Template {
+pub struct NgramTemplate {
     terms: Vec<Term>,
     longest: usize,
     pub(super) tier: SymbolSet,
+    /// Whether outputs show which segments are on the tier.
+    is_tier_overt: bool,
     /// Where the grammar file says `attested = true`.
     pub waits_at: Option<Range<usize>>,
 }
@@ -31,7 +33,7 @@ struct Term {
     overt: SymbolSet,
 }
 
-impl Template {
+impl NgramTemplate {
     pub(super) fn new(
         entry: &ConstraintEntry,
         typed: Typed,
@@ -64,7 +66,8 @@ impl Template {
         }
         let waits = |it: &&toml::Spanned<_>| matches!(it.get_ref(), Attested::InData(true));
         let waits_at = entry.attested.as_ref().filter(waits).map(toml::Spanned::span);
-        Ok(Self { terms, longest, tier, waits_at })
+        let is_tier_overt = alphabet.symbols().any(|it| tier.contains(alphabet.heard(it).index()));
+        Ok(Self { terms, longest, tier, is_tier_overt, waits_at })
     }
 
     /// The n-grams that the file lists, or else all of them; `None` if they are too many.
@@ -121,6 +124,11 @@ impl Template {
 
     /// The n-grams that occur in some outputs, each from `#` to `#`.
     pub fn attested(&self, outputs: &[Vec<Symbol>]) -> Result<Vec<String>> {
+        if !self.is_tier_overt {
+            return Err(invalid!(
+                "attested = true needs a tier that outputs show, such as the vowels"
+            ));
+        }
         let mut found = BTreeSet::new();
         let is_seen = |it: &&Symbol| **it == Symbol::WORD_EDGE || self.tier.contains(it.index());
         let mut windows = foldhash::HashSet::default();

@@ -27,7 +27,12 @@ impl Sequence {
         if items.len() > MAX_TERMS {
             return Err(typed.fault(format!("a rule has at most {MAX_TERMS} terms")));
         }
-        steps(items, &classes.inventory.all_segments(), classes, Binding::default()).map(Self)
+        let steps = steps(items, &classes.inventory.all_segments(), classes, Binding::default())?;
+        let mut edges = steps.iter().map(|it| &it.matcher).filter(|it| it.tests_edges());
+        if edges.any(|it| !it.matches_gap(0) && !it.matches_gap(1)) {
+            return Err(typed.fault("a rule with > sees no edge but #"));
+        }
+        Ok(Self(steps))
     }
 
     /// One side of `>`.
@@ -161,6 +166,11 @@ impl RewriteConstraints {
 
     pub fn is_empty(&self) -> bool {
         self.owners.is_empty() && self.new_change.is_empty()
+    }
+
+    pub fn has(&self, constraint: usize) -> bool {
+        let mut marks = self.owners.iter().flatten().chain(self.joint.iter().map(|it| &it.0));
+        marks.any(|mark| mark.0 == constraint) || self.new_change.contains(&constraint)
     }
 
     /// A rule without `*` favours its edit, so its marks are negative.

@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand_distr::StandardNormal;
 
 use super::winners::Win;
-use super::{Judge, Network, Target};
+use super::{Network, StepEvaluator, Target};
 use crate::frameworks::Framework;
 use crate::{Control, Result, random};
 
@@ -48,7 +48,7 @@ impl Chain {
     /// Follows every derivation for as long as its probability is at least `floor`.
     pub fn exact(
         network: &mut Network,
-        judge: &mut Judge,
+        step_evaluator: &mut StepEvaluator,
         floor: f64,
         control: &Control,
     ) -> Result<Self> {
@@ -69,10 +69,10 @@ impl Chain {
                 chain.reached.entry(state).or_insert((depth, from.map(|it| (it.1, it.2))));
                 let wins = wins_at.entry((state, region)).or_default();
                 if wins.is_empty() {
-                    judge.winners(step, region, wins)?;
-                    chain
-                        .won
-                        .extend(wins.iter().filter(|_| !judge.has_odds()).map(|it| (state, it.0)));
+                    step_evaluator.winners(step, region, wins)?;
+                    chain.won.extend(
+                        wins.iter().filter(|_| !step_evaluator.has_odds()).map(|it| (state, it.0)),
+                    );
                     merge(wins, &step.targets);
                 }
                 for &(row, chance, region) in &*wins {
@@ -108,7 +108,8 @@ impl Chain {
         (samples, seed): (usize, u64),
         control: &Control,
     ) -> Result<Self> {
-        let (mut judge, mut random) = (Judge::new(framework, values)?, random::stream(seed, 0));
+        let (mut step_evaluator, mut random) =
+            (StepEvaluator::new(framework, values)?, random::stream(seed, 0));
         let mut counts = IndexMap::<Vec<Target>, (Path, usize), FixedState>::default();
         let (mut wins, mut path, mut targets) = (Vec::new(), Path::new(), Vec::new());
         for sample in 0..samples {
@@ -117,14 +118,14 @@ impl Chain {
             }
             let noisy =
                 |value: &f64| value + framework.noise * random.sample::<f64, _>(StandardNormal);
-            judge.set(framework, values.iter().map(noisy));
+            step_evaluator.set(framework, values.iter().map(noisy));
             path.clear();
             targets.clear();
             while let Target::State(state) = *targets.last().unwrap_or(&Target::State(0))
                 && path.len() < network.most_steps()
             {
                 let step = network.step(state, control)?;
-                judge.winners(step, 0, &mut wins)?;
+                step_evaluator.winners(step, 0, &mut wins)?;
                 let mut lot = random.random::<f64>();
                 let is_drawn = |win: &&Win| {
                     lot -= win.1;

@@ -57,7 +57,7 @@ impl AtLevel {
     fn respell(&mut self, from: Alphabet, to: Alphabet) {
         for symbol in self.pieces.iter_mut().flat_map(|piece| &mut piece.segments) {
             let parts = from.parts(*symbol);
-            *symbol = to.symbol(Parts { traits: same_tags(parts.traits, from, to), ..parts });
+            *symbol = to.symbol(Parts { traits: to.tags_from(from, parts.traits), ..parts });
         }
     }
 
@@ -84,7 +84,7 @@ impl AtLevel {
 
     fn tags_of(&self, morpheme: Option<usize>, grammar: &Grammar, word: &Input) -> Traits {
         let own = alphabet(&grammar.levels()[self.level]);
-        morpheme.map_or(0, |at| same_tags(word.tags[at], grammar.generator().alphabet(), own))
+        morpheme.map_or(0, |at| own.tags_from(grammar.generator().alphabet(), word.tags[at]))
     }
 
     /// The run as text, with `+` between its morphemes.
@@ -133,9 +133,4 @@ impl AtLevel {
 
 fn alphabet(level: &Level) -> Alphabet {
     level.grammar.generator().alphabet()
-}
-
-/// Levels have the same tags, after whatever traits their own structure takes.
-fn same_tags(traits: Traits, from: Alphabet, to: Alphabet) -> Traits {
-    (traits & from.tags) >> from.tags.trailing_zeros() << to.tags.trailing_zeros()
 }

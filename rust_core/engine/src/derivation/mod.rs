@@ -13,5 +13,5 @@ mod words;
 pub use chain::Chain;
 pub use network::{MAX_FORMS, Network, Step, Target};
 pub use predict::{Derivation, Derived, Shown, Stage, predict, tableaux};
-pub use winners::Judge;
+pub use winners::StepEvaluator;
 pub use words::{Word, words_of};

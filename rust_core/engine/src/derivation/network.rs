@@ -41,7 +41,7 @@ enum State {
 
 /// Where a level has more than `most` candidates and an order, only those that can win are listed.
 #[derive(Clone, Debug, Default)]
-pub struct Shortlist {
+pub struct LevelSelection {
     pub most: usize,
     /// By level.
     pub orders: Vec<Option<Order>>,
@@ -60,7 +60,7 @@ pub struct Network<'g> {
     pub observed: Vec<(String, f64)>,
     /// Why the first dead end has no candidates.
     pub obstacle: Option<Error>,
-    pub shortlist: Shortlist,
+    pub shortlist: LevelSelection,
     forms: usize,
     rows: usize,
     tally: Tally,
@@ -83,7 +83,7 @@ impl<'g> Network<'g> {
             hearing: last_generator(grammar).alphabet(),
             observed: Vec::new(),
             obstacle: None,
-            shortlist: Shortlist::default(),
+            shortlist: LevelSelection::default(),
             forms: 0,
             rows: 0,
             tally: Tally::default(),
@@ -263,7 +263,7 @@ fn candidates(
     grammar: &Grammar,
     word: &Input,
     state: &State,
-    (shortlist, control): (&Shortlist, &Control),
+    (shortlist, control): (&LevelSelection, &Control),
     visit: &mut dyn FnMut(&Form, Option<State>) -> Result<()>,
 ) -> Result<()> {
     let mut serial =

@@ -5,8 +5,8 @@ use indexmap::{IndexMap, IndexSet};
 use serde::Serialize;
 
 use super::chain::{Ending, NEGLIGIBLE};
-use super::network::Shortlist;
-use super::{Chain, Judge, Network, Target, Word, words_of};
+use super::network::LevelSelection;
+use super::{Chain, Network, StepEvaluator, Target, Word, words_of};
 use crate::frameworks::strata::Strata;
 use crate::frameworks::{Evaluation, Framework, Sampling};
 use crate::grammar::{Grammar, Level, Words};
@@ -81,17 +81,17 @@ impl Plan<'_> {
         if samples > 0 {
             return Chain::sampled(network, (framework, values), (samples, seed), control);
         }
-        let mut judge = Judge::new(framework, values)?;
-        let mut chain = Chain::exact(network, &mut judge, NEGLIGIBLE, control)?;
+        let mut step_evaluator = StepEvaluator::new(framework, values)?;
+        let mut chain = Chain::exact(network, &mut step_evaluator, NEGLIGIBLE, control)?;
         // An output that was observed needs its probability, however small.
         for (coarse, floor) in [(NEGLIGIBLE, 1e-24), (1e-24, 1e-60), (1e-60, 1e-300)] {
             let is_settled = |output| {
                 chain.endings.get(&output).is_some_and(|it: &Ending| it.probability > 1e6 * coarse)
             };
-            if !judge.has_odds() || (0..network.observed.len()).all(is_settled) {
+            if !step_evaluator.has_odds() || (0..network.observed.len()).all(is_settled) {
                 break;
             }
-            match Chain::exact(network, &mut judge, floor, control) {
+            match Chain::exact(network, &mut step_evaluator, floor, control) {
                 Err(Error::TooLarge(_)) => break,
                 finer => chain = finer?,
             }
@@ -126,7 +126,7 @@ fn each_word<T: Send>(
         Order::of(framework, &values[level.first..][..level.grammar.constraints().len()])
     };
     let shortlist =
-        Shortlist { most: most_listed, orders: grammar.levels().iter().map(order).collect() };
+        LevelSelection { most: most_listed, orders: grammar.levels().iter().map(order).collect() };
     let plan = Plan { framework, values, samples, seed: sampling.seed, control };
     parallel::map_long(words.len(), control, |at| {
         words[at].with_network(grammar, |mut network| {

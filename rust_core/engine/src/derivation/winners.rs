@@ -6,13 +6,12 @@ use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::Step;
+use crate::frameworks::evaluator::TIE;
 use crate::frameworks::masks::{Condition, MAX_CONSTRAINTS, Mask, Volumes};
 use crate::frameworks::{Decision, Framework};
 use crate::tableau::Marks;
 use crate::{Result, too_large};
 
-/// Penalties closer than this, relative to the terms that they differ in, are a tie.
-const TIE: f64 = 1e-13;
 const MAX_VOLUME_STEPS: usize = 500_000;
 
 /// A row, its chance, and what is then known of the grammar.
@@ -22,7 +21,7 @@ pub type Win = (usize, f64, usize);
 ///
 /// Strata stand for many rankings, and each winner rules some out for the later steps. A *region*
 /// is the rankings that are left. Region 0 has them all, and other frameworks never leave it.
-pub struct Judge {
+pub struct StepEvaluator {
     decision: Decision,
     values: Vec<f64>,
     /// The constraints that conditions mention. Masks refer to places in this list.
@@ -31,20 +30,23 @@ pub struct Judge {
     regions: IndexMap<Vec<Condition>, f64, FixedState>,
 }
 
-impl Judge {
+impl StepEvaluator {
     pub fn new(framework: &Framework, values: &[f64]) -> Result<Self> {
         let (contested, regions) = Default::default();
-        let mut judge =
+        let mut step_evaluator =
             Self { decision: framework.decision, values: Vec::new(), contested, regions };
-        judge.set(framework, values.iter().copied());
+        step_evaluator.set(framework, values.iter().copied());
         let mut fixed = Vec::new();
         for &(higher, lower) in
             framework.partial_order.iter().filter(|it| values[it.0] == values[it.1])
         {
-            fixed.push(Condition { winners: judge.bit(higher)?, losers: judge.bit(lower)? });
+            fixed.push(Condition {
+                winners: step_evaluator.bit(higher)?,
+                losers: step_evaluator.bit(lower)?,
+            });
         }
-        judge.region(fixed)?;
-        Ok(judge)
+        step_evaluator.region(fixed)?;
+        Ok(step_evaluator)
     }
 
     /// Takes other values, as noise gives them.
@@ -145,10 +147,7 @@ impl Judge {
                     *(if excess > 0.0 { &mut new.winners } else { &mut new.losers }) |=
                         self.bit(k)?;
                 }
-                if !conditions.iter().any(|known| known.entails(new)) {
-                    conditions.retain(|&known| !new.entails(known));
-                    conditions.push(new);
-                }
+                new.add_to(&mut conditions);
             }
             let narrower = self.region(conditions)?;
             let chance = self.regions[narrower] / self.regions[region] / twins.len() as f64;

@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use super::Network;
 use crate::error::excerpt;
 use crate::grammar::{Grammar, Observations, WordList, Words};
-use crate::tableau::MAX_FREQUENCY;
+use crate::tableau::checked_frequency;
 use crate::{Result, invalid};
 
 pub struct Word<'a> {
@@ -33,11 +33,7 @@ pub fn words_of<'a>(grammar: &Grammar, words: Words<'a>) -> Result<Vec<Word<'a>>
             let rows = numbers.iter().zip(*inputs).zip(outputs.iter().zip(*frequencies));
             for ((number, text), (&output, &frequency)) in rows {
                 let place = format!("{unit} {number}, '{}'", excerpt(text));
-                if !(0.0..=MAX_FREQUENCY).contains(&frequency) {
-                    return Err(
-                        invalid!("the frequency {frequency} is negative or too large").at(place)
-                    );
-                }
+                checked_frequency(frequency).map_err(|error| error.at(&place))?;
                 let key = grammar.generator().morphology.fold(text.trim());
                 let word = words.entry(key).or_insert(Word { text, place, observed: Vec::new() });
                 word.observed.push((output, frequency));

@@ -1,4 +1,4 @@
-//! Drawing a chain's words given that they pass a sieve, exactly and without replacement.
+//! Drawing a chain's words given that they pass a filter, exactly and without replacement.
 //!
 //! Each step is weighted by the probability of all the ways to finish inside the cell, so a rare
 //! cell costs no more than a common one, and an empty cell is known to be empty.
@@ -17,7 +17,7 @@ use crate::{Control, Result, too_large};
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Place {
     chain: u32,
-    sieve: u32,
+    filter: u32,
     length: u8,
 }
 
@@ -37,23 +37,23 @@ pub struct Urn {
 impl Urn {
     pub fn new(
         chain: &Chain,
-        mut sieve: PatternFilter,
+        mut filter: PatternFilter,
         lengths: RangeInclusive<u8>,
         max_states: usize,
         control: &Control,
     ) -> Result<Self> {
         let (moves, masses, barred) = Default::default();
         let mut urn = Self { lengths, max_states, moves, masses, barred };
-        urn.weigh(chain, &mut sieve, Place::default(), control)?;
+        urn.weigh(chain, &mut filter, Place::default(), control)?;
         urn.masses.retain(|_, mass| *mass > 0.0);
         urn.masses.shrink_to_fit();
-        Ok(Self { moves: sieve.moves, ..urn })
+        Ok(Self { moves: filter.moves, ..urn })
     }
 
     fn weigh(
         &mut self,
         chain: &Chain,
-        sieve: &mut PatternFilter,
+        filter: &mut PatternFilter,
         place: Place,
         control: &Control,
     ) -> Result<f64> {
@@ -62,7 +62,7 @@ impl Urn {
         }
         if self.masses.len() % 4096 == 4095 {
             control.check("weighing words", self.masses.len(), None)?;
-            if self.masses.len() + sieve.moves.len() > self.max_states {
+            if self.masses.len() + filter.moves.len() > self.max_states {
                 return Err(too_large!(
                     "its words need over {} states; lower order or longest, or use fewer cells or \
                      simpler patterns",
@@ -72,9 +72,9 @@ impl Urn {
         }
         let mut mass = 0.0;
         for link in &chain.0[place.chain as usize] {
-            if let Some(next) = self.follow(place, link, sieve.next(place.sieve, link.symbol)) {
+            if let Some(next) = self.follow(place, link, filter.next(place.filter, link.symbol)) {
                 let is_open = link.symbol.is_segment();
-                let rest = if is_open { self.weigh(chain, sieve, next, control)? } else { 1.0 };
+                let rest = if is_open { self.weigh(chain, filter, next, control)? } else { 1.0 };
                 mass += link.probability * rest;
             }
         }
@@ -82,17 +82,17 @@ impl Urn {
         Ok(mass)
     }
 
-    fn follow(&self, place: Place, link: &Link, sieve: Option<u32>) -> Option<Place> {
+    fn follow(&self, place: Place, link: &Link, filter: Option<u32>) -> Option<Place> {
         let fits = match link.symbol.is_segment() {
             true => place.length < *self.lengths.end(),
             false => self.lengths.contains(&place.length),
         };
-        fits.then_some(Place { chain: link.next, sieve: sieve?, length: place.length + 1 })
+        fits.then_some(Place { chain: link.next, filter: filter?, length: place.length + 1 })
     }
 
     /// Where a link leads, and the probability of the cell's words that take it.
     fn behind(&self, place: Place, link: &Link) -> Option<(Place, f64)> {
-        let next = self.follow(place, link, *self.moves.get(&(place.sieve, link.symbol))?)?;
+        let next = self.follow(place, link, *self.moves.get(&(place.filter, link.symbol))?)?;
         let rest = if link.symbol.is_segment() { *self.masses.get(&next)? } else { 1.0 };
         Some((next, link.probability * rest))
     }

@@ -192,7 +192,7 @@ impl Weights {
     }
 
     /// The log posterior, its gradient, and the precision at some weights.
-    fn survey(&self, weights: &[f64], counts: &[f64]) -> (f64, Vec<f64>, Mat<f64>) {
+    fn log_posterior(&self, weights: &[f64], counts: &[f64]) -> (f64, Vec<f64>, Mat<f64>) {
         let (width, pull) = (weights.len(), self.sigma.powi(-2));
         let mut gradient =
             Vec::from_iter(weights.iter().zip(&self.mean).map(|(w, m)| pull * (m - w)));
@@ -241,7 +241,7 @@ impl Aim for Weights {
         let (mut best, mut step) = (f64::NEG_INFINITY, vec![0.0; self.mean.len()]);
         for _ in 0..200 {
             let tried = Vec::from_iter(belief.weights.iter().zip(&step).map(|(w, s)| w + s));
-            let (value, gradient, precision) = self.survey(&tried, counts);
+            let (value, gradient, precision) = self.log_posterior(&tried, counts);
             if value < best {
                 step.iter_mut().for_each(|it| *it /= 2.0);
                 continue;

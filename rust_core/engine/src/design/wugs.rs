@@ -43,7 +43,7 @@ pub struct Design {
 }
 
 pub struct WugMaker {
-    script: Spelling,
+    spelling: Spelling,
     chain: Chain,
     cells: Vec<(Cell, Urn)>,
     /// The cells, rarest first, so that a broad one does not use up the words of a narrow one.
@@ -54,15 +54,15 @@ pub struct WugMaker {
 impl WugMaker {
     pub fn new(grammar: &Grammar, design: Design, control: &Control) -> Result<Self> {
         let (file, classes) = grammar.reread()?;
-        let script =
+        let spelling =
             Spelling::new(grammar, &file).map_err(|fault| fault.locate(grammar.source()))?;
 
-        let (lexicon, warning) = script.read_lexicon(&design.lexicon, control)?;
+        let (lexicon, warning) = spelling.read_lexicon(&design.lexicon, control)?;
         let chain = if !design.stock.is_empty() {
-            let stock = script.read_stock(&design.stock)?;
+            let stock = spelling.read_stock(&design.stock)?;
             count_words(&stock, usize::MAX)
         } else if !design.ngrams.is_empty() {
-            script.read_ngrams(&design.ngrams)?
+            spelling.read_ngrams(&design.ngrams)?
         } else {
             count_words(IndexSet::<_>::from_iter(&lexicon), design.order)
         };
@@ -96,7 +96,7 @@ impl WugMaker {
         let mut turns = Vec::from_iter(0..urns.len());
         turns.sort_by(|a, b| mass(a).total_cmp(&mass(b)));
         let cells = design.cells.into_iter().zip(urns).collect();
-        Ok(Self { script, chain, cells, turns, warnings: Vec::from_iter(warning) })
+        Ok(Self { spelling, chain, cells, turns, warnings: Vec::from_iter(warning) })
     }
 
     /// By cell, its words. No two are alike.
@@ -135,7 +135,7 @@ impl WugMaker {
                 ));
             };
             urn.take(&self.chain, &mut taken, &word);
-            let written = self.script.write(&word);
+            let written = self.spelling.write(&word);
             misread = if written.is_some() { 0 } else { misread + 1 };
             words.extend(written);
             used.push(word);

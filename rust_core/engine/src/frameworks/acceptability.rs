@@ -85,11 +85,11 @@ pub fn fringes_needed(
     // Points can be picked in any order that keeps each band above those wholly below it.
     let forced_rankings = (0..=fringes.len()).map(|used| {
         let reach = 2.0 * fringes[..used].iter().sum::<f64>();
-        let is_below = |(low, high): (f64, f64), other: (f64, f64)| {
+        let is_above = |(low, high): (f64, f64), other: (f64, f64)| {
             low - other.1 >= reach && high + reach > other.0
         };
         let below =
-            |k: usize| (0..cores.len()).filter(move |&j| j != k && is_below(cores[k], cores[j]));
+            |k: usize| (0..cores.len()).filter(move |&j| j != k && is_above(cores[k], cores[j]));
         let ercs = (0..cores.len()).map(|k| Erc { winners: vec![k], losers: below(k).collect() });
         Ercs::new(cores.len(), ercs)
     });

@@ -13,7 +13,7 @@ use crate::random::Random;
 use crate::simd::{LANES, Lanes, keep_lanes};
 
 /// Penalties closer than this, relative to the terms that they differ in, are a tie.
-pub(super) const TIE: f64 = 1e-13;
+pub(crate) const TIE: f64 = 1e-13;
 
 /// One thread's scratch space for judging contests. [`Self::open`] starts each evaluation.
 pub struct Evaluator<'a> {

@@ -20,6 +20,15 @@ impl Condition {
         Self { winners: 1 << higher, losers: 1 << lower }
     }
 
+    /// Adds it to some conditions, and keeps only those that no other entails.
+    #[inline]
+    pub fn add_to(self, all: &mut Vec<Self>) {
+        if !all.iter().any(|known| known.entails(self)) {
+            all.retain(|&known| !self.entails(known));
+            all.push(self);
+        }
+    }
+
     pub fn prefers(winner: Marks, loser: Marks) -> Self {
         let mut condition = Self::default();
         for (k, excess) in loser.minus(winner) {

@@ -60,11 +60,8 @@ impl MaxEnt {
         harmonies: &mut Vec<f64>,
     ) -> impl Fn(usize) -> f64 {
         self.harmonies(tableaux, tableau, harmonies);
-        let (log_z, first) = (log_sum_exp(harmonies), tableaux.rows(tableau).start);
-        move |output| {
-            let parses = tableaux.parses(output);
-            log_sum_exp(&harmonies[parses.start - first..parses.end - first]) - log_z
-        }
+        let log_z = log_sum_exp(harmonies);
+        move |output| log_sum_exp(&harmonies[tableaux.parses_within(tableau, output)]) - log_z
     }
 
     /// Each parse's harmony relative to the best, plus the logarithm of its multiplicity.

@@ -1,7 +1,5 @@
 //! Observed outputs that win too seldom for plain sampling. A likelihood needs their logarithms.
 
-use std::ops::Range;
-
 use super::Decision;
 use super::contests::Contests;
 use super::normal::{self, NormalPoints};
@@ -22,12 +20,6 @@ static POINTS: NormalPoints = NormalPoints::new(256);
 /// The probability below which so many samples cannot measure an output.
 pub fn rare_below(samples: usize) -> f64 {
     RARE.0.min(RARE.1 / samples as f64)
-}
-
-/// An output's rows in the contest of its tableau.
-pub fn rows_of(contests: &Contests, tableau: usize, output: usize) -> Range<usize> {
-    let (first, parses) = (contests.tableaux.rows(tableau).start, contests.tableaux.parses(output));
-    parses.start - first..parses.end - first
 }
 
 pub(super) struct RareOutputs<'a> {
@@ -57,7 +49,7 @@ impl<'a> RareOutputs<'a> {
         if rare.is_empty() {
             return Ok(());
         }
-        let rows = |output| rows_of(contests, tableau, outputs.start + output);
+        let rows = |output| contests.tableaux.parses_within(tableau, outputs.start + output);
         if contests.framework.decision == Decision::Ranking
             && let Some(survivors) = Survivors::new(contests, contest, QUADRATURE_WORK)
         {

@@ -181,9 +181,7 @@ impl Morphology {
         normal: &mut String,
         segments: &mut Vec<Symbol>,
     ) -> Result<()> {
-        if word.len() > MAX_WORD_BYTES {
-            return Err(too_large!("a word has at most {MAX_WORD_BYTES} bytes"));
-        }
+        check_length(word)?;
         normalize(word.trim(), self.fold_case, normal);
         segments.clear();
         if normal.is_empty() {

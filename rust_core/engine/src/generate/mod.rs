@@ -45,7 +45,7 @@ pub use input::{Allomorph, Input, Key, Morpheme, Morphology, NULL};
 pub use origins::Origins;
 pub use output_base::OutputBase;
 use reduplication::Reduplication;
-pub use rewrites::{MAX_EDITS, Rewrites, Scratch};
+pub use rewrites::{MAX_EDITS_PER_CHANGE, Rewrites, Scratch};
 pub use serial::{Serial, Unit};
 pub use space::Space;
 pub use stage::Stage;

@@ -30,7 +30,7 @@ impl Origins {
     ) -> Result<()> {
         if self.in_word && input.morphemes.len() > Origin::MAX_MORPHEMES {
             return Err(too_large!(
-                "with Contiguity, Anchor or Align of a tag, a word has at most {} morphemes",
+                "with copy, base, Contiguity, Anchor or Align of a tag, a word has at most {} morphemes",
                 Origin::MAX_MORPHEMES
             ));
         }

@@ -110,7 +110,12 @@ impl Reduplicant {
         if let Some(edge) = edges.nth(self.at.saturating_sub(1)).filter(|_| !faithful.is_reordered)
         {
             let kept = form.pairs().enumerate().filter(|it| it.0 != edge);
+            // The edge after a morpheme names its allomorph, and the next one now stands there.
+            let allomorph = form.origins.get(edge).filter(|_| self.at > 0).map(|it| it.index);
             faithful.form = kept.map(|it| it.1).collect();
+            if let (Some(index), Some(next)) = (allomorph, faithful.form.origins.get_mut(edge)) {
+                next.index = index;
+            }
         }
     }
 

@@ -2,10 +2,7 @@
 
 use std::ops::Range;
 
-use foldhash::HashSet;
-
-use super::{Candidate, Candidates, Generator, Graph, Input, MAX_ARCS, Morpheme, Move, Space};
-use crate::error::excerpt;
+use super::{Candidate, Candidates, Generator, Graph, Input, Morpheme};
 use crate::notation::Relation;
 use crate::segments::{Form, Origin, Pair, Role, Symbol, ToneTier};
 use crate::{Result, invalid, too_large};
@@ -114,30 +111,6 @@ impl Generator {
         Ok(aligned_with_base(graph, input))
     }
 
-    /// The candidates of a space that are heard as some outputs, as if they had been supplied.
-    pub(super) fn keep_supplied(&self, outputs: &[&str], space: &Space) -> Result<Space> {
-        let (mut paths, mut sources, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
-        for (group, &text) in outputs.iter().enumerate() {
-            if !seen.insert(self.morphology.read_heard(&[text])?.outputs) {
-                let text = excerpt(text);
-                return Err(invalid!(
-                    "candidate '{text}': another candidate has the same segments"
-                ));
-            }
-            let part = self.find_in(text, space)?;
-            self.check_listable(paths.len() as f64 + part.path_count())?;
-            part.paths(|path| {
-                let step = |&arc: &usize| Move::new(part.moves()[arc].pair, group as u32);
-                paths.push(Vec::from_iter(path.iter().map(step)));
-            });
-            sources.push(Candidate { text: text.into(), group, ..Candidate::default() });
-        }
-        let graph = Graph::of_paths(&paths).ok_or_else(|| invalid!("it has no candidates"))?;
-        let together = self.morphology.read_heard(outputs).map(|heard| heard.alphabet);
-        let alphabet = together.unwrap_or(self.alphabet().hearing(Default::default()));
-        Ok(Space { graph, sources, is_supplied: true, alphabet })
-    }
-
     /// The edits of segments that a pair counts for, in a reduplicant too.
     pub(super) fn cost(&self, pair: Pair) -> u32 {
         let own = pair.origin.correspondent;
@@ -146,16 +119,6 @@ impl Generator {
             Role::Lost | Role::Kept => 0,
             _ => self.edits.cost(pair.under(Relation::BaseReduplicant, false)),
         }
-    }
-
-    pub(super) fn check_arcs(&self, arcs: f64) -> Result<()> {
-        if arcs > MAX_ARCS as f64 {
-            return Err(too_large!(
-                "its candidates would need about {arcs:.1e} arcs, from {}; the limit is {MAX_ARCS}",
-                self.settings
-            ));
-        }
-        Ok(())
     }
 }
 

@@ -14,7 +14,7 @@ use crate::notation::{Parsed, Repeat, Typed};
 use crate::segments::{Classes, Form, Origin, Pair, Symbol};
 use crate::{Result, invalid, too_large};
 
-pub const MAX_EDITS: usize = 8;
+pub const MAX_EDITS_PER_CHANGE: usize = 8;
 const MAX_CHANGES: usize = 20_000;
 
 #[derive(Debug)]
@@ -53,8 +53,10 @@ impl Rewrites {
         let mut all = Self::default();
         for &change in changes {
             let edits = joined_edits(change);
-            if edits.len() > MAX_EDITS || all.changes.len() == MAX_CHANGES {
-                let cause = format!("the limits are {MAX_CHANGES} changes, of {MAX_EDITS} edits");
+            if edits.len() > MAX_EDITS_PER_CHANGE || all.changes.len() == MAX_CHANGES {
+                let cause = format!(
+                    "the limits are {MAX_CHANGES} changes, of {MAX_EDITS_PER_CHANGE} edits"
+                );
                 return Err(change.fault(cause));
             }
             let numbers = edits.into_iter().filter_map(|it| all.number(it, classes).transpose());

@@ -1,6 +1,6 @@
 //! The candidates of one input, not yet listed.
 
-use super::{Candidate, Candidates, Generator, Graph, Input, MAX_CANDIDATES};
+use super::{Candidate, Candidates, Generator, Graph, Input, MAX_ARCS, MAX_CANDIDATES};
 use crate::segments::{Alphabet, Form};
 use crate::{Result, too_large};
 
@@ -32,6 +32,16 @@ impl Graph {
 }
 
 impl Generator {
+    pub(super) fn check_arcs(&self, arcs: f64) -> Result<()> {
+        if arcs > MAX_ARCS as f64 {
+            return Err(too_large!(
+                "its candidates would need about {arcs:.1e} arcs, from {}; the limit is {MAX_ARCS}",
+                self.settings
+            ));
+        }
+        Ok(())
+    }
+
     pub fn check_listable(&self, count: f64) -> Result<()> {
         if count > MAX_CANDIDATES as f64 {
             return Err(too_large!(

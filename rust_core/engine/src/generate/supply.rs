@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use super::align::{align, with_own_edges};
 use super::{Candidate, Generator, Graph, Heard, Move, Space};
 use crate::error::excerpt;
-use crate::segments::{Pair, Parts, Symbol};
+use crate::segments::{Alphabet, Pair, Parts, Symbol};
 use crate::{Error, Result, invalid};
 
 impl Generator {
@@ -122,9 +122,37 @@ impl Generator {
             return Err(invalid!("candidate '{text}': [gen] has no such syllables or feet"));
         };
         let texts = Vec::from_iter(supplied.iter().map(|it| it.text.as_str()));
-        let together = self.morphology.read_heard(&texts).map(|heard| heard.alphabet);
-        let alphabet = together.unwrap_or(self.alphabet().hearing(Default::default()));
+        let alphabet = self.alphabet_of(&texts);
         Ok(Space { graph, sources: supplied, is_supplied: true, alphabet })
+    }
+
+    /// The candidates of a space that are heard as some outputs, as if they had been supplied.
+    pub(super) fn keep_supplied(&self, outputs: &[&str], space: &Space) -> Result<Space> {
+        let (mut paths, mut sources, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
+        for (group, &text) in outputs.iter().enumerate() {
+            if !seen.insert(self.morphology.read_heard(&[text])?.outputs) {
+                let text = excerpt(text);
+                return Err(invalid!(
+                    "candidate '{text}': another candidate has the same segments"
+                ));
+            }
+            let part = self.find_in(text, space)?;
+            self.check_listable(paths.len() as f64 + part.path_count())?;
+            part.paths(|path| {
+                let step = |&arc: &usize| Move::new(part.moves()[arc].pair, group as u32);
+                paths.push(Vec::from_iter(path.iter().map(step)));
+            });
+            sources.push(Candidate { text: text.into(), group, ..Candidate::default() });
+        }
+        let graph = Graph::of_paths(&paths).ok_or_else(|| invalid!("it has no candidates"))?;
+        let alphabet = self.alphabet_of(outputs);
+        Ok(Space { graph, sources, is_supplied: true, alphabet })
+    }
+
+    /// It hears what tells some outputs apart.
+    fn alphabet_of(&self, outputs: &[&str]) -> Alphabet {
+        let together = self.morphology.read_heard(outputs).map(|heard| heard.alphabet);
+        together.unwrap_or(self.alphabet().hearing(Default::default()))
     }
 
     /// The first candidate that is heard as `observed`.

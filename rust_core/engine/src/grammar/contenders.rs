@@ -10,8 +10,8 @@ use crate::lattice::{Order, Path, drop_entailed};
 use crate::tableau::Tableaux;
 use crate::{Control, Error, Result, invalid, too_large};
 
-/// Unless told how many samples to draw, inputs share so many, within these limits for each.
-const SAMPLES: (usize, usize, usize) = (1_000_000, 1000, 100_000);
+/// Unless told how many samples to draw: the least and most for an input, and the total for all.
+const SAMPLES: (usize, usize, usize) = (1000, 100_000, 1_000_000);
 /// A lattice is given up for the list past so many arcs, and so many more for each candidate.
 const ARCS: (usize, f64) = (20_000, 64.0);
 
@@ -79,7 +79,8 @@ impl Grammar {
                 if !tabulator.select(selection)?.is_partial {
                     return tabulator.write().map(|()| None);
                 }
-                let usual = (SAMPLES.0 / tabulator.count).clamp(SAMPLES.1, SAMPLES.2);
+                let (fewest, most, total) = SAMPLES;
+                let usual = (total / tabulator.count).clamp(fewest, most);
                 let sampling = Sampling { samples: sampling.samples.or(Some(usual)), ..sampling };
                 let found = tabulator.write_winners(framework, values, sampling)?;
                 Ok(Some((tabulator.index, found)))

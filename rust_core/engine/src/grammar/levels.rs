@@ -60,7 +60,10 @@ impl Grammar {
             let mut conjunctions =
                 file.constraints.values().filter_map(|it| it.get_ref().both.as_ref());
             whole.levels.iter().any(|level| level.grammar.declared.names.iter().any(has_it))
-                || conjunctions.any(|both| both.get_ref().contains(name))
+                || conjunctions.any(|both| {
+                    let both = format!(" {} ", both.get_ref());
+                    [' ', '['].iter().any(|next| both.contains(&format!(" {name}{next}")))
+                })
         };
         if let Some(name) = file.constraints.keys().find(|name| !is_used(name.get_ref())) {
             return Err(Fault::at(

@@ -7,9 +7,9 @@ use super::Grammar;
 use super::rewrite::quoted;
 use super::tabulate::{Close, Run, Tabulator};
 use crate::error::excerpt;
-use crate::generate::{Candidate, Generator, Morpheme};
+use crate::generate::{Candidate, Generator, Morpheme, NULL};
 use crate::segments::{Hearing, Symbol};
-use crate::tableau::{MAX_FREQUENCY, Tableaux};
+use crate::tableau::{Tableaux, checked_frequency};
 use crate::{Error, Result, invalid};
 
 /// Every column has one item per row.
@@ -114,7 +114,7 @@ impl Run<'_> {
     ) -> Result<(Tableaux, Vec<T>)> {
         let generator = &self.grammar.generator;
         // All strings compete in one tableau, whatever the list gives as their inputs.
-        let input = |row: usize| if generator.ignores_input() { "∅" } else { list.inputs[row] };
+        let input = |row: usize| if generator.ignores_input() { NULL } else { list.inputs[row] };
         let mut rows_by_input = IndexMap::<String, Vec<usize>, RandomState>::default();
         for row in 0..list.inputs.len() {
             rows_by_input
@@ -167,7 +167,7 @@ impl Tabulator<'_> {
         };
         let part = generator.find_in(output, space)?;
         self.spend_on_arcs(part.moves().len())?;
-        self.heard.push((part, checked(frequency)?));
+        self.heard.push((part, checked_frequency(frequency)?));
         Ok(())
     }
 
@@ -197,16 +197,7 @@ impl Tabulator<'_> {
     fn add(&mut self, candidate: usize, frequency: f64) -> Result<()> {
         let earlier = self.candidates.as_slice()[..=candidate].iter().rev();
         let first_parse = candidate - earlier.take_while(|parse| parse.shares_output).count();
-        self.frequencies[first_parse] += checked(frequency)?;
+        self.frequencies[first_parse] += checked_frequency(frequency)?;
         Ok(())
-    }
-}
-
-/// Checked for each row, since a later one could hide it in the sum.
-fn checked(frequency: f64) -> Result<f64> {
-    match frequency {
-        0.0..=MAX_FREQUENCY => Ok(frequency),
-        ..0.0 => Err(invalid!("the frequency {frequency} is negative")),
-        _ => Err(invalid!("the frequency {frequency:e} is not a number up to {MAX_FREQUENCY:e}")),
     }
 }

@@ -1,6 +1,6 @@
 //! Weights for a set of constraints that grows, moved by the online learners' own rule.
 
-use crate::learn::online::{Dials, Mismatch, Rule};
+use crate::learn::online::{Mismatch, Rule, Updater};
 use crate::random::Random;
 use crate::tableau::Marks;
 
@@ -23,8 +23,8 @@ impl Perceptron {
         let Self { weights: values, rates, travel } = self;
         let none = Marks { constraints: &[], counts: &[] };
         let mismatch = Mismatch { heard: none, produced: none, contrast, points: &[] };
-        let mut dials =
-            Dials { values, travel, rates, floor: 0.0, step, by_marks: true, has_moved: false };
-        Rule::Symmetric.apply(&mismatch, &mut dials, random);
+        let mut updater =
+            Updater { values, travel, rates, floor: 0.0, step, by_marks: true, has_moved: false };
+        Rule::Symmetric.apply(&mismatch, &mut updater, random);
     }
 }

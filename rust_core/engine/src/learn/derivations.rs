@@ -8,8 +8,8 @@ use faer::Mat;
 use rand::RngExt;
 use serde::Serialize;
 
-use super::batch::Settings;
-use crate::derivation::{Chain, Judge, Network, Step, Target, Word, words_of};
+use super::batch::{Prior, Settings};
+use crate::derivation::{Chain, Network, Step, StepEvaluator, Target, Word, words_of};
 use crate::error::excerpt;
 use crate::frameworks::{Decision, Framework};
 use crate::grammar::{Grammar, Words};
@@ -55,8 +55,7 @@ struct Paths<'a> {
 
 struct Loss<'a> {
     words: Vec<Paths<'a>>,
-    /// By constraint, on weight / temperature: the prior's mean and precision, and the bias.
-    prior: Vec<(f64, f64, f64)>,
+    prior: Prior,
     control: &'a Control<'a>,
 }
 
@@ -128,11 +127,7 @@ pub fn fit(
         objective: loss.evaluate(&x)?.0,
         tokens: loss.words.iter().flat_map(|word| &word.frequencies).sum(),
         iterations,
-        stopped: match stop {
-            Stop::Converged => "converged",
-            Stop::IterationLimit => "iteration_limit",
-            Stop::Stalled => "stalled",
-        },
+        stopped: stop.name(),
         start: weights(&start),
         objectives,
         hessian: (0..hessian.nrows()).map(row).collect(),
@@ -163,14 +158,15 @@ fn reach_observed(network: &mut Network, control: &Control) -> Result<()> {
 
 /// Adds the forms that these weights make likely, and says whether there were any.
 fn grow(networks: &mut [Network], words: &[Word], x: &[f64], control: &Control) -> Result<bool> {
-    let (mut judge, mut has_grown) = (Judge::new(&Framework::new(Decision::Odds, 0.0), x)?, false);
+    let (mut step_evaluator, mut has_grown) =
+        (StepEvaluator::new(&Framework::new(Decision::Odds, 0.0), x)?, false);
     for (network, word) in networks.iter_mut().zip(words) {
         let count =
             |it: &Network| (0..it.state_count()).filter(|&at| it.known(at).is_some()).count();
         let before = count(network);
         if before < network.state_count() {
             let place = |error: Error| error.at(&word.place);
-            Chain::exact(network, &mut judge, LIKELY, control).map_err(place)?;
+            Chain::exact(network, &mut step_evaluator, LIKELY, control).map_err(place)?;
             has_grown |= count(network) > before;
         }
     }
@@ -293,26 +289,13 @@ impl<'a> Loss<'a> {
         per_input: bool,
         control: &'a Control<'a>,
     ) -> Self {
-        let temperature = settings.temperature;
-        let prior = settings.assumptions.iter().map(|it| {
-            let precision = it.sigma.map_or(0.0, |sigma| (temperature / sigma).powi(2));
-            (it.mu / temperature, precision, it.bias * temperature)
-        });
         let words = networks.iter().map(|network| Paths::new(network, per_input)).collect();
-        Self { words, prior: prior.collect(), control }
+        Self { words, prior: settings.prior(), control }
     }
 
     /// The bounds, which hold `idle` weights where the prior would have them, and where to start.
     fn problem(&self, settings: &Settings, idle: &[usize]) -> (Problem, Vec<f64>) {
-        let floor = if settings.allow_negative { f64::NEG_INFINITY } else { 0.0 };
-        let (mut bounds, mut start) = (Vec::new(), Vec::new());
-        for (k, it) in settings.assumptions.iter().enumerate() {
-            let pull = it.sigma.map_or(0.0, |sigma| it.bias * sigma * sigma);
-            let fixed = it.fixed.or(idle.contains(&k).then_some((it.mu - pull).max(floor)));
-            let fixed = fixed.map(|weight| weight / settings.temperature);
-            bounds.push(fixed.map_or((floor, f64::INFINITY), |weight| (weight, weight)));
-            start.push(it.start.unwrap_or(it.mu) / settings.temperature);
-        }
+        let (bounds, start) = settings.bounds(|k| idle.contains(&k));
         let frequencies = self.words.iter().flat_map(|word| &word.frequencies).copied();
         let small_gain = 1e-10 * frequencies.fold(f64::INFINITY, f64::min);
         let (scales, max_iterations) = (vec![1.0; bounds.len()], settings.max_iterations);
@@ -320,7 +303,7 @@ impl<'a> Loss<'a> {
     }
 
     fn idle(&self) -> Vec<usize> {
-        let mut is_idle = vec![true; self.prior.len()];
+        let mut is_idle = vec![true; self.prior.means.len()];
         for (step, _) in self.words.iter().flat_map(|word| &word.states) {
             let differences = (1..step.targets.len())
                 .flat_map(|row| step.marks.get(row).minus(step.marks.get(0)));
@@ -346,20 +329,16 @@ impl<'a> Loss<'a> {
 
 impl Objective for Loss<'_> {
     fn evaluate(&self, x: &[f64]) -> Result<(f64, Vec<f64>)> {
-        let (mut value, mut gradient) = self.of_data(x, false)?;
-        for ((slope, x), (mean, precision, bias)) in gradient.iter_mut().zip(x).zip(&self.prior) {
-            value += precision * (x - mean).powi(2) / 2.0 + bias * x;
-            *slope += precision * (x - mean) + bias;
-        }
-        Ok((value, gradient))
+        let (value, mut gradient) = self.of_data(x, false)?;
+        Ok((value + self.prior.add_slopes(x, &mut gradient), gradient))
     }
 
     fn diagonal(&self, x: &[f64]) -> Result<Vec<f64>> {
         let variances = self.of_data(x, true)?.1;
         Ok(variances
             .into_iter()
-            .zip(&self.prior)
-            .map(|(it, prior)| it.max(0.0) + prior.1)
+            .zip(&self.prior.precisions)
+            .map(|(it, precision)| it.max(0.0) + precision)
             .collect())
     }
 

@@ -160,10 +160,7 @@ impl GrammarFile {
         if self.generator.allomorphs.insert(name.clone(), text("∅".into())).is_some() {
             return Err(Fault::at(&name, "the reduplicant has no allomorphs"));
         }
-        let tags = self.tags.get_or_insert(text(String::new())).get_mut();
-        if tags.split_whitespace().all(|tag| tag != name.get_ref()) {
-            tags.extend([" ", name.get_ref()]);
-        }
+        add_tag(&mut self.tags, &name);
         Ok(())
     }
 
@@ -208,4 +205,11 @@ fn toml_fault(source: &str, error: &toml::de::Error) -> Fault {
         _ => PLAINLY.iter().fold(error.message().to_owned(), reword),
     };
     Fault { span, cause }
+}
+
+pub(super) fn add_tag(tags: &mut Option<Spanned<String>>, name: &Spanned<String>) {
+    let tags = tags.get_or_insert(Spanned::new(name.span(), String::new())).get_mut();
+    if tags.split_whitespace().all(|tag| tag != name.get_ref()) {
+        tags.extend([" ", name.get_ref()]);
+    }
 }

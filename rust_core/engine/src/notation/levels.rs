@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, MapAccess, Visitor};
 use toml::Spanned;
 
+use super::file::add_tag;
 use super::{Fault, Gen, GrammarFile, Parsed, Shape, Stresses, Table, Text, Texts};
 
 const MAX_LEVELS: usize = 8;
@@ -91,10 +92,7 @@ impl GrammarFile {
             {
                 return Err(Fault::at(name, "its ranking or weights go beside gen, not in it"));
             }
-            let tags = self.tags.get_or_insert(Spanned::new(name.span(), String::new())).get_mut();
-            if tags.split_whitespace().all(|tag| tag != name.get_ref()) {
-                tags.extend([" ", name.get_ref()]);
-            }
+            add_tag(&mut self.tags, name);
             self.keys_of_levels.push(level.clone().over(self.generator.clone()));
         }
         Ok(())

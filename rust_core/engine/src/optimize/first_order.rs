@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::{Minimum, Point, Search, Stop, difference, dot};
 use crate::Result;
-use crate::simd::{Kernel, dispatch, largest};
+use crate::simd::{Kernel, axpy, dispatch, largest};
 
 /// A diagonal underrates the way left along a narrow valley, so its verdict is trusted less.
 const TRUST: f64 = 1e-4;
@@ -86,11 +86,6 @@ fn descent(gradient: &[f64], inverse: &[f64]) -> Vec<f64> {
     gradient.iter().zip(inverse).map(|(slope, inverse)| -slope * inverse).collect()
 }
 
-#[inline(always)]
-fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
-    target.iter_mut().zip(source).for_each(|(target, source)| *target += factor * source);
-}
-
 /// It works on the coordinates that are free.
 #[derive(Default)]
 pub(super) struct Lbfgs {
@@ -141,7 +136,7 @@ impl Kernel for TwoLoops<'_> {
             let curvature = dot(step_if_free, change);
             if curvature > 1e-8 * whole.abs() {
                 let share = dot(step_if_free, &rest) / curvature;
-                add_scaled(&mut rest, -share, change);
+                axpy(&mut rest, -share, change);
                 used.push((step, change, curvature, share));
             }
         }
@@ -152,7 +147,7 @@ impl Kernel for TwoLoops<'_> {
         }
         for (step, change, curvature, share) in used.into_iter().rev() {
             let factor = -share - dot(change, &direction) / curvature;
-            add_scaled(&mut direction, factor, multiply(&is_free, step, &mut scratch));
+            axpy(&mut direction, factor, multiply(&is_free, step, &mut scratch));
         }
         direction
     }
@@ -182,7 +177,7 @@ impl Steering for ConjugateGradient {
             let beta = -dot(&direction, change) / dot(step, change);
             let keeps_descending = beta * dot(gradient, step) < -0.5 * dot(gradient, &direction);
             if !has_hit_bound && beta > 0.0 && beta.is_finite() && keeps_descending {
-                add_scaled(&mut direction, beta, step);
+                axpy(&mut direction, beta, step);
             }
         }
         direction

@@ -67,6 +67,16 @@ pub enum Stop {
     Stalled,
 }
 
+impl Stop {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Converged => "converged",
+            Self::IterationLimit => "iteration_limit",
+            Self::Stalled => "stalled",
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Problem {
     /// Per coordinate; equal bounds fix it.

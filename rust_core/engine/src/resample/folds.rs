@@ -7,7 +7,7 @@ use indexmap::IndexSet;
 use rand::seq::SliceRandom;
 
 use super::units::Effect;
-use super::{Learner, Pool, Response, Units, draw};
+use super::{Learner, MergedTableaux, Response, Units, draw};
 use crate::frameworks::maxent::MaxEnt;
 use crate::learn::batch::Settings;
 use crate::optimize::Stop;
@@ -84,7 +84,7 @@ impl Folds {
     /// A grammar is learned afresh without each fold, on a random stream of its own.
     pub fn learn(
         &self,
-        pool: &Pool,
+        pool: &MergedTableaux,
         learner: &Learner,
         folds: Range<usize>,
         control: &Control,
@@ -106,7 +106,11 @@ impl Folds {
 
     /// The source without a fold, and a tableau for each response in the fold, with the places of
     /// their outputs.
-    fn split(&self, pool: &Pool, fold: usize) -> Result<(Tableaux, Tableaux, Vec<usize>)> {
+    fn split(
+        &self,
+        pool: &MergedTableaux,
+        fold: usize,
+    ) -> Result<(Tableaux, Tableaux, Vec<usize>)> {
         let (source, mut frequencies) = (&pool.source, pool.frequencies.clone());
         let (mut test, mut places, mut last) = (Builder::default(), Vec::new(), None);
         for &Response { output, frequency } in &self.held_out[fold] {
@@ -125,7 +129,7 @@ impl Folds {
     /// Folds that leave the same counts behind share one fit.
     pub fn fit(
         &self,
-        pool: &Pool,
+        pool: &MergedTableaux,
         settings: &Settings,
         folds: Range<usize>,
         control: &Control,

@@ -12,6 +12,6 @@ mod units;
 
 pub use folds::{Folds, Scores};
 pub use learner::Learner;
-pub use pool::{Pool, outline};
+pub use pool::{MergedTableaux, outline};
 pub use power::Experiments;
 pub use units::{Response, Unit, Units};

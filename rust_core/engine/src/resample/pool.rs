@@ -12,7 +12,7 @@ use crate::{Control, Result, invalid};
 /// About as many marks as a thread fits in one go, since each go copies the packing.
 const MARKS_PER_PIECE: usize = 1 << 14;
 
-pub struct Pool {
+pub struct MergedTableaux {
     /// The data's [`outline`].
     pub(super) source: Arc<Tableaux>,
     /// By the source's output.
@@ -43,7 +43,7 @@ pub fn outline(listed: &Arc<Tableaux>, evidence: &[Evidence]) -> Result<Arc<Tabl
     builder.finish(listed.constraints().to_vec()).map(Arc::new)
 }
 
-impl Pool {
+impl MergedTableaux {
     pub fn new(listed: &Arc<Tableaux>, evidence: &[Evidence], per_input: bool) -> Result<Self> {
         let source = outline(listed, evidence)?;
         let frequencies = source.counted(per_input).into_owned();
@@ -109,7 +109,7 @@ impl Pool {
     ) -> Result<Fit> {
         let (listed, heard) = counts.split_at(self.pooled.output_count());
         let tableaux = self.pooled.with_frequencies(listed.to_vec())?;
-        let evidence = batch::reheard(&self.evidence, heard);
+        let evidence = batch::with_frequencies(&self.evidence, heard);
         let packed = Packed::with_lattices(&tableaux, &evidence, false, control)?;
         batch::fit(&tableaux, &packed, settings, control)
     }

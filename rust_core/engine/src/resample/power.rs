@@ -1,6 +1,6 @@
 //! Simulated experiments, each with a likelihood-ratio test of one constraint.
 
-use super::{Pool, draw};
+use super::{MergedTableaux, draw};
 use crate::frameworks::maxent::{MaxEnt, log_likelihood};
 use crate::learn::batch::{Assumption, Refits, Restarts, Settings};
 use crate::tableau::Tableaux;
@@ -11,7 +11,7 @@ const WIDE: f64 = 100.0;
 
 /// Trials fall at random on some items, and a grammar answers them.
 pub struct Experiments {
-    pool: Pool,
+    pool: MergedTableaux,
     weights: Vec<f64>,
     /// By pooled output: its share of all the answers.
     shares: Vec<f64>,
@@ -22,7 +22,7 @@ impl Experiments {
         let logs = grammar.log_probabilities(items, control)?;
         let share = |log: &f64| log.exp() / items.len() as f64;
         let expected = items.with_frequencies(logs.iter().map(share).collect())?;
-        let pool = Pool::new(&expected.into(), &[], false)?;
+        let pool = MergedTableaux::new(&expected.into(), &[], false)?;
         Ok(Self { shares: pool.counts.clone(), pool, weights: grammar.effective_weights() })
     }
 

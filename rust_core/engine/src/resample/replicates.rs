@@ -5,13 +5,13 @@
 
 use std::ops::Range;
 
-use super::{Pool, Units, draw};
+use super::{MergedTableaux, Units, draw};
 use crate::frameworks::maxent::MaxEnt;
 use crate::learn::batch::Settings;
 use crate::random::{self, Random};
 use crate::{Control, Result, parallel};
 
-impl Pool {
+impl MergedTableaux {
     /// The weights of the data themselves, in the same form.
     pub fn estimates(&self, settings: &Settings, control: &Control) -> Result<Vec<f64>> {
         let start = self.fit(&self.counts, settings, control)?.weights;

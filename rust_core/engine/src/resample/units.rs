@@ -3,7 +3,7 @@
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::Pool;
+use super::MergedTableaux;
 use crate::{Result, invalid};
 
 /// Tokens of one of the source's outputs.
@@ -28,7 +28,7 @@ pub struct Units {
 }
 
 impl Units {
-    pub fn new(pool: &Pool, unit: Unit) -> Result<Self> {
+    pub fn new(pool: &MergedTableaux, unit: Unit) -> Result<Self> {
         let responses = match unit {
             Unit::Token => return Self::tokens(pool),
             Unit::Input => inputs(pool),
@@ -41,7 +41,7 @@ impl Units {
         Ok(Self { copies: vec![1; responses.len()], responses })
     }
 
-    fn tokens(pool: &Pool) -> Result<Self> {
+    fn tokens(pool: &MergedTableaux) -> Result<Self> {
         pool.check_whole("resampling by token", "; use the unit input")?;
         let observed = pool.frequencies.iter().enumerate().filter(|it| *it.1 > 0.0);
         let token = |(output, &count)| (vec![Response { output, frequency: 1.0 }], count as u64);
@@ -54,7 +54,7 @@ impl Units {
     }
 
     /// Units that have the same effect on a fit, as one kind with its copies.
-    pub(super) fn kinds(&self, pool: &Pool) -> IndexMap<Effect, u64, RandomState> {
+    pub(super) fn kinds(&self, pool: &MergedTableaux) -> IndexMap<Effect, u64, RandomState> {
         let mut kinds = IndexMap::default();
         for (responses, copies) in self.responses.iter().zip(&self.copies) {
             *kinds.entry(Effect::of(responses, pool)).or_default() += copies;
@@ -63,7 +63,7 @@ impl Units {
     }
 }
 
-fn inputs(pool: &Pool) -> Vec<Vec<Response>> {
+fn inputs(pool: &MergedTableaux) -> Vec<Vec<Response>> {
     let mut inputs = IndexMap::<_, Vec<Response>, RandomState>::default();
     for tableau in 0..pool.source.len() {
         let outputs = pool.source.outputs(tableau);
@@ -81,7 +81,7 @@ fn inputs(pool: &Pool) -> Vec<Vec<Response>> {
 pub(super) struct Effect(Vec<(usize, u64)>);
 
 impl Effect {
-    pub fn of(responses: &[Response], pool: &Pool) -> Self {
+    pub fn of(responses: &[Response], pool: &MergedTableaux) -> Self {
         let added = |it: &Response| Some((pool.places[it.output].1?, it.frequency.to_bits()));
         Self(responses.iter().filter(|it| it.frequency > 0.0).filter_map(added).collect())
     }

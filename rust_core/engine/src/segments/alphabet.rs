@@ -2,8 +2,8 @@
 
 use super::Symbol;
 
-/// Two bits for a role in the syllable, and one each for being footed, moraic or heavy, for every
-/// hidden feature and for every tag.
+/// Any bits for tones, two for a role in the syllable, and one each for being footed, moraic or
+/// heavy, for every hidden feature and for every tag.
 pub type Traits = u16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -56,6 +56,14 @@ pub struct Alphabet {
 }
 
 impl Alphabet {
+    /// The tags among the traits of another alphabet, whose structure may take other bits.
+    pub fn tags_from(self, other: Self, traits: Traits) -> Traits {
+        match traits & other.tags {
+            0 => 0,
+            tags => tags >> other.tags.trailing_zeros() << self.tags.trailing_zeros(),
+        }
+    }
+
     /// Edges and segments together.
     pub fn symbol_count(self) -> usize {
         Symbol::FIRST_SEGMENT + ((self.segments * self.stresses) << self.trait_bits)

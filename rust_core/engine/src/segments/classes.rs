@@ -269,7 +269,9 @@ impl<'a> Classes<'a> {
                 Some(segment) => Matcher::of_segments(self.inventory.set_of([segment])),
                 None => match self.named.get(&normalized(term.typed.text)) {
                     Some(class) => class.clone(),
-                    None if self.inventory.open.is_some() && is_ipa(term.typed.text) => nothing(),
+                    None if self.inventory.open.is_some() && is_ipa_segment(term.typed.text) => {
+                        nothing()
+                    }
                     None => return Err(self.unknown_name(term.typed)),
                 },
             },
@@ -312,7 +314,8 @@ impl<'a> Classes<'a> {
                 _ => return Err(term.typed.fault("! applies to segments or to edges, not both")),
             },
         };
-        let is_segment = |it: &&Term| matches!(it.kind, TermKind::Name) && is_ipa(it.typed.text);
+        let is_segment =
+            |it: &&Term| matches!(it.kind, TermKind::Name) && is_ipa_segment(it.typed.text);
         let is_list = |members: &[Term]| members.iter().filter(is_segment).count() > 1;
         match &term.kind {
             TermKind::AllOf(members) if self.inventory.is_ipa && is_list(members) => {
@@ -330,7 +333,9 @@ impl<'a> Classes<'a> {
         let mut hint = suggestion(name.text, segments.chain(classes).chain(starred));
         if name.text == "." {
             hint = "; the edge of a syllable needs gen.syllables".to_owned();
-        } else if name.text.strip_prefix(library::VARIABLES) == Some("") && !is_ipa(name.text) {
+        } else if name.text.strip_prefix(library::VARIABLES) == Some("")
+            && !is_ipa_segment(name.text)
+        {
             hint = "; a variable is joined to its feature, as in [αvoice]".to_owned();
         } else if self.inventory.alphabet.hidden != 0
             && self.named.contains_key("T")
@@ -343,7 +348,7 @@ impl<'a> Classes<'a> {
             hint = "; a tone is declared in gen.tones".to_owned();
         } else if matches!(name.text, "V" | "C") {
             hint = "; declare it in [classes], or use ipa".to_owned();
-        } else if self.inventory.is_ipa && is_ipa(name.text) {
+        } else if self.inventory.is_ipa && is_ipa_segment(name.text) {
             hint = "; add it to ipa".to_owned();
         } else if self.inventory.feature(Typed::whole(name.text.trim_start_matches('-'))).is_ok() {
             hint = "; a feature needs brackets and a sign, as in [+voice]".to_owned();
@@ -358,8 +363,7 @@ fn gaps_with(edge: usize) -> u32 {
     (0..GAPS).filter(|gap| gap >> edge & 1 == 1).map(|gap| 1 << gap).sum()
 }
 
-/// Whether a name is one segment of IPA.
-fn is_ipa(name: &str) -> bool {
+pub(super) fn is_ipa_segment(name: &str) -> bool {
     ipa::after_segment(&normalized(name)) == Some("")
 }
 

@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use indexmap::IndexSet;
 use unicode_normalization::UnicodeNormalization;
 
+use super::classes::is_ipa_segment;
 use super::tones::remove_tones;
 use super::{MARGIN_MARK, NUCLEUS_MARK, ipa, normalize, normalized};
 use crate::notation::{GrammarFile, Term, TermKind, Texts, Typed, parse_terms};
@@ -83,7 +84,7 @@ impl Open {
         let mut terms = Vec::from_iter(results.filter_map(|it| parse_terms(it).ok()).flatten());
         terms.reverse();
         while let Some(Term { kind, typed }) = terms.pop() {
-            let is_segment = || ipa::after_segment(&normalized(typed.text)) == Some("");
+            let is_segment = || is_ipa_segment(typed.text);
             match kind {
                 TermKind::AnyOf(members) => terms.extend(members.into_iter().rev()),
                 TermKind::Name if is_segment() && !file.has_class(typed.text) => {

@@ -138,10 +138,7 @@ impl ToneTier {
     /// A tone on its tier, with the tags of a segment that `alphabet` has.
     pub fn symbol(&self, tone: usize, tags: Traits, alphabet: Alphabet) -> Symbol {
         let own = self.inventory.alphabet;
-        let traits = match tags & alphabet.tags {
-            0 => 0,
-            tags => tags >> alphabet.tags.trailing_zeros() << own.tags.trailing_zeros(),
-        };
+        let traits = own.tags_from(alphabet, tags);
         own.symbol(Parts { segment: tone, stress: Stress::None, traits })
     }
 

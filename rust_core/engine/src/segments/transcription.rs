@@ -1,5 +1,6 @@
 //! Words as dictionaries transcribe them, with marks that are no segments.
 
+use super::ipa::TIES;
 use super::text::is_mark;
 use super::{Spelling, Symbol};
 use crate::{Result, invalid};
@@ -7,7 +8,6 @@ use crate::{Result, invalid};
 /// Between segments, syllables, morphemes or words.
 const BOUNDARIES: [char; 7] = ['.', '+', '-', '=', '_', '#', '‿'];
 const STRESS_MARKS: [char; 2] = ['ˈ', 'ˌ'];
-const TIE_BARS: [char; 2] = ['\u{361}', '\u{35C}'];
 
 impl Spelling {
     /// Sets `segments` to those of a normalized word, without any slashes or brackets around it,
@@ -53,10 +53,9 @@ impl Spelling {
         if let Some(vowel) = without_stress_digit(text).filter(|vowel| is_known(vowel)) {
             return self.read_whole(vowel, segments);
         }
-        let untied = text.replace(TIE_BARS, "");
+        let untied = text.replace(TIES, "");
         let second = untied.char_indices().skip(1).find(|&(_, c)| !is_mark(c));
-        let tied =
-            second.map(|(at, _)| format!("{}{}{}", &untied[..at], TIE_BARS[0], &untied[at..]));
+        let tied = second.map(|(at, _)| format!("{}{}{}", &untied[..at], TIES[0], &untied[at..]));
         let respelled =
             [Some(&*untied), tied.as_deref()].into_iter().flatten().find(|it| is_known(it));
         self.read_whole(respelled.unwrap_or(text), segments)

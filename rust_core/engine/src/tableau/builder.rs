@@ -187,15 +187,7 @@ fn check_tableau(tableaux: &Tableaux, tableau: usize) -> Result<()> {
 
 #[inline]
 fn check_output(tableaux: &Tableaux, output: usize) -> Result<()> {
-    let frequency = tableaux.frequencies[output];
-    if frequency < 0.0 {
-        return Err(invalid!("the frequency {frequency} is negative"));
-    }
-    if !(0.0..=MAX_FREQUENCY).contains(&frequency) {
-        return Err(invalid!(
-            "the frequency {frequency:e} is not a number up to {MAX_FREQUENCY:e}"
-        ));
-    }
+    checked_frequency(tableaux.frequencies[output])?;
     if tableaux.parses(output).is_empty() {
         return Err(invalid!("it has no parse"));
     }
@@ -217,4 +209,13 @@ fn check_output(tableaux: &Tableaux, output: usize) -> Result<()> {
         }
     }
     Ok(())
+}
+
+#[inline]
+pub fn checked_frequency(frequency: f64) -> Result<f64> {
+    match frequency {
+        0.0..=MAX_FREQUENCY => Ok(frequency),
+        ..0.0 => Err(invalid!("the frequency {frequency} is negative")),
+        _ => Err(invalid!("the frequency {frequency:e} is not a number up to {MAX_FREQUENCY:e}")),
+    }
 }

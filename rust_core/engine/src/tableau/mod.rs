@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use sha2::{Digest, Sha256};
 
-pub use builder::{Builder, MAX_CONSTRAINTS, MAX_FREQUENCY, MAX_MARKS};
+pub use builder::{Builder, MAX_CONSTRAINTS, MAX_FREQUENCY, MAX_MARKS, checked_frequency};
 pub use columns::{Labels, MarkRows, Marks, Spans};
 pub use index::Index;
 
@@ -110,6 +110,13 @@ impl Tableaux {
     #[inline]
     pub fn parses(&self, output: usize) -> Range<usize> {
         self.parses_of_output.get(output)
+    }
+
+    /// An output's parses, counted from the first of its tableau.
+    #[inline]
+    pub fn parses_within(&self, tableau: usize, output: usize) -> Range<usize> {
+        let (first, parses) = (self.rows(tableau).start, self.parses(output));
+        parses.start - first..parses.end - first
     }
 
     /// The parses of all of a tableau's outputs.

@@ -96,10 +96,7 @@ fn joined(region: &[Condition], demands: impl Iterator<Item = Condition>) -> Vec
     let mut all = Vec::with_capacity(region.len() + demands.size_hint().0);
     all.extend_from_slice(region);
     for demand in demands.filter(|demand| demand.losers != 0) {
-        if !all.iter().any(|known| known.entails(demand)) {
-            all.retain(|&known| !demand.entails(known));
-            all.push(demand);
-        }
+        demand.add_to(&mut all);
     }
     all
 }

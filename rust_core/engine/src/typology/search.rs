@@ -10,8 +10,8 @@ use crate::{Control, Result, parallel};
 /// Enough subtrees to keep threads busy, whatever their number.
 const SUBTREES: usize = 200;
 /// Steps of counting rankings that all languages may take together, and that any one may.
-const ALL_VOLUME_STEPS: usize = 20_000_000;
-const VOLUME_STEPS: usize = 1_000_000;
+pub(super) const ALL_VOLUME_STEPS: usize = 20_000_000;
+pub(super) const VOLUME_STEPS: usize = 1_000_000;
 
 pub trait Theory: Sync {
     /// A set of grammars that is not empty.

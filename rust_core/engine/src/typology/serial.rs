@@ -9,6 +9,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::ranked::Rankings;
 use super::search::Theory;
+use super::search::{ALL_VOLUME_STEPS, VOLUME_STEPS};
 use super::weighted::Weightings;
 use super::{Contenders, MAX_WINNERS, Typology, too_many};
 use crate::derivation::{Network, Step, Target, words_of};
@@ -18,8 +19,6 @@ use crate::frameworks::masks::MAX_CONSTRAINTS;
 use crate::grammar::{Grammar, Words};
 use crate::tableau::{Builder, ConstraintName, Marks, Tableaux};
 use crate::{Control, Result, invalid, too_large};
-
-const ALL_VOLUME_STEPS: usize = 20_000_000;
 
 pub struct SerialTypology {
     pub typology: Typology,
@@ -135,7 +134,7 @@ impl Search<'_> {
                 typology.winners.extend(&partial.finished);
                 theory.grammar(&partial.region, &partial.chosen, &mut typology.grammars)?;
                 if spent < ALL_VOLUME_STEPS {
-                    let counted = theory.volume(&partial.region, ALL_VOLUME_STEPS / 20);
+                    let counted = theory.volume(&partial.region, VOLUME_STEPS);
                     let (volume, steps) = counted.unwrap_or((0.0, ALL_VOLUME_STEPS));
                     volumes.push(volume * partial.share);
                     spent += steps;

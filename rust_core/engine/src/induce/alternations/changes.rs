@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 use indexmap::{IndexMap, IndexSet};
 
 use super::{Base, Settings};
-use crate::generate::{Aligner, MAX_EDITS, Rewrites, Scratch};
+use crate::generate::{Aligner, MAX_EDITS_PER_CHANGE, Rewrites, Scratch};
 use crate::notation::Typed;
 use crate::segments::{Classes, Symbol};
 use crate::{Control, Result};
@@ -174,7 +174,8 @@ pub fn find(
     changes.retain(|change, (_, own)| {
         let is_suppletive = own.len() == 1 && pairs[own[0]].3;
         let is_deep = |edit: &usize| edits.get_index(*edit).is_some_and(|it| it.0.len() > 120);
-        let is_kept = !is_suppletive && change.len() <= MAX_EDITS && !change.iter().any(is_deep);
+        let is_kept =
+            !is_suppletive && change.len() <= MAX_EDITS_PER_CHANGE && !change.iter().any(is_deep);
         unaligned.extend(own.iter().filter(|_| !is_kept).map(|&pair| pairs[pair].1.row));
         is_kept
     });
@@ -223,7 +224,7 @@ fn combinations(
     let mut unseen = Vec::new();
     for (affix, partners) in affixes.iter().filter(|it| *it.1 >= 2) {
         for (stem, count) in &stems {
-            if stem.len() + affix.len() <= MAX_EDITS
+            if stem.len() + affix.len() <= MAX_EDITS_PER_CHANGE
                 && !seen.contains(&(stem.clone(), affix.clone()))
             {
                 unseen.push((Reverse(count * partners), [&stem[..], affix].concat()));

@@ -44,7 +44,7 @@ pub fn discover(
 
     let least = LEAST_GAIN.0.max(LEAST_GAIN.1 * corpus.tokens());
     while scaffold.tiers.len() <= settings.max_tiers {
-        let found = match survey(&scaffold, &candidates, least) {
+        let found = match best_bigrams(&scaffold, &candidates, least) {
             Err(Error::TooLarge(_)) => break,
             found => found?,
         };
@@ -66,7 +66,7 @@ pub fn discover(
 }
 
 /// The best bigrams of each candidate.
-fn survey(scaffold: &Learner, candidates: &[Tier], least: f64) -> Result<Vec<Vec<Pick>>> {
+fn best_bigrams(scaffold: &Learner, candidates: &[Tier], least: f64) -> Result<Vec<Vec<Pick>>> {
     let ((ngrams, weights), check) = (scaffold.ngrams(), || scaffold.check());
     parallel::map_long(candidates.len(), scaffold.control, |at| {
         let tier = &candidates[at];

@@ -1,7 +1,7 @@
 //! The best constraint among all of a tier's n-grams of classes.
 //!
 //! Counts of segment trigrams are summed into counts of class trigrams one position at a time,
-//! with eight first classes abreast. The shortfall (E − O)² / (E + O) is at least the gain, and
+//! for eight first classes at once. The shortfall (E − O)² / (E + O) is at least the gain, and
 //! no sum of cells has more than the cells together, so most sums need never be made.
 
 use std::ops::{Add, Range, Sub};

@@ -3,8 +3,8 @@
 use std::iter::StepBy;
 use std::ops::Range;
 
-use super::contests::LossTerm;
 use super::kernels::totals;
+use super::loss_terms::LossTerm;
 use super::strips::{Chunk, Mark, Row};
 use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
 
@@ -38,7 +38,7 @@ pub struct ColumnStats<'a, M> {
 }
 
 /// How many sums a [`ColumnStats`] takes for each constraint.
-pub const SURVEYED: usize = 4;
+pub const SUMS_PER_COLUMN: usize = 4;
 /// Storing the sums is most of the work, so full rows are added so many at a time.
 const BATCH: usize = 4;
 
@@ -49,7 +49,7 @@ impl<M: Mark> Kernel for ColumnStats<'_, M> {
 
     #[inline(always)]
     fn run<const FMA: bool>(self) -> Vec<f64> {
-        let mut sums = vec![[Lanes::ZERO; SURVEYED]; self.width];
+        let mut sums = vec![[Lanes::ZERO; SUMS_PER_COLUMN]; self.width];
         let (mut offsets, mut frequencies, mut waiting) = (Lanes::ZERO, Vec::new(), Vec::new());
         let by_lane = Lanes(std::array::from_fn(|lane| scramble(usize::MAX / 2 - lane)));
         for block in self.blocks {
@@ -89,7 +89,7 @@ impl<M: Mark> Kernel for ColumnStats<'_, M> {
 /// Adds rows that have the same constraints, each with its frequencies and its probe.
 #[inline(always)]
 fn add<const FMA: bool, M: Mark, const ROWS: usize>(
-    sums: &mut [[Lanes; SURVEYED]],
+    sums: &mut [[Lanes; SUMS_PER_COLUMN]],
     rows: &[(Row<M>, Lanes, Lanes); ROWS],
 ) {
     let rows = *rows;

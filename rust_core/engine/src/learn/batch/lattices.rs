@@ -112,15 +112,15 @@ impl Lattices {
     }
 
     /// A gain that rounding would hide in the sums over all strings.
-    pub fn blur(&self) -> f64 {
+    pub fn rounding_error(&self) -> f64 {
         self.strings.as_ref().map_or(0.0, |(tokens, _)| 1e-10 * tokens)
     }
 
     /// Adds what the lattices say of each constraint to what the tableaux say.
-    pub fn survey(&self, columns: &mut [Column], control: &Control) -> Result<()> {
+    pub fn add_column_stats(&self, columns: &mut [Column], control: &Control) -> Result<()> {
         /// A smaller difference in expected marks is rounding.
         const LEAST: f64 = 1e-9;
-        let survey = |tokens, distribution: &Distribution, sums: &mut [f64]| {
+        let stats = |tokens, distribution: &Distribution, sums: &mut [f64]| {
             if tokens < 0.0 {
                 return;
             }
@@ -147,7 +147,7 @@ impl Lattices {
                 arcs[0] = arc as f64;
             }
         };
-        let sums = self.sum(&vec![0.0; self.width], 3 * self.width + 1, control, survey)?;
+        let sums = self.sum(&vec![0.0; self.width], 3 * self.width + 1, control, stats)?;
         for (column, &[size, square, fingerprint]) in columns.iter_mut().zip(sums.as_chunks().0) {
             column.scale = column.scale.max(if size > 0.0 { square / size } else { 0.0 });
             column.fingerprint += fingerprint;

@@ -2,12 +2,12 @@
 
 mod approximation;
 mod column_stats;
-mod contests;
 mod curvature;
 mod diagnose;
 mod kernels;
 mod lattices;
 mod loss;
+mod loss_terms;
 mod merge;
 mod packed;
 mod prior;
@@ -28,9 +28,9 @@ pub use diagnose::Finding;
 use loss::Loss;
 pub use merge::distinct;
 pub use packed::Packed;
-use prior::Prior;
+pub(super) use prior::Prior;
 pub use profile::{Basis, Interval, intervals};
-pub use refit::{Refits, reheard};
+pub use refit::{Refits, with_frequencies};
 pub use restarts::Restarts;
 use restarts::Searches;
 pub use submodels::Submodel;
@@ -171,7 +171,7 @@ impl Settings {
     }
 
     /// On weight / temperature.
-    fn prior(&self) -> Prior {
+    pub(super) fn prior(&self) -> Prior {
         let temperature = self.temperature;
         let gaussian = |Assumption { mu, sigma, bias, .. }: &Assumption| {
             let precision = sigma.map_or(0.0, |sigma| (temperature / sigma).powi(2));
@@ -196,19 +196,26 @@ impl Settings {
         }
     }
 
+    /// The bounds and the start, on weight / temperature. A weight that is idle, having no effect
+    /// on the likelihood, is held where the prior would have it.
+    pub(super) fn bounds(&self, is_idle: impl Fn(usize) -> bool) -> (Vec<(f64, f64)>, Vec<f64>) {
+        let floor = if self.allow_negative { f64::NEG_INFINITY } else { 0.0 };
+        let each = self.assumptions.iter().enumerate().map(|(k, assumption)| {
+            let pull = assumption.sigma.map_or(0.0, |sigma| assumption.bias * sigma * sigma);
+            let fixed =
+                assumption.fixed.or(is_idle(k).then_some((assumption.mu - pull).max(floor)));
+            let fixed = fixed.map(|weight| weight / self.temperature);
+            let start = assumption.start.unwrap_or(assumption.mu) / self.temperature;
+            (fixed.map_or((floor, f64::INFINITY), |weight| (weight, weight)), start)
+        });
+        each.unzip()
+    }
+
     /// The bounds and tolerances, and where to start.
     fn problem(&self, data: &Packed) -> (Problem, Vec<f64>) {
-        let floor = if self.allow_negative { f64::NEG_INFINITY } else { 0.0 };
-        let (mut bounds, mut scales, mut starts) = (Vec::new(), Vec::new(), Vec::new());
-        for (assumption, column) in self.assumptions.iter().zip(&data.columns) {
-            let is_idle = column.scale == 0.0;
-            let pull = assumption.sigma.map_or(0.0, |sigma| assumption.bias * sigma * sigma);
-            let fixed = assumption.fixed.or(is_idle.then_some((assumption.mu - pull).max(floor)));
-            let fixed = fixed.map(|weight| weight / self.temperature);
-            bounds.push(fixed.map_or((floor, f64::INFINITY), |weight| (weight, weight)));
-            scales.push(if is_idle { 1.0 } else { column.scale });
-            starts.push(assumption.start.unwrap_or(assumption.mu) / self.temperature);
-        }
+        let (bounds, starts) = self.bounds(|k| data.columns[k].scale == 0.0);
+        let scales = data.columns.iter().map(|it| if it.scale == 0.0 { 1.0 } else { it.scale });
+        let scales = Vec::from_iter(scales);
         let (small_gain, max_iterations) = (self.small_gain(data, &scales), self.max_iterations);
         (Problem { bounds, scales, small_step: 1e-5, small_gain, max_iterations }, starts)
     }
@@ -218,6 +225,7 @@ impl Settings {
         let precision = |sigma: f64, scale: f64| (self.temperature / sigma / scale).powi(2);
         let priors = self.assumptions.iter().zip(scales);
         let precisions = priors.filter_map(|(prior, &scale)| Some(precision(prior.sigma?, scale)));
-        (1e-10 * precisions.fold(data.least_frequency, f64::min)).max(data.lattices.blur())
+        (1e-10 * precisions.fold(data.least_frequency, f64::min))
+            .max(data.lattices.rounding_error())
     }
 }

@@ -5,11 +5,11 @@ mod recount;
 use faer::Mat;
 pub(super) use recount::Tally;
 
-use super::column_stats::{Column, ColumnStats, SURVEYED, add_up};
-use super::contests::{LossTerm, LossTerms};
+use super::column_stats::{Column, ColumnStats, SUMS_PER_COLUMN, add_up};
 use super::curvature::{Covariances, Products, Variances};
 use super::kernels::{Expectations, Pass};
 use super::lattices::Lattices;
+use super::loss_terms::{LossTerm, LossTerms};
 use super::rare::LocalCovariances;
 use super::strips::{Chunk, Mark};
 use super::structure::Structure;
@@ -128,26 +128,27 @@ impl Packed {
         let structure = lattices.is_empty().then(|| Structure::find(tableaux, &chosen)).flatten();
         let blocks = structure.as_ref().map(|it| &*it.blocks);
         let may_sample = lattices.is_empty() && blocks.is_none();
-        let lineup = LossTerms::new(tableaux, &chosen, by_output, may_sample);
-        let packer = Packer { tableaux, lineup: &lineup, structure: structure.as_ref() };
+        let terms = LossTerms::new(tableaux, &chosen, by_output, may_sample);
+        let packer = Packer { tableaux, terms: &terms, structure: structure.as_ref() };
         let (chunks, [whole, sample]) = if tableaux.has_small_whole_marks() {
             packer.pack(control).map(|(chunks, sums)| (Chunks::Bytes(chunks), sums))?
         } else {
             packer.pack(control).map(|(chunks, sums)| (Chunks::Floats(chunks), sums))?
         };
-        let column = |&[_, size, square, fingerprint]: &[f64; SURVEYED]| Column {
+        let column = |&[_, size, square, fingerprint]: &[f64; SUMS_PER_COLUMN]| Column {
             scale: if square > 0.0 { square / size } else { 0.0 },
             fingerprint,
         };
         let mut columns: Vec<_> = whole.as_chunks().0.iter().map(column).collect();
-        lattices.survey(&mut columns, control)?;
+        lattices.add_column_stats(&mut columns, control)?;
         let (rows, strips) = chunks.size();
         // This is the number of marks where all are 1, and near it otherwise.
-        let count = |sums: &[f64; SURVEYED]| sums[1] * (sums[1] / sums[2].max(f64::MIN_POSITIVE));
+        let count =
+            |sums: &[f64; SUMS_PER_COLUMN]| sums[1] * (sums[1] / sums[2].max(f64::MIN_POSITIVE));
         let is_common = |&k: &usize| blocks.is_none_or(|it| it.place(k).is_err());
         let common = (0..columns.len()).filter(is_common);
         let marks: f64 = common.map(|k| count(&whole.as_chunks().0[k])).sum();
-        let (stride, least) = (lineup.stride, lineup.least_frequency().min(tokens));
+        let (stride, least) = (terms.stride, terms.least_frequency().min(tokens));
         let is_sparse = strips > 16 * rows && marks < 0.4 * (LANES * strips) as f64;
         let width = blocks.map_or(columns.len(), |it| it.common.len()) as f64;
         let (own, scanned) = (marks / (LANES * rows) as f64, strips as f64 / rows as f64);
@@ -160,15 +161,15 @@ impl Packed {
             whole: Share::new(1, 1.0, &whole),
             sample: match Lattices::sample(evidence, tableaux.constraints().len(), per_input) {
                 None if stride == 1 => None,
-                None => Some(Share::new(stride, lineup.sampled_tokens() / tokens, &sample)),
+                None => Some(Share::new(stride, terms.sampled_tokens() / tokens, &sample)),
                 lattices => Some(Share { lattices, ..Share::new(1, 1.0, &whole) }),
             },
             tokens,
             least_frequency: lattices.frequencies().fold(least, f64::min),
-            has_hidden_structure: lineup.contests.iter().any(|contest| contest.tokens < 0.0)
+            has_hidden_structure: terms.contests.iter().any(|contest| contest.tokens < 0.0)
                 || lattices.have_hidden_structure(),
             lattices,
-            contests: lineup.contests,
+            contests: terms.contests,
         })
     }
 
@@ -295,8 +296,8 @@ impl Packed {
 }
 
 impl Share {
-    fn new(stride: usize, part: f64, survey: &[f64]) -> Self {
-        let (columns, offsets) = survey.as_chunks::<SURVEYED>();
+    fn new(stride: usize, part: f64, stats: &[f64]) -> Self {
+        let (columns, offsets) = stats.as_chunks::<SUMS_PER_COLUMN>();
         Self {
             stride,
             part,
@@ -341,28 +342,28 @@ impl Quantity {
 }
 
 /// Of all blocks, and of the sample.
-type Surveys = [Vec<f64>; 2];
+type ColumnSums = [Vec<f64>; 2];
 
 struct Packer<'a> {
     tableaux: &'a Tableaux,
-    lineup: &'a LossTerms,
+    terms: &'a LossTerms,
     structure: Option<&'a Structure>,
 }
 
 impl Packer<'_> {
-    fn pack<M: Mark>(&self, control: &Control) -> Result<(Vec<Chunk<M>>, Surveys)> {
-        let (tableaux, shares) = (self.tableaux, self.shares());
+    fn pack<M: Mark>(&self, control: &Control) -> Result<(Vec<Chunk<M>>, ColumnSums)> {
+        let (tableaux, runs) = (self.tableaux, self.terms_by_chunk());
         let blocks = self.structure.map(|it| &*it.blocks);
         let (LossTerms { frequencies, stride, .. }, width) =
-            (self.lineup, blocks.map_or(tableaux.constraints().len(), |it| it.common.len()));
+            (self.terms, blocks.map_or(tableaux.constraints().len(), |it| it.common.len()));
         let has_multiplicities =
             tableaux.multiplicities().iter().fold(false, |any, &count| any | (count != 1.0));
-        let packed = parallel::map(shares.len(), |number| {
-            control.check("packing", number, Some(shares.len()))?;
-            let contests = shares[number];
+        let packed = parallel::map(runs.len(), |number| {
+            control.check("packing", number, Some(runs.len()))?;
+            let contests = runs[number];
             let mut chunk =
                 dispatch(Transpose::<M>::new(tableaux, contests, blocks, has_multiplicities));
-            let survey = |stride| {
+            let stats = |stride| {
                 let blocks = (0..chunk.tokens.len()).step_by(stride);
                 dispatch(ColumnStats {
                     chunk: &chunk,
@@ -373,11 +374,13 @@ impl Packer<'_> {
                     blocks,
                 })
             };
-            let sample = if *stride > 1 { survey(*stride) } else { Vec::new() };
-            let mut whole = survey(1);
+            let sample = if *stride > 1 { stats(*stride) } else { Vec::new() };
+            let mut whole = stats(1);
             if let Some(structure @ Structure { blocks, .. }) = self.structure {
-                let common =
-                    std::mem::replace(&mut whole, vec![0.0; SURVEYED * blocks.places.len() + 1]);
+                let common = std::mem::replace(
+                    &mut whole,
+                    vec![0.0; SUMS_PER_COLUMN * blocks.places.len() + 1],
+                );
                 let ((all, offsets), common) = (whole.as_chunks_mut(), common.as_chunks());
                 blocks.common.iter().zip(common.0).for_each(|(&k, sums)| all[k] = *sums);
                 offsets.copy_from_slice(common.1);
@@ -390,20 +393,20 @@ impl Packer<'_> {
     }
 
     /// The contests in runs of about equal work, each a whole number of strides.
-    fn shares(&self) -> Vec<&[LossTerm]> {
-        let (tableaux, LossTerms { contests, stride, .. }) = (self.tableaux, self.lineup);
+    fn terms_by_chunk(&self) -> Vec<&[LossTerm]> {
+        let (tableaux, LossTerms { contests, stride, .. }) = (self.tableaux, self.terms);
         let per_parse = 2 + tableaux.mark_count() / tableaux.parse_count().max(1);
         let enough = MARKS_PER_CHUNK.max(50 * tableaux.constraints().len());
-        let (mut shares, mut start, mut end, mut work) = (Vec::new(), 0, 0, 0);
+        let (mut runs, mut start, mut end, mut work) = (Vec::new(), 0, 0, 0);
         for run in contests.chunks(LANES * stride) {
             if work >= enough {
-                shares.push(&contests[start..end]);
+                runs.push(&contests[start..end]);
                 (start, work) = (end, 0);
             }
             work += run.iter().map(|contest| contest.size() * per_parse).sum::<usize>();
             end += run.len();
         }
-        shares.push(&contests[start..]);
-        shares
+        runs.push(&contests[start..]);
+        runs
     }
 }

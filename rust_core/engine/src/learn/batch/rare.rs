@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use super::column_stats::{SURVEYED, scramble};
-use super::contests::LossTerm;
+use super::column_stats::{SUMS_PER_COLUMN, scramble};
 use super::kernels::{Block, Pass, Visitor, add_marks};
+use super::loss_terms::LossTerm;
 use super::strips::{Chunk, Entry, Mark};
 use super::structure::Structure;
 use crate::optimize::{Blocks, LocalPart};
@@ -12,7 +12,7 @@ use crate::simd::{Kernel, LANES, Lanes, keep_lanes};
 use crate::tableau::{Marks, Tableaux};
 
 /// Gives a chunk the rare marks of the `contests` that it was packed from, and adds them to the
-/// `survey`, as [`ColumnStats`](super::column_stats::ColumnStats) would.
+/// `stats`, as [`ColumnStats`](super::column_stats::ColumnStats) would.
 ///
 /// Where no Hessian is taken, a mark that only the reference has is listed once for all its rivals.
 pub fn list<M: Mark>(
@@ -20,12 +20,12 @@ pub fn list<M: Mark>(
     tableaux: &Tableaux,
     contests: &[LossTerm],
     (structure, frequencies): (&Structure, &[f64]),
-    survey: &mut [[f64; SURVEYED]],
+    stats: &mut [[f64; SUMS_PER_COLUMN]],
 ) {
     let (blocks, mut references) = (&*structure.blocks, Vec::new());
     let (mut ours, mut theirs) = (Rare::default(), Rare::default());
     // By constraint, the last contest in which a rival violated it.
-    let mut seen_in = vec![usize::MAX; if structure.is_block_diagonal { 0 } else { survey.len() }];
+    let mut seen_in = vec![usize::MAX; if structure.is_block_diagonal { 0 } else { stats.len() }];
     let entry = |cell: usize, (k, count): (usize, f64)| Entry {
         cell: cell as u32,
         constraint: k as u32,
@@ -52,7 +52,7 @@ pub fn list<M: Mark>(
                 }
                 let terms =
                     [frequency * count, count.abs(), count * count, count * scramble(parse)];
-                survey[k].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
+                stats[k].iter_mut().zip(terms).for_each(|(sum, term)| *sum += term);
             }
         }
         if may_stand_alone {

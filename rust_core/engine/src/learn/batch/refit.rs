@@ -96,7 +96,7 @@ impl<'a> Refits<'a> {
 }
 
 /// The lattices with other frequencies for their outputs, and without those that then have none.
-pub fn reheard(evidence: &[Evidence], frequencies: &[f64]) -> Vec<Evidence> {
+pub fn with_frequencies(evidence: &[Evidence], frequencies: &[f64]) -> Vec<Evidence> {
     let (mut evidence, mut frequencies) = (evidence.to_vec(), frequencies.iter());
     for own in &mut evidence {
         own.heard.iter_mut().zip(&mut frequencies).for_each(|(heard, it)| heard.1 = *it);
@@ -142,7 +142,7 @@ impl Refitter<'_> {
         let (listed, heard) = frequencies.split_at(shared.listed);
         shared.tally.recount(packed, listed);
         if !heard.is_empty() {
-            let evidence = reheard(shared.evidence, heard);
+            let evidence = with_frequencies(shared.evidence, heard);
             packed.lattices = Lattices::new(&evidence, packed.columns.len(), false);
             packed.tokens += heard.iter().sum::<f64>();
             packed.least_frequency =

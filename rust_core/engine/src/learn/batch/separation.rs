@@ -41,7 +41,7 @@ pub fn unbounded(
         control.check("checking the fit", 0, None)?;
         let mut direction = single_constraints(&pairs, &may_fall);
         if direction.iter().all(|&growth| growth == 0.0) {
-            direction = gang(&pairs, &may_fall, &fitted, control)?;
+            direction = joint_direction(&pairs, &may_fall, &fitted, control)?;
         }
         let (before, mut needed) = (pairs.len(), Vec::new());
         pairs.retain(|pair| {
@@ -125,7 +125,12 @@ fn single_constraints(pairs: &[Margin], may_fall: &[bool]) -> Vec<f64> {
 }
 
 /// A direction in which constraints gang up, if the search from `start` finds one.
-fn gang(pairs: &[Margin], may_fall: &[bool], start: &[f64], control: &Control) -> Result<Vec<f64>> {
+fn joint_direction(
+    pairs: &[Margin],
+    may_fall: &[bool],
+    start: &[f64],
+    control: &Control,
+) -> Result<Vec<f64>> {
     let (mut totals, mut bounds) = (vec![0.0; may_fall.len()], vec![(0.0, 0.0); may_fall.len()]);
     for &(k, difference) in pairs.iter().flatten() {
         totals[k] += difference;

@@ -3,7 +3,7 @@
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
-use super::contests::LossTerm;
+use super::loss_terms::LossTerm;
 use super::strips::{Chunk, Mark, Row, Strip};
 use crate::optimize::Blocks;
 use crate::simd::{Kernel, LANES, Lanes, keep_lanes};

@@ -2,9 +2,8 @@
 
 use std::f64::consts::TAU;
 
-use super::vectors::axpy;
 use crate::frameworks::maxent::log_sum_exp;
-use crate::simd::dot;
+use crate::simd::{axpy, dot};
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid, parallel};
 
@@ -43,10 +42,11 @@ pub fn averaged(
                 &centre,
                 &directions(&loadings[rows.start * width..rows.end * width], width),
             );
-            logs.extend(tableaux.outputs(tableau).map(|output| {
-                let parses = tableaux.parses(output);
-                log_sum_exp(&own[parses.start - rows.start..parses.end - rows.start])
-            }));
+            logs.extend(
+                tableaux
+                    .outputs(tableau)
+                    .map(|output| log_sum_exp(&own[tableaux.parses_within(tableau, output)])),
+            );
         }
         Ok(logs)
     })?;

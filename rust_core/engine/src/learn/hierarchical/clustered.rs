@@ -2,8 +2,8 @@
 
 use super::Trials;
 use super::design::check_trials;
-use super::vectors::axpy;
 use crate::frameworks::maxent::{MaxEnt, log_sum_exp};
+use crate::simd::axpy;
 use crate::tableau::Tableaux;
 use crate::{Control, Result, invalid};
 

@@ -13,10 +13,10 @@ use faer::{Accum, Mat, MatMut, MatRef, Par};
 use super::layout::{Layout, Panel};
 use super::likelihood::Likelihood;
 use super::vectors::{
-    Column, add_scaled, axpy, invert_factor, load, long_dot, products, set_scaled, sums_by_place,
-    times_lower, times_upper, vectorised, whole,
+    Column, add_scaled, invert_factor, load, long_dot, products, set_scaled, sums_by_place,
+    times_lower, times_upper, whole,
 };
-use crate::simd::{LANES, Lanes, keep_lanes};
+use crate::simd::{LANES, Lanes, axpy, keep_lanes, vectorized_with_fma};
 
 #[derive(Clone)]
 pub struct Factor<'a> {
@@ -62,7 +62,7 @@ impl<'a> Factor<'a> {
     /// Factors M where the likelihood was last evaluated. False if its numbers overflow.
     pub fn update(&mut self, likelihood: &Likelihood, point: &[f64]) -> bool {
         let (layout, scaled) = (self.layout, &mut self.scaled);
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 // A column's diagonal entry comes before the others.
@@ -79,14 +79,14 @@ impl<'a> Factor<'a> {
         for (scaled, weighed) in self.scaled.iter().zip(&mut self.weighed) {
             likelihood.weigh(scaled, weighed);
         }
-        self.log_determinant = vectorised(
+        self.log_determinant = vectorized_with_fma(
             #[inline(always)]
             |fma| self.factor_blocks(fma),
         );
         if layout.crossed.is_empty() {
             return self.log_determinant.is_finite();
         }
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 self.fill_crossed();
@@ -220,7 +220,7 @@ impl<'a> Factor<'a> {
             let (start, end) = (panel.bundles.start * LANES, panel.bundles.end * LANES);
             (0..q).map(move |i| i * levels + start..i * levels + end)
         };
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 for (bundle, block) in blocks.chunks_exact((q * q).max(1)).enumerate() {
@@ -284,13 +284,13 @@ impl<'a> Factor<'a> {
                 1.0,
                 Par::Seq,
             );
-            vectorised(
+            vectorized_with_fma(
                 #[inline(always)]
                 |_| self.solve_crossing(number, &mut product),
             );
         }
         self.scratch = product;
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 self.solve_main();

@@ -9,8 +9,8 @@ use super::factor::Factor;
 use super::layout::Layout;
 use super::likelihood::Likelihood;
 use super::prior::Prior;
-use super::vectors::{Column, add_scaled, axpy, inner, vectorised};
-use crate::simd::{Lanes, dot};
+use super::vectors::{Column, add_scaled, inner};
+use crate::simd::{Lanes, axpy, dot, vectorized_with_fma};
 
 const MAX_NEWTON_STEPS: usize = 200;
 /// Below this decrement a whole step is safe, and rounding may hide what it gains.
@@ -171,7 +171,7 @@ impl<'a> Laplace<'a> {
         by_level.iter_mut().for_each(|it| *it = -*it);
         layout.expand(&by_level, spread);
         likelihood.weigh(spread, pull);
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| add_scaled(pull, Lanes::splat(1.0), &likelihood.residuals),
         );

@@ -5,10 +5,8 @@
 
 use super::design::Design;
 use super::layout::Layout;
-use super::vectors::{
-    Column, add_scaled, axpy, exp, ln, load, products, store, sums_by_place, vectorised, whole,
-};
-use crate::simd::{LANES, Lanes, dot, keep_lanes};
+use super::vectors::{Column, add_scaled, exp, ln, load, products, store, sums_by_place, whole};
+use crate::simd::{LANES, Lanes, axpy, dot, keep_lanes, vectorized_with_fma};
 
 #[derive(Clone)]
 pub struct Likelihood<'a> {
@@ -43,7 +41,7 @@ impl<'a> Likelihood<'a> {
 
     pub fn set_weights(&mut self, point: &[f64]) {
         let (layout, typical) = (self.layout, &mut self.typical);
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 // In pieces, so that the sums stay in the fastest cache.
@@ -66,7 +64,7 @@ impl<'a> Likelihood<'a> {
         self.layout.expand(&deviations, &mut self.residuals);
         self.deviations = deviations;
         let (layout, p, harmonies) = (self.layout, &mut self.probabilities, &mut self.residuals);
-        let value = vectorised(
+        let value = vectorized_with_fma(
             #[inline(always)]
             |fma| match layout.trials.is_empty() {
                 true => logistic(layout, harmonies, p, fma),
@@ -107,7 +105,7 @@ impl<'a> Likelihood<'a> {
     /// `weighed` = W × `column`.
     pub fn weigh(&self, column: &[Lanes], weighed: &mut [Lanes]) {
         let (p, totals) = (&self.probabilities[..], &self.layout.totals[..]);
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 if self.layout.trials.is_empty() {
@@ -133,7 +131,7 @@ impl<'a> Likelihood<'a> {
     /// The means are under the trial's probabilities.
     pub fn add_half_spread(&self, a: &[Lanes], b: &[Lanes], sums: &mut [Lanes]) {
         let (p, half) = (&self.probabilities[..], Lanes::splat(0.5));
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 if self.layout.trials.is_empty() {
@@ -166,7 +164,7 @@ impl Layout {
     /// Adds one column of Z, times a number for each level.
     pub fn expand_column(&self, c: usize, by_level: &[f64], sums: &mut [Lanes]) {
         let column = &self.columns[c][..];
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| match self.crossed.iter().find(|crossed| crossed.column == c) {
                 None => {
@@ -187,7 +185,7 @@ impl Layout {
 
     /// `sums` = Zᵀ × `values`.
     pub fn collect(&self, values: &[Lanes], sums: &mut [f64], scratch: &mut Vec<f64>) {
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 for c in self.main.clone() {

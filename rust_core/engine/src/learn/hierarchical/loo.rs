@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::design::Design;
 use super::layout::Layout;
-use super::vectors::{axpy, exp, ln, vectorised, whole};
-use crate::simd::{self, LANES, Lanes, keep_lanes};
+use super::vectors::{exp, ln, whole};
+use crate::simd::{self, LANES, Lanes, axpy, keep_lanes, vectorized_with_fma};
 use crate::{Control, Result, parallel};
 
 /// Above this shape, a response's estimate is unreliable.
@@ -36,7 +36,7 @@ pub fn estimate(
         control.check("leaving out", trials.start, Some(counts.len()))?;
         let (mut ratios, mut scratch) = (vec![0.0; draws], vec![0.0; draws]);
         let of_trial = |trial: usize| {
-            vectorised(
+            vectorized_with_fma(
                 #[inline(always)]
                 |fma| {
                     importance_ratios(

@@ -32,7 +32,6 @@ pub use posterior::{Posterior, Sampling, sample};
 use prior::Prior;
 
 use super::batch::Settings;
-use crate::optimize::Stop;
 use crate::tableau::Tableaux;
 use crate::{Control, Result};
 
@@ -114,10 +113,6 @@ pub fn fit(model: Model, errors: bool, control: &Control) -> Result<Fit> {
         log_likelihood: prior.penalty(&found.point) - found.value,
         objective: found.value,
         iterations: found.iterations,
-        stopped: match found.stop {
-            Stop::Converged => "converged",
-            Stop::IterationLimit => "iteration_limit",
-            Stop::Stalled => "stalled",
-        },
+        stopped: found.stop.name(),
     })
 }

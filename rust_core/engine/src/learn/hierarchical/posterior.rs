@@ -24,9 +24,9 @@ use super::layout::Layout;
 use super::likelihood::Likelihood;
 use super::loo::{self, Loo};
 use super::prior::Prior;
-use super::vectors::{axpy, inner, long_dot, vectorised};
+use super::vectors::{inner, long_dot};
 use super::{Deviations, Model, search};
-use crate::simd::{self, dot};
+use crate::simd::{self, axpy, dot, vectorized_with_fma};
 use crate::{Control, Result, invalid, parallel, random, too_large};
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -250,7 +250,7 @@ impl<'a> Density<'a> {
             *sd /= (1.0 + dot(ratios, ratios)).sqrt();
             ratios.iter_mut().for_each(|ratio| *ratio *= *sd);
         }
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 self.scores.copy_from_slice(scores);
@@ -314,7 +314,7 @@ impl CpuLogpFunc for Density<'_> {
         let value =
             likelihood.evaluate(point, &self.u, in_v) + self.prior.evaluate(point, gradient);
         likelihood.add_entry_gradient(1.0, &likelihood.level_residuals, &self.u, gradient);
-        vectorised(
+        vectorized_with_fma(
             #[inline(always)]
             |_| {
                 for entry in design.entries.iter().filter(|entry| entry.to == entry.from) {

@@ -9,7 +9,7 @@ use faer::{Mat, Side};
 
 use super::design::NO_VARIATION;
 use super::laplace::Laplace;
-use crate::optimize::Stop;
+use crate::optimize::{Stop, difference};
 use crate::simd::dot;
 use crate::{Control, Result, invalid, parallel};
 
@@ -215,9 +215,7 @@ impl Search<'_, '_> {
 
     /// With Powell's damping, which keeps the matrix positive.
     fn update_bfgs(&mut self, point: &[f64], gradient: &[f64]) {
-        let less = |new: &[f64], old: &[f64]| new.iter().zip(old).map(|(a, b)| a - b).collect();
-        let (step, change): (Vec<f64>, Vec<f64>) =
-            (less(&self.point, point), less(&self.gradient, gradient));
+        let (step, change) = (difference(&self.point, point), difference(&self.gradient, gradient));
         let expected: Vec<f64> =
             (0..step.len()).map(|i| dot(self.curvature.col_as_slice(i), &step)).collect();
         let (old, new) = (dot(&step, &expected), dot(&step, &change));

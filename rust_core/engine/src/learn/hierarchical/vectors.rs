@@ -1,23 +1,8 @@
 //! Arithmetic on columns of [`Lanes`], and small matrices with a separate problem in each lane.
 
-use crate::simd::{Kernel, LANES, Lanes, dispatch, keep_lanes};
+use crate::simd::{LANES, Lanes, keep_lanes, vectorized_with_fma};
 
 pub type Column = Vec<Lanes>;
-
-/// Runs a closure with the widest instructions. It hears whether there is a fused multiply-add.
-/// Mark it `#[inline(always)]`, like all that it calls.
-#[inline(always)]
-pub fn vectorised<T>(work: impl FnOnce(bool) -> T) -> T {
-    struct Closure<F>(F);
-    impl<T, F: FnOnce(bool) -> T> Kernel for Closure<F> {
-        type Output = T;
-        #[inline(always)]
-        fn run<const FMA: bool>(self) -> T {
-            self.0(FMA)
-        }
-    }
-    dispatch(Closure(work))
-}
 
 /// For arguments up to 700.
 #[inline(always)]
@@ -71,7 +56,7 @@ pub fn products(a: &[Lanes], b: &[Lanes]) -> Lanes {
 }
 
 pub fn inner(a: &[Lanes], b: &[Lanes]) -> f64 {
-    vectorised(
+    vectorized_with_fma(
         #[inline(always)]
         |_| products(a, b).sum(),
     )
@@ -91,11 +76,6 @@ pub fn set_scaled(results: &mut [Lanes], factor: Lanes, terms: &[Lanes]) {
         keep_lanes();
         *result = factor * term;
     }
-}
-
-#[inline(always)]
-pub fn axpy(sums: &mut [f64], factor: f64, terms: &[f64]) {
-    sums.iter_mut().zip(terms).for_each(|(sum, term)| *sum += factor * term);
 }
 
 /// A position in some table for each lane.

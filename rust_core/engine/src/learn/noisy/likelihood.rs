@@ -7,7 +7,7 @@ use faer::Mat;
 use crate::frameworks::contests::Contests;
 use crate::frameworks::normal::{self, NormalPoints};
 use crate::frameworks::ranked_quadrature::{Scale, Survivors};
-use crate::frameworks::rare_outputs::{rare_below, rows_of};
+use crate::frameworks::rare_outputs::rare_below;
 use crate::frameworks::rivals::{Estimate, LEAST_CHANCE, Rivals};
 use crate::frameworks::{Decision, Framework, two_candidates};
 use crate::learn::batch;
@@ -69,8 +69,9 @@ impl<'a> Likelihood<'a> {
             control.check("fitting", 0, None)?;
             let tableau = chosen[contest];
             let seen = tableaux.outputs(tableau).filter(|&it| frequencies[it] > 0.0);
-            let mut outputs =
-                Vec::from_iter(seen.map(|it| (rows_of(&contests, tableau, it), frequencies[it])));
+            let mut outputs = Vec::from_iter(
+                seen.map(|it| (contests.tableaux.parses_within(tableau, it), frequencies[it])),
+            );
             outputs.sort_by(|a, b| b.1.total_cmp(&a.1));
             let is_probit = two_candidates::has_formula(framework)
                 && contests.rows(contest).len() == 2

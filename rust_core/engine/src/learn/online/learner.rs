@@ -5,7 +5,7 @@ use std::array::from_fn;
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
-use super::rules::{Dials, Mismatch};
+use super::rules::{Mismatch, Updater};
 use super::training_data::{Datum, Speech, TrainingData};
 use super::{Order, Parsing, Schedule, Settings};
 use crate::Result;
@@ -75,7 +75,7 @@ impl<'a> Learner<'a> {
             sums: zeros,
             expected: Default::default(),
         };
-        keep_a_priori(training, &mut dials(training.settings, &mut learner.state, 0.0));
+        keep_a_priori(training, &mut updater(training.settings, &mut learner.state, 0.0));
         learner
     }
 
@@ -150,24 +150,24 @@ impl<'a> Learner<'a> {
             step *= 1.0 + settings.plasticity_noise * self.random.sample::<f64, _>(StandardNormal);
         }
         let mismatch = Mismatch { heard, produced, contrast: &self.contrast, points: &self.points };
-        let mut dials = dials(settings, &mut self.state, step);
-        settings.rule.apply(&mismatch, &mut dials, &mut self.random);
-        if settings.centred && dials.has_moved {
-            let mean = dials.values.iter().sum::<f64>() / dials.values.len() as f64;
-            (0..dials.values.len()).for_each(|k| dials.set(k, dials.values[k] - mean));
+        let mut updater = updater(settings, &mut self.state, step);
+        settings.rule.apply(&mismatch, &mut updater, &mut self.random);
+        if settings.centred && updater.has_moved {
+            let mean = updater.values.iter().sum::<f64>() / updater.values.len() as f64;
+            (0..updater.values.len()).for_each(|k| updater.set(k, updater.values[k] - mean));
         }
-        keep_a_priori(self.training, &mut dials);
+        keep_a_priori(self.training, &mut updater);
     }
 
     /// For many trials at once, so that a learner without a bias pays nothing for it.
     fn apply_biases(&mut self, step: f64) {
         let settings = self.training.settings;
-        let mut dials = dials(settings, &mut self.state, step);
+        let mut updater = updater(settings, &mut self.state, step);
         for &(k, bias) in &settings.biases {
-            let value = dials.values[k];
-            dials.set(k, (value - step * bias * dials.rates[k]).max(value.min(0.0)));
+            let value = updater.values[k];
+            updater.set(k, (value - step * bias * updater.rates[k]).max(value.min(0.0)));
         }
-        keep_a_priori(self.training, &mut dials);
+        keep_a_priori(self.training, &mut updater);
     }
 
     /// Drawing many at once lets their reads from memory overlap.
@@ -274,8 +274,8 @@ fn subtract(
 }
 
 #[inline(always)]
-fn dials<'a>(settings: &'a Settings, state: &'a mut State, step: f64) -> Dials<'a> {
-    Dials {
+fn updater<'a>(settings: &'a Settings, state: &'a mut State, step: f64) -> Updater<'a> {
+    Updater {
         values: &mut state.values,
         travel: &mut state.travel,
         rates: &settings.rates,
@@ -288,16 +288,16 @@ fn dials<'a>(settings: &'a Settings, state: &'a mut State, step: f64) -> Dials<'
 
 /// Lowers the lower of each fixed pair as far as it must; where it cannot, raises the higher.
 #[inline(always)]
-fn keep_a_priori(training: &TrainingData, dials: &mut Dials) {
+fn keep_a_priori(training: &TrainingData, updater: &mut Updater) {
     let (pairs, gap) = (training.a_priori.pairs(), training.settings.a_priori_gap);
     for &(higher, lower) in pairs {
-        if dials.values[lower] > dials.values[higher] - gap && dials.rates[lower] > 0.0 {
-            dials.set(lower, dials.values[higher] - gap);
+        if updater.values[lower] > updater.values[higher] - gap && updater.rates[lower] > 0.0 {
+            updater.set(lower, updater.values[higher] - gap);
         }
     }
     for &(higher, lower) in pairs.iter().rev() {
-        if dials.values[lower] > dials.values[higher] - gap {
-            dials.set(higher, dials.values[lower] + gap);
+        if updater.values[lower] > updater.values[higher] - gap {
+            updater.set(higher, updater.values[lower] + gap);
         }
     }
 }

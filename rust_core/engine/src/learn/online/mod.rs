@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 pub use alias_sampler::AliasSampler;
 pub use convergence::{Convergence, Status};
 pub use learner::{Learner, State};
-pub use rules::{Dials, Mismatch, Rule};
+pub use rules::{Mismatch, Rule, Updater};
 pub use training_data::{Speech, TrainingData};
 
 use crate::frameworks::{Decision, Framework};
@@ -63,7 +63,7 @@ pub struct Settings {
     pub initial: Vec<f64>,
     pub rates: Vec<f64>,
     pub floor: Option<f64>,
-    /// Constraints that fall towards 0 on every trial, each by this share of the plasticity.
+    /// Constraints that fall towards 0, each by this share of the plasticity for each trial.
     pub biases: Vec<(usize, f64)>,
     /// The standard deviation of each step, as a share of the plasticity.
     pub plasticity_noise: f64,

@@ -16,7 +16,7 @@ pub enum Rule {
     Symmetric,
     /// The same for one constraint, picked at random from all.
     SymmetricOne,
-    /// The same, unless nothing prefers the heard form.
+    /// As `Symmetric`, but with no update if nothing prefers the heard form.
     SymmetricSkippable,
     /// Share one step among those raised, and one among those lowered.
     WeightedUncancelled,
@@ -50,7 +50,7 @@ pub struct Mismatch<'a> {
 }
 
 /// The values that a rule moves.
-pub struct Dials<'a> {
+pub struct Updater<'a> {
     pub values: &'a mut [f64],
     /// By constraint: the sum of its squared moves.
     pub travel: &'a mut [f64],
@@ -63,7 +63,7 @@ pub struct Dials<'a> {
     pub has_moved: bool,
 }
 
-impl Dials<'_> {
+impl Updater<'_> {
     #[inline(always)]
     pub fn set(&mut self, k: usize, value: f64) {
         let value = if value > self.floor { value } else { self.floor };
@@ -82,26 +82,26 @@ impl Dials<'_> {
 
 impl Rule {
     #[inline(always)]
-    pub fn apply(self, mismatch: &Mismatch, dials: &mut Dials, random: &mut Random) {
+    pub fn apply(self, mismatch: &Mismatch, updater: &mut Updater, random: &mut Random) {
         let contrast = mismatch.contrast.iter().copied();
         match self {
-            Self::Symmetric => contrast.for_each(|difference| dials.nudge(difference, 1.0)),
+            Self::Symmetric => contrast.for_each(|difference| updater.nudge(difference, 1.0)),
             Self::SymmetricOne => {
-                let picked = random.random_range(0..dials.values.len().max(1));
-                contrast.filter(|(k, _)| *k == picked).for_each(|one| dials.nudge(one, 1.0));
+                let picked = random.random_range(0..updater.values.len().max(1));
+                contrast.filter(|(k, _)| *k == picked).for_each(|one| updater.nudge(one, 1.0));
             }
-            Self::WeightedAll => weighted_all(mismatch, dials),
-            _ => self.apply_by_preference(mismatch, dials),
+            Self::WeightedAll => weighted_all(mismatch, updater),
+            _ => self.apply_by_preference(mismatch, updater),
         }
     }
 
-    fn apply_by_preference(self, mismatch: &Mismatch, dials: &mut Dials) {
+    fn apply_by_preference(self, mismatch: &Mismatch, updater: &mut Updater) {
         let point = |&(k, _): &(usize, f64)| mismatch.points[k];
         let ups = mismatch.contrast.iter().copied().filter(|(_, marks)| *marks > 0.0);
         let downs = mismatch.contrast.iter().copied().filter(|(_, marks)| *marks < 0.0);
         let offender = downs.clone().max_by(|a, b| point(a).total_cmp(&point(b)));
         if self == Self::DemotionOnly {
-            return offender.into_iter().for_each(|(k, _)| dials.nudge((k, -1.0), 1.0));
+            return offender.into_iter().for_each(|(k, _)| updater.nudge((k, -1.0), 1.0));
         }
         // If nothing prefers the heard form, no ranking can make it win.
         let Some(pivot) = ups.clone().max_by(|a, b| point(a).total_cmp(&point(b))) else { return };
@@ -109,37 +109,37 @@ impl Rule {
         let [w, l] = [ups.clone().count(), undominated.clone().count()].map(|count| count as f64);
         let rise = match self {
             Self::Edcd | Self::EdcdVacation => {
-                return demote_below(pivot.0, downs, self == Self::EdcdVacation, dials);
+                return demote_below(pivot.0, downs, self == Self::EdcdVacation, updater);
             }
             Self::HighestDown | Self::HighestDown2012 => {
-                offender.into_iter().for_each(|down| dials.nudge(down, 1.0));
+                offender.into_iter().for_each(|down| updater.nudge(down, 1.0));
                 1.0 / if self == Self::HighestDown { w } else { w + 1.0 }
             }
             Self::HighDown | Self::Magri => {
-                undominated.for_each(|down| dials.nudge(down, 1.0));
+                undominated.for_each(|down| updater.nudge(down, 1.0));
                 l / if self == Self::HighDown { w } else { w + 1.0 }
             }
             Self::WeightedUncancelled => {
                 let share = 1.0 / downs.clone().count() as f64;
-                downs.for_each(|down| dials.nudge(down, share));
+                downs.for_each(|down| updater.nudge(down, share));
                 1.0 / w
             }
             _ => {
-                downs.for_each(|down| dials.nudge(down, 1.0));
+                downs.for_each(|down| updater.nudge(down, 1.0));
                 1.0
             }
         };
-        ups.for_each(|up| dials.nudge(up, rise));
+        ups.for_each(|up| updater.nudge(up, rise));
     }
 }
 
-fn weighted_all(Mismatch { heard, produced, .. }: &Mismatch, dials: &mut Dials) {
+fn weighted_all(Mismatch { heard, produced, .. }: &Mismatch, updater: &mut Updater) {
     if produced.counts.is_empty() {
         return;
     }
     // Rises come first, so that the floor cannot swallow a fall that a rise cancels.
     for (marks, sign) in [(produced, 1.0), (heard, -1.0)] {
-        marks.iter().for_each(|mark| dials.nudge(mark, sign / marks.counts.len() as f64));
+        marks.iter().for_each(|mark| updater.nudge(mark, sign / marks.counts.len() as f64));
     }
 }
 
@@ -147,20 +147,20 @@ fn demote_below(
     pivot: usize,
     downs: impl Iterator<Item = (usize, f64)> + Clone,
     vacates: bool,
-    dials: &mut Dials,
+    updater: &mut Updater,
 ) {
-    let level = dials.values[pivot];
+    let level = updater.values[pivot];
     if vacates {
-        let room = downs.clone().filter(|&(k, _)| dials.values[k] >= level).count() as f64;
-        for k in 0..dials.values.len() {
-            if dials.values[k] < level {
-                dials.nudge((k, -1.0), room);
+        let room = downs.clone().filter(|&(k, _)| updater.values[k] >= level).count() as f64;
+        for k in 0..updater.values.len() {
+            if updater.values[k] < level {
+                updater.nudge((k, -1.0), room);
             }
         }
     }
     for (k, _) in downs {
-        if dials.values[k] >= level && dials.rates[k] > 0.0 {
-            dials.set(k, level - dials.step * dials.rates[k]);
+        if updater.values[k] >= level && updater.rates[k] > 0.0 {
+            updater.set(k, level - updater.step * updater.rates[k]);
         }
     }
 }

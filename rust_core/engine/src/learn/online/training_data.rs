@@ -63,8 +63,7 @@ impl<'a> TrainingData<'a> {
         for (contest, &tableau) in self.observed.iter().enumerate() {
             let rows = tableaux.rows(tableau);
             for output in tableaux.outputs(tableau).filter(|&output| frequencies[output] > 0.0) {
-                let Range { start, end } = tableaux.parses(output);
-                let parses = start - rows.start..end - rows.start;
+                let parses = tableaux.parses_within(tableau, output);
                 let odd =
                     if self.settings.order == Order::File { 1.0 } else { frequencies[output] };
                 data.push(Datum { contest, parses });

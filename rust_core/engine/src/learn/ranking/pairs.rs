@@ -35,7 +35,7 @@ struct Comparison {
 pub struct Pairs<'a> {
     tableaux: &'a Tableaux,
     a_priori: &'a [(usize, usize)],
-    contests: Vec<Comparison>,
+    comparisons: Vec<Comparison>,
     ties: Vec<Comparison>,
 }
 
@@ -43,7 +43,7 @@ impl<'a> Pairs<'a> {
     pub fn new(tableaux: &'a Tableaux, a_priori: &'a APriori, most_frequent: bool) -> Result<Self> {
         let frequencies = tableaux.frequencies();
         check_observed(frequencies)?;
-        let (mut contests, mut ties) = (Vec::new(), Vec::new());
+        let (mut comparisons, mut ties) = (Vec::new(), Vec::new());
         for tableau in tableaux.observed() {
             let outputs = tableaux.outputs(tableau);
             let more_frequent = |a: usize, b| if frequencies[b] > frequencies[a] { b } else { a };
@@ -52,18 +52,18 @@ impl<'a> Pairs<'a> {
             for loser in outputs.filter(|&output| output != winner) {
                 let is_variant = frequencies[loser] > 0.0 && !most_frequent;
                 for parse in tableaux.parses(loser) {
-                    let contest = Comparison { tableau, winner, winning_parse, loser, parse };
+                    let comparison = Comparison { tableau, winner, winning_parse, loser, parse };
                     let is_tie = tableaux.marks(parse) == tableaux.marks(winning_parse);
                     match (is_tie, is_variant) {
                         (true, true) => {}
-                        (true, false) => ties.push(contest),
-                        (false, false) => contests.push(contest),
+                        (true, false) => ties.push(comparison),
+                        (false, false) => comparisons.push(comparison),
                         (false, true) => {
-                            contests.push(contest);
+                            comparisons.push(comparison);
                             if parse == best_parse(tableaux, tableau, loser)? {
                                 let (winner, loser) = (loser, winner);
                                 let (winning_parse, parse) = (parse, winning_parse);
-                                contests.push(Comparison {
+                                comparisons.push(Comparison {
                                     tableau,
                                     winner,
                                     winning_parse,
@@ -76,13 +76,15 @@ impl<'a> Pairs<'a> {
                 }
             }
         }
-        Ok(Self { tableaux, a_priori: a_priori.pairs(), contests, ties })
+        Ok(Self { tableaux, a_priori: a_priori.pairs(), comparisons, ties })
     }
 
     /// The loser's marks less the winner's, for each pair that comes from the data.
     pub fn margins(&self) -> impl Iterator<Item = impl Iterator<Item = (usize, f64)>> {
-        self.contests.iter().map(|contest| {
-            self.tableaux.marks(contest.parse).minus(self.tableaux.marks(contest.winning_parse))
+        self.comparisons.iter().map(|comparison| {
+            self.tableaux
+                .marks(comparison.parse)
+                .minus(self.tableaux.marks(comparison.winning_parse))
         })
     }
 
@@ -91,11 +93,11 @@ impl<'a> Pairs<'a> {
         let fixed = self.a_priori.iter().map(|&(higher, lower)| Erc::dominates(higher, lower));
         let mut sources = Vec::from_iter(0..self.a_priori.len());
         let mut distinct = IndexSet::with_hasher(RandomState::default());
-        for (place, contest) in self.contests.iter().enumerate() {
+        for (place, comparison) in self.comparisons.iter().enumerate() {
             if place % 1024 == 0 {
-                control.check("comparing candidates", place, Some(self.contests.len()))?;
+                control.check("comparing candidates", place, Some(self.comparisons.len()))?;
             }
-            if distinct.insert(self.erc(contest)) {
+            if distinct.insert(self.erc(comparison)) {
                 sources.push(self.a_priori.len() + place);
             }
         }
@@ -103,7 +105,7 @@ impl<'a> Pairs<'a> {
     }
 
     pub fn ties(&self) -> Vec<WinnerLoserPair> {
-        self.ties.iter().map(|contest| self.pair(contest)).collect()
+        self.ties.iter().map(|comparison| self.pair(comparison)).collect()
     }
 
     pub fn describe(&self, numbers: impl IntoIterator<Item = usize>) -> Vec<WinnerLoserPair> {
@@ -113,21 +115,24 @@ impl<'a> Pairs<'a> {
                 prefer_loser: vec![lower],
                 ..WinnerLoserPair::default()
             },
-            None => self.pair(&self.contests[number - self.a_priori.len()]),
+            None => self.pair(&self.comparisons[number - self.a_priori.len()]),
         };
         numbers.into_iter().map(describe).collect()
     }
 
-    fn erc(&self, contest: &Comparison) -> Erc {
-        Erc::prefers(self.tableaux.marks(contest.winning_parse), self.tableaux.marks(contest.parse))
+    fn erc(&self, comparison: &Comparison) -> Erc {
+        Erc::prefers(
+            self.tableaux.marks(comparison.winning_parse),
+            self.tableaux.marks(comparison.parse),
+        )
     }
 
-    fn pair(&self, contest: &Comparison) -> WinnerLoserPair {
-        let Erc { winners, losers } = self.erc(contest);
+    fn pair(&self, comparison: &Comparison) -> WinnerLoserPair {
+        let Erc { winners, losers } = self.erc(comparison);
         WinnerLoserPair {
-            input: Some(self.tableaux.input(contest.tableau).to_owned()),
-            winner: Some(self.tableaux.output(contest.winner).to_owned()),
-            loser: Some(self.tableaux.output(contest.loser).to_owned()),
+            input: Some(self.tableaux.input(comparison.tableau).to_owned()),
+            winner: Some(self.tableaux.output(comparison.winner).to_owned()),
+            loser: Some(self.tableaux.output(comparison.loser).to_owned()),
             prefer_winner: winners,
             prefer_loser: losers,
         }

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::cells::Cursor;
 use super::{Role, Sheet};
 use crate::error::excerpt;
-use crate::tableau::MAX_FREQUENCY;
+use crate::tableau::checked_frequency;
 use crate::{Result, invalid};
 
 /// What may stand between thousands, besides the point or comma that is not the decimal mark.
@@ -54,13 +54,7 @@ impl<'a> Numbers<'a> {
     }
 
     pub fn frequency(&self, cell: &[u8]) -> Result<f64> {
-        match self.read(cell, true)? {
-            frequency if frequency < 0.0 => Err(invalid!("the frequency {frequency} is negative")),
-            frequency if frequency > MAX_FREQUENCY => {
-                Err(invalid!("the frequency {frequency:e} is above {MAX_FREQUENCY:e}"))
-            }
-            frequency => Ok(frequency.abs()),
-        }
+        checked_frequency(self.read(cell, true)?).map(f64::abs)
     }
 
     /// A number or a row of asterisks. `!` marks a fatal violation and counts for nothing.

@@ -125,7 +125,7 @@ impl Style {
                 }
                 self.frequency(text, all.frequencies()[output]);
                 if needs.multiplicity {
-                    self.number(text, all.multiplicities()[parse]);
+                    self.frequency(text, all.multiplicities()[parse]);
                 }
                 let mut next = 0;
                 for (constraint, count) in all.marks(parse).iter() {
