@@ -56,3 +56,16 @@ def test_only_reading_the_list_builds_it():
 def test_sampling_needs_inputs_unless_the_grammar_is_phonotactic():
     with pytest.raises(wugd.InvalidInput, match="give at least one"):
         wugd.sample("hungarian")
+
+
+def test_every_door_gives_the_frequencies_of_tableaux(door):
+    name = f"counted-{type(door).__name__.lower()}"
+    door.call("fit", data={"text": "input,output,frequency,A\nx,a,3,0\nx,b,1,1\n"}, save=name)
+    (found,) = door.call("tableau", grammar=name, inputs=["x"])["tableaux"]
+    assert [it["frequency"] for it in found["candidates"]] == [3, 1]
+
+
+def test_inputs_are_not_dropped_beside_a_file_of_tableaux():
+    tableaux = wugd.tableaux_from_arrays([[0], [1]])
+    with pytest.raises(wugd.InvalidInput, match="not both"):
+        wugd.predict(wugd.fit(tableaux.with_frequencies([3, 1])).model, ["x"], tableaux=tableaux)

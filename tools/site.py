@@ -4,10 +4,12 @@ import re
 from pathlib import Path
 from typing import Any
 
+from wugd.server.web.manual import heading_anchor, without_source_links
+
 
 def on_config(config: Any) -> None:
     """The menu follows the manual's first page, so that pages are listed once."""
-    config["mdx_configs"]["toc"] = {"slugify": _anchor}
+    config["mdx_configs"]["toc"] = {"slugify": heading_anchor}
     index = Path(config["docs_dir"], "index.md").read_text("utf-8")
     parts = (part.partition("\n") for part in index.split("\n## ")[1:])
     config["nav"] = [
@@ -16,11 +18,5 @@ def on_config(config: Any) -> None:
     ]
 
 
-def _anchor(heading: str, separator: str) -> str:
-    """As GitHub makes it, so that one link serves in both places."""
-    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", separator)
-
-
 def on_page_markdown(markdown: str, **_: Any) -> str:
-    """The site has no source code, so a link to it gives its path."""
-    return re.sub(r"\[([^]]*)]\(\.\./([^)]*)\)", r"\1 (`\2`)", markdown)
+    return without_source_links(markdown)

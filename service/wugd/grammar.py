@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
-from functools import partial
 from hashlib import sha256
 from typing import Literal, NamedTuple
 
@@ -14,6 +13,7 @@ from wugd.errors import InvalidInput, at
 from wugd.formats import FeatureChart, WordList
 from wugd.frameworks import Framework
 from wugd.messages import Names, Tableau
+from wugd.messages.values import toml_value
 
 USE_LISTED = "UseListed"
 ALL_STRINGS = "∅"
@@ -114,11 +114,9 @@ class Grammar:
 
     def extended(self, constraints: Mapping[str, Mapping[str, object]]) -> "Grammar":
         """With more constraints, each given as its keys in a grammar file."""
-        # TOML's strings take JSON's escapes.
-        quoted = partial(json.dumps, ensure_ascii=False)
         tables = (
-            f"\n[constraints.{quoted(name)}]\n"
-            + "".join(f"{key} = {quoted(value)}\n" for key, value in keys.items())
+            f"\n[constraints.{toml_value(name)}]\n"
+            + "".join(f"{key} = {toml_value(value)}\n" for key, value in keys.items())
             for name, keys in constraints.items()
         )
         text = self.text
@@ -168,7 +166,7 @@ class Grammar:
 
 def ipa_grammar(segments: Iterable[str] = ()) -> Grammar:
     """With no constraints. It has these segments, and takes in those of any words."""
-    listed = json.dumps(" ".join([*segments, "..."]), ensure_ascii=False)
+    listed = toml_value(" ".join([*segments, "..."]))
     return Grammar(f"wugd = 1\nipa = {listed}\n[constraints]\n", "the built-in IPA")
 
 
@@ -272,7 +270,9 @@ class Corpus:
 
     def fingerprint(self) -> str:
         """SHA-256 of the words, for a grammar that has no one tableau for each."""
-        rows = [self._words["inputs"], self._words["outputs"], self._words["frequencies"]]
+        words = self._words
+        rows: list[object] = [words["inputs"], words["outputs"], words["frequencies"]]
+        rows += filter(None, [words["counts"]])
         return sha256(json.dumps(rows).encode()).hexdigest()
 
     def under(self, grammar: Grammar) -> "Corpus":

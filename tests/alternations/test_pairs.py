@@ -97,6 +97,7 @@ LAYOUTS = {
     "unimorph": ("", "{0}\t{0}\tN;SG\n{0}\t{1}\tN;PL\n\n", {"tag": "pl;n"}),
     "one tag": ("", "{0}\t{1}\tN;PL\n", {}),
     "headed triples": ("lemma,form,tag\n", "{0},{0},SG\n{0},{1},PL\n", {"tag": "PL"}),
+    "form first": ("form,lemma,tag\n", "{1},{0},PL\n", {"tag": "PL"}),
     "two tags": ("", "x{0}\t{0}\tN;SG\nx{0}\t{1}\tN;PL\n", {"base": "N;SG", "derived": "N;PL"}),
     "paradigm": ("gloss,pl,sg\nmilk,-,sut\n", "x,{1},{0}\n", {"base": "SG", "derived": "pl"}),
 }

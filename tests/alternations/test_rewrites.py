@@ -56,6 +56,8 @@ def test_a_word_that_no_change_fits_stays_as_it_is():
         ("ɪ > ʌ /", "V* > ʌ /", "fixed length"),
         ("[gen]", '[gen]\ndelete = "C"', "no key but frame"),
         ('"*V > V" = 1', '"*V > V" = { tier = "V" }', "no key but weight"),
+        ("∅ > d / _ #", "∅ > d / _ +", "no edge but #"),
+        ("Dep = 1", 'Dep = 1\nBoth = { both = "Dep *NewChange" }', "takes no rule with >"),
     ],
 )
 def test_faults_are_named(old, new, message):

@@ -110,3 +110,16 @@ def test_the_choices_of_several_languages_are_matched_alike():
         return wugd.learnability(table, grammar="hungarian", trials=10, runs=2).languages
 
     assert curves("nak", "Hídnek.") == curves("hídnak", "hídnek")
+
+
+def test_notes_on_several_languages_are_kept():
+    table = Source("language,participant,stem,choice\na,1,híd,nak\na,2,híd,\nb,1,híd,nek\n")
+    found = wugd.learnability(table, grammar="hungarian", trials=10, runs=2)
+    assert any("Left out 1 row" in note for note in found.notes)
+
+
+@pytest.mark.parametrize("operation", ["learn", "rank", "evaluate"])
+def test_every_analysis_tells_what_it_left_out(door, operation):
+    data = {"text": "participant,stem,choice\n1,híd,hídnak\n2,híd,\n"}
+    found = door.call(operation, data=data, grammar="hungarian")
+    assert any("Left out 1 row" in note for note in found["notes"])

@@ -99,6 +99,8 @@ def test_short_names_and_multiplicities_read_back():
     many = wugd.read_tableaux(Source("input,output,n,multiplicity,A\nx,a,1,3,1\nx,b,1,1,0\n"))
     for to in ("csv", "xlsx"):
         assert read_back(many, to).columns()["multiplicities"] == [3, 1]
+    part = wugd.read_tableaux(Source("input,output,n,multiplicity,A\nx,a,12,1.1250,1\nx,b,1,1,0\n"))
+    assert read_back(part, "csv").columns()["multiplicities"] == [1.125, 1]
     for to in ("otsoft", "praat", "json"):
         with pytest.raises(InvalidInput, match=r"no place for .*multiplicity"):
             written(many, to)

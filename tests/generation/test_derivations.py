@@ -5,6 +5,7 @@ import json
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 import wugd
 from doors import Refused
@@ -211,6 +212,14 @@ def test_use_ranks_allomorphs_and_is_summed_on_lattices():
     assert found.probabilities == {"t" * 24 + "i": pytest.approx(0.7310585786)}
 
 
+@pytest.mark.parametrize("word", ["X+RED", "RED+X", "X+RED+a", "a+X+RED"])
+def test_use_marks_beside_a_reduplicant(word):
+    text = 'wugd = 1\nipa = "..."\ngen = { copy = "RED", allomorphs.X = "ta ki" }\n'
+    found = grammar(text + 'constraints."Use[X ta]" = 1').tableaux([word])
+    outputs = np.repeat(found.outputs, found.columns()["parses_per_output"])
+    assert found.violations[:, 0].tolist() == ["ki" in it for it in outputs]
+
+
 def test_a_level_has_its_own_edits_structure_and_allomorphs():
     text = """wugd = 1
     ipa = "..."
@@ -267,6 +276,10 @@ def test_too_many_forms_are_refused_with_the_key():
         ('levels = { stem = "*a", word.weights = { "*a" = 1 } }', "to every level, or to none"),
         ("levels.stem = {}", "needs a ranking or weights"),
         ("\n".join(f'levels.l{n} = "*a"' for n in range(9)), "at most 8 levels"),
+        (
+            'levels.stem = "Both"\n[constraints]\nA = "*a"\nAT = "*a t"\nT = "*t"\nBoth.both = "AT T"',
+            "no level names this constraint",
+        ),
         ('ranking = "Use[X a]"', "Use needs gen.allomorphs"),
         ('ranking = "Use[X t]"\ngen.allomorphs.X = "a at"', "the forms of X are a at"),
     ],

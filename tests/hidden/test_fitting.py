@@ -199,6 +199,13 @@ def test_a_saved_model_keeps_the_ngrams_that_its_data_attested():
     assert word.candidates[0].output == "10" + "20" * 14 + "0"
 
 
+def test_ngrams_are_not_attested_on_a_tier_that_outputs_hide():
+    text = 'wugd = 1\nipa = "t a i"\ngen.syllables = true\n[constraints]\n'
+    text += 'Gram = { ngrams = "a i", max = 2, attested = true, tier = "[+nucleus]" }'
+    with pytest.raises(wugd.InvalidInput, match="a tier that outputs show"):
+        wugd.fit(as_data([("tati", "tati", 1)]), wugd.Grammar(text))
+
+
 def test_a_lexicon_survives_pickling():
     grammar = wugd.Grammar(DEVOICING.text, lexicon=[("bad", "bad")])
     assert pickle.loads(pickle.dumps(grammar)).tableaux(["bad"]) == grammar.tableaux(["bad"])

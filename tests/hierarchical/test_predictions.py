@@ -9,6 +9,8 @@ from scipy.integrate import quad
 from scipy.special import expit, softmax
 from scipy.stats import norm
 from wugd import InvalidInput, Model
+from wugd.formats import WordList
+from wugd.grammar import Corpus
 from wugd.models.hierarchy import Hierarchy
 
 from benchmarks.hierarchical_cases import simulated
@@ -45,6 +47,16 @@ def test_known_levels_are_used_and_new_ones_averaged(trials, grammar):
         InvalidInput, match="no column 'height'; it knows participant, item and age"
     ):
         na("bip", given={"height": 2})
+
+
+def test_a_word_list_gets_the_predictions_of_its_words(trials, grammar):
+    """Also where the grammar has edits, and so might need lattices."""
+    grammar = wugd.Grammar(grammar.text.replace("[gen]", '[gen]\ndelete = "k"'))
+    model = wugd.fit(trials, grammar, sigma=10).model
+    words = Corpus(grammar, WordList("words", [2], ["bip"], ["bipna"], [1.0]))
+    expected = [it.probability for it in wugd.predict(model, "bip").predictions[0].candidates]
+    assert model.hierarchy
+    assert model.predict_corpus(words, None).probabilities == pytest.approx(expected)
 
 
 def test_a_covariate_of_words_is_remembered(trials, grammar):

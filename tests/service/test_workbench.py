@@ -317,6 +317,23 @@ def test_a_jobs_command_repeats_it(member, tmp_path, monkeypatch, analysis, form
     assert {key: found[key] for key in same} == {key: repeated[key] for key in same}
 
 
+@pytest.mark.parametrize(
+    ("analysis", "form", "files", "message"),
+    [
+        ("fit", {"sigma": ";"}, {"data-file": ("d.csv", COUNTED)}, "give a value"),
+        (
+            "wugs",
+            {"grammar": "hungarian"},
+            {"design-file": ("d.toml", 'bundled = "hungarian"\nlexicon = "real.txt"')},
+            "choose that file too",
+        ),
+    ],
+)
+def test_an_incomplete_form_is_refused(member, analysis, form, files, message):
+    reply = member.post(f"/analyses/{analysis}", data=form, files=files, headers=OWN)
+    assert reply.status_code == 422 and message in reply.text
+
+
 def test_a_converted_file_is_downloaded_from_its_job(member, tmp_path):
     files = {"data-file": ("dutch.txt", (CASES / "dutch.txt").read_bytes())}
     reply = member.post("/analyses/convert", data={"to": "xlsx"}, files=files, headers=OWN)

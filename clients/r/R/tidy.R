@@ -20,7 +20,10 @@ exported <- function(text) {
   frame <- utils::read.csv(
     text = text, colClasses = "character", na.strings = "", check.names = FALSE, encoding = "UTF-8"
   )
-  words <- "^(participant|input|choice|option_.*|frame|condition|model|recruiter_id|screening_.*)$"
+  words <- paste0(
+    "^(participant|input|output|choice|option_.*|frame|condition|model|recruiter_id|",
+    "screening_.*)$"
+  )
   others <- !grepl(words, names(frame))
   frame[others] <- lapply(frame[others], utils::type.convert, as.is = TRUE)
   frame

@@ -183,21 +183,19 @@ def wugs(
     shortest: Annotated[int | None, Option(help="In segments; by default 2.")] = None,
     longest: Annotated[int | None, Option(help="In segments; by default 12.")] = None,
 ) -> None:
+    from wugd.experiments.words import design_from_options
+
     call.fields["grammar"] = grammar
-    if call.fields["design"] and count is not None:
-        raise InvalidInput("--count: a design's cells have their own counts")
-    one_cell = {"cells": [{"name": "any", "count": 20 if count is None else count}]}
-    plan = open_design(call.fields["design"] or one_cell)
-    if must or must_not:
-        plan = plan.completed()
-        plan.must, plan.must_not = plan.must + (must or []), plan.must_not + (must_not or [])
-    changes = {
-        "phonotactics": phonotactics,
-        "order": order,
-        "shortest": shortest,
-        "longest": longest,
-    }
-    call.fields["design"] = dict(plan) | {k: it for k, it in changes.items() if it is not None}
+    call.fields["design"] = design_from_options(
+        open_design(call.fields["design"]) if call.fields["design"] else None,
+        count,
+        must=must or None,
+        must_not=must_not or None,
+        phonotactics=phonotactics,
+        order=order,
+        shortest=shortest,
+        longest=longest,
+    )
     call.run()
 
 

@@ -61,7 +61,7 @@ class Invocation:
             whole = decoded(self.operation.run(asked, Context(control)))
             vars(asked).update(own)
         result = whole.as_asked(added) if added else whole
-        remark("Note", getattr(result, "notes", None) or getattr(asked, "notes", []))
+        remark("Note", getattr(result, "notes", []))
         if is_file:
             self._deliver(result)
         else:

@@ -11,7 +11,7 @@ from wugd.errors import TooLarge, at
 from wugd.experiments import trials
 from wugd.experiments.bundle import Bundle
 from wugd.experiments.file import MAX_TRIALS, Item
-from wugd.experiments.steering import Steering
+from wugd.experiments.item_selection import ItemSelector
 from wugd.experiments.trials import Kind, Planned
 from wugd.experiments.words import Wug, WugDesign
 
@@ -33,11 +33,11 @@ class Experiment:
             [items[k] for k in own] for own in trials.share_out(listed, file.shares)
         ]
         """The items of each. None holds the place of one that is chosen when its turn comes."""
-        self.steering = None
+        self.item_selector = None
         if file.adaptive:
             rivals = [bundle.model(f"rival {number}") for number in range(len(file.rivals))]
             with at("adaptive"):
-                self.steering = Steering(file.adaptive, [self.model, *rivals], items)
+                self.item_selector = ItemSelector(file.adaptive, [self.model, *rivals], items)
             self.shares = [[None] * file.adaptive.trials]
         self.others = self._prepared(file.fillers, "filler") + self._prepared(file.checks, "check")
         design = WugDesign.from_json(bundle.files["words"]) if "words" in bundle.files else None

@@ -1,6 +1,5 @@
 """A participant's way through an experiment: joining, answering and coming back."""
 
-import hashlib
 import hmac
 import re
 import secrets
@@ -20,6 +19,7 @@ from wugd.experiments.trials import Planned, Response
 from wugd.messages import listing
 from wugd.store import Store
 from wugd.store.experiments import Saved
+from wugd.store.keys import digest
 from wugd.store.participants import Participant, Seated, StoredTrial, unknown
 
 MAX_ARRIVALS = 100_000
@@ -113,7 +113,7 @@ def join(
         now = datetime.now(UTC)
         participant = Participant(
             participant=token[:ID_LENGTH],
-            digest=_digest(token),
+            digest=digest(token),
             experiment=saved.experiment,
             arrival=arrival,
             share=share if is_admitted else None,
@@ -158,16 +158,16 @@ class Session:
 
     def trials(self, stored: list[StoredTrial] | None = None) -> list[StoredTrial]:
         """In an adaptive experiment, those up to the first unanswered, which is chosen now."""
-        who, steering = self.participant, self.experiment.steering
+        who, item_selector = self.participant, self.experiment.item_selector
         own = self._store.trials(who.participant) if stored is None else stored
-        if steering is None:
+        if item_selector is None:
             return own
         turn = 1 + sum(trial.response is not None for trial in own)
         so_far = [trial for trial in own if trial.trial <= turn]
         if len(so_far) < turn <= who.total:
             random, frames = Random(secrets.randbits(128)), self.experiment.file.frames
             everyone = partial(self._store.responses, who.experiment)
-            item = steering.choose(who.participant, own, everyone, random.getrandbits(63))
+            item = item_selector.choose(who.participant, own, everyone, random.getrandbits(63))
             plan = trials.present(item, random.choice(frames) if frames else None, random)
             so_far.append(self._store.add_trial(who.participant, turn, plan.to_json().decode()))
         return so_far
@@ -176,7 +176,7 @@ class Session:
         """Store a response to the trial that it was opened at. Whether it was there already."""
         trial = self._trial
         turn = self.participant.answered + 1
-        if trial is None or (self.experiment.steering and trial.trial > turn):
+        if trial is None or (self.experiment.item_selector and trial.trial > turn):
             raise InvalidInput("trial: this participant has been given no trial with that number")
         plan = Planned.model_validate_json(trial.plan)
         plan.check(response, self.experiment.file.ratings)
@@ -221,8 +221,8 @@ def _as_typed(answer: str) -> str:
 
 def _token(experiment: str, key: str) -> str:
     """One letter first, and no others but letters and digits, so that spreadsheets leave ids be."""
-    digest = hmac.digest(experiment.encode(), key.encode(), "sha256")
-    return "p" + b32encode(digest).decode().lower()[:51]
+    signed = hmac.digest(experiment.encode(), key.encode(), "sha256")
+    return "p" + b32encode(signed).decode().lower()[:51]
 
 
 def _recruits_token(who: Participant) -> str | None:
@@ -234,13 +234,9 @@ def _recruits_token(who: Participant) -> str | None:
 
 
 def _opens(token: str, who: Participant) -> bool:
-    return hmac.compare_digest(who.digest, _digest(token)) or hmac.compare_digest(
+    return hmac.compare_digest(who.digest, digest(token)) or hmac.compare_digest(
         _recruits_token(who) or "", token
     )
-
-
-def _digest(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()
 
 
 def _not_open(name: str) -> NotFound:

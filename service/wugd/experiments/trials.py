@@ -157,7 +157,7 @@ def _check(trial: Planned) -> None:
         raise InvalidInput(f"its answer should be one of {listing(trial.options)}")
 
 
-def doubts(items: Sequence[Item], model: Model) -> list[str]:
+def option_warnings(items: Sequence[Item], model: Model) -> list[str]:
     """A form that the grammar would not generate may be meant, or may be a slip."""
     listed = [item for item in items if item.options]
     matcher = choices.matcher_for(model.source, (item.input for item in listed))

@@ -3,7 +3,7 @@
 import tomllib
 from collections import Counter
 from importlib.resources import files
-from typing import Annotated, Literal, Self, get_args
+from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -16,6 +16,7 @@ from wugd.models import Model
 from wugd.models.phonotactics import sample_words
 
 MAX_BATCH = 100_000
+DEFAULT_COUNT = 20
 _STOCK = 100_000
 """The words that are drawn from a phonotactic model, to fill the cells from."""
 Bundled = Literal["hungarian"]
@@ -72,6 +73,22 @@ class WugDesign(Message):
                 formats.Source((folder / f"{self.bundled}.tsv").read_bytes())
             )
         return self.checked(fields | self.model_dump(exclude={"bundled"}, exclude_defaults=True))
+
+
+def design_from_options(
+    design: WugDesign | None, count: int | None = None, **parts: Any
+) -> WugDesign:
+    """Patterns join the design's, and other parts replace its own."""
+    if design is None:
+        cell = {"name": "any", "count": DEFAULT_COUNT if count is None else count}
+        design = WugDesign.checked({"cells": [cell]})
+    elif count is not None:
+        raise InvalidInput("count: a design's cells have their own counts")
+    parts = {name: part for name, part in parts.items() if part is not None}
+    for name in parts.keys() & {"must", "must_not"}:
+        design = design.completed()
+        parts[name] = getattr(design, name) + parts[name]
+    return WugDesign.checked(dict(design) | parts)
 
 
 class Wug(Message):

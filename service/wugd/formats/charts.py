@@ -1,6 +1,5 @@
 """Feature charts, with the segments down the side or across the top."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -14,6 +13,7 @@ from wugd.formats.headings import ROLE_OF, fold
 from wugd.formats.source import Source
 from wugd.formats.table import Row, Table, Unrecognised, is_number, read_table
 from wugd.messages import listing
+from wugd.messages.values import toml_value
 
 # The ways to write + and −. A chart has the first of them that occurs in it.
 _NOTATIONS = (
@@ -138,8 +138,7 @@ class FeatureChart:
             " ".join([name.ljust(margin), *map(str.ljust, cells, map(len, features))]).rstrip()
             for name, cells in rows
         )
-        # TOML's strings take JSON's escapes.
-        chart = "".join(json.dumps(line, ensure_ascii=False)[1:-1] + "\n" for line in lines)
+        chart = "".join(toml_value(line)[1:-1] + "\n" for line in lines)
         return f'wugd = 1\n\nchart = """\n{chart}"""\n\n[constraints]\n'
 
 

@@ -7,7 +7,7 @@ from wugd._core import Sheet
 from wugd.formats.columns import Columns, find_header
 from wugd.formats.headings import Role, fold
 from wugd.formats.source import Source
-from wugd.formats.table import Table, read_table
+from wugd.formats.table import DECIMAL_MARKS, Table, read_table
 
 _ROLES = ("input", "choice", "rating", "frequency", "participant")
 
@@ -47,7 +47,7 @@ def read_further(
 def numbers_in(cells: Sequence[str], decimal: str | None) -> list[float]:
     """Cells that are all numbers. They are read together, which settles their decimal mark."""
     text = "\n".join(f"x\t{cell}" for cell in cells).encode()
-    sheet = Sheet(text, "\t", {"point": ".", "comma": ","}.get(decimal or ""))
+    sheet = Sheet(text, "\t", DECIMAL_MARKS[decimal])
     _, _, (numbers,) = sheet.columns(0, [Role.INPUT, Role.NUMBER, Role.EMPTY], [])
     return [number or 0.0 for number in numbers]
 

@@ -13,17 +13,19 @@ from wugd.formats.words import WordList, read_words
 T = TypeVar("T")
 
 
-def read_languages(source: Source, allomorphs: Sequence[Sequence[str]]) -> dict[str, WordList]:
-    """Each language's words, in the file's order; none if it has no such column."""
+def read_languages(
+    source: Source, allomorphs: Sequence[Sequence[str]]
+) -> tuple[dict[str, WordList], list[str]]:
+    """Each language's words, in the file's order, and the notes. Without that column, none."""
     try:
         read_table(source, _header)
     except Unrecognised:
-        return {}
+        return {}, []
     words, names = read_words(source, allomorphs), read_table(source, _names_by_line)
     rows: dict[str, list[int]] = {}
     for row, line in enumerate(words.lines):
         rows.setdefault(names[line], []).append(row)
-    return {name: _select(words, own) for name, own in rows.items()}
+    return {name: _select(words, own) for name, own in rows.items()}, words.notes
 
 
 def _header(table: Table) -> Columns:

@@ -76,9 +76,9 @@ def _tagged(table: Table, is_expected: bool) -> tuple[Columns, int] | None:
 
 
 def _read_triples(found: Columns, tags: int, derived: str | None, base: str | None) -> WordList:
-    others = [k for k in range(3) if k != tags]
-    lemmas = found.find("input") or others[0]
-    forms = found.find("output") or others[1]
+    named = [found.find("input"), found.find("output")]
+    others = (k for k in range(3) if k != tags and k not in named)
+    lemmas, forms = (next(others) if column is None else column for column in named)
     lines, cells = found.labels([lemmas, forms, tags])
     found.report({"input": [lemmas], "output": [forms], "tag": [tags]})
     counts = Counter(cells[tags])

@@ -15,7 +15,8 @@ from wugd.formats.headings import Role, fold
 from wugd.formats.labels import MISSING_LABELS, one_spelling
 from wugd.formats.source import Source
 from wugd.formats.table import MISSING, Table, Unrecognised, drop_totals, read_table
-from wugd.formats.trials import OrMissing, Records, alike
+from wugd.formats.trials import Records
+from wugd.formats.where import OrMissing, alike
 from wugd.messages import building_many
 
 # wugd's own experiments also export fillers, attention checks, and those who failed them.

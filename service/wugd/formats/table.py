@@ -21,7 +21,7 @@ FURTHER_SHEET = "wugd table "
 # These stand for a missing number, and are no titles.
 MISSING = ("na", "n/a", "nan", "inf", "null", "none")
 _SAMPLE_BYTES = 1 << 16
-_DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}
+DECIMAL_MARKS = {"point": ".", "comma": ",", None: None}
 # Excel's hint of the separator, a code fence, or a comment. "# a b #" is a form with its edges.
 _PREAMBLE = re.compile(r"sep=.?|```\w*|#+ .*[^\W\d]{3}.*")
 _TOTAL = re.compile("(grand)?(total|sum)s?")
@@ -66,7 +66,7 @@ class Table:
 
     @classmethod
     def split(cls, source: Source, sheet_name: str | None, text: bytes, separator: str) -> Self:
-        decimal = _DECIMAL_MARKS[source.decimal]
+        decimal = DECIMAL_MARKS[source.decimal]
         sheet = _core.Sheet(text, separator, decimal, names_cells=sheet_name is not None)
         head, start = [Row(*row) for row in sheet.rows(HEAD_ROWS)], 0
         while head and len(head[0].cells) == 1 and _PREAMBLE.fullmatch(head[0].cells[0][:1000]):

@@ -52,7 +52,7 @@ def read_tableaux(source: Source, control: Control | None = None) -> Tableaux:
 
 def read(source: Source, control: Control | None = None, *, unmarked: bool = False) -> Reading:
     """With `unmarked`, a table of candidates counts even if it has no constraints."""
-    pairs = _read_pairs(source.distribution) if source.distribution else []
+    pairs = _read_distribution(source.distribution) if source.distribution else []
     if is_praat(source):
         with at(source.name):
             if not pairs and _praat_class(source) == b"Collection":
@@ -90,7 +90,7 @@ def _starts_with(source: Source, pattern: bytes) -> bool:
         return not source.is_workbook and re.match(pattern, source.utf8[:1000]) is not None
 
 
-def _read_pairs(source: Source) -> list[tuple[int, str, str, float]]:
+def _read_distribution(source: Source) -> list[tuple[int, str, str, float]]:
     if is_praat(source):
         with at(source.name):
             if pairs := _core.read_praat_pairs(source.utf8, source.sheet):
@@ -141,7 +141,7 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
         table, layout.name = drawn, "drawn tableaux"
     if layout is None or not (layout.constraints or unmarked):
         raise Unrecognised(_NO_VIOLATIONS)
-    cells = _bound(table, layout) if table.sheet_name else None
+    cells = _trim_and_get_range(table, layout) if table.sheet_name else None
     tableaux, written, only_negative, lone, repeats = table.sheet.tableaux(layout, control)
     if not tableaux:
         raise InvalidInput("it has a header but no candidates")
@@ -168,7 +168,7 @@ def _read_table(table: Table, control: Control | None, unmarked: bool) -> Readin
     return reading
 
 
-def _bound(table: Table, layout: Layout) -> str:
+def _trim_and_get_range(table: Table, layout: Layout) -> str:
     """The range that a sheet's table takes up. A further block of weights, with candidates that
     were never observed, is a calculation of the sheet's own, and the table ends before it."""
     labels = layout.columns(Role.INPUT, Role.OUTPUT, Role.HIDDEN)

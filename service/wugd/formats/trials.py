@@ -43,14 +43,15 @@ from wugd.formats.trial_columns import (
     option_columns,
     responses_in,
 )
-from wugd.messages import listing, parse_json
+from wugd.formats.where import alike
+from wugd.messages import parse_json
 
 _ROLES = ("input", "options", "choice", "response", "event", "rating")
 _UNANSWERED = NO_VALUE | {"-1", "-1.0", "-1,0", "−1", "None", "[]"}
 _NO_TRIAL = re.compile("instructions|fullscreen|preload")
 _SCALE = re.compile("slider|likert|rating|^Choice$")
 _KEYBOARD = re.compile("keyboard-response|PressedKey")
-_TRUTH = {"true": "1", "1.0": "1", "false": "0", "0.0": "0"}
+
 _MAX_CELLS = 100_000_000
 TOO_MANY_CELLS = "it has more cells than the header; put quotes round any that holds a separator"
 
@@ -358,28 +359,6 @@ def _no_trials(found: Columns) -> InvalidInput:
     return Unrecognised(
         f"it needs a column for the {what}; name it with --column {role}=HEADING ({found.known})"
     )
-
-
-class OrMissing(str):
-    """A wanted value that a missing cell matches too."""
-
-
-def alike(cells: Sequence[str], heading: str, wanted: str) -> set[str]:
-    """Those of a column's cells that `--where` asks for."""
-    distinct = dict.fromkeys(cells)
-    found = {cell for cell in distinct if is_alike(cell, wanted)}
-    if isinstance(wanted, OrMissing):
-        found |= NO_VALUE.intersection(distinct)
-    if distinct and not found:
-        known = listing([f"'{cell:.40}'" for cell in distinct], 10)
-        raise InvalidInput(f"where: no row has {heading:.60}={wanted:.60}; that column has {known}")
-    return found
-
-
-def is_alike(cell: str, wanted: str) -> bool:
-    """In any case. A data frame gives TRUE and FALSE as 1 and 0."""
-    first, second = (_TRUTH.get(it, it) for it in (cell.casefold(), wanted.strip().casefold()))
-    return first == second
 
 
 def _check_size(columns: int, rows: int) -> None:

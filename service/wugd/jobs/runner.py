@@ -81,7 +81,7 @@ class Runner:
 
         self._attempt(job, work, self._load)
 
-    def attend(self) -> None:
+    def sync_progress(self) -> None:
         """From another thread: publish progress, and stop work on a job that has ended."""
         for control, step in self._steps.copy().items():
             progress, step.progress = step.progress, {}

@@ -40,7 +40,7 @@ class Worker:
                     workflows.forget(job)
 
         self._repeat(workflows.hand_over, _ATTEND_SECONDS)
-        self._repeat(self._runner.attend, _ATTEND_SECONDS)
+        self._repeat(self._runner.sync_progress, _ATTEND_SECONDS)
         self._repeat(lambda: workflows.take_over(monitor.living), min(1, timeout / 10))
         self._repeat(expire, _EXPIRE_SECONDS)
 

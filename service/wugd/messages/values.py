@@ -1,7 +1,11 @@
-"""Numbers and times in the form that a result gives them."""
+"""Numbers, times and text in the form that a result or a file gives them."""
 
+import json
 from datetime import UTC, datetime
 from math import isfinite
+
+toml_value = json.JSONEncoder(ensure_ascii=False).encode
+"""Text, a number or a list of them. TOML's strings take JSON's escapes."""
 
 
 def finite(value: float) -> float | None:

@@ -1,7 +1,8 @@
 """A model that is ready to predict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Annotated, Self
 
@@ -150,8 +151,13 @@ class Model:
         source = self.source
         if self.has_derivations:
             return self.derive(inputs, own, temperature, top, control)[0]
-        if self.hierarchy and (listed := self._listed(inputs, own, control, bool(given))):
-            return self.evaluate(listed, temperature, control, given)
+        if self.hierarchy:
+            is_of_strings = (
+                isinstance(source, Grammar) and source.compiled.ignores_input and not own
+            )
+            make = partial(self.tableaux, inputs, own)
+            if not is_of_strings and (listed := self._listed(make, control, bool(given))):
+                return self.evaluate(listed, temperature, control, given)
         if isinstance(source, Grammar) and source.may_need_lattices and not _have_violations(own):
             words = words_of(inputs, own)
             if maxent := self.maxent(temperature):
@@ -192,19 +198,16 @@ class Model:
 
     def _listed(
         self,
-        inputs: Sequence[str],
-        own: Sequence[Tableau],
+        tableaux: Callable[[Control | None], Tableaux],
         control: Control | None,
         is_needed: bool,
     ) -> Tableaux | None:
         """None, unless they are needed, if the candidates are too many to average over."""
-        if isinstance(self.source, Grammar) and self.source.compiled.ignores_input and not own:
-            return None
         has_lattices = isinstance(self.source, Grammar) and self.source.may_need_lattices
         if is_needed or not has_lattices or (control and control.budget < _MOST_AVERAGED):
-            return self.tableaux(inputs, own, control)
+            return tableaux(control)
         try:
-            return self.tableaux(inputs, own, Control(budget=_MOST_AVERAGED))
+            return tableaux(Control(budget=_MOST_AVERAGED))
         except TooLarge:
             return None
 
@@ -241,7 +244,10 @@ class Model:
         """For a word list that is read by this model's grammar."""
         if self.has_derivations:
             return corpus.derive(self.evaluator(self.temperature), control)
-        if (maxent := self.maxent()) and (not self.hierarchy or corpus.grammar.may_need_lattices):
+        is_averaged = self.hierarchy and not corpus.grammar.compiled.ignores_input
+        if is_averaged and (listed := self._listed(corpus.tableaux, control, False)):
+            return self.evaluate(listed, None, control)
+        if maxent := self.maxent():
             return corpus.predict(maxent, control)
         if self.framework.kind.has_losers:
             return corpus.evaluate(self.evaluator(self.temperature), control)

@@ -1,6 +1,5 @@
 """Phonotactic grammars as ordinary models: rows of classes, and a constraint for each length."""
 
-import json
 import math
 import re
 import tomllib
@@ -12,6 +11,7 @@ from wugd.errors import InvalidInput, at
 from wugd.formats import FeatureChart, Source, read_chart
 from wugd.formats.ucla import EDGE, Ngram, Projection, Term
 from wugd.grammar import Grammar
+from wugd.messages.values import toml_value
 from wugd.models.model import Model
 
 _LENGTH = re.compile(r"Length\[\d+\]")
@@ -53,15 +53,13 @@ def grammar_of(
         weights[key] = cost
     lines = []
     for key, entry in entries.items():
-        fields = (f"{k}={_toml(value)}" for k, value in (entry | {"weight": weights[key]}).items())
-        lines.append(f"{_toml(key)} = {{{', '.join(fields)}}}\n")
+        fields = (
+            f"{k}={toml_value(value)}" for k, value in (entry | {"weight": weights[key]}).items()
+        )
+        lines.append(f"{toml_value(key)} = {{{', '.join(fields)}}}\n")
     strings = f"[gen]\nstrings = {len(length_costs) or _USUAL_LONGEST}\n\n[constraints]\n"
     start = chart.as_grammar().removesuffix("[constraints]\n")
     return Grammar(start + strings + "".join(lines), name or "grammar")
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def length_costs(counts: Sequence[float], log_z: Sequence[float]) -> list[float]:

@@ -134,7 +134,7 @@ def operation(
 
 
 def _recording(run: Run, result: type[Message]) -> Run:
-    """Fills in what the result says of its data, its settings and the columns that were read."""
+    """Fills in what the result says of its data, its settings, and how they were read."""
     if "columns" not in result.model_fields:
         return run
 
@@ -144,6 +144,9 @@ def _recording(run: Run, result: type[Message]) -> Run:
         said = provenance(request) if "settings" in result.model_fields else {}
         with recording_uses() as uses:
             given = run(request, *more)
+        fields = given.fields if isinstance(given, Encoded) else vars(given)
+        if "notes" in result.model_fields and not fields.get("notes"):
+            said["notes"] = list(getattr(request, "notes", []))
         if isinstance(given, Encoded):
             given.fields |= {name: it for name, it in said.items() if it is not None}
             given.fields["columns"] = [use.model_dump() for use in uses.listed(request)]

@@ -7,7 +7,7 @@ from wugd.messages import ConstraintValues, Message
 
 _DATA = ("data", "files", "languages", "experiment", "legal", "illegal")
 # They change what is shown or kept, and not what is found.
-_UNSAID = ("save", "public", "predictions", "keep", "diagram", "checkpoints", "words")
+_UNSAID = ("save", "public", "predictions", "diagram", "checkpoints", "words")
 _LONGEST, _MOST = 200, 12
 
 
@@ -15,7 +15,9 @@ def provenance(request: Message) -> dict[str, object]:
     """The fields of an `Analysis`, but its columns."""
     fields, data, settings = type(request).model_fields, [], {}
     for name, value in vars(request).items():
-        if name in _UNSAID or value in (None, fields[name].default, [], {}):
+        # As a flag, `keep` keeps draws. As a number, it is a setting of a learner.
+        is_unsaid = name in _UNSAID or (name == "keep" and isinstance(value, bool))
+        if is_unsaid or value in (None, fields[name].default, [], {}):
             continue
         if name in _DATA and not isinstance(value, bool):
             data.append(_text(value))

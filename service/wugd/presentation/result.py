@@ -105,6 +105,8 @@ class Analysis(BaseResult):
     """Those that were not left at their defaults, as text."""
     columns: list[ColumnUse] = []
     """Which column of each table served as what."""
+    notes: list[str] = []
+    """What was assumed or left out in reading the data."""
 
     def __eq__(self, other: object) -> bool:
         """The same findings are equal, whatever their files were called."""

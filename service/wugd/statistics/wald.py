@@ -1,6 +1,8 @@
-"""Intervals and tests from a weight's standard error, and information criteria."""
+"""Intervals and tests from a weight's standard error."""
 
 import math
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from wugd.messages import Message
 
@@ -24,6 +26,10 @@ class Wald(Message):
     boundary_p: float | None = None
     """Where weights cannot be negative, the right one: half of `p`, or 1 for a weight at 0."""
 
+    @property
+    def reported_p(self) -> float:
+        return self.p if self.boundary_p is None else self.boundary_p
+
 
 def interval(weight: float, error: float, allow_negative: bool) -> ConfidenceInterval:
     low, high = weight - Z_95 * error, weight + Z_95 * error
@@ -36,10 +42,14 @@ def wald(weight: float, error: float, allow_negative: bool) -> Wald:
     return Wald(z=z, p=p, boundary_p=None if allow_negative else p / 2 if z > 0 else 1.0)
 
 
-def criteria(log_likelihood: float, parameters: int, tokens: float) -> dict[str, float]:
-    """AIC and BIC, and AICc if there are enough tokens for it."""
-    aic, spare = 2 * parameters - 2 * log_likelihood, tokens - parameters - 1
-    found = {"aic": aic, "bic": parameters * math.log(tokens) - 2 * log_likelihood}
-    if spare > 0:
-        found["aicc"] = aic + 2 * parameters * (parameters + 1) / spare
-    return found
+def wald_fields(
+    names: Sequence[str], weights: Sequence[float], errors: Mapping[int, float], signed: bool
+) -> dict[str, Any]:
+    """Those of a fit's result, for the weights that have an error."""
+    tests = {names[k]: wald(weights[k], error, signed) for k, error in errors.items()}
+    return {
+        "standard_errors": {names[k]: error for k, error in errors.items()},
+        "intervals": {names[k]: interval(weights[k], error, signed) for k, error in errors.items()},
+        "wald": tests,
+        "p_values": {name: test.reported_p for name, test in tests.items()},
+    }

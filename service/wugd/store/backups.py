@@ -15,7 +15,7 @@ from wugd.errors import InvalidInput
 from wugd.location import Location
 from wugd.messages import in_utc
 from wugd.store.database import Database
-from wugd.store.keys import IS_A_MACHINES
+from wugd.store.keys import IS_OWNER_KEY
 from wugd.store.sqlite import Connection
 from wugd.store.tables import (
     experiment_files,
@@ -41,7 +41,7 @@ def back_up(database: Database, path: Path) -> dict[str, int]:
     with _scratch_file(path, path.parent) as scratch:
         with _opened(scratch) as backup, backup.writing() as target, database.snapshot() as source:
             # A wrong WUGD_HOME opens a new store, and its backups would be trusted until needed.
-            if not _content(source) and not _has(source, keys, ~IS_A_MACHINES):
+            if not _content(source) and not _has(source, keys, ~IS_OWNER_KEY):
                 raise InvalidInput(
                     f"there is nothing to back up in '{database.url.database}'; set WUGD_HOME and "
                     "WUGD_DATABASE_URL as the service has them"
@@ -86,7 +86,7 @@ def _leave_out_known_keys(source: sa.Connection, target: sa.Connection) -> None:
     """A machine's own key has replaced its earlier one. Anybody else's may still be in use."""
     for name, digest in target.execute(sa.select(keys.c.name, keys.c.digest)):
         is_named = keys.c.name == name
-        source.execute(keys.delete().where((keys.c.digest == digest) | is_named & IS_A_MACHINES))
+        source.execute(keys.delete().where((keys.c.digest == digest) | is_named & IS_OWNER_KEY))
         if _has(source, keys, is_named):
             raise InvalidInput(
                 f"the store and the backup have different keys named '{name}'; revoke the "

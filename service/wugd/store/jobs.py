@@ -1,6 +1,5 @@
 """Jobs as callers see them. Any step may run twice, so every write here can be repeated."""
 
-import hashlib
 import json
 import secrets
 from collections.abc import Sequence
@@ -11,6 +10,7 @@ import sqlalchemy as sa
 
 from wugd.errors import Cancelled, InvalidInput, NotFound, TooLarge, WugdError
 from wugd.store.database import Database
+from wugd.store.keys import digest
 from wugd.store.tables import job_texts, jobs
 
 State = Literal["queued", "running", "succeeded", "failed", "cancelled"]
@@ -64,8 +64,8 @@ class Jobs:
         row["description"] = description
         if key is not None:
             row |= {
-                "key_digest": _digest(key),
-                "request_digest": _digest(task.operation + as_asked),
+                "key_digest": digest(key),
+                "request_digest": digest(task.operation + as_asked),
             }
         with self._database.writing(alone=key is not None) as connection:
             if key is not None:
@@ -226,10 +226,6 @@ def _put(connection: sa.Connection, job: str, slot: int, text: str) -> None:
         what = {_REQUEST: "request", _RESULT: "result"}.get(slot, "part")
         raise TooLarge(f"a job's {what} may have {_MAX_CHARACTERS:,} characters, not {len(text):,}")
     connection.execute(job_texts.insert(), {"job": job, "slot": slot, "text": text})
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _now() -> datetime:

@@ -24,7 +24,7 @@ class Key(NamedTuple):
 
 _KEYS = sa.select(*(keys.c[field] for field in Key._fields))
 _OWNER = "owner-"
-IS_A_MACHINES = keys.c.name.regexp_match(f"^{_OWNER}[0-9a-f]{{16}}$")
+IS_OWNER_KEY = keys.c.name.regexp_match(f"^{_OWNER}[0-9a-f]{{16}}$")
 
 
 class Keys:

@@ -55,6 +55,10 @@ class Setting:
     files: dict[str, bytes] | Path
     warnings: list[str] = field(default_factory=list)
 
+    def seeds(self, count: int) -> list[int]:
+        """One for each run."""
+        return [(self.seed * count + run) % 2**63 for run in range(count)]
+
     def file(self, name: str, part: str, optional: bool = False) -> Source | None:
         """A data file. Without it, the result warns that this part of the study was left out.
 

@@ -91,10 +91,6 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield from induction_corpora.figures(setting)
 
 
-def _seeds(setting: Setting, count: int) -> list[int]:
-    return [(setting.seed * count + run) % 2**63 for run in range(count)]
-
-
 def _neighbours(setting: Setting) -> Iterator[Figure | Picture]:
     try:
         onsets, chart, scholes, items = english(setting)
@@ -107,7 +103,7 @@ def _neighbours(setting: Setting) -> Iterator[Figure | Picture]:
         wugd.induce_from_neighbours(
             onsets, chart, ratings=ratings, seed=seed, control=setting.control
         )
-        for seed in _seeds(setting, 10)
+        for seed in setting.seeds(10)
     ]
     curve = {
         stages[0].trials: [stage.correlation or 0.0 for stage in stages]
@@ -256,11 +252,11 @@ def _templates(setting: Setting) -> Iterator[Figure]:
         words.append({"input": f"{stem}<stem>+e", "output": stem + vowel})
     grammar = wugd.Grammar(DEVOICING_AND_HARMONY)
     induce = partial(wugd.induce_from_templates, {"words": words}, grammar, control=setting.control)
-    runs = [induce(seed=seed) for seed in _seeds(setting, 50)]
+    runs = [induce(seed=seed) for seed in setting.seeds(50)]
     name = "Pizzo, {} the vowel tier: runs that reach a pass without an error"
     yield within(name.format("with"), fmean(bool(run.converged) for run in runs), 0.9, 1)
     yield Figure(name="Pizzo: median passes", value=median(len(run.curve) for run in runs))
-    flat = sum(bool(induce(seed=seed, on_tier=0).converged) for seed in _seeds(setting, 20))
+    flat = sum(bool(induce(seed=seed, on_tier=0).converged) for seed in setting.seeds(20))
     yield exactly(name.format("without"), flat, 0)
 
 
@@ -274,7 +270,7 @@ def _network(setting: Setting) -> Iterator[Figure]:
     roots = list(product(features, repeat=3))
     violators = [it for it in roots if any(a[:-2] == b[:-2] for a, b in pairwise(it))]
     legal, runs = sorted({*roots} - {*violators}), []
-    for seed in _seeds(setting, 10):
+    for seed in setting.seeds(10):
         random.Random(seed).shuffle(legal)
         known, unknown = legal[::2], legal[1::2]
         heard, tests = ([*map(" ".join, it)] for it in (known, unknown + violators))

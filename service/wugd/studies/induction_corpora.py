@@ -47,8 +47,7 @@ def _turkish(setting: Setting, words: wugd.Source, chart: wugd.Source) -> Iterat
     ]
     for tiers, on_tier in ("with", 0.5), ("without", 0):
         errors = []
-        for run in range(_RUNS):
-            seed = (setting.seed * _RUNS + run) % 2**63
+        for seed in setting.seeds(_RUNS):
             random.Random(seed).shuffle(pairs)
             seen, unseen = pairs[::2], pairs[1::2]
             learned = wugd.induce_from_templates(
@@ -73,8 +72,7 @@ def _arabic(setting: Setting, source: wugd.Source) -> Iterator[Figure]:
     # A doubled last letter is one consonant, spread over two positions.
     roots = sorted(it for it in real if it[1] != it[2])
     areas: dict[str, list[float]] = {}
-    for run in range(_RUNS):
-        seed = (setting.seed * _RUNS + run) % 2**63
+    for seed in setting.seeds(_RUNS):
         (draw := random.Random(seed)).shuffle(roots)
         seen, unseen = roots[::2], roots[1::2]
         kinds = {

@@ -28,7 +28,7 @@ def figures(setting: Setting) -> Iterator[Figure | Picture]:
     yield exactly("Overt forms of the 62 inputs", len(tableaux.outputs), 3824, published=3824)
     yield exactly("Their parses", f"{tableaux.candidate_count:,}", "15,344", published="15,344")
     if source := setting.file(LANGUAGES, "Learning the 124 languages"):
-        yield from _learning(read_languages(source), setting)
+        yield from _learning(_read_tesar_smolensky(source), setting)
 
 
 def _learning(
@@ -58,7 +58,7 @@ def _learning(
     yield plots.histogram(starts, title="Starts needed", x_label="Starts", y_label="Languages")
 
 
-def read_languages(source: Source) -> dict[str, list[dict[str, str]]]:
+def _read_tesar_smolensky(source: Source) -> dict[str, list[dict[str, str]]]:
     """Each language's words, from rows of `language`, `input` and `output`."""
     languages: dict[str, list[dict[str, str]]] = {}
     rows = list(csv.reader(source.text().strip().splitlines(), delimiter="\t"))

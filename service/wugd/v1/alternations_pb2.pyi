@@ -206,7 +206,7 @@ class LearnAlternationsResult(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """How the chart and the pairs were read."""
+        """What was assumed or left out in reading the data."""
 
     def __init__(
         self,

@@ -209,6 +209,7 @@ class InductionResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """The one that the weights are for, as the grammar says: `hg` for alternations."""
     converged: _builtins.bool
@@ -235,6 +236,10 @@ class InductionResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -248,10 +253,11 @@ class InductionResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_data", b"_data", "_saved", b"_saved", "converged", b"converged", "data", b"data", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_data", b"_data", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "curve", b"curve", "data", b"data", "framework", b"framework", "grammar", b"grammar", "saved", b"saved", "settings", b"settings", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_converged", b"_converged", "_data", b"_data", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "curve", b"curve", "data", b"data", "framework", b"framework", "grammar", b"grammar", "notes", b"notes", "saved", b"saved", "settings", b"settings", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__converged: _TypeAlias = _typing.Literal["converged"]  # noqa: Y015
     _WhichOneofArgType__converged: _TypeAlias = _typing.Literal["_converged", b"_converged"]  # noqa: Y015
@@ -514,6 +520,7 @@ class InduceFromConfusionResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
     @_builtins.property
@@ -532,6 +539,10 @@ class InduceFromConfusionResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -540,10 +551,11 @@ class InduceFromConfusionResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "settings", b"settings", "sounds", b"sounds"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "notes", b"notes", "settings", b"settings", "sounds", b"sounds"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -705,6 +717,7 @@ class EvolveConstraintsResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     success: _builtins.float
     """The share of the runs that sorted the forms."""
     median: _builtins.float
@@ -725,6 +738,10 @@ class EvolveConstraintsResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -735,10 +752,11 @@ class EvolveConstraintsResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_median", b"_median", "_success", b"_success", "data", b"data", "median", b"median", "success", b"success"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_median", b"_median", "_success", b"_success", "columns", b"columns", "constraints", b"constraints", "data", b"data", "median", b"median", "runs", b"runs", "settings", b"settings", "success", b"success"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_median", b"_median", "_success", b"_success", "columns", b"columns", "constraints", b"constraints", "data", b"data", "median", b"median", "notes", b"notes", "runs", b"runs", "settings", b"settings", "success", b"success"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -827,6 +845,7 @@ class GroundConstraintsResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
     @_builtins.property
@@ -841,6 +860,10 @@ class GroundConstraintsResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -848,10 +871,11 @@ class GroundConstraintsResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "notes", b"notes", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -1126,6 +1150,7 @@ class TrainNetworkResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
     @_builtins.property
@@ -1146,6 +1171,10 @@ class TrainNetworkResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -1156,10 +1185,11 @@ class TrainNetworkResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data", "output", b"output"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "hidden", b"hidden", "output", b"output", "scores", b"scores", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "hidden", b"hidden", "notes", b"notes", "output", b"output", "scores", b"scores", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015

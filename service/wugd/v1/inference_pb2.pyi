@@ -74,8 +74,8 @@ class BootstrapRequest(_message.Message):
     per_input: _builtins.bool
     """Scale each tableau's frequencies to sum to 1. The unit is then the input."""
     participant: _builtins.str
-    """The heading of that table's column of participants, unless it is a usual one. By default
-    participant.
+    """In a table of trials, the heading of the participants' column, unless it is a usual one. By
+    default participant.
     """
     temperature: _builtins.float
     """Divides every harmony. By default 1.0."""
@@ -930,8 +930,8 @@ class CrossValidateRequest(_message.Message):
     of "token", "input", "participant".
     """
     participant: _builtins.str
-    """The heading of that table's column of participants, unless it is a usual one. By default
-    participant.
+    """In a table of trials, the heading of the participants' column, unless it is a usual one. By
+    default participant.
     """
     folds: _builtins.int
     """By default 10, or one for each unit if there are no more."""
@@ -2607,7 +2607,9 @@ class VarbrulResult(_message.Message):
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
-    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     @_builtins.property
     def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Those that were not left at their defaults, as text."""

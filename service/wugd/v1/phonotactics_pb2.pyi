@@ -165,7 +165,7 @@ class EvaluatePhonotacticsResult(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """How the counts were read."""
+        """What was assumed or left out in reading the data."""
 
     @_builtins.property
     def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
@@ -576,7 +576,7 @@ class LearnPhonotacticsResult(_message.Message):
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """How the chart and the counts were read."""
+        """What was assumed or left out in reading the data."""
 
     @_builtins.property
     def settings(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
@@ -827,6 +827,7 @@ class SamplePhonotacticsResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
     @_builtins.property
@@ -841,6 +842,10 @@ class SamplePhonotacticsResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -848,10 +853,11 @@ class SamplePhonotacticsResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "settings", b"settings", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "notes", b"notes", "settings", b"settings", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -949,6 +955,7 @@ class ScorePhonotacticsResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
     @_builtins.property
@@ -967,6 +974,10 @@ class ScorePhonotacticsResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -976,10 +987,11 @@ class ScorePhonotacticsResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "scores", b"scores", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "constraints", b"constraints", "data", b"data", "notes", b"notes", "scores", b"scores", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015

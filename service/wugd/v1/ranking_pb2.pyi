@@ -390,6 +390,7 @@ class LearnResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
     hg", "exponential-hg", "exponential-maxent".
@@ -437,6 +438,10 @@ class LearnResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -458,10 +463,11 @@ class LearnResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "data", b"data", "log_likelihood", b"log_likelihood", "samples", b"samples", "saved", b"saved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "data", b"data", "framework", b"framework", "log_likelihood", b"log_likelihood", "mean_weights", b"mean_weights", "noise", b"noise", "predictions", b"predictions", "rule", b"rule", "runs", b"runs", "samples", b"samples", "saved", b"saved", "seed", b"seed", "settings", b"settings", "standard_deviations", b"standard_deviations", "trials", b"trials", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_log_likelihood", b"_log_likelihood", "_samples", b"_samples", "_saved", b"_saved", "columns", b"columns", "converged", b"converged", "data", b"data", "framework", b"framework", "log_likelihood", b"log_likelihood", "mean_weights", b"mean_weights", "noise", b"noise", "notes", b"notes", "predictions", b"predictions", "rule", b"rule", "runs", b"runs", "samples", b"samples", "saved", b"saved", "seed", b"seed", "settings", b"settings", "standard_deviations", b"standard_deviations", "trials", b"trials", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -777,6 +783,7 @@ class RankResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     algorithm: _builtins.str
     """One of "rcd", "bcd", "lfcd", "edcd", "hg", "bayesian", "strata"."""
     consistent: _builtins.bool
@@ -835,6 +842,10 @@ class RankResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -858,10 +869,11 @@ class RankResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "data", b"data", "dot", b"dot", "saved", b"saved", "squared_error", b"squared_error", "svg", b"svg"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "algorithm", b"algorithm", "arguments", b"arguments", "columns", b"columns", "conflict", b"conflict", "consistent", b"consistent", "data", b"data", "dot", b"dot", "faithfulness", b"faithfulness", "necessary", b"necessary", "outcome", b"outcome", "posterior", b"posterior", "predictions", b"predictions", "saved", b"saved", "settings", b"settings", "squared_error", b"squared_error", "strata", b"strata", "svg", b"svg", "ties", b"ties", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_dot", b"_dot", "_saved", b"_saved", "_squared_error", b"_squared_error", "_svg", b"_svg", "algorithm", b"algorithm", "arguments", b"arguments", "columns", b"columns", "conflict", b"conflict", "consistent", b"consistent", "data", b"data", "dot", b"dot", "faithfulness", b"faithfulness", "necessary", b"necessary", "notes", b"notes", "outcome", b"outcome", "posterior", b"posterior", "predictions", b"predictions", "saved", b"saved", "settings", b"settings", "squared_error", b"squared_error", "strata", b"strata", "svg", b"svg", "ties", b"ties", "warnings", b"warnings", "weights", b"weights"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015

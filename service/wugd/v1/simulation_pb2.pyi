@@ -329,6 +329,7 @@ class IterateResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
     hg", "exponential-hg", "exponential-maxent".
@@ -355,6 +356,10 @@ class IterateResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -368,10 +373,11 @@ class IterateResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "settings", b"settings", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "framework", b"framework", "languages", b"languages", "notes", b"notes", "rule", b"rule", "runs", b"runs", "seed", b"seed", "settings", b"settings", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -878,6 +884,7 @@ class LearnabilityResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "maxent", "ot", "strata", "stochastic-ot", "hg", "noisy-hg", "linear-ot", "positive-
     hg", "exponential-hg", "exponential-maxent".
@@ -906,6 +913,10 @@ class LearnabilityResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -920,10 +931,11 @@ class LearnabilityResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "differences", b"differences", "framework", b"framework", "languages", b"languages", "rule", b"rule", "runs", b"runs", "seed", b"seed", "settings", b"settings", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "columns", b"columns", "data", b"data", "differences", b"differences", "framework", b"framework", "languages", b"languages", "notes", b"notes", "rule", b"rule", "runs", b"runs", "seed", b"seed", "settings", b"settings", "trials", b"trials", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015

@@ -26,7 +26,7 @@ from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
 from wugd.v1 import data_pb2 as wugd_dot_v1_dot_data__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wugd/v1/typology.proto\x12\x07wugd.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x12wugd/v1/data.proto\"\xa4\x01\n\x0f\x42oundingRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12\x0e\n\x06inputs\x18\x05 \x03(\tB\n\n\x08_grammarB\x0f\n\r_grammar_text\"\xf4\x01\n\x0e\x42oundingResult\x12%\n\ncandidates\x18\x01 \x03(\x0b\x32\x11.wugd.v1.Standing\x12\x11\n\x04\x64\x61ta\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x37\n\x08settings\x18\x03 \x03(\x0b\x32%.wugd.v1.BoundingResult.SettingsEntry\x12#\n\x07\x63olumns\x18\x04 \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x12\x10\n\x08warnings\x18\x05 \x03(\t\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_data\"b\n\x08Standing\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x0f\n\x07\x62ounded\x18\x03 \x01(\t\x12\x12\n\nbounded_by\x18\x04 \x03(\t\x12\x12\n\nwins_in_hg\x18\x05 \x01(\x08\"\xde\x03\n\x14\x41\x63\x63\x65ptabilityRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12*\n\x07weights\x18\x05 \x01(\x0b\x32\x19.wugd.v1.ConstraintValues\x12\x16\n\tframework\x18\x06 \x01(\tH\x02\x88\x01\x01\x12\x18\n\x0btemperature\x18\x07 \x01(\x01H\x03\x88\x01\x01\x12\x12\n\x05noise\x18\x08 \x01(\x01H\x04\x88\x01\x01\x12\x14\n\x07samples\x18\t \x01(\x03H\x05\x88\x01\x01\x12\x11\n\x04seed\x18\n \x01(\x03H\x06\x88\x01\x01\x12$\n\x08\x61_priori\x18\x0b \x03(\x0b\x32\x12.wugd.v1.Dominance\x12\x14\n\x07ranking\x18\x0c \x01(\tH\x07\x88\x01\x01\x12#\n\x0cweights_file\x18\x1e \x01(\x0b\x32\r.wugd.v1.FileB\n\n\x08_grammarB\x0f\n\r_grammar_textB\x0c\n\n_frameworkB\x0e\n\x0c_temperatureB\x08\n\x06_noiseB\n\n\x08_samplesB\x07\n\x05_seedB\n\n\x08_ranking\"\xe9\x01\n\x13\x41\x63\x63\x65ptabilityResult\x12\"\n\ncandidates\x18\x01 \x03(\x0b\x32\x0e.wugd.v1.Score\x12\x11\n\x04\x64\x61ta\x18\x02 \x01(\tH\x00\x88\x01\x01\x12<\n\x08settings\x18\x03 \x03(\x0b\x32*.wugd.v1.AcceptabilityResult.SettingsEntry\x12#\n\x07\x63olumns\x18\x04 \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_data\"U\n\x05Score\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x15\n\racceptability\x18\x03 \x01(\x01\x12\x16\n\x0estandard_error\x18\x04 \x01(\x01\"\xd7\x02\n\x0c\x42\x61ndsRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12/\n\x05\x63ores\x18\x05 \x03(\x0b\x32 .wugd.v1.BandsRequest.CoresEntry\x12\x19\n\x0cinner_fringe\x18\x06 \x01(\x01H\x02\x88\x01\x01\x12\x19\n\x0couter_fringe\x18\x07 \x01(\x01H\x03\x88\x01\x01\x1a;\n\nCoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x1c\n\x05value\x18\x02 \x01(\x0b\x32\r.wugd.v1.Band:\x02\x38\x01\x42\n\n\x08_grammarB\x0f\n\r_grammar_textB\x0f\n\r_inner_fringeB\x0f\n\r_outer_fringe\"<\n\x04\x42\x61nd\x12\x10\n\x03low\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04high\x18\x02 \x01(\x01H\x01\x88\x01\x01\x42\x06\n\x04_lowB\x07\n\x05_high\"\xdc\x01\n\x0b\x42\x61ndsResult\x12%\n\ncandidates\x18\x01 \x03(\x0b\x32\x11.wugd.v1.Judgment\x12\x11\n\x04\x64\x61ta\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x34\n\x08settings\x18\x03 \x03(\x0b\x32\".wugd.v1.BandsResult.SettingsEntry\x12#\n\x07\x63olumns\x18\x04 \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_data\"8\n\x08Judgment\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\r\n\x05grade\x18\x03 \x01(\t\"\xd8\x02\n\x0fTypologyRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12\x16\n\tframework\x18\x05 \x01(\tH\x02\x88\x01\x01\x12$\n\x08\x61_priori\x18\x06 \x03(\x0b\x32\x12.wugd.v1.Dominance\x12\x12\n\nmerge_ties\x18\x07 \x01(\x08\x12\x1a\n\rmax_languages\x18\x08 \x01(\x05H\x03\x88\x01\x01\x12\x16\n\tlanguages\x18\t \x01(\x08H\x04\x88\x01\x01\x12\x0e\n\x06inputs\x18\n \x03(\tB\n\n\x08_grammarB\x0f\n\r_grammar_textB\x0c\n\n_frameworkB\x10\n\x0e_max_languagesB\x0c\n\n_languages\"\x9b\x03\n\x0eTypologyResult\x12$\n\tlanguages\x18\x01 \x03(\x0b\x32\x11.wugd.v1.Language\x12\x11\n\tframework\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\x12\x0e\n\x06inputs\x18\x04 \x03(\t\x12#\n\tnever_win\x18\x05 \x03(\x0b\x32\x10.wugd.v1.Mapping\x12%\n\x07t_order\x18\x06 \x03(\x0b\x32\x14.wugd.v1.Implication\x12\x10\n\x08warnings\x18\x07 \x03(\t\x12\x11\n\x04\x64\x61ta\x18\x08 \x01(\tH\x00\x88\x01\x01\x12\x37\n\x08settings\x18\t \x03(\x0b\x32%.wugd.v1.TypologyResult.SettingsEntry\x12#\n\x07\x63olumns\x18\n \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x12\x18\n\x0boutput_sets\x18\x0b \x01(\x03H\x01\x88\x01\x01\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_dataB\x0e\n\x0c_output_sets\"(\n\x07Mapping\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\"W\n\x0bImplication\x12!\n\x07premise\x18\x01 \x01(\x0b\x32\x10.wugd.v1.Mapping\x12%\n\x0b\x63onsequence\x18\x02 \x01(\x0b\x32\x10.wugd.v1.Mapping\"\xcc\x01\n\x08Language\x12\x0f\n\x07winners\x18\x01 \x03(\t\x12*\n\x06strata\x18\x02 \x03(\x0b\x32\x1a.google.protobuf.ListValue\x12/\n\x07weights\x18\x03 \x03(\x0b\x32\x1e.wugd.v1.Language.WeightsEntry\x12\x15\n\x08r_volume\x18\x04 \x01(\x01H\x00\x88\x01\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0b\n\t_r_volume2\x93\x02\n\x0fTypologyService\x12=\n\x08\x42ounding\x12\x18.wugd.v1.BoundingRequest\x1a\x17.wugd.v1.BoundingResult\x12L\n\rAcceptability\x12\x1d.wugd.v1.AcceptabilityRequest\x1a\x1c.wugd.v1.AcceptabilityResult\x12\x34\n\x05\x42\x61nds\x12\x15.wugd.v1.BandsRequest\x1a\x14.wugd.v1.BandsResult\x12=\n\x08Typology\x12\x18.wugd.v1.TypologyRequest\x1a\x17.wugd.v1.TypologyResultb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16wugd/v1/typology.proto\x12\x07wugd.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x12wugd/v1/data.proto\"\xa4\x01\n\x0f\x42oundingRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12\x0e\n\x06inputs\x18\x05 \x03(\tB\n\n\x08_grammarB\x0f\n\r_grammar_text\"\x83\x02\n\x0e\x42oundingResult\x12%\n\ncandidates\x18\x01 \x03(\x0b\x32\x11.wugd.v1.Standing\x12\x11\n\x04\x64\x61ta\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x37\n\x08settings\x18\x03 \x03(\x0b\x32%.wugd.v1.BoundingResult.SettingsEntry\x12#\n\x07\x63olumns\x18\x04 \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x12\x10\n\x08warnings\x18\x05 \x03(\t\x12\r\n\x05notes\x18\x06 \x03(\t\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_data\"b\n\x08Standing\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x0f\n\x07\x62ounded\x18\x03 \x01(\t\x12\x12\n\nbounded_by\x18\x04 \x03(\t\x12\x12\n\nwins_in_hg\x18\x05 \x01(\x08\"\xde\x03\n\x14\x41\x63\x63\x65ptabilityRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12*\n\x07weights\x18\x05 \x01(\x0b\x32\x19.wugd.v1.ConstraintValues\x12\x16\n\tframework\x18\x06 \x01(\tH\x02\x88\x01\x01\x12\x18\n\x0btemperature\x18\x07 \x01(\x01H\x03\x88\x01\x01\x12\x12\n\x05noise\x18\x08 \x01(\x01H\x04\x88\x01\x01\x12\x14\n\x07samples\x18\t \x01(\x03H\x05\x88\x01\x01\x12\x11\n\x04seed\x18\n \x01(\x03H\x06\x88\x01\x01\x12$\n\x08\x61_priori\x18\x0b \x03(\x0b\x32\x12.wugd.v1.Dominance\x12\x14\n\x07ranking\x18\x0c \x01(\tH\x07\x88\x01\x01\x12#\n\x0cweights_file\x18\x1e \x01(\x0b\x32\r.wugd.v1.FileB\n\n\x08_grammarB\x0f\n\r_grammar_textB\x0c\n\n_frameworkB\x0e\n\x0c_temperatureB\x08\n\x06_noiseB\n\n\x08_samplesB\x07\n\x05_seedB\n\n\x08_ranking\"\xf8\x01\n\x13\x41\x63\x63\x65ptabilityResult\x12\"\n\ncandidates\x18\x01 \x03(\x0b\x32\x0e.wugd.v1.Score\x12\x11\n\x04\x64\x61ta\x18\x02 \x01(\tH\x00\x88\x01\x01\x12<\n\x08settings\x18\x03 \x03(\x0b\x32*.wugd.v1.AcceptabilityResult.SettingsEntry\x12#\n\x07\x63olumns\x18\x04 \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x12\r\n\x05notes\x18\x05 \x03(\t\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_data\"U\n\x05Score\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\x15\n\racceptability\x18\x03 \x01(\x01\x12\x16\n\x0estandard_error\x18\x04 \x01(\x01\"\xd7\x02\n\x0c\x42\x61ndsRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12/\n\x05\x63ores\x18\x05 \x03(\x0b\x32 .wugd.v1.BandsRequest.CoresEntry\x12\x19\n\x0cinner_fringe\x18\x06 \x01(\x01H\x02\x88\x01\x01\x12\x19\n\x0couter_fringe\x18\x07 \x01(\x01H\x03\x88\x01\x01\x1a;\n\nCoresEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x1c\n\x05value\x18\x02 \x01(\x0b\x32\r.wugd.v1.Band:\x02\x38\x01\x42\n\n\x08_grammarB\x0f\n\r_grammar_textB\x0f\n\r_inner_fringeB\x0f\n\r_outer_fringe\"<\n\x04\x42\x61nd\x12\x10\n\x03low\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04high\x18\x02 \x01(\x01H\x01\x88\x01\x01\x42\x06\n\x04_lowB\x07\n\x05_high\"\xeb\x01\n\x0b\x42\x61ndsResult\x12%\n\ncandidates\x18\x01 \x03(\x0b\x32\x11.wugd.v1.Judgment\x12\x11\n\x04\x64\x61ta\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x34\n\x08settings\x18\x03 \x03(\x0b\x32\".wugd.v1.BandsResult.SettingsEntry\x12#\n\x07\x63olumns\x18\x04 \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x12\r\n\x05notes\x18\x05 \x03(\t\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_data\"8\n\x08Judgment\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\x12\r\n\x05grade\x18\x03 \x01(\t\"\xd8\x02\n\x0fTypologyRequest\x12\x1b\n\x04\x64\x61ta\x18\x01 \x01(\x0b\x32\r.wugd.v1.Data\x12\x14\n\x07grammar\x18\x02 \x01(\tH\x00\x88\x01\x01\x12\x19\n\x0cgrammar_text\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x16\n\x0eown_candidates\x18\x04 \x01(\x08\x12\x16\n\tframework\x18\x05 \x01(\tH\x02\x88\x01\x01\x12$\n\x08\x61_priori\x18\x06 \x03(\x0b\x32\x12.wugd.v1.Dominance\x12\x12\n\nmerge_ties\x18\x07 \x01(\x08\x12\x1a\n\rmax_languages\x18\x08 \x01(\x05H\x03\x88\x01\x01\x12\x16\n\tlanguages\x18\t \x01(\x08H\x04\x88\x01\x01\x12\x0e\n\x06inputs\x18\n \x03(\tB\n\n\x08_grammarB\x0f\n\r_grammar_textB\x0c\n\n_frameworkB\x10\n\x0e_max_languagesB\x0c\n\n_languages\"\xaa\x03\n\x0eTypologyResult\x12$\n\tlanguages\x18\x01 \x03(\x0b\x32\x11.wugd.v1.Language\x12\x11\n\tframework\x18\x02 \x01(\t\x12\r\n\x05\x63ount\x18\x03 \x01(\x05\x12\x0e\n\x06inputs\x18\x04 \x03(\t\x12#\n\tnever_win\x18\x05 \x03(\x0b\x32\x10.wugd.v1.Mapping\x12%\n\x07t_order\x18\x06 \x03(\x0b\x32\x14.wugd.v1.Implication\x12\x10\n\x08warnings\x18\x07 \x03(\t\x12\x11\n\x04\x64\x61ta\x18\x08 \x01(\tH\x00\x88\x01\x01\x12\x37\n\x08settings\x18\t \x03(\x0b\x32%.wugd.v1.TypologyResult.SettingsEntry\x12#\n\x07\x63olumns\x18\n \x03(\x0b\x32\x12.wugd.v1.ColumnUse\x12\x18\n\x0boutput_sets\x18\x0b \x01(\x03H\x01\x88\x01\x01\x12\r\n\x05notes\x18\x0c \x03(\t\x1a/\n\rSettingsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_dataB\x0e\n\x0c_output_sets\"(\n\x07Mapping\x12\r\n\x05input\x18\x01 \x01(\t\x12\x0e\n\x06output\x18\x02 \x01(\t\"W\n\x0bImplication\x12!\n\x07premise\x18\x01 \x01(\x0b\x32\x10.wugd.v1.Mapping\x12%\n\x0b\x63onsequence\x18\x02 \x01(\x0b\x32\x10.wugd.v1.Mapping\"\xcc\x01\n\x08Language\x12\x0f\n\x07winners\x18\x01 \x03(\t\x12*\n\x06strata\x18\x02 \x03(\x0b\x32\x1a.google.protobuf.ListValue\x12/\n\x07weights\x18\x03 \x03(\x0b\x32\x1e.wugd.v1.Language.WeightsEntry\x12\x15\n\x08r_volume\x18\x04 \x01(\x01H\x00\x88\x01\x01\x1a.\n\x0cWeightsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x0b\n\t_r_volume2\x93\x02\n\x0fTypologyService\x12=\n\x08\x42ounding\x12\x18.wugd.v1.BoundingRequest\x1a\x17.wugd.v1.BoundingResult\x12L\n\rAcceptability\x12\x1d.wugd.v1.AcceptabilityRequest\x1a\x1c.wugd.v1.AcceptabilityResult\x12\x34\n\x05\x42\x61nds\x12\x15.wugd.v1.BandsRequest\x1a\x14.wugd.v1.BandsResult\x12=\n\x08Typology\x12\x18.wugd.v1.TypologyRequest\x1a\x17.wugd.v1.TypologyResultb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -48,45 +48,45 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_BOUNDINGREQUEST']._serialized_start=86
   _globals['_BOUNDINGREQUEST']._serialized_end=250
   _globals['_BOUNDINGRESULT']._serialized_start=253
-  _globals['_BOUNDINGRESULT']._serialized_end=497
-  _globals['_BOUNDINGRESULT_SETTINGSENTRY']._serialized_start=441
-  _globals['_BOUNDINGRESULT_SETTINGSENTRY']._serialized_end=488
-  _globals['_STANDING']._serialized_start=499
-  _globals['_STANDING']._serialized_end=597
-  _globals['_ACCEPTABILITYREQUEST']._serialized_start=600
-  _globals['_ACCEPTABILITYREQUEST']._serialized_end=1078
-  _globals['_ACCEPTABILITYRESULT']._serialized_start=1081
-  _globals['_ACCEPTABILITYRESULT']._serialized_end=1314
-  _globals['_ACCEPTABILITYRESULT_SETTINGSENTRY']._serialized_start=441
-  _globals['_ACCEPTABILITYRESULT_SETTINGSENTRY']._serialized_end=488
-  _globals['_SCORE']._serialized_start=1316
-  _globals['_SCORE']._serialized_end=1401
-  _globals['_BANDSREQUEST']._serialized_start=1404
-  _globals['_BANDSREQUEST']._serialized_end=1747
-  _globals['_BANDSREQUEST_CORESENTRY']._serialized_start=1625
-  _globals['_BANDSREQUEST_CORESENTRY']._serialized_end=1684
-  _globals['_BAND']._serialized_start=1749
-  _globals['_BAND']._serialized_end=1809
-  _globals['_BANDSRESULT']._serialized_start=1812
-  _globals['_BANDSRESULT']._serialized_end=2032
-  _globals['_BANDSRESULT_SETTINGSENTRY']._serialized_start=441
-  _globals['_BANDSRESULT_SETTINGSENTRY']._serialized_end=488
-  _globals['_JUDGMENT']._serialized_start=2034
-  _globals['_JUDGMENT']._serialized_end=2090
-  _globals['_TYPOLOGYREQUEST']._serialized_start=2093
-  _globals['_TYPOLOGYREQUEST']._serialized_end=2437
-  _globals['_TYPOLOGYRESULT']._serialized_start=2440
-  _globals['_TYPOLOGYRESULT']._serialized_end=2851
-  _globals['_TYPOLOGYRESULT_SETTINGSENTRY']._serialized_start=441
-  _globals['_TYPOLOGYRESULT_SETTINGSENTRY']._serialized_end=488
-  _globals['_MAPPING']._serialized_start=2853
-  _globals['_MAPPING']._serialized_end=2893
-  _globals['_IMPLICATION']._serialized_start=2895
-  _globals['_IMPLICATION']._serialized_end=2982
-  _globals['_LANGUAGE']._serialized_start=2985
-  _globals['_LANGUAGE']._serialized_end=3189
-  _globals['_LANGUAGE_WEIGHTSENTRY']._serialized_start=3130
-  _globals['_LANGUAGE_WEIGHTSENTRY']._serialized_end=3176
-  _globals['_TYPOLOGYSERVICE']._serialized_start=3192
-  _globals['_TYPOLOGYSERVICE']._serialized_end=3467
+  _globals['_BOUNDINGRESULT']._serialized_end=512
+  _globals['_BOUNDINGRESULT_SETTINGSENTRY']._serialized_start=456
+  _globals['_BOUNDINGRESULT_SETTINGSENTRY']._serialized_end=503
+  _globals['_STANDING']._serialized_start=514
+  _globals['_STANDING']._serialized_end=612
+  _globals['_ACCEPTABILITYREQUEST']._serialized_start=615
+  _globals['_ACCEPTABILITYREQUEST']._serialized_end=1093
+  _globals['_ACCEPTABILITYRESULT']._serialized_start=1096
+  _globals['_ACCEPTABILITYRESULT']._serialized_end=1344
+  _globals['_ACCEPTABILITYRESULT_SETTINGSENTRY']._serialized_start=456
+  _globals['_ACCEPTABILITYRESULT_SETTINGSENTRY']._serialized_end=503
+  _globals['_SCORE']._serialized_start=1346
+  _globals['_SCORE']._serialized_end=1431
+  _globals['_BANDSREQUEST']._serialized_start=1434
+  _globals['_BANDSREQUEST']._serialized_end=1777
+  _globals['_BANDSREQUEST_CORESENTRY']._serialized_start=1655
+  _globals['_BANDSREQUEST_CORESENTRY']._serialized_end=1714
+  _globals['_BAND']._serialized_start=1779
+  _globals['_BAND']._serialized_end=1839
+  _globals['_BANDSRESULT']._serialized_start=1842
+  _globals['_BANDSRESULT']._serialized_end=2077
+  _globals['_BANDSRESULT_SETTINGSENTRY']._serialized_start=456
+  _globals['_BANDSRESULT_SETTINGSENTRY']._serialized_end=503
+  _globals['_JUDGMENT']._serialized_start=2079
+  _globals['_JUDGMENT']._serialized_end=2135
+  _globals['_TYPOLOGYREQUEST']._serialized_start=2138
+  _globals['_TYPOLOGYREQUEST']._serialized_end=2482
+  _globals['_TYPOLOGYRESULT']._serialized_start=2485
+  _globals['_TYPOLOGYRESULT']._serialized_end=2911
+  _globals['_TYPOLOGYRESULT_SETTINGSENTRY']._serialized_start=456
+  _globals['_TYPOLOGYRESULT_SETTINGSENTRY']._serialized_end=503
+  _globals['_MAPPING']._serialized_start=2913
+  _globals['_MAPPING']._serialized_end=2953
+  _globals['_IMPLICATION']._serialized_start=2955
+  _globals['_IMPLICATION']._serialized_end=3042
+  _globals['_LANGUAGE']._serialized_start=3045
+  _globals['_LANGUAGE']._serialized_end=3249
+  _globals['_LANGUAGE_WEIGHTSENTRY']._serialized_start=3190
+  _globals['_LANGUAGE_WEIGHTSENTRY']._serialized_end=3236
+  _globals['_TYPOLOGYSERVICE']._serialized_start=3252
+  _globals['_TYPOLOGYSERVICE']._serialized_end=3527
 # @@protoc_insertion_point(module_scope)

@@ -98,6 +98,7 @@ class BoundingResult(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     WARNINGS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
     @_builtins.property
@@ -112,6 +113,10 @@ class BoundingResult(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -120,10 +125,11 @@ class BoundingResult(_message.Message):
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
         warnings: _abc.Iterable[_builtins.str] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "notes", b"notes", "settings", b"settings", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -305,6 +311,7 @@ class AcceptabilityResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
     @_builtins.property
@@ -317,6 +324,10 @@ class AcceptabilityResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -324,10 +335,11 @@ class AcceptabilityResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "notes", b"notes", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -508,6 +520,7 @@ class BandsResult(_message.Message):
     DATA_FIELD_NUMBER: _builtins.int
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     data: _builtins.str
     """The name of the data, without its folder."""
     @_builtins.property
@@ -520,6 +533,10 @@ class BandsResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -527,10 +544,11 @@ class BandsResult(_message.Message):
         data: _builtins.str | None = ...,
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "data", b"data"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "settings", b"settings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "candidates", b"candidates", "columns", b"columns", "data", b"data", "notes", b"notes", "settings", b"settings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015
@@ -684,6 +702,7 @@ class TypologyResult(_message.Message):
     SETTINGS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     OUTPUT_SETS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
     framework: _builtins.str
     """One of "ot", "hg"."""
     count: _builtins.int
@@ -713,6 +732,10 @@ class TypologyResult(_message.Message):
     def columns(self) -> _containers.RepeatedCompositeFieldContainer[_data_pb2.ColumnUse]:
         """Which column of each table served as what."""
 
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """What was assumed or left out in reading the data."""
+
     def __init__(
         self,
         *,
@@ -727,10 +750,11 @@ class TypologyResult(_message.Message):
         settings: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
         columns: _abc.Iterable[_data_pb2.ColumnUse] | None = ...,
         output_sets: _builtins.int | None = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_output_sets", b"_output_sets", "data", b"data", "output_sets", b"output_sets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_output_sets", b"_output_sets", "columns", b"columns", "count", b"count", "data", b"data", "framework", b"framework", "inputs", b"inputs", "languages", b"languages", "never_win", b"never_win", "output_sets", b"output_sets", "settings", b"settings", "t_order", b"t_order", "warnings", b"warnings"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_data", b"_data", "_output_sets", b"_output_sets", "columns", b"columns", "count", b"count", "data", b"data", "framework", b"framework", "inputs", b"inputs", "languages", b"languages", "never_win", b"never_win", "notes", b"notes", "output_sets", b"output_sets", "settings", b"settings", "t_order", b"t_order", "warnings", b"warnings"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__data: _TypeAlias = _typing.Literal["data"]  # noqa: Y015
     _WhichOneofArgType__data: _TypeAlias = _typing.Literal["_data", b"_data"]  # noqa: Y015

@@ -109,13 +109,13 @@ impl Reduplicant {
             (0..form.output.len()).filter(|&at| form.output[at] == Symbol::MORPHEME_EDGE);
         if let Some(edge) = edges.nth(self.at.saturating_sub(1)).filter(|_| !faithful.is_reordered)
         {
-            let kept = form.pairs().enumerate().filter(|it| it.0 != edge);
-            // The edge after a morpheme names its allomorph, and the next one now stands there.
-            let allomorph = form.origins.get(edge).filter(|_| self.at > 0).map(|it| it.index);
-            faithful.form = kept.map(|it| it.1).collect();
-            if let (Some(index), Some(next)) = (allomorph, faithful.form.origins.get_mut(edge)) {
-                next.index = index;
+            let mut pairs = Vec::from_iter(form.pairs());
+            let removed = pairs.remove(edge);
+            if self.at > 0 {
+                // The edge after a morpheme names its allomorph, and the next one now stands there.
+                pairs[edge].origin.index = removed.origin.index;
             }
+            faithful.form = pairs.into_iter().collect();
         }
     }
 

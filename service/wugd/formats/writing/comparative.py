@@ -26,7 +26,7 @@ def penalty(scoring: Scoring, width: int) -> Callable[[list[float]], list[float]
     return lambda marks: [fsum(marks[k] for k in stratum) for stratum in ranking]
 
 
-def contests(
+def winners_and_losers(
     tableaux: Tableaux, scoring: Scoring
 ) -> Iterator[tuple[str, Candidate, list[Candidate]]]:
     """Each input, its winner, and its losers from the best down.

@@ -76,7 +76,7 @@ def draw(tableaux: Tableaux, scoring: Scoring) -> Iterator[Grid]:
 def _compared(tableaux: Tableaux, scoring: Scoring, order: list[int]) -> list[list[str]]:
     return [
         [label, winner.label, loser.label, *map(preferences.__getitem__, order)]
-        for label, winner, losers in comparative.contests(tableaux, scoring)
+        for label, winner, losers in comparative.winners_and_losers(tableaux, scoring)
         for loser in losers
         for preferences in [comparative.preferences(winner, loser)]
     ]

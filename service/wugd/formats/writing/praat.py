@@ -54,6 +54,7 @@ def write_grammar(tableaux: Tableaux, scoring: Scoring) -> bytes:
 
 
 def write_distribution(tableaux: Tableaux) -> bytes:
+    # This refuses the labels that a file cannot hold.
     Needs.of(tableaux)
     lists = tableaux.columns()
     sizes = zip(lists["inputs"], lists["outputs_per_input"], strict=True)

@@ -77,8 +77,8 @@ def bootstrap(
         unit: By default the participant, if there are several. Otherwise the token or, with
             `per_input`, the input.
         per_input: Scale each tableau's frequencies to sum to 1. The unit is then the input.
-        participant: The heading of that table's column of participants, unless it is a usual
-            one. By default participant.
+        participant: In a table of trials, the heading of the participants' column, unless it is
+            a usual one. By default participant.
         sheet: A workbook's sheet, if several hold tables.
         range: The cells to read, header included, such as B4:I48.
         columns: Which column has a role, by its heading or its number. Roles include input,

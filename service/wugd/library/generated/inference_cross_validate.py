@@ -155,8 +155,8 @@ def cross_validate(
             on lattices.
         unit: What is held out whole. By default the participant, if there are several, or the
             input.
-        participant: The heading of that table's column of participants, unless it is a usual
-            one. By default participant.
+        participant: In a table of trials, the heading of the participants' column, unless it is
+            a usual one. By default participant.
         folds: By default 10, or one for each unit if there are no more.
         leave_one_out: Make a fold of each unit.
         in_order: Deal the units to the folds in turn, and not at random.

@@ -70,8 +70,8 @@ class DesignEffect:
     def trials(self, constraint: int, participants: int) -> float:
         """As many independent trials would expect the same χ² for this constraint."""
         own = self._curvatures * participants * self._trials_each
-        items = self._information(_blurred(own, self._item_covariances))
-        whole = _blurred(items, self._among_people / participants)
+        items = self._information(_with_added_variance(own, self._item_covariances))
+        whole = _with_added_variance(items, self._among_people / participants)
         plain = self._chi_squared(self._plain, constraint)
         return self._chi_squared(whole, constraint) / plain if plain > 0 else 0.0
 
@@ -86,7 +86,7 @@ class DesignEffect:
         return float(nnls(others, root @ self._weights)[1] ** 2)
 
 
-def _blurred(information: Numbers, covariance: Numbers) -> Numbers:
+def _with_added_variance(information: Numbers, covariance: Numbers) -> Numbers:
     """What is left of it after noise with this covariance: (information⁻¹ + covariance)⁻¹."""
     identity = np.eye(information.shape[-1])
     return np.asarray(np.linalg.solve(identity + information @ covariance, information), float)

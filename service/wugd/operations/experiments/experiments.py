@@ -11,7 +11,7 @@ from wugd.errors import InvalidInput, at
 from wugd.experiments.bundle import BUNDLED, Attached, Bundle
 from wugd.experiments.experiment import Experiment, load
 from wugd.experiments.file import Name, Origin
-from wugd.experiments.trials import doubts
+from wugd.experiments.trials import option_warnings
 from wugd.formats import Source
 from wugd.messages import Message, Option, iso_8601, sent_as
 from wugd.models import Model
@@ -119,7 +119,7 @@ def create_experiment(request: CreateExperimentRequest, context: Context) -> Exp
         ExperimentRequest.checked({"experiment": name})
     origins = list(dict.fromkeys([*file.origins, *request.origins]))
     saved = store.add(name, bundle.files, bundle.audio, label, file.title, origins)
-    warnings = experiment.warnings + doubts(file.items, experiment.model)
+    warnings = experiment.warnings + option_warnings(file.items, experiment.model)
     return _summary(saved).model_copy(update={"warnings": warnings})
 
 

@@ -314,12 +314,12 @@ def respond(request: RespondRequest, context: Context) -> Receipt:
     repeated = session.answer(
         Response(choice=request.choice, ratings=request.ratings, rt=request.rt)
     )
-    is_steered = session.experiment.steering and session.participant.state == "running"
+    is_adaptive = session.experiment.item_selector and session.participant.state == "running"
     return Receipt(
         trial=request.trial,
         repeated=repeated,
         remaining=session.participant.total - session.participant.answered,
-        next=_shown(session.trials()[-1]) if is_steered else None,
+        next=_shown(session.trials()[-1]) if is_adaptive else None,
         ending=_ending(session),
     )
 

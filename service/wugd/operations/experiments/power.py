@@ -185,9 +185,11 @@ def _variation(request: PowerRequest, model: Model) -> tuple[Hierarchy, float, l
             groups["participant" if is_people else name] = it.model_copy(update={"sd": scaled})
     item_sd, participant_sd = request.item_sd, request.participant_sd
     if item_sd is None and not groups.keys() - {"participant"}:
-        assumed.append(f"--item-sd {(item_sd := _USUAL_SD)}")
+        item_sd = _USUAL_SD
+        assumed.append(f"--item-sd {item_sd}")
     if participant_sd is None and "participant" not in groups:
-        assumed.append(f"--participant-sd {(participant_sd := _USUAL_SD)}")
+        participant_sd = _USUAL_SD
+        assumed.append(f"--participant-sd {participant_sd}")
     if participant_sd:
         groups["participant"] = Variation(levels=0, sd=dict.fromkeys(model.weights, participant_sd))
     hierarchy = Hierarchy(

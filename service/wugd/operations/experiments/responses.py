@@ -15,7 +15,8 @@ from wugd.experiments.file import Name, Options
 from wugd.formats import Responses
 from wugd.formats.further_columns import Column
 from wugd.formats.headings import fold
-from wugd.formats.trials import Records, Trial, is_alike
+from wugd.formats.trials import Records, Trial
+from wugd.formats.where import is_alike
 from wugd.grammar import Grammar
 from wugd.messages import (
     ColumnUse,

@@ -92,8 +92,6 @@ class ScaleResult(Learned):
     after: Agreement
     saved: str | None = None
     """The name and version that it was saved as."""
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
     warnings: list[str] = []
 
     def summary(self) -> str:

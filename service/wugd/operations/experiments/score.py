@@ -11,7 +11,7 @@ from wugd import plots
 from wugd.errors import InvalidInput, TooLarge
 from wugd.messages import Message, Option, finite
 from wugd.operations.base import Context, operation
-from wugd.operations.experiments.choices import Indices, numbered
+from wugd.operations.inputs.candidates import Indices, numbered
 from wugd.operations.inputs.observed import Measure, Observed, WithResponses, means
 from wugd.plots.messages import MAX_POINTS
 from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
@@ -72,8 +72,6 @@ class ScoreResult(Analysis):
     """Of choices, unless one has probability 0."""
     groups: list[ScoredGroup] = []
     items: list[ScoredItem]
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
     warnings: list[str] = []
 
     def summary(self) -> str:

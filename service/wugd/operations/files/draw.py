@@ -6,10 +6,10 @@ from pydantic import Field
 
 from wugd import plots
 from wugd.errors import InvalidInput, at
-from wugd.messages import Binary, Message, Option, decoded, listing, sent_as
+from wugd.messages import Binary, Message, Option, decoded, sent_as
 from wugd.models import Model, NamedModel
-from wugd.operations import all_operations
-from wugd.operations.base import Context, Operation, operation
+from wugd.operations import named_operation
+from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import ModelRequest, show_model
 from wugd.plots import Picture
 from wugd.plots.messages import MAX_PANELS, Format
@@ -101,13 +101,6 @@ class ReportResult(FileResult):
 
     def to_bytes(self) -> bytes:
         return self.html.encode()
-
-
-def named_operation(name: str) -> Operation[Any, Any]:
-    known = {operation.name: operation for operation in all_operations()}
-    if name not in known:
-        raise InvalidInput(f"operation: none is named '{name:.80}'; there are {listing([*known])}")
-    return known[name]
 
 
 @operation(

@@ -112,6 +112,8 @@ def predict(request: PredictRequest, context: Context) -> Encoded[PredictResult]
         result.fields["derivations"] = derivations
         return result
     if isinstance(request.tableaux, Tableaux):
+        if request.inputs:
+            raise InvalidInput("give a file of tableaux or inputs, not both")
         model = model.on(request.tableaux)
         predictions = model.evaluate(request.tableaux, request.temperature, context.control, given)
     else:

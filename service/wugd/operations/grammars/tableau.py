@@ -281,7 +281,7 @@ def _best_first(tableaux: Tableaux, scoring: Scoring) -> Iterator[object]:
 
 
 def _comparisons(tableaux: Tableaux, scoring: Scoring) -> Iterator[object]:
-    for label, winner, losers in comparative.contests(tableaux, scoring):
+    for label, winner, losers in comparative.winners_and_losers(tableaux, scoring):
         for loser in losers:
             pair = {"input": label, "winner": winner.label, "loser": loser.label}
             yield {**pair, "preferences": comparative.preferences(winner, loser)}

@@ -149,7 +149,9 @@ def induce_from_contexts(request: InduceFromContextsRequest, context: Context) -
     """Construct a constraint for each context in which a feature's value is observed."""
     corpus = request.words(context)
     grammar, entries = corpus.grammar, _constructed(request, corpus, context)
-    tableaux = _usual(corpus.under(grammar.extended(entries)).tableaux(context.control))
+    tableaux = _most_frequent_only(
+        corpus.under(grammar.extended(entries)).tableaux(context.control)
+    )
     each = int((tableaux.frequencies > 0).sum())
     asked = LearnRequest.checked(
         {"data": tableaux, "framework": "hg", "order": "file", "predictions": False}
@@ -193,7 +195,7 @@ def _constructed(request: ContextSettings, corpus: Corpus, context: Context) -> 
     except InvalidInput as error:
         # The fault is on no line of the user's file.
         raise InvalidInput("contexts: " + re.sub(r".*?column \d+: ", "", str(error))) from None
-    marked = _marked(_usual(corpus.under(probes).tableaux(context.control)))
+    marked = _marked(_most_frequent_only(corpus.under(probes).tableaux(context.control)))
     observed = [it for k, it in enumerate(opposites, len(grammar.constraints)) if k in marked]
     entries: dict[str, Entry] = {
         f"+{it[1:]}": {"rule": it, "reward": True} for it in observed if request.marks == "rewards"
@@ -203,7 +205,7 @@ def _constructed(request: ContextSettings, corpus: Corpus, context: Context) -> 
     return {_unused(name, grammar): entry for name, entry in entries.items()}
 
 
-def _usual(tableaux: Tableaux) -> Tableaux:
+def _most_frequent_only(tableaux: Tableaux) -> Tableaux:
     """With only each input's most frequent output observed, since a Harmonic Grammar picks one."""
     columns = tableaux.columns()
     counts, kept = columns["frequencies"], [0.0] * len(columns["frequencies"])

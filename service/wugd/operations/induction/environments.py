@@ -1,6 +1,5 @@
 """Search a lexicon for the contexts that a grammar has missed."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from wugd.errors import InvalidInput, at
 from wugd.frameworks import Seed
 from wugd.grammar import IPA_NOTE, Corpus, Grammar
 from wugd.messages import Message, Option, decoded, listing
+from wugd.messages.values import toml_value
 from wugd.operations.base import Context, operation
 from wugd.operations.induction.contexts import (
     HOLE,
@@ -84,7 +84,6 @@ class EnvironmentsResult(Analysis):
     tried: int
     """Contexts that differ in what they mark."""
     permutations: int
-    notes: list[str] = []
     warnings: list[str] = []
 
     def summary(self) -> str:
@@ -213,9 +212,7 @@ class _Search:
         return _keys(rule, self.request.tier)
 
     def named(self, found: Environment, name: str) -> Environment:
-        keys = [
-            f"{k} = {json.dumps(v, ensure_ascii=False)}" for k, v in self.keys(found.rule).items()
-        ]
+        keys = [f"{k} = {toml_value(v)}" for k, v in self.keys(found.rule).items()]
         line = f"{name} = {{ {', '.join(keys)}, weight = {round(found.weight, 4)} }}"
         return found.model_copy(update={"line": line})
 

@@ -27,8 +27,8 @@ from wugd.operations.inference.subsets import (
 from wugd.operations.learning.trainer import Trainer
 from wugd.presentation import Analysis, Facts, Parts, Pictures, Shown, Table, cells
 from wugd.presentation.statistics import CRITERIA, LIKELIHOOD_RATIO
+from wugd.statistics.information_criteria import criteria
 from wugd.statistics.likelihood_ratio import LikelihoodRatio
-from wugd.statistics.wald import criteria
 
 if TYPE_CHECKING:
     import numpy as np
@@ -78,11 +78,10 @@ class CompareResult(Modelled, Analysis):
     tests: list[NestedTest]
     """Of each fitted MaxEnt model against the next larger ones that contain it."""
     warnings: list[str]
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
 
     def summary(self) -> str:
-        return f"Of {cells.plural(self.models, 'model')}, the best by AIC is {self.best}."
+        measure = "AIC" if any(it.aic is not None for it in self.models) else "squared error"
+        return f"Of {cells.plural(self.models, 'model')}, the best by {measure} is {self.best}."
 
     def present(self) -> Parts:
         shown: Shown = {"Model": "name", "Parameters": "parameters", **CRITERIA}

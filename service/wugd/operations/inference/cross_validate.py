@@ -57,8 +57,6 @@ class CrossValidateResult(Scored, Analysis):
     folds: list[Fold]
     seed: int
     warnings: list[str]
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
     predictions: list[Prediction] | None = None
 
     def summary(self) -> str:

@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, repeat
 
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput
@@ -12,6 +11,7 @@ from wugd.messages import Names, listing
 from wugd.models import Model
 from wugd.operations.base import Context
 from wugd.operations.inputs.data import WithData
+from wugd.operations.inputs.labels import output_labels
 
 
 @dataclass
@@ -56,7 +56,7 @@ class Observations:
             return own
         if marked:
             return marked
-        pairs = _pairs(own)
+        pairs = list(output_labels(own))
         places = Counter(pairs)
         if lost := [f"{a} → {b}" for a, b in observed if places[a, b] != 1]:
             lacking = [it for it in model.weights if it not in self._tableaux.constraints]
@@ -67,14 +67,9 @@ class Observations:
         return own.with_frequencies([observed.get(pair, 0.0) for pair in pairs])
 
 
-def _pairs(tableaux: Tableaux) -> list[tuple[str, str]]:
-    inputs = chain.from_iterable(map(repeat, tableaux.inputs, tableaux.outputs_per_input))
-    return list(zip(inputs, tableaux.outputs, strict=True))
-
-
 def _counts(tableaux: Tableaux) -> dict[tuple[str, str], float]:
     counts: dict[tuple[str, str], float] = {}
-    for pair, frequency in zip(_pairs(tableaux), tableaux.frequencies.tolist(), strict=True):
+    for pair, frequency in zip(output_labels(tableaux), tableaux.frequencies.tolist(), strict=True):
         if frequency:
             counts[pair] = counts.get(pair, 0.0) + frequency
     return counts

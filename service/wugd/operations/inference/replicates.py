@@ -140,8 +140,6 @@ class Replicated(Analysis):
     seed: int
     level: float
     warnings: list[str]
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
 
 
 def common_fields(request: Replicating, found: list[Column]) -> dict[str, Any]:

@@ -44,8 +44,6 @@ class DropOneResult(Modelled, Criteria, Analysis):
     weights: dict[str, float]
     tests: list[Change]
     warnings: list[str]
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
 
     def summary(self) -> str:
         tested = [(it.p if it.boundary_p is None else it.boundary_p) for it in self.tests]
@@ -101,8 +99,6 @@ class StepwiseResult(Criteria, Analysis):
     start: Criteria
     steps: list[Change]
     warnings: list[str]
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
 
     def summary(self) -> str:
         count = cells.plural(len(self.weights) + len(self.dropped), "constraint")

@@ -14,8 +14,8 @@ from wugd.operations.base import Context
 from wugd.operations.learning.fit import fit_warnings
 from wugd.operations.learning.hierarchical.options import Structure, WithTrials
 from wugd.operations.learning.settings import PerInput, Refitting
+from wugd.statistics.information_criteria import criteria
 from wugd.statistics.likelihood_ratio import LikelihoodRatio, boundary_mixture, likelihood_ratio
-from wugd.statistics.wald import criteria
 
 Subset = frozenset[int]
 Direction = Literal["both", "backward", "forward"]

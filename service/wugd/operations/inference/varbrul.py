@@ -78,7 +78,6 @@ class VarbrulResult(Criteria, Analysis):
     dropped: list[str]
     """The groups that `select` left out."""
     warnings: list[str]
-    notes: list[str]
 
     def summary(self) -> str:
         count = cells.plural(self.input.tokens, "token")

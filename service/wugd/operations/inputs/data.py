@@ -8,7 +8,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from wugd import examples, formats
 from wugd._core import Tableaux, nested_tableaux
 from wugd.errors import InvalidInput, at
-from wugd.experiments.choices import corpus_of
+from wugd.experiments.corpus import corpus_of
 from wugd.formats import Reading, Source, WordList
 from wugd.formats.constraints import Spread
 from wugd.formats.praat import OtGrammar

@@ -9,7 +9,7 @@ from pydantic import Field, PrivateAttr
 
 from wugd._core import Tableaux
 from wugd.errors import InvalidInput, TooLarge, at
-from wugd.experiments.choices import corpus_of
+from wugd.experiments.corpus import corpus_of
 from wugd.formats import Source
 from wugd.formats.languages import read_languages
 from wugd.formats.praat import OtGrammar
@@ -71,7 +71,11 @@ class WithLanguages(WithGrammar, Noting):
     ) -> Iterator[tuple[str, Tableaux]]:
         one = WithData(data=language.data, grammar=grammar, own_candidates=self.own_candidates)
         source = one.source()
-        if grammar and source and (several := read_languages(source, grammar.allomorphs)):
+        several, notes = (
+            read_languages(source, grammar.allomorphs) if grammar and source else ({}, [])
+        )
+        if grammar and several:
+            self._notes += notes
             for name, words in several.items():
                 with at_language(name):
                     corpus, notes = corpus_of(grammar, words, self.own_candidates, context.control)

@@ -16,7 +16,7 @@ from wugd.grammar import Grammar
 from wugd.messages import Message, Option, sent_as
 from wugd.models import Model, NamedModel
 from wugd.operations.base import Context
-from wugd.operations.experiments.choices import Candidates, Indices, numbered, offered
+from wugd.operations.inputs.candidates import Candidates, Indices, numbered, offered
 from wugd.operations.inputs.data import Data, Noting, WithData
 
 Measure = Literal["choices", "ratings"]

@@ -9,11 +9,11 @@ import numpy as np
 from wugd import formats
 from wugd._core import Pool, Tableaux, outline
 from wugd.errors import InvalidInput, at
-from wugd.experiments.choices import corpus_of, without_strays
+from wugd.experiments.corpus import corpus_of, without_unmatched_answers
 from wugd.formats import Source, WordList
 from wugd.formats.participants import participant_heading
 from wugd.operations.base import Context
-from wugd.operations.experiments.choices import Candidates
+from wugd.operations.inputs.candidates import Candidates
 from wugd.operations.inputs.data import WithChoices
 from wugd.operations.learning.settings import Refitting
 
@@ -30,7 +30,7 @@ class Resampling(Refitting):
     per_input: bool = False
     """Scale each tableau's frequencies to sum to 1. The unit is then the input."""
     participant: str = "participant"
-    """The heading of that table's column of participants, unless it is a usual one."""
+    """In a table of trials, the heading of the participants' column, unless it is a usual one."""
 
     def chosen_unit(self, context: Context) -> Unit:
         """One participant's responses are not independent, so participants come first."""
@@ -94,7 +94,7 @@ def count_trials(
         counted = corpus.evidence(control) if may_sum else corpus.tableaux(control)
     tableaux = request.load(context)[0] if counted is None else counted
     candidates = Candidates(outline(tableaux), grammar or tableaux, control)
-    trials = without_strays(trials, candidates)
+    trials = without_unmatched_answers(trials, candidates)
     request._notes = [*request._notes, *trials.notes]
     with at(source.name):
         outputs = candidates.chosen(trials)

@@ -1,7 +1,7 @@
 """MaxEnt weights for serial and stratal grammars, whose derivations are hidden."""
 
 import math
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from wugd import _core
 from wugd._core import Control
 from wugd.grammar import Corpus
-from wugd.statistics.wald import criteria, interval, wald
-
-Method = Literal["lbfgs", "cg", "newton"]
+from wugd.operations.learning.settings import Method
+from wugd.statistics.information_criteria import criteria
+from wugd.statistics.wald import wald_fields
 
 _FLAT = 1e-4
 """A direction with less curvature than this, or a standard error over 100, is not determined."""
@@ -48,15 +48,9 @@ def fit_derivations(
         "no_errors_because": None if found["hessian"] else "there are over 300 weights",
     }
     errors = {k: math.sqrt(it) for k, it in enumerate(covariance.diagonal()) if it > 0}
-    tests = {names[k]: wald(weights[k], error, signed) for k, error in errors.items()}
     fields = {
-        "standard_errors": {names[k]: error for k, error in errors.items()},
-        "intervals": {names[k]: interval(weights[k], error, signed) for k, error in errors.items()},
-        "wald": tests,
-        "p_values": {
-            k: it.p if it.boundary_p is None else it.boundary_p for k, it in tests.items()
-        },
-        "approximate": list(tests),
+        **wald_fields(names, weights, errors, signed),
+        "approximate": [names[k] for k in errors],
         **criteria(found["log_likelihood"], len(free), found["tokens"]),
     }
     return fit, fields, covariance

@@ -32,7 +32,8 @@ from wugd.operations.learning.uncertainty import Limits, covariance, on_demand, 
 from wugd.presentation import Facts, Parts, Pictures, Row, Shown, Table, cells
 from wugd.presentation.grammars import prediction_table
 from wugd.presentation.statistics import ends
-from wugd.statistics.wald import ConfidenceInterval, Wald, criteria
+from wugd.statistics.information_criteria import criteria
+from wugd.statistics.wald import ConfidenceInterval, Wald
 
 if TYPE_CHECKING:
     from numpy import float64
@@ -95,8 +96,6 @@ class FitResult(Hierarchical, Learned):
     method: Literal[Method, "nuts"]
     iterations: int
     warnings: list[str]
-    notes: list[str] = []
-    """What was assumed or left out in reading the data."""
     start: dict[str, float] = {}
     """With hidden structure, the weights that the best fit started from."""
     objectives: list[float] = []
@@ -134,7 +133,7 @@ class FitResult(Hierarchical, Learned):
             shown = {"Morpheme": "morpheme", "Form": "form", "Preference": "preference"}
             yield Table("Underlying forms", self.underlying_forms, shown)
         yield from presenting.tables(self)
-        verdict = "yes" if self.converged else f"no: {self.stopped.replace('_', ' ')}"
+        convergence = "yes" if self.converged else f"no: {self.stopped.replace('_', ' ')}"
         yield Facts(
             {
                 "Log likelihood": self.log_likelihood,
@@ -142,7 +141,7 @@ class FitResult(Hierarchical, Learned):
                 "AIC": self.aic,
                 "AICc": self.aicc,
                 "BIC": self.bic,
-                "Converged": f"{verdict} ({self.method}, {self.iterations} iterations)",
+                "Converged": f"{convergence} ({self.method}, {self.iterations} iterations)",
                 "Approximate intervals": listing(self.approximate, 5),
                 "Starts": len(self.objectives) or None,
                 "Saved as": self.saved,

@@ -43,7 +43,7 @@ def uncertainty(
                 fields["intervals"][name] = ConfidenceInterval(low=low, high=high)
             else:
                 fields["limits"][name] = Limits(low=finite(low), high=finite(high))
-            fields["p_values"][name] = test.p if test.boundary_p is None else test.boundary_p
+            fields["p_values"][name] = test.reported_p
             if basis == "refitted":
                 fields["chi_squared"][name] = statistic
             elif basis == "approximate":
@@ -93,5 +93,8 @@ def _optima(
     """The settings, weights and unbounded constraints of each stage that did not stop short."""
     for settings, found in stages:
         if found["stopped"] in ("converged", "unbounded"):
-            unbounded = {k for kind, own in found["findings"] if kind == "unbounded" for k in own}
-            yield settings, found["weights"], unbounded
+            yield settings, found["weights"], unbounded_constraints(found)
+
+
+def unbounded_constraints(found: "_core._Fit") -> set[int]:
+    return {k for kind, own in found["findings"] if kind == "unbounded" for k in own}

@@ -15,6 +15,7 @@ from wugd.operations.base import Context, operation
 from wugd.operations.grammars.evaluate import WithWeights
 from wugd.operations.inputs.competing import WithCandidates
 from wugd.operations.inputs.data import WithData
+from wugd.operations.inputs.labels import output_labels
 from wugd.presentation import Analysis, Parts, Table, cells
 
 _LISTED_FOR_BOUNDING = 20_000
@@ -28,16 +29,10 @@ class Mapping(Message):
         return f"/{self.input}/ → {self.output}"
 
 
-def _outputs(tableaux: Tableaux) -> Iterator[tuple[str, str]]:
-    """The input and output of each output."""
-    inputs = map(repeat, tableaux.inputs, tableaux.outputs_per_input)
-    return zip(chain.from_iterable(inputs), tableaux.outputs, strict=True)
-
-
 def parse_labels(tableaux: Tableaux) -> list[tuple[str, str]]:
     """The input and output of each parse. Hidden structure follows, in angle brackets."""
     columns = tableaux.columns()
-    heard = chain.from_iterable(map(repeat, _outputs(tableaux), columns["parses_per_output"]))
+    heard = chain.from_iterable(map(repeat, output_labels(tableaux), columns["parses_per_output"]))
     return [
         (label, f"{output} ⟨{parse}⟩" if parse else output)
         for (label, output), parse in zip(heard, columns["parses"], strict=True)
@@ -143,7 +138,7 @@ def acceptability(request: AcceptabilityRequest, context: Context) -> Acceptabil
         found = model.evaluator(model.temperature).pairwise_acceptability(tableaux, context.control)
     rows = (
         {"input": label, "output": output, "acceptability": score, "standard_error": error}
-        for (label, output), (score, error) in zip(_outputs(tableaux), found, strict=True)
+        for (label, output), (score, error) in zip(output_labels(tableaux), found, strict=True)
     )
     return _listing(AcceptabilityResult, rows)
 
@@ -222,6 +217,6 @@ def bands(request: BandsRequest, context: Context) -> BandsResult:
     found = _core.fringes_needed(tableaux, cores, fringes, context.control)
     rows = (
         {"input": label, "output": output, "grade": _GRADES[needed]}
-        for (label, output), needed in zip(_outputs(tableaux), found, strict=True)
+        for (label, output), needed in zip(output_labels(tableaux), found, strict=True)
     )
     return _listing(BandsResult, rows)

@@ -13,9 +13,8 @@ from wugd import v1
 from wugd._core import Control
 from wugd.errors import InvalidInput
 from wugd.messages import Encoded, Message
-from wugd.operations import Operation
+from wugd.operations import Operation, named_operation
 from wugd.operations.admin.jobs import ShowJobResult, long_operation
-from wugd.operations.files.draw import named_operation
 from wugd.server.grpc.reading import ProtobufReader, parse
 from wugd.v1.drawing_pb2 import ReportRequest
 from wugd.v1.jobs_pb2 import SubmitJobRequest

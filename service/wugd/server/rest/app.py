@@ -24,7 +24,7 @@ from wugd.server.core import STOPPING, Service, as_wugd_error
 from wugd.server.core.lookups import look_up
 from wugd.server.rest.endpoint import STATUSES, Endpoint, ErrorResult, refusal
 from wugd.server.rest.events import add_events
-from wugd.server.rest.middleware import caller_of, with_front
+from wugd.server.rest.middleware import caller_of, with_request_logging
 from wugd.server.rest.openapi import ERRORS, KEY, route_options
 from wugd.server.rest.origins import with_origins
 from wugd.server.rest.participant import add_participant_page
@@ -35,7 +35,7 @@ _JSON = "application/json"
 
 def create_app(service: Service) -> ASGIApp:
     api = with_origins(_with_shortcut(create_api(service), respond, service), service)
-    return with_front(_with_shortcut(api, predict, service), service)
+    return with_request_logging(_with_shortcut(api, predict, service), service)
 
 
 def create_api(service: Service) -> FastAPI:

@@ -15,7 +15,7 @@ def caller_of(scope: Scope) -> Caller:
     return caller
 
 
-def with_front(inner: ASGIApp, service: Service) -> ASGIApp:
+def with_request_logging(inner: ASGIApp, service: Service) -> ASGIApp:
     async def app(scope: Scope, receive: Receive, send: Send) -> None:
         started, headers = perf_counter(), dict(scope["headers"])
         peer = scope["client"][0] if scope["client"] else ""

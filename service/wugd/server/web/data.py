@@ -49,7 +49,9 @@ async def page(page_request: PageRequest) -> Response:
         found = await _inspected(page_request, request)
         found.notes = [in_page_words(note, fields) for note in found.notes]
         unsaid: dict[str, Any] = {"data": None, "settings": {}, "columns": []}
-        values["result"] = await page_request.set_out("inspect", found.model_copy(update=unsaid))
+        values["result"] = await page_request.result_html(
+            "inspect", found.model_copy(update=unsaid)
+        )
     except (InvalidInput, NotFound) as error:
         values["field"], values["error"] = located(str(error), fields)
     preview = source and await to_thread(_preview, source, found)

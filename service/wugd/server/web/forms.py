@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Literal
 
-from wugd.experiments.words import BUNDLED, Cell, WugDesign
+from wugd.experiments.words import BUNDLED, DEFAULT_COUNT, Cell, WugDesign
 from wugd.library import values
 from wugd.operations import Operation, all_operations
 from wugd.operations.parameters import LocalReading, Parameter, parameters, reading_parameters
@@ -115,7 +115,7 @@ def fields_of(operation: Operation[Any, Any]) -> dict[str, Field]:
     """The data come first, and the name to save under comes last."""
     own = parameters(operation.request)
     if operation.name == "wugs":
-        own["count"] = replace(parameters(Cell)["count"], default=20)
+        own["count"] = replace(parameters(Cell)["count"], default=DEFAULT_COUNT)
         own |= {name: parameters(WugDesign)[name] for name in DESIGN_PARTS}
     found = []
     for name, it in (own | reading_parameters(own)).items():

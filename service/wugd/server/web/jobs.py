@@ -43,7 +43,7 @@ async def page(page_request: PageRequest) -> Response:
         values["ending"] = _ending(job) if isinstance(result, FileResult) else None
         values["tables"] = [table.title for table in await to_thread(_tables, result)]
         try:
-            values["result"] = await page_request.set_out(job.operation, result)
+            values["result"] = await page_request.result_html(job.operation, result)
         except InvalidInput as cause:
             # Its downloads may still serve.
             values["error"] = str(cause)

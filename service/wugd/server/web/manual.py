@@ -48,19 +48,18 @@ def page_about(operation: Operation[Any, Any]) -> str:
         # Half of the pages begin with a fit.
         return "maxent.md"
     best = max(uses, key=uses.__getitem__, default="")
-    return best if uses.get(best) else f"reference.md#{_anchor(command)}"
+    return best if uses.get(best) else f"reference.md#{heading_anchor(command)}"
 
 
 def _rendered(text: str) -> tuple[str, str]:
     from markdown_it import MarkdownIt
 
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
-    # The package has no source code to link to, so such a link gives its path.
-    text = re.sub(r"\[([^]]*)]\(\.\./([^)]*)\)", r"\1 (`\2`)", text)
+    text = without_source_links(text)
     tokens = markdown.parse(re.sub(r"\A<!--.*?-->", "", text))
     for at, token in enumerate(tokens):
         if token.type == "heading_open":
-            token.attrs["id"] = _anchor(tokens[at + 1].content)
+            token.attrs["id"] = heading_anchor(tokens[at + 1].content)
         elif token.type == "table_open":
             token.attrs["tabindex"] = "0"
         elif token.attrs.pop("style", None) == "text-align:right":
@@ -78,6 +77,11 @@ def _point_into_session(token: "Token") -> None:
             token.attrs[key] = url("manual", name) + mark + anchor
 
 
-def _anchor(heading: str) -> str:
-    """As GitHub makes it."""
-    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-")
+def heading_anchor(heading: str, separator: str = "-") -> str:
+    """As GitHub makes it, so that one link serves everywhere."""
+    return re.sub(r"[^\w -]", "", heading.lower()).replace(" ", separator)
+
+
+def without_source_links(markdown: str) -> str:
+    """Neither the package nor the site has the source code, so a link to it gives its path."""
+    return re.sub(r"\[([^]]*)]\(\.\./([^)]*)\)", r"\1 (`\2`)", markdown)

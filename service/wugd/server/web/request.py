@@ -109,7 +109,7 @@ class PageRequest:
         result: Result = await while_connected(work, self.request.receive)
         return result
 
-    async def set_out(self, operation: str, result: Message | dict[str, Any]) -> str:
+    async def result_html(self, operation: str, result: Message | dict[str, Any]) -> str:
         """A result's facts, pictures and tables, as HTML."""
         return (await self.call(report, operation=operation, result=result, fragment=True)).html
 

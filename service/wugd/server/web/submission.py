@@ -12,7 +12,7 @@ from typing import Any
 from wugd import formats
 from wugd.errors import InvalidInput, at
 from wugd.experiments.file import DesignFile
-from wugd.experiments.words import WugDesign
+from wugd.experiments.words import WugDesign, design_from_options
 from wugd.formats import Source
 from wugd.grammar import Grammar
 from wugd.library import values
@@ -88,6 +88,8 @@ class Submission:
         pieces = self._pieces(field)
         if field.control is None:
             raise InvalidInput(f"{field.name}: choose a file")
+        if not pieces:
+            raise InvalidInput(f"{field.name}: give a value, or leave it blank")
         if field.parameter.kind == "values" and re.fullmatch(r"-?\d+,\d+", pieces[0]):
             raise InvalidInput(
                 f"{field.name}: write {pieces[0].replace(',', '.')}, with a point; or, for two "
@@ -115,7 +117,7 @@ class Submission:
         if name == "classes":
             return {name: formats.read_classes(first)}
         if name == "design":
-            return {name: _design(first)}
+            return {name: _design(first, self.files)}
         found: list[Any] = sources
         if kind in ("grammar", "model"):
             found = [_grammar(it) if kind == "grammar" else read_model(it) for it in sources]
@@ -150,20 +152,18 @@ def _grammar(source: Source) -> Grammar | Model:
 
 
 def _wug_design(typed: dict[str, Any]) -> WugDesign:
-    """Takes its parts out of the typed fields. Without a design, all words are in one cell."""
-    if "design" in typed and "count" in typed:
-        raise InvalidInput("count: a design's cells have their own counts")
-    one_cell = {"cells": [{"name": "any", "count": typed.pop("count", 20)}]}
-    parts = {name: typed.pop(name) for name in DESIGN_PARTS if name in typed}
-    design = WugDesign.checked(typed.get("design", one_cell))
-    for name in parts.keys() & {"must", "must_not"}:
-        design = design.completed()
-        parts[name] = getattr(design, name) + parts[name]
-    return WugDesign.checked(dict(design) | parts)
+    """Takes its parts out of the typed fields."""
+    parts = {name: typed.pop(name) for name in (*DESIGN_PARTS, "count") if name in typed}
+    design = WugDesign.checked(typed["design"]) if "design" in typed else None
+    return design_from_options(design, **parts)
 
 
-def _design(source: Source) -> dict[str, Any]:
+def _design(source: Source, files: Mapping[str, list[Source]]) -> dict[str, Any]:
     """The files that it names are chosen in the form."""
     text = utf8(source)
     with at(source.name):
-        return DesignFile.from_toml(text).model_dump(exclude={"files"}, exclude_unset=True)
+        written = DesignFile.from_toml(text)
+        for key, name in written.files.items():
+            if not files.get(key):
+                raise InvalidInput(f"{key}: it names the file '{name:.80}'; choose that file too")
+        return written.model_dump(exclude={"files"}, exclude_unset=True)

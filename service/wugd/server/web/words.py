@@ -113,7 +113,7 @@ async def _answer(
     except TooLarge:
         return tableaux.bare(prediction)
     if vars(marked).get("steps"):
-        steps = await page_request.set_out(tableau.name, marked)
+        steps = await page_request.result_html(tableau.name, marked)
         return replace(tableaux.bare(prediction), derivation=steps)
 
     def shortlisted() -> Shown:

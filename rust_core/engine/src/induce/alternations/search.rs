@@ -274,7 +274,9 @@ impl<'a> Search<'a> {
                 add(cells.entry(key).or_default(), *sums);
             }
         }
-        for (key, &sums) in &*cells {
+        // A long context that explains no more than one word would only store an exception.
+        let least = if slots.len() > 2 { 1.0 } else { 0.0 };
+        for (key, &sums) in cells.iter().filter(|it| it.1[0].abs() > least) {
             let segments = key.to_le_bytes().into_iter().take(slots.len());
             leaders.offer(sums, 1.0, || {
                 filled(segments.map(|it| self.classes.single[usize::from(it)]))

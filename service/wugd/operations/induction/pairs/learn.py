@@ -1,7 +1,6 @@
 """From pairs of words to a grammar file with weights."""
 
 import hashlib
-import json
 from math import log
 from typing import Annotated
 
@@ -14,6 +13,7 @@ from wugd.formats.pairs import read_pairs
 from wugd.formats.words import Forms
 from wugd.grammar import USE_LISTED, Grammar
 from wugd.messages import Option
+from wugd.messages.values import toml_value
 from wugd.models import Model
 from wugd.operations.base import Context, operation
 from wugd.operations.grammars.models import Saving
@@ -37,8 +37,6 @@ chart = """
 ˌ +   -
 """
 '''
-# TOML's strings take JSON's escapes.
-_quoted = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class LearnAlternationsRequest(AlternationSettings, Saving):
@@ -154,7 +152,7 @@ def _with_vowels(segments: Grammar) -> tuple[str, dict[str, str]]:
     head = segments.text.removesuffix("\n[constraints]\n")
     taken = set(segments.compiled.segments)
     vowel, consonant = ("Vowel", "Consonant") if taken & {"V", "C"} else ("V", "C")
-    classes = f'\n[classes]\n{vowel} = {_quoted(vowels)}\n{consonant} = "!{vowel}"\n'
+    classes = f'\n[classes]\n{vowel} = {toml_value(vowels)}\n{consonant} = "!{vowel}"\n'
     return head + classes, {"vowel": vowel, "consonant": consonant}
 
 
@@ -173,13 +171,13 @@ def _constraints(found: "_core._Alternations") -> list[tuple[str, float, float]]
 def _grammar_file(
     head: str, changes: list[LearnedChange], constraints: list[tuple[str, float, float]]
 ) -> str:
-    lines = ["", "[gen]", "rewrite = [", *(f"  {_quoted(it.rule)}," for it in changes), "]"]
+    lines = ["", "[gen]", "rewrite = [", *(f"  {toml_value(it.rule)}," for it in changes), "]"]
     lines += ["", "# A rule with * penalises what it matches, and one without favours it."]
     lines.append("[constraints]")
     for name, weight, _ in constraints:
-        keys = f"{{ rule = {_quoted('*' + name)}, reward = true, weight = {weight} }}"
+        keys = f"{{ rule = {toml_value('*' + name)}, reward = true, weight = {weight} }}"
         is_plain = name.startswith("*") or " > " in name
-        lines.append(f"{_quoted(name)} = {weight if is_plain else keys}")
+        lines.append(f"{toml_value(name)} = {weight if is_plain else keys}")
     return head + "\n".join(lines) + "\n"
 
 

@@ -79,8 +79,6 @@ class LearnAlternationsResult(Learned):
     grammar: str
     """The grammar file's text."""
     warnings: list[str] = []
-    notes: list[str] = []
-    """How the chart and the pairs were read."""
     saved: str | None = None
     """The name and version that it was saved as."""
 

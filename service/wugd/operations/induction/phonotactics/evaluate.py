@@ -66,8 +66,6 @@ class EvaluatePhonotacticsResult(Analysis):
     """The grammar's, and then the baselines'."""
     held_out: HeldOutWords | None = None
     warnings: list[str] = []
-    notes: list[str] = []
-    """How the counts were read."""
 
     def summary(self) -> str:
         return "The grammar, beside simple baselines."

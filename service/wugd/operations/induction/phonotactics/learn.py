@@ -116,8 +116,6 @@ class LearnPhonotacticsResult(Analysis):
     grammar: str
     """The grammar file's text."""
     warnings: list[str]
-    notes: list[str] = []
-    """How the chart and the counts were read."""
     saved: str | None = None
     """The name and version that it was saved as."""
 

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from wugd import _core
 from wugd._core import Control, MaxEnt
-from wugd.operations.experiments.choices import Indices, numbered
+from wugd.operations.inputs.candidates import Indices, numbered
 from wugd.operations.learning.hierarchical.structure import Plan
-from wugd.statistics.wald import interval, wald
+from wugd.operations.learning.uncertainty import unbounded_constraints
+from wugd.statistics.wald import wald_fields
 
 Matrix = NDArray[np.float64]
 
@@ -47,17 +48,10 @@ def uncertainty(
 ) -> tuple[dict[str, Any], Matrix]:
     """Fields of a fit's result, and the covariance."""
     names, weights, signed = plan.names.full, found["weights"], settings["allow_negative"]
-    unbounded = {k for kind, own in found["findings"] if kind == "unbounded" for k in own}
+    unbounded = unbounded_constraints(found)
     matrix = covariances(plan, settings, weights, control)[1]
     variances = matrix.diagonal().tolist()
     errors = {k: it**0.5 for k, it in enumerate(variances) if it > 0 and k not in unbounded}
-    tests = {names[k]: wald(weights[k], error, signed) for k, error in errors.items()}
     lacking = [k for k in range(len(names)) if k not in errors]
     matrix[lacking] = matrix[:, lacking] = np.nan
-    return {
-        "errors": "clustered",
-        "standard_errors": {names[k]: error for k, error in errors.items()},
-        "intervals": {names[k]: interval(weights[k], error, signed) for k, error in errors.items()},
-        "wald": tests,
-        "p_values": {name: it.p if signed else it.boundary_p for name, it in tests.items()},
-    }, matrix
+    return {"errors": "clustered", **wald_fields(names, weights, errors, signed)}, matrix

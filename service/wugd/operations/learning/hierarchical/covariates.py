@@ -10,7 +10,7 @@ from wugd._core import cell_number
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.formats.further_columns import Column, numbers_in
 from wugd.messages import listing
-from wugd.operations.experiments.choices import numbered
+from wugd.operations.inputs.candidates import numbered
 from wugd.operations.learning.hierarchical.trials import Trials
 
 _MAX_CATEGORIES = 100

@@ -27,7 +27,8 @@ from wugd.models.hierarchy import (
 from wugd.operations.learning.hierarchical import posterior
 from wugd.operations.learning.hierarchical.options import Sampling
 from wugd.operations.learning.hierarchical.structure import Group, Plan
-from wugd.statistics.wald import ConfidenceInterval, criteria, interval, wald
+from wugd.statistics.information_criteria import criteria
+from wugd.statistics.wald import ConfidenceInterval, interval, wald
 
 # A standard deviation above this, per typical mark, is beyond what Laplace's approximation suits.
 _WIDE = 5
@@ -186,7 +187,7 @@ def describe(
         "standard_errors": {names[k]: errors[k] for k in known},
         "intervals": {names[k]: span(k, signed) for k in known},
         "wald": tests,
-        "p_values": {name: it.p if signed else it.boundary_p for name, it in tests.items()},
+        "p_values": {name: it.reported_p for name, it in tests.items()},
         "structure": plan.structure,
         "ratings": _ratings(plan, hierarchy, weights, settings["temperature"])
         if plan.scale

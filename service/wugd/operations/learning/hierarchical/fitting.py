@@ -11,6 +11,7 @@ from wugd.models.hierarchy import Hierarchy
 from wugd.operations.learning.hierarchical import estimate
 from wugd.operations.learning.hierarchical.options import Sampling
 from wugd.operations.learning.hierarchical.structure import Plan
+from wugd.operations.learning.uncertainty import unbounded_constraints
 
 
 class Fitted(NamedTuple):
@@ -36,7 +37,7 @@ def fit_plan(
         found = estimate.by_sampling(plan, further, effect_sigma, sampling, control)
     else:
         found = estimate.by_laplace(plan, further, effect_sigma, control)
-    if unbounded := [k for kind, own in pooled["findings"] if kind == "unbounded" for k in own]:
+    if unbounded := sorted(unbounded_constraints(pooled)):
         found.covariance[unbounded] = found.covariance[:, unbounded] = np.nan
         found.fields["stopped"] = "unbounded"
     explained = {k for _, own in pooled["findings"] for k in own}

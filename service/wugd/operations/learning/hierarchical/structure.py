@@ -12,7 +12,7 @@ from wugd.formats.headings import fold
 from wugd.messages import Names, listing
 from wugd.models.hierarchy import KindRule
 from wugd.models.kinds import kinds_by, shared_rule
-from wugd.operations.experiments.choices import Indices, numbered
+from wugd.operations.inputs.candidates import Indices, numbered
 from wugd.operations.learning.hierarchical.covariates import Covariate, covariates_in, steps_of
 from wugd.operations.learning.hierarchical.options import NO_PENALTY, Structure
 from wugd.operations.learning.hierarchical.trials import IMPLICIT, Trials

@@ -13,6 +13,7 @@ from wugd import formats
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput, TooLarge, at
 from wugd.experiments import choices
+from wugd.experiments.corpus import ungenerated_option_notes
 from wugd.formats import Responses, Source, WordList
 from wugd.formats.further_columns import Column, read_further
 from wugd.formats.headings import fold
@@ -20,7 +21,7 @@ from wugd.formats.labels import MISSING_LABELS, one_spelling
 from wugd.formats.responses import kind_of, read_allomorph_counts
 from wugd.grammar import Corpus, Grammar
 from wugd.operations.base import Context
-from wugd.operations.experiments.choices import Candidates, Indices, numbered, offered
+from wugd.operations.inputs.candidates import Candidates, Indices, numbered, offered
 from wugd.operations.learning.hierarchical.options import Structure, WithTrials
 
 FEWEST_PARTICIPANTS = 5
@@ -192,7 +193,9 @@ def of_responses(
             if rows.options and (whole := choices.matcher_for(source, rows.items, control)):
                 shown = {word: candidates.candidates(word) for word in candidates.numbers}
                 rows.notes += (
-                    choices.on_foreign(shown, whole) if shown.keys() <= whole.numbers.keys() else []
+                    ungenerated_option_notes(shown, whole)
+                    if shown.keys() <= whole.numbers.keys()
+                    else []
                 )
         else:
             tableaux, outputs = _rated(rows, source, control)

@@ -49,7 +49,7 @@ public final class Client implements AutoCloseable {
             // By default, a request of over 1 MiB is never repeated.
             .perRpcBufferLimit(Integer.MAX_VALUE)
             .retryBufferSize(Long.MAX_VALUE)
-            .intercept(new Conveniences(key, timeout))
+            .intercept(new CallDefaultsInterceptor(key, timeout))
             .build();
   }
 

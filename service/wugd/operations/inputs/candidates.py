@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from wugd._core import Control, Tableaux
 from wugd.errors import InvalidInput, at
 from wugd.experiments import choices
+from wugd.experiments.corpus import without_unmatched_answers
 from wugd.experiments.matching import Matcher, allomorph_named
 from wugd.formats import Responses
 from wugd.grammar import Grammar
@@ -103,7 +104,7 @@ def offered(
         whole = Candidates.of(source, rows.items, control)
         if isinstance(source, Grammar) and source.compiled.rewrites and not rows.options:
             whole = _with_new_changes(source, whole, rows, control)
-        rows = choices.without_strays(rows, whole)
+        rows = without_unmatched_answers(rows, whole)
         items = whole.tableaux_of(rows)
         shown = dict.fromkeys(zip(rows.items, rows.options or [], strict=False))
         if all(not own or whole.are_all(word, own) for word, own in shown):

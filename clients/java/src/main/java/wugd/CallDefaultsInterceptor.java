@@ -12,14 +12,14 @@ import java.util.UUID;
 import wugd.v1.SubmitJobRequest;
 
 /** Gives every call the key, a unary call its deadline, and a job its idempotency key. */
-final class Conveniences implements ClientInterceptor {
+final class CallDefaultsInterceptor implements ClientInterceptor {
   private static final Metadata.Key<String> AUTHORIZATION =
       Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
 
   private final String key;
   private final Duration timeout;
 
-  Conveniences(String key, Duration timeout) {
+  CallDefaultsInterceptor(String key, Duration timeout) {
     this.key = key == null ? "" : key.strip();
     this.timeout = timeout;
   }

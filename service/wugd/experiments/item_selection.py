@@ -26,7 +26,7 @@ _FRESH_SECONDS = 1.0
 _READING_SHARE = 0.05
 
 
-class Steering:
+class ItemSelector:
     """Threads share it.
 
     A participant's own answers count at once. To learn of other processes' it reads them all again,
