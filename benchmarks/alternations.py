@@ -27,7 +27,7 @@ def on_public_lists(folder: Path) -> None:
     ratios = []
     for language, recorded in BASELINE_SECONDS.items():
         pairs, chart = (folder / f"pairs/{language}.{it}.tsv" for it in ("pairs", "features"))
-        seconds = cpu_seconds(partial(wugd.learn_alternations, pairs, features=chart), 1)
+        seconds = cpu_seconds(partial(wugd.learn_alternations, pairs, features=chart))
         ratios.append(recorded / seconds)
         print_row([language, duration(seconds), f"{ratios[-1]:.1f}×"])
     print(f"\nGeometric mean: {geometric_mean(ratios):.1f}×")

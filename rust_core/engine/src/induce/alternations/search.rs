@@ -19,6 +19,8 @@ use crate::{Control, Result, parallel};
 
 /// A part whose G is smaller is left out of the search.
 const NEGLIGIBLE: f32 = 0.003;
+/// A long context needs a larger G than this, or it would only store an exception.
+const ONE_WORD: f32 = 1.0;
 
 /// G and H.
 pub type Sums = [f32; 2];
@@ -149,6 +151,7 @@ impl<'a> Search<'a> {
                         (&[a, b], _) if !is_minor => {
                             self.pairs(&parts, [a, b], fillers, &mut leaders)
                         }
+                        ([_, _, _, ..], _) if reach <= ONE_WORD => {}
                         _ => self.segments(&parts, &template.slots, &mut cells, &mut leaders),
                     }
                     // Those after the best mostly mark the same parts.
@@ -274,8 +277,7 @@ impl<'a> Search<'a> {
                 add(cells.entry(key).or_default(), *sums);
             }
         }
-        // A long context that explains no more than one word would only store an exception.
-        let least = if slots.len() > 2 { 1.0 } else { 0.0 };
+        let least = if slots.len() > 2 { ONE_WORD } else { 0.0 };
         for (key, &sums) in cells.iter().filter(|it| it.1[0].abs() > least) {
             let segments = key.to_le_bytes().into_iter().take(slots.len());
             leaders.offer(sums, 1.0, || {

@@ -39,10 +39,12 @@ FIXED: dict[str, object] = {
 SIGMAS = [0.1, 0.15]
 # With fewer pairs, so tight a prior would leave even a rule without exceptions in doubt.
 _FEW_PAIRS = 1000
+# With fewer constraints to share the weight, each needs more of it.
+_USUAL_CONSTRAINTS = 1000
 
 
 class AlternationSettings(Message):
-    max_constraints: int = Field(1000, ge=1, le=20_000)
+    max_constraints: int = Field(_USUAL_CONSTRAINTS, ge=1, le=20_000)
     """Stop at this many constraints. With 100, the grammar is easier to read."""
     max_changes: int = Field(500, ge=1, le=10_000)
     """Keep this many of the most frequent changes."""
@@ -58,5 +60,6 @@ class AlternationSettings(Message):
         own = self.model_dump(include={"max_changes", "tokens"})
         # One is *NewChange.
         own["max_constraints"] = self.max_constraints - 1
-        usual = [round(it * max(1, _FEW_PAIRS / pairs) ** 0.25, 2) for it in SIGMAS]
+        lack = max(1, _FEW_PAIRS / pairs) * max(1, _USUAL_CONSTRAINTS / self.max_constraints)
+        usual = [round(it * lack**0.25, 2) for it in SIGMAS]
         return FIXED | own | {"sigmas": [self.sigma] if self.sigma else usual}
