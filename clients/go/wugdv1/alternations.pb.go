@@ -29,7 +29,7 @@ type LearnAlternationsRequest struct {
 	Save *string `protobuf:"bytes,1,opt,name=save,proto3,oneof" json:"save,omitempty"`
 	// Let anyone ask it for predictions, without a key. By default, as its last version did.
 	Public *bool `protobuf:"varint,2,opt,name=public,proto3,oneof" json:"public,omitempty"`
-	// Stop at this many constraints. With 100, the grammar is easier to read. By default 2000.
+	// Stop at this many constraints. With 100, the grammar is easier to read. By default 1000.
 	MaxConstraints *int64 `protobuf:"varint,3,opt,name=max_constraints,json=maxConstraints,proto3,oneof" json:"max_constraints,omitempty"`
 	// Keep this many of the most frequent changes. By default 500.
 	MaxChanges *int64 `protobuf:"varint,4,opt,name=max_changes,json=maxChanges,proto3,oneof" json:"max_changes,omitempty"`
@@ -195,7 +195,7 @@ type LearnAlternationsResult struct {
 	// The grammar file's text.
 	Grammar  string   `protobuf:"bytes,15,opt,name=grammar,proto3" json:"grammar,omitempty"`
 	Warnings []string `protobuf:"bytes,16,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// How the chart and the pairs were read.
+	// What was assumed or left out in reading the data.
 	Notes []string `protobuf:"bytes,17,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The name and version that it was saved as.
 	Saved         *string `protobuf:"bytes,18,opt,name=saved,proto3,oneof" json:"saved,omitempty"`

@@ -141,7 +141,9 @@ type NextItemsResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,3,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -200,6 +202,13 @@ func (x *NextItemsResult) GetSettings() map[string]string {
 func (x *NextItemsResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *NextItemsResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -565,7 +574,9 @@ type RehearseResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,8,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,9,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,9,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,10,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -659,6 +670,13 @@ func (x *RehearseResult) GetSettings() map[string]string {
 func (x *RehearseResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *RehearseResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1235,7 +1253,9 @@ type WugsResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,4,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,5,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,5,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,6,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1301,6 +1321,13 @@ func (x *WugsResult) GetSettings() map[string]string {
 func (x *WugsResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *WugsResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1416,12 +1443,13 @@ const file_wugd_v1_design_proto_rawDesc = "" +
 	"\x05count\x18\a \x01(\x05H\x01R\x05count\x88\x01\x01\x12\x12\n" +
 	"\x04seed\x18\b \x01(\x03R\x04seedB\b\n" +
 	"\x06_sigmaB\b\n" +
-	"\x06_count\"\xf8\x01\n" +
+	"\x06_count\"\x8e\x02\n" +
 	"\x0fNextItemsResult\x12\x14\n" +
 	"\x05items\x18\x01 \x03(\tR\x05items\x12\x17\n" +
 	"\x04data\x18\x02 \x01(\tH\x00R\x04data\x88\x01\x01\x12B\n" +
 	"\bsettings\x18\x03 \x03(\v2&.wugd.v1.NextItemsResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
@@ -1472,7 +1500,7 @@ const file_wugd_v1_design_proto_rawDesc = "" +
 	"\x05count\x18\x02 \x01(\x05H\x00R\x05count\x88\x01\x01\x12\x12\n" +
 	"\x04must\x18\x03 \x03(\tR\x04must\x12\x19\n" +
 	"\bmust_not\x18\x04 \x03(\tR\amustNotB\b\n" +
-	"\x06_count\"\xc1\x03\n" +
+	"\x06_count\"\xd7\x03\n" +
 	"\x0eRehearseResult\x12\x10\n" +
 	"\x03aim\x18\x01 \x01(\tR\x03aim\x12\x16\n" +
 	"\x06trials\x18\x02 \x01(\x05R\x06trials\x12\x19\n" +
@@ -1482,7 +1510,9 @@ const file_wugd_v1_design_proto_rawDesc = "" +
 	"\x05curve\x18\x06 \x03(\v2\x13.wugd.v1.ErrorPointR\x05curve\x12\x17\n" +
 	"\x04data\x18\a \x01(\tH\x03R\x04data\x88\x01\x01\x12A\n" +
 	"\bsettings\x18\b \x03(\v2%.wugd.v1.RehearseResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\t \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\t \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\n" +
+	" \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\b\n" +
@@ -1565,14 +1595,15 @@ const file_wugd_v1_design_proto_rawDesc = "" +
 	"\b_grammarB\x0f\n" +
 	"\r_grammar_textB\n" +
 	"\n" +
-	"\b_batches\"\x9e\x02\n" +
+	"\b_batches\"\xb4\x02\n" +
 	"\n" +
 	"WugsResult\x12(\n" +
 	"\abatches\x18\x01 \x03(\v2\x0e.wugd.v1.BatchR\abatches\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x12\x17\n" +
 	"\x04data\x18\x03 \x01(\tH\x00R\x04data\x88\x01\x01\x12=\n" +
 	"\bsettings\x18\x04 \x03(\v2!.wugd.v1.WugsResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x05 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\x05 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\x06 \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +

@@ -1282,10 +1282,11 @@ type EnvironmentsResult struct {
 	LogLikelihood *float64 `protobuf:"fixed64,3,opt,name=log_likelihood,json=logLikelihood,proto3,oneof" json:"log_likelihood,omitempty"`
 	Frames        []string `protobuf:"bytes,4,rep,name=frames,proto3" json:"frames,omitempty"`
 	// Contexts that differ in what they mark.
-	Tried        int32    `protobuf:"varint,5,opt,name=tried,proto3" json:"tried,omitempty"`
-	Permutations int32    `protobuf:"varint,6,opt,name=permutations,proto3" json:"permutations,omitempty"`
-	Notes        []string `protobuf:"bytes,7,rep,name=notes,proto3" json:"notes,omitempty"`
-	Warnings     []string `protobuf:"bytes,8,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Tried        int32 `protobuf:"varint,5,opt,name=tried,proto3" json:"tried,omitempty"`
+	Permutations int32 `protobuf:"varint,6,opt,name=permutations,proto3" json:"permutations,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes    []string `protobuf:"bytes,7,rep,name=notes,proto3" json:"notes,omitempty"`
+	Warnings []string `protobuf:"bytes,8,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// The name of the data, without its folder.
 	Data *string `protobuf:"bytes,9,opt,name=data,proto3,oneof" json:"data,omitempty"`
 	// Those that were not left at their defaults, as text.

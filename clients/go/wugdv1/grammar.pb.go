@@ -1800,7 +1800,9 @@ type EvaluateResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,5,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,6,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,6,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,7,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1873,6 +1875,13 @@ func (x *EvaluateResult) GetSettings() map[string]string {
 func (x *EvaluateResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *EvaluateResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -3151,14 +3160,15 @@ const file_wugd_v1_grammar_proto_rawDesc = "" +
 	"\b_samplesB\a\n" +
 	"\x05_seedB\n" +
 	"\n" +
-	"\b_ranking\"\x81\x03\n" +
+	"\b_ranking\"\x97\x03\n" +
 	"\x0eEvaluateResult\x125\n" +
 	"\vpredictions\x18\x01 \x03(\v2\x13.wugd.v1.PredictionR\vpredictions\x12*\n" +
 	"\x0elog_likelihood\x18\x02 \x01(\x01H\x00R\rlogLikelihood\x88\x01\x01\x12\x1d\n" +
 	"\asamples\x18\x03 \x01(\x03H\x01R\asamples\x88\x01\x01\x12\x17\n" +
 	"\x04data\x18\x04 \x01(\tH\x02R\x04data\x88\x01\x01\x12A\n" +
 	"\bsettings\x18\x05 \x03(\v2%.wugd.v1.EvaluateResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x06 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\x06 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\a \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\x11\n" +

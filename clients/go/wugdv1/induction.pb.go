@@ -225,7 +225,9 @@ type InductionResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,9,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,10,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,10,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,11,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -326,6 +328,13 @@ func (x *InductionResult) GetSettings() map[string]string {
 func (x *InductionResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *InductionResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -666,7 +675,9 @@ type InduceFromConfusionResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,4,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,5,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,5,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,6,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -732,6 +743,13 @@ func (x *InduceFromConfusionResult) GetSettings() map[string]string {
 func (x *InduceFromConfusionResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *InduceFromConfusionResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -918,7 +936,9 @@ type EvolveConstraintsResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,6,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,7,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,7,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,8,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -998,6 +1018,13 @@ func (x *EvolveConstraintsResult) GetSettings() map[string]string {
 func (x *EvolveConstraintsResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *EvolveConstraintsResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1101,7 +1128,9 @@ type GroundConstraintsResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,3,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1160,6 +1189,13 @@ func (x *GroundConstraintsResult) GetSettings() map[string]string {
 func (x *GroundConstraintsResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *GroundConstraintsResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1535,7 +1571,9 @@ type TrainNetworkResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,6,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,7,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,7,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,8,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1615,6 +1653,13 @@ func (x *TrainNetworkResult) GetSettings() map[string]string {
 func (x *TrainNetworkResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *TrainNetworkResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1763,7 +1808,7 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\n" +
 	"\b_on_tierB\b\n" +
 	"\x06_widthB\a\n" +
-	"\x05_keep\"\xaf\x04\n" +
+	"\x05_keep\"\xc5\x04\n" +
 	"\x0fInductionResult\x12?\n" +
 	"\aweights\x18\x01 \x03(\v2%.wugd.v1.InductionResult.WeightsEntryR\aweights\x12\x1c\n" +
 	"\tframework\x18\x02 \x01(\tR\tframework\x12!\n" +
@@ -1775,7 +1820,8 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\x04data\x18\b \x01(\tH\x02R\x04data\x88\x01\x01\x12B\n" +
 	"\bsettings\x18\t \x03(\v2&.wugd.v1.InductionResult.SettingsEntryR\bsettings\x12,\n" +
 	"\acolumns\x18\n" +
-	" \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a:\n" +
+	" \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\v \x03(\tR\x05notes\x1a:\n" +
 	"\fWeightsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\x1a;\n" +
@@ -1831,13 +1877,14 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\n" +
 	"_thresholdB\b\n" +
 	"\x06_alphaB\a\n" +
-	"\x05_runs\"\xe0\x02\n" +
+	"\x05_runs\"\xf6\x02\n" +
 	"\x19InduceFromConfusionResult\x12<\n" +
 	"\vconstraints\x18\x01 \x03(\v2\x1a.google.protobuf.ListValueR\vconstraints\x12*\n" +
 	"\x06sounds\x18\x02 \x03(\v2\x12.wugd.v1.PerceivedR\x06sounds\x12\x17\n" +
 	"\x04data\x18\x03 \x01(\tH\x00R\x04data\x88\x01\x01\x12L\n" +
 	"\bsettings\x18\x04 \x03(\v20.wugd.v1.InduceFromConfusionResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x05 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\x05 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\x06 \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
@@ -1866,7 +1913,7 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\v_populationB\v\n" +
 	"\t_mutationB\t\n" +
 	"\a_trialsB\a\n" +
-	"\x05_runs\"\x82\x04\n" +
+	"\x05_runs\"\x98\x04\n" +
 	"\x17EvolveConstraintsResult\x12&\n" +
 	"\x04runs\x18\x01 \x03(\v2\x12.wugd.v1.EvolutionR\x04runs\x12\x1d\n" +
 	"\asuccess\x18\x02 \x01(\x01H\x00R\asuccess\x88\x01\x01\x12\x1b\n" +
@@ -1874,7 +1921,8 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\vconstraints\x18\x04 \x03(\v21.wugd.v1.EvolveConstraintsResult.ConstraintsEntryR\vconstraints\x12\x17\n" +
 	"\x04data\x18\x05 \x01(\tH\x02R\x04data\x88\x01\x01\x12J\n" +
 	"\bsettings\x18\x06 \x03(\v2..wugd.v1.EvolveConstraintsResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\a \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a>\n" +
+	"\acolumns\x18\a \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\b \x03(\tR\x05notes\x1a>\n" +
 	"\x10ConstraintsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x05R\x05value:\x028\x01\x1a;\n" +
@@ -1889,12 +1937,13 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\x06trials\x18\x01 \x01(\x03H\x00R\x06trials\x88\x01\x01B\t\n" +
 	"\a_trials\"=\n" +
 	"\x18GroundConstraintsRequest\x12!\n" +
-	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.FileR\x04data\"\xa7\x02\n" +
+	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.FileR\x04data\"\xbd\x02\n" +
 	"\x17GroundConstraintsResult\x123\n" +
 	"\vconstraints\x18\x01 \x03(\v2\x11.wugd.v1.GroundedR\vconstraints\x12\x17\n" +
 	"\x04data\x18\x02 \x01(\tH\x00R\x04data\x88\x01\x01\x12J\n" +
 	"\bsettings\x18\x03 \x03(\v2..wugd.v1.GroundConstraintsResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
@@ -1949,7 +1998,7 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\a_hiddenB\b\n" +
 	"\x06_stepsB\a\n" +
 	"\x05_rateB\t\n" +
-	"\a_spread\"\x8c\x03\n" +
+	"\a_spread\"\xa2\x03\n" +
 	"\x12TrainNetworkResult\x12*\n" +
 	"\x06scores\x18\x01 \x03(\v2\x12.wugd.v1.RootScoreR\x06scores\x12,\n" +
 	"\x06hidden\x18\x02 \x03(\v2\x14.wugd.v1.NetworkUnitR\x06hidden\x12,\n" +
@@ -1957,7 +2006,8 @@ const file_wugd_v1_induction_proto_rawDesc = "" +
 	"\bwarnings\x18\x04 \x03(\tR\bwarnings\x12\x17\n" +
 	"\x04data\x18\x05 \x01(\tH\x00R\x04data\x88\x01\x01\x12E\n" +
 	"\bsettings\x18\x06 \x03(\v2).wugd.v1.TrainNetworkResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\a \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\a \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\b \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +

@@ -62,8 +62,8 @@ type BootstrapRequest struct {
 	// A row for each trial, with its input and choice, in place of the data's frequencies. With a
 	// grammar, the data may be this table.
 	Choices *File `protobuf:"bytes,17,opt,name=choices,proto3" json:"choices,omitempty"`
-	// The heading of that table's column of participants, unless it is a usual one. By default
-	// participant.
+	// In a table of trials, the heading of the participants' column, unless it is a usual one. By
+	// default participant.
 	Participant *string `protobuf:"bytes,18,opt,name=participant,proto3,oneof" json:"participant,omitempty"`
 	// Weights to start from.
 	Start *ConstraintValues `protobuf:"bytes,19,opt,name=start,proto3" json:"start,omitempty"`
@@ -1244,8 +1244,8 @@ type CrossValidateRequest struct {
 	// A row for each trial, with its input and choice, in place of the data's frequencies. With a
 	// grammar, the data may be this table.
 	Choices *File `protobuf:"bytes,33,opt,name=choices,proto3" json:"choices,omitempty"`
-	// The heading of that table's column of participants, unless it is a usual one. By default
-	// participant.
+	// In a table of trials, the heading of the participants' column, unless it is a usual one. By
+	// default participant.
 	Participant *string `protobuf:"bytes,34,opt,name=participant,proto3,oneof" json:"participant,omitempty"`
 	// By default 10, or one for each unit if there are no more.
 	Folds *int32 `protobuf:"varint,35,opt,name=folds,proto3,oneof" json:"folds,omitempty"`
@@ -3673,7 +3673,8 @@ type VarbrulResult struct {
 	// The groups that `select` left out.
 	Dropped  []string `protobuf:"bytes,10,rep,name=dropped,proto3" json:"dropped,omitempty"`
 	Warnings []string `protobuf:"bytes,11,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	Notes    []string `protobuf:"bytes,12,rep,name=notes,proto3" json:"notes,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes []string `protobuf:"bytes,12,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The name of the data, without its folder.
 	Data *string `protobuf:"bytes,13,opt,name=data,proto3,oneof" json:"data,omitempty"`
 	// Those that were not left at their defaults, as text.

@@ -185,7 +185,7 @@ type EvaluatePhonotacticsResult struct {
 	Agreements []*RatingAgreement `protobuf:"bytes,2,rep,name=agreements,proto3" json:"agreements,omitempty"`
 	HeldOut    *HeldOutWords      `protobuf:"bytes,3,opt,name=held_out,json=heldOut,proto3" json:"held_out,omitempty"`
 	Warnings   []string           `protobuf:"bytes,4,rep,name=warnings,proto3" json:"warnings,omitempty"`
-	// How the counts were read.
+	// What was assumed or left out in reading the data.
 	Notes []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The name of the data, without its folder.
 	Data *string `protobuf:"bytes,6,opt,name=data,proto3,oneof" json:"data,omitempty"`
@@ -801,7 +801,7 @@ type LearnPhonotacticsResult struct {
 	Warnings []string `protobuf:"bytes,8,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	// The name and version that it was saved as.
 	Saved *string `protobuf:"bytes,9,opt,name=saved,proto3,oneof" json:"saved,omitempty"`
-	// How the chart and the counts were read.
+	// What was assumed or left out in reading the data.
 	Notes []string `protobuf:"bytes,10,rep,name=notes,proto3" json:"notes,omitempty"`
 	// The name of the data, without its folder.
 	Data *string `protobuf:"bytes,11,opt,name=data,proto3,oneof" json:"data,omitempty"`
@@ -1234,7 +1234,9 @@ type SamplePhonotacticsResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,3,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1293,6 +1295,13 @@ func (x *SamplePhonotacticsResult) GetSettings() map[string]string {
 func (x *SamplePhonotacticsResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *SamplePhonotacticsResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1416,7 +1425,9 @@ type ScorePhonotacticsResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,5,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,6,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,6,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,7,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1489,6 +1500,13 @@ func (x *ScorePhonotacticsResult) GetSettings() map[string]string {
 func (x *ScorePhonotacticsResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *ScorePhonotacticsResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1811,12 +1829,13 @@ const file_wugd_v1_phonotactics_proto_rawDesc = "" +
 	"\x06_countB\v\n" +
 	"\t_shortestB\n" +
 	"\n" +
-	"\b_longest\"\x8a\x02\n" +
+	"\b_longest\"\xa0\x02\n" +
 	"\x18SamplePhonotacticsResult\x12\x14\n" +
 	"\x05words\x18\x01 \x03(\tR\x05words\x12\x17\n" +
 	"\x04data\x18\x02 \x01(\tH\x00R\x04data\x88\x01\x01\x12K\n" +
 	"\bsettings\x18\x03 \x03(\v2/.wugd.v1.SamplePhonotacticsResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
@@ -1830,14 +1849,15 @@ const file_wugd_v1_phonotactics_proto_rawDesc = "" +
 	"\vprojections\x18\x06 \x01(\v2\r.wugd.v1.FileR\vprojections\x12\x18\n" +
 	"\aexplain\x18\a \x01(\bR\aexplain\x12$\n" +
 	"\rprobabilities\x18\b \x01(\bR\rprobabilitiesB\b\n" +
-	"\x06_model\"\xdc\x02\n" +
+	"\x06_model\"\xf2\x02\n" +
 	"\x17ScorePhonotacticsResult\x12*\n" +
 	"\x06scores\x18\x01 \x03(\v2\x12.wugd.v1.WordScoreR\x06scores\x12 \n" +
 	"\vconstraints\x18\x02 \x03(\tR\vconstraints\x12\x1a\n" +
 	"\bwarnings\x18\x03 \x03(\tR\bwarnings\x12\x17\n" +
 	"\x04data\x18\x04 \x01(\tH\x00R\x04data\x88\x01\x01\x12J\n" +
 	"\bsettings\x18\x05 \x03(\v2..wugd.v1.ScorePhonotacticsResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x06 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\x06 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\a \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +

@@ -391,7 +391,9 @@ type LearnResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,17,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,18,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,18,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,19,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -548,6 +550,13 @@ func (x *LearnResult) GetSettings() map[string]string {
 func (x *LearnResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *LearnResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -900,7 +909,9 @@ type RankResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,19,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,20,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,20,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,21,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1071,6 +1082,13 @@ func (x *RankResult) GetSettings() map[string]string {
 func (x *RankResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *RankResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1344,7 +1362,7 @@ const file_wugd_v1_ranking_proto_rawDesc = "" +
 	"\n" +
 	"\b_samplesB\a\n" +
 	"\x05_saveB\t\n" +
-	"\a_public\"\x99\b\n" +
+	"\a_public\"\xaf\b\n" +
 	"\vLearnResult\x125\n" +
 	"\vpredictions\x18\x01 \x03(\v2\x13.wugd.v1.PredictionR\vpredictions\x12\x1c\n" +
 	"\tframework\x18\x02 \x01(\tR\tframework\x12\x12\n" +
@@ -1364,7 +1382,8 @@ const file_wugd_v1_ranking_proto_rawDesc = "" +
 	"\x05noise\x18\x0f \x01(\x01R\x05noise\x12\x17\n" +
 	"\x04data\x18\x10 \x01(\tH\x03R\x04data\x88\x01\x01\x12>\n" +
 	"\bsettings\x18\x11 \x03(\v2\".wugd.v1.LearnResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x12 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a:\n" +
+	"\acolumns\x18\x12 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\x13 \x03(\tR\x05notes\x1a:\n" +
 	"\fWeightsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\x1a>\n" +
@@ -1428,7 +1447,7 @@ const file_wugd_v1_ranking_proto_rawDesc = "" +
 	"_algorithmB\r\n" +
 	"\v_error_rateB\a\n" +
 	"\x05_saveB\t\n" +
-	"\a_public\"\xc2\a\n" +
+	"\a_public\"\xd8\a\n" +
 	"\n" +
 	"RankResult\x125\n" +
 	"\vpredictions\x18\x01 \x03(\v2\x13.wugd.v1.PredictionR\vpredictions\x12\x1c\n" +
@@ -1453,7 +1472,8 @@ const file_wugd_v1_ranking_proto_rawDesc = "" +
 	"\x05saved\x18\x11 \x01(\tH\x03R\x05saved\x88\x01\x01\x12\x17\n" +
 	"\x04data\x18\x12 \x01(\tH\x04R\x04data\x88\x01\x01\x12=\n" +
 	"\bsettings\x18\x13 \x03(\v2!.wugd.v1.RankResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x14 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a:\n" +
+	"\acolumns\x18\x14 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\x15 \x03(\tR\x05notes\x1a:\n" +
 	"\fWeightsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\x01R\x05value:\x028\x01\x1a;\n" +

@@ -401,7 +401,9 @@ type IterateResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,9,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,10,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,10,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,11,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -502,6 +504,13 @@ func (x *IterateResult) GetSettings() map[string]string {
 func (x *IterateResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *IterateResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1229,7 +1238,9 @@ type LearnabilityResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,10,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,11,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,11,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,12,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1337,6 +1348,13 @@ func (x *LearnabilityResult) GetSettings() map[string]string {
 func (x *LearnabilityResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *LearnabilityResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -1676,7 +1694,7 @@ const file_wugd_v1_simulation_proto_rawDesc = "" +
 	"\fLanguageData\x12!\n" +
 	"\x04data\x18\x01 \x01(\v2\r.wugd.v1.DataR\x04data\x12\x17\n" +
 	"\x04name\x18\x02 \x01(\tH\x00R\x04name\x88\x01\x01B\a\n" +
-	"\x05_name\"\x9c\x03\n" +
+	"\x05_name\"\xb2\x03\n" +
 	"\rIterateResult\x12\x1c\n" +
 	"\tframework\x18\x01 \x01(\tR\tframework\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x16\n" +
@@ -1688,7 +1706,8 @@ const file_wugd_v1_simulation_proto_rawDesc = "" +
 	"\x04data\x18\b \x01(\tH\x00R\x04data\x88\x01\x01\x12@\n" +
 	"\bsettings\x18\t \x03(\v2$.wugd.v1.IterateResult.SettingsEntryR\bsettings\x12,\n" +
 	"\acolumns\x18\n" +
-	" \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	" \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\v \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
@@ -1791,7 +1810,7 @@ const file_wugd_v1_simulation_proto_rawDesc = "" +
 	"\n" +
 	"Comparison\x12\x14\n" +
 	"\x05first\x18\x01 \x01(\tR\x05first\x12\x16\n" +
-	"\x06second\x18\x02 \x01(\tR\x06second\"\xe2\x03\n" +
+	"\x06second\x18\x02 \x01(\tR\x06second\"\xf8\x03\n" +
 	"\x12LearnabilityResult\x12\x1c\n" +
 	"\tframework\x18\x01 \x01(\tR\tframework\x12\x12\n" +
 	"\x04rule\x18\x02 \x01(\tR\x04rule\x12\x16\n" +
@@ -1804,7 +1823,8 @@ const file_wugd_v1_simulation_proto_rawDesc = "" +
 	"\x04data\x18\t \x01(\tH\x00R\x04data\x88\x01\x01\x12E\n" +
 	"\bsettings\x18\n" +
 	" \x03(\v2).wugd.v1.LearnabilityResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\v \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\v \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\f \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +

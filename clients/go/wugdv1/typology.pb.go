@@ -114,8 +114,10 @@ type BoundingResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,3,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
-	Warnings      []string     `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	Columns  []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	Warnings []string     `protobuf:"bytes,5,rep,name=warnings,proto3" json:"warnings,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,6,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -181,6 +183,13 @@ func (x *BoundingResult) GetColumns() []*ColumnUse {
 func (x *BoundingResult) GetWarnings() []string {
 	if x != nil {
 		return x.Warnings
+	}
+	return nil
+}
+
+func (x *BoundingResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -427,7 +436,9 @@ type AcceptabilityResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,3,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -486,6 +497,13 @@ func (x *AcceptabilityResult) GetSettings() map[string]string {
 func (x *AcceptabilityResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *AcceptabilityResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -720,7 +738,9 @@ type BandsResult struct {
 	// Those that were not left at their defaults, as text.
 	Settings map[string]string `protobuf:"bytes,3,rep,name=settings,proto3" json:"settings,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	// Which column of each table served as what.
-	Columns       []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	Columns []*ColumnUse `protobuf:"bytes,4,rep,name=columns,proto3" json:"columns,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,5,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -779,6 +799,13 @@ func (x *BandsResult) GetSettings() map[string]string {
 func (x *BandsResult) GetColumns() []*ColumnUse {
 	if x != nil {
 		return x.Columns
+	}
+	return nil
+}
+
+func (x *BandsResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
 	}
 	return nil
 }
@@ -991,7 +1018,9 @@ type TypologyResult struct {
 	// Which column of each table served as what.
 	Columns []*ColumnUse `protobuf:"bytes,10,rep,name=columns,proto3" json:"columns,omitempty"`
 	// For a serial grammar, whose winners are derivations: how many languages differ in outputs.
-	OutputSets    *int64 `protobuf:"varint,11,opt,name=output_sets,json=outputSets,proto3,oneof" json:"output_sets,omitempty"`
+	OutputSets *int64 `protobuf:"varint,11,opt,name=output_sets,json=outputSets,proto3,oneof" json:"output_sets,omitempty"`
+	// What was assumed or left out in reading the data.
+	Notes         []string `protobuf:"bytes,12,rep,name=notes,proto3" json:"notes,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1101,6 +1130,13 @@ func (x *TypologyResult) GetOutputSets() int64 {
 		return *x.OutputSets
 	}
 	return 0
+}
+
+func (x *TypologyResult) GetNotes() []string {
+	if x != nil {
+		return x.Notes
+	}
+	return nil
 }
 
 type Mapping struct {
@@ -1293,7 +1329,7 @@ const file_wugd_v1_typology_proto_rawDesc = "" +
 	"\x06inputs\x18\x05 \x03(\tR\x06inputsB\n" +
 	"\n" +
 	"\b_grammarB\x0f\n" +
-	"\r_grammar_text\"\xaf\x02\n" +
+	"\r_grammar_text\"\xc5\x02\n" +
 	"\x0eBoundingResult\x121\n" +
 	"\n" +
 	"candidates\x18\x01 \x03(\v2\x11.wugd.v1.StandingR\n" +
@@ -1301,7 +1337,8 @@ const file_wugd_v1_typology_proto_rawDesc = "" +
 	"\x04data\x18\x02 \x01(\tH\x00R\x04data\x88\x01\x01\x12A\n" +
 	"\bsettings\x18\x03 \x03(\v2%.wugd.v1.BoundingResult.SettingsEntryR\bsettings\x12,\n" +
 	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x1a\n" +
-	"\bwarnings\x18\x05 \x03(\tR\bwarnings\x1a;\n" +
+	"\bwarnings\x18\x05 \x03(\tR\bwarnings\x12\x14\n" +
+	"\x05notes\x18\x06 \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
@@ -1340,14 +1377,15 @@ const file_wugd_v1_typology_proto_rawDesc = "" +
 	"\b_samplesB\a\n" +
 	"\x05_seedB\n" +
 	"\n" +
-	"\b_ranking\"\x9a\x02\n" +
+	"\b_ranking\"\xb0\x02\n" +
 	"\x13AcceptabilityResult\x12.\n" +
 	"\n" +
 	"candidates\x18\x01 \x03(\v2\x0e.wugd.v1.ScoreR\n" +
 	"candidates\x12\x17\n" +
 	"\x04data\x18\x02 \x01(\tH\x00R\x04data\x88\x01\x01\x12F\n" +
 	"\bsettings\x18\x03 \x03(\v2*.wugd.v1.AcceptabilityResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
@@ -1378,14 +1416,15 @@ const file_wugd_v1_typology_proto_rawDesc = "" +
 	"\x03low\x18\x01 \x01(\x01H\x00R\x03low\x88\x01\x01\x12\x17\n" +
 	"\x04high\x18\x02 \x01(\x01H\x01R\x04high\x88\x01\x01B\x06\n" +
 	"\x04_lowB\a\n" +
-	"\x05_high\"\x8d\x02\n" +
+	"\x05_high\"\xa3\x02\n" +
 	"\vBandsResult\x121\n" +
 	"\n" +
 	"candidates\x18\x01 \x03(\v2\x11.wugd.v1.JudgmentR\n" +
 	"candidates\x12\x17\n" +
 	"\x04data\x18\x02 \x01(\tH\x00R\x04data\x88\x01\x01\x12>\n" +
 	"\bsettings\x18\x03 \x03(\v2\".wugd.v1.BandsResult.SettingsEntryR\bsettings\x12,\n" +
-	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x1a;\n" +
+	"\acolumns\x18\x04 \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12\x14\n" +
+	"\x05notes\x18\x05 \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
@@ -1414,7 +1453,7 @@ const file_wugd_v1_typology_proto_rawDesc = "" +
 	"_frameworkB\x10\n" +
 	"\x0e_max_languagesB\f\n" +
 	"\n" +
-	"_languages\"\x8d\x04\n" +
+	"_languages\"\xa3\x04\n" +
 	"\x0eTypologyResult\x12/\n" +
 	"\tlanguages\x18\x01 \x03(\v2\x11.wugd.v1.LanguageR\tlanguages\x12\x1c\n" +
 	"\tframework\x18\x02 \x01(\tR\tframework\x12\x14\n" +
@@ -1428,7 +1467,8 @@ const file_wugd_v1_typology_proto_rawDesc = "" +
 	"\acolumns\x18\n" +
 	" \x03(\v2\x12.wugd.v1.ColumnUseR\acolumns\x12$\n" +
 	"\voutput_sets\x18\v \x01(\x03H\x01R\n" +
-	"outputSets\x88\x01\x01\x1a;\n" +
+	"outputSets\x88\x01\x01\x12\x14\n" +
+	"\x05notes\x18\f \x03(\tR\x05notes\x1a;\n" +
 	"\rSettingsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01B\a\n" +
