@@ -277,7 +277,8 @@ def test_too_many_forms_are_refused_with_the_key():
         ("levels.stem = {}", "needs a ranking or weights"),
         ("\n".join(f'levels.l{n} = "*a"' for n in range(9)), "at most 8 levels"),
         (
-            'levels.stem = "Both"\n[constraints]\nA = "*a"\nAT = "*a t"\nT = "*t"\nBoth.both = "AT T"',
+            'levels.stem = "Both"\n[constraints]\n'
+            'A = "*a"\nAT = "*a t"\nT = "*t"\nBoth.both = "AT T"',
             "no level names this constraint",
         ),
         ('ranking = "Use[X a]"', "Use needs gen.allomorphs"),
