@@ -116,6 +116,7 @@ def test_notes_on_several_languages_are_kept():
     table = Source("language,participant,stem,choice\na,1,híd,nak\na,2,híd,\nb,1,híd,nek\n")
     found = wugd.learnability(table, grammar="hungarian", trials=10, runs=2)
     assert any("Left out 1 row" in note for note in found.notes)
+    assert found.data == table.name
 
 
 @pytest.mark.parametrize("operation", ["learn", "rank", "evaluate"])

@@ -45,5 +45,7 @@ def _text(value: object) -> str:
         # This kind of path has folders in either style, and a result names none.
         return PureWindowsPath(name).name
     if isinstance(value, Message):
-        return " ".join(map(_text, value.model_dump(exclude_defaults=True).values()))
+        # A dump would spell out the content of any file in it.
+        fields = type(value).model_fields
+        return " ".join(_text(it) for name, it in value if it != fields[name].default)
     return ""

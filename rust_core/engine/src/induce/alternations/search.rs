@@ -205,6 +205,7 @@ impl<'a> Search<'a> {
             (0..4).for_each(|word| block.0[word][at % LANES] = present[word]);
             (0..2).for_each(|kind| block.1[kind][at % LANES] = sums[kind]);
         }
+        let variance: f32 = parts.iter().map(|it| it.1[1]).sum();
         for &number in fillers {
             let (class, mut totals) = (words(self.classes.all[number].members), [[0.0; LANES]; 2]);
             for (present, sums) in &blocks {
@@ -216,8 +217,11 @@ impl<'a> Search<'a> {
                 }
                 keep_lanes();
             }
-            let sums = totals.map(|lanes| lanes.iter().sum());
-            leaders.offer(sums, self.discount(number), || filled([number]));
+            let sums: Sums = totals.map(|lanes| lanes.iter().sum());
+            // A class that nearly every word has somewhere would only restate the plain constraint.
+            if sums[1] < 0.9 * variance {
+                leaders.offer(sums, self.discount(number), || filled([number]));
+            }
         }
     }
 
